@@ -1,0 +1,91 @@
+"""Settings, which are git config keys under `mem.`, and where the store is."""
+
+import os
+
+from git_mem.errors import InputError
+
+# Each setting's default and meaning. The man page and the settings reference are made from this.
+SETTINGS = {
+    "trunk": ("", "The branch that work lands on. Default: the remote's, else main or master."),
+    "store": ("", "The store's folder. Written by init; GIT_MEM_HOME outranks it."),
+    "semantic": ("true", "Search by meaning as well as by keyword."),
+    "model": ("", "A sentence-transformers model to use instead of all-MiniLM-L6-v2."),
+    "folders": ("off", "Folder context blocks: off, on, local or shared."),
+    "foldersFile": ("CLAUDE.md", "The file that holds a block: CLAUDE.md, AGENTS.md or GEMINI.md."),
+    "foldersExclude": ("", "Globs of folders that get no block. May be repeated."),
+    "foldersRows": ("10", "The most memories in one block."),
+    "foldersTokens": ("400", "The most tokens in one block."),
+    "skipTools": ("", "Agent tools whose use is not captured; names or globs. May be repeated."),
+    "eventDays": ("7", "Days that raw agent events are kept once processed."),
+    "provider": ("none", "The language model's provider: none, claude, anthropic or openai."),
+    "llmModel": ("", "The language model, passed on as typed; inherit follows the agent's."),
+    "llmTimeout": ("120", "Seconds to wait for the language model's reply."),
+    "llmWindow": ("24000", "The most tokens of memories sent to the language model at once."),
+    "dailyTokens": ("200000", "The most language model tokens spent in a day."),
+    "mode": ("code", "What the observer records: a shipped mode, or your own mode file."),
+    "language": ("", "The language that a model writes memories in."),
+    "contextCount": ("50", "The most memories in an agent's start-up context."),
+    "contextTokens": ("1000", "The most tokens in an agent's start-up context."),
+    "contextSummaries": ("3", "The most summaries in an agent's start-up context."),
+    "contextTypes": ("", "Types in an agent's start-up context. Default: all."),
+    "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
+    "remote": ("origin", "The remote that sync uses."),
+}
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0", ""), False
+)
+
+
+class Settings:
+    """One reading of git's configuration, with every layer applied."""
+
+    def __init__(self, listing: str) -> None:
+        """Takes the output of `git config --list -z`."""
+        self.git: dict[str, list[str]] = {}
+        for entry in listing.split("\0")[:-1]:
+            key, separator, value = entry.partition("\n")
+            self.git.setdefault(key, []).append(value if separator else "true")
+
+    def get(self, key: str) -> str | None:
+        """Any git key's value. Give its section and name in lower case."""
+        return self.git[key][-1] if key in self.git else None
+
+    def text(self, name: str) -> str:
+        value = self.get(f"mem.{name.lower()}")
+        return SETTINGS[name][0] if value is None else value
+
+    def flag(self, name: str) -> bool:
+        return _BOOLEANS[self.choice(name, tuple(_BOOLEANS), "true or false")]
+
+    def number(self, name: str) -> int:
+        value = self.text(name).strip().lower()
+        digits = value.removesuffix("k")
+        if not (digits.isascii() and digits.isdigit()):
+            raise self._refusal(name, "a whole number")
+        return int(digits) * (1 if digits == value else 1024)
+
+    def choice(self, name: str, allowed: tuple[str, ...], wanted: str = "") -> str:
+        value = self.text(name).strip().lower()
+        if value not in allowed:
+            raise self._refusal(name, wanted or f"one of {', '.join(allowed)}")
+        return value
+
+    def items(self, name: str) -> tuple[str, ...]:
+        """A list, given by repeating the key or with commas."""
+        values = self.git.get(f"mem.{name.lower()}", [SETTINGS[name][0]])
+        return tuple(
+            item for value in values for each in value.split(",") if (item := each.strip())
+        )
+
+    def _refusal(self, name: str, wanted: str) -> InputError:
+        return InputError(f"mem.{name} is {self.text(name)!r}; set it to {wanted} with git config")
+
+
+def store_home(settings: Settings | None = None) -> str:
+    """The store's folder: `$GIT_MEM_HOME`, else what init recorded, else the platform's place."""
+    chosen = os.environ.get("GIT_MEM_HOME") or (settings and settings.text("store"))
+    if chosen:
+        return os.path.abspath(os.path.expanduser(chosen))
+    import platformdirs
+
+    return platformdirs.user_data_dir("git-mem", appauthor=False)

@@ -1,0 +1,110 @@
+"""Reading dates as people and programs write them. The store holds only ISO times in UTC."""
+
+import re
+import time
+from datetime import UTC, datetime, timedelta
+
+from git_mem.errors import InputError
+
+_DAY = 86_400
+_UNITS = {
+    "second": 1,
+    "minute": 60,
+    "hour": 3600,
+    "day": _DAY,
+    "week": 7 * _DAY,
+    "month": 30 * _DAY,
+    "year": 365 * _DAY,
+}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+_DAY_FIRST_OR_LAST = r"(\d\d?)([/.-])(\d\d?)\2(\d{4})\b"
+_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
+_LARGEST_EPOCH_SECONDS = 10**11  # larger numbers count milliseconds
+
+
+def now() -> str:
+    return from_epoch(time.time())
+
+
+def days_ago(days: float) -> str:
+    return from_epoch(time.time() - days * _DAY)
+
+
+def from_epoch(seconds: float) -> str:
+    return _iso(datetime.fromtimestamp(seconds, UTC))
+
+
+def local(stored: str) -> datetime:
+    """A stored time, in the user's time zone."""
+    return datetime.fromisoformat(stored).astimezone()
+
+
+def parse(value: str | float, *, end_of_day: bool = False) -> str:
+    """The time that `value` names. A bare date is the start, or the end, of that local day."""
+    text = " ".join(str(value).split())
+    try:
+        moment, bare = _relative(text.lower()) or _absolute(text)
+        if bare and end_of_day:
+            moment = moment.replace(hour=23, minute=59, second=59)
+        if not 1900 < moment.year < 9999:
+            raise ValueError(text)
+        return _iso(moment)
+    except (ValueError, OverflowError, OSError):
+        raise InputError(
+            f"{text[:80]!r} is not a date; write 2026-03-01, 2026-03-01T14:30 or '2 weeks ago'"
+        ) from None
+
+
+def _iso(moment: datetime) -> str:
+    return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def _relative(text: str) -> tuple[datetime, bool] | None:
+    present = datetime.now()
+    midnight = present.replace(hour=0, minute=0, second=0)
+    words = re.sub(r"[._]", " ", text)
+    if words in ("now", "midnight", "noon"):
+        return {"now": present, "midnight": midnight}.get(words, midnight.replace(hour=12)), False
+    if words in ("today", "yesterday"):
+        return midnight - timedelta(days=words == "yesterday"), True
+    if (day := words.removeprefix("last ")) in _WEEKDAYS:
+        return midnight - timedelta((present.weekday() - _WEEKDAYS.index(day)) % 7 or 7), True
+    span = rf"(\d+|an?|one|last) ?({'|'.join(_UNITS)})s?,? ?"
+    if not re.fullmatch(rf"(?:{span})+(?:ago)?", words):
+        return None
+    seconds = sum(int(n if n.isdigit() else 1) * _UNITS[u] for n, u in re.findall(span, words))
+    return present - timedelta(seconds=seconds), False
+
+
+def _absolute(text: str) -> tuple[datetime, bool]:
+    if epoch := re.fullmatch(r"(@\d+|\d{9,}(?:\.\d+)?)(?: [+-]\d{4})?", text):
+        number = float(epoch[1].lstrip("@"))
+        seconds = number / 1000 if number > _LARGEST_EPOCH_SECONDS else number
+        return datetime.fromtimestamp(seconds, UTC), False
+    text = re.sub(r"(?i) ?(?:UTC|GMT|(?<=\d)Z)$", " +0000", text)
+    try:
+        return datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text.upper())), len(text) <= 10
+    except ValueError:
+        return _spelled_out(text)
+
+
+def _spelled_out(text: str) -> tuple[datetime, bool]:
+    text = re.sub(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,", "", text)
+    text = re.sub("^" + _DAY_FIRST_OR_LAST, _year_first, text)
+    timed = [day + clock for day in _DAYS for clock in _CLOCKS] + ["%b %d %H:%M:%S %Y"]
+    for layout in (*_DAYS, *timed, *(each + " %z" for each in timed)):
+        try:
+            return datetime.strptime(text, layout), layout in _DAYS
+        except ValueError:
+            continue
+    raise ValueError(text)
+
+
+def _year_first(match: re.Match[str]) -> str:
+    first, second, year = int(match[1]), int(match[3]), match[4]
+    if match[2] == "." or first > 12:
+        return f"{year}-{second}-{first}"
+    if second > 12 or first == second:
+        return f"{year}-{first}-{second}"
+    raise InputError(f"{match[0]!r} could be either of two days; write it as {year}-MM-DD")

@@ -1,0 +1,29 @@
+"""Failures that users can act on. Any other exception is a bug, and goes to the log."""
+
+
+class MemError(Exception):
+    """An expected failure, whose message names the cause and the remedy."""
+
+
+class InputError(MemError):
+    """A value, file or setting that cannot be accepted."""
+
+
+class NotFoundError(MemError):
+    """A memory, branch or project that does not exist."""
+
+
+class NotSetUpError(MemError):
+    """The folder is not in a repository where `git mem init` has run."""
+
+
+class GitError(MemError):
+    """Git failed, hung or is missing."""
+
+
+class StoreError(MemError):
+    """The store cannot be read or written."""
+
+
+class StoreBusyError(StoreError):
+    """Another process has held the store's write lock for too long."""

@@ -1,0 +1,62 @@
+"""The store's rotating log, and problems that the user should hear of once.
+
+Nothing here raises: a full disk must not turn a report of one problem into another.
+"""
+
+import os
+import sys
+import time
+
+from git_mem.errors import MemError
+from git_mem.redact import redact
+from git_mem.text import one_line
+
+NAME = "git-mem.log"
+_ROTATE_BYTES = 1_000_000
+_REPEAT_SECONDS = 86_400
+
+
+def write(home: str, message: str) -> None:
+    path = os.path.join(home, NAME)
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+    try:
+        with open(path, "a", encoding="utf-8", errors="backslashreplace") as log:
+            log.write(f"{stamp} [{os.getpid()}] {redact(message)}\n")
+            full = log.tell() > _ROTATE_BYTES
+        if full:
+            os.replace(path, path + ".1")
+    except OSError:
+        return
+
+
+def explain(home: str, error: Exception) -> str:
+    """One line about `error` for the user. A bug's traceback goes to the log."""
+    if isinstance(error, MemError):
+        return one_line(str(error))
+    if isinstance(error, OSError) and error.strerror:
+        return one_line(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    import traceback
+
+    write(home, "".join(traceback.format_exception(error)))
+    cause = one_line(f"{type(error).__name__}: {error}", 200)
+    return f"unexpected error ({cause}); the details are in {os.path.join(home, NAME)}"
+
+
+def is_news(folder: str, message: str) -> bool:
+    """True the first time in a day that `message` is offered. Keeps its notes in `folder`."""
+    import zlib
+
+    mark = os.path.join(folder, "told", f"{zlib.crc32(message.encode(errors='replace')):08x}")
+    try:
+        if os.path.exists(mark) and time.time() - os.path.getmtime(mark) < _REPEAT_SECONDS:
+            return False
+        os.makedirs(os.path.dirname(mark), exist_ok=True)
+        with open(mark, "w"):
+            return True
+    except OSError:
+        return True
+
+
+def say(message: str) -> None:
+    """Tell the user something on stderr, apart from a command's output."""
+    print(f"git mem: {one_line(message)}", file=sys.stderr)

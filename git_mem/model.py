@@ -1,0 +1,182 @@
+"""Memories, where they are filed, and how readers choose among them."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass
+
+from git_mem.errors import InputError
+
+TYPES = ("bugfix", "feature", "refactor", "change", "discovery", "decision")
+SUMMARY = "summary"
+SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps")
+LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
+COMMIT_SOURCE = "git"
+
+
+class Ref(int):
+    """Names one observation (`#12`) or summary (`S12`).
+
+    As an integer it is unique across both, and is the key of the text and vector indexes.
+    """
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, number: int, *, summary: bool = False) -> Ref:
+        return cls(number * 2 + summary)
+
+    @classmethod
+    def parse(cls, text: str) -> Ref:
+        bare = text.strip().removeprefix("#").upper()
+        digits = bare.removeprefix("S")
+        if not (digits.isascii() and digits.isdigit() and len(digits) < 16):
+            raise InputError(f"{text!r} is not a memory id; ids look like 12, #12 or S12")
+        return cls.of(int(digits), summary=bare.startswith("S"))
+
+    @property
+    def id(self) -> int:
+        return self // 2
+
+    @property
+    def is_summary(self) -> bool:
+        return self % 2 == 1
+
+    def __str__(self) -> str:
+        return f"{'S' if self.is_summary else '#'}{self.id}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    """What a memory says. With the type `summary`, it describes a whole conversation."""
+
+    title: str
+    type: str = "discovery"
+    subtitle: str = ""
+    narrative: str = ""
+    facts: tuple[str, ...] = ()
+    concepts: tuple[str, ...] = ()
+    files_read: tuple[str, ...] = ()
+    files_modified: tuple[str, ...] = ()
+    request: str = ""
+    investigated: str = ""
+    learned: str = ""
+    completed: str = ""
+    next_steps: str = ""
+    created_at: str = ""  # ISO, UTC; the store fills in the present moment
+    uid: str = ""  # the store makes one up
+    key: str | None = None
+    commit: str | None = None
+    source: str = "manual"
+    author: str | None = None
+    session: str | None = None
+    local: bool = False
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.files_modified + self.files_read))
+
+    @property
+    def body(self) -> str:
+        """All the prose below the title."""
+        summary = (getattr(self, name) for name in SUMMARY_FIELDS)
+        parts = (self.subtitle, self.narrative, *self.facts, *summary)
+        return "\n".join(part for part in parts if part and part != self.title)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adoption:
+    """How a line's work reached the trunk."""
+
+    how: str  # merge, fast-forward, squash, rebase, manual or import
+    evidence: str  # ancestry, blobs, merge-tree, local-squash, user or import
+    commit: str | None = None
+    via: str | None = None  # the line that it was merged into, and landed with
+    at: str = ""
+
+    def __str__(self) -> str:
+        event = f"{self.how} {self.commit[:7]}" if self.commit else self.how
+        return f"{event}, with {self.via}" if self.via else event
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory(Draft):
+    """A stored observation or summary."""
+
+    id: int
+    project: str
+    project_id: int
+    merged_into_project: str | None
+    branch: str | None
+    line_id: int | None
+    awaits: int
+    adoption: Adoption | None
+    vetoed: bool
+    dropped: int | None
+    stale_reason: str | None
+    archived_at: str | None
+    superseded_by: int | None
+    tokens: int
+
+    @property
+    def ref(self) -> Ref:
+        return Ref.of(self.id, summary=self.type == SUMMARY)
+
+    @property
+    def stale(self) -> bool:
+        return self.stale_reason is not None
+
+    def as_json(self) -> dict[str, object]:
+        """The record that `--json`, MCP and HTTP all give."""
+        private = {"project_id", "line_id", "awaits", "vetoed", "dropped"}
+        if self.type != SUMMARY:
+            private.update(SUMMARY_FIELDS)
+        shown = {name: value for name, value in vars(self).items() if name not in private}
+        adoption = asdict(self.adoption) if self.adoption else None
+        head = {"id": self.id, "ref": str(self.ref)}
+        return head | shown | {"adoption": adoption, "stale": self.stale}
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    uid: str
+    name: str
+    remote: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """Where a new memory is filed: on a project's trunk, or on one of its lines."""
+
+    project_id: int
+    project: str  # the label: `shop` or `shop/<branch>`
+    branch: str | None = None
+    clone_id: int | None = None
+    line_id: int | None = None
+    awaits: int = 0  # the line's first checkpoint whose landing adopts the memory
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scope:
+    """Whose memories a reader is shown."""
+
+    projects: tuple[int, ...] | None  # None for the whole store
+    unmerged: bool = False  # every line's, landed or not
+    own_line: int | None = None
+    contained: tuple[tuple[int, int], ...] = ()  # (line, its last checkpoint that HEAD holds)
+    only_lines: tuple[int, ...] = ()  # nothing but these lines' memories
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    """Narrows a scope. Within one field any value matches; every field must."""
+
+    types: tuple[str, ...] = ()  # none means every kind of observation
+    summaries: bool = False  # list summaries too, whatever the types
+    concepts: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # files, folders or globs, relative to the repository root
+    since: str | None = None  # ISO, UTC, inclusive
+    until: str | None = None
+    commits: bool = True  # include memories made from commits
+    stale: bool = True  # include stale memories
+    retired: bool = False  # include archived and superseded memories

@@ -1,0 +1,114 @@
+"""Removing secrets and `<private>` text before anything is written.
+
+Every pattern starts at a literal or a word boundary and has bounded or possessive repeats, so the
+time is linear. Patterns are compiled only when a cheap substring test says that they may match,
+because agent hooks call this on every tool use.
+"""
+
+import re
+
+MARK = "[redacted]"
+
+_PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
+_PRIVATE_KEY = (
+    r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
+    r".*?(?:-----END [A-Z0-9 ]{0,50}-----|\Z)"
+)
+# What each provider's keys begin with, and the rest of one.
+_TOKENS = (
+    (("sk-",), r"(?=[\w-]{0,200}[\dA-Z]|ant-|proj-)[\w-]{16,}+"),
+    (("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"\w{10,}+"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{16,}+"),
+    (("glpat-", "glrt-", "xapp-", "pypi-AgE", "GOCSPX-", "AIza", "ya29."), r"[\w-]{16,}+"),
+    (("xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xoxe-"), r"[\w-]{10,}+"),
+    (("hf_", "npm_", "gsk_", "xai-", "dop_v1_", "shpat_", "lin_api_"), r"[A-Za-z0-9]{24,}+"),
+    (("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
+    (("SG.",), r"[\w-]{16,}+\.[\w-]{16,}+"),
+    (("eyJ",), r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
+    (("AGE-SECRET-KEY-",), r"\w{20,}+"),
+    (("hooks.slack.com/services/",), r"[\w/]{20,}+"),
+)
+# A hint in lower case, and a pattern whose first group is kept.
+_AFTER_A_LEAD = (
+    ("://", r"(://[^\s:/@]{0,200}+:)[^\s/]{1,500}(?=@)"),
+    (
+        "authorization",
+        r"(?i)(authorization[\"']?\s?[:=]\s?[\"']?(?:basic|bearer|token) )"
+        r"[\w.~+/=-]++",
+    ),
+    ("bearer ", r"(?i)(\bbearer )(?=[\w.~+/-]{0,100}\d)[\w.~+/=-]{12,}+"),
+    ("curl ", r"(\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,200}+:)[^\s\"']++"),
+    ("mysql", r"(\bmysql\w{0,10} [^\n]{0,200}?(?<= )-p)\S++"),
+    ("sshpass", r"(\bsshpass -p ?)\S++"),
+)
+_SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
+_ASSIGNMENT = r"""(?ix)
+    (?P<name> pass(?:word|wd|phrase) | (?<=_)(?:pass|pwd) | (?<=;)pwd | secret | token
+            | (?:api|access|secret|private|signing|encryption|account|auth|master)[_-]?key(?:_base)?
+            | credentials? )
+    (?P<sign> \\?["']?[ \t]{0,20}+(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,20}+ | [ ](?=[^\s-]) )
+    (?P<value> \\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w)){1,2000}+\\?" | '[^'\n]{1,2000}+'
+             | ["']?[^\s"'`]{1,2000}+ )
+"""
+_NOT_A_VALUE = r"""(?ix)
+    \\?["']? (?: \$[{(]?[a-z_]+[})]? | \$\{\{.* | \$\(.* | <[^>]*> | \{.* | \[redacted\].* | \*+ | \.{3}
+             | none | null | nil | true | false | str | string | bytes ) \\?["']? [,;.)]*
+"""
+_CODE = r"(?i)[a-z_][\w.]*[(\[].*|[a-z_]+(?:\.[a-z_]+)+[,;)]*"
+
+
+def redact(text: str) -> str:
+    """`text` without its private passages, and with each secret replaced by a mark."""
+    lowered = text.lower()
+    if "<private" in lowered:
+        text = _without_private(text)
+        lowered = text.lower()
+    if "PRIVATE KEY" in text:
+        text = re.sub(_PRIVATE_KEY, MARK, text)
+    for prefixes, rest in _TOKENS:
+        for prefix in prefixes:
+            if prefix in text:
+                text = re.sub(rf"(?:(?<![\w-])|(?<=\\[nt])){re.escape(prefix)}{rest}", MARK, text)
+    for hint, pattern in _AFTER_A_LEAD:
+        if hint in lowered:
+            text = re.sub(pattern, rf"\1{MARK}", text)
+    if any(hint in lowered for hint in _SECRET_HINTS):
+        text = _without_assignments(text)
+    return text
+
+
+def _without_private(text: str) -> str:
+    kept, depth, position = [], 0, 0
+    for tag in re.finditer(_PRIVATE_TAG, text):
+        if depth == 0:
+            kept.append(text[position : tag.start()])
+        depth = max(depth - 1, 0) if tag[1] else depth + 1
+        position = tag.end()
+    return "".join(kept) + ("" if depth else text[position:])
+
+
+def _without_assignments(text: str) -> str:
+    pattern, kept, position, start = re.compile(_ASSIGNMENT), [], 0, 0
+    while match := pattern.search(text, start):
+        # A harmless "value" may be the name of the next assignment: `the secret password=x`.
+        start = match.start("value")
+        if _assigns_a_secret(match):
+            kept += [text[position:start], MARK]
+            position = start = match.end()
+    return "".join(kept) + text[position:]
+
+
+def _assigns_a_secret(match: re.Match[str]) -> bool:
+    """Tells `password: hunter2` from `password: reset it` and `token = fetch()`."""
+    text, sign, value = match.string, match["sign"], match["value"]
+    if re.fullmatch(_NOT_A_VALUE, value):
+        return False
+    if sign == " ":
+        return bool(re.search(r"--[\w-]*$", text[max(match.start() - 30, 0) : match.start()]))
+    if value.lstrip("\\")[:1] in "\"'":
+        return True
+    if re.fullmatch(_CODE, value):
+        return False
+    if "=" in sign or not value.rstrip(".,;)").replace("-", "").isalpha():
+        return True
+    return text[match.end() : match.end() + 1] in ("", "\n", "\r")

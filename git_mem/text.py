@@ -1,0 +1,58 @@
+"""Measuring, shortening and safely showing users' text."""
+
+import codecs
+import os
+
+from git_mem.errors import InputError
+
+# C0 and C1 controls, and the marks that reorder text, would act on a terminal.
+_UNPRINTABLE = dict.fromkeys(
+    [*range(9), *range(11, 32), *range(127, 160), *range(0x202A, 0x202F), *range(0x2066, 0x206A)],
+    "\ufffd",
+)
+
+
+def tokens(text: str) -> int:
+    """Roughly what `text` costs a language model to read: four UTF-8 bytes a token."""
+    return (len(text.encode(errors="replace")) + 3) // 4
+
+
+def printable(text: str) -> str:
+    """`text` with nothing that a terminal would obey, but for newlines and tabs."""
+    return text.replace("\r\n", "\n").translate(_UNPRINTABLE)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """`text` as one printable line, cut to `width` characters."""
+    line = printable(" ".join(text.split()))
+    return line if width is None else shorten(line, width)
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str) -> str:
+    """`1 memory`, `2 memories`."""
+    if number != 1:
+        noun = noun[:-1] + "ies" if noun.endswith(("ry", "cy")) else noun + "s"
+    return f"{number:,} {noun}"
+
+
+def storable(text: str) -> str:
+    """`text` without NULs and lone surrogates, which SQLite cannot hold as text."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "")
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a file saved as UTF-8 or UTF-16, with or without a byte order mark."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None
+
+
+def new_uid() -> str:
+    return os.urandom(16).hex()
