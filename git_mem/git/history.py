@@ -1,0 +1,152 @@
+"""Reading commits, and what each changed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from git_mem.git.repository import Repository
+
+# A path's tree entry ("mode oid") before and after; empty where the path does not exist.
+Changes = dict[str, tuple[str, str]]
+
+_FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%at%x00%B"
+# Users' settings must not change what is parsed here.
+_RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
+_LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
+_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
+
+
+@dataclass(frozen=True)
+class Commit:
+    oid: str
+    parents: tuple[str, ...]
+    tree: str
+    author: str
+    time: int  # when it was authored, which amend and rebase keep
+    message: str
+    changes: Changes  # against the first parent
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0]
+
+
+def commits(
+    repo: Repository,
+    tips: Iterable[str],
+    known: Iterable[str] = (),
+    *,
+    limit: int | None = None,
+    since: int | None = None,
+) -> list[Commit]:
+    """What `tips` reach and `known` do not, parents first. Pruned commits are passed over."""
+    revisions = [*tips, *(f"^{oid}" for oid in known)]
+    bounds = [f"--max-count={limit}"] * bool(limit) + [f"--max-age={since}"] * bool(since)
+    return in_range(repo, revisions, ("--ignore-missing", *bounds))
+
+
+def in_range(
+    repo: Repository, revisions: Sequence[str], options: Sequence[str] = ()
+) -> list[Commit]:
+    """The commits that `git log` lists for `revisions`, parents first."""
+    if all(revision.startswith("^") for revision in revisions):
+        return []
+    asked = (*_LOG, *_RAW, f"--format={_FORMAT}", *options, "--stdin", "--")
+    output = repo.git(*asked, stdin="\n".join(revisions) + "\n", env=_NO_FETCH)
+    found = _parents_first(list(_parse_log(output)))
+    merged = _first_parent_changes(repo, [each for each in found if len(each.parents) > 1])
+    return [replace(c, changes=merged[c.oid]) if c.oid in merged else c for c in found]
+
+
+def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
+    """The ids of the commits that `tips` reach and `known` do not."""
+    revisions = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in known)])
+    return set(repo.git("rev-list", "--ignore-missing", "--stdin", "--", stdin=revisions).split())
+
+
+def unmerged_paths(repo: Repository) -> set[str]:
+    return {row.partition("\t")[2] for row in repo.git("ls-files", "-uz").split("\0") if row}
+
+
+def diff(repo: Repository, base: str | None, tip: str) -> Changes:
+    """What changed from `base`, or from nothing, to `tip`."""
+    start = base or repo.git("hash-object", "-t", "tree", "--stdin")
+    return _parse_changes(repo.git("diff-tree", "-r", *_RAW, start, tip, "--").split("\0"), 0)[0]
+
+
+def staged(repo: Repository) -> Changes:
+    """What the index changes from HEAD, unmerged paths included."""
+    output = repo.git("diff-index", "--cached", *_RAW, "HEAD", "--")
+    return _parse_changes(output.split("\0"), 0)[0]
+
+
+def merge_base(repo: Repository, tip: str, others: Sequence[str]) -> str | None:
+    return repo.git("merge-base", tip, *others, allow=[1]) or None if others else None
+
+
+def is_ancestor(repo: Repository, oid: str, tips: Sequence[str]) -> bool:
+    return oid in tips or merge_base(repo, oid, tips) == oid
+
+
+def reflog(repo: Repository, ref: str, limit: int) -> list[tuple[str, str]]:
+    """A ref's latest moves, newest first, as (commit, reason). Empty where no log is kept."""
+    asked = (*_LOG, "--walk-reflogs", f"--max-count={limit}", "--format=%H %gs", ref, "--")
+    lines = repo.git(*asked, allow=[128]).split("\n")
+    return [(oid, reason) for oid, _, reason in (line.partition(" ") for line in lines if line)]
+
+
+def _parse_log(output: str) -> Iterator[Commit]:
+    fields, at = output.split("\0"), 0
+    while at + 5 < len(fields):
+        oid, parents, tree, author, time, message = fields[at : at + 6]
+        changes, at = _parse_changes(fields, at + 6)
+        moment = int(time) if time.isdigit() else 0
+        yield Commit(
+            oid.lstrip("\n\x01"),
+            tuple(parents.split()),
+            tree,
+            author,
+            moment,
+            message.strip(),
+            changes,
+        )
+
+
+def _parse_changes(fields: list[str], at: int) -> tuple[Changes, int]:
+    changes = {}
+    while at < len(fields) and (entry := fields[at].lstrip("\n")).startswith(":"):
+        old_mode, new_mode, old, new, _ = entry[1:].split(" ")
+        changes[fields[at + 1]] = (_entry(old_mode, old), _entry(new_mode, new))
+        at += 2
+    return changes, at
+
+
+def _entry(mode: str, oid: str) -> str:
+    return "" if mode == "000000" else f"{mode} {oid}"
+
+
+def _first_parent_changes(repo: Repository, merges: list[Commit]) -> dict[str, Changes]:
+    if not merges:
+        return {}
+    pairs = "".join(f"{merge.oid} {merge.parents[0]}\n" for merge in merges)
+    fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs).split("\0")
+    found, at = {}, 0
+    while at < len(fields):
+        oid = fields[at]
+        found[oid], at = _parse_changes(fields, at + 1)
+    return found
+
+
+def _parents_first(newest_first: list[Commit]) -> list[Commit]:
+    """Commit dates tie and lie, and `--topo-order` would walk all history before any limit."""
+    waiting = {commit.oid: commit for commit in newest_first}
+    ordered, stack = [], [(commit, False) for commit in newest_first]
+    while stack:
+        commit, ready = stack.pop()
+        if ready:
+            ordered.append(commit)
+        elif waiting.pop(commit.oid, None):
+            stack.append((commit, True))
+            stack += [(waiting[oid], False) for oid in reversed(commit.parents) if oid in waiting]
+    return ordered

@@ -1,0 +1,249 @@
+"""Checkpoints: tips of lines, kept with their changes so that they outlive branches and gc."""
+
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from git_mem.model import Project
+from git_mem.redact import redact
+from git_mem.store.database import EACH, Row, Store, each
+from git_mem.store.projects import FAMILY
+
+ANY_CLONE = 0
+
+_IN_PROJECT = f"(SELECT project_id FROM lines WHERE id = c.line_id) IN {FAMILY}"
+_NOT_LANDED = "c.verdict IS NOT 'landed'"
+_STILL_MATTERS = """NOT EXISTS (SELECT 1 FROM checkpoints later
+    WHERE later.line_id = c.line_id AND later.seq > c.seq AND +later.verdict = 'landed')"""
+# Takes a list of [path, entry] pairs.
+_BY_PATH = """SELECT p.checkpoint_id FROM json_each(?) j
+    CROSS JOIN checkpoint_paths p ON p.path = json_extract(j.value, '$[0]')"""
+_ENTRY = "json_extract(j.value, '$[1]')"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """The last thing that happened to a checkpoint's work: it landed, or was reverted."""
+
+    landed: bool
+    commit: str
+    how: str
+    evidence: str
+    subject: str = ""  # of the commit, so that `Revert "<subject>"` is recognised
+    undo: str | None = None  # the digest of a commit that would exactly undo it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checkpoint:
+    id: int = 0
+    line_id: int
+    # Its place in the line's order. A remote tip has that of the newest local one it holds.
+    seq: int
+    tip: str
+    base: str | None
+    time: int  # when the tip was authored
+    subject: str
+    squashed_as: str | None = None  # the commit that the hooks saw it squashed into
+    verdict: Verdict | None = None
+    verdict_by: int | None = None  # the clone that saw the evidence
+
+    @property
+    def landed(self) -> bool:
+        return self.verdict is not None and self.verdict.landed
+
+
+def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, str]]) -> int:
+    columns = {
+        name: getattr(checkpoint, name) for name in ("line_id", "seq", "tip", "base", "time")
+    }
+    subject = redact(checkpoint.subject)
+    number = store.insert("checkpoints", **columns, subject=subject, seen_at=time.time())
+    store.run_many(
+        "INSERT INTO checkpoint_paths VALUES (?, ?, ?, ?)",
+        [(number, path, *entries) for path, entries in changes.items()],
+    )
+    return number
+
+
+def changes(store: Store, ids: Iterable[int]) -> dict[int, dict[str, tuple[str, str]]]:
+    """For each checkpoint, every path's tree entry at its base and at its tip."""
+    found: dict[int, dict[str, tuple[str, str]]] = {number: {} for number in ids}
+    sql = f"SELECT * FROM checkpoint_paths WHERE checkpoint_id IN {EACH}"
+    for number, path, before, after in store.rows(sql, [each(found)]):
+        found[number][path] = (before, after)
+    return found
+
+
+def with_ids(store: Store, ids: Iterable[int]) -> list[Checkpoint]:
+    return _select(store, f"id IN {EACH}", [each(ids)])
+
+
+def of_lines(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:
+    return _select(store, f"line_id IN {EACH}", [each(line_ids)])
+
+
+def changing_nothing(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:
+    empty = "NOT EXISTS (SELECT 1 FROM checkpoint_paths WHERE checkpoint_id = c.id)"
+    return _select(store, f"line_id IN {EACH} AND {empty}", [each(line_ids)])
+
+
+def at(store: Store, project: Project, tips: Iterable[str]) -> list[Checkpoint]:
+    return _select(store, f"tip IN {EACH} AND {_IN_PROJECT}", [each(tips), project.id])
+
+
+def next_seq(store: Store, line_id: int, seen_since: float | None = None) -> int:
+    """The place of the line's first checkpoint after a moment; by default, after the present."""
+    first = "SELECT min(seq) FROM checkpoints WHERE line_id = ? AND seen_at >= ?"
+    last = "SELECT max(seq) FROM checkpoints WHERE line_id = ?"
+    return store.number(first, [line_id, seen_since]) or store.number(last, [line_id]) + 1
+
+
+def that_may_land(
+    store: Store,
+    project: Project,
+    oids: Iterable[str],
+    entries: Iterable[tuple[str, str]],
+    *,
+    exact: bool,
+) -> list[Checkpoint]:
+    """Those not yet landed that commits name, or whose paths they write.
+
+    With `exact`, a path must be given the very content that the checkpoint has for it.
+    """
+    by_path = f"{_BY_PATH} WHERE p.after = {_ENTRY}" if exact else _BY_PATH
+    named = each(oids)
+    return _select(
+        store,
+        f"""(tip IN {EACH} OR squashed_as IN {EACH} OR id IN ({by_path}))
+        AND {_NOT_LANDED} AND {_STILL_MATTERS} AND {_IN_PROJECT}""",
+        [named, named, each(entries), project.id],
+    )
+
+
+def that_may_be_reverted(
+    store: Store,
+    clone_id: int,
+    *,
+    restored: Iterable[tuple[str, str]],
+    suspected: Iterable[tuple[str, str]],
+    named: Iterable[str],
+    digests: Iterable[str],
+) -> list[Checkpoint]:
+    """Those with a verdict that commits put back a path of, suspiciously touch, name or undo."""
+    return _select(
+        store,
+        f"""(id IN ({_BY_PATH} WHERE p.before = {_ENTRY}) OR id IN ({_BY_PATH})
+        OR verdict_commit IN {EACH} OR undo IN {EACH}) AND +verdict_by = ?""",
+        [each(restored), each(suspected), each(named), each(digests), clone_id],
+    )
+
+
+def judged_by(
+    store: Store, clone_id: int, commits: Iterable[str] | None = None
+) -> list[Checkpoint]:
+    """Those whose verdict is this clone's, and rests on one of `commits` if they are given."""
+    if commits is None:
+        return _select(store, "verdict_by = ?", [clone_id])
+    return _select(
+        store, f"verdict_commit IN {EACH} AND +verdict_by = ?", [each(commits), clone_id]
+    )
+
+
+def unjudged(store: Store, project: Project) -> list[Checkpoint]:
+    return _select(store, f"verdict IS NULL AND {_STILL_MATTERS} AND {_IN_PROJECT}", [project.id])
+
+
+def backlog(store: Store, project: Project, clone_id: int) -> list[Checkpoint]:
+    """Those that wait for this clone to compare them with the trunk's history."""
+    return _select(
+        store, f"recheck_by IN (?, ?) AND {_IN_PROJECT}", [clone_id, ANY_CLONE, project.id]
+    )
+
+
+def postpone(store: Store, ids: Iterable[int], clone_id: int | None) -> None:
+    """Put checkpoints in a clone's backlog or, with None, take them out."""
+    store.run(f"UPDATE checkpoints SET recheck_by = ? WHERE id IN {EACH}", [clone_id, each(ids)])
+
+
+def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: int) -> None:
+    details = verdict and json.dumps([verdict.how, verdict.evidence, redact(verdict.subject)])
+    store.update(
+        "checkpoints",
+        number,
+        verdict=verdict and ("landed" if verdict.landed else "reverted"),
+        verdict_by=verdict and clone_id,
+        verdict_commit=verdict and verdict.commit,
+        verdict_details=details,
+        undo=verdict and verdict.undo,
+    )
+
+
+def set_squashed_as(store: Store, number: int, commit: str) -> None:
+    store.update("checkpoints", number, squashed_as=commit)
+
+
+def follow_rewrites(store: Store, successors: Mapping[str, str]) -> None:
+    """Keep sight of squash commits that were amended or rebased."""
+    pairs = [(new, old) for old, new in successors.items()]
+    store.run_many("UPDATE checkpoints SET squashed_as = ? WHERE squashed_as = ?", pairs)
+
+
+def set_carried(store: Store, carrier_id: int, commits: Mapping[int, str]) -> None:
+    """Record the other lines' checkpoints whose work a checkpoint holds, each since a commit."""
+    rows = [(carrier_id, number, commit) for number, commit in commits.items()]
+    store.run_many("INSERT INTO carried VALUES (?, ?, ?)", rows)
+
+
+def carried_by(store: Store, carrier_id: int) -> dict[int, str]:
+    sql = 'SELECT checkpoint_id, "commit" FROM carried WHERE carrier_id = ?'
+    return {row[0]: row[1] for row in store.rows(sql, [carrier_id])}
+
+
+def with_cargo(store: Store, ids: Iterable[int]) -> list[Checkpoint]:
+    """These checkpoints, and all that they carry, however indirectly."""
+    return _select(
+        store,
+        f"""id IN (WITH RECURSIVE held(id) AS (SELECT * FROM {EACH} UNION
+            SELECT checkpoint_id FROM carried JOIN held ON carrier_id = held.id)
+            SELECT id FROM held)""",
+        [each(ids)],
+    )
+
+
+def landings(store: Store, line_id: int) -> list[tuple[int, Checkpoint]]:
+    """(seq, landed checkpoint) for each of a line's checkpoints that landed, or was carried in."""
+    pairs = store.rows(
+        """WITH RECURSIVE holder(seq, id) AS (
+            SELECT seq, id FROM checkpoints WHERE line_id = ? UNION
+            SELECT seq, carrier_id FROM carried JOIN holder ON checkpoint_id = holder.id
+            -- Work that was itself reverted is gone, whatever brought it in.
+            WHERE (SELECT verdict FROM checkpoints WHERE id = holder.id) IS NOT 'reverted')
+        SELECT holder.seq, id FROM holder CROSS JOIN checkpoints USING (id)
+        WHERE verdict = 'landed'""",
+        [line_id],
+    )
+    landed = {found.id: found for found in with_ids(store, {pair[1] for pair in pairs})}
+    return [(seq, landed[number]) for seq, number in pairs]
+
+
+def _select(store: Store, condition: str, values: list[object]) -> list[Checkpoint]:
+    rows = store.rows(f"SELECT * FROM checkpoints c WHERE {condition} ORDER BY +id", values)
+    plain = ("id", "line_id", "seq", "tip", "base", "time", "subject", "squashed_as", "verdict_by")
+    return [
+        Checkpoint(**{name: row[name] for name in plain}, verdict=_verdict(row)) for row in rows
+    ]
+
+
+def _verdict(row: Row) -> Verdict | None:
+    if row["verdict"] is None:
+        return None
+    how, evidence, subject = json.loads(row["verdict_details"])
+    return Verdict(
+        landed=row["verdict"] == "landed",
+        commit=row["verdict_commit"],
+        how=how,
+        evidence=evidence,
+        subject=subject,
+        undo=row["undo"],
+    )

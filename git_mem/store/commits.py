@@ -1,0 +1,58 @@
+"""Finding the memories that mirror commits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from git_mem.model import COMMIT_SOURCE, Project, Ref
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.projects import FAMILY
+
+
+@dataclass(frozen=True)
+class Mirror:
+    """A commit's memory, without its text."""
+
+    ref: Ref
+    commit: str
+    fingerprint: str
+    line_id: int | None
+    awaits: int
+    adopted: bool
+    dropped: bool
+
+    @property
+    def on_trunk(self) -> bool:
+        return not self.dropped and (self.line_id is None or self.adopted)
+
+
+def like(
+    store: Store, project: Project, oids: Iterable[str], fingerprints: Iterable[str] = ()
+) -> list[Mirror]:
+    """The project's memories of these commits, and of copies of them."""
+    return _select(
+        store,
+        f"""id IN (SELECT id FROM observations WHERE "commit" IN {EACH}
+            UNION SELECT id FROM observations WHERE fingerprint IN {EACH})
+        AND +project_id IN {FAMILY}""",
+        [each(oids), each(fingerprints), project.id],
+    )
+
+
+def of_line(store: Store, line_id: int) -> list[Mirror]:
+    return _select(store, "line_id = ?", [line_id])
+
+
+def mined_on_trunk(store: Store, clone_id: int) -> list[Mirror]:
+    return _select(store, "clone_id = ? AND line_id IS NULL", [clone_id])
+
+
+def _select(store: Store, condition: str, values: list[object]) -> list[Mirror]:
+    rows = store.rows(
+        f"""SELECT id, "commit", fingerprint, line_id, awaits, merged_into_project, dropped
+        FROM observations WHERE {condition} AND source = ? AND +"commit" IS NOT NULL ORDER BY id""",
+        [*values, COMMIT_SOURCE],
+    )
+    return [
+        Mirror(Ref.of(number), oid, mark, line_id, awaits, bool(into), dropped is not None)
+        for number, oid, mark, line_id, awaits, into, dropped in rows
+    ]

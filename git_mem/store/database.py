@@ -1,0 +1,165 @@
+"""The connection to `memory.db`, its transactions, and its failures in plain words."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from git_mem.errors import StoreBusyError, StoreError
+
+FORMAT = 1
+NAME = "memory.db"
+PATIENT_SECONDS = 30.0
+_BRIEF_MILLISECONDS = 3000
+
+Row = sqlite3.Row
+_DAMAGED = "is damaged; restore it from a backup, or move it aside to start afresh"
+_CAUSES = {
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space",
+    sqlite3.SQLITE_READONLY: "is read-only; check its permissions and those of its folder",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check its permissions and those of its folder",
+    sqlite3.SQLITE_IOERR: "met a disk error; check that the disk is healthy and not full",
+}
+
+
+class Store:
+    """One open store. Use it from one thread at a time."""
+
+    def __init__(self, home: str, patience: float = PATIENT_SECONDS) -> None:
+        """Opens the store in the folder `home`, creating or migrating it if need be."""
+        self.home = home
+        self.path = os.path.join(home, NAME)
+        self.rehearsing = False
+        with self._explained():
+            self.connection = self._connect(patience)
+        version = self.number("PRAGMA user_version")
+        if version > FORMAT:
+            raise StoreError(
+                f"{self.path} has format {version}, and this git mem reads up to {FORMAT}; "
+                "upgrade git mem"
+            )
+        if version < FORMAT:
+            from git_mem.store import schema
+
+            with self._explained():
+                schema.migrate(self.connection, self.path)
+        for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
+            self.run(f"PRAGMA {pragma}")
+
+    def _connect(self, patience: float) -> sqlite3.Connection:
+        if not os.path.exists(self.path):
+            os.makedirs(self.home, exist_ok=True)
+            os.chmod(self.home, 0o700)
+        target, unwritable = self.path, not os.access(self.home, os.W_OK)
+        # A WAL reader must create two files, unless it is told that nobody writes.
+        if frozen := unwritable and not os.path.exists(f"{self.path}-wal"):
+            from pathlib import Path
+
+            target = f"{Path(self.path).as_uri()}?immutable=1"
+        connection = sqlite3.connect(
+            target, timeout=patience, isolation_level=None, check_same_thread=False, uri=frozen
+        )
+        connection.row_factory = Row
+        return connection
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
+        with self._explained():
+            return self.connection.execute(sql, values).fetchall()
+
+    def row(self, sql: str, values: Sequence[object] = ()) -> Row | None:
+        rows = self.rows(sql, values)
+        return rows[0] if rows else None
+
+    def number(self, sql: str, values: Sequence[object] = ()) -> int:
+        """The first column of the first row, with 0 for none."""
+        row = self.row(sql, values)
+        return int(row[0] or 0) if row else 0
+
+    def run(self, sql: str, values: Sequence[object] = ()) -> int:
+        """Returns how many rows the statement changed."""
+        with self._explained():
+            return self.connection.execute(sql, values).rowcount
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, /, **values: object) -> int:
+        """Returns the new row's id."""
+        columns = ", ".join(f'"{name}"' for name in values)
+        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks(values)})"
+        with self._explained():
+            return self.connection.execute(sql, list(values.values())).lastrowid or 0
+
+    def update(self, table: str, row_id: int, /, **values: object) -> None:
+        columns = ", ".join(f'"{name}" = ?' for name in values)
+        self.run(f"UPDATE {table} SET {columns} WHERE id = ?", [*values.values(), row_id])
+
+    @contextmanager
+    def transaction(self, *, dry_run: bool = False) -> Iterator[None]:
+        """Holds the write lock. All of the block's changes are kept, or none. Blocks may nest.
+
+        A dry run is rolled back; while it lasts, `rehearsing` tells code to change nothing else.
+        """
+        nested, was_rehearsing = self.connection.in_transaction, self.rehearsing
+        self.run("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
+        self.rehearsing, kept = was_rehearsing or dry_run, False
+        try:
+            yield
+            if not dry_run:
+                self.run("RELEASE inner" if nested else "COMMIT")
+                kept = True
+        finally:
+            self.rehearsing = was_rehearsing
+            if not kept and self.connection.in_transaction:
+                for statement in ("ROLLBACK TO inner", "RELEASE inner") if nested else ["ROLLBACK"]:
+                    self.run(statement)
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        """Within the block, wait only briefly for another writer."""
+        usual = self.number("PRAGMA busy_timeout")
+        self.run(f"PRAGMA busy_timeout = {min(usual, _BRIEF_MILLISECONDS)}")
+        try:
+            yield
+        finally:
+            self.run(f"PRAGMA busy_timeout = {usual}")
+
+    def version(self) -> tuple[int, int]:
+        """Differs whenever any process has written since it was last asked."""
+        return self.number("PRAGMA data_version"), self.connection.total_changes
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code == sqlite3.SQLITE_BUSY:
+                message = f"{self.path} is locked by another process; try again when it ends"
+                raise StoreBusyError(message) from error
+            if code in _CAUSES:
+                raise StoreError(f"{self.path} {_CAUSES[code]}") from error
+            raise
+
+
+def marks(values: Iterable[object]) -> str:
+    """One placeholder for each of a few values."""
+    return ", ".join("?" for _ in values)
+
+
+# `column IN {EACH}` takes any number of values, as one parameter made by `each`.
+EACH = "(SELECT value FROM json_each(?))"
+
+
+def each(values: Iterable[object]) -> str:
+    import json
+
+    return json.dumps(list(values))

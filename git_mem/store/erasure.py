@@ -1,0 +1,51 @@
+"""Forgetting: taking a memory's text out of the database, its journal and its backups."""
+
+import glob
+import os
+from collections.abc import Sequence
+
+from git_mem import dates
+from git_mem.errors import StoreBusyError
+from git_mem.model import Memory
+from git_mem.store import keywords
+from git_mem.store.admission import digest
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.selection import by_table
+
+
+def erase(store: Store, memories: Sequence[Memory]) -> None:
+    """Delete memories and leave tombstones. Call `scrub` once the transaction has ended."""
+    refs = [memory.ref for memory in memories]
+    for table, ids in by_table(refs):
+        for row in store.rows(f"SELECT * FROM {table} WHERE id IN {EACH}", [each(ids)]):
+            key_digest = row["key"] and digest(row["key"])
+            bury(store, row["uid"], row["project_id"], row["fingerprint"], key_digest)
+        store.run(f"DELETE FROM {table} WHERE id IN {EACH}", [each(ids)])
+    observations = each(ref.id for ref in refs if not ref.is_summary)
+    store.run(
+        f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}",
+        [observations],
+    )
+    store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each(refs)])
+    keywords.erase(store, refs)
+
+
+def bury(
+    store: Store, uid: str, project_id: int, fingerprint: str | None, key_digest: str | None
+) -> None:
+    """Leave the tombstone that keeps a memory from being imported, mined or synced again."""
+    store.run(
+        "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?, ?)",
+        [uid, project_id, fingerprint, key_digest, dates.now()],
+    )
+
+
+def scrub(store: Store) -> None:
+    """Remove the copies of erased text that live outside the tables."""
+    for backup in glob.glob(f"{glob.escape(store.path)}.format-*.backup*"):
+        os.remove(backup)
+    if store.number("PRAGMA wal_checkpoint(TRUNCATE)"):
+        raise StoreBusyError(
+            f"the memory is forgotten, but its text stays in {store.path}-wal until another "
+            "process stops reading the store"
+        )

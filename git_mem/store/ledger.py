@@ -1,0 +1,95 @@
+"""Adoption's pointers, each set or cleared together with a ledger entry that says why."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from git_mem import dates
+from git_mem.model import Adoption, Project, Ref
+from git_mem.store.database import Store
+from git_mem.store.projects import FAMILY
+from git_mem.store.selection import TABLES
+from git_mem.store.writing import mark
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What adoption needs to know of one memory."""
+
+    ref: Ref
+    awaits: int
+    dropped: int | None  # a commit's memory: the first checkpoint without that commit
+    vetoed: bool
+    adopted: bool
+    detected_at: str | None  # the trunk commit, if it was adopted on a clone's own evidence
+
+
+def standings(store: Store, line_id: int) -> list[Standing]:
+    sql = """SELECT m.id, awaits, dropped, vetoed, merged_into_project, l.clone_id, l."commit"
+        FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE m.line_id = ?"""
+    return [
+        Standing(
+            Ref.of(n, summary=t == TABLES[1]), awaits, dropped, bool(veto), bool(into), by and at
+        )
+        for t in TABLES
+        for n, awaits, dropped, veto, into, by, at in store.rows(sql.format(t), [line_id])
+    ]
+
+
+def adopt(
+    store: Store,
+    refs: Iterable[Ref],
+    project: Project,
+    line_id: int | None,
+    why: Adoption,
+    seen_by: int | None = None,
+) -> None:
+    """Point memories at their project. Unless a clone saw the evidence, none will withdraw it."""
+    entry = _enter(store, "adopt", line_id, why, seen_by)
+    mark(
+        store, refs, merged_into_project=project.name, adoption_id=entry, vetoed=False, dropped=None
+    )
+
+
+def withdraw(
+    store: Store,
+    refs: Iterable[Ref],
+    line_id: int | None,
+    why: Adoption,
+    seen_by: int | None = None,
+) -> None:
+    _enter(store, "withdraw", line_id, why, seen_by)
+    mark(store, refs, merged_into_project=None, adoption_id=None)
+
+
+def latest_adopted_line(store: Store, project: Project) -> int | None:
+    """The line of the project's newest adoption that still stands."""
+    stands = " OR ".join(f"EXISTS (SELECT 1 FROM {t} WHERE adoption_id = l.id)" for t in TABLES)
+    sql = f"""SELECT line_id FROM ledger l JOIN lines ON lines.id = l.line_id
+        WHERE lines.project_id IN {FAMILY} AND ({stands}) ORDER BY l.id DESC LIMIT 1"""
+    return store.number(sql, [project.id]) or None
+
+
+def tallies(store: Store, project: Project) -> dict[int, tuple[int, int, int]]:
+    """For each line: its memories, how many are adopted, and how many the user has held back."""
+    rows = " UNION ALL ".join(
+        f"SELECT line_id, project_id, merged_into_project, vetoed FROM {table} "
+        "WHERE line_id IS NOT NULL AND dropped IS NULL"
+        for table in TABLES
+    )
+    sql = f"""SELECT line_id, count(*), count(merged_into_project), sum(vetoed) FROM ({rows})
+        WHERE +project_id IN {FAMILY} GROUP BY line_id"""
+    return {row[0]: (row[1], row[2], row[3]) for row in store.rows(sql, [project.id])}
+
+
+def latest_adoptions(store: Store) -> dict[int, Adoption]:
+    """For each line, the newest entry that adopted it."""
+    rows = store.rows(
+        """SELECT line_id, how, evidence, "commit", via, at, max(id) FROM ledger
+        WHERE action = 'adopt' GROUP BY line_id"""
+    )
+    return {r[0]: Adoption(how=r[1], evidence=r[2], commit=r[3], via=r[4], at=r[5]) for r in rows}
+
+
+def _enter(store: Store, action: str, line_id: int | None, why: Adoption, by: int | None) -> int:
+    columns = vars(why) | {"at": why.at or dates.now()}
+    return store.insert("ledger", action=action, line_id=line_id, clone_id=by, **columns)

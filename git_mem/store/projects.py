@@ -1,0 +1,130 @@
+"""Projects, and the clones in which they have been seen."""
+
+import os
+from dataclasses import dataclass
+
+from git_mem.model import Project
+from git_mem.store.database import Row, Store
+from git_mem.text import new_uid, storable
+
+# Takes a project's id. Its memories may be filed under any project that became an alias of it.
+FAMILY = "(SELECT id FROM projects WHERE coalesce(alias_of, id) = ?)"
+
+
+@dataclass(frozen=True)
+class Clone:
+    id: int
+    uid: str
+    project_id: int
+    path: str | None  # its common git directory; None if it is known only from an import
+
+    @property
+    def folder(self) -> str:
+        """Its main worktree, which outlasts the others; if it is bare, its git directory."""
+        path = self.path or ""
+        return os.path.dirname(path) if os.path.basename(path) == ".git" else path
+
+
+def normalise_name(name: str) -> str:
+    return "".join("_" if c.isspace() or c == "-" else c for c in storable(name).lower()).strip("_")
+
+
+def get(store: Store, project_id: int) -> Project:
+    (project,) = _find(store, "id", project_id)
+    return project
+
+
+def with_uid(store: Store, uid: str) -> Project | None:
+    return next(iter(_find(store, "uid", uid)), None)
+
+
+def with_remote(store: Store, remote: str) -> Project | None:
+    return next(iter(_find(store, "remote", storable(remote))), None)
+
+
+def named(store: Store, name: str, *, exactly: bool = False) -> Project | None:
+    """The project that has, or once had, this name; else the one with its normal spelling."""
+    found = _find(store, "name", storable(name))
+    return next(
+        iter(found if exactly else found or _find(store, "name", normalise_name(name))), None
+    )
+
+
+def every(store: Store) -> list[Project]:
+    return [
+        _project(r)
+        for r in store.rows("SELECT * FROM projects WHERE alias_of IS NULL ORDER BY name")
+    ]
+
+
+def family(store: Store, project: Project) -> tuple[int, ...]:
+    return tuple(row[0] for row in store.rows(f"SELECT id FROM {FAMILY}", [project.id]))
+
+
+def create(store: Store, name: str, remote: str | None = None, uid: str | None = None) -> Project:
+    """A new project, numbered (`shop_2`) if the name is taken."""
+    label, number = storable(name), 1
+    while named(store, label, exactly=True):
+        number += 1
+        label = f"{storable(name)}_{number}"
+    remote = remote and storable(remote)
+    return get(store, store.insert("projects", uid=uid or new_uid(), name=label, remote=remote))
+
+
+def aliases(store: Store, project: Project) -> list[str]:
+    return [
+        row[0] for row in store.rows("SELECT name FROM projects WHERE alias_of = ?", [project.id])
+    ]
+
+
+def add_alias(store: Store, project: Project, name: str) -> None:
+    """Let `name`, unless it is taken, stand for the project."""
+    if not named(store, name, exactly=True):
+        store.insert("projects", uid=new_uid(), name=storable(name), alias_of=project.id)
+
+
+def set_remote(store: Store, project: Project, remote: str) -> None:
+    store.update("projects", project.id, remote=storable(remote))
+
+
+def clone_with_uid(store: Store, uid: str) -> Clone | None:
+    return next(iter(_clones(store, "uid = ?", [uid])), None)
+
+
+def clones(store: Store, project: Project | None = None) -> list[Clone]:
+    """The clones of a project, or of all, that were set up with this store."""
+    if project is None:
+        return _clones(store, "path IS NOT NULL", [])
+    return _clones(store, f"path IS NOT NULL AND project_id IN {FAMILY}", [project.id])
+
+
+def save_clone(store: Store, uid: str, project: Project, path: str | None) -> Clone:
+    store.run(
+        """INSERT INTO clones (uid, project_id, path) VALUES (?, ?, ?)
+        ON CONFLICT (uid) DO UPDATE SET path = coalesce(excluded.path, path)""",
+        [uid, project.id, path and os.fsencode(path)],
+    )
+    return _clones(store, "uid = ?", [uid])[0]
+
+
+def clone_uid(store: Store, clone_id: int | None) -> str | None:
+    return next((clone.uid for clone in _clones(store, "id = ?", [clone_id])), None)
+
+
+def _find(store: Store, column: str, value: object) -> list[Project]:
+    rows = store.rows(
+        f"""SELECT p.* FROM projects found
+        JOIN projects p ON p.id = coalesce(found.alias_of, found.id)
+        WHERE found.{column} = ? ORDER BY found.id""",
+        [value],
+    )
+    return [_project(row) for row in rows]
+
+
+def _project(row: Row) -> Project:
+    return Project(row["id"], row["uid"], row["name"], row["remote"])
+
+
+def _clones(store: Store, condition: str, values: list[object]) -> list[Clone]:
+    rows = store.rows(f"SELECT id, uid, project_id, path FROM clones WHERE {condition}", values)
+    return [Clone(row[0], row[1], row[2], row[3] and os.fsdecode(row[3])) for row in rows]

@@ -1,0 +1,36 @@
+"""The store's numbered formats, and the migrations between them.
+
+A released migration never changes. To alter the schema, add one and raise `database.FORMAT`.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from git_mem.store.schema import capture, lines, memories, search, spending, sync, upkeep
+
+
+def _format_1(db: Database) -> None:
+    for part in (lines, memories, search, capture, spending, upkeep, sync):
+        part.create(db)
+
+
+MIGRATIONS: list[Callable[[Database], None]] = [_format_1]
+
+
+def migrate(connection: sqlite3.Connection, path: str) -> None:
+    """Bring the database at `path` to the newest format, with a backup before each step."""
+    with FileLock(f"{path}.lock"):
+        connection.execute("PRAGMA journal_mode = WAL")
+        db = Database(connection, recursive_triggers=False, execute_plugins=False)
+        current = connection.execute("PRAGMA user_version").fetchone()[0]
+        for version, migration in enumerate(MIGRATIONS[current:], current):
+            if version:
+                with closing(sqlite3.connect(f"{path}.format-{version}.backup")) as backup:
+                    connection.backup(backup)
+            with db.atomic():
+                migration(db)
+                db.execute(f"PRAGMA user_version = {version + 1}")

@@ -1,0 +1,45 @@
+"""What the reconcile carries from one run to the next, for each clone and worktree."""
+
+import os
+
+from git_mem.store.database import Store
+
+
+def seen(store: Store, clone_id: int) -> str | None:
+    """The repository's state when it was last reconciled."""
+    row = store.row("SELECT seen FROM clones WHERE id = ?", [clone_id])
+    return row[0] if row else None
+
+
+def set_seen(store: Store, clone_id: int, state: str) -> None:
+    store.update("clones", clone_id, seen=state)
+
+
+def leave_news(store: Store, clone_id: int, message: str) -> None:
+    """Keep a message from the worker, which has no terminal, for the next hook to print."""
+    store.run(
+        "UPDATE clones SET news = coalesce(news || '; ', '') || ? WHERE id = ?", [message, clone_id]
+    )
+
+
+def take_news(store: Store, clone_id: int) -> str:
+    row = store.row("SELECT news FROM clones WHERE id = ? AND news IS NOT NULL", [clone_id])
+    if row:
+        store.update("clones", clone_id, news=None)
+    return row[0] if row else ""
+
+
+def open_squash(store: Store, worktree: str) -> tuple[str, str] | None:
+    """The (HEAD, details) of a squash that began in this worktree and has not been seen to end."""
+    row = store.row(
+        "SELECT head, details FROM squashes WHERE worktree = ?", [os.fsencode(worktree)]
+    )
+    return (row[0], row[1]) if row else None
+
+
+def begin_squash(store: Store, worktree: str, head: str, details: str) -> None:
+    store.run("REPLACE INTO squashes VALUES (?, ?, ?)", [os.fsencode(worktree), head, details])
+
+
+def end_squash(store: Store, worktree: str) -> None:
+    store.run("DELETE FROM squashes WHERE worktree = ?", [os.fsencode(worktree)])

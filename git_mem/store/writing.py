@@ -1,0 +1,110 @@
+"""Adding memories, and changing the few things about them that may change."""
+
+import json
+from collections.abc import Iterable
+
+from git_mem.model import COMMIT_SOURCE, LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Draft, Place, Ref
+from git_mem.store import keywords
+from git_mem.store.admission import admit, digest, fingerprint
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.projects import FAMILY
+from git_mem.store.selection import TABLES, by_table, table_of
+from git_mem.text import tokens
+
+
+def add(store: Store, draft: Draft, place: Place) -> Ref:
+    """Store a memory, redacted. Call it in a transaction."""
+    admitted = admit(draft)
+    return _insert(store, admitted, place, fingerprint(admitted))
+
+
+def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
+    """`add`, unless the project has this record already or has forgotten it."""
+    admitted = admit(draft)
+    mark = fingerprint(admitted, dated=bool(draft.created_at))
+    if is_forgotten(store, admitted, place.project_id):
+        return None
+    if _is_repeat(store, admitted, place, mark, by_text=not draft.uid):
+        return None
+    return _insert(store, admitted, place, mark)
+
+
+def is_forgotten(store: Store, admitted: Draft, project_id: int) -> bool:
+    marks = [fingerprint(admitted), fingerprint(admitted, dated=False)]
+    return bool(
+        store.row(
+            f"""SELECT 1 FROM tombstones WHERE uid = ?
+            OR (fingerprint IN (?, ?) OR key_digest = ?) AND project_id IN {FAMILY}""",
+            [admitted.uid, *marks, admitted.key and digest(admitted.key), project_id],
+        )
+    )
+
+
+def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
+    """Replace the text of a memory that mirrors a commit or a conversation, keeping its id."""
+    admitted, table = admit(draft), table_of(ref)
+    store.update(table, ref.id, fingerprint=fingerprint(admitted), **_content(admitted))
+    project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
+    store.run("DELETE FROM memory_files WHERE ref = ?", [ref])
+    _index(store, ref, admitted, project_id)
+
+
+def mark(store: Store, refs: Iterable[Ref], **columns: object) -> int:
+    """Set pointers, such as `archived_at`, on memories. Returns how many there were."""
+    assignments = ", ".join(f'"{name}" = ?' for name in columns)
+    return sum(
+        store.run(
+            f"UPDATE {table} SET {assignments} WHERE id IN {EACH}", [*columns.values(), each(ids)]
+        )
+        for table, ids in by_table(refs)
+    )
+
+
+def _is_repeat(store: Store, admitted: Draft, place: Place, mark: str, *, by_text: bool) -> bool:
+    # The unary plus keeps SQLite from walking the project's index instead of the exact one.
+    in_project = f"+project_id IN {FAMILY}"
+    tests: list[tuple[str, list[object]]] = [("uid = ?", [admitted.uid])]
+    if admitted.source == COMMIT_SOURCE and admitted.commit:
+        mined = f'"commit" = ? AND +source = ? AND dropped IS NULL AND {in_project}'
+        tests.append((mined, [admitted.commit, COMMIT_SOURCE, place.project_id]))
+    if admitted.key:
+        tests.append((f"key = ? AND {in_project}", [admitted.key, place.project_id]))
+    elif by_text:
+        here = "(+line_id IS ? OR line_id IS NULL OR merged_into_project IS NOT NULL)"
+        tests.append(
+            (
+                f"fingerprint = ? AND {in_project} AND {here}",
+                [mark, place.project_id, place.line_id],
+            )
+        )
+    table = TABLES[admitted.type == SUMMARY]
+    return any(store.row(f"SELECT 1 FROM {table} WHERE {test}", values) for test, values in tests)
+
+
+def _insert(store: Store, admitted: Draft, place: Place, mark: str) -> Ref:
+    summary = admitted.type == SUMMARY
+    provenance = {
+        name: getattr(admitted, name) for name in ("uid", "key", "source", "session", "local")
+    }
+    number = store.insert(
+        TABLES[summary], fingerprint=mark, **provenance, **_content(admitted), **vars(place)
+    )
+    ref = Ref.of(number, summary=summary)
+    _index(store, ref, admitted, place.project_id)
+    return ref
+
+
+def _content(admitted: Draft) -> dict[str, object]:
+    names = ["type", "title", "subtitle", "narrative", "created_at", "commit", "author"]
+    names += SUMMARY_FIELDS if admitted.type == SUMMARY else ()
+    lists = {name: json.dumps(getattr(admitted, name), ensure_ascii=False) for name in LIST_FIELDS}
+    cost = tokens("\n".join((admitted.title, admitted.body, *admitted.concepts, *admitted.files)))
+    return {name: getattr(admitted, name) for name in names} | lists | {"tokens": cost}
+
+
+def _index(store: Store, ref: Ref, admitted: Draft, project_id: int) -> None:
+    keywords.index(store, ref, admitted)
+    store.run_many(
+        "INSERT INTO memory_files VALUES (?, ?, ?)",
+        [(project_id, path, ref) for path in admitted.files],
+    )

@@ -1,0 +1,136 @@
+"""The one resolver: from a folder to its repository, settings, store and project."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from git_mem.config import Settings, store_home
+from git_mem.errors import NotSetUpError
+from git_mem.git import process, remotes
+from git_mem.git.repository import Repository
+from git_mem.model import Place, Project
+from git_mem.store import database, projects
+from git_mem.store.database import Store
+from git_mem.store.projects import Clone
+from git_mem.text import new_uid
+
+# Kept in the repository's own configuration, so that they survive moving the folder.
+_CLONE_KEY = "mem.cloneid"
+_PROJECT_KEY = "mem.projectid"
+FIRST_BRANCH_KEY = "mem.firstbranch"
+
+_HOOK_GIT_SECONDS = 5.0
+_HOOK_STORE_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Workspace:
+    repo: Repository
+    settings: Settings
+    store: Store
+    project: Project
+    clone: Clone
+
+    @classmethod
+    def open(cls, folder: str | None = None, *, in_hook: bool = False) -> Workspace:
+        """The workspace around `folder`. In a hook, it soon gives up on git and on locks."""
+        repo = Repository.discover(
+            folder, _HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS
+        )
+        settings = repo.settings()
+        if not settings.get(_CLONE_KEY):
+            raise NotSetUpError("git mem is not set up in this repository; run `git mem init`")
+        patience = _HOOK_STORE_SECONDS if in_hook else database.PATIENT_SECONDS
+        return cls._identify(repo, settings, Store(store_home(settings), patience))
+
+    @classmethod
+    def enrol(cls, folder: str | None = None) -> Workspace:
+        """`open`, after making the repository known to the store. Safe to repeat."""
+        repo = Repository.discover(folder)
+        settings = repo.settings()
+        store = Store(store_home(settings))
+        if not settings.get(FIRST_BRANCH_KEY) and (branch := repo.branch()):
+            repo.configure(FIRST_BRANCH_KEY, branch)
+        repo.configure("mem.store", store.home)
+        return cls._identify(repo, repo.settings(), store)
+
+    @classmethod
+    def of_clone(cls, clone: Clone) -> Workspace:
+        """The workspace in a known clone's main worktree."""
+        workspace = cls.open(clone.folder)
+        if workspace.repo.common_dir != clone.path:
+            raise NotSetUpError(f"{clone.folder} is no longer a git repository")
+        return workspace
+
+    @classmethod
+    def _identify(cls, repo: Repository, settings: Settings, store: Store) -> Workspace:
+        clone = projects.clone_with_uid(store, settings.get(_CLONE_KEY) or "")
+        if clone is None or clone.path != repo.common_dir:
+            with store.transaction():
+                clone = _register(repo, repo.settings(), store)
+            settings = repo.settings()
+        return cls(repo, settings, store, projects.get(store, clone.project_id), clone)
+
+    def with_settings(self, settings: Settings) -> Workspace:
+        return Workspace(self.repo, settings, self.store, self.project, self.clone)
+
+    def place(self, branch: str | None, line_id: int | None = None, awaits: int = 0) -> Place:
+        """Where this clone files a memory: on the trunk, or on the line called `branch`."""
+        return Place(
+            project_id=self.project.id,
+            project=f"{self.project.name}/{branch}" if line_id else self.project.name,
+            branch=branch,
+            clone_id=self.clone.id,
+            line_id=line_id,
+            awaits=awaits,
+        )
+
+    @property
+    def author(self) -> str | None:
+        return os.environ.get("GIT_AUTHOR_NAME") or self.settings.get("user.name")
+
+
+def _register(repo: Repository, settings: Settings, store: Store) -> Clone:
+    """Record a clone that is new, moved, copied, or known only to another store."""
+    uid = settings.get(_CLONE_KEY) or new_uid()
+    known = projects.clone_with_uid(store, uid)
+    project = projects.get(store, known.project_id) if known else _project(repo, settings, store)
+    if known and known.path not in (None, repo.common_dir) and _still_there(known):
+        uid = new_uid()
+    for key, value in ((_PROJECT_KEY, project.uid), (_CLONE_KEY, uid)):
+        if settings.get(key) != value:
+            repo.configure(key, value)
+    return projects.save_clone(store, uid, project, repo.common_dir)
+
+
+def _still_there(clone: Clone) -> bool:
+    try:
+        with open(os.path.join(clone.path or "", "config"), "rb") as config:
+            return clone.uid.encode() in config.read()
+    except OSError:
+        return False
+
+
+def _project(repo: Repository, settings: Settings, store: Store) -> Project:
+    uid, remote = settings.get(_PROJECT_KEY), remotes.address(settings, repo.root)
+    known = (uid and projects.with_uid(store, uid)) or (remote and _behind_remote(store, remote))
+    if known:
+        return known
+    folder = repo.common_dir
+    if os.path.basename(folder).startswith("."):
+        folder = os.path.dirname(folder)
+    name = projects.normalise_name(os.path.basename(remote or folder).removesuffix(".git"))
+    namesake = projects.named(store, name)
+    # A project that only an import has named is waiting for its repository.
+    if namesake and not projects.clones(store, namesake) and not (remote and namesake.remote):
+        return namesake
+    return projects.create(store, name or "project", remote, uid)
+
+
+def _behind_remote(store: Store, remote: str) -> Project | None:
+    """The project with this remote, or the one whose own clone the remote is."""
+    for clone in projects.clones(store):
+        if clone.path in (remote, os.path.join(remote, ".git")):
+            return projects.get(store, clone.project_id)
+    return projects.with_remote(store, remote)
