@@ -1,0 +1,65 @@
+"""A commit as a memory, typed from its message. Pure."""
+
+import re
+
+from git_mem import dates
+from git_mem.git.history import Commit
+from git_mem.model import COMMIT_SOURCE, Draft
+from git_mem.redact import redact
+from git_mem.text import shorten
+
+_MOST_TITLE = 300
+_MOST_NARRATIVE = 20_000
+_MOST_FILES = 200
+_LAST_SECOND = 253_402_300_799  # of the year 9999
+_TRAILER = r"(?im)^(?:signed-off-by|co-authored-by|reviewed-by|change-id): .*\n?"
+_CONVENTIONAL = {
+    "fix": "bugfix",
+    "bugfix": "bugfix",
+    "hotfix": "bugfix",
+    "feat": "feature",
+    "feature": "feature",
+    "refactor": "refactor",
+    "perf": "refactor",
+    "adr": "decision",
+    "decision": "decision",
+} | dict.fromkeys(("build", "chore", "ci", "doc", "docs", "revert", "style", "test"), "change")
+_FIRST_WORDS = {
+    "bugfix": "fix correct repair resolve prevent avoid stop guard handle",
+    "feature": "add implement introduce support create allow enable new offer",
+    "refactor": "refactor rename move extract simplify split clean cleanup tidy restructure",
+    "decision": "decide choose chose adopt prefer switch",
+}
+_MENTIONS_A_FAULT = r"\b(?:fix(?:e[sd])?|bug|crash(?:es)?|regression|deadlock)\b|修复"
+
+
+def draft(commit: Commit) -> Draft:
+    # Redacted whole, because a private passage may begin in the subject and end in the body.
+    subject, _, body = redact(commit.message[: 5 * _MOST_NARRATIVE]).strip().partition("\n")
+    if len(subject) > _MOST_TITLE:
+        body = f"{subject}\n{body}"
+    return Draft(
+        title=shorten(subject, _MOST_TITLE).strip() or "(no message)",
+        type=type_of(subject),
+        narrative=shorten(re.sub(_TRAILER, "", body).strip(), _MOST_NARRATIVE),
+        files_modified=tuple(commit.changes)[:_MOST_FILES],
+        created_at=dates.from_epoch(min(commit.time, _LAST_SECOND)),
+        commit=commit.oid,
+        source=COMMIT_SOURCE,
+        author=commit.author,
+    )
+
+
+def type_of(subject: str) -> str:
+    prefix, colon, rest = subject.lower().partition(": ")
+    label = prefix.partition("(")[0].removesuffix("!")
+    if colon and label in _CONVENTIONAL:
+        return _CONVENTIONAL[label]
+    words = (rest if colon and " " not in prefix else subject.lower()).split()
+    first = next((word for word in words if not word.startswith("[")), "").strip(":,")
+    forms = {first, *(first.removesuffix(ending) for ending in ("s", "es", "d", "ed"))}
+    for kind, verbs in _FIRST_WORDS.items():
+        if forms.intersection(verbs.split()):
+            return kind
+    is_fix = first != "revert" and re.search(_MENTIONS_A_FAULT, subject.lower())
+    return "bugfix" if is_fix else "change"

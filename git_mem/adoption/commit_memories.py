@@ -1,0 +1,154 @@
+"""Keeping one memory for each commit, through amends, rebases, merges and resets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from git_mem.adoption import commit_drafts
+from git_mem.adoption.trunk import MOST_COMMITS, Movement
+from git_mem.git import history
+from git_mem.git.history import Commit
+from git_mem.model import Draft, Place
+from git_mem.store import checkpoints, commits, lines, writing
+from git_mem.store.admission import admit, fingerprint
+from git_mem.store.checkpoints import Checkpoint
+from git_mem.store.commits import Mirror
+from git_mem.store.lines import Line
+from git_mem.workspace import Workspace
+
+# No checkpoint comes before the first, so a memory dropped "at" 0 is never adopted.
+_FOR_GOOD = 0
+
+
+def follow_trunk(workspace: Workspace, trunk: str, moved: Movement) -> None:
+    """Call it after adoption, so that a line's adopted commits are not recorded twice."""
+    store, gained = workspace.store, moved.history.commits
+    for mirror in commits.like(store, workspace.project, moved.lost):
+        if mirror.line_id is not None:
+            continue
+        if successor := moved.successors.get(mirror.commit):
+            _rewrite(workspace, mirror, gained[successor])
+        else:
+            writing.mark(store, [mirror.ref], dropped=_FOR_GOOD)
+    brought = moved.history.brought
+    record_on_trunk(workspace, trunk, [commit for commit in moved.gained if commit.oid in brought])
+
+
+def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) -> int:
+    """Returns how many memories were added."""
+    store, added, claimed = workspace.store, 0, set[int]()
+    for draft, same, copies in _with_mirrors(workspace, made):
+        # Two trunk commits are two memories, however alike; a line's commit is the same one.
+        copies = [m for m in copies if (m.line_id or m.dropped) and m.ref not in claimed]
+        mirrors = [*same, *copies]
+        if shown := next((mirror for mirror in mirrors if mirror.on_trunk), None):
+            claimed.add(shown.ref)
+            continue
+        if back := next((mirror for mirror in mirrors if mirror.line_id is None), None):
+            claimed.add(back.ref)
+            writing.mark(store, [back.ref], dropped=None, commit=draft.commit)
+        else:
+            added += _add(workspace, draft, workspace.place(trunk))
+        # It was picked from a line that has not landed; the trunk's copy now stands for it.
+        picked = [mirror.ref for mirror in mirrors if mirror.line_id][:1]
+        claimed.update(picked)
+        writing.mark(store, picked, dropped=_FOR_GOOD)
+    return added
+
+
+def record_on_line(
+    workspace: Workspace, line: Line, made: Sequence[Commit], seq: int, cargo: Iterable[int] = ()
+) -> None:
+    """Record those of a line's commits that neither it, the trunk nor a line it carries has."""
+    carried = {found.line_id for found in checkpoints.with_ids(workspace.store, cargo)}
+    for draft, same, copies in _with_mirrors(workspace, made):
+        elsewhere = any(mirror.on_trunk or mirror.line_id in carried for mirror in copies)
+        if not elsewhere and not any(m.line_id == line.id or not m.dropped for m in same):
+            _add(workspace, draft, workspace.place(line.name, line.id, seq))
+
+
+def follow_rewrite(
+    workspace: Workspace, line: Line, now: Sequence[Commit], rewritten: Mapping[str, str], seq: int
+) -> None:
+    """Follow a line's commits to their new selves, and hide those that it no longer has."""
+    held = {commit.oid: commit for commit in now}
+    for mirror in commits.of_line(workspace.store, line.id):
+        if mirror.commit in rewritten and not mirror.adopted:
+            _rewrite(workspace, mirror, held[rewritten[mirror.commit]])
+        elif not mirror.adopted and mirror.dropped == (mirror.commit in held):
+            _set_dropped(workspace, mirror, None if mirror.dropped else seq)
+
+
+def complete_landed(workspace: Workspace, changed: Sequence[Checkpoint]) -> None:
+    """Record commits that were only ever on a line's remote branch, now that they have landed."""
+    for found in changed:
+        if (
+            found.landed
+            and found.base
+            and not commits.like(workspace.store, workspace.project, [found.tip])
+        ):
+            made = history.commits(workspace.repo, [found.tip], [found.base], limit=MOST_COMMITS)
+            line = lines.get(workspace.store, found.line_id)
+            unseen = [
+                draft
+                for draft, same, copies in _with_mirrors(workspace, made)
+                if not same and not copies
+            ]
+            for draft in unseen:
+                _add(workspace, draft, workspace.place(line.name, line.id, found.seq))
+
+
+def filed_on(workspace: Workspace, commit: Commit) -> set[int | None]:
+    """The lines that have a memory of this commit; None for the trunk, which may have a copy."""
+    return {
+        None if mirror.on_trunk else mirror.line_id
+        for _, same, copies in _with_mirrors(workspace, [commit])
+        for mirror in (*same, *(copy for copy in copies if copy.line_id is None))
+        if not mirror.dropped
+    }
+
+
+def _with_mirrors(
+    workspace: Workspace, made: Sequence[Commit]
+) -> list[tuple[Draft, list[Mirror], list[Mirror]]]:
+    """Each commit's draft, with the memories of that very commit and those of its copies."""
+    is_shallow = workspace.repo.is_shallow
+    drafts = [
+        # The boundary of a shallow clone seems to add every file.
+        admit(commit_drafts.draft(replace(c, changes={}) if is_shallow and not c.parents else c))
+        for c in made
+        if len(c.parents) < 2
+    ]
+    marks = [fingerprint(draft) for draft in drafts]
+    by_key: dict[str | None, list[Mirror]] = {}
+    for mirror in commits.like(workspace.store, workspace.project, [c.oid for c in made], marks):
+        by_key.setdefault(mirror.commit, []).append(mirror)
+        by_key.setdefault(mirror.fingerprint, []).append(mirror)
+    return [
+        (d, by_key.get(d.commit, []), [m for m in by_key.get(mark, []) if m.commit != d.commit])
+        for d, mark in zip(drafts, marks, strict=True)
+    ]
+
+
+def _add(workspace: Workspace, admitted: Draft, place: Place) -> bool:
+    if writing.is_forgotten(workspace.store, admitted, place.project_id):
+        return False
+    writing.add(workspace.store, admitted, place)
+    return True
+
+
+def _rewrite(workspace: Workspace, mirror: Mirror, commit: Commit) -> None:
+    draft = admit(commit_drafts.draft(commit))
+    if fingerprint(draft) == mirror.fingerprint:
+        writing.mark(workspace.store, [mirror.ref], commit=commit.oid)
+    else:
+        writing.rewrite(workspace.store, mirror.ref, draft)
+
+
+def _set_dropped(workspace: Workspace, mirror: Mirror, seq: int | None) -> None:
+    if seq is not None or not _trunk_has_a_copy(workspace, mirror):
+        writing.mark(workspace.store, [mirror.ref], dropped=seq)
+
+
+def _trunk_has_a_copy(workspace: Workspace, mirror: Mirror) -> bool:
+    copies = commits.like(workspace.store, workspace.project, [], [mirror.fingerprint])
+    return any(copy.on_trunk for copy in copies)

@@ -1,0 +1,113 @@
+"""Has a checkpoint's work landed? Pure: the caller supplies what git knows.
+
+A wrong adoption is worse than a missed one, so every test here asks for all of the work.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from git_mem.adoption.steps import Step, digest_of
+from git_mem.git.history import Changes, Commit
+from git_mem.store.checkpoints import Checkpoint, Verdict
+
+ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
+
+
+@dataclass(frozen=True)
+class Work:
+    checkpoint: Checkpoint
+    changes: Changes
+    # Later tips of its line that are back where it began: whoever takes one takes nothing.
+    cancelled_by: frozenset[str] = frozenset()
+
+
+def judge(
+    work: Work,
+    verdict: Verdict | None,
+    steps: Iterable[Step],
+    start: Mapping[str, str],
+    merges_as_no_op: Callable[[Commit], bool],
+) -> Verdict | None:
+    """What `verdict` becomes after `steps`, which begin at a tree with the entries in `start`."""
+    if not work.changes:
+        return None
+    tree = {path: start.get(path, "") for path in work.changes}
+    for step in steps:
+        touched = step.commit.changes.keys() & tree.keys()
+        tree.update((path, step.commit.changes[path][1]) for path in touched)
+        if verdict and verdict.landed:
+            if _is_undone(work, verdict, step, tree if touched else None):
+                verdict = Verdict(
+                    landed=False, commit=step.commit.oid, how="revert", evidence="revert"
+                )
+        elif evidence := _evidence(work, verdict, step, tree if touched else None, merges_as_no_op):
+            verdict = _landed(work.checkpoint, step.commit, evidence)
+    return verdict
+
+
+def _evidence(
+    work: Work,
+    reverted: Verdict | None,
+    step: Step,
+    tree: Mapping[str, str] | None,
+    merges_as_no_op: Callable[[Commit], bool],
+) -> str | None:
+    tip, squashed_as = work.checkpoint.tip, work.checkpoint.squashed_as
+    for oid, evidence in ((tip, ANCESTRY), (squashed_as, LOCAL_SQUASH)):
+        if oid and oid in step.brought and not step.names_as_reverted(oid):
+            return evidence
+    if reverted and step.names_as_reverted(reverted.commit):
+        return "reapplied"
+    if tree is None:
+        return None
+    if all(tree[path] == after for path, (_, after) in work.changes.items()):
+        return BLOBS
+    all_touched = all(tree[path] != before for path, (before, _) in work.changes.items())
+    return MERGE_TREE if all_touched and merges_as_no_op(step.commit) else None
+
+
+def _is_undone(work: Work, landed: Verdict, step: Step, tree: Mapping[str, str] | None) -> bool:
+    commit = step.commit
+    if not commit.changes:
+        return False
+    if (
+        step.names_as_reverted(landed.commit, work.checkpoint.tip)
+        or work.cancelled_by & step.brought
+    ):
+        return True
+    if tree is None:
+        return False
+    if not step.reverts and commit.subject.startswith(f'Revert "{landed.subject}"'):
+        return True
+    if landed.undo == digest_of(commit.changes):
+        return True
+    restored = all(tree[path] == before for path, (before, _) in work.changes.items())
+    return restored and (step.sounds_like_a_revert or not _only_adds(work.changes))
+
+
+def _only_adds(changes: Changes) -> bool:
+    """Deleting or renaming new files is ordinary later work, unless it calls itself a revert."""
+    return not any(before for before, _ in changes.values())
+
+
+def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:
+    if commit.oid == checkpoint.tip:
+        how = "fast-forward"
+    elif len(commit.parents) > 1:
+        how = "merge"
+    elif evidence != LOCAL_SQUASH and (commit.time, commit.subject) == (
+        checkpoint.time,
+        checkpoint.subject,
+    ):
+        how = "rebase"
+    else:
+        how = "squash"
+    inverse = {path: (after, before) for path, (before, after) in commit.changes.items()}
+    return Verdict(
+        landed=True,
+        commit=commit.oid,
+        how=how,
+        evidence=evidence,
+        subject=commit.subject,
+        undo=None if _only_adds(commit.changes) else digest_of(inverse),
+    )

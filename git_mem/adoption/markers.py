@@ -1,0 +1,43 @@
+"""Marking a branch or detached worktree with its line, where git itself looks after the mark.
+
+A key in the branch's config section follows `branch -m` and goes with `branch -D`; a file in a
+worktree's git directory goes with the worktree. So a reused name comes back unmarked.
+"""
+
+import os
+
+from git_mem.config import Settings
+from git_mem.git.repository import Repository
+from git_mem.text import storable
+
+_KEY = ".gitmemline"
+_FILE = "git-mem-line"
+
+
+def of_branches(settings: Settings) -> dict[str, str]:
+    return {
+        storable(key.removeprefix("branch.").removesuffix(_KEY)): values[-1]
+        for key, values in settings.git.items()
+        if key.endswith(_KEY)
+    }
+
+
+def mark_branch(repo: Repository, branch: str, uid: str) -> None:
+    repo.configure(f"branch.{branch}{_KEY}", uid)
+
+
+def of_worktree(git_dir: str) -> str | None:
+    try:
+        with open(os.path.join(git_dir, _FILE), encoding="ascii", errors="replace") as file:
+            return file.read().strip()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def mark_worktree(git_dir: str, uid: str | None) -> None:
+    path = os.path.join(git_dir, _FILE)
+    if uid:
+        with open(path, "w", encoding="ascii") as file:
+            file.write(f"{uid}\n")
+    elif os.path.exists(path):
+        os.remove(path)

@@ -1,0 +1,50 @@
+"""What a reconcile, or a user's ruling, did to lines' memories."""
+
+from dataclasses import dataclass
+
+from git_mem.model import Adoption, Ref
+from git_mem.text import count
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    line: str
+    adopted: bool  # else withdrawn
+    refs: tuple[Ref, ...]
+    why: Adoption
+
+    def as_json(self) -> dict[str, object]:
+        summaries = sum(ref.is_summary for ref in self.refs)
+        return {
+            "branch": self.line,
+            "action": "adopt" if self.adopted else "withdraw",
+            "observations": len(self.refs) - summaries,
+            "summaries": summaries,
+            **{name: value for name, value in vars(self.why).items() if name != "at"},
+        }
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changes: tuple[Change, ...] = ()
+    moved: bool = False  # the repository had changed since the last reconcile
+    unfinished: bool = False  # time ran out, and the worker should go on
+
+    def total(self, *, adopted: bool, summaries: bool) -> int:
+        chosen = (change for change in self.changes if change.adopted == adopted)
+        return sum(ref.is_summary == summaries for change in chosen for ref in change.refs)
+
+    def __str__(self) -> str:
+        """One line, such as `adopted 12 memories from feature-x (squash 3f9c2ab)`, or nothing."""
+        sentences = []
+        for adopted, verb in ((True, "adopted"), (False, "withdrew")):
+            chosen = [change for change in self.changes if change.adopted == adopted]
+            names = [f"{change.line} ({change.why})" for change in chosen[:_MOST_NAMED]]
+            if chosen[_MOST_NAMED:]:
+                names.append(f"and {len(chosen) - _MOST_NAMED} more")
+            if chosen:
+                memories = count(sum(len(change.refs) for change in chosen), "memory")
+                sentences.append(f"{verb} {memories} from {', '.join(names)}")
+        return "; ".join(sentences)

@@ -1,0 +1,90 @@
+"""Filing new memories on the trunk or line where they were made."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from git_mem import dates
+from git_mem.adoption import markers
+from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.settling import landings, settle
+from git_mem.adoption.sight import DETACHED, Sight
+from git_mem.model import Draft, Place, Ref
+from git_mem.store import checkpoints, commits, lines, writing
+from git_mem.store.lines import Line
+from git_mem.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moment:
+    """Where work stood at some earlier time, for memories that are filed afterwards."""
+
+    branch: str | None  # None if HEAD was detached
+    commit: str | None = None
+    at: float | None = None  # seconds since the epoch
+    line_uid: str | None = None  # the branch's or worktree's mark, if it had one
+    worktree: str = ""  # its folder's name, which a detached line goes by
+    clean: bool = False  # there was no uncommitted work
+
+
+def record(workspace: Workspace, draft: Draft, moment: Moment | None = None) -> Ref:
+    """Store a memory made now, in this worktree, or at `moment`."""
+    with filing(workspace, moment) as (place, commit):
+        made = replace(
+            draft, commit=draft.commit or commit, author=draft.author or workspace.author
+        )
+        return writing.add(workspace.store, made, place)
+
+
+@contextmanager
+def filing(
+    workspace: Workspace, moment: Moment | None = None
+) -> Iterator[tuple[Place, str | None]]:
+    """A transaction in which to add memories, with their place and the commit there.
+
+    If their work has landed already, they are adopted as it ends.
+    """
+    repo, store = workspace.repo, workspace.store
+    branch = moment.branch if moment else repo.branch()
+    is_here = not moment or (not repo.branch() and repo.root.endswith(moment.worktree))
+    with store.transaction():
+        sight, _ = reconcile(workspace, wanted=branch or (DETACHED if is_here else None))
+        now = moment or Moment(branch=branch, commit=sight.tip(repo, branch))
+        if branch == sight.trunk:
+            yield workspace.place(branch), now.commit
+            return
+        line = _line(workspace, sight, now, is_here=is_here)
+        awaits, landed = _awaited(workspace, line, now)
+        if landed and not (moment.clean if moment else repo.is_clean()):
+            awaits += 1
+        yield workspace.place(line.name, line.id, awaits), now.commit
+        settle(workspace, [line.id])
+
+
+def _line(workspace: Workspace, sight: Sight, moment: Moment, *, is_here: bool) -> Line:
+    store, name = workspace.store, moment.branch or moment.worktree
+    if moment.branch:
+        current = sight.markers.get(moment.branch)
+    else:
+        current = markers.of_worktree(workspace.repo.git_dir) if is_here else None
+    if line := lines.with_uid(store, moment.line_uid) or lines.with_uid(store, current):
+        return line
+    # The branch or worktree went before its memories were filed.
+    clone_id = workspace.clone.id
+    namesakes = (x for x in lines.named(store, workspace.project, name) if x.clone_id == clone_id)
+    if line := next(namesakes, None):
+        return line
+    line = lines.create(store, workspace.project.id, name, clone_id=clone_id)
+    return lines.change(store, line, gone_at=dates.now())
+
+
+def _awaited(workspace: Workspace, line: Line, moment: Moment) -> tuple[int, bool]:
+    """The checkpoint that a memory waits for, and whether that was the tip and has landed."""
+    store, tip = workspace.store, [moment.commit or ""]
+    seqs = [c.seq for c in checkpoints.at(store, workspace.project, tip) if c.line_id == line.id]
+    if seqs:
+        return max(seqs), any(landing.seq >= max(seqs) for landing in landings(store, line))
+    seqs = [m.awaits for m in commits.like(store, workspace.project, tip) if m.line_id == line.id]
+    return max(seqs) if seqs and moment.at else checkpoints.next_seq(
+        store, line.id, moment.at
+    ), False

@@ -1,0 +1,53 @@
+"""Applying the plan: setting and clearing lines' pointers."""
+
+from collections.abc import Iterable, Iterator
+
+from git_mem.adoption.outcome import Change
+from git_mem.adoption.plan import Landing, plan
+from git_mem.model import Adoption
+from git_mem.store import checkpoints, ledger, lines
+from git_mem.store.database import Store
+from git_mem.store.lines import Line
+from git_mem.workspace import Workspace
+
+
+def settle(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Change, ...]:
+    """Make these lines' pointers agree with their checkpoints' verdicts."""
+    chosen = reversed(lines.with_ids(workspace.store, line_ids))
+    return tuple(change for line in chosen for change in _settle(workspace, line))
+
+
+def landings(store: Store, line: Line) -> list[Landing]:
+    """The line's checkpoints that have landed, less those that the user has overruled."""
+    found = []
+    for seq, landed in checkpoints.landings(store, line.id):
+        if landed.verdict and seq > line.undone_seq:
+            via = None if landed.line_id == line.id else lines.get(store, landed.line_id).name
+            verdict = landed.verdict
+            why = Adoption(
+                how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via
+            )
+            found.append(Landing(seq, why, landed.verdict_by))
+    return found
+
+
+def _settle(workspace: Workspace, line: Line) -> Iterator[Change]:
+    store = workspace.store
+    decided = plan(ledger.standings(store, line.id), landings(store, line))
+    for landing, refs in (*decided.repoint.items(), *decided.adopt.items()):
+        ledger.adopt(store, refs, workspace.project, line.id, landing.why, landing.seen_by)
+    if decided.adopt:
+        latest = max(decided.adopt, key=lambda landing: landing.seq)
+        adopted = tuple(ref for refs in decided.adopt.values() for ref in refs)
+        yield Change(line.name, True, adopted, latest.why)
+    if decided.withdraw:
+        why = _why_withdrawn(store, line)
+        ledger.withdraw(store, decided.withdraw, line.id, why, workspace.clone.id)
+        yield Change(line.name, False, tuple(decided.withdraw), why)
+
+
+def _why_withdrawn(store: Store, line: Line) -> Adoption:
+    for found in reversed(checkpoints.of_lines(store, [line.id])):
+        if found.verdict and not found.landed:
+            return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
+    return Adoption(how="no longer on the trunk", evidence="history")

@@ -1,0 +1,51 @@
+"""How the trunk has moved since it was last seen."""
+
+from dataclasses import dataclass, field
+
+from git_mem.adoption.sight import Sight
+from git_mem.adoption.steps import History, successors
+from git_mem.git import history, trees
+from git_mem.git.history import Commit
+from git_mem.store import checkpoints, commits
+from git_mem.workspace import Workspace
+
+MOST_COMMITS = 5_000
+
+
+@dataclass(frozen=True)
+class Movement:
+    history: History  # what it gained
+    lost: frozenset[str] = frozenset()  # by a reset, an amend, a rebase or a forced push
+    successors: dict[str, str] = field(default_factory=dict)  # lost commit -> its replacement
+
+    @property
+    def gained(self) -> list[Commit]:
+        return list(self.history.commits.values())
+
+
+def movement(workspace: Workspace, before: Sight | None, now: Sight) -> Movement:
+    old, new = before.trunk_tips if before else [], now.trunk_tips
+    if before is None or set(old) == set(new):
+        return Movement(History([], []))
+    repo = workspace.repo
+    gained = history.commits(repo, new, old, limit=MOST_COMMITS)
+    still_held = {*new, *(parent for commit in gained for parent in commit.parents)}
+    left = [tip for tip in old if tip not in still_held]
+    # Beyond a shallow clone's boundary, "not an ancestor" only means unknown.
+    if not left or not new or (repo.is_shallow and any(not commit.parents for commit in gained)):
+        return Movement(History(gained, new))
+    dropped = history.commits(repo, left, new, limit=MOST_COMMITS)
+    lost = {commit.oid for commit in dropped}
+    if len(trees.existing(repo, left)) < len(left):
+        lost |= _no_longer_held(workspace, new)
+    return Movement(History(gained, new), frozenset(lost), successors(dropped, gained))
+
+
+def _no_longer_held(workspace: Workspace, tips: list[str]) -> set[str]:
+    """The slow way to find what was lost, for when gc has removed the trunk's old tip."""
+    store, clone_id = workspace.store, workspace.clone.id
+    known = {
+        found.verdict.commit for found in checkpoints.judged_by(store, clone_id) if found.verdict
+    }
+    known |= {mirror.commit for mirror in commits.mined_on_trunk(store, clone_id)}
+    return known - history.reachable(workspace.repo, tips, [])

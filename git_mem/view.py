@@ -1,0 +1,118 @@
+"""What a reader is shown: the store, seen from a folder, after catching up with git."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from git_mem import logbook
+from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.sight import Sight
+from git_mem.adoption.visibility import scope_here
+from git_mem.config import Settings, store_home
+from git_mem.errors import NotFoundError, NotSetUpError, StoreError
+from git_mem.git.repository import settings_outside_a_repository
+from git_mem.model import Filters, Memory, Project, Ref, Scope
+from git_mem.store import lines, projects, reading
+from git_mem.store.database import Store
+from git_mem.workspace import Workspace
+
+_EVERYTHING = Scope(projects=None, unmerged=True)
+
+
+@dataclass(frozen=True)
+class View:
+    store: Store
+    settings: Settings
+    scope: Scope
+    project: Project | None = None  # None for the whole store
+    workspace: Workspace | None = None  # None outside a repository
+
+    @classmethod
+    def open(
+        cls,
+        folder: str | None = None,
+        *,
+        project: str | None = None,
+        unmerged: bool = False,
+        all_projects: bool = False,
+    ) -> View:
+        """The view from `folder`. A named project, or all of them, is readable from anywhere."""
+        try:
+            view = cls.of(Workspace.open(folder))
+        except NotSetUpError:
+            if not (project or all_projects):
+                raise
+            view = cls._from_outside()
+        if all_projects and not project:
+            view = replace(view, scope=_EVERYTHING, project=None)
+        view = view.turned_to(project) if project else view
+        return replace(view, scope=replace(view.scope, unmerged=True)) if unmerged else view
+
+    @classmethod
+    def of(cls, workspace: Workspace, sight: Sight | None = None) -> View:
+        """The view from a workspace. Give the `sight` of a reconcile that has just run."""
+        scope = scope_here(workspace, sight or _catch_up(workspace))
+        return cls(workspace.store, workspace.settings, scope, workspace.project, workspace)
+
+    @classmethod
+    def unreconciled(cls) -> View:
+        """The whole store, from anywhere, for a command that must not adopt as a side effect."""
+        try:
+            workspace = Workspace.open()
+        except NotSetUpError:
+            return cls._from_outside()
+        return cls(workspace.store, workspace.settings, _EVERYTHING, None, workspace)
+
+    @classmethod
+    def _from_outside(cls) -> View:
+        settings = settings_outside_a_repository()
+        return cls(Store(store_home(settings)), settings, _EVERYTHING)
+
+    def turned_to(self, label: str) -> View:
+        """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""
+        store = self.store
+        name, _, branch = (label, "", "") if projects.named(store, label) else label.partition("/")
+        project = projects.named(store, name)
+        only = [line.id for line in lines.named(store, project, branch)] if project else []
+        if project is None or (branch and not only):
+            known = ", ".join(other.name for other in projects.every(store)[:20]) or "none"
+            raise NotFoundError(f"there is no project {label!r}; the store has: {known}")
+        if project == self.project and not only:
+            return self
+        scope = Scope(projects=projects.family(store, project), only_lines=tuple(only))
+        return replace(self, scope=scope, project=project)
+
+    def recent(
+        self, filters: Filters, limit: int = 20, offset: int = 0, *, oldest_first: bool = False
+    ) -> list[Memory]:
+        return reading.listed(
+            self.store, self.scope, filters, limit, offset, oldest_first=oldest_first
+        )
+
+    def get(self, refs: Iterable[Ref]) -> list[Memory]:
+        """Memories by id, wherever in the store they are."""
+        return reading.require(self.store, refs)
+
+    def timeline(self, anchor: Memory, before: int = 5, after: int = 5) -> list[Memory]:
+        """A memory among its neighbours in time, oldest first."""
+        scope, filters = self.scope, Filters(summaries=True)
+        if scope.projects is None or anchor.project_id not in scope.projects:
+            scope = Scope(
+                projects=projects.family(self.store, projects.get(self.store, anchor.project_id))
+            )
+        if anchor.line_id and not anchor.merged_into_project:
+            scope = replace(scope, own_line=anchor.line_id)
+        earlier = reading.listed(self.store, scope, filters, before, beyond=anchor)
+        later = reading.listed(self.store, scope, filters, after, oldest_first=True, beyond=anchor)
+        return [*reversed(earlier), anchor, *later]
+
+
+def _catch_up(workspace: Workspace) -> Sight:
+    """A store that cannot be written can still be read, as it last was."""
+    try:
+        with workspace.store.impatient():
+            return reconcile(workspace)[0]
+    except StoreError as error:
+        logbook.say(f"recent merges may be missing: {error}")
+        return Sight.of(workspace.repo, workspace.settings, workspace.repo.refs())
