@@ -1,0 +1,1 @@
+"""Turning what agents do into memories."""

@@ -1,0 +1,82 @@
+import sys
+
+import click
+
+from git_mem import api, text
+from git_mem.cli import options, terminal
+from git_mem.errors import InputError
+from git_mem.model import TYPES, Draft
+from git_mem.workspace import Workspace
+
+
+@click.command("add")
+@click.argument("title")
+@click.option(
+    "-m",
+    "--message",
+    "paragraphs",
+    multiple=True,
+    metavar="TEXT",
+    help="A paragraph of detail; - reads standard input.",
+)
+@click.option(
+    "-t",
+    "--type",
+    "kind",
+    default="discovery",
+    metavar="TYPE",
+    help=f"One of {', '.join(TYPES)}. Default: discovery.",
+)
+@click.option(
+    "-f", "--file", "files", multiple=True, metavar="PATH", help="A file that it is about."
+)
+@click.option(
+    "--concept",
+    "concepts",
+    multiple=True,
+    metavar="WORD",
+    help="A word to filter by, such as gotcha.",
+)
+@click.option("--supersedes", multiple=True, metavar="ID", help="Retire this older memory.")
+@click.option("--local", is_flag=True, help="Never send it with sync.")
+@options.as_json
+def command(
+    title: str,
+    paragraphs: tuple[str, ...],
+    kind: str,
+    files: tuple[str, ...],
+    concepts: tuple[str, ...],
+    supersedes: tuple[str, ...],
+    local: bool,
+    as_json: bool,
+) -> None:
+    """Remember something.
+
+    It is filed on the current branch, and joins the project when that branch is merged. Secrets
+    and <private> text are removed first.
+
+    \b
+    Example:
+      git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
+    """
+    if kind.lower() not in TYPES:
+        raise InputError(f"{kind!r} is not a type; choose from {', '.join(TYPES)}")
+    workspace = Workspace.open()
+    draft = Draft(
+        title=title,
+        type=kind,
+        narrative="\n\n".join(_standard_input() if part == "-" else part for part in paragraphs),
+        concepts=options.words(concepts),
+        files_modified=tuple(workspace.repo.relative(path) for path in files),
+        local=local,
+    )
+    memory = api.remember(workspace, draft, supersedes=options.refs(supersedes))
+    if as_json:
+        terminal.print_json(memory.as_json())
+    else:
+        adopted = ", and adopted at once" if memory.merged_into_project else ""
+        click.echo(text.one_line(f"Added {memory.ref} to {memory.project}{adopted}."))
+
+
+def _standard_input() -> str:
+    return text.decode(sys.stdin.buffer.read(), "standard input")

@@ -1,0 +1,86 @@
+import click
+
+from git_mem import api, logbook, text
+from git_mem.adoption.outcome import Change
+from git_mem.cli import options, terminal
+from git_mem.errors import MemError
+from git_mem.store import projects
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+_VERBS = {True: ("Adopted", "Would adopt"), False: ("Withdrew", "Would withdraw")}
+
+
+@click.command("adopt")
+@options.dry_run
+@click.option("--branch", metavar="NAME", help="Adopt this branch's memories, whatever git shows.")
+@click.option("--undo", is_flag=True, help="Take back the last adoption, or that of --branch.")
+@click.option("--all-projects", is_flag=True, help="Go through every repository that is set up.")
+@options.as_json
+def command(
+    dry_run: bool, branch: str | None, undo: bool, all_projects: bool, as_json: bool
+) -> int:
+    """Adopt the memories of branches whose work has landed.
+
+    Git's hooks do this by themselves, as does every command that reads. Run it to see the
+    evidence, or to overrule it: --branch and --undo outrank detection.
+
+    \b
+    Examples:
+      git mem adopt --dry-run
+      git mem adopt --branch feature-x
+      git mem adopt --undo --branch feature-x
+    """
+    if all_projects and (branch or undo):
+        raise click.UsageError("--branch and --undo apply to one project; leave out --all-projects")
+    if all_projects:
+        return _adopt_everywhere(dry_run=dry_run, as_json=as_json)
+    report = api.adopt(Workspace.open(), branch=branch, undo=undo, dry_run=dry_run)
+    if as_json:
+        terminal.print_json(report.as_json())
+    else:
+        _print(report)
+    return 0
+
+
+def _adopt_everywhere(*, dry_run: bool, as_json: bool) -> int:
+    reports, failures = [], []
+    for clone in projects.clones(View.unreconciled().store):
+        try:
+            reports.append(api.adopt(Workspace.of_clone(clone), dry_run=dry_run))
+        except (MemError, OSError) as error:
+            failures.append({"path": clone.folder, "error": str(error)})
+            logbook.say(f"skipped {clone.folder}: {error}")
+    if as_json:
+        total = api.AdoptionReport.combined(reports, dry_run=dry_run).as_json()
+        terminal.print_json(
+            total | {"projects": [r.as_json() for r in reports], "errors": failures}
+        )
+    else:
+        for report in reports:
+            _print(report)
+    return 1 if failures else 0
+
+
+def _print(report: api.AdoptionReport) -> None:
+    rows = [_describe(change, report.dry_run) for change in report.outcome.changes]
+    rows = rows or ["Nothing to adopt or withdraw."]
+    rows += [
+        f"{status.line.name} has probably landed: {status.share_on_trunk:.0%} of the lines it adds "
+        f"are on the trunk. If so, run `git mem adopt --branch {status.line.name}`."
+        for status in report.suggestions
+    ]
+    click.echo(
+        text.one_line(f"{report.project}: scanned {text.count(report.lines_scanned, 'line')}.")
+    )
+    for row in rows:
+        click.echo(f"  {text.one_line(row)}")
+
+
+def _describe(change: Change, dry_run: bool) -> str:
+    summaries = sum(ref.is_summary for ref in change.refs)
+    amount = text.count(len(change.refs) - summaries, "observation")
+    if summaries:
+        amount += f" and {text.count(summaries, 'summary')}"
+    verb = _VERBS[change.adopted][dry_run]
+    return f"{verb} {amount} from {change.line} ({change.why}; evidence: {change.why.evidence})."

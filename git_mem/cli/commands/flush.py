@@ -1,0 +1,20 @@
+import click
+
+from git_mem import aftermath, worker
+from git_mem.workspace import Workspace
+
+
+@click.command("flush")
+def command() -> None:
+    """Do the queued work now, and wait for it.
+
+    Turns agents' queued events into memories, and finishes any search for landed branches that a
+    hook had no time for. The background worker does both by itself.
+
+    \b
+    Example:
+      git mem flush && git mem log
+    """
+    workspace = Workspace.open()
+    worker.flush(workspace)
+    aftermath.after_change(workspace)

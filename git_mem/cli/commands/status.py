@@ -1,0 +1,84 @@
+import click
+
+from git_mem import rendering, text
+from git_mem.adoption import overview
+from git_mem.adoption.overview import LineStatus
+from git_mem.adoption.reconcile import reconcile
+from git_mem.cli import options, terminal
+from git_mem.model import SUMMARY, Filters
+from git_mem.store import selection
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+_ORDER = (overview.OPEN, overview.PROBABLY_LANDED, overview.LANDED, overview.ABANDONED)
+_ROLES = dict(zip(_ORDER, ("type", "warning", "good", "aside"), strict=True))
+_MOST_FINISHED = 10
+
+
+@click.command("status")
+@click.option("--all", "every_line", is_flag=True, help="List every landed and abandoned branch.")
+@options.as_json
+def command(every_line: bool, as_json: bool) -> None:
+    """Show where the project's memory stands.
+
+    Each branch with memories is open, landed, probably landed (most of what it adds is on the
+    trunk; confirm with `git mem adopt --branch`) or abandoned (deleted without landing).
+
+    \b
+    Example:
+      git mem status
+    """
+    workspace = Workspace.open()
+    sight, _ = reconcile(workspace, thorough=True)
+    view, store = View.of(workspace, sight), workspace.store
+    lines = overview.overview(store, workspace.project, (workspace.repo, sight))
+    observations = selection.count(store, view.scope, Filters())
+    summaries = selection.count(store, view.scope, Filters(types=(SUMMARY,)))
+    facts = {
+        "project": workspace.project.name,
+        "trunk": sight.trunk,
+        "branch": workspace.repo.branch(),
+        "store": store.home,
+        "observations": observations,
+        "summaries": summaries,
+    }
+    if as_json:
+        terminal.print_json(facts | {"lines": [status.as_json() for status in lines]})
+        return
+    headers = {
+        "Project": f"{workspace.project.name}, with trunk {sight.trunk}",
+        "Visible": f"{text.count(observations, 'observation')}, {text.count(summaries, 'summary')}",
+        "Store": store.home,
+    }
+    rows = [f"{name + ':':<10}{text.one_line(value)}" for name, value in headers.items()]
+    terminal.page(view.settings, rows + _lines(lines, terminal.painter(view.settings), every_line))
+
+
+def _lines(lines: list[LineStatus], paint: rendering.Paint, every_line: bool) -> list[str]:
+    shown = []
+    for state in _ORDER:
+        group = [status for status in lines if status.state == state]
+        is_finished = state in (overview.LANDED, overview.ABANDONED)
+        shown += group[:_MOST_FINISHED] if is_finished and not every_line else group
+    state_width = max((len(status.state) for status in shown), default=0)
+    name_width = max((len(status.line.name) for status in shown), default=0)
+    rows = [
+        f"  {paint(status.state.ljust(state_width), _ROLES[status.state])}  "
+        f"{text.one_line(status.line.name).ljust(name_width)}  {text.one_line(_remarks(status))}"
+        for status in shown
+    ]
+    if hidden := len(lines) - len(shown):
+        rows.append(f"  and {hidden} older; see `git mem status --all`")
+    return ["", *rows] if rows else []
+
+
+def _remarks(status: LineStatus) -> str:
+    remarks = [text.count(status.memories, "memory")]
+    if status.adoption:
+        amount = "" if status.adopted == status.memories else f"{status.adopted} "
+        remarks.append(f"{amount}adopted ({status.adoption})")
+    if status.undone:
+        remarks.append(f"{status.undone} held back by --undo")
+    if status.share_on_trunk:
+        remarks.append(f"{status.share_on_trunk:.0%} of its added lines are on the trunk")
+    return ", ".join(remarks)

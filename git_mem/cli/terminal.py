@@ -1,0 +1,71 @@
+"""Writing to the terminal: JSON, and text that is coloured and paged as git's own is."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+
+import click
+
+from git_mem import rendering
+from git_mem.config import Settings
+from git_mem.errors import InputError
+from git_mem.git import process
+from git_mem.model import Memory
+from git_mem.view import View
+
+_CODES = {"id": "33", "type": "36", "aside": "2", "warning": "31", "title": "1", "good": "32"}
+_OFF = ("false", "no", "off", "0", "never")
+
+
+def print_json(value: object) -> None:
+    """On one line, and in ASCII, so that it reads the same in every locale and terminal."""
+    print(json.dumps(value))
+
+
+def print_memories(view: View, memories: Sequence[Memory], *, as_json: bool) -> None:
+    if as_json:
+        print_json([memory.as_json() for memory in memories])
+    else:
+        rows = rendering.index(memories, painter(view.settings), projects=view.project is None)
+        page(view.settings, rows)
+
+
+def painter(settings: Settings) -> rendering.Paint:
+    """Follows `color.mem`, `color.ui` and `NO_COLOR`."""
+    wish = (settings.get("color.mem") or settings.get("color.ui") or "auto").lower()
+    is_seen = sys.stdout.isatty() or "GIT_PAGER_IN_USE" in os.environ
+    is_able = os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR")
+    if wish == "always" or (wish not in _OFF and is_seen and is_able):
+        return lambda text, role: f"\033[{_CODES[role]}m{text}\033[m"
+    return rendering.plain
+
+
+def page(settings: Settings, rows: Iterable[str]) -> None:
+    """Print rows, through git's pager if this is a terminal."""
+    text = "".join(f"{row}\n" for row in rows)
+    if pager := text and _pager(settings):
+        env = {"LESS": "FRX", "LV": "-c", **os.environ}
+        data = text.encode(sys.stdout.encoding, "replace")
+        not_found = 127
+        if subprocess.run(pager, shell=True, input=data, env=env).returncode != not_found:
+            return
+    sys.stdout.write(text)
+
+
+def confirm(question: str) -> None:
+    """Returns on a yes. Anything else, and the end of input, stops the command."""
+    click.echo(f"{question} [y/N] ", nl=False, err=True)
+    answer = sys.stdin.readline()
+    if not (answer and sys.stdin.isatty()):
+        click.echo(err=True)
+    if answer.strip().lower() not in ("y", "yes"):
+        raise InputError("nothing was changed; answer y, or pass --yes")
+
+
+def _pager(settings: Settings) -> str | None:
+    if not sys.stdout.isatty() or (settings.get("pager.mem") or "").lower() in _OFF:
+        return None
+    pager = os.fsdecode(process.run(os.getcwd(), ["var", "GIT_PAGER"]).stdout).strip()
+    return None if pager == "cat" else pager

@@ -1,0 +1,1 @@
+"""Named sets of memories that a model answers questions about."""

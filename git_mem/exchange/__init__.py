@@ -1,0 +1,1 @@
+"""Memories in and out of the store, as records."""

@@ -1,0 +1,31 @@
+"""The store as records that an import can rebuild it from."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from git_mem.exchange import lineage
+from git_mem.model import Ref
+from git_mem.store import lines, projects, reading
+from git_mem.store.database import Store
+
+
+def records(store: Store, project_ids: Sequence[int] | None) -> Iterator[dict[str, object]]:
+    @cache
+    def home(project_id: int) -> dict[str, object]:
+        project = projects.get(store, project_id)
+        identity = {"uid": project.uid, "name": project.name, "remote": project.remote}
+        return {**identity, "aliases": projects.aliases(store, project)}
+
+    described: set[int] = set()
+    for memory in reading.everything(store, project_ids):
+        record = memory.as_json() | {"home": home(memory.project_id), "dropped": memory.dropped}
+        if memory.superseded_by:
+            successors = reading.get(store, [Ref.of(memory.superseded_by)])
+            record["superseded_by_uid"] = successors[0].uid if successors else None
+        if memory.line_id:
+            line = lines.get(store, memory.line_id)
+            is_first = line.id not in described
+            described.add(line.id)
+            record["line"] = lineage.describe(store, line, with_checkpoints=is_first)
+            record |= {"awaits": memory.awaits, "vetoed": memory.vetoed}
+        yield record

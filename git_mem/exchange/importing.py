@@ -1,0 +1,168 @@
+"""Filing records in the store: all of them, or none."""
+
+import posixpath
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+
+from git_mem.adoption import placement
+from git_mem.adoption.reconcile import reconcile
+from git_mem.errors import InputError
+from git_mem.exchange.fields import Fields
+from git_mem.exchange.lineage import Restorer
+from git_mem.exchange.records import Record, label
+from git_mem.model import Adoption, Place, Project, Ref
+from git_mem.store import ledger, lines, projects, reading, writing
+from git_mem.store.database import Store
+from git_mem.workspace import Workspace
+
+_IMPORTED = Adoption(how="import", evidence="import")
+
+
+@dataclass(frozen=True)
+class Tally:
+    observations: int = 0
+    summaries: int = 0
+    skipped: int = 0
+    notes: tuple[str, ...] = ()  # for the user
+
+    def as_json(self) -> dict[str, object]:
+        return {"imported": self.observations + self.summaries, **vars(self)}
+
+
+def load(
+    store: Store,
+    workspace: Workspace | None,
+    records: Sequence[Record],
+    *,
+    keep_names: bool = False,
+) -> Tally:
+    """A record goes to its own project if it names one, else to the workspace's trunk or line."""
+    with store.transaction(), ExitStack() as stack:
+        here = None
+        if workspace and any(record.project is None for record in records):
+            here, _ = stack.enter_context(placement.filing(workspace))
+        importer = _Importer(store, workspace, here, keep_names)
+        added = [ref for record in records if (ref := importer.add(record))]
+        importer.finish()
+        if workspace and any(record.line for record in records):
+            reconcile(workspace, thorough=True)
+    summaries = sum(ref.is_summary for ref in added)
+    return Tally(len(added) - summaries, summaries, len(records) - len(added))
+
+
+class _Importer:
+    def __init__(
+        self, store: Store, workspace: Workspace | None, here: Place | None, keep_names: bool
+    ) -> None:
+        self._store, self._workspace, self._here, self._keep_names = (
+            store,
+            workspace,
+            here,
+            keep_names,
+        )
+        self._restorer = Restorer(store)
+        self._projects: dict[tuple[str, str], Project] = {}
+        self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
+        self._successors: dict[Ref, str] = {}
+
+    def add(self, record: Record) -> Ref | None:
+        try:
+            place, draft = self._place(record), record.draft
+            if not record.home:
+                read, modified = self._paths(draft.files_read), self._paths(draft.files_modified)
+                draft = replace(draft, files_read=read, files_modified=modified)
+            ref = writing.add_if_new(self._store, draft, place)
+        except InputError as error:
+            raise InputError(f"{record.where}: {error}; nothing was imported") from None
+        if ref:
+            self._note_pointers(record, ref, place)
+        return ref
+
+    def finish(self) -> None:
+        store = self._store
+        self._restorer.finish()
+        for (project_id, line_id, why), refs in self._adoptions.items():
+            ledger.adopt(store, refs, projects.get(store, project_id), line_id, why)
+        ids = {
+            memory.uid: memory.id for memory in reading.with_uids(store, self._successors.values())
+        }
+        for ref, uid in self._successors.items():
+            writing.mark(store, [ref], superseded_by=ids.get(uid))
+
+    def _note_pointers(self, record: Record, ref: Ref, place: Place) -> None:
+        pointers = {
+            name: getattr(record, name) for name in ("archived_at", "stale_reason", "dropped")
+        }
+        if record.vetoed or any(value is not None for value in pointers.values()):
+            writing.mark(self._store, [ref], vetoed=record.vetoed, **pointers)
+        if record.merged_into_project:
+            key = (place.project_id, place.line_id, record.adoption or _IMPORTED)
+            self._adoptions.setdefault(key, []).append(ref)
+        if record.superseded_by_uid:
+            self._successors[ref] = record.superseded_by_uid
+
+    def _place(self, record: Record) -> Place:
+        if record.project is None:
+            if self._here is None:
+                raise InputError(
+                    "the record has no `project`, and this is no repository that is set up"
+                )
+            return self._here
+        name, _, branch = record.project.partition("/")
+        if not name:
+            name, branch = record.project, ""
+        project = self._project(name, record.home)
+        # An export's label is kept as it is, even if its project has been renamed since.
+        keeps_label = record.home or self._keep_names
+        place = Place(
+            project_id=project.id,
+            project=record.project
+            if keeps_label
+            else "/".join(filter(None, (project.name, branch))),
+            branch=record.branch or branch or None,
+        )
+        if record.line:
+            line, awaits = self._restorer.line(project, record.line, record.awaits)
+            return replace(place, line_id=line.id, awaits=awaits)
+        if branch:
+            return replace(place, line_id=lines.imported(self._store, project, branch).id, awaits=1)
+        return place
+
+    def _project(self, name: str, home: Fields | None) -> Project:
+        key = (name, home.text("uid") if home else "")
+        if key not in self._projects:
+            self._projects[key] = (
+                self._exported_project(home) if home else self._named_project(name)
+            )
+        return self._projects[key]
+
+    def _named_project(self, name: str) -> Project:
+        spelling = name if self._keep_names else projects.normalise_name(name) or name
+        known = projects.named(self._store, spelling, exactly=True)
+        return known or projects.create(self._store, spelling)
+
+    def _exported_project(self, home: Fields) -> Project:
+        store, name = self._store, label(home, "name") or "project"
+        uid, remote = label(home, "uid"), label(home, "remote")
+        namesake = projects.named(store, name, exactly=True)
+        if namesake and (namesake in self._projects.values() or (remote and namesake.remote)):
+            namesake = None
+        project = (
+            (uid and projects.with_uid(store, uid))
+            or (remote and projects.with_remote(store, remote))
+            or namesake
+            or projects.create(store, name, remote, uid)
+        )
+        for alias in home.texts("aliases"):
+            projects.add_alias(store, project, alias)
+        return project
+
+    def _paths(self, paths: Sequence[str]) -> tuple[str, ...]:
+        return tuple(self._path(path.replace("\\", "/")) for path in paths)
+
+    def _path(self, path: str) -> str:
+        if self._workspace and posixpath.isabs(path):
+            with suppress(InputError):
+                return self._workspace.repo.relative(path)
+        return posixpath.normpath(path)

@@ -1,0 +1,92 @@
+"""A memory on its way in, with whatever is known of where it belongs."""
+
+from dataclasses import dataclass, fields
+
+from git_mem.errors import InputError
+from git_mem.exchange.fields import Fields
+from git_mem.model import LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Adoption, Draft, Memory
+from git_mem.redact import redact
+from git_mem.text import one_line
+
+_PROSE = ("subtitle", "narrative", *SUMMARY_FIELDS)
+_DERIVED = {"ref", "stale", "home", "line", "superseded_by_uid"}
+KNOWN_FIELDS = {field.name for field in fields(Memory)} | _DERIVED
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    draft: Draft
+    where: str = ""  # its place in the source, for messages
+    project: str | None = None  # `shop` or `shop/<line>`; None for the current trunk or line
+    branch: str | None = None
+    merged_into_project: str | None = None
+    adoption: Adoption | None = None
+    archived_at: str | None = None
+    stale_reason: str | None = None
+    superseded_by_uid: str | None = None
+    # What only an export has: the project's identity, and the line's.
+    home: Fields | None = None
+    line: Fields | None = None
+    awaits: int = 0
+    vetoed: bool = False
+    dropped: int | None = None
+
+
+def parse(given: Fields, where: str = "") -> Record:
+    return Record(
+        draft=parse_draft(given),
+        where=where,
+        project=label(given, "project"),
+        branch=label(given, "branch"),
+        merged_into_project=label(given, "merged_into_project"),
+        adoption=parse_adoption(given.child("adoption")),
+        archived_at=given.time("archived_at"),
+        stale_reason=label(given, "stale_reason"),
+        superseded_by_uid=given.optional("superseded_by_uid"),
+        home=given.child("home"),
+        line=given.child("line"),
+        awaits=given.number("awaits") or 0,
+        vetoed=given.flag("vetoed"),
+        dropped=given.number("dropped"),
+    )
+
+
+def parse_draft(given: Fields) -> Draft:
+    kind = given.text("type").strip().lower() or "discovery"
+    title = given.text("title")
+    if kind == SUMMARY and not title.strip():
+        title = one_line(redact(given.text("request")), 200)
+    if not title.strip():
+        raise InputError("the record has no `title`")
+    return Draft(
+        title=title,
+        type=kind,
+        created_at=given.time("created_at") or "",
+        uid=given.text("uid"),
+        key=given.optional("key"),
+        commit=given.optional("commit"),
+        source=given.text("source") or "import",
+        author=given.optional("author"),
+        session=given.optional("session"),
+        local=given.flag("local"),
+        **{name: given.text(name) for name in _PROSE},  # type: ignore[arg-type]
+        **{name: given.texts(name) for name in LIST_FIELDS},  # type: ignore[arg-type]
+    )
+
+
+def parse_adoption(given: Fields | None) -> Adoption | None:
+    if given is None:
+        return None
+    return Adoption(
+        how=label(given, "how") or "import",
+        evidence=label(given, "evidence") or "import",
+        commit=label(given, "commit"),
+        via=label(given, "via"),
+        at=given.time("at") or "",
+    )
+
+
+def label(given: Fields, name: str) -> str | None:
+    """A short text that is stored beside a memory, and so is redacted like one."""
+    text = given.text(name)
+    return one_line(redact(text), 500) or None if text else None

@@ -1,0 +1,1 @@
+"""Generated blocks in folder context files."""

@@ -1,0 +1,5 @@
+"""Agents' lifecycle hooks."""
+
+
+def run(client: str) -> int:
+    return 0

@@ -1,0 +1,83 @@
+"""The one detached process that does a store's slow work, and exits when there is none left."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from git_mem import background, logbook
+from git_mem.adoption.reconcile import reconcile, reconcile_fully
+from git_mem.capture import drain
+from git_mem.config import store_home
+from git_mem.store import checkpoints, watermarks
+from git_mem.vectors import indexing
+from git_mem.workspace import Workspace
+
+_SLICE_SECONDS = 3.0
+_POLL_SECONDS = 0.02
+_LOW_PRIORITY = 15
+
+
+@contextmanager
+def taking_over(home: str) -> Iterator[None]:
+    """Wait for the worker's next pause, and keep it away while work is done in the foreground."""
+    lock = background.WorkerLock(home)
+    while not lock.acquire():
+        time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
+        background.resume(home)
+
+
+def flush(workspace: Workspace) -> None:
+    """Do now all that is queued for this repository, short of embedding."""
+    with taking_over(workspace.store.home):
+        if outcome := str(reconcile_fully(workspace)[1]):
+            logbook.say(outcome)
+        drain.drain(workspace)
+
+
+def main() -> None:
+    if hasattr(os, "nice"):
+        os.nice(_LOW_PRIORITY)
+    home = store_home()
+    lock = background.WorkerLock(home)
+    while background.has_requests(home) and lock.acquire():
+        try:
+            for folder in background.take_requests(home):
+                _serve(home, folder)
+        finally:
+            lock.release()
+        if background.has_requests(home):
+            time.sleep(3 * _POLL_SECONDS)  # a foreground command may be waiting for the lock
+
+
+def _serve(home: str, folder: str) -> None:
+    try:
+        workspace = Workspace.open(folder)
+        try:
+            if not _work_one_slice(workspace):
+                background.ask(home, folder)
+        finally:
+            workspace.store.close()
+    except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
+        logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
+
+
+def _work_one_slice(workspace: Workspace) -> bool:
+    """Returns whether all is done."""
+    store, unfinished = workspace.store, False
+    if checkpoints.backlog(store, workspace.project, workspace.clone.id):
+        _, outcome = reconcile(workspace, thorough=True)
+        unfinished = outcome.unfinished
+        if outcome.changes:
+            watermarks.leave_news(store, workspace.clone.id, str(outcome))
+    drain.drain(workspace)
+    embedded = indexing.catch_up(store, workspace.settings, seconds=_SLICE_SECONDS)
+    return embedded and not unfinished
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,172 @@
+"""Real repositories and the real executable, sealed off from the user's own."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from itertools import count
+from pathlib import Path
+
+GITCONFIG = """\
+[user]
+\tname = Dev
+\temail = dev@example.com
+[init]
+\tdefaultBranch = main
+[pull]
+\trebase = false
+[advice]
+\tdetachedHead = false
+[gc]
+\tauto = 0
+[mem]
+\tsemantic = false
+"""
+# Only what finds programs and downloads the embedding model is inherited.
+INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PYENV_", "TMPDIR")
+MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+_serial = count()
+
+
+def sealed_environment(root):
+    home = root / "home"
+    home.mkdir()
+    (home / ".gitconfig").write_text(GITCONFIG)
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(INHERITED) or name.lower().endswith("_proxy")
+    }
+    return kept | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "HF_HOME": MODELS,
+        "HOME": str(home),
+        "GIT_MEM_HOME": str(root / "store"),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_EDITOR": "true",
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+    }
+
+
+def sql(query, *values):
+    """Rows of the store, read without running git mem: this shows what a hook did."""
+    path = Path(os.environ["GIT_MEM_HOME"], "memory.db")
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+        return db.execute(query, values).fetchall()
+
+
+def pointer(title):
+    """The `merged_into_project` of the one observation with this title."""
+    ((value,),) = sql("SELECT merged_into_project FROM observations WHERE title = ?", title)
+    return value
+
+
+class Repo:
+    """A worktree to run commands in. Each fails the test unless `check=False`."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    @classmethod
+    def create(cls, path, *options):
+        """A new repository with one commit, where git mem is not set up."""
+        path.mkdir(parents=True)
+        repo = cls(path)
+        repo.git("init", "-q", *options)
+        repo.write("app.txt", "".join(f"{n}\n" for n in range(1, 41)))
+        repo.commit("README", str(path), "Start")
+        return repo
+
+    def run(self, *command, stdin="", env=None, check=True):
+        done = subprocess.run(
+            [str(word) for word in command],
+            cwd=self.path,
+            env=os.environ | (env or {}),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=600,
+        )
+        assert not check or done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
+        # A hook exits 0 even on a bug.
+        assert "Traceback" not in done.stderr, done.stderr
+        assert "unexpected error" not in done.stderr, done.stderr + _log()
+        return done
+
+    def git(self, *arguments, **options):
+        return self.run("git", *arguments, **options).stdout.strip()
+
+    def mem(self, *arguments, **options):
+        return self.git("mem", *arguments, **options)
+
+    def json(self, *arguments, **options):
+        return json.loads(self.mem(*arguments, "--json", **options))
+
+    def refusal(self, *arguments, **options):
+        """The message of a git mem command that must fail."""
+        done = self.run("git", "mem", *arguments, check=False, **options)
+        assert done.returncode in (1, 2), done.stdout
+        return done.stderr
+
+    def init(self, *options):
+        self.mem("init", "--no-history", *options)
+        return self
+
+    def write(self, name, content):
+        file = self.path / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return file
+
+    def commit(self, name, content=None, message=None):
+        """Write a file, by default with new content, and commit everything. Returns the id."""
+        self.write(name, f"{name} {next(_serial)}\n" if content is None else content)
+        self.git("add", "-A")
+        self.git("commit", "-qm", message or f"Edit {name}")
+        return self.git("rev-parse", "HEAD")
+
+    def set_line(self, number, text):
+        rows = (self.path / "app.txt").read_text().splitlines()
+        rows[number - 1] = text
+        return self.commit("app.txt", "\n".join(rows) + "\n", f"Set line {number} to {text}")
+
+    def add(self, title, *options):
+        return self.json("add", title, *options)
+
+    def load(self, *records):
+        self.mem("import", "-", stdin="".join(json.dumps(record) + "\n" for record in records))
+
+    def titles(self, *options):
+        """What `git mem log` shows here."""
+        return [memory["title"] for memory in self.json("log", "-n", 1000, *options)]
+
+    def worktree(self, name):
+        path = self.path.parent / name
+        self.git("worktree", "add", "-q", "-b", name, path)
+        return Repo(path)
+
+    def feature(self, name):
+        """A worktree on a new branch, with two commits and the memory `note-<name>`."""
+        tree = self.worktree(name)
+        tree.commit(f"{name}.txt", message=f"Begin {name}")
+        tree.add(f"note-{name}")
+        tree.commit(f"{name}.txt", message=f"Finish {name}")
+        return tree
+
+    def squash(self, branch, message="A title only"):
+        """Returns what the hooks printed."""
+        self.git("merge", "-q", "--squash", branch)
+        return self.run("git", "commit", "-qm", message).stderr
+
+    def clone(self, path, *options):
+        self.git("clone", "-q", "--no-local", *options, self.path, path)
+        return Repo(path)
+
+
+def _log():
+    log = Path(os.environ["GIT_MEM_HOME"], "git-mem.log")
+    return log.read_text() if log.exists() else ""
