@@ -1,0 +1,24 @@
+"""Hiding memories from listings, searches and context, and bringing them back."""
+
+from collections.abc import Iterable
+
+from git_mem import aftermath, dates
+from git_mem.model import Memory, Ref
+from git_mem.store import writing
+from git_mem.view import View
+
+
+def archive(view: View, refs: Iterable[Ref], *, undo: bool = False) -> list[Memory]:
+    """Hide memories or, with `undo`, restore archived and superseded ones. Returns them all."""
+    store = view.store
+    with store.transaction():
+        memories = view.get(refs)
+        chosen = [memory.ref for memory in memories]
+        if undo:
+            writing.mark(store, chosen, archived_at=None, superseded_by=None)
+        else:
+            shown = [memory.ref for memory in memories if not memory.archived_at]
+            writing.mark(store, shown, archived_at=dates.now())
+    if view.workspace:
+        aftermath.after_change(view.workspace)
+    return view.get(chosen)
