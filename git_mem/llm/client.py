@@ -1,0 +1,185 @@
+"""The configured language model: checked replies, retries, and a daily cap on what it costs."""
+
+import hashlib
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from git_mem.config import Settings
+from git_mem.errors import InputError, MemError
+from git_mem.llm import credentials, replies
+from git_mem.llm.claude import ClaudeCode
+from git_mem.llm.provider import AttemptError, LlmError, Provider, Request, Response, Schema
+from git_mem.llm.servers import Anthropic, OpenAI
+from git_mem.redact import redact
+from git_mem.store import spending
+from git_mem.store.database import Store
+from git_mem.store.spending import Spend
+from git_mem.text import storable, tokens
+
+__all__ = ["LlmError", "Model", "Reply", "connect", "problem"]
+
+PROVIDERS = ("none", "claude", "anthropic", "openai")
+INHERIT = "inherit"
+ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 1.0
+_LONGEST_PAUSE_SECONDS = 30.0
+_DEFAULT_MODELS = {"claude": "haiku", "anthropic": "claude-haiku-5-5"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    data: Any  # what `validate` returned; failing that, the JSON if a schema was given
+    tokens: int  # of every attempt
+
+
+@dataclass(frozen=True)
+class Model:
+    provider: str
+    name: str  # empty for whichever Claude Code uses by default
+    backend: Provider
+    store: Store
+    timeout: int
+    daily_tokens: int
+
+    def complete(
+        self,
+        system: str,
+        prompt: str,
+        *,
+        schema: Schema | None = None,
+        validate: Callable[[Any], Any] | None = None,
+    ) -> Reply:
+        """Ask until a reply is usable, or raise LlmError. Do not call it in a transaction.
+
+        `validate` is given the JSON, or with no schema the text. It rejects a reply by raising
+        ValueError or InputError, whose message the model is shown on its next attempt.
+        """
+        first = Request(self.name, _sendable(system), _sendable(prompt), schema, self.timeout)
+        request, spent, cause = first, 0, ""
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                response = self._send(request)
+            except AttemptError as error:
+                cause = str(error)
+                if error.lasting or error.wait > _LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS:
+                    break
+                backoff = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) * random.uniform(1, 1.25)
+                time.sleep(max(backoff, error.wait))
+                continue
+            spent += response.tokens
+            try:
+                return _checked(response, schema, validate, spent)
+            except (ValueError, InputError) as flaw:
+                cause = f"its reply was unusable: {flaw}; try another mem.llmModel"
+                note = f"\n\nYour last reply could not be used: {flaw}. Reply again."
+                request = replace(first, prompt=first.prompt + note)
+        raise LlmError(f"the {self.provider} provider gave no answer: {cause}")
+
+    def obstacle(self) -> str | None:
+        """What is known, without asking, to stand in the way of an answer."""
+        if spending.today(self.store).tokens >= self.daily_tokens:
+            return self._over_the_cap()
+        cause = spending.refusal(self.store, self._setup)
+        return cause and f"on the last call to the {self.provider} provider, {cause}"
+
+    def _send(self, request: Request) -> Response:
+        estimate = tokens(request.system + request.prompt)
+        # The estimate is booked first, so that processes asking at once share one cap.
+        with self.store.transaction():
+            if spending.today(self.store).tokens + estimate > self.daily_tokens:
+                raise LlmError(self._over_the_cap())
+            self._book(Spend(estimate, calls=1))
+        try:
+            response = self.backend.send(request)
+        except AttemptError as error:
+            self._book(Spend(0 if error.billed else -estimate, calls=0))
+            if error.lasting:
+                spending.set_refusal(self.store, self._setup, error.cause)
+            raise
+        used = response.tokens or estimate + tokens(response.text)
+        self._book(Spend(used - estimate, calls=0))
+        spending.set_refusal(self.store, self._setup, None)
+        return replace(response, tokens=used)
+
+    def _book(self, spend: Spend) -> None:
+        spending.record(self.store, self.provider, self.name, spend)
+
+    def _over_the_cap(self) -> str:
+        return (
+            f"the daily cap of {self.daily_tokens:,} model tokens leaves no room for a request "
+            f"({spending.today(self.store).tokens:,} spent); raise mem.dailyTokens, or wait a day"
+        )
+
+    @property
+    def _setup(self) -> str:
+        described = storable(f"{self.provider} {self.name} {self.backend.identity}")
+        return hashlib.sha256(described.encode()).hexdigest()[:16]
+
+
+def connect(settings: Settings, store: Store, *, agent_model: str | None = None) -> Model | None:
+    """The model that the user has opted into, if any. Raises LlmError if its set-up is lacking.
+
+    `agent_model` is the one that the agent is using, for `mem.llmModel=inherit`.
+    """
+    provider = settings.choice("provider", PROVIDERS) if settings.text("provider") else "none"
+    if provider == "none":
+        return None
+    return Model(
+        provider,
+        _model_name(settings, store, provider, agent_model),
+        _backend(settings, store, provider),
+        store,
+        max(settings.number("llmTimeout"), 1),
+        settings.number("dailyTokens"),
+    )
+
+
+def problem(settings: Settings, store: Store) -> str | None:
+    """Why the configured model would not answer, with the remedy. It sends nothing."""
+    try:
+        model = connect(settings, store, agent_model=_inherited(store, settings))
+    except MemError as error:
+        return str(error)
+    return model.obstacle() if model else None
+
+
+def _inherited(store: Store, settings: Settings) -> str:
+    """Under `inherit`, not knowing the model yet is no fault: the first agent will name it."""
+    return spending.last_model(store, settings.text("provider").strip().lower()) or INHERIT
+
+
+def _backend(settings: Settings, store: Store, provider: str) -> Provider:
+    if provider == "claude":
+        return ClaudeCode.find(settings)
+    if provider == "anthropic":
+        return Anthropic(credentials.endpoint(credentials.ANTHROPIC, store.home))
+    return OpenAI(credentials.endpoint(credentials.OPENAI, store.home))
+
+
+def _model_name(settings: Settings, store: Store, provider: str, agent_model: str | None) -> str:
+    name = settings.text("llmModel").strip()
+    if name.lower() == INHERIT:
+        name = agent_model or spending.last_model(store, provider) or ""
+        if provider == "claude":
+            return storable(name)
+        name = name.removesuffix("[1m]")  # Claude Code's own mark for a long context
+    if name := name or _DEFAULT_MODELS.get(provider, ""):
+        return storable(name)
+    raise LlmError(f"the {provider} provider needs a model's name; set mem.llmModel")
+
+
+def _sendable(text: str) -> str:
+    return storable(redact(text))
+
+
+def _checked(
+    response: Response, schema: Schema | None, validate: Callable[[Any], Any] | None, spent: int
+) -> Reply:
+    text = replies.text_of(response)
+    data = replies.data_of(text, schema) if schema else None
+    accepted = validate(data if schema else text) if validate else None
+    return Reply(text, data if accepted is None else accepted, spent)
