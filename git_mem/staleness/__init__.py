@@ -1,0 +1,91 @@
+"""Noticing, as the trunk moves, that the files a memory is about have gone or been rewritten.
+
+Each file of a memory is watched from the version that the memory knew, its baseline. A memory is
+stale while every one of its files is deleted, or has kept little of its baseline.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from git_mem.git import files
+from git_mem.git.history import Commit
+from git_mem.model import Ref
+from git_mem.staleness import sampling
+from git_mem.staleness.timeline import NEXT_VERSION, Step, Timeline, Trace
+from git_mem.store import watches, writing
+from git_mem.workspace import Workspace
+
+# How much file content is read at once. What is left over is read when the file next changes.
+_HOOK_BYTES = 2_000_000
+_REVIEW_BYTES = 50_000_000
+
+
+def follow_trunk(
+    workspace: Workspace, old_tips: Sequence[str], new_tips: Sequence[str], gained: Sequence[Commit]
+) -> None:
+    """Called in the reconcile's transaction whenever the trunk has moved."""
+
+
+def follow(workspace: Workspace, gained: Sequence[Step], lost: Sequence[Step]) -> None:
+    """Take in the steps that the trunk has gained and lost. Call it after adoption."""
+    store, project = workspace.store, workspace.project
+    watches.unfollow(store, project, [step.commit.oid for step in lost])
+    # Another clone may have been here first, and memories have been made since.
+    followed = watches.follow(store, project, [step.commit.oid for step in gained])
+    changing = [step.commit for step in (*lost, *gained) if step.commit.oid not in followed]
+    paths = {path for commit in changing for path in commit.changes}
+    if touched := watches.on_paths(store, project, paths):
+        timeline = Timeline(gained, files.renames(workspace.repo, changing), lost, followed)
+        _judge(workspace, map(timeline.trace, touched), _HOOK_BYTES)
+
+
+def review(workspace: Workspace, past: Sequence[Step]) -> None:
+    """Judge memories that were mined or imported after the trunk had taken these steps."""
+    renames = files.renames(workspace.repo, [step.commit for step in past])
+    timeline = Timeline(past, renames)
+    with workspace.store.transaction():
+        unjudged = watches.unjudged(workspace.store, workspace.project)
+        _judge(workspace, map(timeline.trace_in_hindsight, unjudged), _REVIEW_BYTES)
+
+
+def note_uncommitted(workspace: Workspace, refs: Iterable[Ref]) -> None:
+    """New memories of uncommitted work are about the next version of its files, not the last."""
+    if workspace.repo.has_worktree and (new := watches.of_memories(workspace.store, refs)):
+        changed = files.uncommitted(workspace.repo, {watch.path for watch in new})
+        for watch in new:
+            if watch.path in changed:
+                watches.save(workspace.store, watch, watch.path, NEXT_VERSION, None)
+
+
+def reason(fates: Sequence[tuple[str, str | None]]) -> str | None:
+    """Why a memory is stale, given each of its files and what became of it."""
+    if not fates or not all(fate for _, fate in fates):
+        return None
+    (path, fate), *others = fates
+    return f"{path} was {fate}" + f", and {len(others)} more deleted or rewritten" * bool(others)
+
+
+def _judge(workspace: Workspace, found: Iterable[Trace | None], budget: int) -> None:
+    store, traces, affected = workspace.store, [trace for trace in found if trace], set()
+    pairs = [(t.baseline, t.current) for t in traces if t.baseline and t.current]
+    rewritten = sampling.rewritten(workspace, pairs, budget)
+    for trace in traces:
+        watch = trace.watch
+        fate = _fate(trace, (trace.baseline, trace.current) in rewritten)
+        if (trace.path, trace.baseline, fate) != (watch.path, watch.baseline, watch.fate):
+            watches.save(store, watch, trace.path, trace.baseline, fate)
+        if fate or watch.is_stale:
+            affected.add(watch.ref)
+    for ref, fates in watches.fates(store, affected).items():
+        writing.mark(store, [ref], stale_reason=reason(fates))
+
+
+def _fate(trace: Trace, is_rewritten: bool) -> str | None:
+    if trace.baseline and not trace.current:
+        fate, when = "deleted", "in"
+    elif is_rewritten:
+        fate, when = "largely rewritten", "by"
+    else:
+        return None
+    if (earlier := trace.watch.fate) and earlier.startswith(fate):
+        return earlier
+    return f"{fate} {when} {trace.commit[:7] if trace.commit else 'a reset'}"
