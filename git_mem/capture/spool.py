@@ -1,0 +1,119 @@
+"""The queue of agent events: one small file each, so that no lock can hold up a hook.
+
+A file's name is `<time>-<process>.<conversation>.<kind>`, so the state of the queue can be told
+from a listing. Processed events are kept for a while, a turn to a file.
+"""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+PROMPT, STEP, SUBAGENT, REPORT, STOP, END = "prompt", "step", "subagent", "report", "stop", "end"
+# A turn that has been silent for this long will get no Stop: its client was killed.
+ABANDONED_SECONDS = 3600
+
+_QUEUED, _PROCESSED = "spool", "events"
+_FILED = ".filed"
+_DAY = 86_400
+
+
+class Spool:
+    """One clone's events, in the store at `home`."""
+
+    def __init__(self, home: str, clone_uid: str) -> None:
+        self.home = home
+        self._folder = os.path.join(home, _QUEUED, tag(clone_uid))
+
+    def put(self, event: Mapping[str, object]) -> None:
+        name = f"{time.time_ns():020}-{os.getpid()}.{tag(str(event['session']))}.{event['kind']}"
+        os.makedirs(self.home, 0o700, exist_ok=True)
+        replace_file(os.path.join(self._folder, name), json.dumps(event).encode())
+
+    def conversations(self) -> dict[str, list[str]]:
+        """The names of each conversation's events, oldest first, by its tag."""
+        found: dict[str, list[str]] = {}
+        for name in _listing(self._folder):
+            if name[:20].isdigit() and name.count(".") >= 2:
+                found.setdefault(name.split(".")[1], []).append(name)
+        return found
+
+    def read(self, name: str) -> bytes:
+        with open(os.path.join(self._folder, name), "rb") as file:
+            return file.read()
+
+    def hold(self, names: Sequence[str]) -> None:
+        """Mark the events of an unfinished turn as filed, and keep them for the rest of it."""
+        for name in names:
+            if not is_filed(name):
+                path = os.path.join(self._folder, name)
+                os.replace(path, path + _FILED)
+
+    def retire(self, names: Sequence[str]) -> None:
+        """Move a turn's events out of the queue."""
+        kept = os.path.join(self.home, _PROCESSED, f"{identity(names[0])}.jsonl")
+        replace_file(kept, b"".join(self.read(name) + b"\n" for name in names))
+        # Last first: what a crash leaves is then still known by the turn's first event.
+        for name in reversed(names):
+            os.remove(os.path.join(self._folder, name))
+
+
+def tag(text: str) -> str:
+    """A short name for an identifier, safe in any file system."""
+    data = text.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
+
+
+def identity(name: str) -> str:
+    return name.removesuffix(_FILED)
+
+
+def kind(name: str) -> str:
+    return name.split(".")[2]
+
+
+def seconds(name: str) -> float:
+    return int(name[:20]) / 1e9
+
+
+def is_filed(name: str) -> bool:
+    return name.endswith(_FILED)
+
+
+def expire(home: str, days: int) -> None:
+    """Drop the events that were processed more than `days` ago."""
+    for path in processed_files(home):
+        with suppress(FileNotFoundError):
+            if time.time() - os.path.getmtime(path) >= days * _DAY:
+                os.remove(path)
+
+
+def processed_files(home: str) -> Iterator[str]:
+    return _files(os.path.join(home, _PROCESSED))
+
+
+def queued_files(home: str) -> Iterator[str]:
+    return _files(os.path.join(home, _QUEUED))
+
+
+def replace_file(path: str, data: bytes) -> None:
+    """Readers see all of the new content or none of it."""
+    folder = os.path.dirname(path)
+    os.makedirs(folder, 0o700, exist_ok=True)
+    partial = os.path.join(folder, f"partial-{os.getpid()}")
+    with open(partial, "wb") as file:
+        file.write(data)
+    os.replace(partial, path)
+
+
+def _files(top: str) -> Iterator[str]:
+    return (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
+
+
+def _listing(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []

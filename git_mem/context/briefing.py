@@ -1,0 +1,68 @@
+"""An agent's start-up context: as many of the best memories as fit its budget."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from git_mem.context import choosing, layout
+from git_mem.model import Memory
+from git_mem.text import tokens
+from git_mem.view import View
+
+# Given one UTF-16 unit more, Claude Code shows the model only a short preview.
+CLIENT_LIMIT = 10_000
+_SUMMARY_SHARE = 0.35
+_FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
+
+
+@dataclass(frozen=True)
+class Briefing:
+    text: str
+    memories: tuple[Memory, ...]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "text": self.text,
+            "tokens": tokens(self.text),
+            "memories": [memory.as_json() for memory in self.memories],
+        }
+
+
+def build(view: View) -> str:
+    """What an agent that starts in this view is told."""
+    return compose(view).text
+
+
+def compose(view: View, notice: str = "") -> Briefing:
+    """`build`, with the memories that it lists. A `notice` is put before them as a warning."""
+    budget = min(view.settings.number("contextTokens"), CLIENT_LIMIT)
+    observations, summaries = choosing.observations(view), choosing.summaries(view)
+
+    def fits(text: str, share: float = 1.0) -> bool:
+        units = len(text.encode("utf-16-le", "replace")) // 2
+        return tokens(text) <= budget * share and units <= CLIENT_LIMIT * share
+
+    def fits_aside(rows: list[str]) -> bool:
+        return fits("\n".join(rows), _SUMMARY_SHARE) and fits(layout.frame([], rows, notice))
+
+    summaries = _most(summaries, lambda some: fits_aside(layout.conversations(some, 0)))
+    widths = _FIELD_WIDTHS if summaries and _is_last_word(summaries[0], observations) else ()
+    width = next((w for w in widths if fits_aside(layout.conversations(summaries, w))), 0)
+    aside = layout.conversations(summaries, width)
+    listed = _most(observations, lambda some: fits(layout.frame(layout.index(some), aside, notice)))
+    return Briefing(layout.frame(layout.index(listed), aside, notice), (*listed, *summaries))
+
+
+def _most(memories: list[Memory], fits: Callable[[Sequence[Memory]], bool]) -> list[Memory]:
+    """The longest start of the list that fits."""
+    sizes = range(1, len(memories) + 1)
+    return memories[: bisect_left(sizes, True, key=lambda size: not fits(memories[:size]))]
+
+
+def _is_last_word(summary: Memory, observations: Sequence[Memory]) -> bool:
+    """A summary is written just after its own turn's observations, within the same second."""
+    return all(
+        memory.created_at < summary.created_at
+        or (memory.created_at == summary.created_at and memory.session == (summary.session or ""))
+        for memory in observations
+    )

@@ -1,0 +1,43 @@
+"""Users' prompts that an import brought. Unlike raw events, they are kept."""
+
+from collections.abc import Callable
+
+from git_mem.redact import redact
+from git_mem.store.admission import MOST_CHARACTERS, digest
+from git_mem.store.database import Store
+from git_mem.store.projects import FAMILY
+from git_mem.text import shorten, storable
+
+
+def add_if_new(
+    store: Store,
+    project_id: int,
+    *,
+    session: str | None,
+    text: str,
+    created_at: str,
+    key: str | None = None,
+) -> bool:
+    """Store a prompt, redacted, unless the project has it or nothing is left of it."""
+    words = shorten(redact(storable(text)).strip(), MOST_CHARACTERS)
+    session = session and redact(storable(session))
+    mark = digest(storable(key) if key else f"{session}\0{created_at}\0{words}")
+    known = f"SELECT 1 FROM prompts WHERE key = ? AND +project_id IN {FAMILY}"
+    if not words or store.row(known, [mark, project_id]):
+        return False
+    store.insert(
+        "prompts",
+        project_id=project_id,
+        key=mark,
+        session=session,
+        created_at=created_at,
+        text=words,
+    )
+    return True
+
+
+def blank(store: Store, should_go: Callable[[str], bool]) -> None:
+    """Erase the text of some prompts. Their rows stay, so that no import brings them back."""
+    for row in store.rows("SELECT id, text FROM prompts WHERE text != ''"):
+        if should_go(row["text"]):
+            store.update("prompts", row["id"], text="")
