@@ -1,0 +1,44 @@
+"""Keeping Claude Code's local settings out of `git status`."""
+
+import os
+import re
+
+from git_mem.errors import InputError
+from git_mem.git import info_files
+from git_mem.git.repository import Repository
+from git_mem.setup.agents.clients import local_target
+from git_mem.workspace import Workspace
+
+
+def main_checkout(workspace: Workspace) -> Repository | None:
+    """The worktree whose local settings apply in all the others. A bare repository has none."""
+    repo = workspace.repo
+    if not (repo.is_main_worktree and repo.has_worktree):
+        repo = Repository.discover(workspace.clone.folder)
+    return repo if repo.has_worktree else None
+
+
+def is_tracked(main: Repository) -> bool:
+    path = _settings_path(main)
+    return bool(path and main.git("--literal-pathspecs", "ls-files", "-z", "--", path))
+
+
+def exclude(main: Repository) -> None:
+    info_files.add(main, "exclude", _patterns(main))
+
+
+def include(main: Repository) -> None:
+    info_files.remove(main, "exclude", _patterns(main))
+
+
+def _patterns(main: Repository) -> list[str]:
+    path = _settings_path(main)
+    return ["/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)] if path else []
+
+
+def _settings_path(main: Repository) -> str | None:
+    """Where the settings really are, since the file or its folder may be a link."""
+    try:
+        return main.relative(os.path.realpath(local_target(main.root).file))
+    except InputError:
+        return None

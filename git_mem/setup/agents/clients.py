@@ -1,0 +1,112 @@
+"""Each client's contract: which files it reads, which events it has, and how it runs a hook."""
+
+import os
+import shlex
+import subprocess
+from dataclasses import dataclass
+
+from git_mem.setup import program
+from git_mem.setup.agents.entries import Entry, Hooks, Server
+from git_mem.setup.agents.settings_file import Data
+
+SERVER = "git-mem"
+NAMES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
+LOCAL_SETTINGS = ".claude/settings.local.json"
+
+_TURN = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
+_SUBAGENTS = ("SubagentStart", "SubagentStop")
+# Never WorktreeCreate, which would replace the client's own way of making worktrees.
+_EVENTS = {
+    "claude": (
+        *_TURN,
+        "PostToolUseFailure",
+        *_SUBAGENTS,
+        "PreCompact",
+        "PostCompact",
+        "SessionEnd",
+    ),
+    "codex": (*_TURN, *_SUBAGENTS, "PreCompact", "SessionEnd"),
+    "gemini": (
+        "SessionStart",
+        "BeforeAgent",
+        "AfterTool",
+        "AfterAgent",
+        "PreCompress",
+        "SessionEnd",
+    ),
+}
+_TIMEOUT_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Target:
+    """One entry, and the file that holds it."""
+
+    client: str
+    file: str
+    checkout: str | None  # the main checkout that it serves; None if it serves the whole user
+    is_server: bool
+
+    @property
+    def allows_comments(self) -> bool:
+        return self.client == "gemini"
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the file is in the checkout."""
+        return self.checkout is not None and not self.is_server
+
+    @property
+    def entry(self) -> Entry:
+        if not self.is_server:
+            return Hooks({event: _handler(self.client, event) for event in _EVENTS[self.client]})
+        executable, *arguments = program.command()
+        launch = {"command": executable, "args": [*arguments, "mcp"]}
+        if self.client == "codex":
+            return Server(("mcp_servers", SERVER), launch)
+        project = ("projects", self.checkout.replace(os.sep, "/")) if self.checkout else ()
+        return Server((*project, "mcpServers", SERVER), launch)
+
+
+def targets(client: str, checkout: str | None, *, local_hooks: bool) -> list[Target]:
+    """Where a client's hooks and server go. Only Claude Code has settings for one repository."""
+    if client == "codex":
+        folder = _folder("CODEX_HOME", "~/.codex")
+        hooks, server = os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")
+        return [Target(client, hooks, None, False), Target(client, server, None, True)]
+    if client == "gemini":
+        file = os.path.join(_folder("GEMINI_CLI_HOME", "~"), ".gemini", "settings.json")
+        return [Target(client, file, None, False), Target(client, file, None, True)]
+    state = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+    hooks = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "settings.json")
+    return [
+        local_target(checkout) if checkout and local_hooks else Target(client, hooks, None, False),
+        Target(client, state, checkout, True),
+    ]
+
+
+def local_target(checkout: str) -> Target:
+    return Target("claude", os.path.join(checkout, *LOCAL_SETTINGS.split("/")), checkout, False)
+
+
+def _folder(variable: str, default: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
+
+
+def _handler(client: str, event: str) -> Data:
+    handler: Data = {"type": "command", "command": _command_line(client)}
+    if client == "gemini":
+        return handler | {"name": SERVER, "timeout": _TIMEOUT_SECONDS * 1000}
+    # At the end of a conversation, these clients keep a shorter limit of their own.
+    return handler if event == "SessionEnd" else handler | {"timeout": _TIMEOUT_SECONDS}
+
+
+def _command_line(client: str) -> str:
+    """Succeeds even once the program is gone, since clients take some statuses as a veto."""
+    words = [*program.command(), "hook", client]
+    if os.name != "nt" or client == "claude":  # on Windows too, Claude Code uses a POSIX shell
+        return f"{shlex.join(words)} || exit 0"
+    if client == "codex":
+        return f"{subprocess.list2cmdline(words)} || exit 0"
+    quoted = " ".join("'" + word.replace("'", "''") + "'" for word in words)
+    return f"& {quoted}; exit 0"
