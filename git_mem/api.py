@@ -10,8 +10,9 @@ from git_mem.adoption.overview import PROBABLY_LANDED, LineStatus, overview
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, Project, Ref
-from git_mem.store import erasure, lines, reading, writing
+from git_mem.store import erasure, lines, projects, reading, writing
 from git_mem.store.database import Store
+from git_mem.store.lines import Line
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -101,6 +102,14 @@ def adopt(
         aftermath.after_change(workspace)
     suggestions = [status for status in statuses if status.state == PROBABLY_LANDED]
     return AdoptionReport(project.name, dry_run, scanned, outcome, suggestions)
+
+
+def rule_on_line(store: Store, line: Line, *, undo: bool) -> Outcome:
+    """`rule`, for this one life of a branch, whatever has since taken its name."""
+    project = projects.get(store, line.project_id)
+    with store.transaction():
+        changes = rulings.undo(store, [line]) if undo else rulings.adopt(store, project, [line])
+        return Outcome(tuple(changes))
 
 
 def rule(

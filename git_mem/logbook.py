@@ -42,19 +42,28 @@ def explain(home: str, error: Exception) -> str:
     return f"unexpected error ({cause}); the details are in {os.path.join(home, NAME)}"
 
 
-def is_news(folder: str, message: str) -> bool:
-    """True the first time in a day that `message` is offered. Keeps its notes in `folder`."""
+def is_news(home: str, message: str) -> bool:
+    """True the first time in a day that `message` is offered."""
+    import tempfile
     import zlib
 
-    mark = os.path.join(folder, "told", f"{zlib.crc32(message.encode(errors='replace')):08x}")
-    try:
-        if os.path.exists(mark) and time.time() - os.path.getmtime(mark) < _REPEAT_SECONDS:
-            return False
-        os.makedirs(os.path.dirname(mark), exist_ok=True)
-        with open(mark, "w"):
-            return True
-    except OSError:
-        return True
+    name = f"{zlib.crc32(f'{home} {message}'.encode(errors='replace')):08x}"
+    # The problem may be that the store cannot be written.
+    marks = [
+        os.path.join(home, f"told-{name}"),
+        os.path.join(tempfile.gettempdir(), f"git-mem-told-{name}"),
+    ]
+    for mark in marks:
+        try:
+            if os.path.exists(mark):
+                if time.time() - os.path.getmtime(mark) < _REPEAT_SECONDS:
+                    return False
+                os.remove(mark)
+            with open(mark, "x"):
+                return True
+        except OSError:
+            continue
+    return True
 
 
 def say(message: str) -> None:

@@ -70,6 +70,7 @@ class Draft:
     author: str | None = None
     session: str | None = None
     local: bool = False
+    received_from: str | None = None  # the remote that sync brought it from
 
     @property
     def files(self) -> tuple[str, ...]:

@@ -31,11 +31,7 @@ _TOKENS = (
 # A hint in lower case, and a pattern whose first group is kept.
 _AFTER_A_LEAD = (
     ("://", r"(://[^\s:/@]{0,200}+:)[^\s/]{1,500}(?=@)"),
-    (
-        "authorization",
-        r"(?i)(authorization[\"']?\s?[:=]\s?[\"']?(?:basic|bearer|token) )"
-        r"[\w.~+/=-]++",
-    ),
+    ("authorization", r"(?i)(authorization\W{1,5}(?:basic|bearer|token) )[\w.~+/=-]{8,}+"),
     ("bearer ", r"(?i)(\bbearer )(?=[\w.~+/-]{0,100}\d)[\w.~+/=-]{12,}+"),
     ("curl ", r"(\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,200}+:)[^\s\"']++"),
     ("mysql", r"(\bmysql\w{0,10} [^\n]{0,200}?(?<= )-p)\S++"),
@@ -107,7 +103,7 @@ def _assigns_a_secret(match: re.Match[str]) -> bool:
         return bool(re.search(r"--[\w-]*$", text[max(match.start() - 30, 0) : match.start()]))
     if value.lstrip("\\")[:1] in "\"'":
         return True
-    if re.fullmatch(_CODE, value):
+    if not (sign == "=" and match["name"].isupper()) and re.fullmatch(_CODE, value):
         return False
     if "=" in sign or not value.rstrip(".,;)").replace("-", "").isalpha():
         return True

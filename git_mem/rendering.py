@@ -41,6 +41,7 @@ def index(memories: Sequence[Memory], paint: Paint = plain, *, projects: bool = 
             one_line(memory.title, _TITLE_WIDTH),
             paint(f"~{memory.tokens}", "aside"),
             origin and paint(f"({origin})", "aside"),
+            byline(memory) and paint(byline(memory), "aside"),
             *(paint(f"[{warning}]", "warning") for warning in _warnings(memory)),
         )
         rows.append("  ".join(filter(None, cells)))
@@ -58,6 +59,7 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
         "Adopted": adopted,
         "Commit": memory.commit,
         "Source": memory.source + ", never synced" * memory.local,
+        "Remote": memory.received_from,
         "Concepts": ", ".join(memory.concepts),
         "Modified": ", ".join(memory.files_modified),
         "Read": ", ".join(memory.files_read),
@@ -78,6 +80,11 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     for section in filter(None, sections):
         rows += ["", *(f"    {row}".rstrip() for row in printable(section).split("\n"))]
     return rows
+
+
+def byline(memory: Memory) -> str:
+    """What came from a remote is someone else's text, and is always shown with its author."""
+    return f"by {one_line(memory.author or 'unknown', 40)}" if memory.received_from else ""
 
 
 def _origin(memory: Memory) -> str:

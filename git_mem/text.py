@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Iterable
 
 from git_mem.errors import InputError
 
@@ -42,6 +43,12 @@ def count(number: int, noun: str) -> str:
 def storable(text: str) -> str:
     """`text` without NULs and lone surrogates, which SQLite cannot hold as text."""
     return text.encode(errors="backslashreplace").decode().replace("\0", "")
+
+
+def words(values: Iterable[str]) -> tuple[str, ...]:
+    """Values given by repeating an option or with commas, in lower case."""
+    split = (word.strip().lower() for value in values for word in storable(value).split(","))
+    return tuple(filter(None, split))
 
 
 def decode(data: bytes, name: str) -> str:

@@ -11,7 +11,7 @@ from git_mem.adoption.sight import Sight
 from git_mem.adoption.visibility import scope_here
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
-from git_mem.git.repository import settings_outside_a_repository
+from git_mem.git.repository import ambient_settings
 from git_mem.model import Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, projects, reading
 from git_mem.store.database import Store
@@ -66,7 +66,7 @@ class View:
 
     @classmethod
     def _from_outside(cls) -> View:
-        settings = settings_outside_a_repository()
+        settings = ambient_settings()
         return cls(Store(store_home(settings)), settings, _EVERYTHING)
 
     def turned_to(self, label: str) -> View:

@@ -39,7 +39,8 @@ class Workspace:
             folder, _HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS
         )
         settings = repo.settings()
-        if not settings.get(_CLONE_KEY):
+        # After `uninstall`, the memories can still be read, but no hook adds to them.
+        if not settings.get(_CLONE_KEY) or (in_hook and not settings.text("store")):
             raise NotSetUpError("git mem is not set up in this repository; run `git mem init`")
         patience = _HOOK_STORE_SECONDS if in_hook else database.PATIENT_SECONDS
         return cls._identify(repo, settings, Store(store_home(settings), patience))

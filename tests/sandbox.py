@@ -119,7 +119,7 @@ class Repo:
     def write(self, name, content):
         file = self.path / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content if isinstance(content, bytes) else content.encode())
+        file.write_bytes(content if isinstance(content, bytes) else os.fsencode(content))
         return file
 
     def commit(self, name, content=None, message=None):

@@ -10,6 +10,7 @@ from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import REMOTES
 from git_mem.store import checkpoints, lines
+from git_mem.store.admission import digest
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -129,7 +130,12 @@ class Checkpointer:
         base = tip.parents[0] if is_first else history.merge_base(self._repo, tip.oid, trunk)
         changes = tip.changes if tip.parents == (base,) else history.diff(self._repo, base, tip.oid)
         checkpoint = Checkpoint(
-            line_id=line.id, seq=seq, tip=tip.oid, base=base, time=tip.time, subject=tip.subject
+            line_id=line.id,
+            seq=seq,
+            tip=tip.oid,
+            base=base,
+            time=tip.time,
+            subject=digest(tip.subject),
         )
         self.made.append(checkpoints.add(self._store, checkpoint, changes))
         return replace(checkpoint, id=self.made[-1])

@@ -19,8 +19,7 @@ from git_mem.workspace import Workspace
 _FOR_GOOD = 0
 
 
-def follow_trunk(workspace: Workspace, trunk: str, moved: Movement) -> None:
-    """Call it after adoption, so that a line's adopted commits are not recorded twice."""
+def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
     store, gained = workspace.store, moved.history.commits
     for mirror in commits.like(store, workspace.project, moved.lost):
         if mirror.line_id is not None:
@@ -29,16 +28,14 @@ def follow_trunk(workspace: Workspace, trunk: str, moved: Movement) -> None:
             _rewrite(workspace, mirror, gained[successor])
         else:
             writing.mark(store, [mirror.ref], dropped=_FOR_GOOD)
-    brought = moved.history.brought
-    record_on_trunk(workspace, trunk, [commit for commit in moved.gained if commit.oid in brought])
 
 
 def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) -> int:
-    """Returns how many memories were added."""
+    """Returns how many were added. Call it after adoption, which brings lines' own commits."""
     store, added, claimed = workspace.store, 0, set[int]()
     for draft, same, copies in _with_mirrors(workspace, made):
         # Two trunk commits are two memories, however alike; a line's commit is the same one.
-        copies = [m for m in copies if (m.line_id or m.dropped) and m.ref not in claimed]
+        copies = [m for m in copies if (same or m.line_id or m.dropped) and m.ref not in claimed]
         mirrors = [*same, *copies]
         if shown := next((mirror for mirror in mirrors if mirror.on_trunk), None):
             claimed.add(shown.ref)
@@ -61,8 +58,11 @@ def record_on_line(
     """Record those of a line's commits that neither it, the trunk nor a line it carries has."""
     carried = {found.line_id for found in checkpoints.with_ids(workspace.store, cargo)}
     for draft, same, copies in _with_mirrors(workspace, made):
-        elsewhere = any(mirror.on_trunk or mirror.line_id in carried for mirror in copies)
-        if not elsewhere and not any(m.line_id == line.id or not m.dropped for m in same):
+        if any(mirror.on_trunk or mirror.line_id in carried for mirror in copies):
+            continue
+        if own := [mirror.ref for mirror in same if mirror.line_id == line.id]:
+            writing.mark(workspace.store, own, dropped=None)
+        elif all(mirror.dropped for mirror in same):
             _add(workspace, draft, workspace.place(line.name, line.id, seq))
 
 
@@ -72,10 +72,12 @@ def follow_rewrite(
     """Follow a line's commits to their new selves, and hide those that it no longer has."""
     held = {commit.oid: commit for commit in now}
     for mirror in commits.of_line(workspace.store, line.id):
-        if mirror.commit in rewritten and not mirror.adopted:
+        if mirror.adopted or mirror.commit in held:
+            continue
+        if mirror.commit in rewritten:
             _rewrite(workspace, mirror, held[rewritten[mirror.commit]])
-        elif not mirror.adopted and mirror.dropped == (mirror.commit in held):
-            _set_dropped(workspace, mirror, None if mirror.dropped else seq)
+        elif not mirror.dropped:
+            writing.mark(workspace.store, [mirror.ref], dropped=seq)
 
 
 def complete_landed(workspace: Workspace, changed: Sequence[Checkpoint]) -> None:
@@ -142,13 +144,3 @@ def _rewrite(workspace: Workspace, mirror: Mirror, commit: Commit) -> None:
         writing.mark(workspace.store, [mirror.ref], commit=commit.oid)
     else:
         writing.rewrite(workspace.store, mirror.ref, draft)
-
-
-def _set_dropped(workspace: Workspace, mirror: Mirror, seq: int | None) -> None:
-    if seq is not None or not _trunk_has_a_copy(workspace, mirror):
-        writing.mark(workspace.store, [mirror.ref], dropped=seq)
-
-
-def _trunk_has_a_copy(workspace: Workspace, mirror: Mirror) -> bool:
-    copies = commits.like(workspace.store, workspace.project, [], [mirror.fingerprint])
-    return any(copy.on_trunk for copy in copies)

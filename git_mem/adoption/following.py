@@ -6,6 +6,7 @@ from git_mem import dates
 from git_mem.adoption import markers
 from git_mem.adoption.checkpointing import Checkpointer, Move
 from git_mem.adoption.sight import DETACHED, Sight
+from git_mem.adoption.trunk import Movement
 from git_mem.git import history
 from git_mem.git.repository import HEADS
 from git_mem.store import lines
@@ -26,7 +27,7 @@ class Follower:
         self._unclaimed = {line.uid: line for line in lines.alive(self._store, workspace.clone.id)}
         self.markers = dict(now.markers)
 
-    def follow(self, wanted: str | None, *, trunk_was_rewritten: bool) -> None:
+    def follow(self, wanted: str | None, trunk: Movement) -> None:
         tips: dict[str, str | None] = dict(self._now.branches)
         if wanted not in (None, DETACHED, self._now.trunk) and wanted == self._repo.branch():
             tips.setdefault(wanted or "", None)
@@ -34,12 +35,17 @@ class Follower:
         for name, line in marked.items():
             if line.tip != tips[name]:
                 self._move(line, tips[name], HEADS + name)
-        earlier = self._before.branches if self._before and not trunk_was_rewritten else {}
+        earlier = self._before.branches if self._before else {}
+        # A commit that the trunk has given up may now be a branch's own, unless it was replaced.
+        changed = {
+            name
+            for name, tip in tips.items()
+            if (earlier.get(name) != tip or tip in trunk.lost) and tip not in trunk.successors
+        }
         unmarked = [
             (name, self._checkpointer.move(None, tip))
             for name, tip in tips.items()
-            if name not in marked
-            and (name == wanted or name in self.markers or earlier.get(name) != tip)
+            if name not in marked and (name == wanted or name in self.markers or name in changed)
         ]
         # A branch before those stacked on it, so that each commit is filed where it was made.
         for name, move in sorted(unmarked, key=lambda pair: len(pair[1].commits)):

@@ -3,11 +3,13 @@
 A wrong adoption is worse than a missed one, so every test here asks for all of the work.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from git_mem.adoption.steps import Step, digest_of
 from git_mem.git.history import Changes, Commit
+from git_mem.store.admission import digest
 from git_mem.store.checkpoints import Checkpoint, Verdict
 
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
@@ -77,7 +79,8 @@ def _is_undone(work: Work, landed: Verdict, step: Step, tree: Mapping[str, str] 
         return True
     if tree is None:
         return False
-    if not step.reverts and commit.subject.startswith(f'Revert "{landed.subject}"'):
+    quoted = re.match('Revert "(.*)"', commit.subject)
+    if quoted and not step.reverts and digest(quoted[1]) == landed.subject:
         return True
     if landed.undo == digest_of(commit.changes):
         return True
@@ -91,14 +94,13 @@ def _only_adds(changes: Changes) -> bool:
 
 
 def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:
+    subject = digest(commit.subject)
+    is_a_copy = (commit.time, subject) == (checkpoint.time, checkpoint.subject)
     if commit.oid == checkpoint.tip:
         how = "fast-forward"
     elif len(commit.parents) > 1:
         how = "merge"
-    elif evidence != LOCAL_SQUASH and (commit.time, commit.subject) == (
-        checkpoint.time,
-        checkpoint.subject,
-    ):
+    elif evidence != LOCAL_SQUASH and is_a_copy:
         how = "rebase"
     else:
         how = "squash"
@@ -108,6 +110,6 @@ def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:
         commit=commit.oid,
         how=how,
         evidence=evidence,
-        subject=commit.subject,
+        subject=subject,
         undo=None if _only_adds(commit.changes) else digest_of(inverse),
     )

@@ -4,11 +4,16 @@ A key in the branch's config section follows `branch -m` and goes with `branch -
 worktree's git directory goes with the worktree. So a reused name comes back unmarked.
 """
 
+from __future__ import annotations
+
 import os
 
 from git_mem.config import Settings
-from git_mem.git.repository import Repository
 from git_mem.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_mem.git.repository import Repository
 
 _KEY = ".gitmemline"
 _FILE = "git-mem-line"

@@ -14,9 +14,8 @@ def mine(workspace: Workspace, revisions: str | None = None) -> int:
     repo = workspace.repo
     sight, _ = reconcile(workspace)
     if revisions is None:
-        made = history.commits(repo, sight.trunk_tips, limit=MOST_COMMITS)
-        kept = History(made, sight.trunk_tips).brought
-        made = [commit for commit in made if commit.oid in kept]
+        newest = history.commits(repo, sight.trunk_tips, limit=MOST_COMMITS)
+        made = History(newest, sight.trunk_tips).kept
     else:
         try:
             made = history.in_range(repo, revisions.split())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from git_mem import dates
+from git_mem import dates, staleness
 from git_mem.adoption import markers
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.settling import landings, settle
@@ -33,7 +33,10 @@ def record(workspace: Workspace, draft: Draft, moment: Moment | None = None) -> 
         made = replace(
             draft, commit=draft.commit or commit, author=draft.author or workspace.author
         )
-        return writing.add(workspace.store, made, place)
+        ref = writing.add(workspace.store, made, place)
+        if place.line_id is None:
+            staleness.note_uncommitted(workspace, [ref])
+        return ref
 
 
 @contextmanager

@@ -38,6 +38,12 @@ class History:
     def brought(self) -> set[str]:
         return {oid for step in self.steps for oid in step.brought}
 
+    @property
+    def kept(self) -> list[Commit]:
+        """The commits, less those that a merge threw away."""
+        brought = self.brought
+        return [commit for commit in self.commits.values() if commit.oid in brought]
+
     def ancestors(self, oid: str | None) -> set[str]:
         """Those of the commits that `oid` reaches, itself included."""
         found, stack = set(), [oid]

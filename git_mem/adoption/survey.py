@@ -31,11 +31,12 @@ def survey(
 
     moved = movement(workspace, before, now)
     checkpoints.follow_rewrites(store, moved.successors)
+    commit_memories.follow_trunks_losses(workspace, moved)
     squashed = squashes.finish(workspace)
 
     checkpointer = Checkpointer(workspace, before, now)
     follower = Follower(workspace, before, now, checkpointer)
-    follower.follow(wanted, trunk_was_rewritten=bool(moved.lost))
+    follower.follow(wanted, moved)
 
     judge = Judge(workspace, now.trunk_tips, deadline, thorough=thorough)
     doubtful = [*checkpointer.made, *squashed]
@@ -46,9 +47,9 @@ def survey(
     commit_memories.complete_landed(workspace, changed)
     affected = checkpoints.with_cargo(store, [found.id for found in changed])
     changes = settle(workspace, {found.line_id for found in affected})
-    commit_memories.follow_trunk(workspace, now.trunk, moved)
+    commit_memories.record_on_trunk(workspace, now.trunk, moved.history.kept)
     if before and before.trunk_tips != now.trunk_tips:
-        staleness.follow_trunk(workspace, before.trunk_tips, now.trunk_tips, moved.gained)
+        staleness.follow(workspace, moved.history.steps, moved.undone)
 
     outcome = Outcome(changes, moved=True, unfinished=judge.unfinished)
     return replace(now, markers=follower.markers), outcome

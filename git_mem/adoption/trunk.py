@@ -1,11 +1,11 @@
 """How the trunk has moved since it was last seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from git_mem.adoption.sight import Sight
-from git_mem.adoption.steps import History, successors
+from git_mem.adoption.steps import History, Step, successors
 from git_mem.git import history, trees
-from git_mem.git.history import Commit
 from git_mem.store import checkpoints, commits
 from git_mem.workspace import Workspace
 
@@ -17,10 +17,7 @@ class Movement:
     history: History  # what it gained
     lost: frozenset[str] = frozenset()  # by a reset, an amend, a rebase or a forced push
     successors: dict[str, str] = field(default_factory=dict)  # lost commit -> its replacement
-
-    @property
-    def gained(self) -> list[Commit]:
-        return list(self.history.commits.values())
+    undone: Sequence[Step] = ()  # the lost commits, as the steps that the trunk had taken
 
 
 def movement(workspace: Workspace, before: Sight | None, now: Sight) -> Movement:
@@ -38,7 +35,8 @@ def movement(workspace: Workspace, before: Sight | None, now: Sight) -> Movement
     lost = {commit.oid for commit in dropped}
     if len(trees.existing(repo, left)) < len(left):
         lost |= _no_longer_held(workspace, new)
-    return Movement(History(gained, new), frozenset(lost), successors(dropped, gained))
+    undone = History(dropped, left).steps
+    return Movement(History(gained, new), frozenset(lost), successors(dropped, gained), undone)
 
 
 def _no_longer_held(workspace: Workspace, tips: list[str]) -> set[str]:

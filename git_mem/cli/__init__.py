@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import click
 
 from git_mem import __version__, logbook
-from git_mem.config import store_home
+from git_mem.git.repository import store_for_reports
 
 _ALIASES = {"migrate-wings": "migrate-names"}
 _INTERRUPTED = 130
@@ -62,6 +62,6 @@ def run(arguments: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
     except Exception as error:  # noqa: BLE001
-        logbook.say(logbook.explain(store_home(), error))
+        logbook.say(logbook.explain(store_for_reports(), error))
         return 1
     return status if isinstance(status, int) else 0

@@ -9,7 +9,7 @@ import click
 
 from git_mem import dates
 from git_mem.model import Filters, Ref
-from git_mem.text import storable
+from git_mem.text import storable, words
 from git_mem.view import View
 
 Handler = Callable[..., Any]
@@ -91,12 +91,6 @@ def paging(handler: Handler) -> Handler:
         "--reverse", is_flag=True, help="Show the same memories in the opposite order."
     )
     return limit(reverse(handler))
-
-
-def words(values: Iterable[str]) -> tuple[str, ...]:
-    """Values given by repeating an option or with commas, in lower case."""
-    split = (word.strip().lower() for value in values for word in storable(value).split(","))
-    return tuple(filter(None, split))
 
 
 def refs(ids: Iterable[str]) -> list[Ref]:

@@ -98,7 +98,7 @@ class Restorer:
             tip=_oid(given, "tip") or "",
             base=_oid(given, "base"),
             time=given.number("time") or 0,
-            subject=given.text("subject"),
+            subject=label(given, "subject") or "",
         )
         changes = {
             c.text("path"): (c.text("before"), c.text("after")) for c in given.children("changes")

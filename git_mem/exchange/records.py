@@ -69,6 +69,7 @@ def parse_draft(given: Fields) -> Draft:
         author=given.optional("author"),
         session=given.optional("session"),
         local=given.flag("local"),
+        received_from=label(given, "received_from"),
         **{name: given.text(name) for name in _PROSE},  # type: ignore[arg-type]
         **{name: given.texts(name) for name in LIST_FIELDS},  # type: ignore[arg-type]
     )

@@ -1,11 +1,16 @@
 """Starting git: with a scrubbed environment, and never without a time limit."""
 
+from __future__ import annotations
+
 import os
-import subprocess
 from collections.abc import Mapping, Sequence
 
 from git_mem.errors import GitError
 from git_mem.text import one_line
+
+TYPE_CHECKING = False  # an agent's tool hook cannot afford to import typing or subprocess
+if TYPE_CHECKING:
+    import subprocess
 
 PATIENT_SECONDS = 120.0
 
@@ -37,6 +42,8 @@ def run(
     timeout: float = PATIENT_SECONDS,
 ) -> subprocess.CompletedProcess[bytes]:
     """Run git in `folder`. Any exit status but 0 and those in `allow` raises GitError."""
+    import subprocess
+
     variables = scrubbed_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
     command = ["git", "-C", folder, *arguments]
     name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")

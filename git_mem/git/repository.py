@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from git_mem.config import Settings
+from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
 from git_mem.git import process
 
@@ -154,9 +154,18 @@ class Repository:
             return ""
 
 
-def settings_outside_a_repository() -> Settings:
-    listing = process.run(os.getcwd(), ["config", "--list", "-z"]).stdout
+def ambient_settings(timeout: float = process.PATIENT_SECONDS) -> Settings:
+    """The settings that git sees in the working folder, which need not be in a repository."""
+    listing = process.run(os.getcwd(), ["config", "--list", "-z"], timeout=timeout).stdout
     return Settings(os.fsdecode(listing))
+
+
+def store_for_reports() -> str:
+    """The store that this folder would use, for logging a failure that may be git's own."""
+    try:
+        return store_home(ambient_settings(timeout=1.0))
+    except (GitError, OSError):
+        return store_home()
 
 
 def is_object_id(text: str) -> bool:

@@ -63,7 +63,16 @@ def merged_trees(
 
 def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
     """The lines, stripped and not blank, that each file gains from `base` to `tip`."""
-    asked = ("-c", "core.quotePath=false", "diff-tree", "-rp", "-U0", "--no-renames", "--no-prefix")
+    asked = (
+        "-c",
+        "core.quotePath=false",
+        "diff-tree",
+        "-r",
+        "-p",
+        "-U0",
+        "--no-renames",
+        "--no-prefix",
+    )
     added: dict[str, list[str]] = {}
     for section in f"\n{repo.git(*asked, base, tip, '--', env=_NO_FETCH)}".split("\ndiff --git "):
         header, _, hunks = section.partition("\n@@")

@@ -5,8 +5,8 @@ import os
 from git_mem import aftermath, logbook
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.sight import DETACHED
-from git_mem.config import store_home
 from git_mem.errors import InputError, NotSetUpError
+from git_mem.git.repository import store_for_reports
 from git_mem.store import watermarks
 from git_mem.workspace import Workspace
 
@@ -43,7 +43,7 @@ def _follow(name: str, arguments: list[str]) -> None:
 
 
 def _report(name: str, error: Exception) -> None:
-    home = store_home()
+    home = store_for_reports()
     message = logbook.explain(home, error)
     logbook.write(home, f"{name}: {message}")
     if logbook.is_news(home, message):

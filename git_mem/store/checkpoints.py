@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from git_mem.model import Project
-from git_mem.redact import redact
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 
@@ -30,7 +29,7 @@ class Verdict:
     commit: str
     how: str
     evidence: str
-    subject: str = ""  # of the commit, so that `Revert "<subject>"` is recognised
+    subject: str = ""  # the digest of the commit's, so that `Revert "<subject>"` is recognised
     undo: str | None = None  # the digest of a commit that would exactly undo it
 
 
@@ -43,7 +42,7 @@ class Checkpoint:
     tip: str
     base: str | None
     time: int  # when the tip was authored
-    subject: str
+    subject: str  # its digest: the text belongs to a memory, which may be forgotten
     squashed_as: str | None = None  # the commit that the hooks saw it squashed into
     verdict: Verdict | None = None
     verdict_by: int | None = None  # the clone that saw the evidence
@@ -57,8 +56,7 @@ def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, s
     columns = {
         name: getattr(checkpoint, name) for name in ("line_id", "seq", "tip", "base", "time")
     }
-    subject = redact(checkpoint.subject)
-    number = store.insert("checkpoints", **columns, subject=subject, seen_at=time.time())
+    number = store.insert("checkpoints", **columns, subject=checkpoint.subject, seen_at=time.time())
     store.run_many(
         "INSERT INTO checkpoint_paths VALUES (?, ?, ?, ?)",
         [(number, path, *entries) for path, entries in changes.items()],
@@ -167,7 +165,7 @@ def postpone(store: Store, ids: Iterable[int], clone_id: int | None) -> None:
 
 
 def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: int) -> None:
-    details = verdict and json.dumps([verdict.how, verdict.evidence, redact(verdict.subject)])
+    details = verdict and json.dumps([verdict.how, verdict.evidence, verdict.subject])
     store.update(
         "checkpoints",
         number,

@@ -84,7 +84,8 @@ def _is_repeat(store: Store, admitted: Draft, place: Place, mark: str, *, by_tex
 def _insert(store: Store, admitted: Draft, place: Place, mark: str) -> Ref:
     summary = admitted.type == SUMMARY
     provenance = {
-        name: getattr(admitted, name) for name in ("uid", "key", "source", "session", "local")
+        name: getattr(admitted, name)
+        for name in ("uid", "key", "source", "session", "local", "received_from")
     }
     number = store.insert(
         TABLES[summary], fingerprint=mark, **provenance, **_content(admitted), **vars(place)

@@ -66,7 +66,7 @@ def command(
         title=title,
         type=kind,
         narrative="\n\n".join(_standard_input() if part == "-" else part for part in paragraphs),
-        concepts=options.words(concepts),
+        concepts=text.words(concepts),
         files_modified=tuple(workspace.repo.relative(path) for path in files),
         local=local,
     )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 import click
 
 from git_mem import aftermath, logbook, text
+from git_mem.adoption import hindsight
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
 from git_mem.exchange import importing, jsonl
@@ -76,6 +77,7 @@ def command(path: str | None, source: str, keep_names: bool, as_json: bool) -> N
     for note in tally.notes:
         logbook.say(note)
     if view.workspace:
+        hindsight.mark_stale(view.workspace)
         aftermath.after_change(view.workspace)
     if as_json:
         terminal.print_json(tally.as_json())

@@ -29,6 +29,7 @@ _COLUMNS = """
     branch TEXT,
     "commit" TEXT,
     author TEXT,
+    received_from TEXT,
     session TEXT,
     concepts TEXT NOT NULL,
     title TEXT NOT NULL,

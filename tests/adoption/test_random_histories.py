@@ -1,0 +1,129 @@
+"""Real git, driven through seeded random steps: nothing is adopted whose work has not landed.
+
+Every commit adds a file of its own, so the trunk's tree tells, independently of git mem, which work
+it holds. Hooks are run in this process to keep the test quick.
+"""
+
+import os
+import random
+from dataclasses import dataclass, field
+
+import pytest
+
+from git_mem import api, hooks
+from git_mem.model import Draft
+from git_mem.workspace import Workspace
+from tests.sandbox import Repo, sql
+
+SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "6"))
+STEPS = 45
+
+
+@dataclass
+class Life:
+    """One life of a branch: the files of each tip it has had, and the tip each memory waits for."""
+
+    tips: list = field(default_factory=list)
+    waits: dict = field(default_factory=dict)
+    fresh: bool = True  # it has no commit of its own that the trunk lacks
+
+
+class Walk:
+    def __init__(self, repo, seed):
+        self.repo, self.random = repo, random.Random(seed)
+        self.alive, self.lives, self.serial, self.trail = {}, [], 0, []
+
+    def git(self, *arguments, hook="post-checkout"):
+        self.trail.append(" ".join(arguments))
+        done = self.repo.run("git", *arguments, check=False)
+        hooks.run(hook, [])
+        return done.returncode == 0
+
+    def files(self, revision):
+        return set(self.repo.git("ls-tree", "--name-only", revision).split())
+
+    def name(self, prefix):
+        self.serial += 1
+        return f"{prefix}{self.serial}"
+
+    def moved(self, branch):
+        life, own = self.alive[branch], self.files(branch) - self.files("main")
+        if own and not life.fresh:
+            life.tips.append(own)
+
+    def branch(self, _):
+        name = self.random.choice("abcd")
+        if name not in self.alive:
+            self.git("switch", "-qc", name, self.random.choice(["main", "main", *self.alive]))
+            self.alive[name] = Life()
+            self.lives.append(self.alive[name])
+
+    def commit(self, branch):
+        self.git("switch", "-q", branch)
+        self.repo.write(name := self.name("file"), name)
+        self.repo.git("add", name)
+        self.git("commit", "-qm", f"Add {name}", hook="post-commit")
+        if branch != "main":
+            self.alive[branch].fresh = False
+            self.moved(branch)
+
+    def trunk_commit(self, _):
+        self.commit("main")
+
+    def note(self, branch):
+        self.git("switch", "-q", branch)
+        title, life = self.name("note"), self.alive[branch]
+        self.trail.append(f"mem add {title}")
+        api.remember(Workspace.open(), Draft(title=title))
+        life.waits[title] = len(life.tips) - (bool(life.tips) and not life.fresh)
+
+    def merge(self, branch):
+        self.git("switch", "-q", "main")
+        self.git("merge", "-q", self.random.choice(["--ff", "--no-ff"]), branch, hook="post-merge")
+
+    def squash(self, branch):
+        self.git("switch", "-q", "main")
+        self.git("merge", "-q", "--squash", branch)
+        self.git("commit", "-qm", self.name("Squash "), hook="post-commit")
+
+    def rebase(self, branch):
+        self.git("rebase", "-q", "main", branch, hook="post-rewrite")
+        self.moved(branch)
+
+    def update(self, branch):
+        self.git("switch", "-q", branch)
+        self.git("merge", "-q", "main", hook="post-merge")
+        self.moved(branch)
+
+    def delete(self, branch):
+        self.git("switch", "-q", "main")
+        self.git("branch", "-qD", branch)
+        del self.alive[branch]
+
+    def step(self):
+        weights = {"branch": 3, "commit": 5, "note": 5, "trunk_commit": 1, "merge": 1, "squash": 2}
+        weights |= {"rebase": 1, "update": 1, "delete": 1}
+        (action,) = self.random.choices(list(weights), list(weights.values()))
+        branch = self.random.choice(list(self.alive) or [None])
+        getattr(self, action if branch else "branch")(branch)
+        return action, branch
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_memories_are_adopted_only_when_their_work_has_landed(tmp_path, monkeypatch, capsys, seed):
+    repo = Repo.create(tmp_path / "shop")
+    monkeypatch.chdir(repo.path)
+    Workspace.enrol()
+    walk = Walk(repo, seed)
+    for _ in range(STEPS):
+        action, branch = walk.step()
+        trunk = walk.files("main")
+        adopted = {title for (title,) in sql("SELECT title FROM observations WHERE adoption_id")}
+        for life in walk.lives:
+            for title in adopted & life.waits.keys():
+                landed = any(work <= trunk for work in life.tips[life.waits[title] :])
+                assert landed, (title, walk.trail)
+        if action in ("merge", "squash") and branch and (life := walk.alive[branch]).tips:
+            due = {title for title, tip in life.waits.items() if tip < len(life.tips) - 1}
+            assert due <= adopted, walk.trail
+    assert "error" not in capsys.readouterr().err

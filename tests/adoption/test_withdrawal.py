@@ -1,0 +1,134 @@
+"""An adoption lasts as long as the trunk holds the work, unless the user says otherwise."""
+
+import pytest
+
+from tests.sandbox import Repo, pointer
+
+
+@pytest.fixture
+def squashed(repo):
+    repo.feature("a")
+    repo.squash("a")
+    assert pointer("note-a") == "shop"
+    return repo
+
+
+def test_a_revert_withdraws_and_reverting_that_adopts_again(squashed):
+    said = squashed.run("git", "revert", "--no-edit", "HEAD").stderr
+    assert "withdrew 3 memories from a (revert " in said
+    assert pointer("note-a") is None
+    squashed.git("revert", "--no-edit", "HEAD")
+    assert pointer("note-a") == "shop"
+
+
+def test_reverting_a_merge_commit_withdraws(repo):
+    repo.feature("a")
+    repo.git("merge", "-q", "--no-ff", "a")
+    repo.git("revert", "--no-edit", "-m", "1", "HEAD")
+    repo.commit("a.txt")
+    assert pointer("note-a") is None
+
+
+def test_an_exact_undo_withdraws_whatever_it_is_called(repo):
+    tree = repo.worktree("a")
+    tree.set_line(5, "five")
+    tree.add("note-a")
+    repo.set_line(30, "moved on")
+    repo.squash("a")
+    repo.git("revert", "--no-commit", "HEAD")
+    repo.git("commit", "-qm", "Drop the experiment")
+    assert pointer("note-a") is None
+
+
+def test_later_deleting_a_new_file_is_no_revert(squashed):
+    squashed.git("rm", "-q", "a.txt")
+    squashed.git("commit", "-qm", "Retire the old module")
+    assert pointer("note-a") == "shop"
+
+
+@pytest.mark.parametrize("pruned", [False, True])
+def test_a_reset_withdraws_even_once_gc_has_run(squashed, pruned):
+    squashed.git("reset", "-q", "--hard", "HEAD~")
+    if pruned:
+        squashed.git("reflog", "expire", "--expire=now", "--all")
+        squashed.git("update-ref", "-d", "ORIG_HEAD")
+        squashed.git("gc", "-q", "--prune=now")
+    assert not {"note-a", "Begin a", "A title only"} & set(squashed.titles())
+
+
+def test_a_reset_withdraws_nothing_that_the_remote_trunk_holds(hosted):
+    repo, _ = hosted
+    repo.feature("a")
+    repo.squash("a")
+    repo.git("push", "-q")
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    assert "note-a" in repo.titles()
+
+
+def test_only_the_clone_that_saw_the_merge_withdraws_it(hosted, tmp_path):
+    repo, _ = hosted
+    repo.feature("a")
+    repo.squash("a")
+    second = Repo(tmp_path / "shop.git").clone(tmp_path / "second").init()
+    second.commit("x.txt")
+    second.git("reset", "-q", "--hard", "HEAD~")
+    assert "note-a" in second.titles()
+
+
+def test_a_shallow_fetch_withdraws_nothing(hosted):
+    repo, forge = hosted
+    repo.feature("a")
+    repo.squash("a")
+    repo.git("push", "-q")
+    forge.git("pull", "-q")
+    forge.commit("x.txt")
+    forge.commit("x.txt")
+    forge.git("push", "-q")
+    repo.git("fetch", "-q", "--depth=1")
+    repo.git("reset", "-q", "--hard", "origin/main")
+    assert "note-a" in repo.titles()
+
+
+def test_undo_outlasts_detection_but_not_later_work(squashed):
+    assert squashed.json("adopt", "--undo")["withdrawn_observations"] == 3
+    tree = Repo(squashed.path.parent / "a")
+    assert tree.add("just after")["merged_into_project"] is None
+    tree.commit("more.txt")
+    tree.add("later")
+    squashed.squash("a")
+    assert (pointer("note-a"), pointer("later")) == (None, "shop")
+    squashed.mem("adopt", "--branch", "a")
+    assert pointer("note-a") == "shop"
+
+
+def test_a_manual_adoption_stands_and_taking_it_back_allows_the_real_merge(repo):
+    repo.feature("a")
+    assert repo.json("adopt", "--branch", "a")["adopted_observations"] == 3
+    repo.squash("a")
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    assert "note-a" in repo.titles()
+    repo.mem("adopt", "--undo", "--branch", "a")
+    assert pointer("note-a") is None
+    repo.squash("a")
+    assert pointer("note-a") == "shop"
+
+
+def test_a_dry_run_changes_neither_store_nor_repository(repo):
+    repo.feature("a")
+    unhooked = ("-c", "core.hooksPath=/dev/null")
+    repo.git(*unhooked, "merge", "-q", "a")
+    repo.git("branch", "b", repo.git("commit-tree", "-p", "HEAD", "-m", "B", "HEAD~^{tree}"))
+    config = repo.git("config", "--local", "--list")
+    assert "Would adopt 3 observations from a (fast-forward" in repo.mem("adopt", "--dry-run")
+    assert pointer("note-a") is None
+    assert repo.git("config", "--local", "--list") == config
+
+
+def test_adopting_everywhere_goes_on_past_a_missing_repository(repo, tmp_path):
+    lost = Repo.create(tmp_path / "lost").init()
+    last = Repo.create(tmp_path / "z" / "last").init()
+    last.feature("a")
+    last.git("-c", "core.hooksPath=/dev/null", "merge", "-q", "a")
+    lost.path.rename(tmp_path / "elsewhere")
+    assert "lost" in Repo(tmp_path).refusal("adopt", "--all-projects")
+    assert pointer("note-a") == "last"

@@ -1,0 +1,53 @@
+import time
+
+import pytest
+
+from git_mem import dates
+from git_mem.errors import InputError
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-03-14T15:30:00Z",
+        "2026-03-14t15:30:00.250z",
+        "2026-03-14 15:30",
+        "2026-03-14 16:30:00 +0100",
+        "2026-03-14T08:30:00-07:00",
+        "2026-03-14 15:30:00 UTC",
+        "Sat, 14 Mar 2026 15:30:00 GMT",
+        "Sat Mar 14 16:30:00 2026 +0100",
+        "March 14, 2026 3:30 PM",
+        "2026/03/14 15:30",
+        "14.03.2026 15:30",
+        "3/14/2026 15:30",
+        "@1773502200",
+        1773502200,
+        1773502200000,
+    ],
+)
+def test_usual_spellings_name_the_same_moment(text):
+    assert dates.parse(text) == "2026-03-14T15:30:00Z"
+
+
+def test_a_bare_date_is_that_whole_local_day(monkeypatch):
+    monkeypatch.setenv("TZ", "XXX-2")
+    time.tzset()
+    assert dates.parse("2026-03-01") == "2026-02-28T22:00:00Z"
+    assert dates.parse("1 Mar 2026", end_of_day=True) == "2026-03-01T21:59:59Z"
+
+
+@pytest.mark.parametrize(("text", "days"), [("2 weeks ago", 14), ("3.days", 3), ("last week", 7)])
+def test_relative_dates_count_back_from_now(text, days):
+    assert dates.days_ago(days + 0.01) < dates.parse(text) < dates.days_ago(days - 0.01)
+
+
+@pytest.mark.parametrize("text", ["notadate", "", "2026-13-01", "5", "9" * 30, "2 fortnights ago"])
+def test_anything_else_is_refused(text):
+    with pytest.raises(InputError, match="is not a date"):
+        dates.parse(text)
+
+
+def test_an_ambiguous_day_is_not_guessed():
+    with pytest.raises(InputError, match="either of two days"):
+        dates.parse("01/02/2026")
