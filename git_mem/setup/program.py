@@ -4,6 +4,11 @@ import os
 import sys
 
 
+def interpreter() -> str:
+    """Links are kept as they are: a virtual environment's python is one."""
+    return os.path.abspath(sys.executable)
+
+
 def command() -> list[str]:
     """The absolute argv that runs `git mem`. -P keeps the working folder off the module path."""
-    return [os.path.abspath(sys.executable), "-P", "-m", "git_mem"]
+    return [interpreter(), "-P", "-m", "git_mem"]

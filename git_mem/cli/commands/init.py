@@ -1,24 +1,73 @@
-import os
 import sys
 
 import click
 
-from git_mem.adoption.mining import mine
-from git_mem.adoption.reconcile import reconcile
+from git_mem import text
+from git_mem.cli import terminal
+from git_mem.errors import InputError
+from git_mem.setup.agents import registration
+from git_mem.setup.setting_up import Wishes, set_up
 from git_mem.workspace import Workspace
+
+_SUGGESTIONS = {
+    'git mem search "why was this changed"': "ask the history a question",
+    'git mem add "What I just learned"': "remember something on this branch",
+}
+_AGENT_SUGGESTION = {"git mem init --agent claude": "let an agent remember (or codex, gemini)"}
 
 
 @click.command("init")
-@click.option("--no-history", is_flag=True)
-def command(no_history: bool) -> None:
-    """Set up."""
+@click.option("--no-history", is_flag=True, help="Do not read past commits into memories.")
+@click.option(
+    "--folders",
+    is_flag=False,
+    flag_value="on",
+    type=click.Choice(("on", "local", "shared", "off"), case_sensitive=False),
+    metavar="[=MODE]",
+    help="Write memories into folders' CLAUDE.md: on (if no MODE is given), local, shared or off.",
+)
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(registration.CLIENTS, case_sensitive=False),
+    metavar="NAME",
+    help="Register with claude, codex or gemini. May be repeated.",
+)
+@click.option("-y", "--yes", is_flag=True, help="Add a line to husky's scripts without asking.")
+def command(no_history: bool, folders: str | None, agents: tuple[str, ...], yes: bool) -> None:
+    """Set up git mem in this repository.
+
+    Installs the post-merge, post-checkout, post-commit and post-rewrite hooks beside whatever is
+    there, and reads the trunk's newest 5,000 commits into memories. Once is enough for all of a
+    repository's worktrees. Running it again repairs the hooks, and keeps the folder mode and the
+    agents already chosen.
+
+    A hooks folder that is tracked or shared (core.hooksPath) is never written to unasked. Git 2.54
+    and later need nothing there; for an older git, init prints what to add.
+
+    \b
+    Examples:
+      git mem init
+      git mem init --agent claude --folders=local
+    """
     workspace = Workspace.enrol()
-    for name in ("post-merge", "post-checkout", "post-commit", "post-rewrite"):
-        path = os.path.join(workspace.repo.common_dir, "hooks", name)
-        skip = '[ -d "${GIT_DIR:-.git}/rebase-merge" ] && exit 0\n' * (name == "post-commit")
-        with open(path, "w") as file:
-            file.write(f'#!/bin/sh\n{skip}exec {sys.executable} -P -m git_mem hook {name} "$@"\n')
-        os.chmod(path, 0o755)
-    reconcile(workspace)
-    if not no_history:
-        mine(workspace)
+    wishes = Wishes(not no_history, folders, agents)
+    for line in set_up(workspace, wishes, lambda question: yes or _agrees(question)):
+        click.echo(text.printable(line))
+    suggestions = _SUGGESTIONS | ({} if registration.registered(workspace) else _AGENT_SUGGESTION)
+    click.echo("\nTry next:")
+    width = max(map(len, suggestions))
+    for example, purpose in suggestions.items():
+        click.echo(f"  {example:<{width}}  {purpose}")
+
+
+def _agrees(question: str) -> bool:
+    """Only a person at a terminal is asked: a script or an agent would wait for ever."""
+    if not sys.stdin.isatty():
+        return False
+    try:
+        terminal.confirm(question)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,21 @@
+import click
+
+from git_mem import text
+from git_mem.git.repository import Repository
+from git_mem.setup.taking_out import take_out
+
+
+@click.command("uninstall")
+def command() -> None:
+    """Take git mem out of this repository.
+
+    Removes its hooks, folder blocks and agent registrations, and puts back every file that init
+    moved or changed, byte for byte. The memories stay in the store, and a few ids stay in git's
+    configuration so that `git mem init` finds them again. To erase memories, use `git mem forget`.
+
+    \b
+    Example:
+      git mem uninstall
+    """
+    for line in take_out(Repository.discover()):
+        click.echo(text.printable(line))

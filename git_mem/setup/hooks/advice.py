@@ -1,0 +1,44 @@
+"""What to tell the user about hooks that git does not reach, and that are not ours to change."""
+
+from git_mem.setup.hooks import configured, lefthook, shims
+from git_mem.setup.hooks.layout import Layout
+
+
+def for_unreached(layout: Layout, hooks: list[str]) -> list[str]:
+    """The cause and the remedy, as lines to print."""
+    if layout.reads_config:
+        keys = ", ".join(f"hook.{configured.name(hook)}.enabled" for hook in hooks)
+        return [f"Git's configuration turns them off. Unset {keys}, or hook.<event>.enabled."]
+    if layout.husky:
+        return _for_husky(layout, hooks)
+    if layout.folder.exists() and not layout.folder.is_dir():
+        return [f"core.hooksPath is {layout.folder}, which turns hooks off. Unset it."]
+    lines = []
+    if managed := [hook for hook in hooks if layout.is_lefthooks(hook)]:
+        lines.append(f"Merge this into {layout.shown(lefthook.local_file(layout.root))}:")
+        lines += [f"  {line}" for hook in managed for line in lefthook.entry(hook).split("\n")]
+    if scripts := [hook for hook in hooks if hook not in managed]:
+        reason = "other hooks link to them" if layout.is_private else "the folder is shared"
+        lines += [
+            f"The hooks in {layout.shown(layout.folder)} were left alone, as {reason}.",
+            "Use git 2.54 or later and run `git mem init` again, or add a line near the top of each",
+            "of these executable shell scripts:",
+            *_calls(scripts),
+        ]
+    return lines
+
+
+def _for_husky(layout: Layout, hooks: list[str]) -> list[str]:
+    if not layout.folder.is_dir():
+        return [
+            f"husky runs nothing where {layout.shown(layout.folder)} is missing; run `npx husky`."
+        ]
+    return [
+        f"husky runs the scripts in {layout.shown(layout.folder.parent)}, which are the project's.",
+        "Run `git mem init --yes` to have these lines added to them, or add them yourself:",
+        *_calls(hooks),
+    ]
+
+
+def _calls(hooks: list[str]) -> list[str]:
+    return [line for hook in hooks for line in (f"  {hook}:", f"    {shims.call(hook)}")]

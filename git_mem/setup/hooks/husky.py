@@ -1,0 +1,34 @@
+"""husky 9, which points git at `.husky/_` and runs the tracked scripts in `.husky`."""
+
+from pathlib import Path
+
+from git_mem.git import hooking
+from git_mem.git.repository import Repository
+from git_mem.setup.hooks import sections, shims
+
+
+def scripts_folder(repo: Repository, hooks_folder: Path) -> Path | None:
+    """Where the project's husky scripts are, if git's hooks folder is husky's."""
+    scripts = hooks_folder.parent
+    is_huskys = scripts.name == ".husky" or (hooks_folder / "husky.sh").exists()
+    is_inside = scripts.is_relative_to(repo.root) and scripts.is_dir()
+    return scripts if hooks_folder.name == "_" and is_huskys and is_inside else None
+
+
+def join(scripts: Path, hook: str) -> None:
+    sections.put(scripts / hook, shims.call(hook))
+
+
+def leave(repo: Repository, scripts: Path, hooks: tuple[str, ...]) -> list[str]:
+    """Lines that were committed stay: they are the team's now, and idle without the shims."""
+    notes = []
+    for script in (scripts / hook for hook in hooks):
+        if not sections.find(shims.content(script)):
+            continue
+        if sections.find(hooking.committed(repo, str(script))):
+            notes.append(
+                f"Left the committed lines in {repo.relative(str(script))}; they are idle."
+            )
+        else:
+            sections.take_out(script)
+    return notes

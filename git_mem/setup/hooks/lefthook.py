@@ -1,0 +1,74 @@
+"""lefthook, which sets aside any file in the place of a hook that it manages.
+
+It merges an untracked `lefthook-local.yml` into its configuration, and reads that in each worktree.
+"""
+
+import re
+from pathlib import Path
+
+from git_mem.git import hooking, info_files
+from git_mem.git.repository import Repository
+from git_mem.setup.hooks import sections, shims
+
+_STEMS = ("lefthook", ".lefthook", ".config/lefthook")
+_YAML = (".yml", ".yaml")
+_FORMATS = (*_YAML, ".toml", ".json", ".jsonc")
+_EXCLUDES = [f"/{stem}-local.yml" for stem in _STEMS]
+
+
+def owns(script: Path) -> bool:
+    return b"call_lefthook" in shims.content(script)
+
+
+def will_claim(root: Path, hook: str) -> bool:
+    """Whether the next `lefthook install` will take this hook's place."""
+    return any(_names(shims.content(file), hook) for file in _existing(root, ""))
+
+
+def runs(root: Path, hook: str) -> bool:
+    files = [*_existing(root, "-local"), *_existing(root, "")]
+    return any(shims.is_called_by(file, hook) for file in files)
+
+
+def local_file(root: Path) -> Path:
+    main = next(iter(_existing(root, "")), root / "lefthook.yml")
+    return next(iter(_existing(root, "-local")), main.with_name(f"{main.stem}-local.yml"))
+
+
+def entry(hook: str) -> str:
+    run = f'f="$(git rev-parse --git-common-dir)/{shims.FOLDER}/{hook}"; [ ! -x "$f" ] || "$f"'
+    # For a hook without arguments, lefthook fills in nothing.
+    return f"{hook}:\n  commands:\n    git-mem:\n      run: {run} {{0}}"
+
+
+def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
+    """Have lefthook run these hooks of ours, and no others, in every worktree that exists now."""
+    trees = hooking.worktrees(repo)
+    for tree in trees:
+        file = local_file(Path(tree.root))
+        theirs = sections.without(shims.content(file))
+        free = [hook for hook in hooks if not _names(theirs, hook)]
+        if free and _is_editable(tree, file, theirs):
+            if not file.exists():
+                info_files.add(repo, "exclude", [f"/{tree.relative(str(file))}"])
+            sections.put(file, "\n".join(map(entry, free)))
+        elif file.exists() and not hooking.committed(tree, str(file)):
+            sections.take_out(file)
+    if not hooks:
+        info_files.remove(repo, "exclude", _EXCLUDES)
+
+
+def _is_editable(tree: Repository, file: Path, theirs: bytes) -> bool:
+    """Only untracked, block-style YAML in UTF-8 takes more keys as plain text."""
+    is_plain = b"\0" not in theirs and not re.search(rb"^[{\[]", theirs, re.M)
+    return file.suffix in _YAML and is_plain and not hooking.committed(tree, str(file))
+
+
+def _existing(root: Path, kind: str) -> list[Path]:
+    files = (root / f"{stem}{kind}{suffix}" for stem in _STEMS for suffix in _FORMATS)
+    return [file for file in files if file.is_file()]
+
+
+def _names(configuration: bytes, hook: str) -> bool:
+    key = rb"^(?:\xef\xbb\xbf)?[\s\[\"']*%s[\"']?\s*[:.\]]" % hook.encode()
+    return bool(re.search(key, configuration, re.M))

@@ -1,0 +1,37 @@
+"""`git mem uninstall`: undoing init, and keeping only what leads back to the memories."""
+
+from collections.abc import Iterator
+
+from git_mem.config import Settings, store_home
+from git_mem.errors import StoreError
+from git_mem.git.repository import Repository
+from git_mem.setup.agents import receipts, registration
+from git_mem.setup.hooks import installing
+from git_mem.workspace import Workspace
+
+
+def take_out(repo: Repository) -> Iterator[str]:
+    """Yields a line as each step is done. The hooks go first, since they need no store."""
+    settings = repo.settings()
+    yield from installing.remove(repo)
+    if not (settings.get("mem.cloneid") and settings.text("store")):
+        yield "git mem is not set up in this repository."
+        return
+    try:
+        workspace = Workspace.open()
+    except StoreError as error:
+        if _needs_the_store(settings):
+            raise StoreError(f"{error}. Then run `git mem uninstall` again to finish") from error
+    else:
+        yield from registration.unregister(workspace)
+    repo.configure("mem.store", None)
+    yield f"The memories are still in {store_home(settings)}."
+    yield (
+        "mem.cloneId, mem.projectId and the branches' marks stay in git's configuration, "
+        "so that `git mem init` finds them again."
+    )
+
+
+def _needs_the_store(settings: Settings) -> bool:
+    has_agents = settings.get("mem.cloneid") in receipts.read(store_home(settings)).wanted
+    return has_agents or settings.text("folders").strip().lower() != "off"
