@@ -1,0 +1,28 @@
+"""Results and failures, as HTTP responses."""
+
+import json
+from collections.abc import Mapping
+
+from starlette.responses import Response
+
+from git_mem import logbook
+from git_mem.errors import InputError, NotFoundError, NotSetUpError, StoreBusyError
+
+Json = dict[str, object]
+
+_STATUSES = {InputError: 400, NotFoundError: 404, NotSetUpError: 409, StoreBusyError: 503}
+
+
+def data(value: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+    # In ASCII, as `--json` is: a path that is not UTF-8 could not be encoded otherwise.
+    return Response(json.dumps(value) + "\n", status, headers, "application/json")
+
+
+def error(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    return data({"error": message}, status, headers)
+
+
+def failure(home: str, cause: Exception) -> Response:
+    """The sentence that the command line would print. A bug's traceback goes to the log."""
+    status = next((code for kind, code in _STATUSES.items() if isinstance(cause, kind)), 500)
+    return error(status, logbook.explain(home, cause))

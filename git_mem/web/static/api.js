@@ -1,0 +1,37 @@
+// Talking to the server.
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+const MOST_ITEMS = 1000;
+
+/** Parameters that have a value, as a query string. */
+export function queryString(parameters) {
+  return new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
+}
+
+async function request(method, path, parameters = {}) {
+  const response = await fetch(`/api/${path}?${queryString(parameters)}`, {
+    method,
+    headers: { Authorization: `Bearer ${token}` },
+  }).catch(() => {
+    throw new Error("The server has stopped. Run git mem serve, and open the URL that it prints.");
+  });
+  const body = await response.json();
+  if (!response.ok) throw Object.assign(new Error(body.error), { status: response.status });
+  return body;
+}
+
+export const get = (path, parameters) => request("GET", path, parameters);
+export const post = (path) => request("POST", path);
+
+/** The first `count` items of a paged route, as one page. */
+export async function list(path, parameters = {}, count = Infinity) {
+  const items = [];
+  for (;;) {
+    const limit = Math.min(count - items.length, MOST_ITEMS);
+    const page = await get(path, { ...parameters, limit, offset: items.length });
+    items.push(...page.items);
+    if (!page.has_more || items.length >= count) return { ...page, items };
+  }
+}
+
+export const openStream = () => new EventSource(`/stream?${queryString({ token })}`);

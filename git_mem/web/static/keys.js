@@ -1,0 +1,50 @@
+// Shortcuts. All that they do can also be done with Tab and Enter.
+
+import { byId } from "./dom.js";
+import { current, go } from "./state.js";
+
+const search = byId("filters").elements.q;
+const SHORTCUTS = {
+  "/": focusSearch,
+  j: () => step(1),
+  k: () => step(-1),
+  m: () => go({ view: "" }),
+  b: () => go({ view: "branches", open: "" }),
+  Escape: () => go({ open: "" }),
+};
+
+export function watchKeys() {
+  addEventListener("keydown", (event) => {
+    const action = actionFor(event);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  });
+}
+
+function actionFor({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
+  if (ctrlKey || metaKey || altKey || isComposing) return null;
+  if (target === search && key === "ArrowDown") return () => stops()[0]?.focus();
+  if (target.matches("input, select")) return key === "Escape" && (() => target.blur());
+  return SHORTCUTS[key];
+}
+
+function focusSearch() {
+  go({ view: "" });
+  byId("memories").hidden = false;
+  search.select();
+  search.focus();
+}
+
+const stops = () => [...document.querySelectorAll("main section:not([hidden]) .stop")];
+
+/** Move through the list. An open detail follows. */
+function step(direction) {
+  const all = stops();
+  const { open } = current();
+  const isHere = (stop) => (open ? stop.dataset.key === open : stop === document.activeElement);
+  const here = all.findIndex(isHere);
+  const next = all[here < 0 ? 0 : here + direction];
+  next?.focus();
+  if (open) next?.click();
+}

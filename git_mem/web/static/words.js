@@ -1,0 +1,44 @@
+// Numbers, times and adoptions, in words.
+
+const EVIDENCE = {
+  ancestry: "the branch’s commits are in the trunk’s history",
+  blobs: "one trunk commit holds every file as the branch left it",
+  "merge-tree": "merging the branch again would change nothing",
+  "local-squash": "git’s hooks saw the squash begin and end",
+  user: "you adopted it yourself",
+  import: "it arrived already adopted",
+};
+const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60 };
+const relative = new Intl.RelativeTimeFormat("en");
+const DAY = 86400000;
+
+export function count(number, noun) {
+  return `${number.toLocaleString()} ${number === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
+}
+
+export function ago(time) {
+  const seconds = (new Date(time) - Date.now()) / 1000;
+  const [unit, size] = Object.entries(UNITS).find(([, span]) => Math.abs(seconds) >= span) ?? [];
+  return unit ? relative.format(Math.trunc(seconds / size), unit) : "just now";
+}
+
+export const moment = (time) =>
+  new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
+export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
+
+export function day(time) {
+  const date = new Date(time);
+  if (date.toDateString() === new Date().toDateString()) return "Today";
+  if (date.toDateString() === new Date(Date.now() - DAY).toDateString()) return "Yesterday";
+  return date.toLocaleDateString([], { dateStyle: "full" });
+}
+
+/** `squash 3f9c2ab`, or `merge 3f9c2ab, with other-branch`. */
+export function landing({ how, commit, via }) {
+  return [how, commit && ` ${commit.slice(0, 7)}`, via && `, with ${via}`].filter(Boolean).join("");
+}
+
+export function evidence({ evidence: kind }) {
+  return Object.hasOwn(EVIDENCE, kind) ? `${kind}: ${EVIDENCE[kind]}` : kind;
+}

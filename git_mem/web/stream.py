@@ -1,0 +1,73 @@
+"""Server-sent events: what changes in the store, and in the repositories that it follows."""
+
+import asyncio
+import json
+import threading
+from collections.abc import AsyncIterator
+
+from git_mem import logbook
+from git_mem.model import Filters, Memory, Ref
+from git_mem.store.database import Store
+from git_mem.web import threads
+from git_mem.web.parameters import Parameters
+from git_mem.web.replies import Json
+from git_mem.web.site import Site, stamps
+
+_TICK_SECONDS = 0.3
+_WATCHED = 200  # the newest memories, whose records are sent when they change
+
+
+class Watch:
+    """One listener's look-out. While nothing changes, a look starts no git and reads no memory."""
+
+    def __init__(self, site: Site, given: Parameters) -> None:
+        self._site, self._given = site, given
+        self._store = Store(site.home)
+        self._in_use = threading.Lock()
+        try:
+            self._stamps = stamps(self._store)
+            self._seen = (self._store.version(), self._stamps)
+            self._newest = self._read()
+        except Exception:
+            self.close()
+            raise
+
+    def news(self) -> str:
+        """The events since the last look."""
+        with self._in_use:
+            earlier, self._stamps = self._stamps, stamps(self._store)
+            state = (self._store.version(), self._stamps)
+        # While refs are moving, git is at work, and its hooks should be the first to reconcile.
+        if state == self._seen or earlier != self._stamps:
+            return ""
+        known, self._newest, self._seen = self._newest, self._read(), state
+        changed = [memory for ref, memory in self._newest.items() if known.get(ref) != memory]
+        records = "".join(_event("memory", memory.as_json()) for memory in reversed(changed))
+        return records + _event("change", {})
+
+    def close(self) -> None:
+        # A listener can hang up in the middle of a look.
+        with self._in_use:
+            self._store.close()
+
+    def _read(self) -> dict[Ref, Memory]:
+        with self._site.view(self._given) as view:
+            newest = view.recent(Filters(summaries=True, retired=True), _WATCHED)
+        return {memory.ref: memory for memory in newest}
+
+
+async def events(home: str, watch: Watch, stopping: threading.Event) -> AsyncIterator[str]:
+    try:
+        yield _event("ready", {})
+        while not stopping.is_set():
+            await asyncio.sleep(_TICK_SECONDS)
+            if news := await threads.run(watch.news):
+                yield news
+    except Exception as error:  # noqa: BLE001 - the status line has gone; this is the boundary
+        yield _event("failure", {"error": logbook.explain(home, error)})
+    finally:
+        watch.close()
+
+
+def _event(name: str, data: Json) -> str:
+    return f"event: {name}\ndata: {json.dumps(data)}\n\n"
