@@ -1,21 +1,38 @@
 """Search, as the command line, MCP and HTTP all call it."""
 
-import re
 from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Filters, Memory, Ref
-from git_mem.store import selection
+from git_mem.search import fusion
+from git_mem.search import query as queries
+from git_mem.search.query import Query
+from git_mem.store import keywords, matching, reading
+from git_mem.store.matching import Eligible
+from git_mem.text import one_line
 from git_mem.view import View
 
 MODES = ("hybrid", "keyword", "semantic")
+ORDERS = ("relevance", "newest", "oldest")
+
+# How many memories each method puts forward: more than a page, so that pages agree.
+_CANDIDATES = 200
+# Unrelated texts score up to about the first. A list by date has no tail to hide weak matches in.
+_LEAST_COSINE, _LEAST_COSINE_BY_DATE = 0.15, 0.4
 
 
 @dataclass(frozen=True)
 class Results:
     memories: list[Memory]
     mode: str  # the one really used
-    note: str | None = None  # why it is not the one asked for
+    note: str | None = None  # why it is not the one asked for, or what it had to leave out
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    scores: dict[int, float]
+    mode: str = "keyword"
+    note: str | None = None
 
 
 def search(
@@ -26,14 +43,26 @@ def search(
     mode: str = "hybrid",
     limit: int = 20,
     offset: int = 0,
+    order: str = "relevance",
 ) -> Results:
-    """The memories in view that best answer `query`, best first."""
-    words = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query))
-    filters = replace(filters, summaries=filters.summaries or not filters.types)
-    test, values = selection.holds("keywords.rowid", view.scope, filters)
-    sql = f"SELECT rowid FROM keywords(?) WHERE {test} ORDER BY rank LIMIT ? OFFSET ?"
-    rows = view.store.rows(sql, [words, *values, limit, offset]) if words else []
-    return Results(view.get(Ref(row[0]) for row in rows), "keyword")
+    """The memories in view that best answer `query`, best first unless `order` says otherwise."""
+    for name, value, allowed in (("mode", mode, MODES), ("order", order, ORDERS)):
+        if value not in allowed:
+            raise InputError(f"{value!r} is not a search {name}; choose from {', '.join(allowed)}")
+    eligible = Eligible(view.scope, filters)
+    parsed = _understand(view, queries.tidy(query), eligible)
+    eligible = replace(eligible, condition=parsed.condition)
+    least_cosine = _LEAST_COSINE if order == "relevance" else _LEAST_COSINE_BY_DATE
+    ranking = _rank(view, parsed, eligible, mode, max(_CANDIDATES, offset + limit), least_cosine)
+    refs = fusion.order(ranking.scores, matching.stale_among(view.store, ranking.scores))
+    page = slice(offset, offset + limit)
+    if order == "relevance":
+        memories = reading.get(view.store, map(Ref, refs[page]))
+    else:
+        memories = reading.get(view.store, map(Ref, refs))
+        memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
+        memories = memories[page]
+    return Results(memories, ranking.mode, ranking.note)
 
 
 def anchor(view: View, id_or_query: str) -> Memory:
@@ -41,7 +70,60 @@ def anchor(view: View, id_or_query: str) -> Memory:
     try:
         ref = Ref.parse(id_or_query)
     except InputError:
-        if found := search(view, id_or_query, Filters(), limit=1).memories:
-            return found[0]
-        raise NotFoundError(f"no memory matches {id_or_query!r}; try other words") from None
+        return best(view, id_or_query)
     return view.get([ref])[0]
+
+
+def best(view: View, query: str) -> Memory:
+    """The best matching observation, or failing that, summary."""
+    for filters in (Filters(), Filters(summaries=True)):
+        if found := search(view, query, filters, limit=1).memories:
+            return found[0]
+    raise NotFoundError(f"no memory matches {one_line(query, 80)!r}; try other words")
+
+
+def _understand(view: View, text: str, eligible: Eligible) -> Query:
+    """What looks like syntax may be part of a pasted message. The memories say which."""
+    query, store = queries.parse(text), view.store
+    if query.operators and keywords.containing(store, text, eligible, 1, capitals=query.operators):
+        return queries.plain(text)
+    quoting = replace(eligible, condition=query.condition)
+    if query.is_sentence and not matching.newest(store, quoting, 1):
+        return queries.plain(text)
+    return query
+
+
+def _rank(
+    view: View, query: Query, eligible: Eligible, mode: str, wanted: int, least_cosine: float
+) -> _Ranking:
+    if mode == "keyword" or not query.terms:
+        return _Ranking(_by_keyword(view, query, eligible, wanted))
+    if not view.settings.flag("semantic"):
+        note = "searched by keyword, since mem.semantic is false" if mode == "semantic" else None
+        return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
+
+    from git_mem.search.meaning import Meaning
+    from git_mem.vectors.models import ModelError
+
+    try:
+        meaning = Meaning(view, query.meaning)
+        keyword = _by_keyword(view, query, eligible, wanted) if mode == "hybrid" else {}
+        cosines = meaning.cosines(eligible, wanted, also=keyword)
+    except ModelError as error:
+        note = f"searched by keyword only: {error}"
+        return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
+    if mode == "semantic":
+        return _Ranking(cosines, mode, meaning.backlog)
+    return _Ranking(fusion.fuse(keyword, cosines, least_cosine), mode)
+
+
+def _by_keyword(view: View, query: Query, eligible: Eligible, wanted: int) -> dict[int, float]:
+    if query.terms:
+        return keywords.ranked(view.store, query.terms, eligible, wanted)
+    if query.condition:  # only a NOT
+        refs = matching.newest(view.store, eligible, wanted)
+    elif query.meaning:  # only punctuation
+        refs = keywords.containing(view.store, query.meaning, eligible, wanted)
+    else:
+        refs = []
+    return {ref: 1 / rank for rank, ref in enumerate(refs, 1)}

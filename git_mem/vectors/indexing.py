@@ -1,11 +1,32 @@
-"""Keeping a model's vector index in step with the store."""
+"""Keeping a model's vector index in step with the store.
 
+Importing this loads neither numpy nor a model, and nor does a call that finds nothing to do.
+"""
+
+from __future__ import annotations
+
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from git_mem import dates, logbook
 from git_mem.config import Settings
 from git_mem.model import Ref
+from git_mem.redact import redact
+from git_mem.store import embeddings, reading, segments
 from git_mem.store.database import Store
+from git_mem.store.embeddings import ModelRecord
+from git_mem.vectors import chunks, files
+from git_mem.vectors.models import Model, ModelError
+
+if TYPE_CHECKING:
+    from git_mem.vectors.encoders import Encoder
+
+Advance = Callable[[int, int], None]
+
+_PAGE = 256
+_RETRY_DAYS = 1 / 24
 
 
 @dataclass(frozen=True)
@@ -19,7 +40,31 @@ class Health:
 
 def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
-    return Health(settings.text("model") or "all-MiniLM-L6-v2", False, 0, 0, None)
+    model = Model.of(settings)
+    record = embeddings.model(store, model.key)
+    problem = model.missing_extra or (record and (record.problem or _damage(store, record)))
+    embedded, waiting = embeddings.tally(store, record.id if record else None)
+    return Health(model.name, model.downloaded, embedded, waiting, problem)
+
+
+def announce(store: Store, settings: Settings) -> None:
+    """Tell the user, once, of a download to come. The worker begins none before this."""
+    model = Model.of(settings)
+    if embeddings.model(store, model.key) or model.missing_extra:
+        return
+    if embeddings.enrol(store, model.key) and not model.downloaded:
+        logbook.say(model.announcement)
+
+
+def may_proceed(store: Store, settings: Settings) -> bool:
+    """Whether work that nobody asked for may use the model. After a failure, it waits an hour."""
+    model = Model.of(settings)
+    if not settings.flag("semantic") or model.missing_extra:
+        return False
+    record = embeddings.model(store, model.key)
+    if record is None:
+        return model.downloaded
+    return record.failed_at is None or record.failed_at < dates.days_ago(_RETRY_DAYS)
 
 
 def catch_up(
@@ -27,17 +72,82 @@ def catch_up(
     settings: Settings,
     *,
     seconds: float | None = None,
-    advance: Callable[[int, int], None] | None = None,
+    advance: Advance | None = None,
 ) -> bool:
-    """Embed what is new. False if time ran out first. Called with the worker's lock held."""
+    """Embed what is new. False if time ran out first. Called with the worker's lock held.
+
+    With no limit of `seconds`, a person is waiting: every file is verified, and a model that
+    failed is tried again at once.
+    """
+    attended = seconds is None
+    files.repair(store, thorough=attended)
+    if not (settings.flag("semantic") if attended else may_proceed(store, settings)):
+        return True
+    model, record = _enrolled(store, settings)
+    waiting = embeddings.waiting(store, record.id)
+    if waiting or record.problem or not model.downloaded:
+        encoder = _load(store, model, record)
+        started = time.monotonic()
+        for done in range(0, len(waiting), _PAGE):
+            if seconds is not None and done and time.monotonic() - started > seconds:
+                return False
+            if advance:
+                advance(done, len(waiting))
+            _embed(store, record.id, encoder, waiting[done : done + _PAGE])
+            if segments.loose(store, record.id) >= files.SEGMENT_MEMORIES:
+                files.seal(store, record.id)
+    files.seal(store, record.id)
     return True
 
 
-def rebuild(
-    store: Store, settings: Settings, *, advance: Callable[[int, int], None] | None = None
-) -> None:
+def rebuild(store: Store, settings: Settings, *, advance: Advance | None = None) -> None:
     """Embed everything afresh. Called with the worker's lock held."""
+    if settings.flag("semantic"):
+        model, record = _enrolled(store, settings)
+        _load(store, model, record)  # what there is stays, if it cannot be replaced
+        embeddings.discard(store, record.id)
+    catch_up(store, settings, advance=advance)
 
 
 def erase(store: Store, refs: Sequence[Ref]) -> None:
     """Take forgotten memories out of every model's index."""
+    # Deleting them marked the segments that held their vectors, past or present, as outdated.
+    if refs:
+        files.repair(store)
+
+
+def _damage(store: Store, record: ModelRecord) -> str | None:
+    if all(files.is_whole(store, segment) for segment in segments.every(store, record.id)):
+        return None
+    return "a file of the vector index is damaged or missing; run `git mem index`"
+
+
+def _enrolled(store: Store, settings: Settings) -> tuple[Model, ModelRecord]:
+    model = Model.of(settings)
+    announce(store, settings)
+    if record := embeddings.model(store, model.key):
+        return model, record
+    raise ModelError(model.missing_extra)
+
+
+def _load(store: Store, model: Model, record: ModelRecord) -> Encoder:
+    from git_mem.vectors import encoders
+
+    try:
+        encoder = encoders.load(model, bulk=True)
+    except ModelError as error:
+        embeddings.set_problem(store, record.id, redact(str(error)))
+        raise
+    if record.problem:
+        embeddings.set_problem(store, record.id, None)
+    return encoder
+
+
+def _embed(store: Store, model_id: int, encoder: Encoder, refs: Sequence[Ref]) -> None:
+    fingerprints = embeddings.fingerprints(store, refs)
+    texts = {memory.ref: chunks.of(memory) for memory in reading.get(store, fingerprints)}
+    vectors = encoder.documents([text for own in texts.values() for text in own]).astype("<f2")
+    with store.transaction():
+        for ref, own in texts.items():
+            data, vectors = vectors[: len(own)].tobytes(), vectors[len(own) :]
+            embeddings.save(store, model_id, ref, fingerprints[ref], len(own), data)

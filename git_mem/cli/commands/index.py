@@ -1,0 +1,36 @@
+from dataclasses import asdict
+
+import click
+
+from git_mem import text, worker
+from git_mem.cli import options, progress, terminal
+from git_mem.vectors import indexing
+from git_mem.view import View
+
+
+@click.command("index")
+@click.option("--rebuild", is_flag=True, help="Embed every memory afresh.")
+@options.as_json
+def command(rebuild: bool, as_json: bool) -> None:
+    """Bring the vectors up to date now, and wait for it.
+
+    Downloads the embedding model if need be, embeds the store's new memories, and repairs a
+    damaged index. The background worker does all of this by itself. It is safe to interrupt: the
+    next run goes on from there.
+
+    \b
+    Example:
+      git mem import notes.jsonl && git mem index
+    """
+    view = View.open(all_projects=True)
+    store, settings = view.store, view.settings
+    update = indexing.rebuild if rebuild else indexing.catch_up
+    with worker.taking_over(store.home), progress.bar("Embedding") as advance:
+        update(store, settings, advance=advance)
+    health, semantic = indexing.health(store, settings), settings.flag("semantic")
+    if as_json:
+        terminal.print_json(asdict(health) | {"semantic": semantic})
+    elif semantic:
+        click.echo(f"{text.count(health.embedded, 'memory')} embedded with {health.model}.")
+    else:
+        click.echo("Nothing was embedded, since mem.semantic is false.")

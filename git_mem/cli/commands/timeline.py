@@ -1,0 +1,45 @@
+import click
+
+from git_mem import rendering
+from git_mem.cli import options, terminal
+from git_mem.search import engine
+from git_mem.view import View
+
+
+@click.command("timeline")
+@click.argument("words", nargs=-1, required=True, metavar="ID|QUERY")
+@click.option(
+    "-B", "--before", type=options.COUNT, default=5, metavar="N", help="Show N before it (5)."
+)
+@click.option(
+    "-A", "--after", type=options.COUNT, default=5, metavar="N", help="Show N after it (5)."
+)
+@click.option("--project", metavar="NAME", help="Another project, or one line (NAME/BRANCH).")
+@click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches.")
+@options.as_json
+def command(
+    words: tuple[str, ...],
+    before: int,
+    after: int,
+    project: str | None,
+    unmerged: bool,
+    as_json: bool,
+) -> None:
+    """Show what happened around a memory, oldest first.
+
+    Give its id, or words to find it by. Summaries are among its neighbours.
+
+    \b
+    Example:
+      git mem timeline 12
+      git mem timeline "token expiry" --before 10 --after 0
+    """
+    view = View.open(project=project, unmerged=unmerged)
+    anchor = engine.anchor(view, " ".join(words))
+    memories = view.timeline(anchor, before, after)
+    if as_json:
+        terminal.print_json([m.as_json() | {"anchor": m is anchor} for m in memories])
+    else:
+        rows = rendering.index(memories, terminal.painter(view.settings))
+        marks = (">" if memory is anchor else " " for memory in memories)
+        terminal.page(view.settings, map(" ".join, zip(marks, rows, strict=True)))

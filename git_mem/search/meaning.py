@@ -1,0 +1,73 @@
+"""Searching by meaning, when the model and its vectors are there to do it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from git_mem import background
+from git_mem.errors import StoreError
+from git_mem.store import embeddings, matching
+from git_mem.store.matching import Eligible
+from git_mem.text import count
+from git_mem.vectors import indexing
+from git_mem.vectors.models import Model, ModelError
+from git_mem.view import View
+
+if TYPE_CHECKING:
+    from git_mem.vectors.encoders import Vectors
+
+
+class Meaning:
+    """A query's vector, made in a thread while the caller searches by keyword.
+
+    Both methods raise ModelError, saying why, if there is no searching by meaning.
+    """
+
+    def __init__(self, view: View, text: str) -> None:
+        self._store, model = view.store, Model.of(view.settings)
+        record = embeddings.model(view.store, model.key)
+        embedded, waiting = embeddings.tally(view.store, record.id if record else None)
+        if waiting:
+            _have_embedded(view)
+        if not (record and embedded and model.downloaded and not model.missing_extra):
+            raise ModelError(model.missing_extra or (record and record.problem) or _not_yet(model))
+        self.backlog = _left_out(waiting) if waiting else None
+        self._model_id = record.id
+        pool = ThreadPoolExecutor(1)
+        self._vector = pool.submit(_embed, model, text)
+        pool.shutdown(wait=False)
+
+    def cosines(self, eligible: Eligible, wanted: int, also: Iterable[int]) -> dict[int, float]:
+        """Of the nearest eligible memories, and of those in `also`."""
+        among = matching.every_ref(self._store, eligible)
+        from git_mem.vectors import nearest
+
+        vector = self._vector.result()
+        refs = nearest.search(self._store, self._model_id, vector, among, wanted)
+        return nearest.similarities(self._store, self._model_id, vector, {*refs, *also})
+
+
+def _embed(model: Model, text: str) -> Vectors:
+    from git_mem.vectors import encoders
+
+    return encoders.load(model).query(text)
+
+
+def _have_embedded(view: View) -> None:
+    """For memories that no worker was asked to embed, as after a change of model."""
+    with suppress(StoreError, OSError), view.store.impatient():  # a read-only store is searchable
+        indexing.announce(view.store, view.settings)
+        if view.workspace and indexing.may_proceed(view.store, view.settings):
+            background.wake(view.store.home, view.workspace.clone.folder)
+
+
+def _not_yet(model: Model) -> str:
+    state = "nothing is embedded" if model.downloaded else "the embedding model is not downloaded"
+    return f"{state} yet; `git mem index` does that now"
+
+
+def _left_out(waiting: int) -> str:
+    return f"left out {count(waiting, 'memory')} not yet embedded; `git mem index` does that now"

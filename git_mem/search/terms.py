@@ -1,0 +1,47 @@
+"""The words and phrases that a query is ranked by."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from git_mem.store import words
+
+_FUNCTION_WORDS = """
+    a about also am an and any are as at be been being but by can could did do does doing for from
+    had has have he her here him his how i if in into is it its just may me might my no nor not now
+    of on or our s she should so some such t than that the their them then there these they this
+    those to too us very was we were what when where which while who whom why will with would you
+    your
+"""
+_STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+# What lies between spaces and punctuation. Unlike \w, this keeps combining marks in their word.
+_WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f\u3000-\u3004\u3008-\u3020]+")
+
+
+def of(text: str) -> list[str]:
+    """Each telling word; then compounds and neighbours, which reward a memory for their order."""
+    every = split(text)
+    telling = [word for word in every if word not in _STOP_WORDS]
+    compounds = [" ".join(inner) for word in text.split() if len(inner := split(word)) > 1]
+    pairs = [" ".join(pair) for pair in pairwise(every) if _STOP_WORDS.isdisjoint(pair)]
+    singles = [piece for word in telling or every for piece in _pieces(word)]
+    respelled = [spelling.lower() for spelling in words.parts(text)]
+    return list(dict.fromkeys([*singles, *respelled, *compounds, *pairs]))
+
+
+def split(text: str) -> list[str]:
+    found = _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+    return [word for word in found if any(map(str.isalnum, word))]
+
+
+def _pieces(word: str) -> Iterator[str]:
+    """The word; or in an unspaced script, where any two characters may be one, all of those."""
+    if word.isascii():
+        yield word
+        return
+    for position, run in enumerate(re.split(f"({words.UNSPACED}+)", word)):
+        if position % 2 and len(run) > 2:
+            yield from map("".join, pairwise(run))
+        if run:
+            yield run

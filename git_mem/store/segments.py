@@ -1,0 +1,45 @@
+"""The store's record of the files that make up each model's vector index."""
+
+from dataclasses import dataclass
+
+from git_mem.store.database import Store
+
+_LOOSE = "FROM embeddings WHERE model_id = ? AND segment_id IS NULL"
+
+
+@dataclass(frozen=True)
+class Segment:
+    id: int
+    model_id: int
+    file: str
+    bytes: int
+    checksum: int
+    outdated: bool  # its file holds a vector that the store no longer does
+
+
+def every(store: Store, model_id: int | None = None) -> list[Segment]:
+    rows = store.rows("SELECT * FROM segments WHERE model_id = coalesce(?, model_id)", [model_id])
+    return [Segment(**dict(row) | {"outdated": bool(row["outdated"])}) for row in rows]
+
+
+def loose(store: Store, model_id: int) -> int:
+    """How many memories' vectors are in no segment."""
+    return store.number(f"SELECT count(*) {_LOOSE}", [model_id])
+
+
+def gather(store: Store, model_id: int, most: int) -> Segment:
+    """A new segment of loose vectors. Write its file before the transaction ends."""
+    number = store.insert("segments", model_id=model_id, file="", bytes=0, checksum=0)
+    store.run(
+        f"UPDATE embeddings SET segment_id = ? WHERE rowid IN (SELECT rowid {_LOOSE} LIMIT ?)",
+        [number, model_id, most],
+    )
+    return Segment(number, model_id, "", 0, 0, outdated=True)
+
+
+def set_file(store: Store, segment: Segment, file: str, size: int, checksum: int) -> None:
+    store.update("segments", segment.id, file=file, bytes=size, checksum=checksum, outdated=False)
+
+
+def remove(store: Store, segment: Segment) -> None:
+    store.run("DELETE FROM segments WHERE id = ?", [segment.id])

@@ -1,0 +1,40 @@
+"""How text is spelled for the text index. Memories and queries both pass through here.
+
+FTS5 folds case and accents, stems English and splits at punctuation. It does not split camelCase,
+nor scripts that are written without spaces.
+"""
+
+import re
+import unicodedata
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Compiled on first use: hooks seldom need it.
+UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\U00020000-\U0003134f]"
+)
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NAME = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")
+
+
+def spaced(text: str) -> str:
+    """`text` on one line, with each character of an unspaced script as a word of its own."""
+    if not text.isascii():
+        text = re.sub(UNSPACED, r" \g<0> ", unicodedata.normalize("NFKC", text))
+    return " ".join(text.split())
+
+
+def parts(text: str) -> list[str]:
+    """Second spellings of the names in `text`: `get User Name` for `getUserName`."""
+    names = dict.fromkeys(_NAME.findall(text))
+    return [spelling for name in names if (spelling := _respelled(name)) != name]
+
+
+def any_phrase(phrases: tuple[str, ...]) -> str:
+    """An FTS5 query in which users' text is only ever text."""
+    return " OR ".join('"{}"'.format(spaced(text).replace('"', '""')) for text in phrases)
+
+
+def _respelled(name: str) -> str:
+    if name[-1] in "+#":  # or C, C++ and C# would be one word
+        return name.replace("++", "plusplus").replace("#", "sharp")
+    return name if name[1:].islower() else _HUMP.sub(" ", name)

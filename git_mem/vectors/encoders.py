@@ -1,0 +1,141 @@
+"""Turning text into unit vectors, with the default model or any of sentence-transformers'."""
+
+import functools
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from git_mem.vectors import models
+from git_mem.vectors.models import Model, ModelError
+
+Vectors = NDArray[np.float32]
+
+_DIMENSIONS = 384
+_MOST_TOKENS = 256
+_BATCH_TOKENS = 1024
+_START, _END = 101, 102  # [CLS] and [SEP]
+
+
+class Encoder(Protocol):
+    def query(self, text: str) -> Vectors: ...
+
+    def documents(self, texts: Sequence[str]) -> Vectors: ...
+
+
+@functools.lru_cache(maxsize=2)
+def load(model: Model, *, bulk: bool = False) -> Encoder:
+    """The model, kept warm. For `bulk` work it is tuned for speed, and downloaded if need be."""
+    if problem := model.missing_extra:
+        raise ModelError(problem)
+    if bulk and not model.chosen:
+        models.download_default()
+    try:
+        return _Chosen(model, may_download=bulk) if model.chosen else _Default(bulk=bulk)
+    except Exception as error:  # these libraries' errors share no base
+        remedy = (
+            "check mem.model and the network"
+            if model.chosen
+            else f"delete {os.path.dirname(models.default_file(models.TOKENIZER))}"
+        )
+        raise ModelError(
+            f"the embedding model {model.name} could not be loaded ({models.first_line(error)}); "
+            f"{remedy}, then run `git mem index`"
+        ) from error
+
+
+class _Default:
+    """all-MiniLM-L6-v2 in int8, pooled and normalised as sentence-transformers does it."""
+
+    def __init__(self, *, bulk: bool) -> None:
+        self._tokenizer = _tokenizer()
+        self._session = _session(bulk=bulk)
+
+    def query(self, text: str) -> Vectors:
+        return self.documents([text]).ravel()
+
+    def documents(self, texts: Sequence[str]) -> Vectors:
+        encodings = (self._tokenizer.encode(text, add_special_tokens=False) for text in texts)
+        rows = [[_START, *encoding.ids[: _MOST_TOKENS - 2], _END] for encoding in encodings]
+        vectors = np.empty((len(rows), _DIMENSIONS), np.float32)
+        for batch in _batches([len(row) for row in rows]):
+            vectors[batch] = self._run([rows[position] for position in batch])
+        return vectors
+
+    def _run(self, rows: list[list[int]]) -> Vectors:
+        lengths = np.array([len(row) for row in rows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids, zeros = np.zeros((2, *mask.shape), np.int64)
+        ids[mask] = np.concatenate(rows)
+        inputs = {"input_ids": ids, "attention_mask": zeros + mask, "token_type_ids": zeros}
+        sums = self._session.run(None, inputs)[0].sum(axis=1, where=mask[:, :, None])
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Positions of texts that are alike in length, so that little time goes on padding."""
+    order = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+    start = 0
+    while start < len(order):
+        size = _BATCH_TOKENS // lengths[order[start]]
+        yield order[start : start + size]
+        start += size
+
+
+def _tokenizer() -> Any:
+    """One that neither pads nor truncates, which tokenizers 1.0 and 0.2x are told differently."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(models.default_file(models.TOKENIZER))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = tokenizer.truncation = None
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _session(*, bulk: bool) -> Any:
+    # The runtime reports to its makers unless it is told not to, before it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    # Idle threads that spin take the cores from the user's own work.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if not bulk:  # optimising the graph takes longer than thirty queries
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.intra_op_num_threads = 1
+    weights = models.default_file(models.WEIGHTS)
+    return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+
+
+class _Chosen:
+    """Any model that sentence-transformers can load, on the best device that it finds."""
+
+    def __init__(self, model: Model, *, may_download: bool) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        from sentence_transformers import SentenceTransformer
+
+        try:
+            self._model = SentenceTransformer(model.chosen, local_files_only=True)
+        except (OSError, ValueError):
+            if not may_download:
+                raise
+            self._model = SentenceTransformer(model.chosen)
+
+    def query(self, text: str) -> Vectors:
+        return self._encoded(self._model.encode_query, text)
+
+    def documents(self, texts: Sequence[str]) -> Vectors:
+        return self._encoded(self._model.encode_document, list(texts))
+
+    @staticmethod
+    def _encoded(encode: Any, texts: str | list[str]) -> Vectors:
+        vectors = encode(texts, normalize_embeddings=True, show_progress_bar=False)
+        return np.asarray(vectors, np.float32)

@@ -1,0 +1,47 @@
+"""Finding the memories that are closest in meaning to a query."""
+
+import heapq
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from git_mem.store import embeddings, segments
+from git_mem.store.database import Store
+from git_mem.vectors import files, flat
+from git_mem.vectors.encoders import Vectors
+
+
+def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int) -> list[int]:
+    """The nearest of the Refs `among`, which are as `matching.every_ref` gives them."""
+    if not among:
+        return []
+    scan = flat.Scan(query, np.fromstring(among, np.int64, sep=","))
+    scores: dict[int, float] = {}
+    for index in _indexes(store, model_id):
+        scores |= scan.nearest(index, wanted)
+    return heapq.nlargest(wanted, scores, key=scores.__getitem__)
+
+
+def similarities(
+    store: Store, model_id: int, query: Vectors, refs: Iterable[int]
+) -> dict[int, float]:
+    """The cosine of each embedded memory's closest chunk.
+
+    These come from the database, so an outdated file cannot give a wrong answer.
+    """
+    packed = embeddings.of_memories(store, model_id, refs)
+    cosines = np.frombuffer(packed.vectors, "<f2").reshape(-1, len(query)) @ query
+    return {ref: cosine for cosine, ref in sorted(zip(cosines.tolist(), packed.refs, strict=True))}
+
+
+def _indexes(store: Store, model_id: int) -> Iterator[flat.Index]:
+    """Each segment's file, and from the database whatever is loose or in a damaged file."""
+    unread: list[int | None] = []
+    for segment in segments.every(store, model_id):
+        if files.is_whole(store, segment) and (index := flat.mapped(files.path(store, segment))):
+            yield index
+        else:
+            unread.append(segment.id)
+    for segment_id in (*unread, None):
+        if (packed := embeddings.of_segment(store, model_id, segment_id)).refs:
+            yield flat.build(packed)
