@@ -95,6 +95,7 @@ class Repo:
         # A hook exits 0 even on a bug.
         assert "Traceback" not in done.stderr, done.stderr
         assert "unexpected error" not in done.stderr, done.stderr + _log()
+        assert not check or "git mem: git " not in done.stderr, done.stderr
         return done
 
     def git(self, *arguments, **options):

@@ -121,11 +121,15 @@ class Checkpointer:
             held = [found for found in own if found.tip in rewritten]
         previous = max(reversed(held), key=lambda found: found.seq, default=None)
         if previous or (is_bound and not own):
-            made = self._record(line, previous.seq if previous else 1, commits[-1], self._trunk)
+            made = self._record(
+                line, previous.seq if previous else 1, commits[-1], self._trunk, remote=True
+            )
             cargo = carrying.find(self._workspace, made, commits, previous, rewritten)
             checkpoints.set_carried(self._store, made.id, cargo)
 
-    def _record(self, line: Line, seq: int, tip: Commit, trunk: Sequence[str]) -> Checkpoint:
+    def _record(
+        self, line: Line, seq: int, tip: Commit, trunk: Sequence[str], *, remote: bool = False
+    ) -> Checkpoint:
         is_first = len(tip.parents) == 1 and list(trunk) == [*tip.parents]
         base = tip.parents[0] if is_first else history.merge_base(self._repo, tip.oid, trunk)
         changes = tip.changes if tip.parents == (base,) else history.diff(self._repo, base, tip.oid)
@@ -135,6 +139,7 @@ class Checkpointer:
             tip=tip.oid,
             base=base,
             time=tip.time,
+            remote=remote,
             subject=digest(tip.subject),
         )
         self.made.append(checkpoints.add(self._store, checkpoint, changes))

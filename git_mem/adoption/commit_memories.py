@@ -83,20 +83,12 @@ def follow_rewrite(
 def complete_landed(workspace: Workspace, changed: Sequence[Checkpoint]) -> None:
     """Record commits that were only ever on a line's remote branch, now that they have landed."""
     for found in changed:
-        if (
-            found.landed
-            and found.base
-            and not commits.like(workspace.store, workspace.project, [found.tip])
-        ):
+        if found.remote and found.landed and found.base:
             made = history.commits(workspace.repo, [found.tip], [found.base], limit=MOST_COMMITS)
             line = lines.get(workspace.store, found.line_id)
-            unseen = [
-                draft
-                for draft, same, copies in _with_mirrors(workspace, made)
-                if not same and not copies
-            ]
-            for draft in unseen:
-                _add(workspace, draft, workspace.place(line.name, line.id, found.seq))
+            for draft, same, copies in _with_mirrors(workspace, made):
+                if not same and not copies:
+                    _add(workspace, draft, workspace.place(line.name, line.id, found.seq))
 
 
 def filed_on(workspace: Workspace, commit: Commit) -> set[int | None]:

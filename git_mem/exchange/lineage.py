@@ -31,7 +31,7 @@ def _checkpoint(
     return {
         **{
             name: getattr(found, name)
-            for name in ("seq", "tip", "base", "time", "subject", "squashed_as")
+            for name in ("seq", "tip", "base", "time", "subject", "remote", "squashed_as")
         },
         "changes": [
             {"path": path, "before": old, "after": new} for path, (old, new) in changes.items()
@@ -99,6 +99,7 @@ class Restorer:
             base=_oid(given, "base"),
             time=given.number("time") or 0,
             subject=label(given, "subject") or "",
+            remote=given.flag("remote"),
         )
         changes = {
             c.text("path"): (c.text("before"), c.text("after")) for c in given.children("changes")

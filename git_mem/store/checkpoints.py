@@ -43,6 +43,7 @@ class Checkpoint:
     base: str | None
     time: int  # when the tip was authored
     subject: str  # its digest: the text belongs to a memory, which may be forgotten
+    remote: bool = False  # seen only as a remote-tracking tip
     squashed_as: str | None = None  # the commit that the hooks saw it squashed into
     verdict: Verdict | None = None
     verdict_by: int | None = None  # the clone that saw the evidence
@@ -54,9 +55,10 @@ class Checkpoint:
 
 def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, str]]) -> int:
     columns = {
-        name: getattr(checkpoint, name) for name in ("line_id", "seq", "tip", "base", "time")
+        name: getattr(checkpoint, name)
+        for name in ("line_id", "seq", "tip", "base", "time", "subject", "remote")
     }
-    number = store.insert("checkpoints", **columns, subject=checkpoint.subject, seen_at=time.time())
+    number = store.insert("checkpoints", **columns, seen_at=time.time())
     store.run_many(
         "INSERT INTO checkpoint_paths VALUES (?, ?, ?, ?)",
         [(number, path, *entries) for path, entries in changes.items()],
@@ -227,7 +229,18 @@ def landings(store: Store, line_id: int) -> list[tuple[int, Checkpoint]]:
 
 def _select(store: Store, condition: str, values: list[object]) -> list[Checkpoint]:
     rows = store.rows(f"SELECT * FROM checkpoints c WHERE {condition} ORDER BY +id", values)
-    plain = ("id", "line_id", "seq", "tip", "base", "time", "subject", "squashed_as", "verdict_by")
+    plain = (
+        "id",
+        "line_id",
+        "seq",
+        "tip",
+        "base",
+        "time",
+        "subject",
+        "remote",
+        "squashed_as",
+        "verdict_by",
+    )
     return [
         Checkpoint(**{name: row[name] for name in plain}, verdict=_verdict(row)) for row in rows
     ]

@@ -87,6 +87,7 @@ def _checkpoints(db: Database) -> None:
             "base": str,
             "time": int,
             "subject": str,
+            "remote": bool,
             "seen_at": float,
             "squashed_as": str,
             "recheck_by": int,

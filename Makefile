@@ -1,0 +1,48 @@
+PYTHON ?= python3
+REPO ?= .
+# A pinned torch keeps the size of `make test-all` predictable.
+TORCH ?= torch==2.13.0
+
+BIN := .venv/bin
+FULL := .venv-full/bin
+
+.PHONY: test test-all lint demo bench reference
+
+test: lint
+	$(BIN)/pytest -q -n auto -m "not full"
+
+test-all: .venv-full/ready
+	sh scripts/install-test-tools.sh .tools
+	$(FULL)/pytest -q -n auto -m full
+	PATH="$(CURDIR)/.tools/git/bin:$$PATH" $(FULL)/pytest -q -n auto -m "not full" \
+		tests/adoption tests/folders tests/hooks tests/sync tests/worktrees
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+demo: .venv/ready
+	@PATH="$(CURDIR)/$(BIN):$$PATH" sh scripts/demo.sh "$(REPO)"
+
+# Timed from a real install: an editable one starts more slowly.
+bench:
+	$(PYTHON) -m venv .venv-bench
+	.venv-bench/bin/pip install -q .
+	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
+	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
+
+reference: .venv/ready
+	$(BIN)/python scripts/generate_reference.py
+
+.venv/ready: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e '.[dev]'
+	touch $@
+
+.venv-full/ready: pyproject.toml
+	$(PYTHON) -m venv .venv-full
+	$(FULL)/pip install -q '$(TORCH)'
+	$(FULL)/pip install -q -e '.[dev,models,full-tests]'
+	touch $@

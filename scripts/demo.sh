@@ -1,0 +1,57 @@
+#!/bin/sh
+# A tour of git mem, in a scratch store and a scratch clone of the repository at $1.
+set -eu
+source=$(git -C "$1" rev-parse --show-toplevel)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# Nothing of the user's is read or written, except the cache that holds the embedding model.
+unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
+export GIT_MEM_HOME="$scratch/store" GIT_CONFIG_GLOBAL="$scratch/gitconfig" GIT_CONFIG_NOSYSTEM=1
+export GIT_PAGER=cat
+git config --global user.name Demo
+git config --global user.email demo@example.com
+
+say() { printf '\n\n# %s\n' "$*"; }
+run() {
+    printf '\n$ %s\n' "$1"
+    eval "$1"
+}
+
+git clone -q "$source" "$scratch/$(basename "$source")"
+cd "$scratch/$(basename "$source")"
+git symbolic-ref -q HEAD >/dev/null || git switch -qC main
+git config mem.trunk "$(git branch --show-current)"
+mkdir -p demo-checkout
+printf '# Checkout\n\nAmounts are in cents.\n' >demo-checkout/CLAUDE.md
+echo 'RETRIES = 1' >demo-checkout/pay.py
+git add -f demo-checkout
+git commit -qm "Add a checkout module"
+
+say "Set up, and search the repository's history by meaning."
+run 'git mem init --folders'
+run 'git mem index'
+run "git mem search -n 5 '${QUERY:-how do we know that a branch was merged?}'"
+
+say "An agent works in a worktree, and learns something."
+run 'git worktree add -q -b retry-payments ../retry-payments && cd ../retry-payments'
+run 'echo "RETRIES = 3" >demo-checkout/pay.py && git commit -qam "Fix failed payments by retrying"'
+run 'git mem add "The card gateway drops idle connections after 30 seconds" -f demo-checkout/pay.py'
+
+say "The trunk is not told of it, because the work has not landed."
+run 'cd - >/dev/null && git mem log -n 2'
+run 'git mem status'
+
+say "A squash merge adopts it, from git's own hook."
+run 'git merge -q --squash retry-payments && git commit -qm "Retry payments"'
+run 'git worktree remove ../retry-payments && git branch -qD retry-payments'
+run "git mem index && git mem search -n 3 'why do purchases time out?'"
+
+say "The hand-written CLAUDE.md has gained a block, and git sees no change."
+run 'cat demo-checkout/CLAUDE.md'
+run 'git status --short'
+
+say "An edit to that file is committed without the block."
+run 'echo "Never log card numbers." >>demo-checkout/CLAUDE.md && git commit -qam "Add a rule"'
+run 'git show HEAD:demo-checkout/CLAUDE.md'
+git mem index >/dev/null
