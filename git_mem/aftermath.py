@@ -1,19 +1,37 @@
 """What is derived from memories, brought up to date once they have changed."""
 
-from git_mem import background
+from git_mem import background, logbook
 from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.sight import Sight
+from git_mem.errors import MemError
 from git_mem.workspace import Workspace
 
 
 def after_change(workspace: Workspace) -> None:
     """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
     _embed_soon(workspace)
+    try:
+        if _keeps_blocks_fresh(workspace):
+            from git_mem.folders import triggers
+
+            triggers.after_change(workspace)
+    except (MemError, OSError) as error:
+        # The change itself is stored, and must not look as if it had failed.
+        cause = logbook.explain(workspace.store.home, error)
+        logbook.say(f"folder blocks were not refreshed: {cause}")
 
 
 def after_git_hook(workspace: Workspace, hook: str, sight: Sight, outcome: Outcome) -> None:
     if outcome.moved and hook != "post-checkout":
         _embed_soon(workspace)
+    if _keeps_blocks_fresh(workspace):
+        from git_mem.folders import triggers
+
+        triggers.after_git_hook(workspace, hook, sight)
+
+
+def _keeps_blocks_fresh(workspace: Workspace) -> bool:
+    return workspace.settings.text("folders").strip().lower() in ("on", "local")
 
 
 def _embed_soon(workspace: Workspace) -> None:

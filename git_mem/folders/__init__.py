@@ -1,1 +1,1 @@
-"""Generated blocks in folder context files."""
+"""Blocks of recent memories in folders' context files, which never get in git's way."""

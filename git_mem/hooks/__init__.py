@@ -10,6 +10,16 @@ def run(name: str, arguments: list[str]) -> int:
 
         return agents.run(name)
 
+    if name == "pre-commit":
+        from git_mem.hooks import pre_commit
+
+        return pre_commit.run()
+
+    if name == "filter":
+        from git_mem.hooks import clean_filter
+
+        return clean_filter.run()
+
     from git_mem.hooks import git
 
     return git.run(name, arguments)

@@ -1,0 +1,74 @@
+"""Taking blocks out of a worktree's files, or out of what is about to be committed."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+
+from git_mem.errors import InputError
+from git_mem.folders import blocks, edits, files
+from git_mem.folders.edits import Edit
+from git_mem.git import index, trees
+from git_mem.git.repository import Repository
+
+NOTHING_LEFT = "only generated text was staged, so there is nothing to commit"
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    edits: list[Edit]
+    leaves_nothing: bool = False  # generated text was all that the commit had
+
+
+def tag_named(name: str) -> str:
+    tag = name.strip().strip("</>")
+    if not re.fullmatch(r"[A-Za-z][\w.:-]*", tag):
+        raise InputError(f"{name!r} is not the name of a tag; give one like claude-mem-context")
+    return tag
+
+
+def clean_worktree(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = False) -> Cleaning:
+    """Clean every context file, ignored ones too: other tools leave theirs in build folders."""
+    plan = [
+        edit
+        for path, entry in sorted(index.named(repo, files.NAMES, in_ignored_folders=True).items())
+        if (data := files.read(os.path.join(repo.root, path)))
+        and (edit := edits.removal(path, data, entry, tag))
+    ]
+    return Cleaning(plan if dry_run else edits.apply(repo, plan))
+
+
+def clean_index(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = False) -> Cleaning:
+    """Clean the staged versions of context files. The worktree is not touched."""
+    index_file = index.in_use(repo)
+    staged = index.staged(repo, index_file)
+    plan = _staged_removals(repo, staged, tag)
+    entries = [] if dry_run else [_cleaned(repo, e.entry, e.new) for e in plan if e.entry]
+    if not entries:
+        return Cleaning(plan)
+    index.put(repo, entries, index_file)
+    # `git commit -- path` commits a temporary index, and has the real one waiting under its lock.
+    if os.path.basename(index_file).startswith("next-index-") and index.is_locked(repo):
+        index.put(repo, entries, os.path.join(repo.git_dir, "index.lock"))
+    return Cleaning(plan, not _is_merging(repo) and not index.staged(repo, index_file))
+
+
+def _staged_removals(repo: Repository, staged: list[index.Entry], tag: str) -> list[Edit]:
+    entries = [entry for entry in staged if entry.is_file and files.is_context_file(entry.path)]
+    if _is_merging(repo):
+        # What the other side committed is history already, and not this commit's to change.
+        theirs = trees.entries(repo, "MERGE_HEAD", [entry.path for entry in entries])
+        entries = [each for each in entries if not theirs.get(each.path, "").endswith(each.oid)]
+    blobs = trees.contents(repo, [entry.oid for entry in entries]) if entries else []
+    return [
+        edit
+        for entry, data in zip(entries, blobs, strict=True)
+        if data and (edit := edits.removal(entry.path, data, entry, tag))
+    ]
+
+
+def _cleaned(repo: Repository, entry: index.Entry, data: bytes | None) -> index.Entry:
+    return replace(entry, mode="0") if data is None else replace(entry, oid=index.store(repo, data))
+
+
+def _is_merging(repo: Repository) -> bool:
+    return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))

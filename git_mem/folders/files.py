@@ -1,0 +1,56 @@
+"""Reading and atomically replacing context files. Like `blocks`, this keeps to Python 3.7."""
+
+from __future__ import annotations
+
+import os
+import stat
+from contextlib import suppress
+
+SHARED_NAMES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
+LOCAL_NAME = "CLAUDE.local.md"
+NAMES = (*SHARED_NAMES, LOCAL_NAME)
+
+
+def is_context_file(path: str) -> bool:
+    return os.path.basename(path) in NAMES
+
+
+def read(path: str) -> bytes | None:
+    """A regular file's bytes. None for anything else, symbolic links included."""
+    if os.path.islink(path) or not os.path.isfile(path):
+        return None
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def replace(path: str, old: bytes | None, new: bytes | None) -> bool:
+    """Change a file from `old` to `new`, where None is no file, keeping its mode.
+
+    Returns False, having done nothing, if someone has changed it since `old` was read.
+    """
+    draft = f"{path}.git-mem-{os.getpid()}"
+    try:
+        if new is not None:
+            with open(draft, "wb") as file:
+                if old is not None:
+                    os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+                file.write(new)
+        if read(path) != old:
+            return False
+        if new is None:
+            os.remove(path)
+        else:
+            os.replace(draft, path)
+        return True
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(draft)
+
+
+def prune(root: str, folder: str) -> None:
+    """Remove `folder` and its parents while they are empty. Like git, spare the user's own."""
+    standing_in = os.path.realpath(os.environ.get("GIT_PREFIX") or ".")
+    with suppress(OSError):
+        while folder and os.path.normpath(os.path.join(root, folder)) != standing_in:
+            os.rmdir(os.path.join(root, folder))
+            folder = os.path.dirname(folder)

@@ -1,0 +1,86 @@
+"""Bringing a worktree's blocks up to date with what is visible from it."""
+
+from collections.abc import Collection
+
+from git_mem.folders import edits, hiding, planning, state, timeline, turns
+from git_mem.folders.changes import Changes
+from git_mem.folders.edits import Edit
+from git_mem.folders.options import Options
+from git_mem.folders.state import State
+from git_mem.folders.survey import Site, survey
+from git_mem.git import index
+from git_mem.git.repository import Repository
+from git_mem.model import Scope
+from git_mem.store import folders as queries
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+
+def refresh(
+    workspace: Workspace,
+    scope: Scope | None = None,
+    *,
+    everywhere: bool = False,
+    dry_run: bool = False,
+) -> list[Edit]:
+    """Refresh the folders that may have changed, or all. Returns what became of each file.
+
+    In mode `shared`, nothing is written unless the user asks for `everywhere`.
+    """
+    repo, options = workspace.repo, Options.of(workspace.settings)
+    is_wanted = options.mode in ("on", "local") or (options.mode == "shared" and everywhere)
+    if not (is_wanted and repo.has_worktree):
+        return []
+    scope = scope or View.of(workspace).scope
+    with state.locked(repo):
+        saved = State.load(repo.git_dir)
+        changes = Changes(workspace, options, scope, saved, queries.newest(workspace.store))
+        folders = changes.folders(everywhere=everywhere)
+        if folders and not dry_run:
+            hiding.prepare(repo, workspace.settings, options.mode)
+        sites = survey(repo, options, folders)
+        plan = [edit for site in sites for edit in _plan(changes, site, explain=everywhere)]
+        plan = _postponing(repo, plan)
+        if dry_run:
+            return plan
+        done = _apply(repo, options, sites, plan)
+        if (latest := changes.state_after(folders, done)) != saved:
+            latest.save(repo.git_dir)
+    return done
+
+
+def _plan(changes: Changes, site: Site, *, explain: bool) -> list[Edit]:
+    options, chosen = changes.options, []
+    shared = options.mode == "shared"
+    if explain or not site.objection:
+        store = changes.workspace.store
+        found = queries.headlines(
+            store, changes.scope, site.folder, options.rows, private=not shared
+        )
+        chosen = timeline.choose(found, options.rows, options.tokens)
+    return planning.plan(site, chosen, shared=shared)
+
+
+def _postponing(repo: Repository, plan: list[Edit]) -> list[Edit]:
+    in_use, is_locked = turns.folders_in_use(repo), index.is_locked(repo)
+
+    def timely(edit: Edit) -> Edit:
+        # Removing a file breaks no edit, and waiting would keep a deleted folder alive.
+        if edit.writes and edit.action != edits.DELETE and edit.folder in in_use:
+            return edit.instead(
+                edits.WAIT, "an agent is using it; it is written when the turn ends"
+            )
+        if edit.writes and edit.entry and is_locked:
+            return edit.instead(edits.WAIT, "another git command is running")
+        return edit
+
+    return [timely(edit) for edit in plan]
+
+
+def _apply(
+    repo: Repository, options: Options, sites: Collection[Site], plan: list[Edit]
+) -> list[Edit]:
+    if options.mode == "on":
+        hiding.cover(repo, [edit.path for edit in plan if edit.shown])
+        hiding.uncover(repo, [site.target.path for site in sites if site.target.other_filter])
+    return edits.apply(repo, plan)

@@ -1,0 +1,83 @@
+"""What a worktree's blocks were last made from, so that a refresh need look only at what changed.
+
+It holds ids and file stamps, never a memory's text. Losing it costs one full refresh.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from git_mem.background import WorkerLock
+from git_mem.errors import StoreBusyError
+from git_mem.folders import files
+from git_mem.git.repository import Repository
+
+FOLDER = "git-mem-folders"
+_POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class State:
+    basis: str = ""  # all that, when it changes, calls for a full refresh
+    observation: int = 0  # the newest that was seen
+    ledger: int = 0
+    lines: dict[str, int] = field(default_factory=dict)  # unmerged lines in view, and how far
+    stamps: dict[str, str] = field(default_factory=dict)  # of every folder that has memories
+    shown: dict[str, list[int]] = field(default_factory=dict)  # by folder
+    fingerprints: dict[str, str] = field(default_factory=dict)  # by id; empty if now out of view
+    waiting: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, git_dir: str) -> State:
+        try:
+            return cls(**json.loads(files.read(_path(git_dir)) or b"{}"))
+        except (ValueError, TypeError):
+            return cls()
+
+    def save(self, git_dir: str) -> None:
+        path = _path(git_dir)
+        files.replace(path, files.read(path), json.dumps(vars(self)).encode())
+
+    def folders_showing(self, ids: set[int]) -> set[str]:
+        return {folder for folder, shown in self.shown.items() if ids.intersection(shown)}
+
+    @property
+    def ids(self) -> set[int]:
+        return {each for shown in self.shown.values() for each in shown}
+
+
+def stamp(repo: Repository, folder: str, name: str) -> str:
+    """Changes when `folder` comes, goes, gains or loses an entry, or its file `name` is edited."""
+    stamps = []
+    for path in (f"{repo.root}/{folder}", f"{repo.root}/{folder}/{name}"):
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            break
+        stamps.append(f"{status.st_mtime_ns:x}.{status.st_size:x}")
+    return " ".join(stamps)
+
+
+@contextmanager
+def locked(repo: Repository) -> Iterator[None]:
+    """One refresh at a time in a worktree, or the older reading could be written last."""
+    folder = os.path.join(repo.git_dir, FOLDER)
+    os.makedirs(folder, exist_ok=True)
+    lock, deadline = WorkerLock(folder), time.monotonic() + repo.timeout
+    while not lock.acquire():
+        if time.monotonic() > deadline:
+            raise StoreBusyError("another process is writing folder blocks; run `git mem folders`")
+        time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _path(git_dir: str) -> str:
+    return os.path.join(git_dir, FOLDER, "state.json")

@@ -1,0 +1,54 @@
+"""When blocks are refreshed without being asked for. Only the foreground does it."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from git_mem import logbook
+from git_mem.adoption.sight import Sight
+from git_mem.adoption.visibility import scope_here
+from git_mem.folders import edits, files
+from git_mem.folders.edits import Edit
+from git_mem.folders.state import State
+from git_mem.git import index
+from git_mem.store import folders as queries
+from git_mem.workspace import Workspace
+
+
+def after_git_hook(workspace: Workspace, hook: str, sight: Sight) -> None:
+    if index.is_replaying(workspace.repo):
+        return
+    if hook != "post-commit" or _commit_matters(workspace):
+        from git_mem.folders.refresh import refresh
+
+        _report(workspace, refresh(workspace, scope_here(workspace, sight)))
+
+
+def after_change(workspace: Workspace) -> None:
+    """Refresh this worktree, and any other that shows a memory which has been forgotten."""
+    from git_mem.folders.lifecycle import worktrees
+    from git_mem.folders.refresh import refresh
+
+    _report(workspace, refresh(workspace))
+    for repo in worktrees(workspace.repo):
+        if repo != workspace.repo and queries.erased(workspace.store, State.load(repo.git_dir).ids):
+            _report(workspace, refresh(replace(workspace, repo=repo)))
+
+
+def _commit_matters(workspace: Workspace) -> bool:
+    """Whether an adoption has changed, or a generated file is all that is left of a folder."""
+    repo = workspace.repo
+    saved = State.load(repo.git_dir)
+    if saved.ledger != queries.newest(workspace.store)[1]:
+        return True
+    return any(_is_hollow(os.path.join(repo.root, folder)) for folder in saved.shown)
+
+
+def _is_hollow(folder: str) -> bool:
+    return all(name in files.NAMES for _, _, names in os.walk(folder) for name in names)
+
+
+def _report(workspace: Workspace, done: Iterable[Edit]) -> None:
+    for edit in done:
+        if edit.action == edits.REFUSE and logbook.is_news(workspace.store.home, str(edit)):
+            logbook.say(str(edit))

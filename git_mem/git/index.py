@@ -1,0 +1,121 @@
+"""Reading and changing a worktree's index. Paths are spelled as the file system spells them."""
+
+import os
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from git_mem.errors import GitError
+from git_mem.git.repository import Repository
+
+_MOST_NAMED_PATHS = 200
+_REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str
+    mode: str  # "0" takes the path out of the index
+    oid: str
+    is_conflicted: bool = False
+    is_frozen: bool = False  # skip-worktree or assume-unchanged
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+
+# Each path's entry; None for an untracked file.
+Listing = dict[str, Entry | None]
+
+
+def under(repo: Repository, folders: Collection[str]) -> Listing:
+    """At least the files in and below `folders` that are tracked, or untracked and not ignored."""
+    named = folders if len(folders) <= _MOST_NAMED_PATHS else ()
+    return _list(repo, "--exclude-standard", "--", *(f":(literal){each}" for each in named))
+
+
+def named(repo: Repository, names: Iterable[str], *, in_ignored_folders: bool) -> Listing:
+    """Every file with one of `names`, even if that name is ignored."""
+    wanted = [f"--exclude=!{name}" for name in names]
+    options = [] if in_ignored_folders else ["--exclude-standard", *wanted]
+    found = _list(repo, *options, "--", *(f":(glob)**/{name}" for name in names))
+    return {path: entry for path, entry in found.items() if not path.endswith("/")}
+
+
+def staged(repo: Repository, index_file: str) -> list[Entry]:
+    """What a commit of `index_file` would add, change or (with mode 0) delete."""
+    base = repo.resolve() or repo.git("hash-object", "-t", "tree", "--stdin")
+    asked = ("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index")
+    output = repo.raw(*asked, "--ignore-submodules=none", base, "--", env=_using(index_file))
+    fields = os.fsdecode(output).split("\0")
+    rows = zip((row.split(" ") for row in fields[::2]), fields[1::2], strict=False)
+    return [Entry(path, mode.lstrip("0") or "0", oid) for (_, mode, _, oid, _), path in rows]
+
+
+def store(repo: Repository, data: bytes) -> str:
+    """Write a blob as it is, and return its id."""
+    return repo.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
+
+
+def put(repo: Repository, entries: Sequence[Entry], index_file: str | None = None) -> None:
+    rows = os.fsencode("".join(f"{each.mode} {each.oid}\t{each.path}\0" for each in entries))
+    # Git does not wait for index.lock, which an editor's `git status` often holds for a moment.
+    for pause in (0.02, 0.1, 0.3, None):
+        try:
+            repo.raw("update-index", "-z", "--index-info", stdin=rows, env=_using(index_file))
+            return
+        except GitError as error:
+            if pause is None or ".lock" not in str(error):
+                raise
+            time.sleep(pause)
+
+
+def look_again(repo: Repository, entries: Sequence[Entry]) -> None:
+    """Have git judge these files by their filtered content. Nothing is ever staged.
+
+    Git calls a file modified as soon as its size differs from the one in the index, without running
+    any filter. Putting an entry back as it is forgets that size, and a refresh records the new one.
+    """
+    put(repo, entries)
+    paths = os.fsencode("".join(f"{entry.path}\0" for entry in entries))
+    refresh = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
+    repo.raw("--literal-pathspecs", *refresh, stdin=paths, allow=[1, 128])  # only an optimisation
+
+
+def in_use(repo: Repository) -> str:
+    """The index that the running git command is using: for `commit -a`, not the usual one."""
+    return os.path.abspath(os.environ.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index"))
+
+
+def is_locked(repo: Repository) -> bool:
+    return os.path.exists(os.path.join(repo.git_dir, "index.lock"))
+
+
+def is_replaying(repo: Repository) -> bool:
+    """Whether a rebase or cherry-pick has commits to go, and so may hold the index in memory."""
+    for name in _REPLAY_LISTS:
+        try:
+            with open(os.path.join(repo.git_dir, name), "rb") as steps:
+                if any(step[:1].isalpha() and not step.startswith(b"noop") for step in steps):
+                    return True
+        except FileNotFoundError:
+            continue
+    return False
+
+
+def _using(index_file: str | None) -> dict[str, str]:
+    return {"GIT_INDEX_FILE": index_file} if index_file else {}
+
+
+def _list(repo: Repository, *arguments: str) -> Listing:
+    found: Listing = {}
+    output = repo.raw("ls-files", "-zv", "--stage", "--others", *arguments)
+    for row in os.fsdecode(output).split("\0")[:-1]:
+        if row.startswith("?"):
+            found[row[2:]] = None
+        else:
+            details, _, path = row.partition("\t")
+            tag, mode, oid, stage = details.split(" ")
+            found[path] = Entry(path, mode, oid, stage != "0", tag == "S" or tag.islower())
+    return found

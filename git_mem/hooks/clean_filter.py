@@ -1,0 +1,65 @@
+"""The filter that shows git a context file without its block.
+
+It speaks git's long-running filter protocol, so one process serves all the files of a command.
+"""
+
+import os
+import sys
+
+from git_mem.errors import MemError
+from git_mem.folders import blocks
+
+_FLUSH = b"0000"
+_MOST_PAYLOAD = 65516
+
+
+def run() -> int:
+    try:
+        _receive()
+        _send([b"git-filter-server\n", b"version=2\n"])
+        _receive()
+        _send([b"capability=clean\n"])
+        while True:
+            request = dict(line.removesuffix(b"\n").split(b"=", 1) for line in _receive())
+            data = _cleaned(os.fsdecode(request[b"pathname"]), b"".join(_receive()))
+            chunks = [data[at : at + _MOST_PAYLOAD] for at in range(0, len(data), _MOST_PAYLOAD)]
+            _send([b"status=success\n"], chunks, [])
+    except EOFError:
+        return 0
+
+
+def _cleaned(path: str, data: bytes) -> bytes:
+    """A generated file passes whole, or git would take it for an empty one of the user's."""
+    try:
+        cleaned = blocks.remove(data)
+        return data if cleaned is None or cleaned == data or _is_committed(path) else cleaned
+    except MemError:
+        return data
+
+
+def _is_committed(path: str) -> bool:
+    """Where a branch has committed a block, hiding it would make the file look modified."""
+    from git_mem.git import process
+
+    ambient = {
+        name: os.environ[name] for name in process.REPOSITORY_VARIABLES if name in os.environ
+    }
+    asked = ["cat-file", "blob", f":0:{path}"]
+    return blocks.holds(process.run(".", asked, env=ambient, allow=[128], timeout=5).stdout)
+
+
+def _receive() -> list[bytes]:
+    """The packets up to the next flush."""
+    packets = []
+    while (length := sys.stdin.buffer.read(4)) != _FLUSH:
+        if not length:
+            raise EOFError
+        packets.append(sys.stdin.buffer.read(int(length, 16) - 4))
+    return packets
+
+
+def _send(*lists: list[bytes]) -> None:
+    for packets in lists:
+        framed = b"".join(b"%04x%b" % (len(each) + 4, each) for each in packets)
+        sys.stdout.buffer.write(framed + _FLUSH)
+    sys.stdout.flush()

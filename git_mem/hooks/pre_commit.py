@@ -1,0 +1,50 @@
+"""Git's pre-commit hook, which keeps generated text out of the commit."""
+
+from git_mem import logbook
+from git_mem.config import store_home
+from git_mem.folders import cleaning, edits, files, hiding
+from git_mem.git import index
+from git_mem.git.repository import Repository
+
+STOP = 3  # the one status that the shim passes on: a crash must not stop a commit
+
+
+def run() -> int:
+    try:
+        objection = _clean(Repository.discover())
+    except Exception as error:  # noqa: BLE001 - git must go on, whatever happened here
+        home = store_home()
+        message = logbook.explain(home, error)
+        logbook.write(home, f"pre-commit: {message}")
+        logbook.say(f"the commit was not checked for generated text: {message}")
+        return 0
+    if objection:
+        logbook.say(objection)
+    return STOP if objection else 0
+
+
+def _clean(repo: Repository) -> str | None:
+    """Returns why the commit must stop, if it must."""
+    mode = repo.settings().text("folders").strip().lower()
+    if mode == "shared":
+        return None
+    if mode == "on" and (bypassed := _give_way(repo)):
+        path = bypassed[0]
+        return f"{path} was staged without its own filter; run `git add --renormalize {path}`"
+    result = cleaning.clean_index(repo)
+    for edit in result.edits:
+        if edit.action == edits.REFUSE:
+            logbook.say(str(edit))
+    if mode == "on":
+        # A file that was moved with its block has no filter yet, and would now look modified.
+        hiding.cover(repo, [edit.path for edit in result.edits if edit.action == edits.CLEAN])
+    return cleaning.NOTHING_LEFT if result.leaves_nothing else None
+
+
+def _give_way(repo: Repository) -> list[str]:
+    """Take our filter off staged files that have since been given another, such as git-crypt."""
+    staged = index.staged(repo, index.in_use(repo))
+    paths = [entry.path for entry in staged if entry.is_file and files.is_context_file(entry.path)]
+    bypassed = list(hiding.other_filters(repo, hiding.covered(repo, paths)))
+    hiding.uncover(repo, bypassed)
+    return bypassed

@@ -1,0 +1,95 @@
+"""Observations by the folder that their files are in."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from git_mem.model import COMMIT_SOURCE, Filters, Scope
+from git_mem.store import selection
+from git_mem.store.database import EACH, Store, each
+
+_CURRENT = Filters(stale=False)
+
+
+@dataclass(frozen=True)
+class Headline:
+    id: int
+    type: str
+    title: str
+    created_at: str
+    tokens: int
+    is_commit: bool
+
+
+def headlines(
+    store: Store, scope: Scope, folder: str, limit: int, *, private: bool
+) -> list[Headline]:
+    """The newest `limit` of each kind of memory about `folder`, or a file directly in it.
+
+    Without `private`, those that are never to leave this machine stay out.
+    """
+    visible, values = selection.where("observations", scope, _CURRENT)
+    # "0" follows "/", so the range is one scan of the key: the folder, and all that is inside it.
+    sql = f"""
+        WITH about AS (
+            SELECT DISTINCT ref / 2 AS id FROM memory_files
+            WHERE project_id IN {EACH} AND path >= ? AND path < ? AND ref % 2 = 0
+            AND (path = ? OR path > ? AND NOT instr(substr(path, ?), '/'))
+        ), ranked AS (
+            SELECT m.id, row_number() OVER (
+                PARTITION BY m.type, m.source = ? ORDER BY m.created_at DESC, m.id DESC
+            ) AS place
+            FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
+        )
+        SELECT id, type, title, created_at, tokens, source = ?
+        FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
+    inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
+    asked = [each(scope.projects or ()), *inside, COMMIT_SOURCE, private, *values]
+    return [Headline(*row) for row in store.rows(sql, [*asked, COMMIT_SOURCE, limit])]
+
+
+def fingerprints(store: Store, scope: Scope, ids: Iterable[int]) -> dict[int, str]:
+    """For those of `ids` that a block may show, a value that changes with their text."""
+    visible, values = selection.where("observations", scope, _CURRENT)
+    sql = f"""SELECT m.id, substr(m.fingerprint, 1, 8) FROM json_each(?) asked
+        CROSS JOIN observations m ON m.id = asked.value WHERE {visible}"""
+    return {row[0]: row[1] for row in store.rows(sql, [each(ids), *values])}
+
+
+def erased(store: Store, ids: Iterable[int]) -> set[int]:
+    sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM observations)"
+    return {row[0] for row in store.rows(sql, [each(ids)])}
+
+
+def newest(store: Store) -> tuple[int, int]:
+    """The ids of the last observation and the last ledger entry."""
+    return (
+        store.number("SELECT max(id) FROM observations"),
+        store.number("SELECT max(id) FROM ledger"),
+    )
+
+
+def lines_ruled_on(store: Store, after: int) -> set[int]:
+    """The lines that were adopted or withdrawn after the ledger entry `after`."""
+    rows = store.rows("SELECT line_id FROM ledger WHERE id > ? AND +line_id IS NOT NULL", [after])
+    return {row[0] for row in rows}
+
+
+def every_path(store: Store, scope: Scope) -> list[str]:
+    sql = f"SELECT DISTINCT path FROM memory_files WHERE project_id IN {EACH}"
+    return [row[0] for row in store.rows(sql, [each(scope.projects or ())])]
+
+
+def paths_of(
+    store: Store, scope: Scope, *, after: int, lines: Collection[int], ids: Collection[int]
+) -> list[str]:
+    """The files of the observations newer than `after`, of those on `lines`, and of `ids`."""
+    sql = f"""
+        WITH chosen(id) AS (
+            SELECT id FROM observations WHERE id > ?
+            UNION SELECT id FROM observations WHERE line_id IN {EACH}
+            UNION SELECT value FROM json_each(?)
+        )
+        SELECT DISTINCT path FROM chosen CROSS JOIN memory_files ON ref = chosen.id * 2
+        WHERE +project_id IN {EACH}"""
+    values = [after, each(lines), each(ids), each(scope.projects or ())]
+    return [row[0] for row in store.rows(sql, values)]
