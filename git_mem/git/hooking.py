@@ -47,14 +47,6 @@ def older_git(repo: Repository) -> str | None:
     return None
 
 
-def worktrees(repo: Repository) -> list[Repository]:
-    """Those that are still on disk."""
-    listing = os.fsdecode(repo.raw("worktree", "list", "--porcelain")).split("\n")
-    roots = [row.removeprefix("worktree ") for row in listing if row.startswith("worktree ")]
-    trees = [Repository.discover(root) for root in roots if os.path.exists(f"{root}/.git")]
-    return list(dict.fromkeys([repo, *trees]))
-
-
 def remove_section(repo: Repository, section: str) -> None:
     repo.git("config", "--local", "--remove-section", section)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from git_mem import aftermath
 from git_mem.adoption.mining import mine
 from git_mem.adoption.reconcile import reconcile
+from git_mem.folders import lifecycle
+from git_mem.folders.options import MODES
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import installing
 from git_mem.text import count
@@ -29,20 +31,14 @@ def set_up(workspace: Workspace, wishes: Wishes, consent: installing.Consent) ->
         yield f"Caught up: {outcome}."
     if wishes.history and (mined := mine(workspace)):
         yield f"Read {count(mined, 'commit')} from the history of {sight.trunk}."
-    # The hooks depend on the folder mode, which is why they follow it.
+    mode = wishes.folders or workspace.settings.choice("folders", MODES)
+    if wishes.folders or mode != "off":
+        yield from lifecycle.enable(workspace, mode)
+    # Which hooks are needed depends on the folder mode.
     workspace = workspace.with_settings(workspace.repo.settings())
     yield from installing.install(workspace.repo, consent)
     for agent in dict.fromkeys([*wishes.agents, *registration.registered(workspace)]):
         yield from registration.register(workspace, agent)
-    yield from _announce_the_model(workspace)
-    aftermath.after_change(workspace)
-
-
-def _announce_the_model(workspace: Workspace) -> Iterator[str]:
     if workspace.settings.flag("semantic"):
-        health = indexing.health(workspace.store, workspace.settings)
-        if not health.downloaded:
-            yield (
-                f"The embedding model {health.model} will be downloaded once, in the background. "
-                "Until then search is by keyword; `git config mem.semantic false` keeps it so."
-            )
+        indexing.announce(workspace.store, workspace.settings)
+    aftermath.after_change(workspace)

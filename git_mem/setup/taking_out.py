@@ -1,13 +1,18 @@
 """`git mem uninstall`: undoing init, and keeping only what leads back to the memories."""
 
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import StoreError
+from git_mem.folders import lifecycle
 from git_mem.git.repository import Repository
 from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import installing
 from git_mem.workspace import Workspace
+
+_SCRATCH = ("git-mem-*.lock", "git-mem-failure", "git-mem-turns")
 
 
 def take_out(repo: Repository) -> Iterator[str]:
@@ -23,7 +28,9 @@ def take_out(repo: Repository) -> Iterator[str]:
         if _needs_the_store(settings):
             raise StoreError(f"{error}. Then run `git mem uninstall` again to finish") from error
     else:
+        yield from lifecycle.disable(workspace)
         yield from registration.unregister(workspace)
+    _sweep(repo)
     repo.configure("mem.store", None)
     yield f"The memories are still in {store_home(settings)}."
     yield (
@@ -35,3 +42,13 @@ def take_out(repo: Repository) -> Iterator[str]:
 def _needs_the_store(settings: Settings) -> bool:
     has_agents = settings.get("mem.cloneid") in receipts.read(store_home(settings)).wanted
     return has_agents or settings.text("folders").strip().lower() != "off"
+
+
+def _sweep(repo: Repository) -> None:
+    """Remove the locks and notes that git mem keeps in git's directories."""
+    for git_dir in (Path(repo.common_dir), *Path(repo.common_dir).glob("worktrees/*")):
+        for path in (path for pattern in _SCRATCH for path in git_dir.glob(pattern)):
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()

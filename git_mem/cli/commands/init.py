@@ -5,6 +5,7 @@ import click
 from git_mem import text
 from git_mem.cli import terminal
 from git_mem.errors import InputError
+from git_mem.folders.options import MODES
 from git_mem.setup.agents import registration
 from git_mem.setup.setting_up import Wishes, set_up
 from git_mem.workspace import Workspace
@@ -22,7 +23,7 @@ _AGENT_SUGGESTION = {"git mem init --agent claude": "let an agent remember (or c
     "--folders",
     is_flag=False,
     flag_value="on",
-    type=click.Choice(("on", "local", "shared", "off"), case_sensitive=False),
+    type=click.Choice(MODES, case_sensitive=False),
     metavar="[=MODE]",
     help="Write memories into folders' CLAUDE.md: on (if no MODE is given), local, shared or off.",
 )

@@ -21,8 +21,8 @@ def for_unreached(layout: Layout, hooks: list[str]) -> list[str]:
         reason = "other hooks link to them" if layout.is_private else "the folder is shared"
         lines += [
             f"The hooks in {layout.shown(layout.folder)} were left alone, as {reason}.",
-            "Use git 2.54 or later and run `git mem init` again, or add a line near the top of each",
-            "of these executable shell scripts:",
+            "Use git 2.54 or later and run `git mem init` again, or add a line near the top of",
+            "each of these executable shell scripts:",
             *_calls(scripts),
         ]
     return lines

@@ -57,5 +57,13 @@ class Layout:
             return shims.is_called_by(self.husky / hook, hook)
         return self.files.runs(hook) if self.is_private else shims.is_called_by(script, hook)
 
+    def can_reach(self, hook: str) -> bool:
+        """Whether installing, without anyone's consent, would make `reaches` true."""
+        if self.reads_config:
+            return not configured.is_disabled(self.repo, self.settings, hook)
+        if self.is_lefthooks(hook):
+            return lefthook.can_join(self.repo, hook)
+        return self.is_private and self.files.can_chain(hook, shims.EVERY)
+
     def shown(self, path: Path) -> str:
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)

@@ -6,6 +6,7 @@ It merges an untracked `lefthook-local.yml` into its configuration, and reads th
 import re
 from pathlib import Path
 
+from git_mem.folders.lifecycle import worktrees
 from git_mem.git import hooking, info_files
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import sections, shims
@@ -43,12 +44,9 @@ def entry(hook: str) -> str:
 
 def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
     """Have lefthook run these hooks of ours, and no others, in every worktree that exists now."""
-    trees = hooking.worktrees(repo)
-    for tree in trees:
+    for tree in worktrees(repo):
         file = local_file(Path(tree.root))
-        theirs = sections.without(shims.content(file))
-        free = [hook for hook in hooks if not _names(theirs, hook)]
-        if free and _is_editable(tree, file, theirs):
+        if free := [hook for hook in hooks if can_join(tree, hook)]:
             if not file.exists():
                 info_files.add(repo, "exclude", [f"/{tree.relative(str(file))}"])
             sections.put(file, "\n".join(map(entry, free)))
@@ -58,10 +56,12 @@ def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
         info_files.remove(repo, "exclude", _EXCLUDES)
 
 
-def _is_editable(tree: Repository, file: Path, theirs: bytes) -> bool:
-    """Only untracked, block-style YAML in UTF-8 takes more keys as plain text."""
-    is_plain = b"\0" not in theirs and not re.search(rb"^[{\[]", theirs, re.M)
-    return file.suffix in _YAML and is_plain and not hooking.committed(tree, str(file))
+def can_join(tree: Repository, hook: str) -> bool:
+    """Only untracked, block-style YAML in UTF-8 takes another key as plain text."""
+    file = local_file(Path(tree.root))
+    theirs = sections.without(shims.content(file))
+    is_plain = file.suffix in _YAML and not re.search(rb"\0|^[{\[]", theirs, re.M)
+    return is_plain and not _names(theirs, hook) and not hooking.committed(tree, str(file))
 
 
 def _existing(root: Path, kind: str) -> list[Path]:

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from git_mem import files
 from git_mem.setup.hooks import shims
 
 _BEGIN, _END, _NEW_FILE = b"# >>> git mem >>>", b"# <<< git mem <<<", b" (new file)"
@@ -30,7 +31,7 @@ def put(path: Path, text: str) -> None:
     head = _HEAD.match(theirs)
     split = head.end() if head else 0
     if (changed := theirs[:split] + section + theirs[split:]) != data:
-        path.write_bytes(changed)
+        files.replace(str(path), changed)
 
 
 def take_out(path: Path) -> None:
@@ -39,4 +40,4 @@ def take_out(path: Path) -> None:
         if section[1] == _NEW_FILE and not without(data):
             path.unlink()
         else:
-            path.write_bytes(without(data))
+            files.replace(str(path), without(data))

@@ -1,4 +1,4 @@
-"""The shell shims, copied into the git directory. Every way of being run as a hook leads to them."""
+"""The shell shims, copied into the git directory, where every kind of hook finds them."""
 
 import os
 import re
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from git_mem import files
 from git_mem.git.repository import Repository
 from git_mem.setup import program
 
@@ -16,6 +17,7 @@ FOLLOWING = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
 CLEANING = "pre-commit"
 EVERY = (*FOLLOWING, CLEANING)
 _LAUNCH = "launch"
+_EXECUTABLE = 0o755
 _RECORDED = re.compile(r"^python=('.+'|[^\s'\"\\]+)\nin_config=", re.M)
 
 
@@ -33,10 +35,9 @@ def template(name: str, **values: str) -> bytes:
 def write_script(path: Path, content: bytes) -> None:
     """In one step, since another worktree may be running the old one."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.git-mem")
-    draft.write_bytes(content)
-    draft.chmod(0o755)
-    draft.replace(path)
+    files.replace(str(path), content, _EXECUTABLE)
+    if not is_runnable(path):
+        path.chmod(_EXECUTABLE)
 
 
 def content(path: Path) -> bytes:

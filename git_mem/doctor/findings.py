@@ -1,0 +1,35 @@
+"""What a check finds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+OK, WARNING, FAILURE, SKIPPED = "ok", "warning", "failure", "skipped"
+FIX = "run `git mem doctor --fix`"
+
+Repair = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: str
+    message: str
+    remedy: str | None = None
+    repair: Repair | None = None  # only if it loses nothing, and needs nobody's consent
+    check: str = ""
+    fixed: bool = False
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "check": self.check,
+            "status": self.status,
+            "message": self.message,
+            "remedy": self.remedy,
+            "fixable": self.repair is not None,
+            "fixed": self.fixed,
+        }
+
+
+def explained(status: str, sentence: str, repair: Repair | None = None) -> Finding:
+    """From a sentence of the usual form, `cause; remedy`."""
+    cause, _, remedy = sentence.partition("; ")
+    return Finding(status, cause, remedy or (FIX if repair else None), repair)

@@ -1,0 +1,49 @@
+"""Checking the store against itself, and mending the text index, which is derived from it."""
+
+from git_mem.errors import StoreBusyError, StoreError
+from git_mem.store import keywords, reading
+from git_mem.store.database import Store
+from git_mem.store.selection import TABLES
+
+_REFS = " UNION ALL ".join(
+    f"SELECT id * 2 + {parity} AS ref FROM {table}" for parity, table in enumerate(TABLES)
+)
+
+
+def faults(store: Store) -> list[str]:
+    """What SQLite finds wrong, outside the text index. It reads the whole file."""
+    found = (row[0] for row in store.rows("PRAGMA integrity_check"))
+    return [fault for fault in found if fault != "ok" and "FTS5" not in fault]
+
+
+def memories(store: Store) -> int:
+    return store.number(f"SELECT count(*) FROM ({_REFS})")
+
+
+def try_writing(store: Store) -> None:
+    """Raises StoreError if the store is read-only, or stays locked."""
+    with store.impatient(), store.transaction(dry_run=True):
+        store.run(f"PRAGMA user_version = {store.number('PRAGMA user_version')}")
+
+
+def is_text_index_sound(store: Store) -> bool:
+    try:
+        store.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
+    except StoreBusyError:
+        raise
+    except StoreError:
+        return False
+    return not store.number(
+        f"""SELECT EXISTS (SELECT ref FROM ({_REFS}) EXCEPT SELECT rowid FROM keywords)
+        OR EXISTS (SELECT rowid FROM keywords EXCEPT SELECT ref FROM ({_REFS}))"""
+    )
+
+
+def rebuild_text_index(store: Store) -> None:
+    with store.transaction():
+        # Rebuilding first makes a damaged index fit to be written to.
+        store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+        store.run("DELETE FROM keywords")
+        for memory in reading.everything(store, None):
+            keywords.index(store, memory.ref, memory)
+        store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
