@@ -181,3 +181,4 @@ class Filters:
     commits: bool = True  # include memories made from commits
     stale: bool = True  # include stale memories
     retired: bool = False  # include archived and superseded memories
+    only: tuple[Ref, ...] | None = None  # nothing but these memories

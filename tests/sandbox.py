@@ -25,7 +25,7 @@ GITCONFIG = """\
 \tsemantic = false
 """
 # Only what finds programs and downloads the embedding model is inherited.
-INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PYENV_", "TMPDIR")
+INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PYENV_")
 MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 _serial = count()
 
@@ -43,6 +43,7 @@ def sealed_environment(root):
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "HF_HOME": MODELS,
         "HOME": str(home),
+        "TMPDIR": str(home),
         "GIT_MEM_HOME": str(root / "store"),
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_EDITOR": "true",

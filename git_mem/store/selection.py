@@ -80,6 +80,8 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
     if filters.concepts:
         concepts = f"SELECT 1 FROM json_each(m.concepts) WHERE value IN ({marks(filters.concepts)})"
         yield f"EXISTS ({concepts})", [*filters.concepts]
+    if filters.only is not None:
+        yield f"m.id IN {EACH}", [each(ref.id for ref in filters.only if table_of(ref) == table)]
     if filters.since:
         yield "m.created_at >= ?", [filters.since]
     if filters.until:

@@ -1,18 +1,27 @@
+from collections.abc import Mapping
+from dataclasses import asdict
+
 import click
 
 from git_mem import rendering, text
 from git_mem.adoption import overview
 from git_mem.adoption.overview import LineStatus
 from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.sight import Sight
+from git_mem.capture import queue
 from git_mem.cli import options, terminal
 from git_mem.model import SUMMARY, Filters
-from git_mem.store import selection
+from git_mem.store import selection, spending
+from git_mem.vectors import indexing
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
 _ORDER = (overview.OPEN, overview.PROBABLY_LANDED, overview.LANDED, overview.ABANDONED)
 _ROLES = dict(zip(_ORDER, ("type", "warning", "good", "aside"), strict=True))
 _MOST_FINISHED = 10
+
+# Part of the status: its JSON fields, and its rows of text.
+_Section = tuple[Mapping[str, object], dict[str, str]]
 
 
 @click.command("status")
@@ -22,7 +31,8 @@ def command(every_line: bool, as_json: bool) -> None:
     """Show where the project's memory stands.
 
     Each branch with memories is open, landed, probably landed (most of what it adds is on the
-    trunk; confirm with `git mem adopt --branch`) or abandoned (deleted without landing).
+    trunk; confirm with `git mem adopt --branch`) or abandoned (deleted without landing). Also
+    shows the vector index, agents' queued events, and today's spend on a language model.
 
     \b
     Example:
@@ -32,26 +42,65 @@ def command(every_line: bool, as_json: bool) -> None:
     sight, _ = reconcile(workspace, thorough=True)
     view, store = View.of(workspace, sight), workspace.store
     lines = overview.overview(store, workspace.project, (workspace.repo, sight))
-    observations = selection.count(store, view.scope, Filters())
-    summaries = selection.count(store, view.scope, Filters(types=(SUMMARY,)))
+    facts: dict[str, object] = {}
+    headers = []
+    for section in (
+        _project(view, workspace, sight),
+        _index(view),
+        _capture(workspace),
+        _spend(view),
+    ):
+        facts.update(section[0])
+        headers += [
+            f"{name + ':':<10}{text.one_line(value)}" for name, value in section[1].items() if value
+        ]
+    if as_json:
+        terminal.print_json(facts | {"lines": [status.as_json() for status in lines]})
+    else:
+        terminal.page(
+            view.settings, headers + _lines(lines, terminal.painter(view.settings), every_line)
+        )
+
+
+def _project(view: View, workspace: Workspace, sight: Sight) -> _Section:
+    observations = selection.count(view.store, view.scope, Filters())
+    summaries = selection.count(view.store, view.scope, Filters(types=(SUMMARY,)))
     facts = {
         "project": workspace.project.name,
         "trunk": sight.trunk,
         "branch": workspace.repo.branch(),
-        "store": store.home,
+        "store": view.store.home,
         "observations": observations,
         "summaries": summaries,
     }
-    if as_json:
-        terminal.print_json(facts | {"lines": [status.as_json() for status in lines]})
-        return
-    headers = {
-        "Project": f"{workspace.project.name}, with trunk {sight.trunk}",
+    unborn = "" if sight.trunk_tips else ", which has no commit here (see mem.trunk)"
+    return facts, {
+        "Project": f"{workspace.project.name}, with trunk {sight.trunk}{unborn}",
         "Visible": f"{text.count(observations, 'observation')}, {text.count(summaries, 'summary')}",
-        "Store": store.home,
+        "Store": view.store.home,
     }
-    rows = [f"{name + ':':<10}{text.one_line(value)}" for name, value in headers.items()]
-    terminal.page(view.settings, rows + _lines(lines, terminal.painter(view.settings), every_line))
+
+
+def _index(view: View) -> _Section:
+    if not view.settings.flag("semantic"):
+        return {"index": None}, {"Search": "by keyword only (mem.semantic is false)"}
+    health = indexing.health(view.store, view.settings)
+    progress = f"{health.model}, {health.embedded:,} embedded, {health.waiting:,} waiting"
+    return {"index": asdict(health)}, {"Search": health.problem or progress}
+
+
+def _capture(workspace: Workspace) -> _Section:
+    pending = queue.pending(workspace)
+    waiting = f"{text.count(pending.events, 'agent event')} queued" if pending.events else ""
+    return {"queue": pending.as_json()}, {"Capture": pending.warning or waiting}
+
+
+def _spend(view: View) -> _Section:
+    spend, cap = spending.today(view.store), view.settings.number("dailyTokens")
+    provider = view.settings.text("provider")
+    spent = f"{provider}: {spend.tokens:,} of {cap:,} tokens today, in {text.count(spend.calls, 'call')}"
+    facts = {"spend": {"provider": provider, "daily_tokens": cap, **asdict(spend)}}
+    return facts, {"Model": spent if spend.calls or provider != "none" else ""}
 
 
 def _lines(lines: list[LineStatus], paint: rendering.Paint, every_line: bool) -> list[str]:
