@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from git_mem import background, logbook
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
-from git_mem.capture import drain
+from git_mem.capture import drain, queue
 from git_mem.config import store_home
 from git_mem.store import checkpoints, watermarks
 from git_mem.vectors import indexing
@@ -36,7 +36,20 @@ def flush(workspace: Workspace) -> None:
     with taking_over(workspace.store.home):
         if outcome := str(reconcile_fully(workspace)[1]):
             logbook.say(outcome)
-        drain.drain(workspace)
+        drain.drain(workspace, unfinished=True)
+
+
+def hurry(workspace: Workspace, seconds: float) -> None:
+    """Spend about this long, at most, on seeing that the turns which have ended are filed."""
+    lock, deadline = background.WorkerLock(workspace.store.home), time.monotonic() + seconds
+    while queue.has_finished_turns(workspace) and (left := deadline - time.monotonic()) > 0:
+        if lock.acquire():
+            try:
+                drain.drain(workspace, seconds=left)
+            finally:
+                lock.release()
+        else:
+            time.sleep(_POLL_SECONDS)
 
 
 def main() -> None:
@@ -74,7 +87,9 @@ def _work_one_slice(workspace: Workspace) -> bool:
         unfinished = outcome.unfinished
         if outcome.changes:
             watermarks.leave_news(store, workspace.clone.id, str(outcome))
-    drain.drain(workspace)
+    # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
+    if not drain.drain(workspace, seconds=_SLICE_SECONDS):
+        return False
     embedded = indexing.catch_up(store, workspace.settings, seconds=_SLICE_SECONDS)
     return embedded and not unfinished
 

@@ -1,0 +1,148 @@
+"""Turning the transcripts of past conversations into memories, once, and with no model."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+from git_mem import dates, logbook
+from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.sight import DETACHED
+from git_mem.capture import filing, intake, queue, spool, transcripts
+from git_mem.capture.events import Event
+from git_mem.capture.observer import Observer
+from git_mem.capture.sifting import Json, string
+from git_mem.capture.transcripts import finding
+from git_mem.errors import GitError, InputError, StoreError
+from git_mem.exchange.importing import Tally
+from git_mem.git.glance import Worktree
+from git_mem.model import Ref
+from git_mem.store import reading
+from git_mem.text import count, storable
+from git_mem.workspace import Workspace
+
+Advance = Callable[[int, int], None]
+
+# What is counted along the way: its noun, and what the user is told of it.
+_BAD_LINES = ("line", "skipped {} that could not be parsed")
+_BAD_FILES = ("file", "skipped {} that could not be read as a transcript")
+_ELSEWHERE = ("transcript", "skipped {} from other folders; import in each repository")
+_RUNNING = ("turn", "skipped {} that may still be running")
+_BAD_TURNS = ("turn", "skipped {} that could not be compressed; see the store's log")
+_UNMERGED = (
+    "memory",
+    "filed {} on branches not known to have landed; see `git mem status` and `git mem adopt`",
+)
+
+
+class Backfill:
+    """`read`, then `file`. Call the latter with the worker's lock held."""
+
+    def __init__(self, workspace: Workspace, path: str | None) -> None:
+        self._workspace, self._files = workspace, finding.files(path)
+        self._locator = finding.Locator(workspace, were_chosen=path is not None)
+        self._trunk = reconcile(workspace)[0].trunk
+        self._conversations: dict[str, list[Event]] = {}
+        self._counts = Counter[tuple[str, str]]()
+        # A worktree that is gone is judged by the ignore rules of this one.
+        here = Worktree(workspace.repo.root, workspace.repo.git_dir)
+        self._ignores_any = cache(here.ignores_any)
+
+    def read(self, advance: Advance) -> None:
+        for done, file in enumerate(self._files, 1):
+            self._read(file)
+            advance(done, len(self._files))
+
+    def file(self, advance: Advance) -> Tally:
+        observer = Observer(self._workspace, with_model=False)
+        turns = sorted(self._turns(), key=lambda turn: turn[0].at)
+        added, known = list[Ref](), 0
+        for done, turn in enumerate(turns, 1):
+            refs = self._file(observer, turn)
+            added, known = added + (refs or []), known + (refs is None)
+            advance(done, len(turns))
+        stored = reading.get(self._workspace.store, added)
+        self._counts[_UNMERGED] = sum(not m.merged_into_project for m in stored if m.line_id)
+        notes = [told.format(count(n, noun)) for (noun, told), n in self._counts.items() if n]
+        notes += [observer.problem, "" if self._files else "found no transcripts"]
+        summaries = sum(ref.is_summary for ref in added)
+        return Tally(len(added) - summaries, summaries, known, tuple(filter(None, notes)))
+
+    def _read(self, file: Path) -> None:
+        try:
+            transcript = transcripts.read(file.read_bytes())
+        except OSError:
+            transcript = transcripts.Transcript(None, [], 0)
+        if transcript.client is None:
+            self._counts[_BAD_FILES] += 1
+            return
+        folders = [self._locator.folder(file, payload) for payload in transcript.events]
+        if folders and not any(map(self._locator.root_of, folders)):
+            self._counts[_ELSEWHERE] += 1
+            return
+        self._counts[_BAD_LINES] += transcript.bad_lines
+        for payload, folder in zip(transcript.events, folders, strict=True):
+            try:
+                event = self._event(transcript.client, {**payload, "cwd": folder})
+            except (InputError, ValueError):
+                self._counts[_BAD_LINES] += 1
+                continue
+            if event:
+                self._conversations.setdefault(event.session, []).append(event)
+
+    def _event(self, client: str, payload: Json) -> Event | None:
+        kind, root = intake.kind_of(payload), self._locator.root_of(string(payload, "cwd"))
+        if kind is None or root is None:
+            return None
+        fields = intake.common_fields(client, kind, payload)
+        if kind == spool.STEP:
+            details = intake.step_fields(
+                payload,
+                intake.step_of(payload),
+                root,
+                skipped=self._workspace.settings.items("skipTools"),
+                ignores_any=lambda paths: self._ignores_any(tuple(paths)),
+            )
+            if details is None:
+                return None
+            fields |= details
+        at = _seconds(string(payload, "timestamp"))
+        return Event.of(fields | {"at": at, "root": root, "branch": self._branch(payload, root)})
+
+    def _branch(self, payload: Json, root: str) -> str | None:
+        named, usual = storable(string(payload, "branch")), finding.conventional_branch(root)
+        if usual and (payload.get("agent_id") or named in ("", self._trunk)):
+            return storable(usual)
+        return None if named == DETACHED else named or self._trunk
+
+    def _turns(self) -> list[list[Event]]:
+        found = []
+        for events in self._conversations.values():
+            events.sort(key=lambda event: event.at)  # a subagent's are in a file of its own
+            for span, is_over in queue.spans([event.kind for event in events]):
+                if is_over or time.time() - events[-1].at > spool.ABANDONED_SECONDS:
+                    found.append(events[span])
+                else:
+                    self._counts[_RUNNING] += 1
+        return found
+
+    def _file(self, observer: Observer, turn: Sequence[Event]) -> list[Ref] | None:
+        try:
+            return filing.file_turn(self._workspace, observer, turn, None)
+        except (StoreError, GitError):
+            raise
+        except Exception as error:  # noqa: BLE001 - one turn must not cost the rest
+            home = self._workspace.store.home
+            logbook.write(home, f"backfill: {logbook.explain(home, error)}")
+            self._counts[_BAD_TURNS] += 1
+            return []
+
+
+def _seconds(timestamp: str) -> float:
+    """With its fraction, which `dates` drops and the order of events depends on."""
+    try:
+        return datetime.fromisoformat(timestamp).timestamp()
+    except ValueError:
+        return dates.local(dates.parse(timestamp)).timestamp()

@@ -1,0 +1,121 @@
+"""Turning a client's event into ours. Live hooks and transcripts both come through here.
+
+This runs on every tool call, so an event is a plain dict until the worker reads it back.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from git_mem.capture import shell, spool, steps
+from git_mem.capture.sifting import Json, sift, string
+
+Fields = dict[str, object]
+
+_FAILURE = "PostToolUseFailure"
+_KINDS = {
+    "UserPromptSubmit": spool.PROMPT,
+    "BeforeAgent": spool.PROMPT,
+    "PostToolUse": spool.STEP,
+    _FAILURE: spool.STEP,
+    "AfterTool": spool.STEP,
+    "SubagentStart": spool.SUBAGENT,
+    "SubagentStop": spool.REPORT,
+    "Stop": spool.STOP,
+    "AfterAgent": spool.STOP,
+    "StopFailure": spool.END,
+    "SessionEnd": spool.END,
+}
+_OUR_TOOLS = r"mcp_+(?:plugin_.*_)?(?:git[-_])?mem_"
+_MOST_PROMPT, _MOST_CLOSING, _MOST_LABEL = 4000, 8000, 200
+_MOST_PATH, _MOST_PATHS = 1000, 200
+
+
+def kind_of(payload: Json) -> str | None:
+    """What sort of event this is; None for one that says nothing of the work."""
+    name = string(payload, "hook_event_name")
+    if name == "SessionStart" and payload.get("source") != "compact":
+        return spool.END  # of whatever turn the client was killed in
+    if name == "SubagentStop" and payload.get("agent_type") == "":
+        return None  # compaction's summary, which repeats the turns and our own context
+    if string(payload, "prompt").lstrip().startswith("<task-notification>"):
+        return None
+    return _KINDS.get(name)
+
+
+def common_fields(client: str, kind: str, payload: Json) -> Fields:
+    labels = {
+        "session": string(payload, "session_id"),
+        "turn": string(payload, "prompt_id", "turn_id"),
+        "agent": string(payload, "agent_id"),
+        "model": string(payload, "model"),
+    }
+    fields: Fields = {name: sift(label, _MOST_LABEL) for name, label in labels.items()}
+    if kind == spool.PROMPT:
+        fields["text"] = sift(string(payload, "prompt"), _MOST_PROMPT)
+    elif kind in (spool.STOP, spool.REPORT):
+        closing = string(payload, "last_assistant_message", "prompt_response")
+        fields["text"] = sift(closing, _MOST_CLOSING)
+    return fields | {"kind": kind, "client": client}
+
+
+def step_of(payload: Json) -> steps.Step:
+    return steps.read(payload, failed=payload.get("hook_event_name") == _FAILURE)
+
+
+def step_fields(
+    payload: Json,
+    step: steps.Step,
+    root: str,
+    *,
+    skipped: Sequence[str],
+    ignores_any: Callable[[Sequence[str]], bool],
+) -> Fields | None:
+    """What is kept of a step in the worktree at `root`. None if none of it may be."""
+    tool, cwd = string(payload, "tool_name"), string(payload, "cwd")
+    if _is_skipped(tool, skipped) or (step.action == steps.RUN and shell.is_ours(step.text)):
+        return None
+    paths = relative(step.paths, cwd, root)
+    if step.action == steps.RUN:
+        paths = [path for path in paths if os.path.isfile(os.path.join(root, path))]
+    elif len(paths) < len(set(step.paths[:_MOST_PATHS])):
+        return None  # a file from outside the repository
+    mentioned = [path for path in relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
+    if ignores_any([*paths, *mentioned]):
+        return None
+    return {
+        "tool": sift(tool, _MOST_LABEL),
+        "action": step.action,
+        "text": step.text,
+        "paths": [sift(path, _MOST_PATH) for path in paths],
+        "output": step.output,
+        "failed": step.failed,
+    }
+
+
+def relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
+    """Those of `paths`, as typed in `cwd`, that are inside `root`; relative to it and with `/`."""
+    top, found = os.path.join(root, ""), []
+    for path in dict.fromkeys(paths[:_MOST_PATHS]):
+        if len(path) <= _MOST_PATH and "\0" not in path:
+            real = os.path.realpath(os.path.join(cwd, path))
+            if real.startswith(top):
+                found.append(real.removeprefix(top).replace(os.sep, "/"))
+    return found
+
+
+def _may_be_a_file(root: str, path: str) -> bool:
+    """`build` in `npm run build` is not one, though a folder of that name is ignored."""
+    full = os.path.join(root, path)
+    has_extension = "." in os.path.basename(path)
+    return os.path.isfile(full) or (has_extension and not os.path.exists(full))
+
+
+def _is_skipped(tool: str, patterns: Sequence[str]) -> bool:
+    if tool.startswith("mcp") and re.match(_OUR_TOOLS, tool):
+        return True
+    if not patterns:
+        return False
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(tool.lower(), pattern.lower()) for pattern in patterns)

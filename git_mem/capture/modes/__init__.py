@@ -1,0 +1,80 @@
+"""Modes: files that say who the observer is, and which types and concepts it records."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from git_mem import text
+from git_mem.errors import InputError
+from git_mem.model import SUMMARY
+from git_mem.workspace import Workspace
+
+DEFAULT = "code"
+_SHIPPED = os.path.dirname(__file__)
+
+
+@dataclass(frozen=True)
+class Mode:
+    role: str
+    guidance: str
+    types: Mapping[str, str]  # each with its meaning
+    concepts: Mapping[str, str]
+    skip: tuple[str, ...]  # the built-in observer's types that get no memory
+
+    def nearest(self, kind: str) -> str:
+        """`kind` if this mode has it, else the mode's first type."""
+        return kind if kind in self.types else next(iter(self.types))
+
+
+def chosen(workspace: Workspace) -> Mode:
+    """The mode that `mem.mode` names. Raises InputError if it cannot be found or read."""
+    name = workspace.settings.text("mode").strip() or DEFAULT
+    own = os.path.join(workspace.store.home, "modes")
+    candidates = (
+        os.path.join(own, f"{name}.toml"),
+        os.path.join(_SHIPPED, f"{name.lower()}.toml"),
+        os.path.join(workspace.repo.root, os.path.expanduser(name)),
+    )
+    if path := next(filter(os.path.isfile, candidates), None):
+        return load(path)
+    raise InputError(
+        f"mem.mode is {name!r}; set it to code, quiet, a mode file's path, or a name in {own}"
+    )
+
+
+def default() -> Mode:
+    return load(os.path.join(_SHIPPED, f"{DEFAULT}.toml"))
+
+
+def load(path: str) -> Mode:
+    """What the file leaves out is taken from the default mode."""
+    values = _read(os.path.join(_SHIPPED, f"{DEFAULT}.toml")) | _read(path)
+    known = [field.name for field in fields(Mode)]
+    if unknown := values.keys() - set(known):
+        raise InputError(f"{path}: unknown key {min(unknown)!r}; a mode has {', '.join(known)}")
+    for name in ("role", "guidance"):
+        if not isinstance(values[name], str):
+            raise InputError(f"{path}: {name} must be text")
+    types, concepts, skip = (_terms(path, n, values[n]) for n in ("types", "concepts", "skip"))
+    if not types or SUMMARY in types:
+        raise InputError(f"{path}: types must list at least one, and none called {SUMMARY}")
+    return Mode(values["role"], values["guidance"], types, concepts, tuple(skip))
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        with open(path, "rb") as file:
+            return tomllib.loads(text.decode(file.read(), path))
+    except (tomllib.TOMLDecodeError, OSError) as error:
+        raise InputError(f"{path} is not a readable TOML mode file: {error}") from None
+
+
+def _terms(path: str, name: str, value: object) -> dict[str, str]:
+    """A table of words and their meanings, or a list of words."""
+    pairs = [(word, "") for word in value] if isinstance(value, list) else None
+    pairs = list(value.items()) if isinstance(value, dict) else pairs
+    if pairs is None or not all(isinstance(part, str) for pair in pairs for part in pair):
+        raise InputError(f"{path}: {name} must be a list of words, or a table of their meanings")
+    return {word.strip().lower(): meaning for word, meaning in pairs}

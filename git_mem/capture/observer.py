@@ -1,0 +1,57 @@
+"""Compressing a turn: by the user's model if there is one and it answers, else without."""
+
+from git_mem import logbook
+from git_mem.capture import builtin, modes, prompting
+from git_mem.capture.events import Work
+from git_mem.capture.prompting import Findings
+from git_mem.errors import InputError, StoreError
+from git_mem.model import Draft
+from git_mem.workspace import Workspace
+
+
+def wants_a_model(workspace: Workspace) -> bool:
+    return workspace.settings.text("provider").strip().lower() not in ("", "none")
+
+
+class Observer:
+    """Serves one run over the queue. A fault in its set-up costs quality, never a turn."""
+
+    def __init__(self, workspace: Workspace, *, with_model: bool) -> None:
+        self._workspace, self._with_model = workspace, with_model
+        self.problem = ""  # the last one, for the user
+        try:
+            self._mode = modes.chosen(workspace)
+        except InputError as error:
+            self._mode, self.problem = modes.default(), f"{error} (the mode code was used instead)"
+
+    def observe(self, work: Work, summary: Draft | None) -> Findings:
+        """Call it outside a transaction. `summary` is the conversation's so far."""
+        if self._with_model:
+            try:
+                if found := self._ask(work, summary):
+                    return found
+            except StoreError:
+                raise
+            except Exception as error:  # noqa: BLE001 - whatever went wrong, the turn is kept
+                cause = logbook.explain(self._workspace.store.home, error)
+                self.problem = f"{cause} (the turn was recorded without a model)"
+                # It has been retried already; each further turn would wait as long for nothing.
+                self._with_model = False
+        return Findings(tuple(builtin.observe(work, self._mode)), None)
+
+    def _ask(self, work: Work, summary: Draft | None) -> Findings | None:
+        from git_mem.llm import client
+
+        settings, mode = self._workspace.settings, self._mode
+        latest_first = sorted(work.events, key=lambda event: (bool(event.agent), -event.at))
+        agent_model = next((event.model for event in latest_first if event.model), None)
+        model = client.connect(settings, self._workspace.store, agent_model=agent_model)
+        if model is None:
+            return None
+        found: Findings = model.complete(
+            prompting.system(mode, settings.text("language").strip()),
+            prompting.prompt(work, summary),
+            schema=prompting.schema(mode),
+            validate=lambda reply: prompting.findings(reply, work, mode),
+        ).data
+        return found

@@ -1,0 +1,119 @@
+"""What a shell command is for, and how it went. Pure, and approximate: it parses no grammar."""
+
+import re
+
+_VIEWERS = (
+    "cat bat head tail less more nl tac sed awk cut sort grep egrep rg ag find fd xargs diff jq yq "
+    "strings xxd od base64 env printenv set export type"
+)
+_FILE_VIEWERS = ("cat", "bat", "head", "tail", "nl", "less", "sed")
+_PREFIXES = ("sudo", "time", "command", "do", "then")
+_CHECK = (
+    r"(?i)\b(?:py|unit|vi|c|nex)?tests?\b|(?:\b|_)(?:jest|mocha|rspec|phpunit|tox|nox|mypy|pyright"
+    r"|ruff|eslint|tsc|lint|clippy|vet|check|build|make|mvn|gradlew?|test_\w+)\b"
+)
+_NOT_CHECKERS = ("git", "gh", "ls", "cd", "echo", "mkdir", "touch", "rm", "mv", "cp", "wc")
+_WRITES = (
+    r"\b(?:sed|perl) +-\w*i|(?:^|[;&|] *)(?:mv|rm|cp|patch) "
+    r"|\bgit +(?:commit|mv|rm|apply|revert|cherry-pick)\b|(?<![\d&=>-])>>? *(?!/dev/|/tmp/)[\w./]"
+)
+_GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "git blame")
+_NEW_BRANCH = r"\bgit +(?:switch|checkout) +(?:-q +)?(?:-q?[bBcC]|--create)"
+_EXIT_STATUS = r"(?im)^(?:exit code:?|process exited with code) (-?\d{1,9})$"
+_FAILURE = (
+    r"(?m)^(?:FAIL(?:ED)?\b|ERROR\b|Traceback \(most|error(?:\[\w+\])?:|fatal:|panic:|npm ERR!"
+    r"|--- FAIL|make.{0,5}: \*\*\*)|\b[1-9]\d{0,5} (?:failed|failing)\b|command not found"
+)
+_CAUSES = (
+    r"(?m)^(?:E +)?([\w.]{0,80}(?:Error|Exception)\b.*)",
+    r"(?im)^(.{0,200}\b(?:error|fatal|panic)\b.*)",
+    r"(?im)^(.{0,200}\b(?:fail|failed|not found|denied)\b.*)",
+)
+_MOST_WORDS = 200
+
+
+def stages(command: str) -> list[list[str]]:
+    """The words of each simple command, from its program on. One that is piped into starts `|`."""
+    found = []
+    for part in re.split(r"&&|\|\||[;\n()`]|(?=\|)", command):
+        words = [word for word in re.split(r"""[\s"'<>]+|(?<=\|)""", part) if word]
+        while words and ("=" in words[0] or words[0] in _PREFIXES):
+            del words[0]
+        if words:
+            found.append(words)
+    return found
+
+
+def arguments(command: str) -> list[str]:
+    """The words that might name a file, other than the programs themselves."""
+    words = (word for stage in stages(command) for word in stage[1 + (stage[0] == "|") :])
+    return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
+
+
+def files_viewed(command: str) -> list[str]:
+    return [w for s in stages(command) if _program(s) in _FILE_VIEWERS for w in s[1:]][:_MOST_WORDS]
+
+
+def shows_files(command: str) -> bool:
+    """Whether its output may be the content of files, ignored ones among them."""
+    return any(_program(stage) in _VIEWERS.split() for stage in stages(command))
+
+
+def is_ours(command: str) -> bool:
+    return any(s[:2] == ["git", "mem"] or _program(s) == "git-mem" for s in stages(command))
+
+
+def is_check(command: str) -> bool:
+    """Whether it tests, builds or lints."""
+    others = {"|", *_NOT_CHECKERS, *_VIEWERS.split()}
+    lines = stages(command.partition("\n")[0])
+    return any(_program(s) not in others and re.search(_CHECK, " ".join(s[:6])) for s in lines)
+
+
+def writes(command: str) -> bool:
+    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "x", command.partition("\n")[0])
+    return bool(re.search(_WRITES, unquoted)) and (not is_check(command) or "commit" in unquoted)
+
+
+def only_looks(command: str) -> bool:
+    """Whether it surely changed no file, so that any change meanwhile was somebody else's."""
+    harmless = {"|", "ls", "cd", "pwd", "echo", "wc", *_VIEWERS.split()} - {"find", "xargs", "env"}
+    return not writes(command) and all(
+        _program(stage) in harmless or " ".join(stage[:2]) in _GIT_READS
+        for stage in stages(command)
+    )
+
+
+def starts_a_branch(command: str) -> bool:
+    return bool(re.search(_NEW_BRANCH, command))
+
+
+def commit_subject(command: str) -> str:
+    """The first line of the message that it gives to `git commit`, if any."""
+    _, found, rest = command.partition("git commit")
+    heredoc = re.search(r"<<-? ?['\"]?\w+['\"]?\n\s*(.+)", rest)
+    quoted = re.search(r"""(?:-\w*m|--message)[ =]?(["'])((?:(?!\1).)+)""", rest)
+    subject = heredoc[1] if heredoc else quoted[2] if quoted else ""
+    return subject.strip() if found and not subject.startswith("$") else ""
+
+
+def exit_status(output: str) -> int | None:
+    """The status that a client has written above or below a command's output."""
+    found = re.search(_EXIT_STATUS, f"{output[:300]}\n{output[-300:]}")
+    return int(found[1]) if found else None
+
+
+def looks_failed(output: str) -> bool:
+    return bool(re.search(_FAILURE, output))
+
+
+def cause(output: str) -> str:
+    """The line of a failure's output that says most."""
+    for pattern in _CAUSES:
+        if found := re.search(pattern, output):
+            return found[1].strip()
+    return re.sub(_EXIT_STATUS, "", output).strip().rpartition("\n")[2]
+
+
+def _program(stage: list[str]) -> str:
+    return stage[0].rpartition("/")[2]

@@ -1,0 +1,58 @@
+"""Reading clients' transcripts back into the events that their hooks would have sent.
+
+Each reader goes by an allow-list, and passes over every record that it does not know.
+"""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from git_mem import text
+from git_mem.capture.sifting import Json
+from git_mem.capture.transcripts import claude, codex, gemini
+from git_mem.errors import InputError
+
+_Reader = Callable[[Sequence[Json]], Iterable[Json]]
+# Each client, what tells one of its records, and its reader.
+_CLIENTS: dict[str, tuple[Callable[[Json], bool], _Reader]] = {
+    "codex": (codex.recognises, codex.events),
+    "gemini": (gemini.recognises, gemini.events),
+    "claude": (claude.recognises, claude.events),
+}
+
+
+@dataclass(frozen=True)
+class Transcript:
+    client: str | None  # None if it is no client's
+    events: Sequence[Json]  # as a hook gets them, with a `timestamp` and any `branch` and `commit`
+    bad_lines: int
+
+
+def read(data: bytes) -> Transcript:
+    records, bad_lines = _records(data)
+    for client, (recognises, events) in _CLIENTS.items():
+        if any(map(recognises, records)):
+            return Transcript(client, list(events(records)), bad_lines)
+    return Transcript(None, [], bad_lines)
+
+
+def _records(data: bytes) -> tuple[list[Json], int]:
+    """JSON Lines, or one JSON document; and how many lines were neither."""
+    try:
+        source = text.decode(data, "transcript")
+    except InputError:
+        source = data.decode(errors="replace")  # a client that is killed may stop mid-character
+    whole = _parsed(source)
+    lines = (line for line in source.replace("\r", "\n").split("\n") if line.strip())
+    values = [whole] if isinstance(whole, dict) else whole
+    if not isinstance(values, list):
+        values = [_parsed(line) for line in lines]
+    records: list[Json] = [value for value in values if isinstance(value, dict)]
+    return records, len(values) - len(records)
+
+
+def _parsed(source: str) -> object:
+    try:
+        return json.loads(source)
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,62 @@
+"""Codex's rollout files."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from git_mem.capture.sifting import Json, mapping, prose, string
+
+_CALLS = ("function_call", "custom_tool_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_SHELLS = ("exec_command", "shell", "shell_command")
+
+
+def recognises(record: Json) -> bool:
+    return record.get("type") == "session_meta" and "payload" in record
+
+
+def events(records: Sequence[Json]) -> Iterator[Json]:
+    context: dict[str, object] = {}
+    calls: dict[str, Json] = {}
+    for record in records:
+        payload = mapping(record.get("payload"))
+        if recognises(record):
+            git = mapping(payload.get("git"))
+            context = {
+                "session_id": string(payload, "session_id", "id"),
+                "branch": git.get("branch") or ("HEAD" if git else None),
+            }
+        if record.get("type") != "response_item":
+            context |= {name: v for name in ("cwd", "turn_id") if (v := string(payload, name))}
+        if payload.get("type") in _CALLS:
+            calls[string(payload, "call_id")] = payload
+        elif event := _event(payload, calls):
+            yield {**context, "timestamp": record.get("timestamp"), **event}
+
+
+def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
+    """The user's words are taken from notices: messages of role `user` also hold instructions."""
+    kind, item = payload.get("type"), mapping(payload.get("item"))
+    if kind == "user_message" or (kind == "item_completed" and item.get("type") == "UserMessage"):
+        prompt = string(payload, "message") or prose(item.get("content"))
+        return {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+    if kind == "task_complete":
+        return {
+            "hook_event_name": "Stop",
+            "last_assistant_message": payload.get("last_agent_message"),
+        }
+    if kind in _OUTPUTS and (call := calls.pop(string(payload, "call_id"), None)):
+        tool = string(call, "name")
+        return {
+            "hook_event_name": "PostToolUse",
+            "tool_name": "Bash" if tool in _SHELLS else tool,
+            "tool_input": _arguments(call),
+            "tool_response": prose(payload.get("output")),
+        }
+    return None
+
+
+def _arguments(call: Json) -> Json:
+    try:
+        return mapping(json.loads(string(call, "arguments")))
+    except (ValueError, RecursionError):
+        return {"command": call.get("input")}

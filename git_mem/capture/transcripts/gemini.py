@@ -1,0 +1,41 @@
+"""Gemini CLI's chat files, which name neither the folder nor the branch."""
+
+from collections.abc import Iterator, Sequence
+
+from git_mem.capture.sifting import Json, mapping, mappings, prose, string
+
+
+def recognises(record: Json) -> bool:
+    return "sessionId" in record and "projectHash" in record
+
+
+def events(records: Sequence[Json]) -> Iterator[Json]:
+    header = next(filter(recognises, records))
+    context = {"session_id": header["sessionId"], "root_hash": header["projectHash"]}
+    # A message is written again each time it grows. Older versions list them all in the header.
+    latest = {string(m, "id"): m for m in (*mappings(header.get("messages")), *records)}
+    for message in latest.values():
+        for event in _events(message):
+            yield {**context, "timestamp": message.get("timestamp"), **event}
+
+
+def _events(message: Json) -> Iterator[Json]:
+    said, calls = prose(message.get("content")), mappings(message.get("toolCalls"))
+    if message.get("type") == "user" and said and not said.startswith("<session_context>"):
+        prompt = prose(message.get("displayContent")) or said
+        yield {"hook_event_name": "BeforeAgent", "prompt": prompt}
+    elif message.get("type") == "gemini":
+        yield from (_step(call) for call in calls if call.get("status") in ("success", "error"))
+        if said and not calls:
+            yield {"hook_event_name": "AfterAgent", "prompt_response": said}
+
+
+def _step(call: Json) -> Json:
+    results = (mapping(part.get("functionResponse")) for part in mappings(call.get("result")))
+    output = (string(mapping(result.get("response")), "output", "error") for result in results)
+    return {
+        "hook_event_name": "AfterTool",
+        "tool_name": call.get("name"),
+        "tool_input": call.get("args"),
+        "tool_response": {"llmContent": "\n".join(output), "error": call["status"] == "error"},
+    }
