@@ -1,0 +1,97 @@
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+import click
+
+from git_mem import logbook, rendering, text
+from git_mem.cli import options, terminal
+from git_mem.model import Memory
+from git_mem.sync import session
+from git_mem.sync.outgoing import Parcel
+from git_mem.sync.report import Report, Tally
+from git_mem.workspace import Workspace
+
+_MOST_PREVIEWED = 40
+
+
+@click.command("sync")
+@click.argument("remote", required=False)
+@options.dry_run
+@click.option("--pull-only", is_flag=True, help="Receive, and send nothing.")
+@click.option("--rewrite", is_flag=True, help="Also drop forgotten text from your ref's history.")
+@options.yes
+@options.as_json
+def command(
+    remote: str | None, dry_run: bool, pull_only: bool, rewrite: bool, yes: bool, as_json: bool
+) -> None:
+    """Exchange memories with a git remote.
+
+    REMOTE is mem.remote, else origin. The project's trunk memories go, and adopted ones whose
+    merge the remote's trunk holds; prompts and memories added with --local never do. They travel
+    in refs/git-mem/, and no branch or file changes.
+
+    A pushed memory stays in your ref's history, even once it is forgotten, until --rewrite.
+
+    \b
+    Examples:
+      git mem sync --dry-run
+      git mem sync
+      git mem sync --pull-only upstream
+    """
+    if pull_only and rewrite:
+        raise click.UsageError("--rewrite pushes; leave out --pull-only")
+    attended = bool(sys.stdin) and sys.stdin.isatty()
+    report = session.sync(
+        Workspace.open(),
+        remote,
+        dry_run=dry_run,
+        pull_only=pull_only,
+        rewrite=rewrite,
+        attended=attended,
+        before_first_push=partial(_preview, ask=attended and not yes, aside=as_json),
+    )
+    for skipped in report.skipped:
+        logbook.say(str(skipped))
+    if as_json:
+        terminal.print_json(report.as_json())
+    else:
+        click.echo("\n".join(_describe(report, pull_only=pull_only)))
+
+
+def _preview(remote: str, parcel: Parcel, *, ask: bool, aside: bool) -> None:
+    rows = [f"This is the first push to {remote}. Leaving this machine: {_amounts(parcel.tally)}."]
+    rows += _listed(parcel.memories[-_MOST_PREVIEWED:])
+    if (more := len(parcel.memories) - _MOST_PREVIEWED) > 0:
+        rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
+    rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
+    click.echo(text.printable("\n".join(rows)), err=aside)
+    if ask:
+        terminal.confirm("Send them?")
+
+
+def _describe(report: Report, *, pull_only: bool) -> list[str]:
+    remote, would = text.one_line(report.remote), report.dry_run
+    rows = [
+        f"{'Would receive' if would else 'Received'} {_amounts(report.received)} from {remote}."
+    ]
+    if not pull_only:
+        rows.append(f"{'Would send' if would else 'Sent'} {_amounts(report.sent)} to {remote}.")
+        rows += _listed(report.outgoing) if would else []
+    if report.waiting:
+        amount = text.count(report.waiting, "memory")
+        rows.append(f"Holding back {amount} until the trunk is pushed to {remote}.")
+    for ref in report.rewritten:
+        rows.append(f"{'Would rewrite' if would else 'Rewrote'} {ref} without forgotten text.")
+    for ref in report.still_holding:
+        rows.append(f"{ref} still holds forgotten text; its writer can run `sync --rewrite`.")
+    return rows
+
+
+def _listed(memories: Sequence[Memory]) -> list[str]:
+    return [f"  {row}" for row in rendering.index(memories)]
+
+
+def _amounts(tally: Tally) -> str:
+    counts = {"memory": tally.memories, "change": tally.changes, "tombstone": tally.forgotten}
+    return ", ".join(text.count(n, noun) for noun, n in counts.items() if n) or "nothing"

@@ -1,0 +1,128 @@
+"""Objects kept apart from the repository's own, and under no ref.
+
+Git runs with all of the user's configuration, yet no push, `log --all` or `gc` ever meets them.
+"""
+
+from __future__ import annotations
+
+import glob
+import os
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from git_mem.git import process
+from git_mem.git.repository import Repository
+
+_MOST_FILES = 300
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of a tree."""
+
+    name: str
+    mode: str
+    type: str
+    oid: str
+    size: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectCache(Repository):
+    """The repository, with new objects written to `folder`."""
+
+    folder: str
+    borrowed: tuple[str, ...] = ()
+
+    @classmethod
+    def at(cls, repo: Repository, folder: str, *borrowed: str) -> ObjectCache:
+        os.makedirs(os.path.join(folder, "pack"), exist_ok=True)
+        lenders = (os.path.join(repo.common_dir, "objects"), *filter(os.path.isdir, borrowed))
+        return cls(**vars(repo), folder=folder, borrowed=lenders)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        escaped = (path.replace("\\", "\\\\").replace('"', '\\"') for path in self.borrowed)
+        return {
+            "GIT_OBJECT_DIRECTORY": self.folder,
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(f'"{path}"' for path in escaped),
+            "GIT_NO_LAZY_FETCH": "1",
+        }
+
+    def raw(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        allow: Sequence[int] = (),
+    ) -> bytes:
+        variables = self.environment | dict(env or {})
+        return super().raw(*arguments, stdin=stdin, env=variables, allow=allow)
+
+    def holds(self, oids: Iterable[str]) -> set[str]:
+        return set(self.headers(oids))
+
+    def headers(self, names: Iterable[str]) -> dict[str, tuple[str, int]]:
+        """The type and size of each object that exists, without reading any."""
+        if not (asked := list(names)):
+            return {}
+        query = "".join(f"{name}\n" for name in asked)
+        # Before 2.44 git ignores GIT_NO_LAZY_FETCH, and a partial clone would go looking.
+        offline = {"GIT_ALLOW_PROTOCOL": ""}
+        form = "--batch-check=%(objecttype) %(objectsize)"
+        rows = (
+            row.split(" ")
+            for row in self.git("cat-file", form, stdin=query, env=offline).split("\n")
+        )
+        return {
+            name: (kind, int(size))
+            for name, (kind, size) in zip(asked, rows, strict=True)
+            if size.isdigit()
+        }
+
+    def entries(self, commit: str) -> list[Entry]:
+        """The top of a commit's tree."""
+        found = []
+        for row in self.raw("ls-tree", "-lz", "--full-tree", commit).split(b"\0")[:-1]:
+            details, _, name = process.decode(row).partition("\t")
+            mode, kind, oid, size = details.split()
+            found.append(Entry(name, mode, kind, oid, int(size) if size.isdigit() else 0))
+        return found
+
+    def write_file(self, name: str, content: bytes) -> Entry:
+        oid = self.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=content).decode()
+        return Entry(name, "100644", "blob", oid.strip(), len(content))
+
+    def commit(
+        self, entries: Iterable[Entry], parent: str | None, message: str, name: str, email: str
+    ) -> str:
+        listing = "".join(f"{e.mode} {e.type} {e.oid}\t{e.name}\0" for e in entries)
+        tree = self.git("mktree", "-z", stdin=listing)
+        identity = {
+            f"GIT_{role}_{part}": value
+            for role in ("AUTHOR", "COMMITTER")
+            for part, value in (("NAME", name), ("EMAIL", email))
+        }
+        parents = ("-p", parent) if parent else ()
+        return self.git("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=identity)
+
+    @property
+    def is_cluttered(self) -> bool:
+        return len(self._glob("*", "*")) > _MOST_FILES
+
+    def keep_only(self, tips: Iterable[str]) -> None:
+        """Pack what `tips` reach, and delete the rest."""
+        wanted = "".join(f"{tip}\n" for tip in sorted(self.holds(tips)))
+        prefix = os.path.join(self.folder, "pack", "pack")
+        asked = ("pack-objects", "-q", "--revs", "--delta-base-offset", prefix)
+        kept = f"{prefix}-{self.git('-c', 'pack.packSizeLimit=0', *asked, stdin=wanted)}."
+        for path in self._glob("*", "*"):
+            if not path.startswith(kept):
+                os.chmod(path, 0o600)  # Windows will not delete a read-only file
+                os.remove(path)
+        for path in self._glob("??"):
+            shutil.rmtree(path)
+
+    def _glob(self, *parts: str) -> list[str]:
+        return glob.glob(os.path.join(glob.escape(self.folder), *parts))

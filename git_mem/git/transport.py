@@ -1,0 +1,128 @@
+"""Listing, fetching and pushing refs by name, with no trace in the repository."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from git_mem.config import Settings
+from git_mem.errors import GitError
+from git_mem.git import process
+from git_mem.git.object_cache import ObjectCache
+from git_mem.redact import redact
+from git_mem.text import one_line
+
+# Off a terminal nobody can press Ctrl-C, so a silent server must not hold the command for ever.
+LISTING_SECONDS = 30.0
+TRANSFER_SECONDS = 600.0
+_REFS_AT_ONCE = 200
+
+# Git is given a remote that has only the real one's way of connecting. Its refspecs, mirroring,
+# pruning and filters would touch the user's refs, or leave objects out.
+_STAND_IN = "git-mem-sync"
+_CONNECTION_KEYS = (
+    "url",
+    "pushurl",
+    "proxy",
+    "proxyauthmethod",
+    "uploadpack",
+    "receivepack",
+    "vcs",
+)
+_OVERRIDES = {
+    "core.bigFileThreshold": "16m",  # larger objects are streamed to disk
+    "fetch.unpackLimit": "1",  # a pack arrives whole or not at all
+    "fetch.writeCommitGraph": "false",
+    "fetch.bundleURI": "",
+    "push.pushOption": "",
+    "push.negotiate": "false",
+}
+_FETCH = ("--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc")
+_PUSH = ("--porcelain", "--no-verify", "--no-follow-tags", "--no-signed")
+
+
+class RemoteError(GitError):
+    """The remote could not be reached, or refused."""
+
+
+class SilentRemoteError(RemoteError):
+    """The remote did not answer in time."""
+
+
+@dataclass(frozen=True)
+class Remote:
+    name: str
+    settings: Settings
+    cache: ObjectCache
+    attended: bool = False  # someone is at a terminal, and can answer a prompt
+
+    def refs(self, *patterns: str) -> dict[str, str]:
+        listing = self._run("reach", ["ls-remote", "--refs", _STAND_IN, *patterns], LISTING_SECONDS)
+        return {
+            ref: oid for oid, _, ref in (row.partition("\t") for row in listing.split("\n")) if ref
+        }
+
+    def fetch(self, refs: Mapping[str, str | None]) -> None:
+        """Bring each ref's objects into the cache, given the tip of it that is there already."""
+        pairs = list(refs.items())
+        for start in range(0, len(pairs), _REFS_AT_ONCE):
+            chosen = dict(pairs[start : start + _REFS_AT_ONCE])
+            tips = [f"--negotiation-tip={tip}" for tip in chosen.values() if tip]
+            # The project's own commits have nothing in common with these refs.
+            offer = ["-c", f"fetch.negotiationAlgorithm={'consecutive' if tips else 'noop'}"]
+            asked = [*offer, "fetch", "-q", "--recurse-submodules=no", *_FETCH, *tips]
+            self._run("fetch from", [*asked, _STAND_IN, *chosen], TRANSFER_SECONDS)
+
+    def push(self, ref: str, tip: str, expected: str | None) -> None:
+        """Move `ref` to `tip`, unless it is no longer at `expected`."""
+        lease = f"--force-with-lease={ref}:{expected or ''}"
+        asked = ["push", "--recurse-submodules=no", *_PUSH, lease, _STAND_IN, f"{tip}:{ref}"]
+        self._run("push to", asked, TRANSFER_SECONDS)
+
+    def _run(self, verb: str, arguments: Sequence[str], seconds: float) -> str:
+        from git import Git
+
+        running = Git(self.cache.root).execute(
+            ["git", *arguments],
+            as_process=True,
+            env=self._environment(),
+            # Without a controlling terminal, ssh fails instead of waiting for a passphrase.
+            start_new_session=not self.attended,
+        )
+        try:
+            output, errors = running.communicate(timeout=None if self.attended else seconds)
+        except subprocess.TimeoutExpired:
+            cause = f"no answer in {seconds:g} seconds"
+            raise SilentRemoteError(self._explain(verb, cause)) from None
+        finally:
+            if running.poll() is None and not self.attended and sys.platform != "win32":
+                os.killpg(running.pid, signal.SIGKILL)
+        if running.returncode:
+            refusals = [row for row in process.decode(output).split("\n") if row.startswith("!")]
+            reasons = [row.rpartition("\t")[2] for row in refusals]
+            raise RemoteError(self._explain(verb, " ".join([*reasons, process.decode(errors)])))
+        return process.decode(output)
+
+    def _explain(self, verb: str, cause: str) -> str:
+        said = one_line(redact(cause.replace(_STAND_IN, self.name)), 400).rstrip(".")
+        return f"cannot {verb} the remote {self.name}: {said}"
+
+    def _environment(self) -> dict[str, str]:
+        """Settings go in variables, where a URL's password is not on show to other users."""
+        cache = self.cache
+        variables = cache.environment | {"GIT_DIR": cache.git_dir}
+        count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        for key, value in self._configuration():
+            variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+            count += 1
+        if not self.attended:
+            variables |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+        return variables | {"GIT_CONFIG_COUNT": str(count)}
+
+    def _configuration(self) -> Iterator[tuple[str, str]]:
+        yield from _OVERRIDES.items()
+        for key in _CONNECTION_KEYS:
+            for value in self.settings.git.get(f"remote.{self.name}.{key}", ()):
+                yield f"remote.{_STAND_IN}.{key}", value

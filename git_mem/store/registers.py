@@ -1,0 +1,94 @@
+"""The winning shared state of each memory, and the other uids that teammates know it by."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from git_mem.model import Project
+from git_mem.store.database import EACH, Store, each
+
+Key = tuple[str, str]  # a memory's uid, and a kind of record
+
+
+@dataclass(frozen=True)
+class State:
+    version: int
+    value: str  # empty for a pointer that is cleared
+
+    @property
+    def rank(self) -> tuple[int, bool, str]:
+        """The highest wins on every copy. Between equal versions, an undoing does."""
+        return self.version, not self.value, self.value
+
+
+@dataclass(frozen=True)
+class Register:
+    state: State
+    # What the memory itself said once the state had been applied to it. If it now says something
+    # else, it was changed here.
+    seen: str | None = None
+
+
+def of(store: Store, project: Project, uids: Iterable[str]) -> dict[Key, Register]:
+    rows = store.rows(
+        f"""SELECT uid, kind, version, value, seen FROM sync_registers
+        WHERE project_id = ? AND uid IN {EACH}""",
+        [project.id, each(uids)],
+    )
+    return {(row[0], row[1]): Register(State(row[2], row[3]), row[4]) for row in rows}
+
+
+def save(store: Store, project: Project, registers: Mapping[Key, Register]) -> None:
+    store.run_many(
+        "REPLACE INTO sync_registers VALUES (?, ?, ?, ?, ?, ?)",
+        (
+            (project.id, *key, register.state.version, register.state.value, register.seen)
+            for key, register in registers.items()
+        ),
+    )
+
+
+def merge(store: Store, project: Project, states: Iterable[tuple[Key, State]]) -> None:
+    """Keep each state that outranks the one that its register has."""
+    offered = list(states)
+    known, won = of(store, project, {uid for (uid, _), _ in offered}), {}
+    for key, state in offered:
+        if key not in known or state.rank > known[key].state.rank:
+            known[key] = won[key] = Register(state, known[key].seen if key in known else None)
+    save(store, project, won)
+
+
+def superseded_by(store: Store, project: Project, successors: Iterable[str]) -> list[str]:
+    rows = store.rows(
+        f"""SELECT uid FROM sync_registers INDEXED BY sync_successors
+        WHERE kind = 'superseded' AND project_id = ? AND value IN {EACH}""",
+        [project.id, each(successors)],
+    )
+    return [row[0] for row in rows]
+
+
+def link(store: Store, project: Project, alias: str, uid: str) -> None:
+    """Let `alias` stand for the memory `uid`, which takes over what has arrived for it."""
+    store.run("REPLACE INTO sync_aliases VALUES (?, ?, ?)", [project.id, alias, uid])
+    earlier = of(store, project, [alias]).items()
+    merge(store, project, (((uid, kind), register.state) for (_, kind), register in earlier))
+
+
+def own_uids(store: Store, project: Project, names: Iterable[str]) -> dict[str, str]:
+    """This store's uid for each name. A name that is no alias stands for itself."""
+    found = {name: name for name in names}
+    rows = store.rows(
+        f"SELECT alias, uid FROM sync_aliases WHERE project_id = ? AND alias IN {EACH}",
+        [project.id, each(found)],
+    )
+    return found | {row["alias"]: row["uid"] for row in rows}
+
+
+def names(store: Store, project: Project, uids: Iterable[str]) -> dict[str, list[str]]:
+    """Each uid, followed by its aliases."""
+    found = {uid: [uid] for uid in uids}
+    for uid, alias in store.rows(
+        f"SELECT uid, alias FROM sync_aliases WHERE +project_id = ? AND uid IN {EACH}",
+        [project.id, each(found)],
+    ):
+        found[uid].append(alias)
+    return found

@@ -1,0 +1,1 @@
+"""Sharing a project's memories through refs on its git remote. See docs/sharing.md."""

@@ -1,0 +1,197 @@
+"""Deciding what to send: whatever may leave, and the remote does not have. Writes nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from git_mem.model import SUMMARY, Memory
+from git_mem.store import graves, lines, registers
+from git_mem.store.channels import Channel
+from git_mem.store.graves import Tombstone
+from git_mem.store.registers import Key, Register, State
+from git_mem.store.twins import mirrored_commit
+from git_mem.sync import pointers, records
+from git_mem.sync.publicity import RemoteTrunk
+from git_mem.sync.records import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, Record
+from git_mem.sync.report import Tally
+from git_mem.text import one_line
+from git_mem.workspace import Workspace
+
+
+@dataclass
+class Parcel:
+    records: list[Record] = field(default_factory=list)
+    registers: dict[Key, Register] = field(default_factory=dict)  # as they are once it is sent
+    memories: list[Memory] = field(default_factory=list)  # those that are new to the remote
+    changed: set[str] = field(default_factory=set)
+    forgotten: int = 0
+    waiting: int = 0
+    done: list[int] = field(default_factory=list)  # the outbox's places that it settles
+
+    @property
+    def tally(self) -> Tally:
+        new = {memory.uid for memory in self.memories}
+        return Tally(len(new), len(self.changed - new), self.forgotten)
+
+
+def pack(workspace: Workspace, channel: Channel, trunk: RemoteTrunk) -> Parcel:
+    parcel = Parcel()
+    for page in channel.outbox():
+        _Packer(workspace, channel, trunk, parcel, page).pack()
+    return parcel
+
+
+def as_shared(memory: Memory, author: str | None) -> Memory:
+    """A memory without the prompt behind it, and without paths from outside the repository."""
+    return replace(
+        memory,
+        title=_impersonal_title(memory) if memory.type == SUMMARY else memory.title,
+        request="",
+        files_read=tuple(filter(records.is_inside, memory.files_read)),
+        files_modified=tuple(filter(records.is_inside, memory.files_modified)),
+        commit=memory.commit if records.COMMIT.fullmatch(memory.commit or "") else None,
+        author=memory.author or author,
+    )
+
+
+def _impersonal_title(summary: Memory) -> str:
+    """A summary's request is the user's prompt, or retells it, and its title may quote that."""
+    title, request = (one_line(text).casefold() for text in (summary.title, summary.request))
+    if not request or (title.rstrip("….") not in request and request not in title):
+        return summary.title
+    outcome = summary.completed or summary.learned or summary.investigated
+    return one_line(outcome.partition("\n")[0], 120) or "Session summary"
+
+
+class _Packer:
+    """Works through one page of the outbox."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        channel: Channel,
+        trunk: RemoteTrunk,
+        parcel: Parcel,
+        page: Mapping[str, int],
+    ) -> None:
+        store, project = workspace.store, workspace.project
+        self._workspace, self._trunk, self._parcel, self._page = workspace, trunk, parcel, page
+        self._memories = pointers.of_project(workspace, page)
+        self._values = pointers.values(workspace, self._memories.values())
+        successors = {value for each in self._values.values() if (value := each[SUPERSEDED])}
+        self._successors = pointers.of_project(workspace, successors)
+        self._stones = graves.of(store, page.keys() - self._memories.keys())
+        self._registers = registers.of(store, project, page)
+        self._names = registers.names(store, project, [*page, *successors])
+        self._held = channel.held(name for names in self._names.values() for name in names)
+        line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
+        self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
+
+    def pack(self) -> None:
+        memories = self._memories.values()
+        self._trunk.look_up(_commits(memories, self._stones.values()))
+        for uid, place in self._page.items():
+            if uid in self._memories:
+                is_done = self._pack_memory(self._memories[uid])
+            else:
+                is_done = uid not in self._stones or self._pack_tombstone(self._stones[uid])
+            if is_done:
+                self._parcel.done.append(place)
+
+    def _pack_memory(self, memory: Memory) -> bool:
+        """Returns whether nothing about it is left to send."""
+        name = self._remote_name(memory.uid)
+        if name is None:
+            if memory.dropped is not None or (memory.line_id and not memory.adoption):
+                return True
+            if not self._may_go(memory):
+                self._parcel.waiting += 1
+                return False
+        done = [self._pack_text(memory, name)]
+        for kind, value in self._values[memory.uid].items():
+            done.append(self._pack_pointer(memory, name or memory.uid, kind, value))
+        return all(done)
+
+    def _may_go(self, memory: Memory) -> bool:
+        if memory.line_id:
+            return memory.adoption is not None and self._trunk.holds_merge(memory.adoption)
+        commit = mirrored_commit(memory)
+        return commit is None or self._trunk.holds(commit)
+
+    def _pack_text(self, memory: Memory, name: str | None) -> bool:
+        edition, parcel = records.edition(memory), self._parcel
+        state = pointers.current(self._registers.get((memory.uid, MEMORY)), edition)
+        version, there = state.version if state else 1, self._remote_state(memory.uid, MEMORY)
+        if there and there.version >= version:
+            return True
+        if there and not self._may_go(memory):
+            return False
+        shared = as_shared(memory, self._workspace.author)
+        line = self._lines.get(memory.line_id or 0)
+        label = memory.project.partition("/")[2]
+        text = records.Text(
+            draft=replace(shared, uid=name or memory.uid),
+            version=version,
+            branch=memory.branch,
+            line=records.Origin(uid=line.uid, name=label or line.name) if line else None,
+        )
+        self._add(memory.uid, text, edition)
+        parcel.memories += [] if there else [shared]
+        return True
+
+    def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
+        register = self._registers.get((memory.uid, kind))
+        state = pointers.current(register, value)
+        there = self._remote_state(memory.uid, kind)
+        if state is None or (there and there.rank >= state.rank):
+            return True
+        if state.value and not self._is_public(memory, kind, state.value):
+            return False
+        if kind == SUPERSEDED and state.value in self._successors:
+            state = replace(state, value=self._remote_name(state.value) or state.value)
+        self._add(memory.uid, records.Pointer(name, kind, state), value)
+        return True
+
+    def _is_public(self, memory: Memory, kind: str, value: str) -> bool:
+        """Whether teammates have, or can have, what gave a pointer its value."""
+        if kind == ADOPTED:
+            return self._trunk.holds_merge(records.adoption_of(value))
+        if kind == DROPPED:
+            return not self._trunk.holds(memory.commit or "")
+        if kind == SUPERSEDED and value == self._values[memory.uid][SUPERSEDED]:
+            successor = self._successors.get(value)
+            return bool(successor and (self._remote_name(value) or self._may_go(successor)))
+        return True
+
+    def _pack_tombstone(self, stone: Tombstone) -> bool:
+        uid, names = stone.uid, self._names[stone.uid]
+        is_known = self._remote_state(uid, FORGOTTEN) is not None
+        due = [name for name in names if (name, MEMORY) in self._held]
+        if not due and not is_known:
+            was_shared = any((uid, kind) in self._registers for kind in (MEMORY, FORGOTTEN))
+            # Teammates make their own memory of a commit, whether or not this one was ever sent.
+            if not was_shared and not (stone.commit and self._trunk.holds(stone.commit)):
+                return stone.commit is None
+            due = names
+        if due := [name for name in due if (name, FORGOTTEN) not in self._held]:
+            self._parcel.records += [replace(stone, uid=name) for name in due]
+            self._parcel.registers[uid, FORGOTTEN] = Register(records.state_of(stone)[1])
+            self._parcel.forgotten += 1
+        return True
+
+    def _add(self, uid: str, record: Record, seen: str) -> None:
+        (_, kind), state = records.state_of(record)
+        self._parcel.records.append(record)
+        self._parcel.registers[uid, kind] = Register(state, seen)
+        self._parcel.changed.add(uid)
+
+    def _remote_name(self, uid: str) -> str | None:
+        return next((name for name in self._names[uid] if (name, MEMORY) in self._held), None)
+
+    def _remote_state(self, uid: str, kind: str) -> State | None:
+        states = (self._held.get((name, kind)) for name in self._names[uid])
+        return max(filter(None, states), key=lambda state: state.rank, default=None)
+
+
+def _commits(memories: Iterable[Memory], stones: Iterable[Tombstone]) -> list[str | None]:
+    merges = [m.adoption.commit if m.adoption else mirrored_commit(m) for m in memories]
+    return [*merges, *(stone.commit for stone in stones)]

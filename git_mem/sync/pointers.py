@@ -1,0 +1,107 @@
+"""Between a memory's own columns and the registers that all copies agree on."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from git_mem.adoption.settling import landings
+from git_mem.model import Adoption, Memory, Ref
+from git_mem.store import ledger, lines, projects, reading, registers, writing
+from git_mem.store.registers import Register, State
+from git_mem.store.twins import mirrored_commit
+from git_mem.sync import records
+from git_mem.sync.records import ADOPTED, ARCHIVED, DROPPED, POINTERS, SUPERSEDED
+from git_mem.workspace import Workspace
+
+_WITHDRAWN = Adoption(how="withdrawn by a teammate", evidence="sync")
+
+
+def of_project(workspace: Workspace, uids: Iterable[str]) -> dict[str, Memory]:
+    """The memories with these uids that sync may read or change."""
+    family = projects.family(workspace.store, workspace.project)
+    found = reading.with_uids(workspace.store, uids)
+    return {m.uid: m for m in found if m.project_id in family and not m.local}
+
+
+def values(workspace: Workspace, memories: Collection[Memory]) -> dict[str, dict[str, str]]:
+    """For each memory, by uid, the pointers that it can have and what they are now."""
+    refs = {Ref.of(memory.superseded_by) for memory in memories if memory.superseded_by}
+    successors = {memory.id: memory.uid for memory in reading.get(workspace.store, refs)}
+    return {memory.uid: _values(memory, successors) for memory in memories}
+
+
+def _values(memory: Memory, successors: Mapping[int, str]) -> dict[str, str]:
+    found = {
+        ARCHIVED: memory.archived_at or "",
+        SUPERSEDED: successors.get(memory.superseded_by or 0, ""),
+    }
+    if memory.line_id:
+        found[ADOPTED] = records.adoption_value(memory.adoption)
+    elif mirrored_commit(memory):
+        found[DROPPED] = "" if memory.dropped is None else "true"
+    return found
+
+
+def was_changed_here(register: Register, value: str) -> bool:
+    return register.seen is not None and value not in (register.seen, register.state.value)
+
+
+def current(register: Register | None, value: str) -> State | None:
+    """The state to share: the agreed one, or the next version of it after a change made here."""
+    if register is None:
+        return State(1, value) if value else None
+    if was_changed_here(register, value):
+        return State(min(register.state.version + 1, records.LAST_VERSION), value)
+    return register.state
+
+
+def apply(workspace: Workspace, uids: Iterable[str]) -> set[str]:
+    """Make memories say what their registers do. Returns the uids of those that changed.
+
+    A change made here and not sent yet is kept, and goes out as the next version.
+    """
+    store, project = workspace.store, workspace.project
+    known = {key: r for key, r in registers.of(store, project, uids).items() if key[1] in POINTERS}
+    memories = of_project(workspace, {uid for uid, _ in known})
+    before = values(workspace, memories.values())
+    due = {
+        (uid, kind): register
+        for (uid, kind), register in known.items()
+        if kind in before.get(uid, ()) and not was_changed_here(register, before[uid][kind])
+    }
+    groups: dict[tuple[str, str, int | None], list[Ref]] = defaultdict(list)
+    for (uid, kind), register in due.items():
+        memory, value = memories[uid], register.state.value
+        if value != before[uid][kind] and not _adopted_alike(memory, kind, value):
+            groups[kind, value, memory.line_id].append(memory.ref)
+    for (kind, value, line_id), refs in groups.items():
+        _set(workspace, refs, kind, value, line_id)
+    after = values(workspace, of_project(workspace, memories).values()) if groups else before
+    seen = {(uid, kind): Register(r.state, after[uid][kind]) for (uid, kind), r in due.items()}
+    registers.save(store, project, seen)
+    return {uid for uid in memories if after[uid] != before[uid]}
+
+
+def _adopted_alike(memory: Memory, kind: str, value: str) -> bool:
+    """A clone that saw the same merge keeps its own evidence, and so can still see a revert."""
+    if kind != ADOPTED or not value or not memory.adoption or not memory.adoption.commit:
+        return False
+    return memory.adoption.commit == records.adoption_of(value).commit
+
+
+def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: int | None) -> None:
+    store = workspace.store
+    if kind == ARCHIVED:
+        writing.mark(store, refs, archived_at=value or None)
+    elif kind == DROPPED:
+        writing.mark(store, refs, dropped=0 if value else None)
+    elif kind == SUPERSEDED:
+        uids = registers.own_uids(store, workspace.project, [value]).values()
+        found = [m.ref for m in of_project(workspace, uids).values() if not m.ref.is_summary]
+        successor = found[0].id if found else None
+        writing.mark(store, [ref for ref in refs if ref not in found], superseded_by=successor)
+    elif value:
+        ledger.adopt(store, refs, workspace.project, line_id, records.adoption_of(value))
+    elif line_id:
+        ledger.withdraw(store, refs, line_id, _WITHDRAWN)
+        # Like `adopt --undo`, it outranks the evidence that this store has.
+        writing.mark(store, refs, vetoed=bool(landings(store, lines.get(store, line_id))))

@@ -1,0 +1,50 @@
+"""Whether the work behind a memory is on the remote's trunk, so that the memory may follow."""
+
+from collections.abc import Iterable, Mapping
+
+from git_mem.adoption.sight import Sight
+from git_mem.git import history, trees
+from git_mem.git.repository import HEADS, REMOTES, Repository, is_object_id
+from git_mem.model import Adoption
+
+
+class RemoteTrunk:
+    def __init__(
+        self, repo: Repository, sight: Sight, remote: str, listed: Mapping[str, str]
+    ) -> None:
+        self._repo, self._sight, self._remote, self._listed = repo, sight, remote, listed
+        self._verdicts: dict[str, bool] = {}
+        self._tips: list[str] | None = None
+
+    def look_up(self, oids: Iterable[str | None]) -> None:
+        """Ask git about many commits at once, before `holds` is asked about each."""
+        if not (asked := {oid for oid in oids if oid and oid not in self._verdicts}):
+            return
+        here = trees.existing(self._repo, filter(is_object_id, asked))
+        published = here - history.reachable(self._repo, here, self._remote_tips())
+        self._verdicts |= {oid: oid in published for oid in asked}
+
+    def holds(self, oid: str) -> bool:
+        self.look_up([oid])
+        return self._verdicts[oid]
+
+    def holds_merge(self, why: Adoption) -> bool:
+        """An adoption by hand or by import names no merge, so any unpushed commit may be it."""
+        merge = why.commit or self._sight.refs.get(HEADS + self._sight.trunk)
+        return merge is None or self.holds(merge)
+
+    def _remote_tips(self) -> list[str]:
+        if self._tips is None:
+            self._tips = self._find_tips()
+        return self._tips
+
+    def _find_tips(self) -> list[str]:
+        sight = self._sight
+        if not (tip := self._listed.get(HEADS + sight.trunk)):
+            # A remote that is only for memories goes by what the code's remote holds.
+            tracking = [ref for ref in sight.trunk_refs if ref.startswith(REMOTES)]
+        elif trees.existing(self._repo, [tip]):
+            return [tip]
+        else:
+            tracking = [f"{REMOTES}{self._remote}/{sight.trunk}"]
+        return [sight.refs[ref] for ref in tracking if ref in sight.refs]
