@@ -1,0 +1,62 @@
+import random
+
+import pytest
+
+from git_mem.sync.report import Tally
+from tests.sync.team import Mate, sync_all
+
+ACTIONS = {
+    "add": 5,
+    "forget": 2,
+    "archive": 2,
+    "restore": 2,
+    "supersede": 2,
+    "sync": 6,
+    "pull": 1,
+    "rewrite": 1,
+    "lose a ref": 1,
+}
+
+
+def picture(mate):
+    memories = mate.memories()
+    titles = {memory.id: memory.title for memory in memories}
+    return sorted(
+        (m.title, m.uid, m.author, m.archived_at, titles.get(m.superseded_by)) for m in memories
+    )
+
+
+def play(hub, seed, steps):
+    chance = random.Random(seed)
+    team = [Mate.join(hub, name) for name in ("ana", "ben", "cy")]
+    living = set()
+    for step in range(steps):
+        mate, title = chance.choice(team), f"note {step}"
+        (action,) = chance.choices(list(ACTIONS), list(ACTIONS.values()))
+        known = sorted(memory.title for memory in mate.memories())
+        if action in ("sync", "pull", "rewrite"):
+            assert not mate.sync(pull_only=action == "pull", rewrite=action == "rewrite").skipped
+        elif action == "lose a ref":
+            hub.git("update-ref", "-d", mate.ref)
+        elif action in ("add", "supersede") or not known:
+            mate.note(title, supersedes=chance.sample(known, action == "supersede" and bool(known)))
+            living.add(title)
+        elif action == "forget":
+            mate.forget(title := chance.choice(known))
+            living.discard(title)
+        else:
+            mate.archive(chance.choice(known[:3]), undo=action == "restore")
+    return team, living
+
+
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(n, marks=pytest.mark.full) for n in range(2, 12))]
+)
+def test_three_clones_converge_after_random_changes_and_syncs(hub, seed):
+    team, living = play(hub, seed, steps=70)
+    sync_all(*team, *team)
+    team.append(Mate.join(hub, "newcomer"))
+
+    assert [mate.sync().sent for mate in team] == [Tally()] * 4
+    assert [picture(mate) for mate in team] == [picture(team[0])] * 4
+    assert [row[0] for row in picture(team[0])] == sorted(living)
