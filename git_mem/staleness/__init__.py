@@ -7,7 +7,6 @@ stale while every one of its files is deleted, or has kept little of its baselin
 from collections.abc import Iterable, Sequence
 
 from git_mem.git import files
-from git_mem.git.history import Commit
 from git_mem.model import Ref
 from git_mem.staleness import sampling
 from git_mem.staleness.timeline import NEXT_VERSION, Step, Timeline, Trace
@@ -17,12 +16,6 @@ from git_mem.workspace import Workspace
 # How much file content is read at once. What is left over is read when the file next changes.
 _HOOK_BYTES = 2_000_000
 _REVIEW_BYTES = 50_000_000
-
-
-def follow_trunk(
-    workspace: Workspace, old_tips: Sequence[str], new_tips: Sequence[str], gained: Sequence[Commit]
-) -> None:
-    """Called in the reconcile's transaction whenever the trunk has moved."""
 
 
 def follow(workspace: Workspace, gained: Sequence[Step], lost: Sequence[Step]) -> None:

@@ -67,7 +67,7 @@ class Timeline:
         made = self._positions.get(watch.commit, _EARLIER)
         if not watch.line_changed_it:
             return self._trace(watch, made, made)
-        # Its line has a version of its own, which the trunk's history says nothing of till it lands.
+        # Its line has a version of its own, of which the trunk says nothing until it lands.
         landed = self._positions.get(watch.landed_at, _EARLIER) if watch.adopted else self._end
         return self._trace(watch, made, max(made, landed))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from git_mem import aftermath, dates
 from git_mem.model import Memory, Ref
-from git_mem.store import writing
+from git_mem.store import reading, writing
 from git_mem.view import View
 
 
@@ -22,3 +22,10 @@ def archive(view: View, refs: Iterable[Ref], *, undo: bool = False) -> list[Memo
     if view.workspace:
         aftermath.after_change(view.workspace)
     return view.get(chosen)
+
+
+def retired(view: View) -> list[Memory]:
+    """The archived and superseded memories of the view's projects, newest first."""
+    every = reading.everything(view.store, view.scope.projects)
+    hidden = (memory for memory in every if memory.archived_at or memory.superseded_by)
+    return sorted(hidden, key=lambda memory: (memory.created_at, memory.ref), reverse=True)

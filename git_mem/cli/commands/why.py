@@ -1,0 +1,114 @@
+from collections.abc import Iterator, Sequence
+
+import click
+
+from git_mem import dates, rendering
+from git_mem.cli import options, terminal
+from git_mem.explain.origins import Branch, Origin
+from git_mem.explain.why import Answer, why
+from git_mem.model import Draft, Memory
+from git_mem.rendering import Paint
+from git_mem.text import count, one_line, printable, shorten
+from git_mem.view import View
+
+_MOST_BODY_CHARACTERS = 600
+_WIDTH = 120
+
+
+@click.command("why")
+@click.argument("target", metavar="PATH[:LINE]")
+@click.option(
+    "-n",
+    "--max-count",
+    "limit",
+    type=options.COUNT,
+    default=10,
+    metavar="N",
+    help="Show at most N memories in each list (10).",
+)
+@options.as_json
+def command(target: str, limit: int, as_json: bool) -> None:
+    """Explain why code is as it is.
+
+    Blames the line, follows its commit back through any squash, rebase or merge, and shows that
+    branch's decisions, fixes and original commit messages, then the file's other memories. For a
+    range of lines or a whole file, it follows the three commits that wrote the most of it.
+
+    \b
+    Examples:
+      git mem why src/gateway.py:88
+      git mem why src/gateway.py:80-95
+      git mem why src/gateway.py
+    """
+    view = View.open()
+    answer = why(view, target, limit=limit)
+    if as_json:
+        terminal.print_json(answer.as_json())
+    else:
+        terminal.page(view.settings, _answer(answer, terminal.painter(view.settings), limit))
+
+
+def _answer(answer: Answer, paint: Paint, limit: int) -> Iterator[str]:
+    numbers = "-".join(map(str, dict.fromkeys(answer.span or ())))
+    is_one_line = numbers.isdigit()
+    heading = paint(one_line(f"{answer.path}:{numbers}" if numbers else answer.path), "title")
+    yield f"{heading}  {one_line(answer.text or '', _WIDTH)}".rstrip()
+    if answer.uncommitted:
+        which = "This line" if is_one_line else count(answer.uncommitted, "line")
+        yield from ("", f"{which} {'is' if answer.uncommitted == 1 else 'are'} not committed yet.")
+    for origin in answer.origins:
+        yield ""
+        yield from _origin(origin, paint, limit, is_one_line=is_one_line)
+    if answer.memories:
+        yield from ("", f"{'Other memories' if answer.origins else 'Memories'} of this path:")
+        yield from _memories(answer.memories, paint, limit)
+    elif not answer.origins:
+        yield from ("", "There are no memories of this path.")
+
+
+def _origin(origin: Origin, paint: Paint, limit: int, *, is_one_line: bool) -> Iterator[str]:
+    lead = "Written in" if is_one_line else f"{count(origin.lines, 'line')} from"
+    yield from _commit(lead, origin.commit, paint)
+    if origin.merge:
+        yield from _commit("Merged in", origin.merge, paint)
+    for branch in origin.branches:
+        if branch.notes or branch.commits or is_one_line:
+            yield ""
+            yield from _branch(branch, paint, limit, is_one_line=is_one_line)
+
+
+def _branch(branch: Branch, paint: Paint, limit: int, *, is_one_line: bool) -> Iterator[str]:
+    state = f"landed by {branch.adoption}" if branch.adoption else "not adopted"
+    yield f"From the branch {paint(one_line(branch.name), 'title')} ({one_line(state)})"
+    yield from _memories(branch.notes, paint, limit)
+    for memory in branch.commits[:limit]:
+        mark = "  ← wrote this line" if is_one_line and memory.ref == branch.wrote_it else ""
+        oid = paint(one_line(memory.commit or "")[:7], "id")
+        yield f"  {oid}  {one_line(memory.title, _WIDTH)}{paint(mark, 'good') if mark else ''}"
+        yield from _body(memory.narrative, 6)
+    yield from _more(len(branch.commits) - limit, "commit")
+
+
+def _commit(lead: str, commit: Draft, paint: Paint) -> Iterator[str]:
+    byline = one_line(f"({commit.author}, {dates.local(commit.created_at):%Y-%m-%d})")
+    oid = paint((commit.commit or "")[:7], "id")
+    yield f"{lead} {oid}  {one_line(commit.title, _WIDTH)}  {paint(byline, 'aside')}"
+    yield from _body(commit.narrative, 4)
+
+
+def _memories(memories: Sequence[Memory], paint: Paint, limit: int) -> Iterator[str]:
+    shown = memories[:limit]
+    for memory, row in zip(shown, rendering.index(shown, paint), strict=True):
+        yield f"  {row}"
+        yield from _body(memory.narrative or memory.learned or memory.subtitle, 6)
+    yield from _more(len(memories) - limit, "memory")
+
+
+def _body(text: str, indent: int) -> Iterator[str]:
+    rows = printable(shorten(text, _MOST_BODY_CHARACTERS)).split("\n")
+    return (" " * indent + row for row in rows if row.strip())
+
+
+def _more(number: int, noun: str) -> Iterator[str]:
+    if number > 0:
+        yield f"  and {count(number, f'more {noun}')}; -n shows more"

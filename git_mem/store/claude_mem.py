@@ -1,0 +1,82 @@
+"""Reading claude-mem's database, which may be in use, without touching it."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from git_mem.errors import InputError
+
+# Its columns differ from version to version, so they are looked up by name.
+Rows = list[Mapping[str, object]]
+
+_ATTEMPTS = 10
+_WAL_HEADER_BYTES = 32
+
+
+@dataclass(frozen=True)
+class Tables:
+    observations: Rows
+    session_summaries: Rows
+    user_prompts: Rows
+    sdk_sessions: Rows
+
+
+def read(path: str) -> Tables:
+    # Even a read-only connection to a WAL database writes beside it, so a copy is opened.
+    with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
+        copy = _snapshot(os.path.realpath(path), scratch)
+        try:
+            with closing(sqlite3.connect(copy)) as db:
+                db.text_factory = lambda data: data.decode(errors="replace")
+                if not _is_claude_mems(db):
+                    raise InputError(f"{path} is not claude-mem's database; name its claude-mem.db")
+                return Tables(*(list(_rows(db, name)) for name in Tables.__annotations__))
+        except sqlite3.DatabaseError as error:
+            raise InputError(
+                f"{path} cannot be read as claude-mem's database ({error}); nothing was imported"
+            ) from None
+
+
+def _snapshot(path: str, scratch: str) -> str:
+    """The log may grow while it is copied, but it must not be written back or begun anew."""
+    for attempt in range(_ATTEMPTS):
+        copy, before = os.path.join(scratch, f"{attempt}.db"), _generation(path)
+        shutil.copyfile(path, copy)
+        for suffix in ("-wal", "-journal"):
+            with suppress(FileNotFoundError):
+                shutil.copyfile(path + suffix, copy + suffix)
+        if _generation(path) == before:
+            return copy
+        os.remove(copy)
+        time.sleep(0.1)
+    raise InputError(f"{path} keeps changing; stop claude-mem's worker and try again")
+
+
+def _generation(path: str) -> tuple[int, int, bytes]:
+    status, header = os.stat(path), b""
+    with suppress(FileNotFoundError), open(f"{path}-wal", "rb") as log:
+        header = log.read(_WAL_HEADER_BYTES)
+    return status.st_size, status.st_mtime_ns, header
+
+
+def _is_claude_mems(db: sqlite3.Connection) -> bool:
+    columns = _columns(db, "observations")
+    return "project" in columns and "fingerprint" not in columns  # which only our own store has
+
+
+def _columns(db: sqlite3.Connection, table: str) -> list[str]:
+    return [row[0] for row in db.execute("SELECT lower(name) FROM pragma_table_info(?)", [table])]
+
+
+def _rows(db: sqlite3.Connection, table: str) -> Iterator[Mapping[str, object]]:
+    if _columns(db, table):
+        cursor = db.execute(f"SELECT * FROM {table} ORDER BY rowid")
+        names = [column[0] for column in cursor.description]
+        for row in cursor:
+            values = (v.decode(errors="replace") if isinstance(v, bytes) else v for v in row)
+            yield dict(zip(names, values, strict=True))

@@ -1,0 +1,113 @@
+"""What each worktree holds, and whether its work has landed."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from git_mem.adoption import markers
+from git_mem.adoption.reconcile import reconcile, reconcile_fully
+from git_mem.adoption.settling import landings
+from git_mem.errors import NotSetUpError
+from git_mem.git import history, worktrees
+from git_mem.git.repository import HEADS, Repository
+from git_mem.git.worktrees import Entry
+from git_mem.store import checkpoints, ledger, lines
+from git_mem.store.lines import Line
+from git_mem.worktrees import usage
+from git_mem.worktrees.yard import TEMPORARY, Yard
+
+NO_COMMITS, LANDED, UNLANDED = "no commits", "landed", "unlanded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worktree:
+    name: str
+    path: str
+    branch: str | None
+    head: str | None
+    changes: int  # uncommitted files
+    memories: int
+    state: str  # of its commits
+    temporary: bool
+    locked: bool
+    in_use: bool
+    unfinished: bool  # a rebase or the like is under way
+    missing: bool  # its folder is gone, or is no longer a worktree
+
+    def as_json(self) -> dict[str, object]:
+        return vars(self) | {"landed": self.state == LANDED}
+
+
+class Inspector:
+    """One look at the repository, after adoption has caught up. Hold the yard's lock."""
+
+    def __init__(self, yard: Yard, *, thorough: bool = False) -> None:
+        self._yard, self._repo, self._store = yard, yard.workspace.repo, yard.workspace.store
+        workspace = yard.workspace.with_settings(self._repo.settings())
+        self._sight, _ = (reconcile_fully if thorough else reconcile)(workspace)
+        self.entries = worktrees.listed(self._repo)[1:]
+
+    def inspect(self, entry: Entry, busy: Collection[str] = ()) -> Worktree:
+        """`busy` has the folders in which processes are running."""
+        inside, name = _opened(entry), os.path.basename(entry.path)
+        branch = inside.branch() if inside else entry.branch
+        line = self._line(branch, inside)
+        memories = ledger.standings(self._store, line.id) if line else []
+        is_claimed = inside is not None and usage.is_claimed(inside)
+        return Worktree(
+            name=name,
+            path=entry.path,
+            branch=branch,
+            head=entry.head,
+            changes=worktrees.uncommitted(inside) if inside else 0,
+            memories=sum(memory.dropped is None for memory in memories),
+            state=self._state(branch, entry.head, line),
+            temporary=self._yard.holds(entry.path) and name.startswith(TEMPORARY),
+            locked=entry.locked,
+            in_use=is_claimed or any(usage.is_inside(folder, entry.path) for folder in busy),
+            unfinished=inside is not None and worktrees.is_mid_operation(inside),
+            missing=inside is None,
+        )
+
+    def branch_tip(self, branch: str) -> str | None:
+        return self._sight.refs.get(HEADS + branch)
+
+    def branch_state(self, branch: str) -> str:
+        return self._state(branch, self.branch_tip(branch), self._line(branch, None))
+
+    def _line(self, branch: str | None, inside: Repository | None) -> Line | None:
+        if branch:
+            return lines.with_uid(self._store, self._sight.markers.get(branch))
+        return lines.with_uid(self._store, markers.of_worktree(inside.git_dir)) if inside else None
+
+    def _state(self, branch: str | None, tip: str | None, line: Line | None) -> str:
+        if tip is None:
+            return NO_COMMITS
+        own = checkpoints.of_lines(self._store, [line.id]) if line else []
+        if history.is_ancestor(self._repo, tip, self._sight.trunk_tips):
+            return LANDED if own else NO_COMMITS
+        if line and (seqs := [found.seq for found in own if found.tip == tip]):
+            has_landed = any(each.seq >= max(seqs) for each in landings(self._store, line))
+            return LANDED if has_landed else UNLANDED
+        # It only sits on another branch's commits, or on some that landed in another form.
+        others = [oid for ref, oid in self._sight.refs.items() if ref != f"{HEADS}{branch}"]
+        project = self._yard.workspace.project
+        if any(found.landed for found in checkpoints.at(self._store, project, [tip])):
+            return NO_COMMITS
+        return UNLANDED if history.reachable(self._repo, [tip], others) else NO_COMMITS
+
+
+def every(yard: Yard) -> list[Worktree]:
+    """The repository's linked worktrees, wherever they are and whoever made them."""
+    with yard.lock:
+        inspector, busy = Inspector(yard), usage.working_folders()
+        return [inspector.inspect(entry, busy) for entry in inspector.entries]
+
+
+def _opened(entry: Entry) -> Repository | None:
+    try:
+        repo = Repository.discover(entry.path)
+    except NotSetUpError:
+        return None
+    # Without its `.git` file, the folder would pass for part of the main checkout.
+    return repo if repo.root == entry.path else None

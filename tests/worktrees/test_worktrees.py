@@ -1,0 +1,211 @@
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from git_mem import worktrees
+from git_mem.errors import GitError, InputError
+from git_mem.workspace import Workspace
+from git_mem.worktrees import making, removing
+from git_mem.worktrees.yard import Yard
+from tests.sandbox import Repo, pointer
+
+
+def yard(repo):
+    return Yard.of(Workspace.open(str(repo.path)))
+
+
+def add(repo, slug=None, **start):
+    return Repo(making.add(Workspace.open(str(repo.path)), yard(repo), slug, **start).path)
+
+
+def prune(repo, days=0, **options):
+    return {d.worktree.name: d.kept for d in removing.prune(yard(repo), days, **options)}
+
+
+def branches(repo):
+    return repo.git("branch", "--format=%(refname:short)").split()
+
+
+def test_add_prints_only_a_path_under_the_main_checkout_and_status_stays_clean(repo):
+    first = Repo(repo.mem("worktree", "add", "first"))
+    second = first.mem("worktree", "add")
+    assert re.fullmatch(rf"{repo.path}/\.claude/worktrees/agent-[0-9a-f]{{8}}", second)
+    assert first.git("branch", "--show-current") == "worktree-first"
+    assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("slug", ["../up", "a/b", "", "-x", "a b", "a..b", "x.lock", "x" * 65])
+def test_a_name_that_cannot_be_a_folder_and_a_branch_is_refused(slug):
+    with pytest.raises(InputError, match="cannot name a worktree"):
+        Yard(None, "yard", None).path(slug)
+
+
+def test_add_starts_from_a_base_and_checks_out_only_the_sparse_folders(repo):
+    for folder in ("src", "tests", "docs"):
+        repo.write(f"{folder}/a.txt", folder)
+    base = repo.commit("top.txt")
+    repo.commit("later.txt")
+    tree = Repo(repo.mem("worktree", "add", "x", "--sparse", "src", "tests/", "--base", "HEAD~"))
+    assert tree.git("rev-parse", "HEAD") == base
+    assert {path.name for path in tree.path.iterdir() if path.is_dir()} == {"src", "tests"}
+    assert tree.git("status", "--porcelain") == ""
+    assert (repo.path / "docs/a.txt").exists()
+
+
+def test_a_pull_request_is_fetched_with_plain_git(hosted):
+    shop, forge = hosted
+    for number, kind in ((7, "pull"), (8, "merge-requests")):
+        tip = forge.commit("theirs.txt")
+        forge.git("push", "-q", "origin", f"HEAD:refs/{kind}/{number}/head")
+        with worktrees.temporary(folder=str(shop.path), pr=number) as lease:
+            assert Repo(lease.path).git("rev-parse", "HEAD") == tip
+    with pytest.raises(GitError, match="pull request 9 could not be fetched from origin"):
+        add(shop, pr=9)
+    assert branches(shop) == ["main"]
+    assert shop.git("for-each-ref", "refs/git-mem") == ""
+
+
+def test_a_failed_add_leaves_nothing_and_a_taken_name_is_refused(repo):
+    with pytest.raises(InputError, match="'nowhere' is not a commit"):
+        add(repo, base="nowhere")
+    with pytest.raises(GitError):
+        add(repo, sparse=["*"])
+    assert branches(repo) == ["main"]
+    assert not (repo.path / ".claude").exists()
+    add(repo, "x")
+    with pytest.raises(InputError, match="exists already"):
+        add(repo, "x")
+
+
+def test_a_lent_worktree_goes_unless_it_holds_work_even_after_an_exception(repo):
+    repo.git("switch", "-qc", "feature")
+    repo.commit("unlanded.txt")
+    repo.git("config", "status.showUntrackedFiles", "no")
+    with pytest.raises(KeyError), worktrees.temporary(folder=str(repo.path)) as idle:
+        assert prune(repo) == {idle.name: "it is in use"}
+        raise KeyError
+    assert (idle.kept, branches(repo)) == (None, ["feature", "main"])
+    assert not (repo.path / ".claude").exists()
+    with worktrees.temporary(folder=str(repo.path)) as dirty:
+        Path(dirty.path, "new.txt").touch()
+    with worktrees.temporary(folder=str(repo.path)) as committed:
+        Repo(committed.path).commit("new.txt")
+    assert dirty.kept == "it has 1 uncommitted file"
+    assert committed.kept == "its commits have not landed"
+
+
+def test_run_returns_the_commands_status_and_names_what_it_keeps(repo):
+    script = "cat; touch new.txt; exit 7"
+    done = repo.run(
+        *("git", "mem", "worktree", "run", "--name", "x", "--", "sh", "-c", script),
+        stdin="typed",
+        check=False,
+    )
+    assert (done.returncode, done.stdout) == (7, "typed")
+    assert f"kept {repo.path}/.claude/worktrees/x on branch worktree-x" in done.stderr
+    missing = repo.run("git", "mem", "worktree", "run", "no-such-command", check=False)
+    assert (missing.returncode, branches(repo)) == (127, ["main", "worktree-x"])
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_run_passes_a_signal_on_and_still_cleans_up(repo, number):
+    command = ["git-mem", "worktree", "run", "--", "sh", "-c", "echo ready; exec sleep 600"]
+    with subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE) as running:
+        running.stdout.readline()
+        running.send_signal(number)
+    assert (running.returncode, branches(repo)) == (128 + number, ["main"])
+
+
+def test_eight_runs_at_once_do_not_collide(repo):
+    scripts = ["true", "git commit -q --allow-empty -m Work"] * 4
+    running = [
+        subprocess.Popen(
+            ["git", "mem", "worktree", "run", "--", "sh", "-c", script],
+            cwd=repo.path,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=os.environ | {"GIT_AUTHOR_NAME": f"Agent {number}"},
+        )
+        for number, script in enumerate(scripts)
+    ]
+    said = [process.communicate()[1] for process in running]
+    assert [process.returncode for process in running] == [0] * 8
+    assert [text.count("\n") for text in said] == [0, 1] * 4, said
+    assert len(branches(repo)) == 5
+
+
+def test_prune_removes_only_temporary_worktrees_that_hold_nothing(repo):
+    names = ("named", "wf_idle", "job-squashed", "job-unlanded", "agent-dirty", "bridge-locked")
+    trees = {name: add(repo, name) for name in (*names, "agent-busy", "agent-detached")}
+    trees["job-squashed"].commit("a.txt")
+    trees["job-squashed"].add("outlives")
+    repo.squash("worktree-job-squashed")
+    trees["job-unlanded"].commit("b.txt")
+    trees["agent-dirty"].write("app.txt", "edited")
+    repo.git("worktree", "lock", trees["bridge-locked"].path)
+    trees["agent-detached"].git("switch", "-q", "--detach")
+    trees["agent-detached"].commit("c.txt")
+    with subprocess.Popen(["cat"], cwd=trees["agent-busy"].path, stdin=subprocess.PIPE):
+        planned = prune(repo, dry_run=True)
+        assert all(tree.path.exists() for tree in trees.values())
+        assert prune(repo) == planned
+    assert planned == {
+        "wf_idle": None,
+        "job-squashed": None,
+        "job-unlanded": "its commits have not landed",
+        "agent-detached": "its commits have not landed",
+        "agent-dirty": "it has 1 uncommitted file",
+        "bridge-locked": "it is locked",
+        "agent-busy": "it is in use",
+    }
+    gone = {name for name, tree in trees.items() if not tree.path.exists()}
+    assert gone == {"wf_idle", "job-squashed"}
+    assert not {f"worktree-{name}" for name in gone} & set(branches(repo))
+    assert pointer("outlives") == "shop"
+
+
+def test_prune_waits_for_age_and_spares_a_worktree_that_holds_another(repo):
+    old, outer = add(repo, "agent-old"), add(repo, "agent-outer")
+    add(repo, "agent-new")
+    outer.git("worktree", "add", "-q", ".claude/worktrees/inner")
+    for tree in (old, outer):
+        os.utime(tree.path, (time.time() - 8 * 86_400,) * 2)
+    assert prune(repo, 7) == {
+        "agent-old": None,
+        "agent-new": "it was used within 7 days",
+        "agent-outer": f"it contains the worktree {outer.path}/.claude/worktrees/inner",
+    }
+
+
+def test_list_shows_changes_memories_and_landing_until_there_is_newer_work(repo):
+    def listed():
+        (tree,) = repo.json("worktree", "list")
+        return tree["changes"], tree["memories"], tree["state"], tree["landed"]
+
+    tree = add(repo, "x")
+    assert listed() == (0, 0, "no commits", False)
+    tree.commit("a.txt")
+    repo.squash("worktree-x")
+    tree.write("b.txt", "")
+    assert listed() == (1, 1, "landed", True)
+    tree.commit("b.txt")
+    assert repo.mem("worktree", "list") == "x  worktree-x  clean  2 memories  unlanded"
+
+
+def test_remove_refuses_uncommitted_work_and_keeps_an_unlanded_branch(repo):
+    tree = add(repo, "x")
+    tree.commit("a.txt")
+    tree.add("outlives")
+    tree.write("b.txt", "")
+    assert "1 uncommitted file; pass --force" in repo.refusal("worktree", "remove", "x")
+    assert "kept worktree-x" in tree.mem("worktree", "remove", "x", "--force")
+    assert not tree.path.exists()
+    assert (add(repo, "x").path / "a.txt").exists()
+    repo.squash("worktree-x")
+    removing.remove(yard(repo), "x")
+    assert (branches(repo), pointer("outlives")) == (["main"], "shop")
