@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from git_mem.errors import GitError
 from git_mem.git import trees
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
@@ -15,12 +16,12 @@ def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, 
     possible = [commit for commit in commits if _deletes_and_adds(commit)]
     if not possible:
         return {}
-    # A partial clone may lack the content to compare, and then finds only exact renames.
-    for similarity in ("-M", "-M100%"):
-        asked = ("diff-tree", "-rz", similarity, "--diff-filter=R", "--name-status", "--stdin")
-        pairs = "".join(f"{commit.oid} {commit.parents[0]}\n" for commit in possible)
-        if output := repo.git(*asked, stdin=pairs, env=_NO_FETCH, allow=[128]):
-            break
+    asked = ("diff-tree", "-r", "-z", "--diff-filter=R", "--name-status", "--stdin")
+    pairs = "".join(f"{commit.oid} {commit.parents[0]}\n" for commit in possible)
+    try:
+        output = repo.git(*asked, "-M", stdin=pairs, env=_NO_FETCH)
+    except GitError:  # a partial clone lacks the content to compare, but can see exact renames
+        output = repo.git(*asked, "-M100%", stdin=pairs, env=_NO_FETCH, allow=[128])
     found: dict[str, dict[str, str]] = {}
     fields = iter(output.split("\0")[:-1])
     for field in fields:

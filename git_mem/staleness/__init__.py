@@ -26,7 +26,10 @@ def follow(workspace: Workspace, gained: Sequence[Step], lost: Sequence[Step]) -
     followed = watches.follow(store, project, [step.commit.oid for step in gained])
     changing = [step.commit for step in (*lost, *gained) if step.commit.oid not in followed]
     paths = {path for commit in changing for path in commit.changes}
-    if touched := watches.on_paths(store, project, paths):
+    touched = watches.on_paths(store, project, paths)
+    # The newest commit's own memory is always among them, and nothing has happened to it yet.
+    newest = gained[-1].commit.oid if gained else ""
+    if any(watch.commit != newest or watch.baseline for watch in touched):
         timeline = Timeline(gained, files.renames(workspace.repo, changing), lost, followed)
         _judge(workspace, map(timeline.trace, touched), _HOOK_BYTES)
 
