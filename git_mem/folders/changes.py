@@ -54,6 +54,11 @@ class Changes:
         )
         return self._holding(paths) | touched | saved.folders_showing(altered) | {*saved.waiting}
 
+    def is_untouched(self, folder: str) -> bool:
+        """Whether the folder's context file is as the last refresh left it."""
+        now = stamp(self.workspace.repo, folder, self.options.name)
+        return now.split()[1:] == self.saved.stamps.get(folder, "").split()[1:]
+
     def state_after(self, folders: Collection[str], done: Sequence[Edit]) -> State:
         saved, repo = self.saved, self.workspace.repo
         waiting = {edit.folder for edit in done if edit.action == edits.WAIT}

@@ -68,8 +68,7 @@ def apply(repo: Repository, plan: Sequence[Edit]) -> list[Edit]:
     done = [_write(repo, edit) if edit.writes else edit for edit in plan]
     tracked = {edit.path: edit.entry for edit in done if edit.entry and _needs_settling(edit)}
     try:
-        if tracked:
-            index.look_again(repo, list(tracked.values()))
+        index.look_again(repo, list(tracked.values()))
     except GitError as error:
         # Git would call these files modified, and refuse to merge. An older block does less harm.
         return [_undo(repo, each, str(error)) if each.path in tracked else each for each in done]
@@ -79,7 +78,7 @@ def apply(repo: Repository, plan: Sequence[Edit]) -> list[Edit]:
 def _needs_settling(edit: Edit) -> bool:
     entry = edit.entry
     is_plain = entry is not None and entry.is_file and not (entry.is_conflicted or entry.is_frozen)
-    return is_plain and edit.action in (UPDATE, CLEAN)
+    return is_plain and edit.action in (UPDATE, CLEAN, KEEP)
 
 
 def _write(repo: Repository, edit: Edit) -> Edit:
@@ -94,5 +93,6 @@ def _write(repo: Repository, edit: Edit) -> Edit:
 
 
 def _undo(repo: Repository, edit: Edit, reason: str) -> Edit:
-    files.replace(os.path.join(repo.root, edit.path), edit.new, edit.old)
+    if edit.writes:
+        files.replace(os.path.join(repo.root, edit.path), edit.new, edit.old)
     return edit.instead(WAIT, reason)

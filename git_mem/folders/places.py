@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
+GIT_DIRECTORY = "it is in a git directory"
 # Where a tool compiles, packages, publishes or obeys every file that it finds.
 _RESOURCES = (
     *("res", "composeResources", "**/src/*/resources", "**/src/*/assets"),
@@ -21,7 +22,7 @@ def objection(folder: str, excluded: Sequence[str]) -> str | None:
     if any(part in ("", ".", "..") or not part.isprintable() for part in parts):
         return "it is not a folder below the root"
     if any(part.lower().endswith(".git") for part in parts):
-        return "it is a git directory"
+        return GIT_DIRECTORY
     if any(_matches(folder, glob) for glob in excluded):
         return "mem.foldersExclude names it"
     if any(_matches(folder, glob) for glob in _RESOURCES):

@@ -1,6 +1,7 @@
 """Bringing a worktree's blocks up to date with what is visible from it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from git_mem.folders import edits, hiding, planning, state, timeline, turns
 from git_mem.folders.changes import Changes
@@ -22,10 +23,12 @@ def refresh(
     *,
     everywhere: bool = False,
     dry_run: bool = False,
+    index_is_busy: bool = False,
 ) -> list[Edit]:
     """Refresh the folders that may have changed, or all. Returns what became of each file.
 
-    In mode `shared`, nothing is written unless the user asks for `everywhere`.
+    In mode `shared`, nothing is written unless the user asks for `everywhere`. While git has
+    the index in hand, tracked files wait for the next refresh.
     """
     repo, options = workspace.repo, Options.of(workspace.settings)
     is_wanted = options.mode in ("on", "local") or (options.mode == "shared" and everywhere)
@@ -39,8 +42,8 @@ def refresh(
         if folders and not dry_run:
             hiding.prepare(repo, workspace.settings, options.mode)
         sites = survey(repo, options, folders)
-        plan = [edit for site in sites for edit in _plan(changes, site, explain=everywhere)]
-        plan = _postponing(repo, plan)
+        plan = [edit for site in sites for edit in _plan(changes, site, everywhere=everywhere)]
+        plan = _postponing(repo, plan, index_is_busy or index.is_locked(repo))
         if dry_run:
             return plan
         done = _apply(repo, options, sites, plan)
@@ -49,20 +52,24 @@ def refresh(
     return done
 
 
-def _plan(changes: Changes, site: Site, *, explain: bool) -> list[Edit]:
+def _plan(changes: Changes, site: Site, *, everywhere: bool) -> list[Edit]:
     options, chosen = changes.options, []
     shared = options.mode == "shared"
-    if explain or not site.objection:
+    if everywhere or not site.objection:
         store = changes.workspace.store
         found = queries.headlines(
             store, changes.scope, site.folder, options.rows, private=not shared
         )
         chosen = timeline.choose(found, options.rows, options.tokens)
-    return planning.plan(site, chosen, shared=shared)
+    plan = planning.plan(site, chosen, shared=shared)
+    if everywhere or not changes.is_untouched(site.folder):
+        return plan
+    # Git already knows an unchanged file for what it is, so its entry needs no second look.
+    return [replace(edit, entry=None) if edit.action == edits.KEEP else edit for edit in plan]
 
 
-def _postponing(repo: Repository, plan: list[Edit]) -> list[Edit]:
-    in_use, is_locked = turns.folders_in_use(repo), index.is_locked(repo)
+def _postponing(repo: Repository, plan: list[Edit], index_is_busy: bool) -> list[Edit]:
+    in_use = turns.folders_in_use(repo)
 
     def timely(edit: Edit) -> Edit:
         # Removing a file breaks no edit, and waiting would keep a deleted folder alive.
@@ -70,7 +77,7 @@ def _postponing(repo: Repository, plan: list[Edit]) -> list[Edit]:
             return edit.instead(
                 edits.WAIT, "an agent is using it; it is written when the turn ends"
             )
-        if edit.writes and edit.entry and is_locked:
+        if edit.entry and not edit.reason and index_is_busy:
             return edit.instead(edits.WAIT, "another git command is running")
         return edit
 

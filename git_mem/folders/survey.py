@@ -60,6 +60,11 @@ def _is_real(repo: Repository, folder: str) -> bool:
     return bool(folder) and os.path.isdir(path) and os.path.realpath(path) == path
 
 
+def _is_git_dir(path: str) -> bool:
+    """A bare repository may have any name, and git lists its files like any others."""
+    return all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs"))
+
+
 def _living(repo: Repository, listing: index.Listing, found: dict[str, ContextFile]) -> set[str]:
     """The folders that hold, at any depth, a file of the project that is not generated."""
     living: set[str] = set()
@@ -83,6 +88,8 @@ def _site(
     absolute = os.path.join(repo.root, folder)
     name, obstacle = _destination(absolute, options.name)
     objection = places.objection(folder, options.excluded)
+    if not objection and any(_is_git_dir(f"{repo.root}/{each}") for each in places.lineage(folder)):
+        objection = places.GIT_DIRECTORY
     if not objection and folder not in living:
         objection = "it holds no file of this repository"
     return Site(

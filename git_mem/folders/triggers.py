@@ -21,7 +21,9 @@ def after_git_hook(workspace: Workspace, hook: str, sight: Sight) -> None:
     if hook != "post-commit" or _commit_matters(workspace):
         from git_mem.folders.refresh import refresh
 
-        _report(workspace, refresh(workspace, scope_here(workspace, sight)))
+        # Even with nothing to replay, a rebase writes its own copy of the index after this hook.
+        is_busy = hook == "post-checkout" and workspace.repo.is_rebasing
+        _report(workspace, refresh(workspace, scope_here(workspace, sight), index_is_busy=is_busy))
 
 
 def after_change(workspace: Workspace) -> None:
@@ -36,10 +38,10 @@ def after_change(workspace: Workspace) -> None:
 
 
 def _commit_matters(workspace: Workspace) -> bool:
-    """Whether an adoption has changed, or a generated file is all that is left of a folder."""
+    """Whether an adoption has changed, a block is overdue, or one is all that a folder has left."""
     repo = workspace.repo
     saved = State.load(repo.git_dir)
-    if saved.ledger != queries.newest(workspace.store)[1]:
+    if saved.waiting or saved.ledger != queries.newest(workspace.store)[1]:
         return True
     return any(_is_hollow(os.path.join(repo.root, folder)) for folder in saved.shown)
 

@@ -9,6 +9,10 @@ from git_mem.errors import GitError
 from git_mem.git.repository import Repository
 
 _MOST_NAMED_PATHS = 200
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 _REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
 
 
@@ -77,6 +81,13 @@ def look_again(repo: Repository, entries: Sequence[Entry]) -> None:
     Git calls a file modified as soon as its size differs from the one in the index, without running
     any filter. Putting an entry back as it is forgets that size, and a refresh records the new one.
     """
+    # An entry made by `git add -N` would come back as a staged, empty file.
+    if any(entry.oid in _EMPTY_BLOBS for entry in entries):
+        asked = ("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
+        intended = os.fsdecode(repo.raw(*asked)).split("\0")
+        entries = [entry for entry in entries if entry.path not in intended]
+    if not entries:
+        return
     put(repo, entries)
     paths = os.fsencode("".join(f"{entry.path}\0" for entry in entries))
     refresh = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
