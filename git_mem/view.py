@@ -52,7 +52,7 @@ class View:
     @classmethod
     def of(cls, workspace: Workspace, sight: Sight | None = None) -> View:
         """The view from a workspace. Give the `sight` of a reconcile that has just run."""
-        scope = scope_here(workspace, sight or _catch_up(workspace))
+        scope = scope_here(workspace, sight or catch_up(workspace))
         return cls(workspace.store, workspace.settings, scope, workspace.project, workspace)
 
     @classmethod
@@ -108,11 +108,11 @@ class View:
         return [*reversed(earlier), anchor, *later]
 
 
-def _catch_up(workspace: Workspace) -> Sight:
+def catch_up(workspace: Workspace, *, thorough: bool = False) -> Sight:
     """A store that cannot be written can still be read, as it last was."""
     try:
         with workspace.store.impatient():
-            return reconcile(workspace)[0]
+            return reconcile(workspace, thorough=thorough)[0]
     except StoreError as error:
         logbook.say(f"recent merges may be missing: {error}")
         return Sight.of(workspace.repo, workspace.settings, workspace.repo.refs())

@@ -21,7 +21,7 @@ _PROJECT_KEY = "mem.projectid"
 FIRST_BRANCH_KEY = "mem.firstbranch"
 
 _HOOK_GIT_SECONDS = 5.0
-_HOOK_STORE_SECONDS = 2.0
+_HOOK_STORE_SECONDS = 1.5
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Checkpointer:
     def __init__(self, workspace: Workspace, before: Sight | None, now: Sight) -> None:
         self._workspace, self._store, self._repo = workspace, workspace.store, workspace.repo
         self._before, self._now, self._trunk = before, now, now.trunk_tips
-        self.made: list[int] = []
+        self.late: list[int] = []  # new checkpoints that may have landed before they were seen
 
     def move(self, old: str | None, tip: str | None) -> Move:
         if tip is None or tip in self._trunk:
@@ -142,8 +142,21 @@ class Checkpointer:
             remote=remote,
             subject=digest(tip.subject),
         )
-        self.made.append(checkpoints.add(self._store, checkpoint, changes))
-        return replace(checkpoint, id=self.made[-1])
+        number = checkpoints.add(self._store, checkpoint, changes)
+        if not self._is_newly_written(line, tip.oid):
+            self.late.append(number)
+        return replace(checkpoint, id=number)
+
+    def _is_newly_written(self, line: Line, tip: str) -> bool:
+        """Then the trunk's past cannot hold it: a match there is what it was picked from."""
+        before = self._before
+        if before is None or not (line.tip or line.name in before.branches):
+            return False
+        fetched = (oid for ref, oid in self._now.refs.items() if ref.startswith(REMOTES))
+        if tip in before.refs.values() or tip in fetched:
+            return False
+        # Work that has landed and is then amended or rebased is still the same work.
+        return not any(found.landed for found in checkpoints.of_lines(self._store, [line.id]))
 
     def _at(self, tip: str | None) -> list[Checkpoint]:
         return checkpoints.at(self._store, self._workspace.project, filter(None, [tip]))

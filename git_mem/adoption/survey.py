@@ -39,7 +39,7 @@ def survey(
     follower.follow(wanted, moved)
 
     judge = Judge(workspace, now.trunk_tips, deadline, thorough=thorough)
-    doubtful = [*checkpointer.made, *squashed]
+    doubtful = [*checkpointer.late, *squashed]
     if before is None:
         doubtful += [found.id for found in checkpoints.unjudged(store, project)]
     changed = judge.judge(moved, doubtful)

@@ -16,7 +16,7 @@ from git_mem.store import ledger, lines, projects, reading, writing
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
-_IMPORTED = Adoption(how="import", evidence="import")
+IMPORTED = Adoption(how="import", evidence="import")
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,15 @@ def load(
             reconcile(workspace, thorough=True)
     summaries = sum(ref.is_summary for ref in added)
     return Tally(len(added) - summaries, summaries, len(records) - len(added))
+
+
+def project_named(store: Store, name: str, keep_names: bool) -> Project:
+    """The project that an imported name stands for. An alias outranks the normal spelling."""
+    known = projects.named(store, name, exactly=True)
+    if known and known.name != name:
+        return known
+    spelling = name if keep_names else projects.normalise_name(name) or name
+    return projects.named(store, spelling, exactly=True) or projects.create(store, spelling)
 
 
 class _Importer:
@@ -97,7 +106,7 @@ class _Importer:
         if record.vetoed or any(value is not None for value in pointers.values()):
             writing.mark(self._store, [ref], vetoed=record.vetoed, **pointers)
         if record.merged_into_project:
-            key = (place.project_id, place.line_id, record.adoption or _IMPORTED)
+            key = (place.project_id, place.line_id, record.adoption or IMPORTED)
             self._adoptions.setdefault(key, []).append(ref)
         if record.superseded_by_uid:
             self._successors[ref] = record.superseded_by_uid
@@ -133,14 +142,11 @@ class _Importer:
         key = (name, home.text("uid") if home else "")
         if key not in self._projects:
             self._projects[key] = (
-                self._exported_project(home) if home else self._named_project(name)
+                self._exported_project(home)
+                if home
+                else project_named(self._store, name, self._keep_names)
             )
         return self._projects[key]
-
-    def _named_project(self, name: str) -> Project:
-        spelling = name if self._keep_names else projects.normalise_name(name) or name
-        known = projects.named(self._store, spelling, exactly=True)
-        return known or projects.create(self._store, spelling)
 
     def _exported_project(self, home: Fields) -> Project:
         store, name = self._store, label(home, "name") or "project"

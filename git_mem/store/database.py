@@ -16,12 +16,13 @@ _BRIEF_MILLISECONDS = 3000
 
 Row = sqlite3.Row
 _DAMAGED = "is damaged; restore it from a backup, or move it aside to start afresh"
+_UNWRITABLE = "is read-only or out of reach; check its permissions and those of its folder"
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space",
-    sqlite3.SQLITE_READONLY: "is read-only; check its permissions and those of its folder",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened; check its permissions and those of its folder",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
     sqlite3.SQLITE_IOERR: "met a disk error; check that the disk is healthy and not full",
 }
 
@@ -34,9 +35,12 @@ class Store:
         self.home = home
         self.path = os.path.join(home, NAME)
         self.rehearsing = False
+        self._causes = _CAUSES
+        if not os.path.exists(self.path):
+            os.makedirs(home, exist_ok=True)
+            os.chmod(home, 0o700)
         with self._explained():
-            self.connection = self._connect(patience)
-        version = self.number("PRAGMA user_version")
+            version = self._connect(patience)
         if version > FORMAT:
             raise StoreError(
                 f"{self.path} has format {version}, and this git mem reads up to {FORMAT}; "
@@ -50,21 +54,24 @@ class Store:
         for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
             self.run(f"PRAGMA {pragma}")
 
-    def _connect(self, patience: float) -> sqlite3.Connection:
-        if not os.path.exists(self.path):
-            os.makedirs(self.home, exist_ok=True)
-            os.chmod(self.home, 0o700)
-        target, unwritable = self.path, not os.access(self.home, os.W_OK)
-        # A WAL reader must create two files, unless it is told that nobody writes.
-        if frozen := unwritable and not os.path.exists(f"{self.path}-wal"):
+    def _connect(self, patience: float) -> int:
+        """Returns the store's format."""
+        try:
+            self.connection = _connection(self.path, patience)
+            return int(self.connection.execute("PRAGMA user_version").fetchone()[0])
+        except sqlite3.OperationalError as error:
+            # A WAL reader must make two files, which a full or read-only disk prevents. With
+            # nothing in the journal it can do without, as long as it does not write.
+            journal = f"{self.path}-wal"
+            if _code(error) not in _CAUSES or (
+                os.path.exists(journal) and os.path.getsize(journal)
+            ):
+                raise
             from pathlib import Path
 
-            target = f"{Path(self.path).as_uri()}?immutable=1"
-        connection = sqlite3.connect(
-            target, timeout=patience, isolation_level=None, check_same_thread=False, uri=frozen
-        )
-        connection.row_factory = Row
-        return connection
+            self._causes = _CAUSES | {sqlite3.SQLITE_READONLY: _CAUSES[_code(error)]}
+            self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", patience)
+            return self.number("PRAGMA user_version")
 
     def close(self) -> None:
         self.connection.close()
@@ -141,13 +148,29 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            code = _code(error)
             if code == sqlite3.SQLITE_BUSY:
                 message = f"{self.path} is locked by another process; try again when it ends"
                 raise StoreBusyError(message) from error
-            if code in _CAUSES:
-                raise StoreError(f"{self.path} {_CAUSES[code]}") from error
+            if code in self._causes:
+                raise StoreError(f"{self.path} {self._causes[code]}") from error
             raise
+
+
+def _connection(target: str, patience: float) -> sqlite3.Connection:
+    connection = sqlite3.connect(
+        target,
+        timeout=patience,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=target.startswith("file:"),
+    )
+    connection.row_factory = Row
+    return connection
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def marks(values: Iterable[object]) -> str:

@@ -61,6 +61,11 @@ def withdraw(
     mark(store, refs, merged_into_project=None, adoption_id=None)
 
 
+def was_withdrawn(store: Store, line_id: int) -> bool:
+    sql = "SELECT 1 FROM ledger WHERE line_id = ? AND action = 'withdraw'"
+    return bool(store.row(sql, [line_id]))
+
+
 def latest_adopted_line(store: Store, project: Project) -> int | None:
     """The line of the project's newest adoption that still stands."""
     stands = " OR ".join(f"EXISTS (SELECT 1 FROM {t} WHERE adoption_id = l.id)" for t in TABLES)

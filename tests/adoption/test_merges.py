@@ -48,6 +48,14 @@ def test_a_branch_without_commits_is_never_adopted(repo):
     assert pointer("note-a") == "shop"
 
 
+def test_a_fix_picked_from_the_trunk_is_not_the_branchs_work_landing(repo):
+    tree = repo.worktree("a")
+    tree.add("note-a")
+    fix = repo.set_line(5, "fixed")
+    tree.git("cherry-pick", "-x", fix)
+    assert "note-a" not in repo.titles()
+
+
 def test_a_late_memory_is_adopted_at_once_only_if_the_tree_is_clean(repo):
     tree = repo.feature("a")
     repo.squash("a")

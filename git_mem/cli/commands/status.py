@@ -6,14 +6,13 @@ import click
 from git_mem import rendering, text
 from git_mem.adoption import overview
 from git_mem.adoption.overview import LineStatus
-from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.sight import Sight
 from git_mem.capture import queue
 from git_mem.cli import options, terminal
 from git_mem.model import SUMMARY, Filters
 from git_mem.store import selection, spending
 from git_mem.vectors import indexing
-from git_mem.view import View
+from git_mem.view import View, catch_up
 from git_mem.workspace import Workspace
 
 _ORDER = (overview.OPEN, overview.PROBABLY_LANDED, overview.LANDED, overview.ABANDONED)
@@ -39,7 +38,7 @@ def command(every_line: bool, as_json: bool) -> None:
       git mem status
     """
     workspace = Workspace.open()
-    sight, _ = reconcile(workspace, thorough=True)
+    sight = catch_up(workspace, thorough=True)
     view, store = View.of(workspace, sight), workspace.store
     lines = overview.overview(store, workspace.project, (workspace.repo, sight))
     facts: dict[str, object] = {}
@@ -98,7 +97,8 @@ def _capture(workspace: Workspace) -> _Section:
 def _spend(view: View) -> _Section:
     spend, cap = spending.today(view.store), view.settings.number("dailyTokens")
     provider = view.settings.text("provider")
-    spent = f"{provider}: {spend.tokens:,} of {cap:,} tokens today, in {text.count(spend.calls, 'call')}"
+    calls = text.count(spend.calls, "call")
+    spent = f"{provider}: {spend.tokens:,} of {cap:,} tokens today, in {calls}"
     facts = {"spend": {"provider": provider, "daily_tokens": cap, **asdict(spend)}}
     return facts, {"Model": spent if spend.calls or provider != "none" else ""}
 

@@ -1,0 +1,1 @@
+"""Speed as ratios, and ranking quality. Run them with `make bench`."""

@@ -1,0 +1,80 @@
+"""A sealed repository and store to measure in, and memories to fill them with."""
+
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from pydoc_data.topics import topics
+
+_INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+_TYPES = ("change", "change", "change", "bugfix", "feature", "refactor", "discovery", "decision")
+_FIRST_SECOND = 1_600_000_000
+
+
+class Scratch:
+    """A repository with one commit and git mem set up, in a HOME of its own."""
+
+    def __init__(self, root: Path) -> None:
+        self.path, self.store = root / "shop", root / "store"
+        self.path.mkdir(parents=True)
+        self.env = {
+            name: value for name, value in os.environ.items() if name.startswith(_INHERITED)
+        }
+        self.env.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
+        self.env |= {"HOME": str(root), "GIT_MEM_HOME": str(self.store), "GIT_CONFIG_NOSYSTEM": "1"}
+        self.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{self.env['PATH']}"
+        settings = {"user.name": "Dev", "user.email": "dev@example.com", "mem.semantic": "false"}
+        for key, value in (settings | {"gc.auto": "0"}).items():
+            self.git("config", "--global", key, value)
+        self.git("init", "-q", "-b", "main")
+        self.git("commit", "-q", "--allow-empty", "-m", "Start")
+        self.git("mem", "init", "--no-history")
+
+    def git(self, *arguments: str, stdin: str = "") -> str:
+        """What git printed, on both streams."""
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=self.path,
+            env=self.env,
+            input=stdin,
+            text=True,
+            capture_output=True,
+        )
+        if done.returncode:
+            raise SystemExit(f"git {' '.join(arguments)}: {done.stderr.strip()}")
+        return done.stdout or done.stderr
+
+    def commit(self, name: str) -> None:
+        (self.path / name).write_text(name)
+        self.git("add", name)
+        self.git("commit", "-qm", f"Add {name}")
+
+    def open_branch(self, name: str) -> None:
+        self.git("switch", "-qc", name)
+        self.commit(name)
+        self.git("mem", "add", f"Note on {name}")
+        self.git("switch", "-q", "main")
+
+    def fill(self, start: int, stop: int) -> None:
+        rows = "".join(json.dumps(record) + "\n" for record in _records(start, stop))
+        self.git("mem", "import", "-", stdin=rows)
+
+
+def _records(start: int, stop: int) -> Iterator[dict[str, object]]:
+    """Technical English, from the language reference that comes with Python."""
+    prose = " ".join(" ".join(topics.values()).split())
+    sentences = re.findall(r"[A-Z][a-z][\w ,\"()-]{30,140}\.", prose)
+    choose = random.Random(start).choice
+    for number in range(start, stop):
+        yield {
+            "key": str(number),
+            "type": choose(_TYPES),
+            "title": choose(sentences)[:70],
+            "narrative": f"{choose(sentences)} ({number})",
+            "files_modified": [f"src/part{number % 40}/module{number % 500}.py"],
+            "created_at": _FIRST_SECOND + number * 1000,
+        }

@@ -1,0 +1,133 @@
+"""Whole processes, timed in P: one bare start of the same interpreter, timed in turn with each."""
+
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from itertools import count
+
+from benchmarks.scratch import Scratch
+
+Action = Callable[[], object]
+
+QUERY = "which attribute lookup raises an exception"
+_RUNS = 15
+_REBASED_COMMITS = 100
+_serial = count()
+
+
+def seconds(action: Action) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def bare_start() -> float:
+    return seconds(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True))
+
+
+def cost(action: Action, prepare: Action = lambda: None) -> float:
+    """The median ratio."""
+    ratios = []
+    for _ in range(_RUNS):
+        prepare()
+        ratios.append(seconds(action) / bare_start())
+    return statistics.median(ratios)
+
+
+def measure(repo: Scratch) -> dict[str, float]:
+    def settle() -> None:
+        repo.git("mem", "index")
+        time.sleep(0.3)  # a worker that has just started finds nothing to do, and goes
+
+    def search(mode: str) -> Action:
+        return lambda: json.loads(repo.git("mem", "search", QUERY, "--json", "--mode", mode))[0]
+
+    settle()
+    tool = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}
+    return {
+        "Keyword search": cost(search("keyword")),
+        "Hybrid search, cold": cost(search("hybrid")),
+        "Hybrid search, warm over MCP": _warm_search(repo),
+        "Agent start": cost(_event(repo, "SessionStart", source="startup"), settle),
+        "Agent tool event": cost(_event(repo, "PostToolUse", **tool)),
+        "git commit": cost(lambda: repo.git("commit", "-q", "--allow-empty", "-m", "x"), settle),
+        "git merge with adoption": _merge(repo, settle),
+        "Added to a 100-commit rebase": _rebase(repo, settle),
+    }
+
+
+def _event(repo: Scratch, name: str, **fields: object) -> Action:
+    event = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": name, **fields}
+    return lambda: repo.git("mem", "hook", "claude", stdin=json.dumps(event))
+
+
+def _merge(repo: Scratch, settle: Action) -> float:
+    topics = []
+
+    def prepare() -> None:
+        topics.append(f"topic-{next(_serial)}")
+        repo.open_branch(topics[-1])
+        settle()
+
+    def merge() -> None:
+        if "adopted" not in repo.git("merge", "-q", topics[-1]):
+            raise SystemExit("the merge adopted nothing")
+
+    return cost(merge, prepare)
+
+
+def _rebase(repo: Scratch, settle: Action) -> float:
+    """The difference from the same rebase in a clone that has no git mem."""
+    branch, plain = f"long-{next(_serial)}", repo.path.with_name(f"plain-{next(_serial)}")
+    repo.git("switch", "-qc", branch)
+    for number in range(_REBASED_COMMITS):
+        repo.commit(f"{branch}-{number}")
+    repo.git("clone", "-q", ".", str(plain))
+    added = []
+    for _ in range(5):
+        repo.git("switch", "-q", "main")
+        repo.commit(f"trunk-{next(_serial)}")
+        repo.git("switch", "-q", branch)
+        repo.git("-C", str(plain), "fetch", "-q")
+        settle()
+        hooked = seconds(lambda: repo.git("rebase", "-q", "main"))
+        settle()
+        unhooked = seconds(lambda: repo.git("-C", str(plain), "rebase", "-q", "origin/main"))
+        added.append((hooked - unhooked) / bare_start())
+    repo.git("switch", "-q", "main")
+    return statistics.median(added)
+
+
+def _warm_search(repo: Scratch) -> float:
+    with subprocess.Popen(
+        ["git", "mem", "mcp"],
+        cwd=repo.path,
+        env=repo.env,
+        text=True,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as server:
+
+        def send(method: str, **message: object) -> str:
+            assert server.stdin and server.stdout
+            print(
+                json.dumps({"jsonrpc": "2.0", "method": method, **message}),
+                file=server.stdin,
+                flush=True,
+            )
+            return str(server.stdout.readline()) if "id" in message else ""
+
+        def search() -> None:
+            call = {"name": "search", "arguments": {"query": f"{QUERY} {next(_serial)}"}}
+            if "#" not in send("tools/call", id=next(_serial), params=call):
+                raise SystemExit("the MCP search found nothing")
+
+        client = {"name": "benchmark", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        send("initialize", id=next(_serial), params=hello)
+        send("notifications/initialized")
+        search()
+        return cost(search)
