@@ -32,7 +32,10 @@ def code(text: str) -> str:
 def inert(document: str) -> str:
     """A model's own Markdown, less HTML and images, which would act when it is rendered."""
     parts = _CODE_SPAN.split(printable(document))
-    parts[::2] = [part.replace("<", "&lt;").replace("![", "!\\[") for part in parts[::2]]
+    # A stray backtick would pair with a span's own, and let out what is inside it.
+    parts[::2] = [
+        part.replace("<", "&lt;").replace("![", "!\\[").replace("`", "&#96;") for part in parts[::2]
+    ]
     return "".join(parts)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from datetime import timedelta
 
 from git_mem import dates
 from git_mem.explain import report_range
@@ -79,19 +80,19 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
         range=revisions,
         since=filters.since,
         until=filters.until,
-        sections=_sections(found),
+        sections=_sections(found, by_project=view.project is None),
         next_steps=tuple(dict.fromkeys(_gist(s.next_steps) for s in summaries if s.next_steps)),
     )
 
 
 def _week_before(until: str | None) -> str:
     last_day = dates.local(until or dates.now()).date()
-    return dates.parse(last_day.fromordinal(last_day.toordinal() - DEFAULT_DAYS + 1).isoformat())
+    return dates.parse(str(last_day - timedelta(DEFAULT_DAYS - 1)))
 
 
-def _sections(found: Iterable[Draft]) -> tuple[Section, ...]:
+def _sections(found: Iterable[Draft], *, by_project: bool) -> tuple[Section, ...]:
     by_type: dict[str, list[Item]] = {kind: [] for kind in HEADINGS}
-    for draft in sorted(_distinct(found), key=lambda draft: draft.created_at):
+    for draft in sorted(_distinct(found, by_project), key=_in_order):
         by_type.setdefault(draft.type, []).append(_item(draft))
     return tuple(
         Section(kind, HEADINGS.get(kind, kind.capitalize()), tuple(items))
@@ -100,17 +101,20 @@ def _sections(found: Iterable[Draft]) -> tuple[Section, ...]:
     )
 
 
-def _distinct(found: Iterable[Draft]) -> list[Draft]:
-    """A squash often repeats a commit's title, and a commit an agent's. The fuller one stays."""
-    kept: dict[tuple[object, ...], Draft] = {}
-    for draft in found:
-        if draft.source == COMMIT_SOURCE and _SCAFFOLDING.match(draft.title):
-            continue
-        owner = draft.project_id if isinstance(draft, Memory) else None
+def _in_order(draft: Draft) -> tuple[str, int]:
+    return draft.created_at, draft.ref if isinstance(draft, Memory) else 0
+
+
+def _distinct(found: Iterable[Draft], by_project: bool) -> list[Draft]:
+    """A commit that repeats another entry's title, as squashes do, adds nothing to a report."""
+    seen, kept = set[tuple[int, str, str]](), []
+    for draft in sorted(found, key=lambda d: (d.source == COMMIT_SOURCE, -len(_detail(d)))):
+        owner = draft.project_id if by_project and isinstance(draft, Memory) else 0
         key = (owner, draft.type, re.sub(r" \(#\d+\)$", "", draft.title).casefold())
-        if key not in kept or len(_detail(draft)) > len(_detail(kept[key])):
-            kept[key] = draft
-    return list(kept.values())
+        if draft.source != COMMIT_SOURCE or not (key in seen or _SCAFFOLDING.match(draft.title)):
+            seen.add(key)
+            kept.append(draft)
+    return kept
 
 
 def _item(draft: Draft) -> Item:

@@ -2,9 +2,9 @@
 
 import hashlib
 import random
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from time import sleep
 from typing import Any
 
 from git_mem.config import Settings
@@ -68,7 +68,7 @@ class Model:
                 if error.lasting or error.wait > _LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS:
                     break
                 backoff = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1) * random.uniform(1, 1.25)
-                time.sleep(max(backoff, error.wait))
+                sleep(max(backoff, error.wait))
                 continue
             spent += response.tokens
             try:
@@ -141,15 +141,12 @@ def connect(settings: Settings, store: Store, *, agent_model: str | None = None)
 def problem(settings: Settings, store: Store) -> str | None:
     """Why the configured model would not answer, with the remedy. It sends nothing."""
     try:
-        model = connect(settings, store, agent_model=_inherited(store, settings))
+        # Under `inherit`, not knowing the model yet is no fault: the first agent will name it.
+        known = spending.last_model(store, settings.text("provider").strip().lower())
+        model = connect(settings, store, agent_model=known or INHERIT)
     except MemError as error:
         return str(error)
     return model.obstacle() if model else None
-
-
-def _inherited(store: Store, settings: Settings) -> str:
-    """Under `inherit`, not knowing the model yet is no fault: the first agent will name it."""
-    return spending.last_model(store, settings.text("provider").strip().lower()) or INHERIT
 
 
 def _backend(settings: Settings, store: Store, provider: str) -> Provider:

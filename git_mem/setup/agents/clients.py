@@ -13,27 +13,15 @@ SERVER = "git-mem"
 NAMES = {"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI"}
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
-_TURN = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
-_SUBAGENTS = ("SubagentStart", "SubagentStop")
+_COMMON_EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
+    *("SubagentStart", "SubagentStop", "PreCompact", "SessionEnd"),
+)
 # Never WorktreeCreate, which would replace the client's own way of making worktrees.
 _EVENTS = {
-    "claude": (
-        *_TURN,
-        "PostToolUseFailure",
-        *_SUBAGENTS,
-        "PreCompact",
-        "PostCompact",
-        "SessionEnd",
-    ),
-    "codex": (*_TURN, *_SUBAGENTS, "PreCompact", "SessionEnd"),
-    "gemini": (
-        "SessionStart",
-        "BeforeAgent",
-        "AfterTool",
-        "AfterAgent",
-        "PreCompress",
-        "SessionEnd",
-    ),
+    "claude": (*_COMMON_EVENTS, "PostToolUseFailure", "StopFailure"),
+    "codex": _COMMON_EVENTS,
+    "gemini": ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd"),
 }
 _TIMEOUT_SECONDS = 10
 

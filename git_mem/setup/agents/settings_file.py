@@ -83,7 +83,7 @@ def _rewrite_toml(text: str, wanted: Data) -> str:
             return result.replace("\n", "\r\n") if is_crlf else result
     except tomllib.TOMLDecodeError:
         pass
-    raise InputError("its layout cannot be edited safely")
+    raise InputError("it cannot be edited safely unless each server has its own [table]")
 
 
 def _assimilate(table: Any, present: Data, wanted: Data) -> None:

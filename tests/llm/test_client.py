@@ -1,0 +1,237 @@
+import os
+import stat
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from git_mem.errors import InputError
+from git_mem.llm import client
+from git_mem.llm.client import LlmError
+from git_mem.store import spending
+from git_mem.store.spending import Spend
+from tests.llm.mock import KEY, SILENCE, TOKENS, MockModel, Raw, Status
+
+SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}
+
+
+@pytest.fixture(params=["anthropic", "openai"])
+def provider(request):
+    return request.param
+
+
+@pytest.fixture
+def server():
+    with MockModel() as server:
+        server.write_env()
+        yield server
+
+
+@pytest.fixture
+def connect(provider, server, settings, store):
+    def scripted(*replies, agent_model=None, **chosen):
+        server.replies = list(replies) or ["Done."]
+        values = {"provider": provider, "llmModel": "Odd/name:7b"} | chosen
+        return client.connect(settings(**values), store, agent_model=agent_model)
+
+    return scripted
+
+
+def test_by_default_there_is_no_model_and_no_sdk_is_loaded():
+    script = """
+import os, sys
+from git_mem.config import Settings
+from git_mem.llm import client
+assert client.connect(Settings(""), None) is None
+assert not {"anthropic", "openai", "dotenv", "jsonschema"} & set(sys.modules)"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_reply_is_returned_and_its_cost_is_counted(connect, server, store):
+    reply = connect("Hello.").complete("Be brief", "Say hello")
+    assert (reply.text, reply.tokens) == ("Hello.", TOKENS)
+    assert spending.today(store) == Spend(TOKENS, calls=1)
+    assert server.requests[0]["model"] == "Odd/name:7b"
+    assert server.headers[0]["authorization"] == f"Bearer {KEY}"
+    assert "Be brief" in server.text() and "Say hello" in server.text()
+
+
+def test_json_is_found_after_thinking_and_inside_a_fence(connect):
+    model = connect('<think>{so}</think>Here:\n```json\n{"title": "A"}\n```')
+    assert model.complete("s", "p", schema=SCHEMA).data == {"title": "A"}
+
+
+def test_an_unfit_reply_is_asked_for_again_with_the_reason(connect, server):
+    reply = connect("Prose", {"title": 7}, {"title": "A"}).complete("s", "p", schema=SCHEMA)
+    assert (reply.data, reply.tokens) == ({"title": "A"}, 3 * TOKENS)
+    assert "not JSON" in server.text(1)
+    assert "$.title" in server.text(2)
+
+
+def test_the_callers_check_can_reject_and_convert_a_reply(connect):
+    assert connect("seven", "7").complete("s", "p", validate=int).data == 7
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        Raw("{"),
+        Raw("[]"),
+        Raw("<html>", "text/html"),
+        Raw('{"content": [7], "choices": [{"message": {"content": 7}}]}'),
+    ],
+)
+def test_malformed_replies_end_in_a_plain_error(connect, server, reply):
+    with pytest.raises(LlmError, match=r"malformed|unusable"):
+        connect(reply).complete("s", "p")
+    assert len(server.requests) == client.ATTEMPTS
+
+
+def test_a_refused_key_is_not_retried_repeated_or_charged(connect, server, store):
+    model = connect(Status(401, f"Bad key {KEY}"), "Fine")
+    with pytest.raises(LlmError, match=r"401.*\.env") as caught:
+        model.complete("s", "p")
+    assert KEY not in str(caught.value)
+    assert (len(server.requests), spending.today(store).tokens) == (1, 0)
+    assert "401" in model.obstacle()
+    model.complete("s", "p")
+    assert model.obstacle() is None
+
+
+def test_a_new_key_clears_the_report_of_the_old_one(connect, server):
+    with pytest.raises(LlmError):
+        connect(Status(401)).complete("s", "p")
+    file = server.write_env()
+    file.write_text(file.read_text().replace(KEY, "another"))
+    assert connect().obstacle() is None
+
+
+def test_rate_limits_and_outages_are_retried_with_growing_pauses(connect, pauses):
+    assert connect(Status(429), Status(503), "Fine").complete("s", "p").text == "Fine"
+    assert 1 <= pauses[0] < 2 <= pauses[1]
+
+
+def test_retry_after_is_obeyed_unless_it_is_too_long_to_wait(connect, server, pauses):
+    model = connect(*(Status(429, headers={"Retry-After": wait}) for wait in (7, 3600)))
+    with pytest.raises(LlmError, match="429"):
+        model.complete("s", "p")
+    assert (pauses, len(server.requests)) == ([7], 2)
+
+
+def test_a_time_out_is_retried_and_counted_as_spent(connect, server, store):
+    model = replace(connect(SILENCE), timeout=0.2)
+    with pytest.raises(LlmError, match=r"timed out.*mem\.llmTimeout"):
+        model.complete("", "four" * 10)
+    assert spending.today(store) == Spend(10 * client.ATTEMPTS, client.ATTEMPTS)
+
+
+def test_a_server_that_is_down_is_named(connect):
+    with MockModel() as gone:
+        gone.write_env()
+    with pytest.raises(LlmError, match=r"127\.0\.0\.1 cannot be reached"):
+        connect().complete("s", "p")
+
+
+def test_nothing_is_sent_once_the_daily_cap_is_reached(connect, server, store):
+    model = connect(dailyTokens=TOKENS)
+    model.complete("s", "p")
+    with pytest.raises(LlmError, match=r"mem\.dailyTokens"):
+        model.complete("s", "p")
+    assert len(server.requests) == 1
+    assert "cap" in model.obstacle()
+    store.run("UPDATE spending SET day = '2001-01-01'")
+    assert model.complete("s", "p").text == "Done."
+
+
+def test_a_server_that_reports_no_usage_still_counts(connect, store):
+    body = (
+        '{"content": [{"type": "text", "text": "a"}], "choices": [{"message": {"content": "a"}}]}'
+    )
+    connect(Raw(body)).complete("", "four" * 50)
+    assert spending.today(store).tokens == 51
+
+
+def test_secrets_are_not_sent(connect, server):
+    connect().complete("s", "password=madeup1234 <private>quiet</private>")
+    assert "madeup1234" not in server.text() and "quiet" not in server.text()
+
+
+def test_inherit_follows_the_agent_and_then_remembers(connect, server):
+    connect(llmModel="inherit", agent_model="big[1m]").complete("s", "p")
+    connect(llmModel="inherit").complete("s", "p")
+    assert [request["model"] for request in server.requests] == ["big", "big"]
+
+
+def test_nothing_from_the_environment_goes_to_the_stored_url(
+    connect, server, provider, monkeypatch
+):
+    for name in ("API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"{provider.upper()}_{name}", "ambient")
+    monkeypatch.setenv(
+        f"{provider.upper()}_CUSTOM_HEADERS", "X-Key: ambient\nAuthorization: ambient"
+    )
+    server.write_env().write_text(
+        f"ANTHROPIC_BASE_URL={server.url}\nOPENAI_BASE_URL={server.url}/v1"
+    )
+    connect().complete("s", "p")
+    assert "ambient" not in str(server.headers)
+    assert "authorization" not in server.headers[0]
+
+
+def test_the_environment_serves_when_the_store_says_nothing(connect, server, monkeypatch):
+    file = server.write_env()
+    for row in file.read_text().split():
+        monkeypatch.setenv(*row.split("="))
+    file.unlink()
+    assert connect().complete("s", "p").text == "Done."
+
+
+def test_a_redirect_is_not_followed(connect):
+    with MockModel() as elsewhere:
+        model = connect(Status(307, headers={"Location": f"{elsewhere.url}/v1/messages"}))
+        with pytest.raises(LlmError, match="307"):
+            model.complete("s", "p")
+    assert elsewhere.requests == []
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_server_that_lacks_an_option_is_asked_without_it(connect, server):
+    assert connect(Status(400), {"title": "A"}).complete("s", "p", schema=SCHEMA).data
+    assert ["response_format" in request for request in server.requests] == [True, False]
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_the_env_file_is_read_as_saved_and_made_private(connect, server, encoding):
+    file = server.write_env()
+    text = f'# mine\r\nexport OPENAI_BASE_URL = "{server.url}/v1"\r\nOPENAI_API_KEY=a${{HOME}}\r\n'
+    file.write_bytes(text.encode(encoding))
+    file.chmod(0o644)
+    connect().complete("s", "p")
+    assert server.headers[0]["authorization"] == "Bearer a${HOME}"
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize(
+    ("env", "chosen", "remedy"),
+    [
+        ("", {"provider": "anthropic"}, "ANTHROPIC_API_KEY"),
+        ("OPENAI_BASE_URL=localhost:1", {"provider": "openai", "llmModel": "m"}, "not a URL"),
+        ("OPENAI_BASE_URL=http://127.0.0.1:1", {"provider": "openai"}, "mem.llmModel"),
+        ("", {"provider": "claude", "claudePath": "/nonesuch/claude"}, "mem.claudePath"),
+        ("", {"provider": "gpt"}, "one of none, claude"),
+    ],
+)
+def test_a_faulty_set_up_names_its_remedy(settings, store, env, chosen, remedy):
+    Path(os.environ["GIT_MEM_HOME"], ".env").write_text(env)
+    assert remedy in client.problem(settings(**chosen), store)
+    with pytest.raises((LlmError, InputError)):
+        client.connect(settings(**chosen), store)
+
+
+def test_checking_a_sound_set_up_sends_nothing(server, settings, store, provider):
+    assert client.problem(settings(provider=provider, llmModel="inherit"), store) is None
+    assert server.requests == []
