@@ -22,7 +22,7 @@ class Feed:
 
     id: int
     ref: str
-    tip: str | None  # None until it has been read to the end
+    tip: str | None  # empty while it is being read; None when nothing of it is known
     own: bool  # this store has written to it
     skipped_by: str | None  # the release that could not read all of it
 
@@ -73,6 +73,10 @@ class Channel:
         return self.store.number(sql, [self.id, ref]) or self.store.insert(
             "sync_feeds", channel_id=self.id, ref=ref
         )
+
+    def note_reading(self, ref: str) -> None:
+        """If this is never followed by `note_read`, the ref is read again from its start."""
+        self.note_read(ref, "")
 
     def note_read(self, ref: str, tip: str, skipped_by: str | None = None) -> None:
         self.store.run(

@@ -31,7 +31,8 @@ def fetch(
     remote: Remote, listed: Mapping[str, str], feeds: Mapping[str, Feed], needed: Sequence[str]
 ) -> Delivery:
     """Fetch the refs that have moved, and those of `needed` that the cache lacks."""
-    delivery = Delivery([], [f for f in feeds.values() if f.tip and f.ref not in listed], [], set())
+    gone = [feed for feed in feeds.values() if feed.tip is not None and feed.ref not in listed]
+    delivery = Delivery([], gone, [], set())
     tips = {}
     for ref, tip in sorted(listed.items()):
         if objection := layout.objection_to(ref):
@@ -48,9 +49,11 @@ def fetch(
         if tips[ref] not in cached
     }
     failed = _download(remote, missing)
+    cached |= remote.cache.holds(tips[ref] for ref in missing)
     for ref in wanted:
-        if ref in failed:
-            delivery.skipped.append(Skipped(ref, None, failed[ref]))
+        if tips[ref] not in cached:
+            reason = failed.get(ref, "it was rewritten just now; the next sync will read it")
+            delivery.skipped.append(Skipped(ref, None, reason))
         elif read.get(ref) != tips[ref]:
             _unpack(remote, delivery, ref, tips[ref], feeds.get(ref), read.get(ref))
     return delivery
@@ -85,6 +88,6 @@ def _unpack(
     earlier = set(cache.entries(read)) if read and cache.holds([read]) else None
     if earlier is None or not earlier.issubset(files or ()):
         earlier = set()
-        delivery.lost.extend([feed] if feed and (feed.tip or files is not None) else [])
+        delivery.lost.extend([feed] if feed and feed.tip is not None else [])
     if files is not None:
         delivery.news.append(News(ref, tip, [entry for entry in files if entry not in earlier]))

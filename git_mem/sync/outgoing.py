@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
-from git_mem.model import SUMMARY, Memory
-from git_mem.store import graves, lines, registers
+from git_mem.model import Memory
+from git_mem.store import graves, lines, registers, turns
 from git_mem.store.channels import Channel
 from git_mem.store.graves import Tombstone
 from git_mem.store.registers import Key, Register, State
 from git_mem.store.twins import mirrored_commit
-from git_mem.sync import pointers, records
+from git_mem.sync import pointers, privacy, records
 from git_mem.sync.publicity import RemoteTrunk
 from git_mem.sync.records import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, Record
 from git_mem.sync.report import Tally
-from git_mem.text import one_line
 from git_mem.workspace import Workspace
 
 
@@ -38,28 +37,6 @@ def pack(workspace: Workspace, channel: Channel, trunk: RemoteTrunk) -> Parcel:
     for page in channel.outbox():
         _Packer(workspace, channel, trunk, parcel, page).pack()
     return parcel
-
-
-def as_shared(memory: Memory, author: str | None) -> Memory:
-    """A memory without the prompt behind it, and without paths from outside the repository."""
-    return replace(
-        memory,
-        title=_impersonal_title(memory) if memory.type == SUMMARY else memory.title,
-        request="",
-        files_read=tuple(filter(records.is_inside, memory.files_read)),
-        files_modified=tuple(filter(records.is_inside, memory.files_modified)),
-        commit=memory.commit if records.COMMIT.fullmatch(memory.commit or "") else None,
-        author=memory.author or author,
-    )
-
-
-def _impersonal_title(summary: Memory) -> str:
-    """A summary's request is the user's prompt, or retells it, and its title may quote that."""
-    title, request = (one_line(text).casefold() for text in (summary.title, summary.request))
-    if not request or (title.rstrip("….") not in request and request not in title):
-        return summary.title
-    outcome = summary.completed or summary.learned or summary.investigated
-    return one_line(outcome.partition("\n")[0], 120) or "Session summary"
 
 
 class _Packer:
@@ -125,7 +102,7 @@ class _Packer:
             return True
         if there and not self._may_go(memory):
             return False
-        shared = as_shared(memory, self._workspace.author)
+        shared = privacy.as_shared(memory, self._workspace.author, self._turns(memory))
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
         text = records.Text(
@@ -137,6 +114,12 @@ class _Packer:
         self._add(memory.uid, text, edition)
         parcel.memories += [] if there else [shared]
         return True
+
+    def _turns(self, memory: Memory) -> list[Memory]:
+        if not (memory.ref.is_summary and memory.session):
+            return []
+        store = self._workspace.store
+        return turns.memories_of(store, memory.project_id, memory.session, summaries=False)
 
     def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
         register = self._registers.get((memory.uid, kind))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from git_mem import __version__, api
+from git_mem import __version__, api, logbook
 from git_mem.errors import InputError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
@@ -39,12 +39,15 @@ class Receiver:
         return Tally(len(added), len((self._changed | self._filer.revised) - added), self._erased)
 
     def receive(self, delivery: Delivery) -> None:
-        self.skipped += [each for each in delivery.skipped if each not in self.skipped]
+        for skipped in delivery.skipped:
+            self._report(skipped)
         with self._store.transaction():
             for feed in delivery.lost:
                 self._channel.disregard(feed)
         self._look_ahead(delivery.news)
         for news in delivery.news:
+            with self._store.transaction():
+                self._channel.note_reading(news.ref)
             for lines in self._batches(news, complain=True):
                 decoded = [record for line in lines if (record := self._decode(news, line))]
                 with self._store.transaction():
@@ -54,18 +57,24 @@ class Receiver:
                 self._channel.note_read(news.ref, news.tip, skipped_by)
 
     def _look_ahead(self, news: Sequence[News]) -> None:
-        """Tombstones and revisions come first, so that text they replace is never stored."""
+        """Revisions and tombstones come first, so that text they replace is never stored.
+
+        Erasing is last, because it also scrubs away a summary's words about what was forgotten.
+        """
         stones = []
-        for line in (line for each in news for batch in self._batches(each) for line in batch):
-            if records.FIRST_VERSION_MARK in line.content:
-                continue
-            with suppress(InputError):
-                record = records.decode(line.content)
-                if isinstance(record, Tombstone):
-                    stones.append(record)
-                elif isinstance(record, Text):
-                    self._latest[record.uid] = max(record.version, self._latest.get(record.uid, 0))
+        for lines in (lines for each in news for lines in self._batches(each)):
+            urgent = list(_beyond_first_versions(lines))
+            stones += [record for record in urgent if isinstance(record, Tombstone)]
+            if revisions := _latest_texts(urgent):
+                self._revise(revisions)
         self._forget(stones)
+
+    def _revise(self, revisions: Sequence[Text]) -> None:
+        for text in revisions:
+            self._latest[text.uid] = max(text.version, self._latest.get(text.uid, 0))
+        with self._store.transaction():
+            stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
+            self._filer.file([text for text in revisions if text.uid in stored])
 
     def _forget(self, stones: Sequence[Tombstone]) -> None:
         with self._store.transaction():
@@ -78,11 +87,8 @@ class Receiver:
         store, project, channel = self._store, self._project, self._channel
         names = {record.uid for record in arrived}
         familiar = {uid for uid, _ in registers.of(store, project, names)}
-        texts = [
-            r for r in arrived if isinstance(r, Text) and r.version >= self._latest.get(r.uid, 0)
-        ]
-        texts.sort(key=lambda text: text.version)
-        self._filer.file(list({text.uid: text for text in texts}.values()))
+        texts = [t for t in _latest_texts(arrived) if t.version >= self._latest.get(t.uid, 0)]
+        self._filer.file(texts)
 
         states = [records.state_of(record) for record in arrived]
         channel.note_held(ref, states)
@@ -129,6 +135,25 @@ class Receiver:
     def _complain(self, news: News, where: str, reason: str) -> None:
         count = self._complaints[news.ref] = self._complaints.get(news.ref, 0) + 1
         if count <= _MOST_COMPLAINTS:
-            self.skipped.append(Skipped(news.ref, where, reason))
+            self._report(Skipped(news.ref, where, reason))
         elif count == _MOST_COMPLAINTS + 1:
-            self.skipped.append(Skipped(news.ref, "further records", "too many to list"))
+            self._report(Skipped(news.ref, "further records", "too many to list"))
+
+    def _report(self, skipped: Skipped) -> None:
+        """At once, since the sync may yet fail, and a record is not read twice."""
+        if skipped not in self.skipped:
+            self.skipped.append(skipped)
+            logbook.say(str(skipped))
+
+
+def _beyond_first_versions(lines: Sequence[Line]) -> Iterator[Record]:
+    """Nearly every record is a first version, which shows without decoding it."""
+    for line in lines:
+        if records.FIRST_VERSION_MARK not in line.content:
+            with suppress(InputError):
+                yield records.decode(line.content)
+
+
+def _latest_texts(arrived: Sequence[Record]) -> list[Text]:
+    texts = sorted((r for r in arrived if isinstance(r, Text)), key=lambda text: text.version)
+    return list({text.uid: text for text in texts}.values())

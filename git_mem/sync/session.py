@@ -160,6 +160,11 @@ class _Session:
     def _push(self, parcel: Parcel, *, afresh: bool) -> bool:
         """Returns False if the ref has moved since it was listed."""
         store, channel, expected = self._store, self._channel, self._listed.get(self._ref)
+        if expected and not self._remote.cache.holds([expected]):
+            raise MemError(
+                f"cannot add to {self._ref}, which could not be fetched; if that persists, run "
+                f"`git push {self._remote.name} :{self._ref}`, and the next sync makes it anew"
+            )
         rows = map(records.encode, parcel.records)
         tip = layout.write(self._workspace, self._remote.cache, rows, None if afresh else expected)
         # First, since a push that seems to fail may have arrived: no version is ever used twice.

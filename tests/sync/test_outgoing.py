@@ -43,7 +43,7 @@ def test_a_summary_goes_without_the_prompt_that_it_answers(hub, ana, ben):
     ana.load(summary | {"completed": "Fixed rounding"}, summary | {"title": "Please fix the emb…"})
     sync_all(ana, ben)
 
-    assert ben.sees() == ["Fixed rounding", "Session summary"]
+    assert ben.sees() == ["Fixed rounding", "Untitled summary"]
     assert "Please" not in hub.history()
     assert "session-7" not in hub.history()
     ana.sync(rewrite=True)

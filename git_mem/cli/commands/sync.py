@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from git_mem import logbook, rendering, text
+from git_mem import rendering, text
 from git_mem.cli import options, terminal
 from git_mem.model import Memory
 from git_mem.sync import session
@@ -51,8 +51,6 @@ def command(
         attended=attended,
         before_first_push=partial(_preview, ask=attended and not yes, aside=as_json),
     )
-    for skipped in report.skipped:
-        logbook.say(str(skipped))
     if as_json:
         terminal.print_json(report.as_json())
     else:

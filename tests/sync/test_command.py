@@ -1,0 +1,100 @@
+"""`git mem sync` as people run it, on a terminal and off one."""
+
+import base64
+import json
+import os
+import pty
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from tests.sync.team import record
+
+_TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
+
+
+def on_a_terminal(mate, answers, *options):
+    """Run a sync, and type each answer at its prompt. Returns the exit status and the screen."""
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-c", _TAKE_THE_TERMINAL, "git", "mem", "sync", *options]
+    with subprocess.Popen(command, cwd=mate.path, stdin=theirs) as running:
+        os.close(theirs)
+        screen = unanswered = ""
+        with suppress(OSError):  # how Linux says that the terminal was closed
+            while shown := os.read(ours, 4096).decode():
+                screen, unanswered = screen + shown, unanswered + shown
+                for prompt in filter(unanswered.__contains__, answers):
+                    os.write(ours, f"{answers[prompt]}\n".encode())
+                    unanswered = ""
+    os.close(ours)
+    return running.returncode, screen
+
+
+class Guarded(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.headers["Authorization"] == f"Basic {base64.b64encode(b'ana:made-up').decode()}":
+            super().do_GET()
+        else:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="shop"')
+            self.end_headers()
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def guarded_url(hub):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Guarded, directory=hub.path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        yield f"http://ana@127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+def test_the_first_push_shows_what_leaves_and_asks_on_a_terminal(hub, ana):
+    ana.note("First note")
+    status, screen = on_a_terminal(ana, {"[y/N]": "n"})
+    assert (status, hub.writers()) == (1, [])
+    assert "First note" in screen
+
+    assert on_a_terminal(ana, {"[y/N]": "y"})[0] == 0
+    ana.note("Second note")
+    assert on_a_terminal(ana, {"[y/N]": "n"})[0] == 0
+    assert "Second note" in hub.history()
+
+
+def test_off_a_terminal_it_shows_and_goes_ahead_and_json_stays_json(hub, ana):
+    ana.note("First note")
+    hub.publish(record("theirs \x1b[2J", uid="theirs", author="Ben"), b"junk")
+    assert "First note" in ana.mem("sync", "--dry-run")
+
+    done = ana.run("git", "mem", "sync", "--json")
+    report = json.loads(done.stdout)
+    assert report["sent"] == report["received"] == {"memories": 1, "changes": 0, "forgotten": 0}
+    assert "First note" in done.stderr
+    assert "skipped refs/git-mem/v1/other, 00000001.jsonl, line 2" in done.stderr
+    assert "by Ben" in (log := ana.mem("log"))
+    assert "\x1b" not in log
+
+
+def test_a_password_is_asked_for_on_a_terminal_and_never_off_one(
+    monkeypatch, hub, ana, guarded_url
+):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    hub.publish(record("guarded"))
+    hub.git("update-server-info")
+    ana.git("remote", "add", "guarded", guarded_url)
+    ana.git("config", "mem.remote", "guarded")
+
+    assert "cannot reach the remote guarded" in ana.refusal("sync", "--pull-only")
+    assert on_a_terminal(ana, {"Password": "made-up"}, "--pull-only")[0] == 0
+    assert ana.sees() == ["guarded"]
+
+
+def test_an_unknown_remote_is_refused_with_the_known_ones(ana):
+    assert "there is no remote nowhere; choose from origin" in ana.refusal("sync", "nowhere")
