@@ -27,6 +27,7 @@ _MEDIA_TYPES = {
     ".svg": "image/svg+xml",
 }
 _LISTING = (*SCOPE, *FILTERS, *PAGING)
+_MIXED_LISTING = (*_LISTING, "summaries")
 _UNTYPED_LISTING = tuple(name for name in _LISTING if name != "type")
 
 
@@ -49,13 +50,13 @@ ENDPOINTS = (
     Endpoint("GET", "/api/health", figures.health),
     Endpoint("GET", "/api/stats", figures.stats, (*SCOPE, *FILTERS)),
     Endpoint("GET", "/api/projects", figures.every_project, PAGING),
-    Endpoint("GET", "/api/observations", memories.observations, (*_LISTING, "summaries")),
+    Endpoint("GET", "/api/observations", memories.observations, _MIXED_LISTING),
     Endpoint("GET", "/api/observations/{id}", memories.observation),
     Endpoint("POST", "/api/observations/{id}/archive", memories.archive),
     Endpoint("POST", "/api/observations/{id}/restore", memories.restore),
     Endpoint("GET", "/api/summaries", memories.summaries, _UNTYPED_LISTING),
     Endpoint("GET", "/api/summaries/{id}", memories.summary),
-    Endpoint("GET", "/api/search", memories.search, ("query", "mode", *_LISTING)),
+    Endpoint("GET", "/api/search", memories.search, ("query", "mode", "order", *_MIXED_LISTING)),
     Endpoint(
         "GET", "/api/timeline", memories.timeline, ("anchor", "query", "before", "after", *SCOPE)
     ),

@@ -14,7 +14,7 @@ from git_mem.web.site import Site
 
 
 def observations(site: Site, given: Parameters) -> Json:
-    return _listed(site, given, replace(given.filters(), summaries=given.flag("summaries")))
+    return _listed(site, given, given.filters())
 
 
 def summaries(site: Site, given: Parameters) -> Json:
@@ -31,9 +31,11 @@ def summary(site: Site, given: Parameters) -> Json:
 
 def search(site: Site, given: Parameters) -> Json:
     query, mode = given.required("query"), given.choice("mode", engine.MODES)
-    filters, page = given.filters(), given.page()
+    order, filters, page = given.choice("order", engine.ORDERS), given.filters(), given.page()
     with site.view(given) as view, given.about("query"):
-        found = engine.search(view, query, filters, mode=mode, limit=page.fetch, offset=page.offset)
+        found = engine.search(
+            view, query, filters, mode=mode, limit=page.fetch, offset=page.offset, order=order
+        )
     return page.of(_records(found.memories)) | {"mode": found.mode, "note": found.note}
 
 
@@ -43,7 +45,8 @@ def timeline(site: Site, given: Parameters) -> Json:
     before, after = (given.number(side, 5, most=MOST_ITEMS) for side in ("before", "after"))
     with site.view(given) as view, given.about(name):
         anchor = engine.anchor(view, wanted)
-        return {"anchor": str(anchor.ref), "items": _records(view.timeline(anchor, before, after))}
+        memories = view.timeline(anchor, before, after)
+    return {"items": [memory.as_json() | {"anchor": memory is anchor} for memory in memories]}
 
 
 def context(site: Site, given: Parameters) -> Json:

@@ -120,6 +120,7 @@ class Parameters:
         return Filters(
             types=text.words(self._values.get("type", ())),
             concepts=text.words(self._values.get("concept", ())),
+            summaries=self.flag("summaries"),
             files=self._paths("file"),
             since=self._time("since", end_of_day=False),
             until=self._time("until", end_of_day=True),

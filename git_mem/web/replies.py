@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from starlette.responses import Response
 
 from git_mem import logbook
-from git_mem.errors import InputError, NotFoundError, NotSetUpError, StoreBusyError
+from git_mem.errors import InputError, NotFoundError, StoreBusyError
 
 Json = dict[str, object]
 
-_STATUSES = {InputError: 400, NotFoundError: 404, NotSetUpError: 409, StoreBusyError: 503}
+_STATUSES = {InputError: 400, NotFoundError: 404, StoreBusyError: 503}
 
 
 def data(value: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -34,7 +34,7 @@ function button(label, path, describe) {
     // A double click's second half would land on the opposite button, which replaces this one.
     if (event.detail > 1) return;
     toast(await api.post(path).then(describe, (error) => error.message));
-    dispatchEvent(new Event("refresh"));
+    dispatchEvent(new Event("storechange"));
   }
   // Opposite buttons share a key, so that focus passes from one to the other.
   const key = path.slice(0, path.lastIndexOf("/"));

@@ -2,6 +2,7 @@
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const MOST_ITEMS = 1000;
+const answers = new Map();
 
 /** Parameters that have a value, as a query string. */
 export function queryString(parameters) {
@@ -20,7 +21,17 @@ async function request(method, path, parameters = {}) {
   return body;
 }
 
-export const get = (path, parameters) => request("GET", path, parameters);
+/** An answer is reused until `forgetAnswers`, so typing and moving about fetch only what is new. */
+export function get(path, parameters = {}) {
+  const key = `${path}?${queryString(parameters)}`;
+  if (!answers.has(key)) {
+    answers.set(key, request("GET", path, parameters));
+    answers.get(key).catch(() => answers.delete(key));
+  }
+  return answers.get(key);
+}
+
+export const forgetAnswers = () => answers.clear();
 export const post = (path) => request("POST", path);
 
 /** The first `count` items of a paged route, as one page. */

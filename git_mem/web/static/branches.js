@@ -43,7 +43,7 @@ function row(line, manyProjects) {
     words.count(line.memories, "memory"),
     line.adopted > 0 && line.adopted < line.memories && `${line.adopted} adopted`,
     line.undone > 0 && `${line.undone} held back by undo`,
-    `first seen ${words.ago(line.created_at)}`,
+    `begun ${words.ago(line.created_at)}`,
   ];
   return h(
     "li",
@@ -61,13 +61,14 @@ function row(line, manyProjects) {
 }
 
 /** What has become of a line, in a sentence. */
-export function standing({ state, adoption, trunk, share_on_trunk: share, gone_at: gone }) {
+export function standing({ state, adoption, trunk, undone, share_on_trunk: share, gone_at: gone }) {
   const target = trunk ?? "the trunk";
   if (state === "landed" && adoption) {
     const how = h("b", { title: words.evidence(adoption) }, words.landing(adoption));
     const verb = adoption.how === "manual" ? "Adopted" : `Landed on ${target}`;
     return [`${verb} ${words.ago(adoption.at)}: `, how];
   }
+  if (undone) return `Its work is on ${target}, but you undid the adoption`;
   if (state === "probably landed") {
     return `${Math.round(share * 100)}% of what it adds is on ${target}; adopt it if it has landed`;
   }

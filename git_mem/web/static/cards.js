@@ -10,7 +10,10 @@ const EXCERPT_LENGTH = 400;
 /** `12` or `S12`: a reference that needs no escaping in a URL. */
 export const idOf = (memory) => memory.ref.replace("#", "");
 
-export const typeLabel = (type) => h("span", { class: "type", "data-type": type }, type);
+export const identity = ({ type, ref }) => [
+  h("span", { class: "type", "data-type": type }, type),
+  h("span", { class: "ref" }, ref),
+];
 
 export function card(memory, { dated, open }) {
   const files = [...new Set([...memory.files_modified, ...memory.files_read])];
@@ -24,10 +27,8 @@ export function card(memory, { dated, open }) {
     },
     h(
       "div",
-      { class: "labels" },
-      typeLabel(memory.type),
-      h("span", { class: "ref" }, memory.ref),
-      origin(memory),
+      { class: "heading" },
+      h("div", { class: "labels" }, identity(memory), origin(memory)),
       h("time", { datetime: time }, dated ? words.moment(time) : words.clock(time)),
     ),
     h(
@@ -39,7 +40,8 @@ export function card(memory, { dated, open }) {
         memory.title,
       ),
     ),
-    memory.type === "summary" ? digest(memory) : excerpt(memory.subtitle || memory.narrative),
+    excerpt(memory.subtitle || memory.narrative || memory.facts[0]),
+    memory.type === "summary" && digest(memory),
     h(
       "div",
       { class: "labels trail" },
@@ -54,10 +56,11 @@ export function card(memory, { dated, open }) {
 export function origin(memory) {
   const { adoption, merged_into_project: into } = memory;
   const why = adoption && `${words.landing(adoption)}\nEvidence: ${words.evidence(adoption)}`;
+  const isOnBranch = !into && memory.branch && memory.project.includes("/");
   return [
     h("span", { class: "project" }, memory.project),
     into && badge("merged", `merged → ${into}`, why),
-    !into && memory.project.includes("/") && badge("unmerged", "unmerged"),
+    isOnBranch && badge("on-branch", "on branch", "Joins the project when its work lands"),
     memory.stale && badge("warning", "stale", memory.stale_reason),
     memory.superseded_by && badge("plain", `superseded by #${memory.superseded_by}`),
     memory.archived_at && badge("plain", "archived"),

@@ -3,7 +3,7 @@
 import { archiveButton, lineButtons } from "./actions.js";
 import * as api from "./api.js";
 import { standing } from "./branches.js";
-import { idOf, origin, typeLabel } from "./cards.js";
+import { idOf, identity, origin } from "./cards.js";
 import { byId, emptyState, h, show, withKey } from "./dom.js";
 import { go, link, scope } from "./state.js";
 import * as words from "./words.js";
@@ -43,16 +43,17 @@ async function contentFor(state) {
     api.get("timeline", { ...scope(state), anchor: state.open, before: 4, after: 4 }),
     api.get("lines", { memory: state.open }),
   ]);
-  const memory = timeline.items.find(({ ref }) => ref === timeline.anchor);
+  const memory = timeline.items.find(({ anchor }) => anchor);
+  const moments = timeline.items.toReversed().map(moment);
   const [line] = lines.items;
   return [
-    header(typeLabel(memory.type), h("span", { class: "ref" }, memory.ref), archiveButton(memory)),
+    header(identity(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
     h("div", { class: "labels" }, origin(memory)),
     prose(memory),
     line && branch(line),
     provenance(memory),
-    section("Timeline", h("ol", { class: "timeline" }, timeline.items.toReversed().map(moment(memory)))),
+    section("Timeline", h("ol", { class: "timeline" }, moments)),
   ];
 }
 
@@ -89,7 +90,8 @@ function branch(line) {
       "div",
       { class: "about" },
       h("span", { class: "branch" }, line.branch),
-      h("span", { class: "muted" }, ` · ${words.count(line.memories, "memory")}`),
+      " ",
+      h("span", { class: "muted whole" }, words.count(line.memories, "memory")),
       h("p", {}, standing(line)),
     ),
     h("div", { class: "buttons" }, lineButtons(line)),
@@ -108,18 +110,18 @@ function provenance(memory) {
     Concepts: filters("concept", memory.concepts),
     Made: [words.moment(memory.created_at), memory.author && ` by ${memory.author}`],
     Commit: memory.commit && h("span", { class: "ref" }, memory.commit.slice(0, 12)),
+    Remote: memory.received_from,
     Source: `${memory.source} · about ${words.count(memory.tokens, "token")} to read`,
   };
   const filled = Object.entries(rows).filter(([, value]) => value);
   return h("dl", {}, filled.map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
 }
 
-function moment(anchor) {
-  return (memory) =>
-    h(
-      "li",
-      { "data-type": memory.type, "aria-current": memory.ref === anchor.ref && "true" },
-      h("a", { "data-key": idOf(memory), ...link({ open: idOf(memory) }) }, memory.title),
-      h("time", { title: words.moment(memory.created_at) }, words.ago(memory.created_at)),
-    );
+function moment(memory) {
+  return h(
+    "li",
+    { "data-type": memory.type, "aria-current": memory.anchor && "true" },
+    h("a", { "data-key": idOf(memory), ...link({ open: idOf(memory) }) }, memory.title),
+    h("time", { title: words.moment(memory.created_at) }, words.ago(memory.created_at)),
+  );
 }

@@ -15,12 +15,12 @@ export async function loadFeed(state) {
   const { file, concept, since, until, retired, line, type, mode, open } = state;
   const query = state.q?.trim();
   const narrowed = { ...scope(state), file, concept, retired, line };
-  const chosen = { ...narrowed, since, until, type };
+  const chosen = { ...narrowed, since, until, type, summaries: !type };
   const shown = Number(state.shown) || PAGE;
   const [page, stats] = await Promise.all([
     query
       ? api.list("search", { ...chosen, query, mode }, shown)
-      : api.list("observations", { ...chosen, summaries: !type }, shown),
+      : api.list("observations", chosen, shown),
     api.get("stats", narrowed),
   ]);
   return () => {

@@ -43,7 +43,9 @@ export function fillFilters(state) {
 export function showFilters(state, totals) {
   const chosen = chosenTypes(state);
   const types = [...new Set([...Object.keys(totals), ...chosen])];
-  const chips = types.map((type) => typeChip(type, totals[type] ?? 0, chosen.includes(type)));
+  // The totals are not those of a search's matches, so they would mislead beside them.
+  const total = (type) => !state.q && (totals[type] ?? 0).toLocaleString();
+  const chips = types.map((type) => typeChip(type, total(type), chosen.includes(type)));
   show(byId("types"), chips);
   const active = Object.keys(REMOVABLE).filter((name) => state[name]);
   show(
@@ -63,7 +65,7 @@ function typeChip(type, total, pressed) {
     "button",
     { class: "chip", "data-type": type, "data-key": type, "aria-pressed": `${pressed}`, onclick },
     type,
-    h("span", { class: "total" }, total.toLocaleString()),
+    total && h("span", { class: "total" }, total),
   );
 }
 

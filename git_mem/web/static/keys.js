@@ -30,8 +30,10 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
 }
 
 function focusSearch() {
-  go({ view: "" });
+  go({ view: "", open: "" });
+  // The next key may come before the page is drawn again, and a hidden box cannot take it.
   byId("memories").hidden = false;
+  byId("detail").hidden = true;
   search.select();
   search.focus();
 }

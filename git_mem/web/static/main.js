@@ -1,5 +1,6 @@
 // The page is a function of its address and the store. When either changes, it is drawn again.
 
+import { forgetAnswers } from "./api.js";
 import { loadBranches } from "./branches.js";
 import { loadDetail } from "./detail.js";
 import { byId } from "./dom.js";
@@ -12,6 +13,7 @@ import { current } from "./state.js";
 
 let busy = false;
 let outdated = false;
+let listShown = "";
 
 /** However many calls come while one is loading, they cause one more load. */
 async function refresh() {
@@ -34,6 +36,10 @@ async function draw() {
   const loaded = await Promise.allSettled(parts.map((load) => load(state)));
   if (address !== location.hash) return;
   for (const { value: drawPart } of loaded) drawPart?.();
+  // Another list starts at its top; opening a memory, or showing more, keeps the place.
+  const list = JSON.stringify({ ...state, open: undefined, shown: undefined });
+  if (listShown && list !== listShown) scrollTo(0, 0);
+  listShown = list;
   const problem = loaded.find(({ reason }) => reason)?.reason.message ?? "";
   byId("problem").textContent = problem;
   byId("problem").hidden = !problem;
@@ -44,10 +50,15 @@ function navigate() {
   refresh();
 }
 
+function reload() {
+  forgetAnswers();
+  refresh();
+}
+
 addEventListener("hashchange", navigate);
-addEventListener("refresh", refresh);
+addEventListener("storechange", reload);
 watchHeader();
 watchFilters();
 watchKeys();
-watchServer(refresh);
+watchServer(reload);
 navigate();

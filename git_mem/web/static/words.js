@@ -4,7 +4,7 @@ const EVIDENCE = {
   ancestry: "the branch’s commits are in the trunk’s history",
   blobs: "one trunk commit holds every file as the branch left it",
   "merge-tree": "merging the branch again would change nothing",
-  "local-squash": "git’s hooks saw the squash begin and end",
+  "local-squash": "the hooks saw it being squashed",
   user: "you adopted it yourself",
   import: "it arrived already adopted",
 };

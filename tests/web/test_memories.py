@@ -1,0 +1,136 @@
+import shutil
+import time
+
+import pytest
+
+from tests.web.serving import titles
+
+RECORDS = [
+    {
+        "title": "Sessions never expire",
+        "type": "bugfix",
+        "created_at": "2026-03-01T10:00:00Z",
+        "concepts": ["gotcha"],
+        "files_modified": ["src/auth/session.py"],
+    },
+    {"title": "Round tax per invoice", "type": "decision", "created_at": "2026-03-02T23:30:00Z"},
+    {"request": "Fix the sessions", "type": "summary", "created_at": "2026-03-03T10:00:00Z"},
+    {"title": "Sessions hold a cart", "created_at": "2026-03-04T10:00:00Z"},
+    {"title": "Posts are Markdown", "project": "blog", "created_at": "2026-03-05T10:00:00Z"},
+]
+EXPIRE, TAX, FIX, CART, POSTS = (r.get("title") or r["request"] for r in RECORDS)
+
+
+@pytest.fixture(autouse=True)
+def stocked(repo):
+    repo.load(*RECORDS)
+
+
+def test_routes_give_the_records_that_the_command_line_gives(repo, client):
+    repo.feature("a")
+    for path, command in {
+        "/api/observations": ["log"],
+        "/api/observations?all=true": ["log", "--all"],
+        "/api/observations?project=shop/a": ["log", "--project", "shop/a"],
+        "/api/summaries": ["log", "--type", "summary"],
+        "/api/search?query=sessions": ["search", "sessions"],
+        "/api/timeline?anchor=2": ["timeline", "2"],
+    }.items():
+        assert client.get(path).json()["items"] == repo.json(*command) != [], path
+    assert [client.get("/api/observations/1").json()] == repo.json("show", 1)
+    for path in ("/api/summaries/1", "/api/summaries/S1", "/api/observations/S1"):
+        assert client.get(path).json()["title"] == FIX
+    context = client.get("/api/context/inject").json()
+    assert context["text"].strip() == repo.mem("context")
+    assert TAX in context["text"]
+
+
+def test_pages_cover_every_memory_once(client):
+    for path, expected in {
+        "/api/observations?": [CART, TAX, EXPIRE],
+        "/api/search?q=sessions&summaries&order=oldest&": [EXPIRE, FIX, CART],
+    }.items():
+        first, last = (client.get(f"{path}limit=2&offset={offset}") for offset in (0, 2))
+        assert titles(first) + titles(last) == expected
+        assert (first.json()["has_more"], last.json()["has_more"]) == (True, False)
+
+
+def test_filters_narrow_a_list_under_either_spelling(client):
+    for query, expected in {
+        "type=Bugfix,decision": [TAX, EXPIRE],
+        "obs_type=bugfix&type=decision": [TAX, EXPIRE],
+        "concepts=gotcha": [EXPIRE],
+        "file=./src/auth/": [EXPIRE],
+        "since=2026-03-02&until=2026-03-02": [TAX],
+        "dateStart=2026-03-02&dateEnd=2026-03-02": [TAX],
+        "summaries=true": [CART, FIX, TAX, EXPIRE],
+        "project=blog": [POSTS],
+        "all_projects=1&limit=2": [POSTS, CART],
+        "type=&project=&since=": [CART, TAX, EXPIRE],
+        "concept=x') OR 1=1 --": [],
+    }.items():
+        assert titles(client.get(f"/api/observations?{query}")) == expected, query
+
+
+def test_a_timeline_is_anchored_by_id_or_by_words(client):
+    for anchor in ("anchor=2", "anchor=%232", "anchor=tax", "query=invoice"):
+        response = client.get(f"/api/timeline?{anchor}&depth_before=0&depth_after=1")
+        assert titles(response) == [TAX, FIX]
+        assert [memory["anchor"] for memory in response.json()["items"]] == [True, False]
+
+
+def test_search_says_when_it_could_not_use_the_mode_asked_for(client):
+    found = client.get("/api/search?q=tax&mode=semantic").json()
+    assert found["mode"] == "keyword"
+    assert "mem.semantic" in found["note"]
+
+
+def test_an_archived_memory_is_hidden_until_it_is_restored(repo, client):
+    assert client.post("/api/observations/2/archive").json()["archived_at"]
+    assert TAX not in repo.titles()
+    assert TAX in titles(client.get("/api/observations?retired=true"))
+    assert client.post("/api/observations/2/restore").json()["archived_at"] is None
+    assert TAX in titles(client.get("/api/observations"))
+
+
+def test_stats_count_by_type_and_by_the_users_own_day(client, monkeypatch):
+    monkeypatch.setenv("TZ", "EET-2")
+    time.tzset()
+    assert client.get("/api/stats?until=2026-03-03").json() == {
+        "project": "shop",
+        "observations": 2,
+        "summaries": 1,
+        "types": {"bugfix": 1, "decision": 1, "summary": 1},
+        "activity": [
+            {"day": "2026-03-01", "types": {"bugfix": 1}},
+            {"day": "2026-03-03", "types": {"decision": 1, "summary": 1}},
+        ],
+    }
+
+
+def test_projects_are_listed_with_the_servers_own_marked(client):
+    listed = client.get("/api/projects").json()["items"]
+    assert [(p["name"], p["current"], p["observations"], p["summaries"]) for p in listed] == [
+        ("blog", False, 1, 0),
+        ("shop", True, 3, 1),
+    ]
+
+
+def test_outside_a_repository_the_whole_store_is_served(client_in, tmp_path):
+    client = client_in(tmp_path)
+    assert client.get("/api/health").json()["project"] is None
+    assert titles(client.get("/api/observations")) == [POSTS, CART, TAX, EXPIRE]
+    assert POSTS in client.get("/api/context/inject?project=blog").json()["text"]
+    refusal = client.get("/api/context/inject")
+    assert (refusal.status_code, "'project'" in refusal.text) == (400, True)
+
+
+def test_serving_outlives_the_worktree_and_then_the_repository(repo, client_in):
+    tree = repo.feature("a")
+    client = client_in(tree.path)
+    assert "note-a" in titles(client.get("/api/observations"))
+    repo.git("worktree", "remove", tree.path)
+    assert titles(client.get("/api/observations")) == [CART, TAX, EXPIRE]
+    shutil.rmtree(repo.path)
+    assert titles(client.get("/api/observations?project=shop")) == [CART, TAX, EXPIRE]
+    assert [line["branch"] for line in client.get("/api/lines").json()["items"]] == ["a"]
