@@ -12,6 +12,8 @@ from git_mem.capture import shell, spool, steps
 from git_mem.store.admission import digest
 from git_mem.text import storable
 
+_MOMENT = ("branch", "commit", "line", "at")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
@@ -99,14 +101,23 @@ class Work:
         wrote = any(shell.writes(run.text) for run in self.commands if not run.failed)
         return bool(self.edits or self.touched or wrote)
 
+    @property
+    def is_committed(self) -> bool:
+        """Whether its last commit holds all that it did."""
+        uncommitted = self.last.uncommitted
+        edited_at = self.edits[-1].commit if self.edits else self.base
+        is_left_out = any(path in (uncommitted or ()) for path in self.files_modified)
+        return uncommitted == {} or (self.last.commit != edited_at and not is_left_out)
+
 
 def turn_key(events: Sequence[Event]) -> str:
     """The same for a turn whether its hooks or its transcript told of it."""
     first = events[0]
     if first.kind == spool.PROMPT and first.turn:
         return digest(json.dumps([first.session, first.turn]))
-    said = [(event.text, *event.paths) for event in events if event.text or event.action]
-    return digest(json.dumps([first.session, said]))
+    said = [event.text for event in events if event.text]
+    edited = [event.paths for event in events if event.action == steps.EDIT]
+    return digest(json.dumps([first.session, said, edited]))
 
 
 def by_line(events: Sequence[Event]) -> list[Work]:
@@ -135,7 +146,9 @@ def worth_keeping(works: Sequence[Work]) -> list[Work]:
     The closing words tell of all the work, and must not reach the trunk before that work does.
     """
     changed = [work for work in works if work.changed_something]
-    return changed or [work for work in works if work.steps][:1] or list(works[:1])
+    # Merging the turn's own branch is not a second piece of work.
+    own = [w for w in changed if w.edits or not any(shell.merges(run.text) for run in w.commands)]
+    return own or changed or [work for work in works if work.steps][:1] or list(works[:1])
 
 
 def _groups(events: Sequence[Event]) -> list[list[Event]]:
@@ -149,6 +162,7 @@ def _groups(events: Sequence[Event]) -> list[list[Event]]:
                 # Work begun on one branch and then given its own goes with the new one.
                 groups.setdefault(event.where, []).extend(groups.pop(before.where, []))
             else:
-                event = replace(event, branch=before.branch, commit=before.commit, line=before.line)
+                # As in `git commit && git switch main`, it began on the branch that it left.
+                event = replace(event, **{name: getattr(before, name) for name in _MOMENT})
         groups.setdefault(event.where, []).append(event)
     return list(groups.values())

@@ -130,7 +130,7 @@ def _moment(work: Work) -> Moment:
         at=last.at,
         line_uid=last.line,
         worktree=storable(os.path.basename(last.root)),
-        clean=last.uncommitted == {},
+        clean=work.is_committed,
     )
 
 

@@ -75,12 +75,10 @@ def step_fields(
     tool, cwd = string(payload, "tool_name"), string(payload, "cwd")
     if _is_skipped(tool, skipped) or (step.action == steps.RUN and shell.is_ours(step.text)):
         return None
-    paths = relative(step.paths, cwd, root)
-    if step.action == steps.RUN:
-        paths = [path for path in paths if os.path.isfile(os.path.join(root, path))]
-    elif len(paths) < len(set(step.paths[:_MOST_PATHS])):
+    paths = files_of(step, cwd, root)
+    if step.action != steps.RUN and len(paths) < len(set(step.paths[:_MOST_PATHS])):
         return None  # a file from outside the repository
-    mentioned = [path for path in relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
+    mentioned = [path for path in _relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
     if ignores_any([*paths, *mentioned]):
         return None
     return {
@@ -93,7 +91,13 @@ def step_fields(
     }
 
 
-def relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
+def files_of(step: steps.Step, cwd: str, root: str) -> list[str]:
+    """The worktree's files that a step read or edited. A command's words must exist as such."""
+    paths = _relative(step.paths, cwd, root)
+    return [p for p in paths if step.action != steps.RUN or os.path.isfile(os.path.join(root, p))]
+
+
+def _relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
     """Those of `paths`, as typed in `cwd`, that are inside `root`; relative to it and with `/`."""
     top, found = os.path.join(root, ""), []
     for path in dict.fromkeys(paths[:_MOST_PATHS]):

@@ -57,7 +57,7 @@ class Recorder:
                 return worktree, None
             worktree = holder
         if self.has_folder_blocks:
-            marks.extend(worktree, session, intake.relative(step.paths, cwd, worktree.root))
+            marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
         skipped = self._settings.items("skipTools")
         return worktree, intake.step_fields(
             payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any

@@ -84,6 +84,10 @@ def only_looks(command: str) -> bool:
     )
 
 
+def merges(command: str) -> bool:
+    return any(stage[:2] == ["git", "merge"] for stage in stages(command))
+
+
 def starts_a_branch(command: str) -> bool:
     return bool(re.search(_NEW_BRANCH, command))
 

@@ -11,6 +11,8 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from git_mem import files
+
 PROMPT, STEP, SUBAGENT, REPORT, STOP, END = "prompt", "step", "subagent", "report", "stop", "end"
 # A turn that has been silent for this long will get no Stop: its client was killed.
 ABANDONED_SECONDS = 3600
@@ -30,13 +32,14 @@ class Spool:
     def put(self, event: Mapping[str, object]) -> None:
         name = f"{time.time_ns():020}-{os.getpid()}.{tag(str(event['session']))}.{event['kind']}"
         os.makedirs(self.home, 0o700, exist_ok=True)
-        replace_file(os.path.join(self._folder, name), json.dumps(event).encode())
+        _write(os.path.join(self._folder, name), json.dumps(event).encode())
 
     def conversations(self) -> dict[str, list[str]]:
         """The names of each conversation's events, oldest first, by its tag."""
         found: dict[str, list[str]] = {}
         for name in _listing(self._folder):
-            if name[:20].isdigit() and name.count(".") >= 2:
+            # A file that is still being written has more parts to its name.
+            if name[:20].isdigit() and identity(name).count(".") == 2:
                 found.setdefault(name.split(".")[1], []).append(name)
         return found
 
@@ -54,7 +57,7 @@ class Spool:
     def retire(self, names: Sequence[str]) -> None:
         """Move a turn's events out of the queue."""
         kept = os.path.join(self.home, _PROCESSED, f"{identity(names[0])}.jsonl")
-        replace_file(kept, b"".join(self.read(name) + b"\n" for name in names))
+        _write(kept, b"".join(self.read(name) + b"\n" for name in names))
         # Last first: what a crash leaves is then still known by the turn's first event.
         for name in reversed(names):
             os.remove(os.path.join(self._folder, name))
@@ -98,14 +101,9 @@ def queued_files(home: str) -> Iterator[str]:
     return _files(os.path.join(home, _QUEUED))
 
 
-def replace_file(path: str, data: bytes) -> None:
-    """Readers see all of the new content or none of it."""
-    folder = os.path.dirname(path)
-    os.makedirs(folder, 0o700, exist_ok=True)
-    partial = os.path.join(folder, f"partial-{os.getpid()}")
-    with open(partial, "wb") as file:
-        file.write(data)
-    os.replace(partial, path)
+def _write(path: str, content: bytes) -> None:
+    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+    files.replace(path, content, 0o600)
 
 
 def _files(top: str) -> Iterator[str]:

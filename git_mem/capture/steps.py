@@ -23,7 +23,11 @@ class Step:
     """Its text is redacted and trimmed. Its paths are still as the agent gave them."""
 
     def __init__(self, action: str, text: str = "", paths: list[str] | None = None) -> None:
-        self.action, self.text, self.paths = action, text, list(filter(None, paths or []))
+        self.action, self.text, self.paths = (
+            action,
+            text,
+            [p for p in paths or [] if p and "\0" not in p],
+        )
         self.mentions: list[str] = []  # a command's words, which may or may not be paths
         self.output, self.failed = "", False
 

@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from git_mem import logbook
+from git_mem import files, logbook
 from git_mem.capture import spool, summaries
 from git_mem.capture.filing import is_captured
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft, Memory
@@ -17,6 +18,7 @@ from git_mem.vectors import indexing
 _MARK = "[forgotten]"
 # A line shorter than this is as likely to be in another text by chance.
 _LEAST_CHARACTERS = 12
+_LEAST_IN_A_TITLE = 4
 
 
 def erase(store: Store, forgotten: Sequence[Memory]) -> None:
@@ -24,7 +26,7 @@ def erase(store: Store, forgotten: Sequence[Memory]) -> None:
     phrases = _phrases(forgotten)
     with store.transaction():
         emptied = _rewrite_summaries(store, forgotten, phrases)
-        prompts.blank(store, lambda text: _overlaps(text, phrases))
+        prompts.censor(store, lambda text: _struck(text, phrases))
     if emptied:
         indexing.erase(store, [summary.ref for summary in emptied])
     _erase_events(store.home, {m.session for m in forgotten if m.session is not None}, phrases)
@@ -35,18 +37,19 @@ def _phrases(memories: Sequence[Memory]) -> list[str]:
     """The pieces in which the memories' text could turn up elsewhere, longest first."""
     lines = {line.strip(" …") for memory in memories for line in memory.body.split("\n")}
     titles = {memory.title.rstrip("…") for memory in memories}
-    found = titles | {line for line in lines if len(line) >= _LEAST_CHARACTERS}
-    return sorted(filter(None, found), key=len, reverse=True)
-
-
-def _overlaps(text: str, phrases: Sequence[str]) -> bool:
-    is_distinct = len(text) >= _LEAST_CHARACTERS
-    return any(phrase in text or (is_distinct and text in phrase) for phrase in phrases)
+    found = {title for title in titles if len(title) >= _LEAST_IN_A_TITLE}
+    found |= {line for line in lines if len(line) >= _LEAST_CHARACTERS}
+    return sorted(found, key=len, reverse=True)
 
 
 def _struck(text: str, phrases: Sequence[str]) -> str:
     for phrase in phrases:
-        text = text.replace(phrase, _MARK)
+        if len(text) >= _LEAST_CHARACTERS and text in phrase:
+            return _MARK
+        if len(phrase) >= _LEAST_CHARACTERS:
+            text = text.replace(phrase, _MARK)
+        elif phrase in text:
+            text = re.sub(rf"(?a)(?<!\w){re.escape(phrase)}(?!\w)", _MARK, text)
     return text
 
 
@@ -115,7 +118,7 @@ def _erase_events(home: str, sessions: set[str], phrases: Sequence[str]) -> None
                 if name in event
             }
             if event | words != event:
-                spool.replace_file(path, json.dumps(event | words).encode())
+                files.replace(path, json.dumps(event | words).encode())
 
 
 def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
@@ -124,7 +127,7 @@ def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
             path = os.path.join(home, name)
             text = _content(path).decode(errors="replace")
             if (struck := _struck(text, phrases)) != text:
-                spool.replace_file(path, struck.encode())
+                files.replace(path, struck.encode())
 
 
 def _content(path: str) -> bytes:

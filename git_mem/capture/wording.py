@@ -51,10 +51,9 @@ def gist(text: str, least: int = 1) -> str:
 def title_of_change(request: str, closing: str, commit: str) -> str:
     """What the agent says it did, if it says so briefly; else its commit, else what was asked."""
     said = gist(closing, 2)
+    asked = gist(request, 2).removesuffix("?")
     is_brief = len(said) <= TITLE_WIDTH and re.match(_DEED, said)
-    return headline(
-        (said if is_brief else "") or commit or gist(request, 2) or said or gist(request)
-    )
+    return headline((said if is_brief else "") or commit or asked or said or gist(request))
 
 
 def title_of_finding(request: str, closing: str) -> str:
@@ -99,7 +98,7 @@ def next_steps(closing: str) -> str:
     """What the agent says is left to do: marked sentences, and the list under such a heading."""
     marker = r"(?i)\b(?:next steps?|to-?do|follow-?ups?|remaining|still (?:needs?|to do)|not yet)\b"
     listed = re.search(
-        r"(?im)^\W*(?:next steps?|to-?do|remaining)\W*\n((?:\s*[-*\d].*\n?)+)", closing
+        r"(?im)^[#* ]*(?:next steps?|to-?do|remaining)[:* ]*\n((?:\s*[-*\d].*\n?)+)", closing
     )
     found = (
         sentences(listed[1]) if listed else [s for s in sentences(closing) if re.search(marker, s)]

@@ -13,6 +13,7 @@ from git_mem.capture import intake, spool, trouble
 from git_mem.capture.live import Recorder
 from git_mem.capture.sifting import Json, mapping, string
 from git_mem.config import store_home
+from git_mem.errors import GitError
 from git_mem.git.glance import Worktree
 
 _STARTS = ("SessionStart", "SubagentStart")
@@ -34,37 +35,44 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
-    name, kind = string(payload, "hook_event_name"), intake.kind_of(payload)
-    cwd = os.path.abspath(string(payload, "cwd"))
-    worktree = Worktree.around(cwd) if kind or name in _STARTS else None
+    name, cwd = string(payload, "hook_event_name"), os.path.abspath(string(payload, "cwd"))
+    worktree = Worktree.around(cwd) if intake.kind_of(payload) or name in _STARTS else None
     if worktree is None:
         return {}
-    home = None
     try:
-        if (settings := worktree.settings()) is None:
-            return {}
-        home = store_home(settings)
-        recorder = Recorder(client, worktree, settings)
-        if kind:
-            recorder.take(kind, {**payload, "cwd": cwd})
-        if kind == spool.STOP and recorder.has_folder_blocks:
-            from git_mem.hooks import agent_pauses
-
-            agent_pauses.end_turn(worktree, home)
-        if kind in (spool.STOP, spool.END) and name not in _STARTS:
-            _wake_for(recorder, worktree)
-    except Exception as error:  # noqa: BLE001
-        if home is None and not worktree.mentions_setup():
-            return {}
-        home = home or store_home()
-        trouble.note(home, worktree.common_dir, logbook.explain(home, error))
-    if name not in _STARTS:
+        settings = worktree.settings()
+    except GitError as error:
+        return _report(worktree, store_home(), error) if worktree.mentions_setup() else {}
+    if settings is None:
         return {}
+    home = store_home(settings)
+    reply: Json = {}
+    try:
+        _record(Recorder(client, worktree, settings), worktree, {**payload, "cwd": cwd})
+    except Exception as error:  # noqa: BLE001
+        reply = _report(worktree, home, error)
+    if name not in _STARTS:
+        return reply
     from git_mem.hooks import agent_pauses
 
-    return agent_pauses.start(name, worktree, home)
+    return {**reply, **agent_pauses.start(name, worktree, home)}
 
 
-def _wake_for(recorder: Recorder, worktree: Worktree) -> None:
-    if recorder.spool.conversations():
-        background.wake(recorder.spool.home, worktree.main_folder)
+def _record(recorder: Recorder, worktree: Worktree, payload: Json) -> None:
+    kind, home = intake.kind_of(payload), recorder.spool.home
+    if kind:
+        recorder.take(kind, payload)
+    if kind == spool.STOP and recorder.has_folder_blocks:
+        from git_mem.hooks import agent_pauses
+
+        agent_pauses.end_turn(worktree, home)
+    has_ended = kind in (spool.STOP, spool.END) and payload["hook_event_name"] not in _STARTS
+    if has_ended and recorder.spool.conversations():
+        background.wake(home, worktree.main_folder)
+
+
+def _report(worktree: Worktree, home: str, error: Exception) -> Json:
+    """The user hears of a failure when it begins, and at each start for as long as it stands."""
+    message, is_news = logbook.explain(home, error), trouble.last(worktree.common_dir) is None
+    trouble.note(home, worktree.common_dir, message)
+    return {"systemMessage": f"git mem: capture failed: {message}"} if is_news else {}

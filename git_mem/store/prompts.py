@@ -36,8 +36,8 @@ def add_if_new(
     return True
 
 
-def blank(store: Store, should_go: Callable[[str], bool]) -> None:
-    """Erase the text of some prompts. Their rows stay, so that no import brings them back."""
-    for row in store.rows("SELECT id, text FROM prompts WHERE text != ''"):
-        if should_go(row["text"]):
-            store.update("prompts", row["id"], text="")
+def censor(store: Store, edit: Callable[[str], str]) -> None:
+    """Pass every prompt through `edit`. Keys stay, so that no import brings the old text back."""
+    for row in store.rows("SELECT id, text FROM prompts"):
+        if (text := edit(row["text"])) != row["text"]:
+            store.update("prompts", row["id"], text=text)

@@ -52,6 +52,8 @@ class Locator:
         for root in (self._main, self._repo.root):
             if hashlib.sha256(os.fsencode(root)).hexdigest() == event.get("root_hash"):
                 return root
+        if file.parent.name == "chats":
+            return self._main if normalise_name(file.parent.parent.name) in self._names else ""
         return self._repo.root if self._were_chosen else ""
 
     def _root_of(self, folder: str) -> str | None:
