@@ -85,12 +85,17 @@ def best(view: View, query: str) -> Memory:
 def _understand(view: View, text: str, eligible: Eligible) -> Query:
     """What looks like syntax may be part of a pasted message. The memories say which."""
     query, store = queries.parse(text), view.store
-    if query.operators and keywords.containing(store, text, eligible, 1, capitals=query.operators):
-        return queries.plain(text)
-    quoting = replace(eligible, condition=query.condition)
-    if query.is_sentence and not matching.newest(store, quoting, 1):
-        return queries.plain(text)
-    return query
+    if query.condition is None:
+        return query
+    if operators := queries.surroundings(text):
+        is_text = all(
+            any(keywords.containing(store, run, eligible, 1, capitals=operator) for run in runs)
+            for operator, runs in operators
+        )
+    else:
+        quoting = replace(eligible, condition=query.condition)
+        is_text = query.is_sentence and not matching.newest(store, quoting, 1)
+    return queries.plain(text) if is_text else query
 
 
 def _rank(

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-KEYWORD_WEIGHT = 0.5
+KEYWORD_WEIGHT = 0.35
 STALE_WEIGHT = 0.5
 
 

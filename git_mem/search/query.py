@@ -31,7 +31,6 @@ class Query:
     terms: tuple[str, ...]  # what keyword search ranks by
     meaning: str  # what is embedded
     condition: Condition | None = None  # what every result must meet
-    operators: tuple[str, ...] = ()
     is_sentence: bool = False  # it has several bare words and no operator
 
 
@@ -52,8 +51,7 @@ def plain(text: str) -> Query:
 
 def parse(text: str) -> Query:
     tokens = [token for token in _TOKEN.findall(text) if token in "()" or terms.split(token)]
-    operators = tuple(operator for operator in OPERATORS if operator in tokens)
-    if not operators:
+    if set(tokens).isdisjoint(OPERATORS):
         return _with_phrases(text, tokens)
     if len(tokens) > MOST_TERMS:  # pasted SQL, say
         return plain(text)
@@ -62,7 +60,22 @@ def parse(text: str) -> Query:
     if condition is None:
         return plain(text)
     ranked = dict.fromkeys(term for wanted in parser.wanted for term in terms.of(wanted))
-    return Query(tuple(ranked)[:MOST_TERMS], " ".join(parser.wanted), _eased(condition), operators)
+    return Query(tuple(ranked)[:MOST_TERMS], " ".join(parser.wanted), _eased(condition))
+
+
+def surroundings(text: str) -> list[tuple[str, list[str]]]:
+    """Each operator, with the runs of three words that it is in: `NOT NULL constraint`."""
+    every = text.split()
+    windows = [every[start : start + 3] for start in range(max(len(every) - 2, 1))]
+    return [
+        (operator, [" ".join(window) for window in windows if operator in _bare(window)])
+        for operator in OPERATORS
+        if operator in _bare(every)
+    ]
+
+
+def _bare(every: list[str]) -> list[str]:
+    return [word.strip("()") for word in every]
 
 
 def _with_phrases(text: str, tokens: list[str]) -> Query:

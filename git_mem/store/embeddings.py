@@ -49,6 +49,12 @@ def tally(store: Store, model_id: int | None) -> tuple[int, int]:
     return embedded, unembedded
 
 
+def dimensions(store: Store, model_id: int) -> int:
+    """The length of a model's stored vectors, or 0 if it has none."""
+    sql = "SELECT length(vectors) / chunks / 2 FROM embeddings WHERE model_id = ? LIMIT 1"
+    return store.number(sql, [model_id])
+
+
 def waiting(store: Store, model_id: int) -> list[Ref]:
     """The memories that have no vectors yet, the last stored first."""
     expected, found = tally(store, model_id)[1], list[Ref]()

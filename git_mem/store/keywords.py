@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from git_mem.model import Draft, Ref
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from git_mem.store.matching import Eligible
 
 # The weights of title, body, labels and parts.
-_RANK = "bm25(2, 1, 1, 1)"
+_RANK = "bm25(keywords, 1.5, 1, 1, 1)"
 _TEXT = "(title || ' ' || body || ' ' || labels)"
 
 
@@ -38,25 +38,29 @@ def ranked(
 ) -> dict[int, float]:
     """The BM25 scores of the eligible memories that best match any of `phrases`, by Ref."""
     test, values = eligible.holds("keywords.rowid")
-    # FTS5 yields rows in rank order, so the test runs only until the limit is reached.
+    # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
+    phrases += tuple(phrase for phrase in phrases if " " not in phrase)
     rows = store.rows(
-        f"SELECT rowid, -rank FROM keywords(?, ?) WHERE {test} ORDER BY rank LIMIT ?",
-        [words.any_phrase(phrases), _RANK, *values, limit],
+        f"SELECT rowid, -{_RANK} FROM keywords(?) WHERE {test} ORDER BY 2 DESC, 1 DESC LIMIT ?",
+        [words.any_phrase(phrases), *values, limit],
     )
     return {row[0]: row[1] for row in rows}
 
 
 def containing(
-    store: Store, text: str, eligible: Eligible, limit: int, *, capitals: Sequence[str] = ()
+    store: Store, text: str, eligible: Eligible, limit: int, *, capitals: str = ""
 ) -> list[int]:
     """Eligible memories that hold `text`, punctuation and all, and `capitals` in that very case."""
     test, values = eligible.holds("keywords.rowid")
-    tests = {f"instr(lower({_TEXT}), lower(?))": words.spaced(text)}
+    tests = {
+        f"instr(lower({_TEXT}), lower(?))": words.spaced(text),
+        f"instr({_TEXT}, ?)": capitals,
+    }
     if any(map(str.isalnum, text)):
         tests["keywords MATCH ?"] = words.any_phrase((text,))
-    sql = " AND ".join([*tests, *(f"instr({_TEXT}, ?)" for _ in capitals), test])
     rows = store.rows(
-        f"SELECT rowid FROM keywords WHERE {sql} ORDER BY rowid DESC LIMIT ?",
-        [*tests.values(), *capitals, *values, limit],
+        f"SELECT rowid FROM keywords WHERE {' AND '.join([*tests, test])} "
+        "ORDER BY rowid DESC LIMIT ?",
+        [*tests.values(), *values, limit],
     )
     return [row[0] for row in rows]

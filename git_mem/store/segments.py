@@ -14,12 +14,12 @@ class Segment:
     file: str
     bytes: int
     checksum: int
-    outdated: bool  # its file holds a vector that the store no longer does
+    outdated: int  # 1 if its file holds a vector that the store no longer does
 
 
 def every(store: Store, model_id: int | None = None) -> list[Segment]:
     rows = store.rows("SELECT * FROM segments WHERE model_id = coalesce(?, model_id)", [model_id])
-    return [Segment(**dict(row) | {"outdated": bool(row["outdated"])}) for row in rows]
+    return [Segment(*row) for row in rows]
 
 
 def loose(store: Store, model_id: int) -> int:
@@ -34,11 +34,11 @@ def gather(store: Store, model_id: int, most: int) -> Segment:
         f"UPDATE embeddings SET segment_id = ? WHERE rowid IN (SELECT rowid {_LOOSE} LIMIT ?)",
         [number, model_id, most],
     )
-    return Segment(number, model_id, "", 0, 0, outdated=True)
+    return Segment(number, model_id, "", 0, 0, outdated=1)
 
 
 def set_file(store: Store, segment: Segment, file: str, size: int, checksum: int) -> None:
-    store.update("segments", segment.id, file=file, bytes=size, checksum=checksum, outdated=False)
+    store.update("segments", segment.id, file=file, bytes=size, checksum=checksum, outdated=0)
 
 
 def remove(store: Store, segment: Segment) -> None:

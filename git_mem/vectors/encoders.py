@@ -118,8 +118,7 @@ class _Chosen:
     """Any model that sentence-transformers can load, on the best device that it finds."""
 
     def __init__(self, model: Model, *, may_download: bool) -> None:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+        models.quieten_hub()
         from sentence_transformers import SentenceTransformer
 
         try:

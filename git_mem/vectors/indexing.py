@@ -42,9 +42,9 @@ def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
     model = Model.of(settings)
     record = embeddings.model(store, model.key)
-    problem = model.missing_extra or (record and (record.problem or _damage(store, record)))
+    trouble = record.problem or _damage(store, record) if record else None
     embedded, waiting = embeddings.tally(store, record.id if record else None)
-    return Health(model.name, model.downloaded, embedded, waiting, problem)
+    return Health(model.name, model.downloaded, embedded, waiting, model.missing_extra or trouble)
 
 
 def announce(store: Store, settings: Settings) -> None:
@@ -116,6 +116,12 @@ def erase(store: Store, refs: Sequence[Ref]) -> None:
         files.repair(store)
 
 
+def check_fit(store: Store, model_id: int, dimensions: int) -> None:
+    """A name can come to mean another model, as when a folder's content is replaced."""
+    if embeddings.dimensions(store, model_id) not in (0, dimensions):
+        raise ModelError("the embedding model has changed; run `git mem index --rebuild`")
+
+
 def _damage(store: Store, record: ModelRecord) -> str | None:
     if all(files.is_whole(store, segment) for segment in segments.every(store, record.id)):
         return None
@@ -146,7 +152,10 @@ def _load(store: Store, model: Model, record: ModelRecord) -> Encoder:
 def _embed(store: Store, model_id: int, encoder: Encoder, refs: Sequence[Ref]) -> None:
     fingerprints = embeddings.fingerprints(store, refs)
     texts = {memory.ref: chunks.of(memory) for memory in reading.get(store, fingerprints)}
+    if not texts:
+        return
     vectors = encoder.documents([text for own in texts.values() for text in own]).astype("<f2")
+    check_fit(store, model_id, vectors.shape[-1])
     with store.transaction():
         for ref, own in texts.items():
             data, vectors = vectors[: len(own)].tobytes(), vectors[len(own) :]

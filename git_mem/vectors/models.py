@@ -78,26 +78,31 @@ def download_default() -> None:
             _download(name)
 
 
+def quieten_hub() -> None:
+    """Call it before Hugging Face's client is imported, which is when that reads its settings."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
 def first_line(error: BaseException) -> str:
     """The gist of a library's error."""
     return one_line(str(error).strip().partition("\n")[0] or type(error).__name__, 200).rstrip(".")
 
 
 def _download(name: str) -> None:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, logging, utils
-
-    logging.set_verbosity_error()
+    quieten_hub()
     try:
-        with utils.disable_progress_bars():
-            hf_hub_download(
-                _REPOSITORY,
-                name,
-                revision=_REVISION,
-                cache_dir=_cache(),
-                token=False,
-                force_download=os.path.exists(default_file(name)),
-            )
+        from huggingface_hub import hf_hub_download
+
+        hf_hub_download(
+            _REPOSITORY,
+            name,
+            revision=_REVISION,
+            cache_dir=_cache(),
+            token=False,
+            force_download=os.path.exists(default_file(name)),
+        )
     except Exception as error:  # the hub lets its HTTP client's errors through
         raise ModelError(
             f"the embedding model could not be downloaded ({first_line(error.__cause__ or error)})"

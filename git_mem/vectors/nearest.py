@@ -7,12 +7,13 @@ import numpy as np
 
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
-from git_mem.vectors import files, flat
+from git_mem.vectors import files, flat, indexing
 from git_mem.vectors.encoders import Vectors
 
 
 def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int) -> list[int]:
     """The nearest of the Refs `among`, which are as `matching.every_ref` gives them."""
+    indexing.check_fit(store, model_id, len(query))
     if not among:
         return []
     scan = flat.Scan(query, np.fromstring(among, np.int64, sep=","))

@@ -1,4 +1,5 @@
 import io
+import re
 import sys
 from collections.abc import Iterator
 
@@ -9,7 +10,14 @@ from git_mem.cli import options, terminal
 from git_mem.search import engine
 
 
-@click.command("search")
+class _Search(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """No option has a space in its name, so `"--force is ignored"` is a query."""
+        queries = [f" {arg}" if re.match(r"--[^=\s]*\s", arg) else arg for arg in args]
+        return super().parse_args(ctx, queries)
+
+
+@click.command("search", cls=_Search)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @click.option(
     "--mode",

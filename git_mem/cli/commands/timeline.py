@@ -1,8 +1,7 @@
 import click
 
-from git_mem import rendering
 from git_mem.cli import options, terminal
-from git_mem.search import engine
+from git_mem.search import engine, timelines
 from git_mem.view import View
 
 
@@ -40,6 +39,5 @@ def command(
     if as_json:
         terminal.print_json([m.as_json() | {"anchor": m is anchor} for m in memories])
     else:
-        rows = rendering.index(memories, terminal.painter(view.settings))
-        marks = (">" if memory is anchor else " " for memory in memories)
-        terminal.page(view.settings, map(" ".join, zip(marks, rows, strict=True)))
+        paint = terminal.painter(view.settings)
+        terminal.page(view.settings, timelines.rows(memories, anchor, paint))

@@ -1,0 +1,22 @@
+import click
+
+
+@click.command("mcp")
+@click.option("--project", metavar="NAME", help="The project to use when a call names none.")
+@click.option("--all-projects", is_flag=True, help="Read the whole store when a call names none.")
+def command(project: str | None, all_projects: bool) -> None:
+    """Serve memories to an MCP client, on standard input and output.
+
+    The tools are search, timeline, get_observations and remember, and those of corpora. The client
+    starts this command, which exits when its input closes. `git mem init --agent NAME` registers
+    it with Claude Code, Codex or Gemini CLI.
+
+    \b
+    Example:
+      git mem mcp --project shop
+    """
+    # Listing the commands imports this module, and should not wait a second for the SDK.
+    from git_mem.mcp import server
+    from git_mem.mcp.access import Access
+
+    server.create(Access.here(project, all_projects=all_projects)).run()

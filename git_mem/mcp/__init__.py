@@ -1,0 +1,1 @@
+"""The MCP server: the same reading and writing as the command line, as tools for agents."""

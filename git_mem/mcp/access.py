@@ -1,0 +1,96 @@
+"""Opening the store for one tool call, so that each sees the latest writes, merges and settings."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from typing import Self
+
+from git_mem.errors import InputError, MemError, NotSetUpError
+from git_mem.store import lines, projects
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Access:
+    """Where the server was started, and what it reads when a call names no project."""
+
+    folder: str
+    main_worktree: str  # where it goes on from, once `folder` is removed
+    project: str | None = None
+    all_projects: bool = False
+
+    @classmethod
+    def here(cls, project: str | None = None, *, all_projects: bool = False) -> Self:
+        folder = main_worktree = os.getcwd()
+        # Whatever is wrong is for each call to report: a server that exits tells the agent nothing.
+        with suppress(MemError, OSError):
+            workspace = Workspace.open(folder)
+            main_worktree = workspace.clone.folder
+            workspace.store.close()
+        return cls(folder, main_worktree, project, all_projects)
+
+    @contextmanager
+    def reading(
+        self, project: str | None = None, cwd: str | None = None, *, unmerged: bool = False
+    ) -> Iterator[View]:
+        try:
+            view = View.open(
+                self._from(cwd),
+                project=project or (None if cwd else self.project),
+                unmerged=unmerged,
+                all_projects=self.all_projects and not cwd,
+            )
+        except NotSetUpError as error:
+            raise self._lost(error) from error
+        with closing(view.store):
+            yield view
+
+    @contextmanager
+    def anywhere(self) -> Iterator[View]:
+        """For what has an id or a name of its own, and so needs no project."""
+        view = View.open(self._from(None), all_projects=True)
+        with closing(view.store):
+            yield view
+
+    @contextmanager
+    def writing(self, project: str | None, cwd: str | None) -> Iterator[Workspace]:
+        """The worktree at hand; for another project, that project's main worktree."""
+        with self.reading(project, cwd) as view:
+            if view.project is None and view.workspace is None:
+                raise self._lost(NotSetUpError("a memory belongs to one project"))
+            here = view.workspace
+            if here and view.project in (None, here.project):
+                yield _on_the_line_named(here, view)
+            else:
+                there = _main_worktree(view)
+                with closing(there.store):
+                    yield _on_the_line_named(there, view)
+
+    def _from(self, cwd: str | None) -> str:
+        if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
+            raise InputError(f"cwd is {cwd!r}; give the absolute path of a folder that exists")
+        return cwd or (self.folder if os.path.isdir(self.folder) else self.main_worktree)
+
+    def _lost(self, error: NotSetUpError) -> NotSetUpError:
+        with self.anywhere() as view:
+            known = ", ".join(project.name for project in projects.every(view.store)[:20])
+        return NotSetUpError(f"{error}; or pass `project`, one of: {known}") if known else error
+
+
+def _main_worktree(view: View) -> Workspace:
+    for clone in projects.clones(view.store, view.project):
+        if clone.path and os.path.isdir(clone.path):
+            return Workspace.of_clone(clone)
+    raise NotSetUpError("that project has no repository here; run `git mem init` in a clone of it")
+
+
+def _on_the_line_named(workspace: Workspace, view: View) -> Workspace:
+    if view.scope.only_lines:
+        here = workspace.repo.branch()
+        if all(lines.get(view.store, line).name != here for line in view.scope.only_lines):
+            raise InputError(
+                "a memory is filed where its branch is checked out; pass that as `cwd`"
+            )
+    return workspace

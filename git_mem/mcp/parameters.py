@@ -1,0 +1,68 @@
+"""The parameters that tools share. Their names are claude-mem's, so that its prompts still work."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from git_mem import dates, text
+from git_mem.model import SUMMARY, Filters
+from git_mem.view import View
+
+Words = list[str] | str | None
+Date = str | float | None
+
+Project = Annotated[
+    str | None, Field(description="Another project (shop), or one branch of it (shop/feature).")
+]
+Cwd = Annotated[
+    str | None,
+    Field(description="Your working folder, if it is not the worktree that you started in."),
+]
+Kind = Annotated[Words, Field(description="observations, or sessions for summaries; default both.")]
+Types = Annotated[
+    Words, Field(description="Any of bugfix, feature, refactor, change, discovery, decision.")
+]
+Concepts = Annotated[Words, Field(description="Words such as gotcha or pattern.")]
+Files = Annotated[Words, Field(description="Files, folders or globs, from the repository's root.")]
+Start = Annotated[Date, Field(description="2026-03-01, or '2 weeks ago'.")]
+End = Annotated[Date, Field(description="A bare date is included.")]
+
+_OBSERVATIONS = frozenset({"observation", "observations"})
+# A summary begins with the user's request, and so stands in for claude-mem's prompts.
+_SUMMARIES = frozenset({SUMMARY, "summaries", "session", "sessions", "prompt", "prompts"})
+
+
+def filters(
+    view: View,
+    *,
+    types: tuple[Words, ...],
+    concepts: Words,
+    files: Words,
+    start: Date,
+    end: Date,
+) -> Filters:
+    """`types` may mix the kinds of record with the types of observation."""
+    named = set(text.words(word for given in types for word in items(given))) - {"all"}
+    exact = sorted(named - _OBSERVATIONS - _SUMMARIES)
+    only_summaries = named and named <= _SUMMARIES
+    return Filters(
+        types=(SUMMARY,) if only_summaries else tuple(exact),
+        summaries=not named or not named.isdisjoint(_SUMMARIES),
+        concepts=text.words(items(concepts)),
+        files=tuple(_path(view, path) for path in items(files)),
+        since=dates.parse(start) if start else None,
+        until=dates.parse(end, end_of_day=True) if end else None,
+    )
+
+
+def items(given: Words) -> list[str]:
+    """A list, or one string with commas."""
+    values = given.split(",") if isinstance(given, str) else given or []
+    return [item for value in values if (item := text.storable(value).strip())]
+
+
+def _path(view: View, path: str) -> str:
+    here = view.workspace
+    if here and view.project in (None, here.project):
+        return here.repo.relative(path, here.repo.root)
+    return path.rstrip("/")
