@@ -79,7 +79,7 @@ def _corpus(saved: dict[str, Any]) -> Corpus:
         name: tuple(value) if isinstance(value, list) else value
         for name, value in recipe["filters"].items()
     }
-    parts = {
+    parts: dict[str, Any] = {
         "recipe": Recipe(**recipe | {"filters": Filters(**chosen)}),
         "members": tuple(Member(**member) for member in saved["members"]),
         "turns": tuple(Turn(t["question"], t["answer"], tuple(t["cited"])) for t in saved["turns"]),

@@ -61,7 +61,7 @@ def _title(report: Report) -> str:
     if report.range:
         return f"{project}: {markdown.code(report.range)}"
     first, last = (dates.local(day or dates.now()).date() for day in (report.since, report.until))
-    return f"{project}: {first}" + (f" to {last}" if last != first else "")
+    return f"{project}: {first}" + (f" to {last}" if last > first else "")
 
 
 def _overview(report: Report) -> str:

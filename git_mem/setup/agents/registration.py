@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from git_mem.errors import InputError, MemError
+from git_mem.errors import InputError, MemError, NotSetUpError
 from git_mem.setup.agents import checkout, clients, editing, receipts
 from git_mem.setup.agents.clients import NAMES, Target
 from git_mem.setup.agents.receipts import Receipts
@@ -117,10 +117,14 @@ def _also_wanted_by(workspace: Workspace, target: Target, noted: Receipts) -> st
 
 def _folder_if_set_up(workspace: Workspace, uid: str) -> str | None:
     clone = projects.clone_with_uid(workspace.store, uid)
-    try:
-        return clone.folder if clone and Workspace.of_clone(clone).clone.uid == uid else None
-    except MemError:
+    if clone is None:
         return None
+    try:
+        return clone.folder if Workspace.of_clone(clone).clone.uid == uid else None
+    except NotSetUpError:
+        return None
+    except MemError:  # it is there, but cannot be asked just now
+        return clone.folder
 
 
 def _problem(target: Target) -> Problem | None:
