@@ -15,7 +15,7 @@ test-all: .venv-full/ready
 	sh scripts/install-test-tools.sh .tools
 	$(FULL)/pytest -q -n auto -m full
 	PATH="$(CURDIR)/.tools/git/bin:$$PATH" $(FULL)/pytest -q -n auto -m "not full" \
-		tests/adoption tests/folders tests/hooks tests/sync tests/worktrees
+		tests/adoption tests/doctor tests/folders tests/hooks tests/setup tests/sync tests/worktrees
 
 lint: .venv/ready
 	$(BIN)/ruff check .
@@ -36,7 +36,7 @@ bench:
 reference: .venv/ready
 	$(BIN)/python scripts/generate_reference.py
 
-.venv/ready: pyproject.toml
+.venv/ready: pyproject.toml man/git-mem.1
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -e '.[dev]'
 	touch $@

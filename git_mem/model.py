@@ -13,6 +13,13 @@ LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
 COMMIT_SOURCE = "git"
 
 
+def known_type(text: str) -> str:
+    """The type that a person typed. Only an import may bring others."""
+    if text.lower() not in TYPES:
+        raise InputError(f"{text!r} is not a type; choose from {', '.join(TYPES)}")
+    return text.lower()
+
+
 class Ref(int):
     """Names one observation (`#12`) or summary (`S12`).
 

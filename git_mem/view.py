@@ -47,7 +47,7 @@ class View:
         if all_projects and not project:
             view = replace(view, scope=_EVERYTHING, project=None)
         view = view.turned_to(project) if project else view
-        return replace(view, scope=replace(view.scope, unmerged=True)) if unmerged else view
+        return view.with_unmerged() if unmerged else view
 
     @classmethod
     def of(cls, workspace: Workspace, sight: Sight | None = None) -> View:
@@ -68,6 +68,9 @@ class View:
     def _from_outside(cls) -> View:
         settings = ambient_settings()
         return cls(Store(store_home(settings)), settings, _EVERYTHING)
+
+    def with_unmerged(self) -> View:
+        return replace(self, scope=replace(self.scope, unmerged=True))
 
     def turned_to(self, label: str) -> View:
         """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""

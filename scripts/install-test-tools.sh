@@ -12,6 +12,8 @@ from_npm() {
 from_npm husky husky@9 --ignore-scripts
 from_npm lefthook lefthook@2 --ignore-scripts
 from_npm claude @anthropic-ai/claude-code@2.1.358
+from_npm codex @openai/codex@0.177.3
+from_npm gemini @google/gemini-cli@0.72.0
 
 # Git 2.54 brought hooks in config, which are tested beside the hook files of older git.
 if [ ! -x "$tools/git/bin/git" ]; then

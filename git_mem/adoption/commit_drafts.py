@@ -26,7 +26,8 @@ _CONVENTIONAL = {
 } | dict.fromkeys(("build", "chore", "ci", "doc", "docs", "revert", "style", "test"), "change")
 _FIRST_WORDS = {
     "bugfix": "fix correct repair resolve prevent avoid stop guard handle",
-    "feature": "add implement introduce support create allow enable new offer",
+    "feature": "add implement introduce support create allow enable new offer provide expose let "
+    "build show serve accept teach",
     "refactor": "refactor rename move extract simplify split clean cleanup tidy restructure",
     "decision": "decide choose chose adopt prefer switch",
 }

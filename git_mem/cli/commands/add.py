@@ -4,8 +4,7 @@ import click
 
 from git_mem import api, text
 from git_mem.cli import options, terminal
-from git_mem.errors import InputError
-from git_mem.model import TYPES, Draft
+from git_mem.model import TYPES, Draft, known_type
 from git_mem.workspace import Workspace
 
 
@@ -59,12 +58,10 @@ def command(
     Example:
       git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
     """
-    if kind.lower() not in TYPES:
-        raise InputError(f"{kind!r} is not a type; choose from {', '.join(TYPES)}")
     workspace = Workspace.open()
     draft = Draft(
         title=title,
-        type=kind,
+        type=known_type(kind),
         narrative="\n\n".join(_standard_input() if part == "-" else part for part in paragraphs),
         concepts=text.words(concepts),
         files_modified=tuple(workspace.repo.relative(path) for path in files),
