@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from git_mem.adoption import commit_drafts
+from git_mem.adoption.sight import Sight
 from git_mem.errors import GitError
 from git_mem.git import blame, history
 from git_mem.git.blame import Blamed
@@ -61,15 +62,13 @@ def trace(workspace: Workspace, written: Sequence[Blamed], told: Collection[Ref]
     draft = _draft(repo, oid)
     found = commits.like(store, project, [oid], [fingerprint(draft)])
     mirrors = reading.get(store, [m.ref for m in found if m.commit == oid or m.line_id])
-    merge = blame.merge_that_brought(repo, oid, repo.resolve() or oid)
 
     # For each line: its tip as it was taken, and the commit that its memories were adopted at.
     taken: dict[int, tuple[str | None, str | None]] = {
         memory.line_id: (None, _adopted_at(memory)) for memory in mirrors if memory.line_id
     }
-    for landing in [oid] if taken or not merge else [oid, merge]:
-        for line_id, tip in origins.tips_taken_by(store, project, landing).items():
-            taken.setdefault(line_id, (tip if landing == oid else None, landing))
+    for line_id, tip in origins.tips_taken_by(store, project, oid).items():
+        taken.setdefault(line_id, (tip, oid))
     repeats = {*told, *(memory.ref for memory in mirrors)}
     branches = [
         _branch(workspace, line_id, tip, landing, written[0], repeats)
@@ -77,7 +76,16 @@ def trace(workspace: Workspace, written: Sequence[Blamed], told: Collection[Ref]
     ]
     if any(branch.commits and branch.adoption for branch in branches):
         draft = replace(draft, narrative=_without_squashed_log(draft.narrative))
-    return Origin(draft, len(written), _draft(repo, merge) if merge else None, branches, mirrors)
+    return Origin(draft, len(written), _merge(workspace, oid), branches, mirrors)
+
+
+def _merge(workspace: Workspace, oid: str) -> Draft | None:
+    """The merge into the trunk. One of the trunk into a branch explains nothing."""
+    repo = workspace.repo
+    tips = Sight.of(repo, workspace.settings, repo.refs()).trunk_tips
+    holder = next((tip for tip in tips if history.is_ancestor(repo, oid, [tip])), None)
+    merge = holder and blame.merge_that_brought(repo, oid, holder)
+    return _draft(repo, merge) if merge else None
 
 
 def _branch(

@@ -47,8 +47,9 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     """Explain `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, as typed in the folder `start`."""
     if not (workspace := view.workspace):
         raise NotSetUpError("why needs a repository; run it inside one")
-    typed, span = _split(target, start or os.getcwd())
-    path = workspace.repo.relative(typed, start)
+    start = start or os.getcwd()
+    typed, span = _split(target, start)
+    path = workspace.repo.relative(os.path.realpath(os.path.join(start, typed)))
     blamed = _blame(workspace.repo, path, span)
     written = Counter(line.commit for line in blamed if line.commit)
     origins: list[Origin] = []
@@ -88,7 +89,7 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
         raise InputError(f"{path} has {count(len(rows), 'line')}, so it has no {asked}")
     last = min(last, len(rows))
     try:
-        return blame.lines(repo, path, (first, last)) if rows else []
+        return blame.lines(repo, path, span and (first, last)) if rows else []
     except GitError:
         if (head := repo.resolve()) and trees.entries(repo, head, [path]):
             raise

@@ -67,8 +67,9 @@ def _judge(workspace: Workspace, found: Iterable[Trace | None], budget: int) -> 
     for trace in traces:
         watch = trace.watch
         fate = _fate(trace, (trace.baseline, trace.current) in rewritten)
-        if (trace.path, trace.baseline, fate) != (watch.path, watch.baseline, watch.fate):
-            watches.save(store, watch, trace.path, trace.baseline, fate)
+        if (trace.path, trace.baseline, fate) == (watch.path, watch.baseline, watch.fate):
+            continue
+        watches.save(store, watch, trace.path, trace.baseline, fate)
         if fate or watch.is_stale:
             affected.add(watch.ref)
     for ref, fates in watches.fates(store, affected).items():

@@ -84,17 +84,15 @@ class Inspector:
         if tip is None:
             return NO_COMMITS
         own = checkpoints.of_lines(self._store, [line.id]) if line else []
-        if history.is_ancestor(self._repo, tip, self._sight.trunk_tips):
-            return LANDED if own else NO_COMMITS
-        if line and (seqs := [found.seq for found in own if found.tip == tip]):
-            has_landed = any(each.seq >= max(seqs) for each in landings(self._store, line))
-            return LANDED if has_landed else UNLANDED
-        # It only sits on another branch's commits, or on some that landed in another form.
+        landed = [landing.seq for landing in landings(self._store, line)] if line else []
+        if seqs := [found.seq for found in own if found.tip == tip]:
+            return LANDED if max(landed, default=0) >= max(seqs) else UNLANDED
+        # It has moved on to commits that are not its own: the trunk's, or another branch's.
         others = [oid for ref, oid in self._sight.refs.items() if ref != f"{HEADS}{branch}"]
-        project = self._yard.workspace.project
-        if any(found.landed for found in checkpoints.at(self._store, project, [tip])):
-            return NO_COMMITS
-        return UNLANDED if history.reachable(self._repo, [tip], others) else NO_COMMITS
+        theirs = checkpoints.at(self._store, self._yard.workspace.project, [tip])
+        if any(each.landed for each in theirs) or not history.reachable(self._repo, [tip], others):
+            return LANDED if landed else NO_COMMITS
+        return UNLANDED
 
 
 def every(yard: Yard) -> list[Worktree]:

@@ -27,7 +27,8 @@ class Yard:
 
     @classmethod
     def of(cls, workspace: Workspace) -> Yard:
-        lock = FileLock(os.path.join(workspace.repo.common_dir, "git-mem-worktrees.lock"))
+        name = f"worktrees-{workspace.clone.id}.lock"
+        lock = FileLock(os.path.join(workspace.store.home, "locks", name))
         with lock:
             main = worktrees.main_checkout(workspace.repo)
         folder = os.path.realpath(os.path.join(main.root, FOLDER))

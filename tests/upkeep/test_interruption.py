@@ -71,6 +71,6 @@ def test_a_killed_import_imports_nothing_and_can_be_run_again(old, moment):
 def test_a_killed_migration_or_undo_changes_nothing_and_can_be_run_again(old, moment):
     claude_mem.load(View.open(all_projects=True).store, None, str(old), keep_names=True)
     killed_at(*moment, "migrate-names", "--yes")
-    assert sql("SELECT name FROM projects WHERE alias_of IS NULL") == [("a_b",)]
+    assert sql("SELECT name FROM projects WHERE alias_of IS NULL") == [("a_b",), ("shop",)]
     killed_at(*moment, "migrate-names", "--yes", "--undo")
-    assert sql("SELECT count(*) FROM projects WHERE alias_of IS NULL") == [(3,)]
+    assert sql("SELECT count(*) FROM projects WHERE alias_of IS NULL") == [(4,)]

@@ -169,6 +169,12 @@ def test_prune_removes_only_temporary_worktrees_that_hold_nothing(repo):
     assert pointer("outlives") == "shop"
 
 
+def test_work_that_a_merge_threw_away_has_not_landed(repo):
+    add(repo, "job-x").commit("a.txt")
+    repo.git("merge", "-q", "-s", "ours", "worktree-job-x")
+    assert prune(repo) == {"job-x": "its commits have not landed"}
+
+
 def test_prune_waits_for_age_and_spares_a_worktree_that_holds_another(repo):
     old, outer = add(repo, "agent-old"), add(repo, "agent-outer")
     add(repo, "agent-new")

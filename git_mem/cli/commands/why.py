@@ -1,3 +1,4 @@
+import textwrap
 from collections.abc import Iterator, Sequence
 
 import click
@@ -13,6 +14,7 @@ from git_mem.view import View
 
 _MOST_BODY_CHARACTERS = 600
 _WIDTH = 120
+_BODY_WIDTH = 100
 
 
 @click.command("why")
@@ -106,7 +108,8 @@ def _memories(memories: Sequence[Memory], paint: Paint, limit: int) -> Iterator[
 
 def _body(text: str, indent: int) -> Iterator[str]:
     rows = printable(shorten(text, _MOST_BODY_CHARACTERS)).split("\n")
-    return (" " * indent + row for row in rows if row.strip())
+    wrapped = (part for row in rows for part in textwrap.wrap(row, _BODY_WIDTH - indent))
+    return (" " * indent + part for part in wrapped)
 
 
 def _more(number: int, noun: str) -> Iterator[str]:
