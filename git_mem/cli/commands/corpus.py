@@ -24,6 +24,12 @@ def command() -> None:
     Example:
       git mem corpus build auth --file src/auth
       git mem corpus ask auth "Why do sessions last 30 minutes?"
+      git mem corpus list
+      git mem corpus prime auth
+      git mem corpus reprime auth
+      git mem corpus rebuild auth
+      git mem corpus export auth
+      git mem corpus delete auth
     """
 
 
