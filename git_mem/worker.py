@@ -37,6 +37,8 @@ def flush(workspace: Workspace) -> None:
         if outcome := str(reconcile_fully(workspace)[1]):
             logbook.say(outcome)
         drain.drain(workspace, unfinished=True)
+    if warning := queue.pending(workspace).warning:
+        logbook.say(warning)
 
 
 def hurry(workspace: Workspace, seconds: float) -> None:

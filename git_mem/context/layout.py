@@ -54,7 +54,7 @@ def conversations(summaries: Sequence[Memory], width: int) -> list[str]:
     if rows and width:
         newest = summaries[0]
         rows[1:1] = [
-            f"  {name.replace('_', ' ').capitalize()}: {_quoted(text, width)}"
+            f"  {name.replace('_', ' ').capitalize()}: {_quoted(_run_on(text), width)}"
             for name in ("narrative", *SUMMARY_FIELDS)
             if (text := getattr(newest, name)) and text.rstrip(".") != newest.title
         ]
@@ -70,6 +70,12 @@ def _legend(memories: Sequence[Memory]) -> str:
 
 def _row(memory: Memory, label: str) -> str:
     return f"{memory.ref} {label} {_quoted(memory.title, _TITLE_WIDTH)} ~{memory.tokens}"
+
+
+def _run_on(lines: str) -> str:
+    return "; ".join(filter(None, (line.strip() for line in lines.split("\n")))).replace(
+        ".; ", ". "
+    )
 
 
 def _day(memory: Memory) -> str:
