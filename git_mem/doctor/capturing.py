@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from git_mem import aftermath, worker
+from git_mem.capture import modes, trouble
 from git_mem.capture import queue as events
-from git_mem.doctor.findings import FAILURE, OK, Finding, explained
+from git_mem.doctor.findings import FAILURE, FIX, OK, Finding, explained
 from git_mem.doctor.subject import Subject
 from git_mem.llm import client
 from git_mem.text import count
@@ -17,11 +18,16 @@ def queue(subject: Subject) -> Iterator[Finding]:
     waiting = f"{count(pending.events, 'event')} waiting, the oldest since {pending.oldest}"
     if pending.failure:
         message = f"capture failed at {pending.failed_at}: {pending.failure}"
-        yield Finding(FAILURE, message, "remove the cause, then run `git mem flush`", repair)
+        yield Finding(FAILURE, message, f"remove the cause, then {FIX}", repair)
     elif pending.overdue:
         yield Finding(FAILURE, f"capture is behind: {waiting}", "run `git mem flush`", repair)
     else:
         yield Finding(OK, waiting if pending.events else "empty")
+
+
+def mode(subject: Subject) -> Iterator[Finding]:
+    modes.chosen(subject.workspace)
+    yield Finding(OK, subject.settings.text("mode"))
 
 
 def provider(subject: Subject) -> Iterator[Finding]:
@@ -36,5 +42,6 @@ def provider(subject: Subject) -> Iterator[Finding]:
 
 
 def _flush(workspace: Workspace) -> None:
+    trouble.clear(workspace.repo.common_dir)  # noted again if it still stands
     worker.flush(workspace)
     aftermath.after_change(workspace)

@@ -20,6 +20,7 @@ CHECKS: dict[str, Check] = {
     "keywords": storage.text_index,
     "folders": wiring.folders,
     "agents": wiring.agents,
+    "mode": capturing.mode,
     "queue": capturing.queue,
     "provider": capturing.provider,
     "vectors": storage.vectors,

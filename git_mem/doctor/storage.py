@@ -10,11 +10,8 @@ from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explaine
 from git_mem.doctor.subject import Subject
 from git_mem.llm import credentials
 from git_mem.store import integrity
-from git_mem.store.database import Store
 from git_mem.text import count
 from git_mem.vectors import indexing
-
-_RESTORE = "restore it from a backup, or save what `git mem export` can read and move it aside"
 
 
 def store(subject: Subject) -> Iterator[Finding]:
@@ -22,17 +19,11 @@ def store(subject: Subject) -> Iterator[Finding]:
         remedy = "restore it from a backup, or run `git mem init` to start afresh"
         missing = Finding(FAILURE, f"{subject.home} holds no memory.db", remedy)
         yield missing if subject.is_set_up else Finding(OK, f"none yet in {subject.home}")
-        return
-    opened = Store(subject.home)
-    try:
-        if faults := integrity.faults(opened):
-            yield Finding(FAILURE, f"{opened.path} is damaged: {faults[0]}", _RESTORE)
-            return
-        integrity.try_writing(opened)
-        held = count(integrity.memories(opened), "memory")
-        yield from list(_exposed(subject.home)) or [Finding(OK, f"{held} in {opened.path}")]
-    finally:
-        opened.close()
+    elif subject.store_fault:
+        yield explained(FAILURE, subject.store_fault)
+    else:
+        held = f"{count(integrity.memories(subject.store), 'memory')} in {subject.store.path}"
+        yield from list(_exposed(subject.home)) or [Finding(OK, held)]
 
 
 def text_index(subject: Subject) -> Iterator[Finding]:

@@ -1,12 +1,13 @@
 """What is being examined. Any part of it may be missing or broken."""
 
 import os
+from contextlib import closing
 from functools import cached_property
 
 from git_mem.config import Settings, store_home
-from git_mem.errors import MemError, NotSetUpError
+from git_mem.errors import NotSetUpError, StoreError
 from git_mem.git.repository import Repository, ambient_settings
-from git_mem.store import database
+from git_mem.store import database, integrity
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
@@ -46,14 +47,21 @@ class Subject:
         return self.repo
 
     @cached_property
-    def store(self) -> Store:
-        """Opening a store that is not there would create it, and hide the loss."""
-        if not self.has_store:
-            raise UnreachableError("needs a store")
+    def store_fault(self) -> str | None:
+        """Why the store, which exists, cannot be relied on, with the remedy."""
         try:
-            return Store(self.home)
-        except MemError:
-            raise UnreachableError("needs a store that opens") from None
+            with closing(Store(self.home)) as store:
+                integrity.verify(store)
+        except StoreError as error:
+            return str(error)
+        return None
+
+    @cached_property
+    def store(self) -> Store:
+        # Opening a store that is not there would create it, and hide the loss.
+        if not self.has_store or self.store_fault:
+            raise UnreachableError("needs a working store")
+        return Store(self.home)
 
     @cached_property
     def workspace(self) -> Workspace:

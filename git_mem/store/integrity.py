@@ -10,20 +10,21 @@ _REFS = " UNION ALL ".join(
 )
 
 
-def faults(store: Store) -> list[str]:
-    """What SQLite finds wrong, outside the text index. It reads the whole file."""
+def verify(store: Store) -> None:
+    """Raises StoreError if the store is damaged, read-only or locked. It reads the whole file."""
     found = (row[0] for row in store.rows("PRAGMA integrity_check"))
-    return [fault for fault in found if fault != "ok" and "FTS5" not in fault]
+    # A newer SQLite checks the text index too, whose damage loses nothing.
+    if faults := [fault for fault in found if fault != "ok" and "fts5" not in fault.lower()]:
+        raise StoreError(
+            f"{store.path} is damaged ({faults[0]}); restore it from a backup, "
+            "or save what `git mem export` can read and move it aside"
+        )
+    with store.impatient(), store.transaction(dry_run=True):
+        store.run(f"PRAGMA user_version = {store.number('PRAGMA user_version')}")
 
 
 def memories(store: Store) -> int:
     return store.number(f"SELECT count(*) FROM ({_REFS})")
-
-
-def try_writing(store: Store) -> None:
-    """Raises StoreError if the store is read-only, or stays locked."""
-    with store.impatient(), store.transaction(dry_run=True):
-        store.run(f"PRAGMA user_version = {store.number('PRAGMA user_version')}")
 
 
 def is_text_index_sound(store: Store) -> bool:

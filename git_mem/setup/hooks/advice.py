@@ -12,20 +12,26 @@ def for_unreached(layout: Layout, hooks: list[str]) -> list[str]:
     if layout.husky:
         return _for_husky(layout, hooks)
     if layout.folder.exists() and not layout.folder.is_dir():
-        return [f"core.hooksPath is {layout.folder}, which turns hooks off. Unset it."]
+        return [f"Unset core.hooksPath: {layout.folder} turns every hook off."]
     lines = []
     if managed := [hook for hook in hooks if layout.is_lefthooks(hook)]:
         lines.append(f"Merge this into {layout.shown(lefthook.local_file(layout.root))}:")
         lines += [f"  {line}" for hook in managed for line in lefthook.entry(hook).split("\n")]
     if scripts := [hook for hook in hooks if hook not in managed]:
-        reason = "other hooks link to them" if layout.is_private else "the folder is shared"
         lines += [
-            f"The hooks in {layout.shown(layout.folder)} were left alone, as {reason}.",
-            "Use git 2.54 or later and run `git mem init` again, or add a line near the top of",
-            "each of these executable shell scripts:",
+            f"The hooks in {layout.shown(layout.folder)} were left alone: {_reason(layout)}.",
+            "Either run `git mem init` with git 2.54 or later, or add these lines near the top of",
+            "those hooks. Each runs `git mem hook`, and does nothing where git mem is not set up.",
             *_calls(scripts),
         ]
     return lines
+
+
+def _reason(layout: Layout) -> str:
+    if layout.is_private:
+        return "other hooks link to them"
+    cause = "core.hooksPath" if layout.settings.get("core.hookspath") else "a link"
+    return f"{cause} leads there, so others may share them"
 
 
 def _for_husky(layout: Layout, hooks: list[str]) -> list[str]:

@@ -146,7 +146,8 @@ def _link_to(neighbour: Path) -> str:
 
 
 def _entries(folder: Path) -> list[Path]:
-    return sorted(folder.iterdir()) if folder.is_dir() else []
+    """A linked folder is not this repository's own, and nor is what it holds."""
+    return sorted(folder.iterdir()) if folder.is_dir() and not folder.is_symlink() else []
 
 
 def _unused(path: Path) -> Path:

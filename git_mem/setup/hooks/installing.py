@@ -65,11 +65,8 @@ def _install_files(layout: Layout, hooks: tuple[str, ...], consent: Consent) -> 
         return _join_husky(layout, layout.husky, hooks, consent)
     if not layout.is_private:
         return []
-    free = tuple(
-        hook
-        for hook in hooks
-        if not layout.is_lefthooks(hook) and not shims.is_called_by(files.slot(hook), hook)
-    )
+    by_hand = [hook for hook in hooks if files.is_taken(hook) and files.runs(hook)]
+    free = tuple(hook for hook in hooks if not (hook in by_hand or layout.is_lefthooks(hook)))
     return files.arrange(tuple(hook for hook in free if files.can_chain(hook, free)))
 
 

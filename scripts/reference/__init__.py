@@ -1,0 +1,1 @@
+"""The man pages and the Markdown reference, made from the commands and settings."""
