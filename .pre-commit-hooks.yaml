@@ -5,6 +5,7 @@
   language: script
   files: &context_files (^|/)(CLAUDE|CLAUDE\.local|AGENTS|GEMINI)\.md$
   stages: [pre-commit, manual]
+  minimum_pre_commit_version: 3.2.0
 
 - id: git-mem-check
   name: check for git mem blocks
@@ -13,6 +14,7 @@
   language: script
   files: *context_files
   stages: [pre-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
 
 - id: git-mem-adopt
   name: adopt git mem memories

@@ -44,15 +44,14 @@ class Changes:
             folder for folder, was in saved.stamps.items() if was != stamp(repo, folder, name)
         }
         lines = {int(line) for line, _ in saved.lines.items() ^ self._lines().items()}
-        paths = queries.paths_of(
-            store,
-            self.scope,
-            after=saved.observation,
-            lines=lines | queries.lines_ruled_on(store, saved.ledger),
-            # A memory follows a file that is renamed, out of a folder that was touched.
-            ids=altered.union(*(saved.shown.get(folder, ()) for folder in touched)),
+        lines |= queries.lines_ruled_on(store, saved.ledger)
+        paths = queries.paths_of(store, self.scope, altered, lines=lines, after=saved.observation)
+        # A memory follows a renamed file, perhaps into a folder that has no stamp yet.
+        movable = {each for folder in touched for each in saved.shown.get(folder, ())}
+        new = self._holding(queries.paths_of(store, self.scope, movable)) - saved.stamps.keys()
+        return self._holding(paths).union(
+            touched, new, saved.folders_showing(altered), saved.waiting
         )
-        return self._holding(paths) | touched | saved.folders_showing(altered) | {*saved.waiting}
 
     def is_untouched(self, folder: str) -> bool:
         """Whether the folder's context file is as the last refresh left it."""

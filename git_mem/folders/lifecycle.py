@@ -1,8 +1,7 @@
 """Turning folder blocks on and off, and noticing when their set-up is broken."""
 
-import glob
 import os
-from collections.abc import Iterator
+import shutil
 from dataclasses import replace
 
 from git_mem.errors import InputError, MemError
@@ -11,7 +10,7 @@ from git_mem.folders.edits import Edit
 from git_mem.folders.options import MODES, Options
 from git_mem.folders.refresh import refresh
 from git_mem.folders.survey import context_files
-from git_mem.git import index, info_files, path_rules
+from git_mem.git import index, info_files, path_rules, siblings
 from git_mem.git.repository import Repository
 from git_mem.text import count
 from git_mem.workspace import Workspace
@@ -45,7 +44,7 @@ def enable(workspace: Workspace, mode: str) -> list[str]:
     name = Options.of(workspace.settings).name
     lines += [f"Folder context is {mode}.", *(line.format(name=name) for line in _ADVICE[mode])]
     if mode in ("on", "local"):
-        trees = (replace(workspace, repo=each) for each in worktrees(repo))
+        trees = (replace(workspace, repo=each) for each in siblings.of(repo))
         lines += _summary("Wrote", [e for tree in trees for e in refresh(tree, everywhere=True)])
     return lines
 
@@ -79,27 +78,9 @@ def problems(workspace: Workspace) -> list[str]:
     return found + [str(edit) for edit in removals if edit.action == edits.REFUSE]
 
 
-def worktrees(repo: Repository) -> Iterator[Repository]:
-    """Each of the repository's worktrees that is on the disk, read without running git."""
-    common = repo.common_dir
-    places = {repo.git_dir: repo.root}
-    if os.path.basename(common) == ".git":
-        places.setdefault(common, os.path.dirname(common))
-    for pointer in sorted(glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir")):
-        git_dir = os.path.dirname(os.path.normpath(pointer))
-        link = os.path.join(git_dir, os.fsdecode(files.read(pointer) or b"").rstrip("\r\n"))
-        if os.path.isfile(link):
-            places.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))
-    for git_dir, root in places.items():
-        if git_dir != root:
-            yield replace(repo, root=root, git_dir=git_dir)
-
-
 def _take_down(repo: Repository) -> list[str]:
-    import shutil
-
     done = []
-    for tree in worktrees(repo):
+    for tree in siblings.of(repo):
         with state.locked(tree):
             done += edits.apply(tree, _removals(tree))
         shutil.rmtree(os.path.join(tree.git_dir, state.FOLDER), ignore_errors=True)

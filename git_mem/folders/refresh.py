@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from git_mem import logbook
 from git_mem.folders import edits, hiding, planning, state, timeline, turns
 from git_mem.folders.changes import Changes
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import Options
 from git_mem.folders.state import State
-from git_mem.folders.survey import Site, survey
+from git_mem.folders.survey import HOLLOW, Site, survey
 from git_mem.git import index
 from git_mem.git.repository import Repository
 from git_mem.model import Scope
@@ -43,13 +44,20 @@ def refresh(
             hiding.prepare(repo, workspace.settings, options.mode)
         sites = survey(repo, options, folders)
         plan = [edit for site in sites for edit in _plan(changes, site, everywhere=everywhere)]
-        plan = _postponing(repo, plan, index_is_busy or index.is_locked(repo))
+        plan = _postponing(repo, sites, plan, index_is_busy or index.is_locked(repo))
         if dry_run:
             return plan
         done = _apply(repo, options, sites, plan)
         if (latest := changes.state_after(folders, done)) != saved:
             latest.save(repo.git_dir)
     return done
+
+
+def warn(workspace: Workspace, done: Collection[Edit]) -> None:
+    """Name the files that were refused, once a day: hooks meet the same ones again and again."""
+    for edit in done:
+        if edit.action == edits.REFUSE and logbook.is_news(workspace.store.home, str(edit)):
+            logbook.say(str(edit))
 
 
 def _plan(changes: Changes, site: Site, *, everywhere: bool) -> list[Edit]:
@@ -68,12 +76,16 @@ def _plan(changes: Changes, site: Site, *, everywhere: bool) -> list[Edit]:
     return [replace(edit, entry=None) if edit.action == edits.KEEP else edit for edit in plan]
 
 
-def _postponing(repo: Repository, plan: list[Edit], index_is_busy: bool) -> list[Edit]:
-    in_use = turns.folders_in_use(repo)
+def _postponing(
+    repo: Repository, sites: Collection[Site], plan: list[Edit], index_is_busy: bool
+) -> list[Edit]:
+    # Waiting for an agent that has deleted a folder would keep the folder alive.
+    in_use = turns.folders_in_use(repo) - {
+        site.folder for site in sites if site.objection == HOLLOW
+    }
 
     def timely(edit: Edit) -> Edit:
-        # Removing a file breaks no edit, and waiting would keep a deleted folder alive.
-        if edit.writes and edit.action != edits.DELETE and edit.folder in in_use:
+        if edit.writes and edit.folder in in_use:
             return edit.instead(
                 edits.WAIT, "an agent is using it; it is written when the turn ends"
             )

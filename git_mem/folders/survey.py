@@ -10,6 +10,8 @@ from git_mem.folders.options import Options
 from git_mem.git import index, path_rules, trees
 from git_mem.git.repository import Repository
 
+HOLLOW = "it holds no file of this repository"
+
 
 @dataclass(frozen=True)
 class ContextFile:
@@ -91,7 +93,7 @@ def _site(
     if not objection and any(_is_git_dir(f"{repo.root}/{each}") for each in places.lineage(folder)):
         objection = places.GIT_DIRECTORY
     if not objection and folder not in living:
-        objection = "it holds no file of this repository"
+        objection = HOLLOW
     return Site(
         folder,
         found[f"{folder}/{name}"],

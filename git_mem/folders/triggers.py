@@ -1,16 +1,16 @@
-"""When blocks are refreshed without being asked for. Only the foreground does it."""
+"""When blocks are refreshed without being asked for. Only the foreground does it.
+
+Most commits need no refresh, so its code is imported only on the way to one.
+"""
 
 import os
-from collections.abc import Iterable
 from dataclasses import replace
 
-from git_mem import logbook
 from git_mem.adoption.sight import Sight
 from git_mem.adoption.visibility import scope_here
-from git_mem.folders import edits, files
-from git_mem.folders.edits import Edit
+from git_mem.folders import files
 from git_mem.folders.state import State
-from git_mem.git import index
+from git_mem.git import index, siblings
 from git_mem.store import folders as queries
 from git_mem.workspace import Workspace
 
@@ -19,22 +19,21 @@ def after_git_hook(workspace: Workspace, hook: str, sight: Sight) -> None:
     if index.is_replaying(workspace.repo):
         return
     if hook != "post-commit" or _commit_matters(workspace):
-        from git_mem.folders.refresh import refresh
+        from git_mem.folders.refresh import refresh, warn
 
         # Even with nothing to replay, a rebase writes its own copy of the index after this hook.
         is_busy = hook == "post-checkout" and workspace.repo.is_rebasing
-        _report(workspace, refresh(workspace, scope_here(workspace, sight), index_is_busy=is_busy))
+        warn(workspace, refresh(workspace, scope_here(workspace, sight), index_is_busy=is_busy))
 
 
 def after_change(workspace: Workspace) -> None:
     """Refresh this worktree, and any other that shows a memory which has been forgotten."""
-    from git_mem.folders.lifecycle import worktrees
-    from git_mem.folders.refresh import refresh
+    from git_mem.folders.refresh import refresh, warn
 
-    _report(workspace, refresh(workspace))
-    for repo in worktrees(workspace.repo):
+    warn(workspace, refresh(workspace))
+    for repo in siblings.of(workspace.repo):
         if repo != workspace.repo and queries.erased(workspace.store, State.load(repo.git_dir).ids):
-            _report(workspace, refresh(replace(workspace, repo=repo)))
+            warn(workspace, refresh(replace(workspace, repo=repo)))
 
 
 def _commit_matters(workspace: Workspace) -> bool:
@@ -48,9 +47,3 @@ def _commit_matters(workspace: Workspace) -> bool:
 
 def _is_hollow(folder: str) -> bool:
     return all(name in files.NAMES for _, _, names in os.walk(folder) for name in names)
-
-
-def _report(workspace: Workspace, done: Iterable[Edit]) -> None:
-    for edit in done:
-        if edit.action == edits.REFUSE and logbook.is_news(workspace.store.home, str(edit)):
-            logbook.say(str(edit))

@@ -80,9 +80,14 @@ def every_path(store: Store, scope: Scope) -> list[str]:
 
 
 def paths_of(
-    store: Store, scope: Scope, *, after: int, lines: Collection[int], ids: Collection[int]
+    store: Store,
+    scope: Scope,
+    ids: Collection[int],
+    *,
+    lines: Collection[int] = (),
+    after: int | None = None,
 ) -> list[str]:
-    """The files of the observations newer than `after`, of those on `lines`, and of `ids`."""
+    """The files of the observations `ids`, of those on `lines`, and of any newer than `after`."""
     sql = f"""
         WITH chosen(id) AS (
             SELECT id FROM observations WHERE id > ?

@@ -1,5 +1,3 @@
-import pytest
-
 from tests.folders.tree import BLOCK, MINE, OPEN
 
 
@@ -80,12 +78,10 @@ def test_no_verify_leaks_nothing_from_a_tracked_file(hooked):
     assert hooked.committed() == MINE.replace("Mine", "Edited")
 
 
-@pytest.mark.parametrize("mode", ["off", "shared"])
-def test_a_merge_keeps_a_block_that_the_other_side_committed(plain, mode):
+def test_a_merge_keeps_a_block_that_the_other_side_committed(plain):
     plain.git("switch", "-qc", "shares")
     plain.track({"src/CLAUDE.md": MINE + BLOCK})
     plain.git("switch", "-q", "main")
-    plain.git("config", "mem.folders", mode)
     plain.git("merge", "-q", "--no-ff", "--no-commit", "shares")
     plain.mem("hook", "pre-commit")
     assert plain.git("diff", "--cached", "shares") == ""

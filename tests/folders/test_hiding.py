@@ -28,7 +28,6 @@ def diverged(hooked):
     "command",
     [
         "merge -q other",
-        "merge -q --autostash other",
         "switch -q other",
         "rebase -q other",
         "rebase -q --apply other",

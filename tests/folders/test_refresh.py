@@ -80,6 +80,15 @@ def test_an_adoption_made_by_a_read_still_reaches_the_block(tree):
     assert "learned" in tree.read()
 
 
+def test_a_memory_follows_its_file_into_a_new_folder(hooked):
+    (hooked.path / "core").mkdir()
+    hooked.git("mv", "src/a.py", "core")
+    hooked.git("commit", "-qm", "Move it")
+    hooked.refresh()
+    assert "first" in hooked.read("core/CLAUDE.md")
+    assert hooked.read() == MINE
+
+
 def test_places_that_git_does_not_own_get_no_file(tree, tmp_path):
     Tree.create(tmp_path / "part").clone(tree.path / "sub")
     Tree.create(tree.path / "src/nested")
@@ -100,6 +109,7 @@ def test_places_that_git_does_not_own_get_no_file(tree, tmp_path):
 def test_a_generated_file_keeps_no_deleted_folder_alive(tree):
     tree.track({"lib/deep/c.py": "c\n"})
     tree.note("one", "lib/b.py", "lib/deep/c.py")
+    tree.write(".git/git-mem-turns/session", "lib/b.py\n")
     tree.git("rm", "-rq", "lib")
     tree.refresh()
     assert not tree.has("lib")

@@ -1,0 +1,29 @@
+"""All of a repository's worktrees as repositories, without starting git for each."""
+
+import glob
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from git_mem.git.repository import Repository
+
+
+def of(repo: Repository) -> list[Repository]:
+    """Each worktree that is on the disk, beginning with `repo` itself."""
+    common = repo.common_dir
+    roots = {repo.git_dir: repo.root}
+    if os.path.basename(common) == ".git" and not _is_bare(common):
+        roots.setdefault(common, os.path.dirname(common))
+    for pointer in sorted(glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir")):
+        git_dir = os.path.dirname(os.path.normpath(pointer))
+        with suppress(FileNotFoundError), open(pointer, "rb") as file:
+            link = os.path.join(git_dir, os.fsdecode(file.read()).rstrip("\r\n"))
+            if os.path.isfile(link):
+                roots.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))
+    found = (replace(repo, root=root, git_dir=git_dir) for git_dir, root in roots.items())
+    return [each for each in found if each.has_worktree]
+
+
+def _is_bare(git_dir: str) -> bool:
+    """A bare repository may be called .git too, with its worktrees in the folder around it."""
+    return not os.path.exists(os.path.join(git_dir, "index"))
