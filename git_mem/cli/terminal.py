@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -46,6 +45,8 @@ def page(settings: Settings, rows: Iterable[str]) -> None:
     """Print rows, through git's pager if this is a terminal."""
     text = "".join(f"{row}\n" for row in rows)
     if pager := text and _pager(settings):
+        import subprocess
+
         env = {"LESS": "FRX", "LV": "-c", **os.environ}
         data = text.encode(sys.stdout.encoding, "replace")
         not_found = 127

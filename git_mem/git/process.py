@@ -1,16 +1,11 @@
 """Starting git: with a scrubbed environment, and never without a time limit."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 
 from git_mem.errors import GitError
+from git_mem.git import spawning
 from git_mem.text import one_line
-
-TYPE_CHECKING = False  # an agent's tool hook cannot afford to import typing or subprocess
-if TYPE_CHECKING:
-    import subprocess
 
 PATIENT_SECONDS = 120.0
 
@@ -40,20 +35,16 @@ def run(
     env: Mapping[str, str] | None = None,
     allow: Sequence[int] = (),
     timeout: float = PATIENT_SECONDS,
-) -> subprocess.CompletedProcess[bytes]:
+) -> spawning.Finished:
     """Run git in `folder`. Any exit status but 0 and those in `allow` raises GitError."""
-    import subprocess
-
     variables = scrubbed_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
     command = ["git", "-C", folder, *arguments]
     name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
     try:
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, env=variables, timeout=timeout
-        )
+        done = spawning.run(command, stdin, variables, timeout)
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
-    except subprocess.TimeoutExpired:
+    except TimeoutError:
         raise GitError(f"git {name} did not answer within {timeout:g} seconds") from None
     if done.returncode and done.returncode not in allow:
         cause = one_line(decode(done.stderr), 400) or f"exit status {done.returncode}"

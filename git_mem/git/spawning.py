@@ -1,0 +1,94 @@
+"""Running a program to its end, with a time limit.
+
+Importing subprocess costs a hook as much as two calls of git, so POSIX systems do without it.
+"""
+
+import os
+import select
+import sys
+import time
+from collections.abc import Mapping, Sequence
+
+_SIGKILL, _SIGPIPE = 9, 13  # importing signal is not free either
+_CHUNK = 1 << 16
+
+
+class Finished:
+    def __init__(self, returncode: int, stdout: bytes, stderr: bytes) -> None:
+        self.returncode, self.stdout, self.stderr = returncode, stdout, stderr
+
+
+def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float) -> Finished:
+    """Raises FileNotFoundError if there is no such program, and TimeoutError once it is killed."""
+    if sys.platform == "win32":
+        return _run_portably(command, stdin, env, timeout)
+    (their_in, our_in), (our_out, their_out), (our_err, their_err) = (os.pipe() for _ in range(3))
+    unclosed = {our_in, our_out, our_err}
+    try:
+        child = _spawn(command, env, (their_in, their_out, their_err))
+        try:
+            output = _exchange(our_in, stdin, unclosed, time.monotonic() + timeout)
+        except BaseException:
+            os.kill(child, _SIGKILL)
+            raise
+        finally:
+            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    finally:
+        for descriptor in unclosed:
+            os.close(descriptor)
+    return Finished(status, b"".join(output[our_out]), b"".join(output[our_err]))
+
+
+def _spawn(command: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> int:
+    actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(streams)]
+    try:
+        return os.posix_spawnp(
+            command[0], [*command], env, file_actions=actions, setsigdef=[_SIGPIPE]
+        )
+    finally:
+        for pipe in streams:
+            os.close(pipe)
+
+
+def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dict[int, list[bytes]]:
+    """Write `data` and read the other pipes, closing each as it ends."""
+    output: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
+    unsent, poll = memoryview(data), select.poll()
+    os.set_blocking(writer, False)
+    for pipe in pipes:
+        poll.register(pipe, select.POLLOUT if pipe == writer else select.POLLIN)
+    while pipes:
+        if not (ready := poll.poll(max(deadline - time.monotonic(), 0) * 1000)):
+            raise TimeoutError
+        for pipe, _ in ready:
+            if pipe == writer:
+                goes_on = bool(unsent := _send(writer, unsent))
+            else:
+                output[pipe].append(chunk := os.read(pipe, _CHUNK))
+                goes_on = bool(chunk)
+            if not goes_on:
+                poll.unregister(pipe)
+                pipes.remove(pipe)
+                os.close(pipe)
+    return output
+
+
+def _send(writer: int, unsent: memoryview) -> memoryview:
+    try:
+        return unsent[os.write(writer, unsent[:_CHUNK]) :]
+    except BlockingIOError:
+        return unsent
+    except BrokenPipeError:  # it has read all that it wants
+        return unsent[:0]
+
+
+def _run_portably(
+    command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float
+) -> Finished:
+    import subprocess
+
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    return Finished(done.returncode, done.stdout, done.stderr)
