@@ -4,8 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from git_mem.config import Settings
-from git_mem.folders.lifecycle import worktrees
-from git_mem.git import hooking
+from git_mem.git import hooking, siblings
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import advice, configured, husky, lefthook, shims
 from git_mem.setup.hooks.files import CHAINED
@@ -50,7 +49,7 @@ def remove(repo: Repository) -> list[str]:
             notes.append(f"Put back your own {', '.join(restored)}.")
         notes += layout.files.remove()
         lefthook.arrange(repo, ())
-        for tree in worktrees(repo):
+        for tree in siblings.of(repo):
             scripts = husky.scripts_folder(tree, Path(hooking.folder(tree)))
             notes += husky.leave(tree, scripts or Path(tree.root, ".husky"), shims.EVERY)
     shims.remove(repo)

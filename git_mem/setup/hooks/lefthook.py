@@ -6,8 +6,7 @@ It merges an untracked `lefthook-local.yml` into its configuration, and reads th
 import re
 from pathlib import Path
 
-from git_mem.folders.lifecycle import worktrees
-from git_mem.git import hooking, info_files
+from git_mem.git import hooking, info_files, siblings
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import sections, shims
 
@@ -44,7 +43,7 @@ def entry(hook: str) -> str:
 
 def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
     """Have lefthook run these hooks of ours, and no others, in every worktree that exists now."""
-    for tree in worktrees(repo):
+    for tree in siblings.of(repo):
         file = local_file(Path(tree.root))
         if free := [hook for hook in hooks if can_join(tree, hook)]:
             if not file.exists():
