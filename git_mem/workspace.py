@@ -20,7 +20,7 @@ _CLONE_KEY = "mem.cloneid"
 _PROJECT_KEY = "mem.projectid"
 FIRST_BRANCH_KEY = "mem.firstbranch"
 
-_HOOK_GIT_SECONDS = 5.0
+HOOK_GIT_SECONDS = 5.0
 _HOOK_STORE_SECONDS = 1.5
 
 
@@ -36,9 +36,13 @@ class Workspace:
     def open(cls, folder: str | None = None, *, in_hook: bool = False) -> Workspace:
         """The workspace around `folder`. In a hook, it soon gives up on git and on locks."""
         repo = Repository.discover(
-            folder, _HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS
+            folder, HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS
         )
-        settings = repo.settings()
+        return cls.at(repo, repo.settings(), in_hook=in_hook)
+
+    @classmethod
+    def at(cls, repo: Repository, settings: Settings, *, in_hook: bool = False) -> Workspace:
+        """`open`, for a caller that has found the repository and read its settings."""
         # After `uninstall`, the memories can still be read, but no hook adds to them.
         if not settings.get(_CLONE_KEY) or (in_hook and not settings.text("store")):
             raise NotSetUpError("git mem is not set up in this repository; run `git mem init`")

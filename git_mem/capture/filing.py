@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from git_mem import dates
+from git_mem import dates, staleness
 from git_mem.adoption import placement
 from git_mem.adoption.placement import Moment
 from git_mem.capture import builtin, effects, spool, summaries
@@ -65,6 +65,8 @@ def _file_work(
         turns.add(store, workspace.project.id, replace(receipt, refs=tuple(refs)))
         if not refs:
             return []
+        if place.line_id is None:
+            staleness.note_uncommitted(workspace, refs)
         writing.mark(store, replaced, superseded_by=refs[0].id)
         summary = _update_summary(workspace, work, findings, place, f"{stem}:summary", shown)
     return [*refs, summary] if summary else refs

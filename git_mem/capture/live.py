@@ -24,7 +24,7 @@ class Recorder:
     """Takes one client's events in a worktree of a repository that is set up."""
 
     def __init__(self, client: str, worktree: Worktree, settings: Settings) -> None:
-        self._client, self._worktree, self._settings = client, worktree, settings
+        self._client, self._worktree, self.settings = client, worktree, settings
         self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
         self.has_folder_blocks = settings.text("folders").strip().lower() in ("on", "local")
 
@@ -58,7 +58,7 @@ class Recorder:
             worktree = holder
         if self.has_folder_blocks:
             marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
-        skipped = self._settings.items("skipTools")
+        skipped = self.settings.items("skipTools")
         return worktree, intake.step_fields(
             payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any
         )
@@ -67,7 +67,7 @@ class Recorder:
         branch, commit = worktree.head()
         branch = branch and storable(branch)
         if branch:
-            line = markers.of_branches(self._settings).get(branch)
+            line = markers.of_branches(self.settings).get(branch)
         else:
             line = markers.of_worktree(worktree.git_dir)
         place = {"root": worktree.root, "branch": branch, "commit": commit, "line": line}
@@ -75,7 +75,7 @@ class Recorder:
 
     def _uncommitted(self) -> dict[str, float]:
         """When each such file was last touched: an edit made through a shell names no file."""
-        root, generated = self._worktree.root, self._settings.text("foldersFile")
+        root, generated = self._worktree.root, self.settings.text("foldersFile")
         paths = self._worktree.uncommitted()[:_MOST_UNCOMMITTED]
         return {
             sift(path, _MOST_PATH): _touched(os.path.join(root, path))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.model import SUMMARY_FIELDS, Memory
-from git_mem.rendering import ICONS, OTHER_ICON
+from git_mem.rendering import ICONS, OTHER_ICON, byline
 from git_mem.text import one_line
 
 _OPENING, _CLOSING = "<git-mem-context>", "</git-mem-context>"
@@ -69,7 +69,8 @@ def _legend(memories: Sequence[Memory]) -> str:
 
 
 def _row(memory: Memory, label: str) -> str:
-    return f"{memory.ref} {label} {_quoted(memory.title, _TITLE_WIDTH)} ~{memory.tokens}"
+    row = f"{memory.ref} {label} {_quoted(memory.title, _TITLE_WIDTH)} ~{memory.tokens}"
+    return f"{row} {_quoted(byline(memory), _TITLE_WIDTH)}".rstrip()
 
 
 def _run_on(lines: str) -> str:

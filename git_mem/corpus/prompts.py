@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from git_mem.corpus.model import Turn
 from git_mem.model import Memory
+from git_mem.rendering import byline
 from git_mem.text import one_line, printable, shorten, tokens
 
 OVERVIEW = (
@@ -70,7 +71,7 @@ def excerpt(memory: Memory, width: int | None = None) -> str:
     body = printable(shorten(memory.body, width) if width else memory.body)
     stale = f" (stale: {one_line(memory.stale_reason)})" if memory.stale_reason else ""
     head = f"[{memory.ref}] {memory.created_at[:10]} {one_line(memory.type)}: {memory.title}"
-    return "\n".join([one_line(head) + stale, *(f"    {row}" for row in body.split("\n") if row)])
+    return "\n".join([one_line(f"{head} {byline(memory)}") + stale, *(f"    {row}" for row in body.split("\n") if row)])
 
 
 def _passage(memory: Memory) -> str:

@@ -3,7 +3,7 @@
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label
-from git_mem.git.repository import is_object_id
+from git_mem.git.glance import is_object_id
 from git_mem.model import Project
 from git_mem.store import checkpoints, lines, projects
 from git_mem.store.checkpoints import Checkpoint

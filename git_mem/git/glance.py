@@ -6,10 +6,12 @@ import os
 from collections.abc import Sequence
 
 from git_mem.config import Settings
-from git_mem.git import process, quick
+from git_mem.git import process
 
-_HEADS = "refs/heads/"
-_REFTABLE_HEAD = f"ref: {_HEADS}.invalid"
+_SECONDS = 3.0
+
+HEADS = "refs/heads/"
+REFTABLE_HEAD = f"ref: {HEADS}.invalid"
 
 
 class Worktree:
@@ -33,9 +35,7 @@ class Worktree:
 
     @property
     def main_folder(self) -> str:
-        """The main worktree, which outlasts the others; if there is none, the git directory."""
-        parent, name = os.path.split(self.common_dir)
-        return parent if name == ".git" else self.common_dir
+        return main_folder(self.common_dir)
 
     def mentions_setup(self) -> bool:
         """A guess at whether `settings` would give any, for when git cannot be asked."""
@@ -43,7 +43,7 @@ class Worktree:
 
     def settings(self) -> Settings | None:
         """Every layer of settings; None unless the repository's own say that it is set up."""
-        _, output = quick.run(self.root, "config", "--list", "-z", "--show-scope")
+        _, output = self._run("config", "--list", "-z", "--show-scope")
         fields = os.fsdecode(output).split("\0")
         entries = list(zip(fields[::2], fields[1::2], strict=False))
         if not any(scope == "local" and e.startswith("mem.store\n") for scope, e in entries):
@@ -54,7 +54,7 @@ class Worktree:
         """The branch being worked on, and HEAD's commit."""
         head = read(self.git_dir, "HEAD")
         commit = head
-        if head == _REFTABLE_HEAD:
+        if head == REFTABLE_HEAD:
             head, commit = self._ask("symbolic-ref", "-q", "HEAD"), ""
         elif head.startswith("ref: "):
             commit = read(self.common_dir, head.removeprefix("ref: "))
@@ -67,25 +67,35 @@ class Worktree:
         if any(path.partition("/")[0] == ".git" for path in paths):
             return True
         named = [f"./{path}" for path in paths]
-        return bool(named) and quick.run(self.root, "check-ignore", "--", *named)[0] != 1
+        return bool(named) and self._run("check-ignore", "--", *named)[0] != 1
 
     def uncommitted(self) -> list[str]:
         """The paths that differ from HEAD or are untracked."""
-        _, output = quick.run(self.root, "status", "--porcelain", "-z", "-uall", "--no-renames")
+        _, output = self._run("status", "--porcelain", "-z", "-uall", "--no-renames")
         return [entry[3:] for entry in os.fsdecode(output).split("\0") if entry]
 
+    def _run(self, *arguments: str) -> tuple[int, bytes]:
+        done = process.run(self.root, arguments, allow=range(256), timeout=_SECONDS)
+        return done.returncode, done.stdout
+
     def _ask(self, *arguments: str) -> str:
-        status, output = quick.run(self.root, *arguments)
+        status, output = self._run(*arguments)
         return "" if status else process.decode(output).strip()
+
+
+def main_folder(common_dir: str) -> str:
+    """The main worktree, which outlasts the others; if there is none, the git directory."""
+    parent, name = os.path.split(common_dir)
+    return parent if name == ".git" else common_dir
 
 
 def branch_in(git_dir: str, head: str) -> str | None:
     """The branch that a HEAD names, or that a rebase or bisection has detached it from."""
-    if (name := head.removeprefix("ref: ")).startswith(_HEADS):
-        return name.removeprefix(_HEADS)
+    if (name := head.removeprefix("ref: ")).startswith(HEADS):
+        return name.removeprefix(HEADS)
     for folder in ("rebase-merge", "rebase-apply"):
-        if (name := read(git_dir, f"{folder}/head-name")).startswith(_HEADS):
-            return name.removeprefix(_HEADS)
+        if (name := read(git_dir, f"{folder}/head-name")).startswith(HEADS):
+            return name.removeprefix(HEADS)
     bisected = read(git_dir, "BISECT_START")
     return bisected if bisected and not is_object_id(bisected) else None
 

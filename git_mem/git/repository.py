@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
-from git_mem.git import process
+from git_mem.git import glance, process
 
-HEADS = "refs/heads/"
+HEADS = glance.HEADS
+is_object_id = glance.is_object_id
 REMOTES = "refs/remotes/"
-_REFTABLE_HEAD = "ref: refs/heads/.invalid"
 
 
 @dataclass(frozen=True)
@@ -113,23 +113,15 @@ class Repository:
 
     def branch(self) -> str | None:
         """The branch being worked on here, even in the middle of a rebase or bisection."""
-        head = self._read("HEAD")
-        if head == _REFTABLE_HEAD:
+        head = glance.read(self.git_dir, "HEAD")
+        if head == glance.REFTABLE_HEAD:
             head = self.git("symbolic-ref", "-q", "HEAD", allow=[1])
-        head = head.removeprefix("ref: ")
-        for name in (
-            head,
-            self._read("rebase-merge/head-name"),
-            self._read("rebase-apply/head-name"),
-        ):
-            if name.startswith(HEADS):
-                return name.removeprefix(HEADS)
-        bisected = self._read("BISECT_START")
-        return bisected if bisected and not is_object_id(bisected) else None
+        branch = glance.branch_in(self.git_dir, head)
+        return branch and process.decode(os.fsencode(branch))
 
     def resolve(self, revision: str = "HEAD") -> str | None:
         """The commit that `revision` names, if there is one."""
-        if revision == "HEAD" and is_object_id(head := self._read("HEAD")):
+        if revision == "HEAD" and glance.is_object_id(head := glance.read(self.git_dir, "HEAD")):
             return head
         asked = ("rev-parse", "-q", "--verify", f"{revision}^{{commit}}")
         return None if revision.startswith("-") else self.git(*asked, allow=[1, 128]) or None
@@ -146,13 +138,6 @@ class Repository:
                 return os.path.relpath(spelling, self.root).replace(os.sep, "/")
         raise InputError(f"{path} is outside the repository at {self.root}")
 
-    def _read(self, name: str) -> str:
-        try:
-            with open(os.path.join(self.git_dir, name), "rb") as file:
-                return process.decode(file.read()).strip()
-        except (FileNotFoundError, NotADirectoryError):
-            return ""
-
 
 def ambient_settings(timeout: float = process.PATIENT_SECONDS) -> Settings:
     """The settings that git sees in the working folder, which need not be in a repository."""
@@ -166,10 +151,6 @@ def store_for_reports() -> str:
         return store_home(ambient_settings(timeout=1.0))
     except (GitError, OSError):
         return store_home()
-
-
-def is_object_id(text: str) -> bool:
-    return len(text) in (40, 64) and not text.strip("0123456789abcdef")
 
 
 def _ambient_repository() -> dict[str, str]:

@@ -3,20 +3,22 @@
 from git_mem import background, logbook
 from git_mem.capture import queue
 from git_mem.capture.sifting import Json
+from git_mem.config import Settings, store_home
 from git_mem.context import briefing
 from git_mem.errors import MemError
 from git_mem.git.glance import Worktree
+from git_mem.git.repository import Repository
 from git_mem.view import View
-from git_mem.workspace import Workspace
+from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
 
 _CATCH_UP_SECONDS = 1.5
 
 
-def start(event_name: str, worktree: Worktree, home: str) -> Json:
+def start(event_name: str, worktree: Worktree, settings: Settings) -> Json:
     """The context for the model and, if capture is in trouble, a warning for the user."""
-    is_main_agent = event_name == "SessionStart"
+    home, is_main_agent = store_home(settings), event_name == "SessionStart"
     try:
-        workspace = Workspace.open(worktree.root, in_hook=True)
+        workspace = _open(worktree, settings)
         if is_main_agent:
             _catch_up(workspace)
         warning = queue.pending(workspace).warning if is_main_agent else ""
@@ -29,15 +31,21 @@ def start(event_name: str, worktree: Worktree, home: str) -> Json:
     return {**reply, "systemMessage": f"git mem: {warning}"} if warning else reply
 
 
-def end_turn(worktree: Worktree, home: str) -> None:
+def end_turn(worktree: Worktree, settings: Settings) -> None:
     from git_mem.folders.refresh import refresh
 
     try:
-        workspace = Workspace.open(worktree.root, in_hook=True)
+        workspace = _open(worktree, settings)
         _catch_up(workspace)
         refresh(workspace)
     except Exception as error:  # noqa: BLE001 - the turn is queued, and the next one tries again
+        home = store_home(settings)
         logbook.write(home, f"folder blocks were not refreshed: {logbook.explain(home, error)}")
+
+
+def _open(worktree: Worktree, settings: Settings) -> Workspace:
+    repo = Repository(worktree.root, worktree.git_dir, worktree.common_dir, HOOK_GIT_SECONDS)
+    return Workspace.at(repo, settings, in_hook=True)
 
 
 def _catch_up(workspace: Workspace) -> None:

@@ -55,7 +55,7 @@ def handle(client: str, payload: Json) -> Json:
         return reply
     from git_mem.hooks import agent_pauses
 
-    return {**reply, **agent_pauses.start(name, worktree, home)}
+    return {**reply, **agent_pauses.start(name, worktree, settings)}
 
 
 def _record(recorder: Recorder, worktree: Worktree, payload: Json) -> None:
@@ -65,7 +65,7 @@ def _record(recorder: Recorder, worktree: Worktree, payload: Json) -> None:
     if kind == spool.STOP and recorder.has_folder_blocks:
         from git_mem.hooks import agent_pauses
 
-        agent_pauses.end_turn(worktree, home)
+        agent_pauses.end_turn(worktree, recorder.settings)
     has_ended = kind in (spool.STOP, spool.END) and payload["hook_event_name"] not in _STARTS
     if has_ended and recorder.spool.conversations():
         background.wake(home, worktree.main_folder)
