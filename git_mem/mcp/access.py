@@ -22,8 +22,8 @@ class Access:
     all_projects: bool = False
 
     @classmethod
-    def here(cls, project: str | None = None, *, all_projects: bool = False) -> Self:
-        folder = main_worktree = os.getcwd()
+    def at(cls, folder: str, project: str | None = None, *, all_projects: bool = False) -> Self:
+        folder = main_worktree = os.path.abspath(folder)
         # Whatever is wrong is for each call to report: a server that exits tells the agent nothing.
         with suppress(MemError, OSError):
             workspace = Workspace.open(folder)

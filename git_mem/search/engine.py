@@ -111,9 +111,9 @@ def _rank(
     from git_mem.vectors.models import ModelError
 
     try:
-        meaning = Meaning(view, query.meaning)
+        meaning = Meaning(view, query.meaning, eligible, wanted)
         keyword = _by_keyword(view, query, eligible, wanted) if mode == "hybrid" else {}
-        cosines = meaning.cosines(eligible, wanted, also=keyword)
+        cosines = meaning.cosines(also=keyword)
     except ModelError as error:
         note = f"searched by keyword only: {error}"
         return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)

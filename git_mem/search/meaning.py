@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from git_mem import background
 from git_mem.errors import StoreError
 from git_mem.store import embeddings, matching
+from git_mem.store.database import Store
 from git_mem.store.matching import Eligible
 from git_mem.text import count
 from git_mem.vectors import indexing
@@ -21,12 +22,12 @@ if TYPE_CHECKING:
 
 
 class Meaning:
-    """A query's vector, made in a thread while the caller searches by keyword.
+    """A search by meaning, which runs in threads while the caller searches by keyword.
 
-    Both methods raise ModelError, saying why, if there is no searching by meaning.
+    Starting it or asking for its result raises ModelError, saying why, if it cannot be done.
     """
 
-    def __init__(self, view: View, text: str) -> None:
+    def __init__(self, view: View, text: str, eligible: Eligible, wanted: int) -> None:
         self._store, model = view.store, Model.of(view.settings)
         record = embeddings.model(view.store, model.key)
         embedded, waiting = embeddings.tally(view.store, record.id if record else None)
@@ -36,18 +37,26 @@ class Meaning:
             raise ModelError(model.missing_extra or (record and record.problem) or _not_yet(model))
         self.backlog = _left_out(waiting) if waiting else None
         self._model_id = record.id
-        pool = ThreadPoolExecutor(1)
+        pool = ThreadPoolExecutor(2)
         self._vector = pool.submit(_embed, model, text)
+        self._nearest = pool.submit(self._scan, eligible, wanted)
         pool.shutdown(wait=False)
 
-    def cosines(self, eligible: Eligible, wanted: int, also: Iterable[int]) -> dict[int, float]:
+    def cosines(self, also: Iterable[int]) -> dict[int, float]:
         """Of the nearest eligible memories, and of those in `also`."""
-        among = matching.every_ref(self._store, eligible)
+        refs = {*self._nearest.result(), *also}
         from git_mem.vectors import nearest
 
-        vector = self._vector.result()
-        refs = nearest.search(self._store, self._model_id, vector, among, wanted)
-        return nearest.similarities(self._store, self._model_id, vector, {*refs, *also})
+        embeddings.stop_mapping(self._store)
+        return nearest.similarities(self._store, self._model_id, self._vector.result(), refs)
+
+    def _scan(self, eligible: Eligible, wanted: int) -> list[int]:
+        from git_mem.vectors import nearest
+
+        with closing(Store(self._store.home)) as store:  # a connection serves one thread
+            embeddings.stop_mapping(store)
+            among = matching.every_ref(store, eligible)
+            return nearest.search(store, self._model_id, self._vector.result(), among, wanted)
 
 
 def _embed(model: Model, text: str) -> Vectors:

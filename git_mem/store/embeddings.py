@@ -44,9 +44,11 @@ def set_problem(store: Store, model_id: int, problem: str | None) -> None:
 def tally(store: Store, model_id: int | None) -> tuple[int, int]:
     """How many memories are embedded, and how many are waiting."""
     memories = " + ".join(f"(SELECT count(*) FROM {table})" for table in TABLES)
-    sql = f"SELECT count(*), {memories} - count(*) FROM embeddings WHERE model_id = ?"
-    embedded, unembedded = store.rows(sql, [model_id])[0]
-    return embedded, unembedded
+    # Every search asks. Counting a whole table is quick, and other models seldom have any rows.
+    others = "SELECT count(*) FROM embeddings WHERE model_id < ? OR model_id > ?"
+    sql = f"SELECT (SELECT count(*) FROM embeddings) - ({others}), {memories}"
+    embedded, stored = store.rows(sql, [model_id or 0] * 2)[0]
+    return embedded, stored - embedded
 
 
 def dimensions(store: Store, model_id: int) -> int:
@@ -94,6 +96,11 @@ def discard(store: Store, model_id: int) -> None:
 
 def of_memories(store: Store, model_id: int, refs: Iterable[int]) -> Packed:
     return _packed(store, f"+model_id = ? AND ref IN {EACH}", [model_id, each(refs)])
+
+
+def stop_mapping(store: Store) -> None:
+    """Reading scattered vectors through a memory map would make most of the database resident."""
+    store.run("PRAGMA mmap_size = 0")
 
 
 def of_segment(store: Store, model_id: int, segment_id: int | None) -> Packed:

@@ -37,11 +37,13 @@ def ranked(
     store: Store, phrases: tuple[str, ...], eligible: Eligible, limit: int
 ) -> dict[int, float]:
     """The BM25 scores of the eligible memories that best match any of `phrases`, by Ref."""
-    test, values = eligible.holds("keywords.rowid")
+    test, values = eligible.holds("hit.ref")
     # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
     phrases += tuple(phrase for phrase in phrases if " " not in phrase)
+    # OFFSET keeps the subquery whole and in order, so rows are tested only until there are enough.
+    hits = f"SELECT rowid AS ref, -{_RANK} FROM keywords(?) ORDER BY 2 DESC, 1 DESC"
     rows = store.rows(
-        f"SELECT rowid, -{_RANK} FROM keywords(?) WHERE {test} ORDER BY 2 DESC, 1 DESC LIMIT ?",
+        f"SELECT * FROM ({hits} LIMIT -1 OFFSET 0) hit WHERE {test} LIMIT ?",
         [words.any_phrase(phrases), *values, limit],
     )
     return {row[0]: row[1] for row in rows}

@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 import numpy as np
@@ -50,8 +51,10 @@ class _Default:
     """all-MiniLM-L6-v2 in int8, pooled and normalised as sentence-transformers does it."""
 
     def __init__(self, *, bulk: bool) -> None:
-        self._tokenizer = _tokenizer()
-        self._session = _session(bulk=bulk)
+        with ThreadPoolExecutor(1) as pool:  # both let go of the interpreter while they load
+            tokenizer = pool.submit(_tokenizer)
+            self._session = _session(bulk=bulk)
+            self._tokenizer = tokenizer.result()
 
     def query(self, text: str) -> Vectors:
         return self.documents([text]).ravel()

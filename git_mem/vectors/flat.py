@@ -1,5 +1,6 @@
 """Exact FAISS indexes of half-precision vectors, labelled with their memories' Refs."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import faiss
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from git_mem.store.embeddings import Packed
 
 Index = Any
+
+_BELOW_ANY_COSINE = -2.0
 
 
 def build(packed: Packed) -> Index:
@@ -43,14 +46,21 @@ class Scan:
         self._parameters = faiss.SearchParameters(sel=self._selector)
         faiss.omp_set_num_threads(1)  # for one query, more threads only spin
 
-    def nearest(self, index: Index, wanted: int) -> dict[int, float]:
-        """At least `wanted` memories, if there are so many, each with its best chunk's score."""
-        chunks = wanted * 2
-        while True:
-            chunks = min(chunks, index.ntotal)
-            scores, refs = index.search(self._query, chunks, params=self._parameters)
-            best = dict(zip(refs[0, ::-1].tolist(), scores[0, ::-1].tolist(), strict=True))
-            ran_out = best.pop(-1, None) is not None or chunks == index.ntotal
-            if ran_out or len(best) >= wanted:
-                return best
-            chunks *= 4
+    def nearest(self, indexes: Iterable[Index], wanted: int) -> list[int]:
+        """The memories whose best chunks are nearest, in order."""
+        best: dict[int, float] = {}
+        for index in indexes:
+            floor = min(best.values()) if len(best) == wanted else _BELOW_ANY_COSINE
+            best |= self._above(floor, index, wanted)
+            best = {ref: best[ref] for ref in sorted(best, key=best.__getitem__)[-wanted:]}
+        return list(reversed(best))
+
+    def _above(self, floor: float, index: Index, wanted: int) -> dict[int, float]:
+        chunks = wanted
+        while True:  # a long memory's chunks can fill the list, so it is widened until they do not
+            chunks = min(chunks * 2, index.ntotal)
+            (scores,), (refs,) = index.search(self._query, chunks, params=self._parameters)
+            kept = scores > floor
+            found = dict(zip(refs[kept][::-1].tolist(), scores[kept][::-1].tolist(), strict=True))
+            if len(found) >= wanted or not kept[-1] or chunks == index.ntotal:
+                return found

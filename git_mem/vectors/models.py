@@ -42,6 +42,8 @@ class Model:
     def downloaded(self) -> bool:
         if not self.chosen:
             return all(map(_is_whole, _BYTES))
+        if os.path.isabs(self.chosen):  # a folder has nothing to download
+            return True
         repositories = (self.chosen, f"sentence-transformers/{self.chosen}")
         return any(map(os.path.isdir, (self.chosen, *map(_snapshots, repositories))))
 

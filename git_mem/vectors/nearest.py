@@ -1,6 +1,5 @@
 """Finding the memories that are closest in meaning to a query."""
 
-import heapq
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -17,10 +16,7 @@ def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int)
     if not among:
         return []
     scan = flat.Scan(query, np.fromstring(among, np.int64, sep=","))
-    scores: dict[int, float] = {}
-    for index in _indexes(store, model_id):
-        scores |= scan.nearest(index, wanted)
-    return heapq.nlargest(wanted, scores, key=scores.__getitem__)
+    return scan.nearest(_indexes(store, model_id), wanted)
 
 
 def similarities(

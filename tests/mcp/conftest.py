@@ -11,7 +11,7 @@ class Tools:
     """The official client, joined to a server that was started in the working folder."""
 
     def __init__(self, *arguments, **options):
-        self._server = server.create(Access.here(*arguments, **options))
+        self._server = server.create(Access.at(".", *arguments, **options))
 
     def __call__(self, tool, /, **arguments):
         return self._reply(tool, arguments, is_error=False)

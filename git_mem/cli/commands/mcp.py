@@ -2,9 +2,12 @@ import click
 
 
 @click.command("mcp")
+@click.option(
+    "-C", "folder", default=".", metavar="PATH", help="Serve as if started in this folder."
+)
 @click.option("--project", metavar="NAME", help="The project to use when a call names none.")
 @click.option("--all-projects", is_flag=True, help="Read the whole store when a call names none.")
-def command(project: str | None, all_projects: bool) -> None:
+def command(folder: str, project: str | None, all_projects: bool) -> None:
     """Serve memories to an MCP client, on standard input and output.
 
     The tools are search, timeline, get_observations and remember, and those of corpora. The client
@@ -19,4 +22,4 @@ def command(project: str | None, all_projects: bool) -> None:
     from git_mem.mcp import server
     from git_mem.mcp.access import Access
 
-    server.create(Access.here(project, all_projects=all_projects)).run()
+    server.create(Access.at(folder, project, all_projects=all_projects)).run()
