@@ -64,9 +64,8 @@ def _speed(repo: Scratch, large: int, branches: int) -> None:
         print(f"| {name} | {figures} | {second[name] / first[name]:.2f} | {budget} |")
 
     print(f"\n| At {large:,} memories | Measured | Budget |\n|---|---|---|")
-    print(
-        f"| Peak memory of a cold hybrid search | {footprint.cold_search_megabytes(repo):.0f} MB | 250 MB |"
-    )
+    peak = footprint.cold_search_megabytes(repo)
+    print(f"| Peak memory of a cold hybrid search | {peak:.0f} MB | 250 MB |")
     rewritten = footprint.share_rewritten_by_one_memory(repo)
     print(f"| Share of the index rewritten for one memory | {rewritten:.1%} | not all |")
     print(f"| Processes left when idle | {footprint.idle_processes(repo)} | 0 |")

@@ -35,9 +35,7 @@ class Workspace:
     @classmethod
     def open(cls, folder: str | None = None, *, in_hook: bool = False) -> Workspace:
         """The workspace around `folder`. In a hook, it soon gives up on git and on locks."""
-        repo = Repository.discover(
-            folder, HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS
-        )
+        repo = Repository.discover(folder, HOOK_GIT_SECONDS if in_hook else process.PATIENT_SECONDS)
         return cls.at(repo, repo.settings(), in_hook=in_hook)
 
     @classmethod

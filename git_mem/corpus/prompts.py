@@ -71,7 +71,8 @@ def excerpt(memory: Memory, width: int | None = None) -> str:
     body = printable(shorten(memory.body, width) if width else memory.body)
     stale = f" (stale: {one_line(memory.stale_reason)})" if memory.stale_reason else ""
     head = f"[{memory.ref}] {memory.created_at[:10]} {one_line(memory.type)}: {memory.title}"
-    return "\n".join([one_line(f"{head} {byline(memory)}") + stale, *(f"    {row}" for row in body.split("\n") if row)])
+    rows = [f"    {row}" for row in body.split("\n") if row]
+    return "\n".join([one_line(f"{head} {byline(memory)}") + stale, *rows])
 
 
 def _passage(memory: Memory) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from git_mem import aftermath
+from git_mem.adoption import hindsight
 from git_mem.adoption.mining import mine
 from git_mem.adoption.reconcile import reconcile
 from git_mem.folders import lifecycle
@@ -31,6 +32,7 @@ def set_up(workspace: Workspace, wishes: Wishes, consent: installing.Consent) ->
         yield f"Caught up: {outcome}."
     if wishes.history and (mined := mine(workspace)):
         yield f"Read {count(mined, 'commit')} from the history of {sight.trunk}."
+    hindsight.mark_stale(workspace)
     mode = wishes.folders or workspace.settings.choice("folders", MODES)
     if wishes.folders or mode != "off":
         yield from lifecycle.enable(workspace, mode)

@@ -12,7 +12,7 @@ from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import installing
 from git_mem.workspace import Workspace
 
-_SCRATCH = ("git-mem-*.lock", "git-mem-failure", "git-mem-turns")
+_SCRATCH = ("git-mem-*.lock", "git-mem-failure", "git-mem-sync", "git-mem-turns")
 
 
 def take_out(repo: Repository) -> Iterator[str]:

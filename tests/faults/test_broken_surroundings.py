@@ -83,7 +83,8 @@ def test_a_full_or_read_only_disk_is_reported_once(repo, store, breakage, cause)
     repo.add("before")
     shutil.copytree(store, f"{store}.saved")
     script = f"""
-        mount -t tmpfs -o size=4m tmpfs "$GIT_MEM_HOME" && cp -a "$GIT_MEM_HOME.saved/." "$GIT_MEM_HOME"
+        mount -t tmpfs -o size=4m tmpfs "$GIT_MEM_HOME"
+        cp -a "$GIT_MEM_HOME.saved/." "$GIT_MEM_HOME"
         {breakage}
         set -e
         git commit -q --allow-empty -m One; git commit -q --allow-empty -m Two

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from git_mem.errors import GitError
-from git_mem.git import quick
+from git_mem.git import glance
 from git_mem.git.glance import Worktree
 from tests.sandbox import Repo
 
@@ -59,7 +59,7 @@ def test_a_git_that_hangs_is_given_up_on(tmp_path, monkeypatch):
     (tmp_path / "git").write_text("#!/bin/sh\nexec sleep 60\n")
     (tmp_path / "git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setattr(quick, "SECONDS", 0.05)
+    monkeypatch.setattr(glance, "_SECONDS", 0.05)
 
     with pytest.raises(GitError, match="did not answer"):
-        quick.run(str(tmp_path), "status")
+        Worktree(str(tmp_path), str(tmp_path)).uncommitted()
