@@ -9,6 +9,10 @@ from git_mem.workspace import Workspace
 
 def after_change(workspace: Workspace) -> None:
     """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
+    if workspace.settings.flag("semantic"):
+        from git_mem.vectors import indexing
+
+        indexing.announce(workspace.store, workspace.settings)
     _embed_soon(workspace)
     try:
         if _keeps_blocks_fresh(workspace):

@@ -11,6 +11,7 @@ from git_mem.store.folders import Headline
 
 AGENTS_IMPORT = "@AGENTS.md"
 _TITLE_WIDTH = 100
+_AUTHOR_WIDTH = 40
 _LESSONS = ("decision", "bugfix")
 _ROUTINE = ("change", "refactor")
 _TABLE_HEAD = ("| ID | UTC | Type | Title | Tokens |", "|---|---|---|---|---|")
@@ -62,7 +63,10 @@ def _cost(chosen: Sequence[Headline]) -> int:
 
 def _row(headline: Headline) -> str:
     icon, clock = ICONS.get(headline.type, OTHER_ICON), headline.created_at[11:16]
-    return f"| #{headline.id} | {clock} | {icon} | {_inert(headline.title)} | ~{headline.tokens} |"
+    title = _inert(headline.title)
+    if headline.teammate:
+        title += f" (by {_inert(text.shorten(headline.teammate, _AUTHOR_WIDTH))})"
+    return f"| #{headline.id} | {clock} | {icon} | {title} | ~{headline.tokens} |"
 
 
 def _inert(title: str) -> str:

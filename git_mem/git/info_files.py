@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from git_mem import files
 from git_mem.git.repository import Repository
 
 _BEGIN, _END = "# Added by git mem", "# End of git mem"
@@ -91,8 +92,4 @@ def _read(path: str) -> str:
 
 def _write(path: str, text: str) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(f"{path}.git-mem", "wb") as file:
-        file.write(os.fsencode(text))
-    if os.path.exists(path):
-        os.chmod(file.name, os.stat(path).st_mode)
-    os.replace(file.name, path)
+    files.replace(path, os.fsencode(text))

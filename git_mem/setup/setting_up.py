@@ -12,7 +12,6 @@ from git_mem.folders.options import MODES
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import installing
 from git_mem.text import count
-from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 
 
@@ -41,6 +40,4 @@ def set_up(workspace: Workspace, wishes: Wishes, consent: installing.Consent) ->
     yield from installing.install(workspace.repo, consent)
     for agent in dict.fromkeys([*wishes.agents, *registration.registered(workspace)]):
         yield from registration.register(workspace, agent)
-    if workspace.settings.flag("semantic"):
-        indexing.announce(workspace.store, workspace.settings)
     aftermath.after_change(workspace)

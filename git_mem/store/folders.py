@@ -18,6 +18,7 @@ class Headline:
     created_at: str
     tokens: int
     is_commit: bool
+    teammate: str | None = None  # the author, if it came from a remote
 
 
 def headlines(
@@ -40,7 +41,8 @@ def headlines(
             ) AS place
             FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
         )
-        SELECT id, type, title, created_at, tokens, source = ?
+        SELECT id, type, title, created_at, tokens, source = ?,
+            CASE WHEN received_from IS NOT NULL THEN coalesce(author, 'unknown') END
         FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
     inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
     asked = [each(scope.projects or ()), *inside, COMMIT_SOURCE, private, *values]
