@@ -37,6 +37,7 @@ class Meaning:
             raise ModelError(model.missing_extra or (record and record.problem) or _not_yet(model))
         self.backlog = _left_out(waiting) if waiting else None
         self._model_id = record.id
+        model.prepare_to_query()
         pool = ThreadPoolExecutor(2)
         self._vector = pool.submit(_embed, model, text)
         self._nearest = pool.submit(self._scan, eligible, wanted)

@@ -69,6 +69,11 @@ class Model:
             "`git config mem.semantic false` does without it"
         )
 
+    def prepare_to_query(self) -> None:
+        """Call it before numpy is imported, whose idle threads would spin while the model loads."""
+        if not self.chosen:
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def default_file(name: str) -> str:
     return os.path.join(_snapshots(_REPOSITORY), _REVISION, *name.split("/"))

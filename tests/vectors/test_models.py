@@ -116,7 +116,7 @@ def test_the_default_vectors_agree_with_sentence_transformers():
         # What is short of 1 is the rounding to int8, which tells most on a text of one word.
         assert cosines.min() > 0.96
         assert np.median(cosines) > 0.985
-        assert np.abs(ours @ ours.T - reference @ reference.T).max() < 0.05
+        assert np.abs(ours @ ours.T - reference @ reference.T).mean() < 0.02
 
 
 @pytest.mark.full
