@@ -61,6 +61,7 @@ class ObjectCache(Repository):
         return super().raw(*arguments, stdin=stdin, env=variables, allow=allow)
 
     def holds(self, oids: Iterable[str]) -> set[str]:
+        """Those of `oids` that are in the cache or in the repository."""
         return set(self.headers(oids))
 
     def headers(self, names: Iterable[str]) -> dict[str, tuple[str, int]]:

@@ -77,10 +77,20 @@ class Filer:
         elif draft.key:
             return next(iter(twins.with_key(store, project, draft.key)), None)
         marks = (fingerprint(draft), fingerprint(draft, dated=False))
-        alike = [m for m in twins.with_fingerprint(store, project, marks) if _is_copy(text, m)]
+        alike = [m for m in twins.with_fingerprint(store, project, marks) if self._is_copy(text, m)]
         # Of several that are alike, each answers for one other.
         names = registers.names(store, project, (m.uid for m in alike)) if alike else {}
         return min(alike, key=lambda memory: len(names[memory.uid]), default=None)
+
+    def _is_copy(self, text: Text, memory: Memory) -> bool:
+        """Whether a memory with the same text and time is the same one."""
+        if memory.dropped is not None or memory.source != text.draft.source or memory.key:
+            return False
+        if memory.source == COMMIT_SOURCE:
+            # A commit may be rebased onto another line, but two on one are two, however alike.
+            line = lines.get(self._store, memory.line_id).uid if memory.line_id else None
+            return line not in (self._line_uids(text.line) if text.line else [None])
+        return memory.source == "import" and (memory.line_id is None or bool(memory.adoption))
 
     def _revise(self, memory: Memory, text: Text) -> str | None:
         """Returns the memory's new edition, if it takes one."""
@@ -105,10 +115,14 @@ class Filer:
         label = f"{project.name}/{text.line.name}"
         return replace(place, project=label, line_id=self._lines[text.line], awaits=1)
 
+    def _line_uids(self, origin: Origin) -> list[str]:
+        """The second is for when another project of the store has the first."""
+        return [origin.uid, digest(self._project.uid + origin.uid)]
+
     def _line_id(self, origin: Origin) -> int:
         """A teammate's line is over, and belongs to no clone here, so no branch can resume it."""
         store, project = self._store, self._project
-        for uid in (origin.uid, digest(project.uid + origin.uid)):
+        for uid in self._line_uids(origin):
             line = lines.with_uid(store, uid)
             if line is None:
                 break
@@ -127,13 +141,3 @@ def _may_replace(text: Text, memory: Memory) -> bool:
     if SUMMARY in (memory.type, text.draft.type):
         return memory.type == text.draft.type
     return memory.source == COMMIT_SOURCE
-
-
-def _is_copy(text: Text, memory: Memory) -> bool:
-    """Whether a memory with the same text and time is the same one."""
-    if memory.dropped is not None or memory.source != text.draft.source or memory.key:
-        return False
-    if memory.source == COMMIT_SOURCE:
-        # A line's commit may land rebased. Two trunk commits are two memories, however alike.
-        return (text.line is None) != (memory.line_id is None)
-    return memory.source == "import" and (memory.line_id is None or bool(memory.adoption))

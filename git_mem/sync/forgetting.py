@@ -16,8 +16,9 @@ def obey(workspace: Workspace, stones: Sequence[Tombstone]) -> list[Memory]:
     store, project = workspace.store, workspace.project
     uids = registers.own_uids(store, project, (stone.uid for stone in stones))
     doomed = pointers.of_project(workspace, uids.values())
-    settled = {*doomed, *graves.of(store, uids.values())}
-    strangers = [stone for stone in stones if uids[stone.uid] not in settled]
+    buried = graves.of(store, uids.values())
+    stones = [stone for stone in stones if uids[stone.uid] not in buried]
+    strangers = [stone for stone in stones if uids[stone.uid] not in doomed]
     keys = twins.keys_by_digest(store, project) if any(s.key_digest for s in strangers) else {}
     for stone in strangers:
         found = _twins(workspace, stone, keys.get(stone.key_digest or ""))

@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 
 from git_mem.adoption.sight import Sight
-from git_mem.git import history, trees
-from git_mem.git.repository import HEADS, REMOTES, Repository, is_object_id
+from git_mem.git import history
+from git_mem.git.object_cache import ObjectCache
+from git_mem.git.repository import HEADS, REMOTES, is_object_id
 from git_mem.model import Adoption
 
 
 class RemoteTrunk:
     def __init__(
-        self, repo: Repository, sight: Sight, remote: str, listed: Mapping[str, str]
+        self, cache: ObjectCache, sight: Sight, remote: str, listed: Mapping[str, str]
     ) -> None:
-        self._repo, self._sight, self._remote, self._listed = repo, sight, remote, listed
+        self._cache, self._sight, self._remote, self._listed = cache, sight, remote, listed
         self._verdicts: dict[str, bool] = {}
         self._tips: list[str] | None = None
 
@@ -20,8 +21,8 @@ class RemoteTrunk:
         """Ask git about many commits at once, before `holds` is asked about each."""
         if not (asked := {oid for oid in oids if oid and oid not in self._verdicts}):
             return
-        here = trees.existing(self._repo, filter(is_object_id, asked))
-        published = here - history.reachable(self._repo, here, self._remote_tips())
+        here = self._cache.holds(filter(is_object_id, asked))
+        published = here - history.reachable(self._cache, here, self._remote_tips())
         self._verdicts |= {oid: oid in published for oid in asked}
 
     def holds(self, oid: str) -> bool:
@@ -43,7 +44,7 @@ class RemoteTrunk:
         if not (tip := self._listed.get(HEADS + sight.trunk)):
             # A remote that is only for memories goes by what the code's remote holds.
             tracking = [ref for ref in sight.trunk_refs if ref.startswith(REMOTES)]
-        elif trees.existing(self._repo, [tip]):
+        elif self._cache.holds([tip]):
             return [tip]
         else:
             tracking = [f"{REMOTES}{self._remote}/{sight.trunk}"]

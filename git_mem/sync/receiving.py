@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from git_mem import __version__, api, logbook
-from git_mem.errors import InputError
+from git_mem.errors import InputError, StoreBusyError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
 from git_mem.store.channels import Channel
@@ -81,7 +81,10 @@ class Receiver:
             erased = forgetting.obey(self._workspace, stones) if stones else []
         self._erased += len(erased)
         if erased and not self._store.rehearsing:
-            api.scrub(self._store, erased)
+            try:
+                api.scrub(self._store, erased)
+            except StoreBusyError as error:
+                logbook.say(str(error))
 
     def _take(self, ref: str, arrived: Sequence[Record]) -> None:
         store, project, channel = self._store, self._project, self._channel

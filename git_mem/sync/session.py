@@ -26,7 +26,7 @@ from git_mem.sync.report import Report
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
-CACHE_FOLDER = "git-mem-sync"
+_CACHE_FOLDER = "git-mem-sync"
 _LOCK_SECONDS = 120
 _ATTEMPTS = 5
 
@@ -83,7 +83,7 @@ def _alone(home: str) -> Iterator[None]:
 def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[ObjectCache]:
     repo = workspace.repo
     name = digest(layout.own_ref(workspace) + address)[:16]
-    folder = os.path.join(repo.common_dir, CACHE_FOLDER, name)
+    folder = os.path.join(repo.common_dir, _CACHE_FOLDER, name)
     if dry_run:
         with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
             yield ObjectCache.at(repo, scratch, folder)
@@ -138,7 +138,7 @@ class _Session:
         return delivery
 
     def _pack(self, sight: Sight) -> Parcel:
-        trunk = RemoteTrunk(self._workspace.repo, sight, self._remote.name, self._listed)
+        trunk = RemoteTrunk(self._remote.cache, sight, self._remote.name, self._listed)
         return outgoing.pack(self._workspace, self._channel, trunk)
 
     def _exchange(

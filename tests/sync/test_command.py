@@ -10,11 +10,13 @@ import threading
 from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from select import select
 
 import pytest
 
 from tests.sync.team import record
 
+_PATIENCE = 60
 _TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
 
 
@@ -26,12 +28,12 @@ def on_a_terminal(mate, answers, *options):
         os.close(theirs)
         screen = unanswered = ""
         with suppress(OSError):  # how Linux says that the terminal was closed
-            while shown := os.read(ours, 4096).decode():
+            while select([ours], [], [], _PATIENCE)[0] and (shown := os.read(ours, 4096).decode()):
                 screen, unanswered = screen + shown, unanswered + shown
                 for prompt in filter(unanswered.__contains__, answers):
                     os.write(ours, f"{answers[prompt]}\n".encode())
                     unanswered = ""
-    os.close(ours)
+        os.close(ours)  # hangs up on a prompt that has no answer
     return running.returncode, screen
 
 
@@ -52,7 +54,7 @@ class Guarded(SimpleHTTPRequestHandler):
 def guarded_url(hub):
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Guarded, directory=hub.path)) as server:
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        yield f"http://ana@127.0.0.1:{server.server_port}/"
+        yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
 
 
@@ -92,7 +94,8 @@ def test_a_password_is_asked_for_on_a_terminal_and_never_off_one(
     ana.git("config", "mem.remote", "guarded")
 
     assert "cannot reach the remote guarded" in ana.refusal("sync", "--pull-only")
-    assert on_a_terminal(ana, {"Password": "made-up"}, "--pull-only")[0] == 0
+    status, screen = on_a_terminal(ana, {"Username": "ana", "Password": "made-up"}, "--pull-only")
+    assert status == 0, screen
     assert ana.sees() == ["guarded"]
 
 

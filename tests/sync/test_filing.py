@@ -24,6 +24,20 @@ def test_commits_are_not_doubled_whichever_comes_first(ana, ben, pulls_first):
     assert ben.sees() == ana.sees() == sorted(set(ana.sees()))
 
 
+def test_a_branch_that_a_teammate_rebased_and_landed_is_not_doubled(ana, ben):
+    ana.branch("pay")
+    ana.git("push", "-q", "origin", "pay")
+    ben.commit("b.txt", message="Meanwhile")
+    ben.git("fetch", "-q")
+    ben.git("switch", "-qc", "landing")
+    ben.git("cherry-pick", "origin/pay")
+    ben.note("Reviewed")
+    ben.git("push", "-q", "origin", "landing:main")
+    ana.git("pull", "-q")
+    sync_all(ben, ana, ben)
+    assert ana.sees() == ben.sees() == ["Meanwhile", "Reviewed", "Work on pay", "note-pay"]
+
+
 def test_commits_that_both_sides_pushed_are_not_doubled(hub, ana, ben):
     for mate in (ana, ben):
         mining.mine(mate.workspace)

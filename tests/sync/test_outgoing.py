@@ -1,5 +1,7 @@
 """What leaves the machine, and when."""
 
+import random
+
 from git_mem.sync.report import Tally
 from tests.sandbox import Repo
 from tests.sync.team import Hub, Mate, sync_all
@@ -119,7 +121,7 @@ def test_each_remote_is_told_separately(tmp_path, hub, ana):
 
 
 def test_a_later_sync_sends_only_what_is_new(hub, ana, ben):
-    ana.note("first")
+    ana.note("first", narrative=random.Random(1).randbytes(100_000).hex())
     sync_all(ana, ben)
     ana.note("second")
     sync_all(ana, ben, ana)
@@ -127,6 +129,8 @@ def test_a_later_sync_sends_only_what_is_new(hub, ana, ben):
     assert hub.writers() == [ana.ref]
     assert hub.git("rev-list", "--count", ana.ref) == "2"
     assert "first" not in hub.git("show", ana.ref)
+    fetched = sorted(pack.stat().st_size for pack in ben.path.glob(".git/git-mem-sync/*/*/*.pack"))
+    assert fetched[0] < 2_000 < 100_000 < fetched[1]
 
 
 def test_two_projects_of_one_store_can_share_a_remote(tmp_path, hub, ana):

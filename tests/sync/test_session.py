@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 
+from git_mem.errors import MemError
 from git_mem.git import object_cache, transport
 from git_mem.git.transport import RemoteError
 from git_mem.sync.report import Tally
@@ -129,6 +130,17 @@ def test_a_push_follows_one_that_a_cloned_machine_made_to_the_same_ref(hub, ana,
     ana.sync(before_first_push=overtake)
     ben.sync()
     assert ben.sees() == ["from the clone", "mine"]
+
+
+def test_my_own_ref_is_never_overwritten_unread(hub, ana):
+    hub.publish(b"lost", ref=ana.ref)
+    lost = hub.store(b"lost")
+    (hub.path / "objects" / lost[:2] / lost[2:]).unlink()
+    ana.note("mine")
+    with pytest.raises(MemError, match=f"git push origin :{ana.ref}"):
+        ana.sync()
+    ana.git("push", "-q", "origin", f":{ana.ref}")
+    assert ana.sync().sent == Tally(memories=1)
 
 
 def test_a_refused_push_keeps_what_arrived_and_is_sent_next_time(hub, ana, ben):
