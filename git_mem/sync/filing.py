@@ -89,7 +89,8 @@ class Filer:
         if memory.source == COMMIT_SOURCE:
             # A commit may be rebased onto another line, but two on one are two, however alike.
             line = lines.get(self._store, memory.line_id).uid if memory.line_id else None
-            return line not in (self._line_uids(text.line) if text.line else [None])
+            theirs = self._line_uids(text.line) if text.line else [None]
+            return line not in theirs and memory.author == text.draft.author
         return memory.source == "import" and (memory.line_id is None or bool(memory.adoption))
 
     def _revise(self, memory: Memory, text: Text) -> str | None:

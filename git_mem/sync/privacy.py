@@ -56,7 +56,7 @@ def _quotes_the_prompt(memory: Memory) -> bool:
 
 
 def _title_from_the_outcome(memory: Memory) -> str:
-    outcome = wording.gist(memory.completed or memory.learned or memory.narrative, 2)
+    outcome = wording.gist(memory.completed or memory.learned or memory.narrative)
     if not outcome and memory.files_modified and records.is_inside(memory.files_modified[0]):
         outcome = f"Changed {memory.files_modified[0]}"
     return wording.headline(outcome) or f"Untitled {memory.type}"
