@@ -32,6 +32,7 @@ bench:
 	.venv-bench/bin/pip install -q .
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
+	.venv-bench/bin/python -m benchmarks.sharing
 
 reference: .venv/ready
 	$(BIN)/python scripts/generate_reference.py

@@ -1,19 +1,34 @@
 """The `git-mem` executable."""
 
+import gc
+import os
 import sys
+
+# Nearly all that a short run allocates is modules, which the collector would scan again and again.
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 def main() -> None:
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     arguments = sys.argv[1:]
     # Hooks run on every commit and tool call, and cannot afford to import click.
     if len(arguments) > 1 and arguments[0] == "hook" and arguments[1] not in ("-h", "--help"):
         from git_mem import hooks
 
-        sys.exit(hooks.run(arguments[1], arguments[2:]))
+        _leave_at_once(hooks.run(arguments[1], arguments[2:]))
 
     from git_mem import cli
 
     sys.exit(cli.run(arguments))
+
+
+def _leave_at_once(status: int) -> None:
+    """Taking the interpreter apart costs half as much as starting it, and git is waiting."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
 
 
 if __name__ == "__main__":

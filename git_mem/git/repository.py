@@ -11,7 +11,6 @@ from git_mem.errors import GitError, InputError, NotSetUpError
 from git_mem.git import glance, process
 
 HEADS = glance.HEADS
-is_object_id = glance.is_object_id
 REMOTES = "refs/remotes/"
 
 

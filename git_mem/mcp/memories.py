@@ -13,7 +13,7 @@ from git_mem.errors import InputError, NotFoundError
 from git_mem.mcp import parameters, replies
 from git_mem.mcp.access import Access
 from git_mem.mcp.parameters import Concepts, Cwd, End, Files, Kind, Project, Start, Types
-from git_mem.model import TYPES, Draft, Filters, Memory, Ref
+from git_mem.model import TYPES, Draft, Filters, Memory, Ref, known_type
 from git_mem.redact import redact
 from git_mem.search import engine, timelines
 from git_mem.store import reading
@@ -134,14 +134,12 @@ class MemoryTools:
 
         It is filed on the current branch, and joins the project when that branch is merged.
         """
-        if type.lower() not in TYPES:
-            raise InputError(f"{type!r} is not a type; choose from {', '.join(TYPES)}")
         narrative = "\n\n".join(filter(None, (narrative, text)))
         with self.access.writing(project, cwd) as workspace:
             repo = workspace.repo
             draft = Draft(
                 title=title.strip() or _headline(narrative),
-                type=type,
+                type=known_type(type),
                 narrative=narrative,
                 facts=tuple(facts or ()),
                 concepts=tuple(parameters.items(concepts)),

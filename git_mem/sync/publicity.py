@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from git_mem.adoption.sight import Sight
 from git_mem.git import history
+from git_mem.git.glance import is_object_id
 from git_mem.git.object_cache import ObjectCache
-from git_mem.git.repository import HEADS, REMOTES, is_object_id
+from git_mem.git.repository import HEADS, REMOTES
 from git_mem.model import Adoption
 
 

@@ -53,7 +53,7 @@ class _Default:
     def __init__(self, *, bulk: bool) -> None:
         with ThreadPoolExecutor(1) as pool:  # both let go of the interpreter while they load
             tokenizer = pool.submit(_tokenizer)
-            self._session = _session(bulk=bulk)
+            self._session = default_session(bulk=bulk)
             self._tokenizer = tokenizer.result()
 
     def query(self, text: str) -> Vectors:
@@ -87,7 +87,7 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         start += size
 
 
-def _tokenizer() -> Any:
+def default_tokenizer() -> Any:
     """One that neither pads nor truncates, which tokenizers 1.0 and 0.2x are told differently."""
     from tokenizers import Tokenizer
 
@@ -100,7 +100,7 @@ def _tokenizer() -> Any:
     return tokenizer
 
 
-def _session(*, bulk: bool) -> Any:
+def default_session(*, bulk: bool) -> Any:
     # The runtime reports to its makers unless it is told not to, before it is imported.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
