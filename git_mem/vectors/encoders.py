@@ -52,7 +52,7 @@ class _Default:
 
     def __init__(self, *, bulk: bool) -> None:
         with ThreadPoolExecutor(1) as pool:  # both let go of the interpreter while they load
-            tokenizer = pool.submit(_tokenizer)
+            tokenizer = pool.submit(default_tokenizer)
             self._session = default_session(bulk=bulk)
             self._tokenizer = tokenizer.result()
 
