@@ -34,12 +34,13 @@ def follow(workspace: Workspace, gained: Sequence[Step], lost: Sequence[Step]) -
         _judge(workspace, map(timeline.trace, touched), _HOOK_BYTES)
 
 
-def review(workspace: Workspace, past: Sequence[Step]) -> None:
-    """Judge memories that were mined or imported after the trunk had taken these steps."""
+def review(workspace: Workspace, past: Sequence[Step], only: Sequence[Ref] | None = None) -> None:
+    """Judge memories that came after the trunk had taken these steps."""
     renames = files.renames(workspace.repo, [step.commit for step in past])
     timeline = Timeline(past, renames)
     with workspace.store.transaction():
-        unjudged = watches.unjudged(workspace.store, workspace.project)
+        store, project = workspace.store, workspace.project
+        unjudged = watches.of_memories(store, only) if only else watches.unjudged(store, project)
         _judge(workspace, map(timeline.trace_in_hindsight, unjudged), _REVIEW_BYTES)
 
 
