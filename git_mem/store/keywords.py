@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # The weights of title, body, labels and parts.
 _RANK = "bm25(keywords, 1.5, 1, 1, 1)"
+_COMMON_SHARE = 0.2
+_FEW_MATCHES = 1000
 _TEXT = "(title || ' ' || body || ' ' || labels)"
 
 
@@ -37,14 +39,37 @@ def ranked(
     store: Store, phrases: tuple[str, ...], eligible: Eligible, limit: int
 ) -> dict[int, float]:
     """The BM25 scores of the eligible memories that best match any of `phrases`, by Ref."""
-    test, values = eligible.holds("hit.ref")
+    singles = tuple(phrase for phrase in phrases if " " not in phrase)
     # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
-    phrases += tuple(phrase for phrase in phrases if " " not in phrase)
+    if common := _too_common(store, singles):
+        telling = words.any_phrase(tuple(word for word in singles if word not in common))
+        narrowed = f"({telling}) AND ({words.any_phrase(phrases + common)})"
+        if len(found := _best(store, narrowed, eligible, limit)) == limit:
+            return found
+    return _best(store, words.any_phrase(phrases + singles), eligible, limit)
+
+
+def _too_common(store: Store, singles: tuple[str, ...]) -> tuple[str, ...]:
+    """In a large store, the words that add to a score but do not alone earn a memory one.
+
+    Time goes on scoring, and most matches have only such words, which BM25 rates at little.
+    """
+    total = store.number("SELECT count(*) FROM keywords_docsize")
+    if total * _COMMON_SHARE < _FEW_MATCHES or len(singles) < 2:
+        return ()
+    sql = "SELECT count(*) FROM keywords(?)"
+    counts = {word: store.number(sql, [words.any_phrase((word,))]) for word in singles}
+    present = sorted(filter(counts.get, singles), key=counts.__getitem__)
+    return tuple(word for word in present[1:] if counts[word] > total * _COMMON_SHARE)
+
+
+def _best(store: Store, match: str, eligible: Eligible, limit: int) -> dict[int, float]:
+    test, values = eligible.holds("hit.ref")
     # OFFSET keeps the subquery whole and in order, so rows are tested only until there are enough.
     hits = f"SELECT rowid AS ref, -{_RANK} FROM keywords(?) ORDER BY 2 DESC, 1 DESC"
     rows = store.rows(
         f"SELECT * FROM ({hits} LIMIT -1 OFFSET 0) hit WHERE {test} LIMIT ?",
-        [words.any_phrase(phrases), *values, limit],
+        [match, *values, limit],
     )
     return {row[0]: row[1] for row in rows}
 

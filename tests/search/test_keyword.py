@@ -3,7 +3,8 @@ import pytest
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Draft, Filters
 from git_mem.search import engine, query
-from git_mem.store import projects, writing
+from git_mem.store import keywords, projects, writing
+from git_mem.store.matching import Eligible
 
 RETRIES = ("retry with backoff", "retry without limit", "backoff then retry", "cache the limit")
 
@@ -16,6 +17,19 @@ def test_a_question_finds_other_forms_of_its_words(library):
 def test_a_question_of_only_small_words_is_still_answered(library):
     library.add("To be or not to be", "Shipping")
     assert library.titles("to be") == ["To be or not to be"]
+
+
+def test_passing_over_common_words_changes_no_score_and_crowds_nothing_out(library, monkeypatch):
+    library.add(*(f"fix {n}" for n in range(100)), *(f"fix cache {n}" for n in range(5)), "cache")
+    library.add("fix it", type="decision")
+    everything, decisions = (
+        Eligible(library.view.scope, Filters(types=types)) for types in ((), ("decision",))
+    )
+    asked = (library.store, ("fix", "cache", "fix cache"))
+    exact = keywords.ranked(*asked, everything, 6)
+    monkeypatch.setattr(keywords, "_FEW_MATCHES", 10)
+    assert keywords.ranked(*asked, everything, 6) == pytest.approx(exact)
+    assert len(keywords.ranked(*asked, decisions, 6)) == 1
 
 
 def test_words_in_the_order_asked_rank_first(library):

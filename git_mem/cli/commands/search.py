@@ -43,7 +43,7 @@ def command(
     """Find memories by keyword and by meaning, best first.
 
     Ask a plain question, or paste a name or an error. A "quoted phrase" must occur as written.
-    Upper-case AND, OR and NOT are operators, unless the whole query occurs in a memory. Put --
+    Upper-case AND, OR and NOT are operators, unless they occur like that in a memory. Put --
     before a query that starts with a hyphen.
 
     Each row ends with the tokens that it costs to read with `git mem show`.
