@@ -36,7 +36,7 @@ class MemoryTools:
 
     def search(
         self,
-        query: str | None = None,
+        query: str = "",  # were it optional, the SDK would read "null" or "[1]" as JSON
         limit: Count = 20,
         offset: Annotated[int, Field(ge=0, le=1_000_000)] = 0,
         project: Project = None,
@@ -66,7 +66,7 @@ class MemoryTools:
                 start=dateStart,
                 end=dateEnd,
             )
-            if query and query.strip() not in ("", "*"):
+            if query.strip() not in ("", "*"):
                 order = _ORDERS[orderBy]
                 results = engine.search(
                     view, query, filters, mode=mode, limit=limit + 1, offset=offset, order=order
@@ -83,7 +83,7 @@ class MemoryTools:
     def timeline(
         self,
         anchor: Annotated[Id | None, Field(description="An id (12, S3) or a date.")] = None,
-        query: Annotated[str | None, Field(description="Finds the anchor instead.")] = None,
+        query: Annotated[str, Field(description="Finds the anchor instead.")] = "",
         depth_before: Count = 5,
         depth_after: Count = 5,
         project: Project = None,
@@ -161,7 +161,7 @@ def _headline(narrative: str) -> str:
     return one_line(redact(narrative[:MOST_CHARACTERS]).strip().partition("\n")[0], 100)
 
 
-def _centre(view: View, anchor: str, query: str | None) -> Memory:
+def _centre(view: View, anchor: str, query: str) -> Memory:
     if not anchor:
         if not query:
             raise InputError("give an anchor, such as 12, or a query to find one by")

@@ -1,6 +1,6 @@
 """The parameters that tools share. Their names are claude-mem's, so that its prompts still work."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -30,6 +30,25 @@ End = Annotated[Date, Field(description="A bare date is included.")]
 _OBSERVATIONS = frozenset({"observation", "observations"})
 # A summary begins with the user's request, and so stands in for claude-mem's prompts.
 _SUMMARIES = frozenset({SUMMARY, "summaries", "session", "sessions", "prompt", "prompts"})
+_OTHER_NAMES = {
+    "remember": {
+        **dict.fromkeys(("content", "body", "message"), "narrative"),
+        "files_modified": "files",
+        "obs_type": "type",
+    },
+    "get_observations": {"id": "ids"},
+}
+
+
+def as_meant(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    """A call's arguments under our names. The SDK would drop any other without a word."""
+    given = {name: value for name, value in arguments.items() if value is not None}
+    for other, name in _OTHER_NAMES.get(tool, {}).items():
+        if other in given and not given.get(name):
+            given[name] = given.pop(other)
+    if isinstance(given.get("query"), int):  # such as 404
+        given["query"] = str(given["query"])
+    return given
 
 
 def filters(

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from git_mem import __version__, logbook
 from git_mem.git.repository import store_for_reports
+from git_mem.mcp import parameters, stdio
 from git_mem.mcp.access import Access
 from git_mem.mcp.corpora import CorpusTools
 from git_mem.mcp.memories import MemoryTools
@@ -31,13 +32,17 @@ _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
 class _Server(MCPServer):
+    async def run_stdio_async(self) -> None:
+        server = self._lowlevel_server
+        async with stdio.streams() as (requests, replies):
+            await server.run(requests, replies, server.create_initialization_options())
+
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """The one error boundary: a failure is a sentence, and a bug goes to the log."""
-        given = {key: value for key, value in arguments.items() if value is not None}
         try:
-            return await super().call_tool(name, given, context)
+            return await super().call_tool(name, parameters.as_meant(name, arguments), context)
         except ToolError as error:
             return CallToolResult(content=[TextContent(text=_explained(error))], is_error=True)
 

@@ -1,6 +1,7 @@
 """The real executable, on real pipes."""
 
 import asyncio
+import json
 import os
 
 from mcp import Client, StdioServerParameters
@@ -38,3 +39,23 @@ def test_a_running_server_sees_what_other_processes_write_embed_and_forget(repo)
 def test_the_server_exits_quietly_when_its_input_closes(repo):
     done = repo.run("git", "mem", "mcp", stdin="")
     assert (done.stdout, done.stderr) == ("", "")
+
+
+def test_requests_that_are_piped_in_are_all_answered(repo):
+    repo.add("A 404 gives [1] or null")
+    client = {"name": "script", "version": "1"}
+    hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client}
+    calls = [{"name": "search", "arguments": {"query": query}} for query in (404, "[1]", "null")]
+    calls += [{"name": "remember", "arguments": {"content": "Prices are in cents"}}]
+    messages = [
+        {"id": "hello", "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        *({"id": n, "method": "tools/call", "params": call} for n, call in enumerate(calls)),
+    ]
+    piped = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+
+    printed = repo.run("git", "mem", "mcp", stdin=piped).stdout
+
+    results = {reply["id"]: str(reply["result"]) for reply in map(json.loads, printed.splitlines())}
+    assert all("A 404 gives" in results[n] for n in range(3))
+    assert "Remembered #2 in shop: Prices are in cents" in results[3]

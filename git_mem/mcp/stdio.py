@@ -1,0 +1,57 @@
+"""Standard input and output, on which a request is answered though the input closes behind it.
+
+The SDK drops such requests, so a script that pipes some in would not learn what they did.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
+
+_GRACE_SECONDS = 20
+_POLL_SECONDS = 0.01
+
+Incoming = SessionMessage | Exception
+Streams = tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]
+
+
+@asynccontextmanager
+async def streams() -> AsyncIterator[Streams]:
+    """What a server reads from, and writes to."""
+    to_server, requests = anyio.create_memory_object_stream[Incoming]()
+    replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
+    unanswered: set[str] = set()
+
+    async def pass_requests() -> None:
+        async with source, to_server:
+            async for incoming in source:
+                _track(unanswered, incoming)
+                await to_server.send(incoming)
+            with anyio.move_on_after(_GRACE_SECONDS):
+                while unanswered:
+                    await anyio.sleep(_POLL_SECONDS)
+
+    async def pass_replies() -> None:
+        async with sink, from_server:
+            async for outgoing in from_server:
+                await sink.send(outgoing)
+                if isinstance(outgoing.message, JSONRPCResponse | JSONRPCError):
+                    unanswered.discard(str(outgoing.message.id))
+
+    async with stdio_server() as (source, sink), anyio.create_task_group() as tasks, replies:
+        tasks.start_soon(pass_requests)
+        tasks.start_soon(pass_replies)
+        yield requests, replies
+
+
+def _track(unanswered: set[str], incoming: Incoming) -> None:
+    """A subscription and a cancelled request get no answer, and so are not waited for."""
+    message = incoming.message if isinstance(incoming, SessionMessage) else None
+    if isinstance(message, JSONRPCRequest) and not message.method.startswith("subscriptions/"):
+        unanswered.add(str(message.id))
+    elif isinstance(message, JSONRPCNotification) and message.method == "notifications/cancelled":
+        unanswered.discard(str((message.params or {}).get("requestId")))
