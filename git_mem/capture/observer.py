@@ -28,7 +28,9 @@ class Observer:
         """Call it outside a transaction. `summary` is the conversation's so far."""
         if self._with_model:
             try:
-                if found := self._ask(work, summary):
+                found = self._ask(work, summary)
+                # A model may think a turn idle, but one that edited files is not to be lost.
+                if found and (found.observations or not work.files_modified):
                     return found
             except StoreError:
                 raise

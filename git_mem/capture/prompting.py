@@ -8,6 +8,7 @@ from typing import Any
 from git_mem.capture import wording
 from git_mem.capture.events import Event, Work
 from git_mem.capture.modes import Mode
+from git_mem.capture.sifting import Json, mapping
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.text import one_line, shorten
 
@@ -68,17 +69,23 @@ def schema(mode: Mode) -> dict[str, Any]:
 
 def findings(reply: Any, work: Work, mode: Mode) -> Findings:
     """Raises ValueError, in words for the model, if the reply cannot be used."""
-    if not isinstance(reply, dict) or not isinstance(reply.get("observations"), list):
+    # Small models often leave out the wrapping.
+    if isinstance(reply, list):
+        reply = {"observations": reply}
+    elif "title" in reply and "observations" not in reply:
+        reply = {"observations": [reply], "summary": reply.get("summary")}
+    if not isinstance(reply.get("observations"), list):
         raise ValueError("it needs a list called observations")
     listed = reply["observations"][:_MOST_OBSERVATIONS]
-    observations = tuple(_observation(given, work, mode) for given in listed)
-    told = {name: _text(reply.get("summary") or {}, name) for name in SUMMARY_FIELDS}
+    observations = tuple(_observation(mapping(given), work, mode) for given in listed)
+    summary = mapping(reply.get("summary"))
+    told = {name: _text(summary, name) for name in SUMMARY_FIELDS}
     if not (title := wording.headline(one_line(told["request"]))):
         return Findings(observations, None)
     return Findings(observations, Draft(type=SUMMARY, title=title, **told))  # type: ignore[arg-type]
 
 
-def _observation(given: Any, work: Work, mode: Mode) -> Draft:
+def _observation(given: Json, work: Work, mode: Mode) -> Draft:
     kind, title = _text(given, "type").lower(), one_line(_text(given, "title"), _TITLE_WIDTH)
     if kind not in mode.types:
         raise ValueError(f"each type must be one of {', '.join(mode.types)}")
@@ -99,17 +106,17 @@ def _observation(given: Any, work: Work, mode: Mode) -> Draft:
     )
 
 
-def _text(given: Any, name: str) -> str:
-    if not isinstance(given, dict) or not isinstance(value := given.get(name) or "", str):
-        raise ValueError(f"{name} must be text, in an object")
-    return shorten(value.strip(), _PROSE_WIDTH)
+def _text(given: Json, name: str) -> str:
+    return shorten("\n".join(_texts(given, name)), _PROSE_WIDTH)
 
 
-def _texts(given: dict[str, Any], name: str, most: int = _MOST_ITEMS) -> tuple[str, ...]:
-    values = given.get(name) or []
-    if not isinstance(values, list) or not all(isinstance(value, str) for value in values):
-        raise ValueError(f"{name} must be a list of texts")
-    return tuple(shorten(value, _PROSE_WIDTH) for value in values[:most])
+def _texts(given: Json, name: str, most: int = _MOST_ITEMS) -> tuple[str, ...]:
+    """Models give a text for a list of one, and a list for a text of several lines."""
+    value: Any = given.get(name) or []
+    values = value if isinstance(value, list) else [value]
+    if not all(isinstance(each, str) for each in values):
+        raise ValueError(f"{name} may hold only text")
+    return tuple(shorten(each.strip(), _PROSE_WIDTH) for each in values[:most])
 
 
 def _step(step: Event) -> dict[str, object]:

@@ -26,7 +26,7 @@ INHERIT = "inherit"
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 30.0
-_DEFAULT_MODELS = {"claude": "haiku", "anthropic": "claude-haiku-5-5"}
+_DEFAULT_MODELS = {"claude": "haiku", "anthropic": "claude-haiku-5-5", "openai": "gpt-5.4-mini"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,7 @@ class Model:
 
         `validate` is given the JSON, or with no schema the text. It rejects a reply by raising
         ValueError or InputError, whose message the model is shown on its next attempt.
+        The schema only guides the model: a reply that strays from it may still be of use.
         """
         first = Request(self.name, _sendable(system), _sendable(prompt), schema, self.timeout)
         request, spent, cause = first, 0, ""
@@ -164,9 +165,7 @@ def _model_name(settings: Settings, store: Store, provider: str, agent_model: st
         if provider == "claude":
             return storable(name)
         name = name.removesuffix("[1m]")  # Claude Code's own mark for a long context
-    if name := name or _DEFAULT_MODELS.get(provider, ""):
-        return storable(name)
-    raise LlmError(f"the {provider} provider needs a model's name; set mem.llmModel")
+    return storable(name or _DEFAULT_MODELS[provider])
 
 
 def _sendable(text: str) -> str:
@@ -177,6 +176,6 @@ def _checked(
     response: Response, schema: Schema | None, validate: Callable[[Any], Any] | None, spent: int
 ) -> Reply:
     text = replies.text_of(response)
-    data = replies.data_of(text, schema) if schema else None
+    data = replies.data_of(text) if schema else None
     accepted = validate(data if schema else text) if validate else None
     return Reply(text, data if accepted is None else accepted, spent)

@@ -17,14 +17,19 @@ NAME = ".env"
 @dataclass(frozen=True)
 class Service:
     home_url: str
-    url_variable: str
-    key_variables: tuple[str, ...]  # the first that is set is used
+    # Of each, the first that is set is used.
+    url_variables: tuple[str, ...]
+    key_variables: tuple[str, ...]
 
 
 ANTHROPIC = Service(
-    "https://api.anthropic.com", "ANTHROPIC_BASE_URL", ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY")
+    "https://api.anthropic.com",
+    ("ANTHROPIC_BASE_URL",),
+    ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"),
 )
-OPENAI = Service("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
+OPENAI = Service(
+    "https://api.openai.com/v1", ("OPENAI_BASE_URL", "OPENAI_API_BASE"), ("OPENAI_API_KEY",)
+)
 
 
 @dataclass(frozen=True)
@@ -43,21 +48,18 @@ def endpoint(service: Service, home: str) -> Endpoint:
     """URL and key always come from one place, so a key never goes to another place's host."""
     path = os.path.join(home, NAME)
     stored = _read(path)
-    is_stored = any(stored.get(name) for name in (service.url_variable, *service.key_variables))
+    is_stored = any(stored.get(name) for name in (*service.url_variables, *service.key_variables))
     values: Mapping[str, str] = stored if is_stored else os.environ
-    url = values.get(service.url_variable, "").strip()
+    url_variable = next(filter(values.get, service.url_variables), service.url_variables[0])
+    url = values.get(url_variable, "").strip()
     variable = next(filter(values.get, service.key_variables), service.key_variables[-1])
     key = values.get(variable, "").strip()
     if not (key or url):
-        raise LlmError(
-            f"there is no key; put {variable}=... or {service.url_variable}=... in {path}"
-        )
+        raise LlmError(f"there is no key; put {variable}=... or {url_variable}=... in {path}")
     if not (key.isascii() and key.isprintable()):
         raise LlmError(f"{variable} holds a character that no key has; paste it again")
     if url and not _is_web_address(url):
-        raise LlmError(
-            f"{service.url_variable} is not a URL; write it as http[s]://HOST[:PORT]/PATH"
-        )
+        raise LlmError(f"{url_variable} is not a URL; write it as http[s]://HOST[:PORT]/PATH")
     return Endpoint(url or service.home_url, key, variable, path if is_stored else None)
 
 

@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
-from git_mem.llm.provider import Response, Schema
-from git_mem.text import one_line, storable
+from git_mem.llm.provider import Response
+from git_mem.text import storable
 
 
 def text_of(response: Response) -> str:
@@ -18,18 +18,10 @@ def text_of(response: Response) -> str:
     return text
 
 
-def data_of(text: str, schema: Schema) -> Any:
-    """The JSON in a reply, even inside a code fence or a sentence. Raises ValueError if unfit."""
-    import jsonschema
-
-    opening = "[" if schema.get("type") == "array" else "{"
+def data_of(text: str) -> Any:
+    """The JSON in a reply, even inside a code fence or a sentence. Raises ValueError if none."""
+    opening = re.search(r"\{|\[\s*\{", text)
     try:
-        data, _ = json.JSONDecoder().raw_decode(text, text.index(opening))
-        jsonschema.validate(data, schema)
+        return json.JSONDecoder().raw_decode(text, opening.start() if opening else len(text))[0]
     except (ValueError, RecursionError):
         raise ValueError("it was not JSON") from None
-    except jsonschema.ValidationError as error:
-        # The library's message quotes the value, which must not reach the log.
-        rule = one_line(f"{error.validator}: {json.dumps(error.validator_value)}", 200)
-        raise ValueError(f"{error.json_path} does not meet the schema's {rule}") from None
-    return data

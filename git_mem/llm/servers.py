@@ -1,8 +1,8 @@
 """The providers `anthropic` and `openai`, each through its official SDK."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -80,14 +80,19 @@ class Anthropic(_Server):
     def send(self, request: Request) -> Response:
         import anthropic
 
+        essential: dict[str, Any] = {
+            "model": request.model,
+            "max_tokens": MOST_REPLY_TOKENS,
+            "system": _instructions(request),
+            "messages": [{"role": "user", "content": request.prompt}],
+        }
+        shape = {"type": "json_schema", "schema": request.schema}
+        optional = {"output_config": {"format": shape}} if request.schema else {}
         options = self._options(anthropic, request)
+        # The SDK adds the /v1 that gateways' instructions often include.
+        options["base_url"] = self.endpoint.url.rstrip("/").removesuffix("/v1")
         with self._explained(anthropic, request), anthropic.Anthropic(**options) as client:
-            message = client.messages.create(
-                model=request.model,
-                max_tokens=MOST_REPLY_TOKENS,
-                system=_instructions(request),
-                messages=[{"role": "user", "content": request.prompt}],
-            )
+            message = _asked(anthropic, client.messages.create, essential, optional)
             return Response(
                 "".join(block.text for block in message.content if block.type == "text"),
                 _used(message.usage, "input_tokens", "output_tokens"),
@@ -112,11 +117,7 @@ class OpenAI(_Server):
             optional["response_format"] = {"type": "json_schema", "json_schema": shape}
         options = self._options(openai, request)
         with self._explained(openai, request), openai.OpenAI(**options) as client:
-            try:
-                completion = client.chat.completions.create(**essential, **optional)
-            except (openai.BadRequestError, openai.UnprocessableEntityError):
-                # Compatible servers differ in which options they know.
-                completion = client.chat.completions.create(**essential)
+            completion = _asked(openai, client.chat.completions.create, essential, optional)
             choice = completion.choices[0]
             return Response(
                 (choice.message.content or "").strip(),
@@ -125,8 +126,18 @@ class OpenAI(_Server):
             )
 
 
+def _asked(
+    sdk: ModuleType, create: Callable[..., Any], essential: dict[str, Any], optional: dict[str, Any]
+) -> Any:
+    """Gateways, compatible servers and older models differ in which options they know."""
+    if optional:
+        with suppress(sdk.BadRequestError, sdk.UnprocessableEntityError):
+            return create(**essential, **optional)
+    return create(**essential)
+
+
 def _instructions(request: Request) -> str:
-    """The schema is given in words, which every gateway and local model passes on."""
+    """The schema is given in words too, which every gateway and local model passes on."""
     if request.schema is None:
         return request.system
     shape = json.dumps(request.schema)

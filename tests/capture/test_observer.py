@@ -49,6 +49,8 @@ def test_a_model_writes_the_memory_in_the_chosen_language_from_real_files_only(r
         "Sure! Here is my summary.",
         REPLY | {"observations": [OBSERVATION | {"title": " "}]},
         REPLY | {"observations": [OBSERVATION | {"type": "poem"}]},
+        {"observations": ["Fixed"]},
+        "[]",
         Status(401),
     ],
 )
@@ -62,6 +64,33 @@ def test_a_model_that_fails_loses_no_turn_and_the_user_is_told(repo, agent, repl
     assert titles(repo) == ["Fixed the zebra crash", "Fixed the okapi crash"]
     assert len(model.requests) <= client.ATTEMPTS
     assert "recorded without a model" in agent.start()["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"observations": [{"type": "Bugfix", "title": "Stripes", "facts": "Odd", "mood": "glad"}]},
+        {"type": "bugfix", "title": "Stripes", "facts": ["Odd"], "summary": "A fix"},
+        [{"type": "bugfix", "title": "Stripes", "facts": ["Odd"], "subtitle": None}],
+    ],
+)
+def test_a_reply_that_strays_from_the_schema_is_used_if_its_meaning_is_plain(repo, agent, reply):
+    agent.fix("zebra")
+    with MockModel(reply) as model:
+        model.configure(repo)
+        flush(repo)
+
+    assert [(m.type, m.title, m.facts) for m in memories(repo)] == [("bugfix", "Stripes", ("Odd",))]
+    assert len(model.requests) == 1
+
+
+def test_an_edit_is_recorded_though_the_model_finds_nothing_to_say(repo, agent):
+    agent.fix("zebra")
+    with MockModel(REPLY | {"observations": []}) as model:
+        model.configure(repo)
+        flush(repo)
+
+    assert titles(repo) == ["Fixed the zebra crash"]
 
 
 def test_no_model_is_paid_for_an_empty_turn_a_repeat_or_by_default(repo, agent):

@@ -45,7 +45,7 @@ import os, sys
 from git_mem.config import Settings
 from git_mem.llm import client
 assert client.connect(Settings(""), None) is None
-assert not {"anthropic", "openai", "dotenv", "jsonschema"} & set(sys.modules)"""
+assert not {"anthropic", "openai", "dotenv"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
@@ -64,10 +64,11 @@ def test_json_is_found_after_thinking_and_inside_a_fence(connect):
 
 
 def test_an_unfit_reply_is_asked_for_again_with_the_reason(connect, server):
-    reply = connect("Prose", {"title": 7}, {"title": "A"}).complete("s", "p", schema=SCHEMA)
-    assert (reply.data, reply.tokens) == ({"title": "A"}, 3 * TOKENS)
+    model = connect("Prose", {"title": "seven"}, {"title": "7"})
+    reply = model.complete("s", "p", schema=SCHEMA, validate=lambda data: int(data["title"]))
+    assert (reply.data, reply.tokens) == (7, 3 * TOKENS)
     assert "not JSON" in server.text(1)
-    assert "$.title" in server.text(2)
+    assert "invalid literal" in server.text(2)
 
 
 def test_the_callers_check_can_reject_and_convert_a_reply(connect):
@@ -197,10 +198,17 @@ def test_a_redirect_is_not_followed(connect):
     assert elsewhere.requests == []
 
 
-@pytest.mark.parametrize("provider", ["openai"])
 def test_a_server_that_lacks_an_option_is_asked_without_it(connect, server):
     assert connect(Status(400), {"title": "A"}).complete("s", "p", schema=SCHEMA).data
-    assert ["response_format" in request for request in server.requests] == [True, False]
+    options = {"response_format", "output_config"}
+    assert [bool(options & set(request)) for request in server.requests] == [True, False]
+
+
+def test_urls_are_taken_as_other_tools_spell_them(connect, server):
+    server.write_env().write_text(
+        f"ANTHROPIC_BASE_URL={server.url}/v1/\nOPENAI_API_BASE={server.url}/v1"
+    )
+    assert connect(llmModel="").complete("s", "p").text == "Done."
 
 
 @pytest.mark.parametrize("provider", ["openai"])
@@ -220,7 +228,6 @@ def test_the_env_file_is_read_as_saved_and_made_private(connect, server, encodin
     [
         ("", {"provider": "anthropic"}, "ANTHROPIC_API_KEY"),
         ("OPENAI_BASE_URL=localhost:1", {"provider": "openai", "llmModel": "m"}, "not a URL"),
-        ("OPENAI_BASE_URL=http://127.0.0.1:1", {"provider": "openai"}, "mem.llmModel"),
         ("", {"provider": "claude", "claudePath": "/nonesuch/claude"}, "mem.claudePath"),
         ("", {"provider": "gpt"}, "one of none, claude"),
     ],
