@@ -11,8 +11,8 @@ from git_mem.text import count, one_line
 _REQUEST_WIDTH, _COMMAND_WIDTH, _FACT_WIDTH, _EDIT_WIDTH = 300, 100, 300, 100
 _MOST_OF_A_KIND = 5
 _MOST_FILES = 200
-# How much an agent must say for a turn that changed nothing to be worth a memory.
-_LEAST_AFTER_LOOKING, _LEAST_UNAIDED = 20, 200
+# How much an agent must say for a turn that used no tool to be worth a memory.
+_LEAST_UNAIDED = 200
 
 
 def is_empty(work: Work) -> bool:
@@ -21,9 +21,8 @@ def is_empty(work: Work) -> bool:
         return False
     if not wording.gist(work.closing, 2):
         return True
-    if work.steps or wording.is_decision(work.closing):
-        return len(work.closing) < _LEAST_AFTER_LOOKING
-    return len(work.closing) < _LEAST_UNAIDED
+    is_grounded = work.steps or wording.is_decision(work.closing)
+    return not is_grounded and len(work.closing) < _LEAST_UNAIDED
 
 
 def observe(work: Work, mode: Mode) -> list[Draft]:

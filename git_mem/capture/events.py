@@ -120,6 +120,11 @@ def turn_key(events: Sequence[Event]) -> str:
     return digest(json.dumps([first.session, said, edited]))
 
 
+def closing_key(work: Work) -> str:
+    """The same whenever a conversation ends a turn with these words."""
+    return digest(json.dumps([work.last.session, work.closing]))
+
+
 def by_line(events: Sequence[Event]) -> list[Work]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
     request = events[0].text if events[0].kind == spool.PROMPT else ""

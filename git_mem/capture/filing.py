@@ -8,7 +8,7 @@ from git_mem import dates, staleness
 from git_mem.adoption import placement
 from git_mem.adoption.placement import Moment
 from git_mem.capture import builtin, effects, spool, summaries
-from git_mem.capture.events import Event, Work, by_line, turn_key, worth_keeping
+from git_mem.capture.events import Event, Work, by_line, closing_key, turn_key, worth_keeping
 from git_mem.capture.observer import Observer
 from git_mem.capture.prompting import Findings
 from git_mem.git.glance import Worktree
@@ -42,11 +42,19 @@ def file_turn(
     works = worth_keeping([effects.with_effects(workspace.repo, work) for work in by_line(events)])
     added = []
     for work in works:
-        if work.line_name not in done and not builtin.is_empty(work):
+        if work.line_name not in done and not (builtin.is_empty(work) or _is_echo(workspace, work)):
             receipt = Receipt(key, work.line_name, opening or key, size)
             replaced = [ref for r in partial if r.line == work.line_name for ref in r.refs]
             added += _file_work(_within(workspace, work), observer, work, receipt, replaced)
     return added
+
+
+def _is_echo(workspace: Workspace, work: Work) -> bool:
+    """Whether it only repeats closing words, as when Stop fires twice around a subagent."""
+    if work.request or work.changed_something or not work.closing:
+        return False
+    key = closing_key(work)
+    return bool(turns.receipts(workspace.store, workspace.project.id, key, key))
 
 
 def _file_work(
@@ -63,6 +71,8 @@ def _file_work(
         )
         refs = [ref for draft in drafts if (ref := writing.add_if_new(store, draft, place))]
         turns.add(store, workspace.project.id, replace(receipt, refs=tuple(refs)))
+        said = closing_key(work)
+        turns.add(store, workspace.project.id, Receipt(said, receipt.line, said, events=1))
         if not refs:
             return []
         if place.line_id is None:

@@ -45,8 +45,9 @@ def stages(command: str) -> list[list[str]]:
 
 
 def arguments(command: str) -> list[str]:
-    """The words that might name a file, other than the programs themselves."""
-    words = (word for stage in stages(command) for word in stage[1 + (stage[0] == "|") :])
+    """The words that might name a file, other than programs and a virtual environment's script."""
+    run = (stage for stage in stages(command) if not stage[-1].endswith("/activate"))
+    words = (word for stage in run for word in stage[1 + (stage[0] == "|") :])
     return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
 
 

@@ -16,6 +16,7 @@ _INJECTED = (
     "session_context",
 )
 _GAP = "\n[…]\n"
+_MOST_EXAMINED = 50_000  # characters, at each end
 
 
 def sift(text: str, most: int) -> str:
@@ -23,13 +24,23 @@ def sift(text: str, most: int) -> str:
 
     Redaction comes first: a secret that was cut in two would no longer look like one.
     """
-    kept = redact(storable(text))
+    kept = redact(storable(clipped(text)))
     for tag in _INJECTED:
         kept = _without(kept, f"<{tag}>", f"</{tag}>")
     kept = kept.replace("\r\n", "\n").strip()
     if len(kept) <= most:
         return kept
     return kept[: most * 2 // 3] + _GAP + kept[-(most // 3) :]
+
+
+def clipped(text: str) -> str:
+    """The ends of a text so long that examining all of it would keep the agent waiting."""
+    if len(text) <= 3 * _MOST_EXAMINED:
+        return text
+    # No word or line is split. A private passage or key may have opened in the part left out.
+    start = "".join(text[:_MOST_EXAMINED].rsplit(maxsplit=1)[:1])
+    end = "" if "private" in text.lower() else text[-_MOST_EXAMINED:].partition("\n")[2]
+    return start + _GAP + end
 
 
 def string(fields: Json, *names: str) -> str:

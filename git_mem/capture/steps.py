@@ -6,7 +6,7 @@ A file's content is never kept from a read or a search, and only a little from a
 import re
 
 from git_mem.capture import shell
-from git_mem.capture.sifting import Json, mapping, mappings, prose, sift, string
+from git_mem.capture.sifting import Json, clipped, mapping, mappings, prose, sift, string
 
 READ, EDIT, RUN, OTHER = "read", "edit", "run", "other"
 
@@ -41,7 +41,7 @@ def read(payload: Json, *, failed: bool) -> Step:
         step = _patch(command)
         failed = failed or bool(shell.exit_status(_output(payload)))
     elif tool in _SHELLS:
-        return _run(command, payload, failed=failed)
+        return _run(clipped(command), payload, failed=failed)
     elif tool in _EDITORS:
         step = Step(EDIT, _difference(given), [path])
     elif tool in _READERS:
@@ -81,7 +81,7 @@ def _output(payload: Json) -> str:
     response = payload.get("tool_response")
     fields = mapping(response)
     parts = (response, *(fields.get(name) for name in ("llmContent", "stdout", "stderr")))
-    return "\n".join(filter(None, (string(payload, "error"), *map(prose, parts))))
+    return clipped("\n".join(filter(None, (string(payload, "error"), *map(prose, parts)))))
 
 
 def _patch(patch: str) -> Step:

@@ -8,7 +8,8 @@ from git_mem.text import one_line
 TITLE_WIDTH = 100
 
 _COURTESY = (
-    r"(?i)^(?:(?:ok(?:ay)?|now|next|then|also|please|great|thanks|perfect|done|let's"
+    r"(?i)^(?:(?:ok(?:ay)?|now|then|also|please|thanks|let's"
+    r"|(?:next|great|perfect|done)(?=[,!:]| [—–-])"
     r"|(?:can|could|would) you|i(?:'d like| would like| want| need)(?: you)? to"
     r"|i(?:'ve| have)?(?= \w+ed ))[,!:]? (?:[—–-] )?)+"
 )
@@ -17,7 +18,8 @@ _FILLER = (
     "a absolutely all an and are been both bug change changes clean committed complete completed "
     "did done everything finished fix fixed good great green has have here here's i i've is issue "
     "it it's look looks made now ok okay pass passed passes passing perfect problem pushed right "
-    "set summary test tests thanks that that's the them this to updated was what work works you're"
+    "set summary test tests thanks that that's the them this to updated was what with work works "
+    "you're"
 )
 _DEED = r"(?i)(?:\w+ed|built|made|wrote|rewrote|split|set|chose|took|put|kept)\b"
 _DECISION = r"(?i)\b(?:decided|decision|chose|settled on|opted (?:for|to)|(?:went|go|going) with)\b"

@@ -166,3 +166,25 @@ def test_an_imported_prompt_is_redacted_and_stored_once(repo):
 
     assert added == [True, False, False]
     assert sql("SELECT text FROM prompts") == [("Use [redacted]",)]
+
+
+def test_an_enormous_prompt_keeps_its_start_and_nothing_private(repo, agent):
+    filler = "a line of a log\n" * 50_000
+    agent.turn(f"Fix the zebra crash\n{filler}<private>\n{filler}quietword", "Done.")
+    flush(repo)
+
+    assert titles(repo) == ["Fix the zebra crash"]
+    assert not on_disk(repo, "quietword")
+
+
+def test_activating_an_ignored_virtual_environment_does_not_hide_a_check(repo, agent):
+    (repo.path / ".gitignore").write_text(".venv\n")
+    (repo.path / ".venv/bin").mkdir(parents=True)
+    (repo.path / ".venv/bin/activate").touch()
+    agent.prompt("Fix the zebra crash")
+    agent.edit()
+    agent.tool("Bash", {"stdout": "1 passed"}, command="source .venv/bin/activate && pytest")
+    agent.stop("Done.")
+    flush(repo)
+
+    assert "`source .venv/bin/activate && pytest` passed." in memories(repo)[0].facts

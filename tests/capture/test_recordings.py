@@ -1,4 +1,4 @@
-from tests.capture.agent import memories, on_disk, replay, titles
+from tests.capture.agent import flush, memories, on_disk, replay, titles
 
 
 def test_a_bug_fix_is_recorded_with_its_cause_its_evidence_and_a_summary(repo):
@@ -60,6 +60,16 @@ def test_a_subagents_notification_is_not_taken_for_a_prompt(repo):
     replay(repo, "subagent_background")
 
     assert not on_disk(repo, "task-notification")
+    assert titles(repo) == ["The title is shop"]
+
+
+def test_a_stop_that_fires_twice_gives_one_memory(repo, agent):
+    closing = "Fixed the zebra crash. " + "The stripes were counted from one. " * 10
+    agent.turn("Fix the zebra crash", closing)
+    agent.stop(closing)
+    flush(repo)
+
+    assert titles(repo) == ["Fixed the zebra crash"]
 
 
 def test_failed_reads_and_long_output_leave_nothing_behind(repo):

@@ -60,7 +60,7 @@ def unregister(workspace: Workspace) -> list[str]:
 def problems(workspace: Workspace) -> list[Problem]:
     """What keeps a client that this repository asked for from reaching this installation."""
     targets = [t for client in registered(workspace) for t in _targets(workspace, client)]
-    return [problem for target in targets if (problem := _problem(target))]
+    return list(dict.fromkeys(filter(None, map(_problem, targets))))
 
 
 def _targets(workspace: Workspace, client: str) -> list[Target]:
