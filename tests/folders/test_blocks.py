@@ -1,4 +1,5 @@
 import codecs
+import textwrap
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,6 +10,7 @@ from tests.folders.tree import BLOCK, CLOSE, OPEN
 
 LINES = ["", "| 🔴 | café |", ""]
 PIECES = [OPEN, CLOSE, "```", "~~~~", "- ```sh", "<<<<<<< a", "\n", "\n", "\r\n", "\r", " ", "é"]
+PIECES += [blocks.SIGNATURE]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join)
 ENCODINGS = st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
 FILES = st.binary() | st.builds(lambda text, name: text.encode(name, "replace"), TEXTS, ENCODINGS)
@@ -86,6 +88,19 @@ def test_broken_tags_are_refused_by_line(text, line):
     for attempt in (blocks.remove, lambda data: blocks.write(data, LINES)):
         with pytest.raises(blocks.BlockError, match=f"^line {line}: "):
             attempt(text.encode())
+
+
+@pytest.mark.parametrize(("above", "indent"), [("```sh\nmake\n", ""), ("- item\n", "  ")])
+def test_a_block_is_still_found_after_an_open_fence_or_a_formatter(above, indent):
+    block = blocks.write(None, [blocks.SIGNATURE])
+    assert blocks.remove(f"{above}{indent}".encode() + block) == above.encode()
+
+
+def test_a_real_block_that_is_quoted_is_text():
+    block = blocks.write(None, [blocks.SIGNATURE]).decode()
+    for quoted in (f"```\n{block}```\n", textwrap.indent(block, "    ")):
+        assert blocks.remove(quoted.encode()) == quoted.encode()
+        assert blocks.remove((quoted + block).encode()) == quoted.encode()
 
 
 def test_no_block_is_put_inside_an_open_fence():
