@@ -61,7 +61,8 @@ class Changes:
     def state_after(self, folders: Collection[str], done: Sequence[Edit]) -> State:
         saved, repo = self.saved, self.workspace.repo
         waiting = {edit.folder for edit in done if edit.action == edits.WAIT}
-        as_before = waiting | {edit.folder for edit in done if edit.action == edits.REFUSE}
+        unwritten = (e for e in done if e.action == edits.REFUSE or (e.reason and e.shown))
+        as_before = waiting | {edit.folder for edit in unwritten}
         shown = {f: ids for f, ids in saved.shown.items() if f not in folders or f in as_before}
         shown |= {e.folder: list(e.shown) for e in done if e.shown and not e.reason}
         ids = {each for listed in shown.values() for each in listed}

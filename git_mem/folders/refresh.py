@@ -10,7 +10,7 @@ from git_mem.folders.edits import Edit
 from git_mem.folders.options import Options
 from git_mem.folders.state import State
 from git_mem.folders.survey import HOLLOW, Site, survey
-from git_mem.git import index
+from git_mem.git import index, trees
 from git_mem.git.repository import Repository
 from git_mem.model import Scope
 from git_mem.store import folders as queries
@@ -44,6 +44,8 @@ def refresh(
             hiding.prepare(repo, workspace.settings, options.mode)
         sites = survey(repo, options, folders)
         plan = [edit for site in sites for edit in _plan(changes, site, everywhere=everywhere)]
+        if options.mode == "on":
+            plan = _making_way(repo, saved, plan)
         plan = _postponing(repo, sites, plan, index_is_busy or index.is_locked(repo))
         if dry_run:
             return plan
@@ -74,6 +76,20 @@ def _plan(changes: Changes, site: Site, *, everywhere: bool) -> list[Edit]:
         return plan
     # Git already knows an unchanged file for what it is, so its entry needs no second look.
     return [replace(edit, entry=None) if edit.action == edits.KEEP else edit for edit in plan]
+
+
+def _making_way(repo: Repository, saved: State, plan: list[Edit]) -> list[Edit]:
+    """Don't replace a file that a checkout or stash took away: git could not bring it back."""
+    vanished = [e.path for e in plan if e.action == edits.CREATE and e.folder in saved.shown]
+    if not vanished:
+        return plan
+    tips = repo.git("for-each-ref", "--format=%(refname)", "refs/heads").split()
+    # A stash keeps untracked files in its third parent.
+    pairs = [(tip, path) for tip in (*tips, "refs/stash", "refs/stash^3") for path in vanished]
+    found = trees.contents(repo, [f"{tip}:{path}" for tip, path in pairs])
+    taken = {path for (_, path), data in zip(pairs, found, strict=True) if data is not None}
+    reason = "a branch or the stash has this file, and a new one would be in git's way"
+    return [edit.instead(edits.SKIP, reason) if edit.path in taken else edit for edit in plan]
 
 
 def _postponing(

@@ -89,6 +89,33 @@ def test_stash_sees_only_the_users_edits(tree):
     assert "Edited" in tree.read()
 
 
+def test_a_stashed_generated_file_can_be_popped_after_a_switch(hooked):
+    hooked.note("second", "lib/b.py")
+    hooked.git("stash", "-qu")
+    hooked.git("switch", "-qc", "other")
+    hooked.note("third", "lib/b.py")
+    hooked.git("stash", "pop", "-q")
+    assert hooked.refresh()["lib/CLAUDE.md"] == "update"
+    assert "third" in hooked.read("lib/CLAUDE.md")
+
+
+def test_no_file_is_generated_in_the_way_back_to_a_branch_that_tracks_it(hooked):
+    hooked.git("switch", "-qc", "without")
+    hooked.git("rm", "-q", "src/CLAUDE.md")
+    hooked.git("commit", "-qm", "Drop the context")
+    assert hooked.refresh(everywhere=True) == {"src/CLAUDE.md": "skip"}
+    hooked.git("switch", "-q", "main")
+    assert "first" in hooked.read()
+    hooked.git("switch", "-q", "without")
+    assert hooked.status() == []
+
+
+def test_a_deleted_generated_file_comes_back(tree):
+    tree.note("one", "lib/b.py")
+    (tree.path / "lib/CLAUDE.md").unlink()
+    assert tree.refresh() == {"lib/CLAUDE.md": "create"}
+
+
 def test_a_refresh_stages_nothing_not_even_a_mode(tree):
     tree.edit("Mine", "Edited at length")
     (tree.path / "src/CLAUDE.md").chmod(0o755)
