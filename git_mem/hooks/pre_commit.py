@@ -1,8 +1,10 @@
 """Git's pre-commit hook, which keeps generated text out of the commit."""
 
+import os
+
 from git_mem import logbook
 from git_mem.config import store_home
-from git_mem.folders import cleaning, edits, files, hiding
+from git_mem.folders import blocks, cleaning, edits, files, hiding
 from git_mem.git import index
 from git_mem.git.repository import Repository
 
@@ -28,23 +30,27 @@ def _clean(repo: Repository) -> str | None:
     mode = repo.settings().text("folders").strip().lower()
     if mode == "shared":
         return None
-    if mode == "on" and (bypassed := _give_way(repo)):
+    if mode == "on" and (bypassed := _adjust_filter(repo)):
         path = bypassed[0]
         return f"{path} was staged without its own filter; run `git add --renormalize {path}`"
     result = cleaning.clean_index(repo)
     for edit in result.edits:
         if edit.action == edits.REFUSE:
             logbook.say(str(edit))
-    if mode == "on":
-        # A file that was moved with its block has no filter yet, and would now look modified.
-        hiding.cover(repo, [edit.path for edit in result.edits if edit.action == edits.CLEAN])
     return cleaning.NOTHING_LEFT if result.leaves_nothing else None
 
 
-def _give_way(repo: Repository) -> list[str]:
-    """Take our filter off staged files that have since been given another, such as git-crypt."""
+def _adjust_filter(repo: Repository) -> list[str]:
+    """Give our filter to staged files that have moved with their block, and so look modified.
+
+    Take it off those that have since been given another, such as git-crypt, and return them.
+    """
     staged = index.staged(repo, index.in_use(repo))
     paths = [entry.path for entry in staged if entry.is_file and files.is_context_file(entry.path)]
-    bypassed = list(hiding.other_filters(repo, hiding.covered(repo, paths)))
+    covered = hiding.covered(repo, paths)
+    with_block = [p for p in paths if blocks.holds(files.read(os.path.join(repo.root, p)))]
+    foreign = hiding.other_filters(repo, {*covered, *with_block})
+    hiding.cover(repo, [path for path in with_block if path not in foreign])
+    bypassed = [path for path in covered if path in foreign]
     hiding.uncover(repo, bypassed)
     return bypassed

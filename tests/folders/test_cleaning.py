@@ -72,6 +72,24 @@ def test_a_file_moved_with_its_block_is_committed_without_it(hooked):
     assert hooked.status() == []
 
 
+def test_a_file_moved_by_git_with_its_block_is_unmodified_after_the_commit(hooked):
+    hooked.git("mv", "src/CLAUDE.md", "lib")
+    hooked.git("commit", "-qm", "Move")
+    assert hooked.committed("lib/CLAUDE.md") == MINE
+    assert hooked.git("status", "--porcelain", "-uno") == ""
+
+
+def test_commits_are_cleaned_in_a_mode_that_was_set_with_git_config(plain):
+    plain.init()
+    plain.git("config", "mem.folders", "on")
+    plain.note("one", "lib/b.py")
+    plain.mem("folders")
+    plain.write("lib/b.py", "edited\n")
+    plain.git("add", "-A")
+    plain.git("commit", "-qm", "Edit")
+    assert plain.status() == ["?? lib/CLAUDE.md"]
+
+
 def test_no_verify_leaks_nothing_from_a_tracked_file(hooked):
     hooked.edit("Mine", "Edited")
     hooked.git("commit", "--no-verify", "-qam", "Edit")

@@ -38,6 +38,12 @@ def install(repo: Repository, consent: Consent = lambda question: False) -> list
         return _report(Layout.of(repo), hooks, notes)
 
 
+def follow_mode(repo: Repository, settings: Settings) -> list[str]:
+    """Add the hook that a folder mode needs, if it was chosen with git config after `init`."""
+    is_behind = shims.are_present(repo) and not shims.are_present(repo, wanted(settings))
+    return install(repo) if is_behind else []
+
+
 def remove(repo: Repository) -> list[str]:
     """Take out every hook of ours, and restore the user's. Returns lines to print."""
     with shims.lock(repo):

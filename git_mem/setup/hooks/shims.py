@@ -66,8 +66,8 @@ def lock(repo: Repository) -> FileLock:
     return FileLock(_folder(repo) / "lock")
 
 
-def are_present(repo: Repository) -> bool:
-    return (_folder(repo) / _LAUNCH).exists()
+def are_present(repo: Repository, names: tuple[str, ...] = (_LAUNCH,)) -> bool:
+    return all((_folder(repo) / name).exists() for name in names)
 
 
 def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str | None:
