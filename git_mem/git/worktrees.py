@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from git_mem.errors import GitError
+from git_mem.git import index
 from git_mem.git.repository import HEADS, Repository
 
 _CHECKOUT_SECONDS = 3600.0
@@ -66,7 +67,20 @@ def delete_branch(repo: Repository, name: str) -> None:
 def uncommitted(repo: Repository) -> int:
     """How many files are edited, staged or untracked, whatever the user's status would hide."""
     asked = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
-    return repo.raw(*asked).count(b"\0")
+    return repo.raw(*asked).count(b"\0") + _edited_unseen(repo)
+
+
+def _edited_unseen(repo: Repository) -> int:
+    """Git's status never looks at a file that is marked assume-unchanged or skip-worktree."""
+    marked = [
+        entry
+        for entry in index.under(repo, ()).values()
+        if entry and entry.is_frozen and entry.is_file
+        if os.path.isfile(os.path.join(repo.root, entry.path))
+    ]
+    paths = os.fsencode("".join(f"{entry.path}\n" for entry in marked))
+    now = repo.raw("hash-object", "--stdin-paths", stdin=paths).decode().split() if marked else []
+    return sum(entry.oid != oid for entry, oid in zip(marked, now, strict=True))
 
 
 def is_mid_operation(repo: Repository) -> bool:

@@ -18,7 +18,7 @@ class Lease:
 
     name: str
     path: str
-    branch: str
+    branch: str  # after the block: the one that has its work
     kept: str | None = None  # after the block: why it was not removed
     memories: int = 0  # after the block: how many were made there
 
@@ -47,6 +47,8 @@ def temporary(
             with yard.lock:
                 claim.release()
                 try:
-                    lease.kept, lease.memories = removing.give_back(yard, made)
+                    if decision := removing.give_back(yard, made):
+                        lease.kept, lease.memories = decision.kept, decision.worktree.memories
+                        lease.branch = decision.worktree.branch or lease.branch
                 except GitError as error:
                     lease.kept = str(error)

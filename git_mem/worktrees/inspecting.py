@@ -89,10 +89,17 @@ class Inspector:
             return LANDED if max(landed, default=0) >= max(seqs) else UNLANDED
         # It has moved on to commits that are not its own: the trunk's, or another branch's.
         others = [oid for ref, oid in self._sight.refs.items() if ref != f"{HEADS}{branch}"]
+        # Unless it made them while no hook ran, and another branch has taken the credit.
+        if is_own := branch is not None and self._committed(branch, tip):
+            others = list(self._sight.trunk_tips)
         theirs = checkpoints.at(self._store, self._yard.workspace.project, [tip])
         if any(each.landed for each in theirs) or not history.reachable(self._repo, [tip], others):
-            return LANDED if landed else NO_COMMITS
+            return LANDED if landed or is_own else NO_COMMITS
         return UNLANDED
+
+    def _committed(self, branch: str, tip: str) -> bool:
+        latest = history.reflog(self._repo, HEADS + branch, 1)
+        return any(oid == tip and reason.startswith("commit") for oid, reason in latest)
 
 
 def every(yard: Yard) -> list[Worktree]:

@@ -34,8 +34,12 @@ def add(
     path, branch = yard.path(slug), branch_for(slug)
     folders = [here.repo.relative(folder, here.repo.root) for folder in sparse]
     with yard.lock:
-        if os.path.lexists(path) or any(entry.path == path for entry in worktrees.listed(main)):
+        if os.path.lexists(path):
             raise InputError(f"{path} exists already; work there, or choose another name")
+        if any(entry.path == path for entry in worktrees.listed(main)):
+            raise InputError(
+                f"{path} was deleted, but git still lists it; run `git mem worktree remove {slug}`"
+            )
         start = None if main.resolve(HEADS + branch) else _start(here, base, pr)
         if start is None and (base or pr):
             raise InputError(f"the branch {branch} exists already; choose another name")

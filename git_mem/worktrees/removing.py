@@ -14,6 +14,7 @@ from git_mem.worktrees.making import Made
 from git_mem.worktrees.yard import Yard, branch_for
 
 _DAY = 86_400
+_NOT_LANDED = "its commits have not landed"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def obstacle(tree: Worktree) -> str | None:
         tree.in_use and "it is in use",
         tree.changes and f"it has {count(tree.changes, 'uncommitted file')}",
         tree.unfinished and "a rebase, merge or bisection is under way in it",
-        tree.state == UNLANDED and "its commits have not landed",
+        tree.state == UNLANDED and _NOT_LANDED,
     )
     return next((reason for reason in reasons if isinstance(reason, str)), None)
 
@@ -73,17 +74,21 @@ def prune(yard: Yard, days: float, *, dry_run: bool = False) -> Iterator[Decisio
             inspector = Inspector(yard)
 
 
-def give_back(yard: Yard, made: Made) -> tuple[str | None, int]:
-    """Remove a lent worktree unless it holds work. Returns why it stays, and its memories."""
+def give_back(yard: Yard, made: Made) -> Decision | None:
+    """Remove a lent worktree unless it holds work. None if it is gone already."""
     inspector = Inspector(yard)
     if not (entry := next((e for e in inspector.entries if e.path == made.path), None)):
-        return None, 0
+        return None
     tree = inspector.inspect(entry)
     if tree.head == made.start:
         tree = replace(tree, state=NO_COMMITS)
-    if not (reason := _obstacle(inspector, tree)):
-        _take_down(yard, inspector, tree, start=made.start)
-    return reason, tree.memories
+    if reason := _obstacle(inspector, tree):
+        return Decision(tree, reason)
+    # The borrower committed, then checked out something else: that is work all the same.
+    has_moved = inspector.branch_tip(made.branch) not in (None, tree.head, made.start)
+    if has_moved and inspector.branch_state(made.branch) == UNLANDED:
+        return Decision(replace(tree, branch=made.branch), _NOT_LANDED)
+    return _take_down(yard, inspector, tree, start=made.start)
 
 
 def _named(yard: Yard, inspector: Inspector, name: str) -> Worktree:

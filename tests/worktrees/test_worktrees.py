@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 import subprocess
 import time
@@ -215,3 +216,40 @@ def test_remove_refuses_uncommitted_work_and_keeps_an_unlanded_branch(repo):
     repo.squash("worktree-x")
     removing.remove(yard(repo), "x")
     assert (branches(repo), pointer("outlives")) == (["main"], "shop")
+
+
+@pytest.mark.parametrize("mark", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_status_was_told_to_overlook_keeps_its_worktree(repo, mark):
+    for name in ("job-edited", "job-untouched"):
+        add(repo, name).git("update-index", mark, "app.txt")
+    repo.write(".claude/worktrees/job-edited/app.txt", "edited")
+    assert prune(repo) == {"job-edited": "it has 1 uncommitted file", "job-untouched": None}
+
+
+def test_commits_made_without_hooks_have_not_landed_by_being_on_another_branch(repo):
+    tree = add(repo, "job-x")
+    repo.git("config", "core.hooksPath", os.devnull)
+    tree.commit("a.txt")
+    tree.git("branch", "copy")
+    assert prune(repo) == {"job-x": "its commits have not landed"}
+    repo.git("merge", "-q", "copy")
+    assert prune(repo) == {"job-x": None}
+
+
+def test_a_lease_names_the_branch_that_has_the_work(repo):
+    with worktrees.temporary(folder=str(repo.path)) as switched:
+        Repo(switched.path).git("switch", "-qc", "fix")
+        Repo(switched.path).commit("a.txt")
+    with worktrees.temporary("left", folder=str(repo.path)) as left:
+        Repo(left.path).commit("b.txt")
+        Repo(left.path).git("switch", "-q", "--detach", "main")
+    assert (switched.branch, left.branch) == ("fix", "worktree-left")
+    assert switched.kept == left.kept == "its commits have not landed"
+
+
+def test_add_says_how_to_reuse_the_name_of_a_folder_deleted_by_hand(repo):
+    shutil.rmtree(add(repo, "x").path)
+    with pytest.raises(InputError, match="run `git mem worktree remove x`"):
+        add(repo, "x")
+    removing.remove(yard(repo), "x")
+    assert add(repo, "x").path.is_dir()
