@@ -12,7 +12,7 @@ from git_mem.store import watches
 from git_mem.workspace import Workspace
 
 _SAMPLE_LINES = 64
-_FEWEST_LINES = 5  # any edit of a shorter file would look like a rewrite
+_FEWEST_LINES = 5  # any edit of a file that stays shorter would look like a rewrite
 _LEAST_SHARE_KEPT = 1 / 3
 _LARGEST_FILE = 500_000
 
@@ -52,4 +52,5 @@ def sample(marks: Collection[int]) -> bytes:
 
 def keeps_little(old_sample: bytes, marks: set[int]) -> bool:
     old = array("I", old_sample)
-    return len(old) >= _FEWEST_LINES and len(marks.intersection(old)) < _LEAST_SHARE_KEPT * len(old)
+    is_telling = max(len(old), len(marks)) >= _FEWEST_LINES
+    return is_telling and len(marks.intersection(old)) < _LEAST_SHARE_KEPT * len(old)

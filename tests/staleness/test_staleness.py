@@ -88,6 +88,13 @@ def test_growth_reformatting_and_tiny_files_are_no_rewrite(shop):
     assert shop.stale() == {}
 
 
+def test_a_tiny_file_that_gives_way_to_a_real_one_is_rewritten(shop):
+    shop.commit("stub.py", "pass\n", "Stub")
+    shop.note("stub", "stub.py")
+    shop.commit("stub.py", lines("real"))
+    assert "stub" in shop.stale()
+
+
 @pytest.mark.parametrize("undo", [("revert", "--no-edit", "HEAD"), ("reset", "--hard", "HEAD~")])
 @pytest.mark.parametrize("harm", ["delete", "rewrite", "rename"])
 def test_a_file_that_comes_back_revives_its_memories(shop, harm, undo):
