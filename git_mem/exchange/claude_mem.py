@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from git_mem.errors import NotFoundError
-from git_mem.exchange import importing
+from git_mem.exchange import folder_names, importing
 from git_mem.exchange.claude_mem_rows import Prompt, Translator
 from git_mem.exchange.importing import Tally
 from git_mem.exchange.records import Record
@@ -29,11 +29,12 @@ def load(
     with store.transaction():
         tally = importing.load(store, workspace, records, keep_names=keep_names)
         _adopt_since(store, records)
+        joined = [] if keep_names else folder_names.join(store)
         labels = [record.project for record in records] + [prompt.project for prompt in asked]
         homes = _homes(store, labels, keep_names)
         added = sum(_add_prompt(store, homes, prompt) for prompt in asked)
         waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
-    notes = [f"imported {count(added, 'prompt')}"] * bool(added)
+    notes = [f"imported {count(added, 'prompt')}"] * bool(added) + joined
     if waiting and tally.observations + tally.summaries:
         names = ", ".join(waiting[:_MOST_NAMED]) + ", …" * (len(waiting) > _MOST_NAMED)
         notes.append(f"no repository is known for {names}; `git mem init` in one joins it")

@@ -12,6 +12,18 @@ from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES
 
+RENAME, MERGE, SKIP = "rename", "merge", "skip"
+
+
+@dataclass(frozen=True)
+class Step:
+    action: str
+    old: str
+    new: str
+    observations: int
+    summaries: int
+    note: str = ""
+
 
 @dataclass(frozen=True)
 class Holdings:
@@ -26,6 +38,11 @@ def holdings(store: Store, project: Project) -> Holdings:
         for table in (*TABLES, "clones")
     )
     return Holdings(observations, summaries, bool(clones or project.remote))
+
+
+def has_source(store: Store, project: Project, source: str) -> bool:
+    sql = f"SELECT 1 FROM {{}} WHERE project_id IN {FAMILY} AND +source = ? LIMIT 1"
+    return any(store.row(sql.format(table), [project.id, source]) for table in TABLES)
 
 
 def rename(store: Store, project: Project, name: str) -> None:
@@ -47,8 +64,8 @@ def merge(store: Store, absorbed: Project, survivor: Project) -> None:
 
 
 @contextmanager
-def journalled(store: Store, steps: Sequence[object]) -> Iterator[None]:
-    """Record what the block does to the projects, under a description. Use it in a transaction."""
+def journalled(store: Store, steps: Sequence[Step]) -> Iterator[None]:
+    """Record what the block does to the projects, as these steps. Use it in a transaction."""
     before = _snapshot(store)
     yield
     after = _snapshot(store)
@@ -57,16 +74,16 @@ def journalled(store: Store, steps: Sequence[object]) -> Iterator[None]:
     store.insert(
         "renamings",
         at=dates.now(),
-        steps=json.dumps(steps),
+        steps=json.dumps([vars(step) for step in steps]),
         before=json.dumps([row for row in before if row[0] in changed]),
         added=each({row[0] for row in after} - {row[0] for row in before}),
     )
 
 
-def latest(store: Store) -> list[dict[str, object]]:
-    """The description of the renaming that `undo` would reverse."""
+def latest(store: Store) -> list[Step]:
+    """The steps of the renaming that `undo` would reverse."""
     row = store.row("SELECT steps FROM renamings ORDER BY id DESC LIMIT 1")
-    return json.loads(row[0]) if row else []
+    return [Step(**step) for step in json.loads(row[0])] if row else []
 
 
 def undo(store: Store) -> None:

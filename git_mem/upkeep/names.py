@@ -9,21 +9,11 @@ from git_mem.redact import redact
 from git_mem.store import projects, renaming
 from git_mem.store.database import Store
 from git_mem.store.projects import normalise_name
+from git_mem.store.renaming import MERGE, RENAME, SKIP, Step
 from git_mem.text import one_line
 
-RENAME, MERGE, SKIP = "rename", "merge", "skip"
 _LONGEST_NAME = 200
 _OUTDATED = "the projects changed while the plan was shown; run this again"
-
-
-@dataclass(frozen=True)
-class Step:
-    action: str
-    old: str
-    new: str
-    observations: int
-    summaries: int
-    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,7 +65,7 @@ def reunion(candidates: Sequence[Candidate], holders: Mapping[str, Candidate]) -
 def apply(store: Store, steps: Sequence[Step]) -> None:
     """Carry out a plan: all of it or, if interrupted, none."""
     changes = [step for step in steps if step.action != SKIP]
-    with store.transaction(), renaming.journalled(store, [vars(step) for step in changes]):
+    with store.transaction(), renaming.journalled(store, changes):
         for step in changes:
             project = projects.named(store, step.old, exactly=True)
             target = projects.named(store, step.new, exactly=True)
@@ -90,7 +80,7 @@ def apply(store: Store, steps: Sequence[Step]) -> None:
 def last_applied(store: Store) -> list[Step]:
     if not (steps := renaming.latest(store)):
         raise NotFoundError("there is nothing to undo; no names have been migrated")
-    return [Step(**step) for step in steps]  # type: ignore[arg-type]
+    return steps
 
 
 def undo(store: Store, steps: Sequence[Step]) -> None:

@@ -102,6 +102,28 @@ def test_a_project_waits_for_init_and_its_worktrees_can_be_adopted(tmp_path):
     assert pointer("n2") == "my_shop"
 
 
+def cloned_from(remote, folder):
+    repo = Repo.create(folder)
+    repo.git("remote", "add", "origin", f"https://example.invalid/team/{remote}.git")
+    return repo.init()
+
+
+def test_a_project_joins_the_repository_in_the_folder_that_it_was_named_for(store, tmp_path):
+    path = create(tmp_path / "old.db", observations=[observation(1)])
+    webshop = cloned_from("webshop", tmp_path / "shop")
+    load(store, path)
+    assert len(load(store, path)) == 1
+    assert (webshop.titles(), sql("SELECT count(*) FROM prompts")) == (["n1"], [(1,)])
+    webshop.mem("migrate-names", "--undo", "--yes")
+    assert webshop.titles() == []
+
+
+def test_a_folder_name_that_two_repositories_share_joins_neither(store, tmp_path):
+    repos = [cloned_from(name, tmp_path / name / "shop") for name in ("one", "two")]
+    load(store, create(tmp_path / "old.db", observations=[observation(1)]))
+    assert [repo.titles() for repo in repos] == [[], []]
+
+
 def test_what_is_not_its_database_is_refused_by_name(store, tmp_path):
     (tmp_path / "text.db").write_text("not a database " * 100)
     for path, cause in (

@@ -8,8 +8,8 @@ from git_mem.cli import options, terminal
 from git_mem.errors import NotFoundError
 from git_mem.store import database
 from git_mem.store.database import Store
+from git_mem.store.renaming import SKIP, Step
 from git_mem.upkeep import names
-from git_mem.upkeep.names import SKIP, Step
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
