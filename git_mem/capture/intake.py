@@ -111,8 +111,8 @@ def _relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
 def _may_be_a_file(root: str, path: str) -> bool:
     """`build` in `npm run build` is not one, though a folder of that name is ignored."""
     full = os.path.join(root, path)
-    has_extension = "." in os.path.basename(path)
-    return os.path.isfile(full) or (has_extension and not os.path.exists(full))
+    looks_like_one = "." in os.path.basename(path) or "*" in path
+    return os.path.isfile(full) or (looks_like_one and not os.path.exists(full))
 
 
 def _is_skipped(tool: str, patterns: Sequence[str]) -> bool:

@@ -48,7 +48,8 @@ def arguments(command: str) -> list[str]:
     """The words that might name a file, other than programs and a virtual environment's script."""
     run = (stage for stage in stages(command) if not stage[-1].endswith("/activate"))
     words = (word for stage in run for word in stage[1 + (stage[0] == "|") :])
-    return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
+    opened = re.findall(r"""\(["']([^"'\s]+)""", command)  # as in open('.env'), in a script
+    return list(dict.fromkeys(word.rpartition("=")[2] for word in (*opened, *words)))[:_MOST_WORDS]
 
 
 def files_viewed(command: str) -> list[str]:

@@ -188,3 +188,14 @@ def test_activating_an_ignored_virtual_environment_does_not_hide_a_check(repo, a
     flush(repo)
 
     assert "`source .venv/bin/activate && pytest` passed." in memories(repo)[0].facts
+
+
+@pytest.mark.parametrize("command", ["python load.py keys/*", "python -c \"eval(open('.env'))\""])
+def test_an_ignored_file_is_recognised_in_a_glob_and_in_a_script(repo, agent, command):
+    (repo.path / ".gitignore").write_text(".env\nkeys/\n")
+
+    agent.send(
+        "PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error="quietword"
+    )
+
+    assert not on_disk(repo, "quietword")
