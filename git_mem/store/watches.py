@@ -12,10 +12,11 @@ from git_mem.store.selection import TABLES
 _SELECT = """
     SELECT f.ref, f.path, coalesce(w.baseline, ''), w.fate, m.stale_reason IS NOT NULL,
         m.created_at, m."commit", m.merged_into_project IS NOT NULL,
-        (SELECT "commit" FROM ledger WHERE id = m.adoption_id),
+        landing."commit", m.received_from IS NOT NULL AND landing."commit" IS NOT NULL OR
         m.line_id IS NOT NULL AND EXISTS (SELECT 1 FROM checkpoints c CROSS JOIN checkpoint_paths p
             ON p.checkpoint_id = c.id AND p.path = f.path WHERE c.line_id = m.line_id)
     FROM memory_files f CROSS JOIN {} m ON f.ref % 2 = {} AND m.id = f.ref / 2
+    LEFT JOIN ledger landing ON landing.id = m.adoption_id
     LEFT JOIN watches w ON w.ref = f.ref AND w.path = f.path WHERE {}
 """
 
@@ -32,7 +33,7 @@ class Watch(NamedTuple):
     commit: str | None
     adopted: bool
     landed_at: str | None  # the commit at which it was adopted
-    line_changed_it: bool
+    line_changed_it: bool  # taken to be so for a teammate's line, which has no checkpoints here
 
 
 def on_paths(store: Store, project: Project, paths: Collection[str]) -> list[Watch]:
