@@ -49,10 +49,21 @@ def _quotes_the_prompt(memory: Memory) -> bool:
     if memory.type == SUMMARY and is_captured(memory):
         return True
     title, asked = _bare(memory.title), _bare(wording.gist(prompt) or prompt)
-    if title in _bare(" ".join((memory.narrative, *memory.facts))):
+    outcome = _bare(" ".join((memory.narrative, *memory.facts)))
+    if title in outcome:
         return False
     # Of a prompt that was cut short, the title may quote the rest.
-    return title in _bare(prompt) or asked[: len(title)] in title or prompt.endswith("…")
+    is_cut = prompt.endswith("…")
+    return is_cut or asked[: len(title)] in title or _is_spliced(title, _bare(prompt), outcome)
+
+
+def _is_spliced(title: str, prompt: str, outcome: str) -> bool:
+    """Whether a title is some of the prompt, followed by any of the answer."""
+    words = title.split()
+    return any(
+        " ".join(words[:cut]) in prompt and " ".join(words[cut:]) in outcome
+        for cut in range(1, len(words) + 1)
+    )
 
 
 def _title_from_the_outcome(memory: Memory) -> str:

@@ -13,6 +13,8 @@ from git_mem.sync import privacy
     [
         ("Could you fix my **silly** typo?", "Fix my silly typo?", "Renamed the flag"),
         ("Is it my silly typo?", "Is it my silly typo? Yes, in the flag", "Renamed the flag"),
+        ("Is it my typo in main", "Is it my typo It was misspelled", "Renamed the flag"),
+        ("# Help Is it my typo?", "Is it my typo? It was misspelled", "Renamed the flag"),
         ("``` a long paste…", "Fix my silly typo", "Renamed the flag"),
         ("Fix my silly typo", "Corrected the option's name", "Corrected the option's name"),
         ("``` a long paste…", "It was misspelled", "It was misspelled"),
