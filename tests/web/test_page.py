@@ -114,6 +114,14 @@ def test_markup_in_any_field_is_shown_as_text(repo, page, visit, expect):
     assert page.title() == "shop · git mem"
 
 
+def test_a_received_memory_is_shown_with_its_author(repo, page, visit, expect):
+    repo.load({"title": "Theirs", "author": "Dev", "received_from": "origin"})
+    visit(repo.path)
+    expect(card(page, "Theirs").locator(".author")).to_have_text("Dev")
+    page.get_by_role("link", name="Theirs").click()
+    expect(page.locator(".timeline .byline")).to_have_text("by Dev")
+
+
 def test_branches_are_drawn_and_buttons_rule_on_the_line_shown(repo, page, visit, expect):
     repo.git("worktree", "remove", repo.feature("fix").path)
     repo.git("branch", "-D", "fix")

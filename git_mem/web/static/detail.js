@@ -122,6 +122,7 @@ function moment(memory) {
     "li",
     { "data-type": memory.type, "aria-current": memory.anchor && "true" },
     h("a", { "data-key": idOf(memory), ...link({ open: idOf(memory) }) }, memory.title),
+    memory.received_from && h("span", { class: "byline" }, `by ${memory.author ?? "unknown"}`),
     h("time", { title: words.moment(memory.created_at) }, words.ago(memory.created_at)),
   );
 }
