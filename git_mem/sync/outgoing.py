@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from git_mem.model import Memory
-from git_mem.store import graves, lines, registers, turns
+from git_mem.store import checkpoints, graves, lines, registers, turns
 from git_mem.store.channels import Channel
 from git_mem.store.graves import Tombstone
 from git_mem.store.registers import Key, Register, State
@@ -62,6 +62,7 @@ class _Packer:
         self._held = channel.held(name for names in self._names.values() for name in names)
         line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
         self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
+        self._plausible: dict[int, bool] = {}
 
     def pack(self) -> None:
         memories = self._memories.values()
@@ -89,10 +90,21 @@ class _Packer:
         return all(done)
 
     def _may_go(self, memory: Memory) -> bool:
-        if memory.line_id:
-            return memory.adoption is not None and self._trunk.holds_merge(memory.adoption)
-        commit = mirrored_commit(memory)
-        return commit is None or self._trunk.holds(commit)
+        if not memory.line_id:
+            commit = mirrored_commit(memory)
+            return commit is None or self._trunk.holds(commit)
+        if not (memory.adoption and self._trunk.holds_merge(memory.adoption)):
+            return False
+        return bool(memory.adoption.commit) or self._may_be_merged(memory.line_id)
+
+    def _may_be_merged(self, line_id: int) -> bool:
+        """`adopt --branch` also takes work that was never merged, and that is not to be shared."""
+        if line_id not in self._plausible:
+            store = self._workspace.store
+            newest = sorted(checkpoints.of_lines(store, [line_id]), key=lambda c: c.seq)[-1:]
+            work = checkpoints.changes(store, [found.id for found in newest]).values()
+            self._plausible[line_id] = all(map(self._trunk.has_touched, filter(None, work)))
+        return self._plausible[line_id]
 
     def _pack_text(self, memory: Memory, name: str | None) -> bool:
         edition, parcel = records.edition(memory), self._parcel

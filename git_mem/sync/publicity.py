@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from git_mem.adoption.sight import Sight
-from git_mem.git import history
+from git_mem.git import history, trees
 from git_mem.git.glance import is_object_id
+from git_mem.git.history import Changes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import HEADS, REMOTES
 from git_mem.model import Adoption
@@ -34,6 +35,11 @@ class RemoteTrunk:
         """An adoption by hand or by import names no merge, so any unpushed commit may be it."""
         merge = why.commit or self._sight.refs.get(HEADS + self._sight.trunk)
         return merge is None or self.holds(merge)
+
+    def has_touched(self, changes: Changes) -> bool:
+        """Whether any of these files has changed there, as some must have if they were merged."""
+        found = (trees.entries(self._cache, tip, set(changes)) for tip in self._remote_tips())
+        return any(tree.get(path, "") != changes[path][0] for tree in found for path in changes)
 
     def _remote_tips(self) -> list[str]:
         if self._tips is None:

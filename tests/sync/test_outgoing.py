@@ -83,6 +83,20 @@ def test_an_adoption_by_hand_waits_for_unpushed_trunk_commits(ana, ben):
     assert ben.memory("note-pay").adoption.how == "manual"
 
 
+def test_work_adopted_by_hand_stays_here_until_it_is_merged(hub, ana, ben):
+    ana.branch("pay")
+    ana.commit("unrelated.txt")
+    ana.git("push", "-q")
+    ana.adopt("pay")
+    assert ana.sync().waiting == 2
+    assert "pay" not in hub.history()
+
+    ana.git("merge", "-q", "--no-edit", "pay")
+    ana.git("push", "-q")
+    sync_all(ana, ben)
+    assert "note-pay" in ben.sees()
+
+
 def test_a_merge_goes_when_the_remote_trunk_has_moved_on_unseen(ana, ben):
     ana.land("pay")
     ben.git("pull", "-q")

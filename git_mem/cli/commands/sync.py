@@ -78,7 +78,7 @@ def _describe(report: Report, *, pull_only: bool) -> list[str]:
         rows += _listed(report.outgoing) if would else []
     if report.waiting:
         amount = text.count(report.waiting, "memory")
-        rows.append(f"Holding back {amount} until the trunk is pushed to {remote}.")
+        rows.append(f"Holding back {amount} until the work is on the trunk of {remote}.")
     for ref in report.rewritten:
         rows.append(f"{'Would rewrite' if would else 'Rewrote'} {ref} without forgotten text.")
     for ref in report.still_holding:
