@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from git_mem import dates
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
 from git_mem.store import graves, lines, projects, reading, registers, twins, writing
 from git_mem.store.admission import digest, fingerprint
 from git_mem.store.registers import Register
@@ -23,7 +23,7 @@ class Filer:
         self._store, self._project = workspace.store, workspace.project
         self._family = projects.family(self._store, self._project)
         self._lines: dict[Origin, int] = {}
-        self.added: set[str] = set()
+        self.added: dict[str, Ref] = {}
         self.revised: set[str] = set()
 
     def file(self, texts: Sequence[Text]) -> None:
@@ -59,9 +59,8 @@ class Filer:
             uid = digest(project.uid + uid) if taken else uid
             author = text.draft.author or _UNKNOWN_AUTHOR
             draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
-            writing.add(store, draft, self._place(text))
+            self.added[uid] = writing.add(store, draft, self._place(text))
             edition = records.edition(draft)
-            self.added.add(uid)
         if uid != text.uid:
             registers.link(store, project, text.uid, uid)
         if uid in self.added or (uid, MEMORY) not in registers.of(store, project, [uid]):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from git_mem import __version__, api, logbook
+from git_mem.adoption import hindsight
 from git_mem.errors import InputError, StoreBusyError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
@@ -35,7 +36,7 @@ class Receiver:
 
     @property
     def tally(self) -> Tally:
-        added = self._filer.added
+        added = self._filer.added.keys()
         return Tally(len(added), len((self._changed | self._filer.revised) - added), self._erased)
 
     def receive(self, delivery: Delivery) -> None:
@@ -45,16 +46,23 @@ class Receiver:
             for feed in delivery.lost:
                 self._channel.disregard(feed)
         self._look_ahead(delivery.news)
+        earlier = len(self._filer.added)
         for news in delivery.news:
+            self._read(news)
+        arrivals = list(self._filer.added.values())[earlier:]
+        if arrivals and not self._store.rehearsing:
+            hindsight.mark_stale_among(self._workspace, arrivals)
+
+    def _read(self, news: News) -> None:
+        with self._store.transaction():
+            self._channel.note_reading(news.ref)
+        for lines in self._batches(news, complain=True):
+            decoded = [record for line in lines if (record := self._decode(news, line))]
             with self._store.transaction():
-                self._channel.note_reading(news.ref)
-            for lines in self._batches(news, complain=True):
-                decoded = [record for line in lines if (record := self._decode(news, line))]
-                with self._store.transaction():
-                    self._take(news.ref, decoded)
-            skipped_by = __version__ if news.ref in self._complaints else None
-            with self._store.transaction():
-                self._channel.note_read(news.ref, news.tip, skipped_by)
+                self._take(news.ref, decoded)
+        skipped_by = __version__ if news.ref in self._complaints else None
+        with self._store.transaction():
+            self._channel.note_read(news.ref, news.tip, skipped_by)
 
     def _look_ahead(self, news: Sequence[News]) -> None:
         """Revisions and tombstones come first, so that text they replace is never stored.
@@ -102,7 +110,7 @@ class Receiver:
         self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
 
         # This store may know better than the remote, unless the memory is new to it.
-        fresh = (names - familiar) & self._filer.added
+        fresh = (names - familiar) & self._filer.added.keys()
         channel.enqueue(set(uids.values()) - fresh)
         channel.dequeue_uids(fresh)
 
@@ -150,9 +158,8 @@ class Receiver:
 
 
 def _beyond_first_versions(lines: Sequence[Line]) -> Iterator[Record]:
-    """Nearly every record is a first version, which shows without decoding it."""
     for line in lines:
-        if records.FIRST_VERSION_MARK not in line.content:
+        if not records.is_plainly_a_first_version(line.content):
             with suppress(InputError):
                 yield records.decode(line.content)
 

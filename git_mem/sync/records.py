@@ -21,7 +21,6 @@ from git_mem.text import one_line
 MEMORY, FORGOTTEN = "memory", "forgotten"
 POINTERS = ADOPTED, ARCHIVED, SUPERSEDED, DROPPED = "adopted", "archived", "superseded", "dropped"
 LAST_VERSION = 2**53 - 1
-FIRST_VERSION_MARK = b'"version":1,'
 
 _TEXT_FIELDS = (
     *("type", "title", "subtitle", "narrative", *LIST_FIELDS),
@@ -32,6 +31,7 @@ _UID = re.compile(r"[^\x00-\x1f\x7f-\x9f]{1,500}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 COMMIT = re.compile(r"[0-9a-f]{4,64}")
+_FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"[^"\\]+","version":1,')
 _ROOTED = re.compile(r"[/\\]|[A-Za-z]:|~[^/]*/|~$")
 
 
@@ -110,6 +110,11 @@ def encode(record: Record) -> bytes:
         fields = {name: value for name, value in asdict(record).items() if value}
     (uid, kind), _ = state_of(record)
     return _dump({"record": kind, "uid": uid} | fields).encode() + b"\n"
+
+
+def is_plainly_a_first_version(line: bytes) -> bool:
+    """True of nearly every line that `encode` writes, and of no tombstone or revision."""
+    return bool(_FIRST_VERSION.match(line))
 
 
 def decode(line: bytes) -> Record:

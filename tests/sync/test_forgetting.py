@@ -101,3 +101,11 @@ def test_rewrite_covers_my_earlier_clone_and_names_other_holders(hub, ana, ben):
 
     assert again.sync(rewrite=True).still_holding == [ben.ref]
     assert "mine" not in hub.history()
+
+
+def test_a_tombstone_is_obeyed_whatever_other_fields_it_has(hub, ana):
+    uid = ana.note("zanzibar").uid
+    ana.sync()
+    hub.publish(f'{{"record":"forgotten","uid":"{uid}","version":1,"why":"old"}}'.encode())
+    assert ana.sync().received == Tally(forgotten=1)
+    assert ana.sees() == []

@@ -1,5 +1,7 @@
 """What arrives is untrusted."""
 
+import pytest
+
 from git_mem.store import reading
 from git_mem.sync import fetching, layout, receiving, records
 from git_mem.sync.report import Tally
@@ -98,3 +100,40 @@ def test_nobody_can_change_the_text_of_a_note(hub, ana, ben):
     hub.publish(record("forged", uid=note.uid, version=2))
     sync_all(ana, ben)
     assert ana.sees() == ben.sees() == ["original"]
+
+
+def test_a_memory_of_a_file_that_has_since_gone_arrives_stale(monkeypatch, ana, ben):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2020-01-01T00:00:00Z")
+    ana.commit("old.py")
+    ana.git("push", "-q")
+    ben.git("pull", "-q")
+    ben.git("rm", "-q", "old.py")
+    ben.git("commit", "-qm", "Remove old.py")
+    ben.view()
+    ana.note("gone", files_modified=("old.py",))
+    ana.note("kept", files_modified=("app.txt",))
+    sync_all(ana, ben)
+    assert ben.memory("gone").stale_reason.startswith("old.py was deleted")
+    assert not ben.memory("kept").stale
+
+
+@pytest.mark.parametrize("pulls_first", [True, False])
+def test_a_teammates_memory_is_not_made_stale_by_its_own_merge(ana, ben, pulls_first):
+    ana.git("switch", "-qc", "redo")
+    ana.commit("app.txt", "".join(f"new {number}\n" for number in range(40)))
+    ana.note("redone", files_modified=("app.txt",))
+    ana.git("switch", "-q", "main")
+    ana.git("merge", "-q", "--squash", "redo")
+    ana.git("commit", "-qm", "Redo the app")
+    ana.git("push", "-q")
+    ana.sync()
+    if pulls_first:
+        ben.git("pull", "-q")
+    ben.sync()
+    ben.git("pull", "-q")
+    assert ben.memory("redone").stale_reason is None
+
+    ben.git("rm", "-q", "app.txt")
+    ben.git("commit", "-qm", "Remove the app")
+    assert ben.memory("redone").stale_reason.startswith("app.txt was deleted")
