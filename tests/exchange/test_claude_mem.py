@@ -118,6 +118,11 @@ def test_a_project_joins_the_repository_in_the_folder_that_it_was_named_for(stor
     assert webshop.titles() == []
 
 
+def test_a_waiting_project_joins_at_init_though_the_remote_has_another_name(store, tmp_path):
+    load(store, create(tmp_path / "old.db", observations=[observation(1)]))
+    assert cloned_from("webshop", tmp_path / "shop").titles() == ["n1"]
+
+
 def test_a_folder_name_that_two_repositories_share_joins_neither(store, tmp_path):
     repos = [cloned_from(name, tmp_path / name / "shop") for name in ("one", "two")]
     load(store, create(tmp_path / "old.db", observations=[observation(1)]))
