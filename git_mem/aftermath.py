@@ -35,7 +35,7 @@ def after_git_hook(workspace: Workspace, hook: str, sight: Sight, outcome: Outco
 
 
 def _keeps_blocks_fresh(workspace: Workspace) -> bool:
-    return workspace.settings.text("folders").strip().lower() in ("on", "local")
+    return workspace.settings.word("folders") in ("on", "local")
 
 
 def _embed_soon(workspace: Workspace) -> None:

@@ -55,18 +55,22 @@ class Settings:
         value = self.get(f"mem.{name.lower()}")
         return SETTINGS[name][0] if value is None else value
 
+    def word(self, name: str) -> str:
+        """A value that is one of a few words, in any letter case."""
+        return self.text(name).strip().lower()
+
     def flag(self, name: str) -> bool:
         return _BOOLEANS[self.choice(name, tuple(_BOOLEANS), "true or false")]
 
     def number(self, name: str) -> int:
-        value = self.text(name).strip().lower()
+        value = self.word(name)
         digits = value.removesuffix("k")
         if not (digits.isascii() and digits.isdigit()):
             raise self._refusal(name, "a whole number")
         return int(digits) * (1 if digits == value else 1024)
 
     def choice(self, name: str, allowed: tuple[str, ...], wanted: str = "") -> str:
-        value = self.text(name).strip().lower()
+        value = self.word(name)
         if value not in allowed:
             raise self._refusal(name, wanted or f"one of {', '.join(allowed)}")
         return value

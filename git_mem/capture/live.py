@@ -26,7 +26,7 @@ class Recorder:
     def __init__(self, client: str, worktree: Worktree, settings: Settings) -> None:
         self._client, self._worktree, self.settings = client, worktree, settings
         self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
-        self.has_folder_blocks = settings.text("folders").strip().lower() in ("on", "local")
+        self.has_folder_blocks = settings.word("folders") in ("on", "local")
 
     def take(self, kind: str, payload: Json) -> None:
         event = intake.common_fields(self._client, kind, payload)

@@ -56,7 +56,7 @@ def agents(subject: Subject) -> Iterator[Finding]:
 
 def folders(subject: Subject) -> Iterator[Finding]:
     workspace = subject.workspace
-    mode = workspace.settings.text("folders").strip().lower()
+    mode = workspace.settings.word("folders")
     problems = lifecycle.problems(workspace.with_settings(workspace.repo.settings()))
     repair = partial(lifecycle.enable, workspace, mode)
     for problem in problems:

@@ -37,11 +37,19 @@ def clean_worktree(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = F
     return Cleaning(plan if dry_run else edits.apply(repo, plan))
 
 
-def clean_index(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = False) -> Cleaning:
-    """Clean the staged versions of context files. The worktree is not touched."""
+def clean_index(
+    repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = False, spare_shared: bool = False
+) -> Cleaning:
+    """Clean the staged versions of context files. The worktree is not touched.
+
+    `spare_shared` passes over files that have a block in HEAD, as a teammate may have meant it.
+    """
     index_file = index.in_use(repo)
     staged = index.staged(repo, index_file)
     plan = _staged_removals(repo, staged, tag)
+    if spare_shared and plan:
+        heads = trees.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
+        plan = [edit for edit, head in zip(plan, heads, strict=True) if not blocks.holds(head, tag)]
     entries = [] if dry_run else [_cleaned(repo, e.entry, e.new) for e in plan if e.entry]
     if not entries:
         return Cleaning(plan)

@@ -34,7 +34,7 @@ def enable(workspace: Workspace, mode: str) -> list[str]:
     if mode not in MODES:
         raise InputError(f"{mode!r} is not a folder mode; choose one of {', '.join(MODES)}")
     repo = workspace.repo
-    previous = repo.settings().text("folders").strip().lower()
+    previous = repo.settings().word("folders")
     lines = [] if previous == mode != "off" else _take_down(repo)
     repo.configure(_MODE_KEY, mode)
     if mode == "on":

@@ -3,10 +3,9 @@
 import os
 
 from git_mem import logbook
-from git_mem.config import store_home
 from git_mem.folders import blocks, cleaning, edits, files, hiding
 from git_mem.git import index
-from git_mem.git.repository import Repository
+from git_mem.git.repository import Repository, store_for_reports
 
 STOP = 3  # the one status that the shim passes on: a crash must not stop a commit
 
@@ -15,7 +14,7 @@ def run() -> int:
     try:
         objection = _clean(Repository.discover())
     except Exception as error:  # noqa: BLE001 - git must go on, whatever happened here
-        home = store_home()
+        home = store_for_reports()
         message = logbook.explain(home, error)
         logbook.write(home, f"pre-commit: {message}")
         logbook.say(f"the commit was not checked for generated text: {message}")
@@ -27,13 +26,13 @@ def run() -> int:
 
 def _clean(repo: Repository) -> str | None:
     """Returns why the commit must stop, if it must."""
-    mode = repo.settings().text("folders").strip().lower()
+    mode = repo.settings().word("folders")
     if mode == "shared":
         return None
     if mode == "on" and (bypassed := _adjust_filter(repo)):
         path = bypassed[0]
         return f"{path} was staged without its own filter; run `git add --renormalize {path}`"
-    result = cleaning.clean_index(repo)
+    result = cleaning.clean_index(repo, spare_shared=mode not in ("on", "local"))
     for edit in result.edits:
         if edit.action == edits.REFUSE:
             logbook.say(str(edit))

@@ -7,6 +7,7 @@ from git_mem import aftermath
 from git_mem.adoption import hindsight
 from git_mem.adoption.mining import mine
 from git_mem.adoption.reconcile import reconcile
+from git_mem.exchange import folder_names
 from git_mem.folders import lifecycle
 from git_mem.folders.options import MODES
 from git_mem.setup.agents import registration
@@ -27,6 +28,7 @@ def set_up(workspace: Workspace, wishes: Wishes, consent: installing.Consent) ->
     sight, outcome = reconcile(workspace)
     yield f"Project {workspace.project.name}, with trunk {sight.trunk}."
     yield f"Its memories are kept in {workspace.store.home}."
+    yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))
     if outcome.changes:
         yield f"Caught up: {outcome}."
     if wishes.history and (mined := mine(workspace)):

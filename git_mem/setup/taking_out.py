@@ -41,7 +41,7 @@ def take_out(repo: Repository) -> Iterator[str]:
 
 def _needs_the_store(settings: Settings) -> bool:
     has_agents = settings.get("mem.cloneid") in receipts.read(store_home(settings)).wanted
-    return has_agents or settings.text("folders").strip().lower() != "off"
+    return has_agents or settings.word("folders") != "off"
 
 
 def _sweep(repo: Repository) -> None:

@@ -90,6 +90,14 @@ def test_commits_are_cleaned_in_a_mode_that_was_set_with_git_config(plain):
     assert plain.status() == ["?? lib/CLAUDE.md"]
 
 
+def test_with_folders_off_a_stray_block_is_cleaned_and_a_shared_one_kept(plain):
+    plain.track({"lib/CLAUDE.md": MINE + BLOCK})
+    plain.init()
+    plain.track({"lib/CLAUDE.md": "More.\n" + MINE + BLOCK, "src/CLAUDE.md": MINE + BLOCK})
+    assert plain.committed() == MINE
+    assert OPEN in plain.git("show", "HEAD:lib/CLAUDE.md")
+
+
 def test_no_verify_leaks_nothing_from_a_tracked_file(hooked):
     hooked.edit("Mine", "Edited")
     hooked.git("commit", "--no-verify", "-qam", "Edit")

@@ -59,7 +59,7 @@ def test_a_bare_folders_flag_means_on_and_a_plain_init_keeps_the_mode(fresh):
     assert "pre-commit" in fresh.mem("init", "--folders")
     assert "pre-commit" in init(fresh)
     assert fresh.git("config", "mem.folders") == "on"
-    assert "pre-commit" not in init(fresh, folders="off")
+    assert "pre-commit" not in init(fresh, folders="shared")
 
 
 def test_a_mistyped_option_changes_nothing(fresh):

@@ -11,12 +11,12 @@ from git_mem.setup.hooks.files import CHAINED
 from git_mem.setup.hooks.layout import Layout
 
 Consent = Callable[[str], bool]
-_CLEANED_MODES = ("on", "local")
 
 
 def wanted(settings: Settings) -> tuple[str, ...]:
-    is_cleaned = settings.text("folders").strip().lower() in _CLEANED_MODES
-    return shims.EVERY if is_cleaned else shims.FOLLOWING
+    """Commits are cleaned even in mode `off`, since git config alone can turn blocks on."""
+    is_shared = settings.word("folders") == "shared"
+    return shims.FOLLOWING if is_shared else shims.EVERY
 
 
 def install(repo: Repository, consent: Consent = lambda question: False) -> list[str]:
