@@ -93,7 +93,8 @@ def test_commits_are_cleaned_in_a_mode_that_was_set_with_git_config(plain):
 def test_with_folders_off_a_stray_block_is_cleaned_and_a_shared_one_kept(plain):
     plain.track({"lib/CLAUDE.md": MINE + BLOCK})
     plain.init()
-    plain.track({"lib/CLAUDE.md": "More.\n" + MINE + BLOCK, "src/CLAUDE.md": MINE + BLOCK})
+    plain.write("lib/CLAUDE.md", "More.\n" + MINE + BLOCK)
+    plain.commit("src/CLAUDE.md", MINE + BLOCK)
     assert plain.committed() == MINE
     assert OPEN in plain.git("show", "HEAD:lib/CLAUDE.md")
 
