@@ -16,7 +16,7 @@ _PRIVATE_KEY = (
 )
 # What each provider's keys begin with, and the rest of one.
 _TOKENS = (
-    (("sk-",), r"(?=[\w-]{0,200}[\dA-Z]|ant-|proj-)[\w-]{16,}+"),
+    (("sk-",), r"(?=ant-|proj-|(?<![_-]sk-)(?:[\w-]{0,200}[\dA-Z]|[a-z]{20}))[\w-]{16,}+"),
     (("sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), r"\w{10,}+"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{16,}+"),
     (("glpat-", "glrt-", "xapp-", "pypi-AgE", "GOCSPX-", "AIza", "ya29."), r"[\w-]{16,}+"),
@@ -24,13 +24,18 @@ _TOKENS = (
     (("hf_", "npm_", "gsk_", "xai-", "dop_v1_", "shpat_", "lin_api_"), r"[A-Za-z0-9]{24,}+"),
     (("AKIA", "ASIA"), r"[A-Z0-9]{16}\b"),
     (("SG.",), r"[\w-]{16,}+\.[\w-]{16,}+"),
-    (("eyJ",), r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
+    (("eyJ",), r"(?<![_-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+"),
     (("AGE-SECRET-KEY-",), r"\w{20,}+"),
     (("hooks.slack.com/services/",), r"[\w/]{20,}+"),
 )
+# Only an ASCII letter or digit joins a key to the word before it: Chinese has no spaces.
+_TOKEN_START = r"(?a)(?:(?<![A-Za-z0-9])|(?<=\\[nt]))"
 # A hint in lower case, and a pattern whose first group is kept.
 _AFTER_A_LEAD = (
-    ("://", r"(://[^\s:/@]{0,200}+:)[^\s/]{1,500}(?=@)"),
+    ("://", r"(://[^\s:/@\[]{0,200}+:)(?!\d{1,5}/)(?:[^\s/]{1,500}|[^\s@:]{1,100}+)(?=@)"),
+    ("://", r"(?a)(://)(?=\w{0,200}\d)\w{20,500}+(?=@)"),
+    ("</", r"(?i)(<(password|secret|token|api_?key)>)[^<\s]{1,500}+(?=</\2>)"),
+    ("_key=", r"(?a)([A-Z]_KEY=[\"']?)(?=[\w+/-]{0,200}\d)[\w+/=-]{12,}+"),
     ("authorization", r"(?i)(authorization\W{1,5}(?:basic|bearer|token) )[\w.~+/=-]{8,}+"),
     ("bearer ", r"(?i)(\bbearer )(?=[\w.~+/-]{0,100}\d)[\w.~+/=-]{12,}+"),
     ("curl ", r"(\s(?:-u|--user)[ =]?[\"']?[^\s:]{1,200}+:)[^\s\"']++"),
@@ -39,19 +44,22 @@ _AFTER_A_LEAD = (
 )
 _SECRET_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
 _ASSIGNMENT = r"""(?ix)
-    (?P<name> pass(?:word|wd|phrase) | (?<=_)(?:pass|pwd) | (?<=;)pwd | secret | token
+    (?P<name> (?:pass(?:word|wd|phrase) | secret | token) (?:_(?:prod|dev|staging|test|\d{1,2}))?
+            | (?<=_)(?:pass|pwd) | \b(?:pass|(?-i:[Pp]wd))(?==) | (?<=;)pwd
             | (?:api|access|secret|private|signing|encryption|account|auth|master)[_-]?key(?:_base)?
             | credentials? )
-    (?P<sign> \\?["']?[ \t]{0,20}+(?:=>|:=|=(?!=)|:(?!:))[ \t]{0,20}+ | [ ](?=[^\s-]) )
+    (?P<sign> (?:\\?["'`]\]?|\*\*)? (?::[ ]str(?:ing)?(?=[ ]=))? [ \t]{0,20}+
+              (?:=>|:=|=(?!=)|:(?!:)|\uff1a) (?:\*\*(?=[ ]))? [ \t]{0,20}+ | [ ](?=[^\s-]) )
     (?P<value> \\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w)){1,2000}+\\?" | '[^'\n]{1,2000}+'
-             | ["']?[^\s"'`]{1,2000}+ )
+             | `[^\s`]{1,2000}+` | ["']?[^\s"'`]{1,2000}+ )
 """
 _NOT_A_VALUE = r"""(?ix)
-    \\?["']? (?: \$[{(]?[a-z_]+[})]? | \$\{\{.* | \$\(.* | <[^>]*> | \{.*
+    \\?["'`]? (?: \$[{(]?[a-z_]+[})]? | \$\{\{.* | \$\(.* | <[^>]*> | \{.*
              | \[redacted\].* | \*+ | \.{3}
-             | none | null | nil | true | false | str | string | bytes ) \\?["']? [,;.)]*
+             | none | null | nil | true | false | str | string | bytes ) \\?["'`]? [,;.)]*
 """
-_CODE = r"(?i)[a-z_][\w.]*[(\[].*|[a-z_]+(?:\.[a-z_]+)+[,;)]*"
+_CALL = r"(?i)[a-z_][\w.]*[(\[].*"
+_ATTRIBUTE = r"(?i)[a-z_]+(?:\.[a-z_]+)+[,;)]*"
 
 
 def redact(text: str) -> str:
@@ -65,7 +73,7 @@ def redact(text: str) -> str:
     for prefixes, rest in _TOKENS:
         for prefix in prefixes:
             if prefix in text:
-                text = re.sub(rf"(?:(?<![\w-])|(?<=\\[nt])){re.escape(prefix)}{rest}", MARK, text)
+                text = re.sub(_TOKEN_START + re.escape(prefix) + rest, MARK, text)
     for hint, pattern in _AFTER_A_LEAD:
         if hint in lowered:
             text = re.sub(pattern, rf"\1{MARK}", text)
@@ -102,10 +110,17 @@ def _assigns_a_secret(match: re.Match[str]) -> bool:
         return False
     if sign == " ":
         return bool(re.search(r"--[\w-]*$", text[max(match.start() - 30, 0) : match.start()]))
-    if value.lstrip("\\")[:1] in "\"'":
+    if value.lstrip("\\")[:1] in "\"'`":
         return True
-    if not (sign == "=" and match["name"].isupper()) and re.fullmatch(_CODE, value):
+    if not (sign == "=" and match["name"].isupper()) and _is_code(sign, value):
         return False
     if "=" in sign or not value.rstrip(".,;)").replace("-", "").isalpha():
         return True
     return text[match.end() : match.end() + 1] in ("", "\n", "\r")
+
+
+def _is_code(sign: str, value: str) -> bool:
+    """Tells `password=self.password` from `password=correct.horse`."""
+    if re.fullmatch(_ATTRIBUTE, value):
+        return sign != "=" or any(hint in value.lower() for hint in _SECRET_HINTS)
+    return bool(re.fullmatch(_CALL, value))
