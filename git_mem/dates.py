@@ -18,8 +18,14 @@ _UNITS = {
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y")
+_DAYS += ("%d-%b-%Y", "%Y年%m月%d日")
+_NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+# The zones that RFC 2822 names, as hours from UTC. CST is left out: it is also China's.
+_ZONES = {"UTC": 0, "GMT": 0, "UT": 0, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7}
+_ZONES |= {"PDT": -7, "PST": -8}
 _DAY_FIRST_OR_LAST = r"(\d\d?)([/.-])(\d\d?)\2(\d{4})\b"
-_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
+_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %I %p")
+_MOST_CHARACTERS = 200
 _LARGEST_EPOCH_SECONDS = 10**11  # larger numbers count milliseconds
 
 
@@ -44,6 +50,8 @@ def parse(value: str | float, *, end_of_day: bool = False) -> str:
     """The time that `value` names. A bare date is the start, or the end, of that local day."""
     text = " ".join(str(value).split())
     try:
+        if len(text) > _MOST_CHARACTERS:
+            raise ValueError(text)
         moment, bare = _relative(text.lower()) or _absolute(text)
         if bare and end_of_day:
             moment = moment.replace(hour=23, minute=59, second=59)
@@ -70,7 +78,11 @@ def _relative(text: str) -> tuple[datetime, bool] | None:
         return midnight - timedelta(days=words == "yesterday"), True
     if (day := words.removeprefix("last ")) in _WEEKDAYS:
         return midnight - timedelta((present.weekday() - _WEEKDAYS.index(day)) % 7 or 7), True
-    span = rf"(\d+|an?|one|last) ?({'|'.join(_UNITS)})s?,? ?"
+    if timed := re.fullmatch(r"(today|yesterday) (?:at )?(.+)", words):
+        date = (midnight - timedelta(days=timed[1] == "yesterday")).date()
+        return _spelled_out(f"{date} {timed[2].replace('noon', '12:00')}")
+    words = " ".join(str(_NUMBERS.index(w) + 1) if w in _NUMBERS else w for w in words.split())
+    span = rf"(\d+|an?|last) ?({'|'.join(_UNITS)})s?,? ?"
     if not re.fullmatch(rf"(?:{span})+(?:ago)?", words):
         return None
     seconds = sum(int(n if n.isdigit() else 1) * _UNITS[u] for n, u in re.findall(span, words))
@@ -82,7 +94,10 @@ def _absolute(text: str) -> tuple[datetime, bool]:
         number = float(epoch[1].lstrip("@"))
         seconds = number / 1000 if number > _LARGEST_EPOCH_SECONDS else number
         return datetime.fromtimestamp(seconds, UTC), False
-    text = re.sub(r"(?i) ?(?:UTC|GMT|(?<=\d)Z)$", " +0000", text)
+    # JavaScript writes `GMT+0100 (Central European Time)`.
+    text = re.sub(r"GMT([+-]\d{4})(?: \(.*\))?$", r"\1", text)
+    zone = rf"(?i) ?(?<![a-z])({'|'.join(_ZONES)}|(?<=\d)Z)(?=$| \d{{4}}$)"
+    text = re.sub(zone, lambda name: f" {_ZONES.get(name[1].upper(), 0):+03}00", text)
     try:
         return datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text.upper())), len(text) <= 10
     except ValueError:
@@ -91,9 +106,11 @@ def _absolute(text: str) -> tuple[datetime, bool]:
 
 def _spelled_out(text: str) -> tuple[datetime, bool]:
     text = re.sub(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,", "", text)
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
+    text = re.sub(r"(?i)(?<=\d)(?=[ap]m\b)", " ", text)
     text = re.sub("^" + _DAY_FIRST_OR_LAST, _year_first, text)
     timed = [day + clock for day in _DAYS for clock in _CLOCKS] + ["%b %d %H:%M:%S %Y"]
-    for layout in (*_DAYS, *timed, *(each + " %z" for each in timed)):
+    for layout in (*_DAYS, *timed, *(each + " %z" for each in timed), "%b %d %H:%M:%S %z %Y"):
         try:
             return datetime.strptime(text, layout), layout in _DAYS
         except ValueError:

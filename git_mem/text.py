@@ -1,6 +1,5 @@
 """Measuring, shortening and safely showing users' text."""
 
-import codecs
 import os
 from collections.abc import Iterable
 
@@ -53,9 +52,10 @@ def words(values: Iterable[str]) -> tuple[str, ...]:
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file saved as UTF-8 or UTF-16, with or without a byte order mark."""
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    from json import detect_encoding
+
     try:
-        return data.decode("utf-16" if utf16 else "utf-8-sig")
+        return data.decode(detect_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None

@@ -18,6 +18,12 @@ from git_mem.errors import InputError
         "Sat, 14 Mar 2026 15:30:00 GMT",
         "Sat Mar 14 16:30:00 2026 +0100",
         "March 14, 2026 3:30 PM",
+        "March 14th, 2026 3:30pm",
+        "Sat, 14 Mar 2026 10:30:00 EST",
+        "Sat Mar 14 15:30:00 UTC 2026",
+        "Sat Mar 14 2026 16:30:00 GMT+0100 (Central European Standard Time)",
+        "14-Mar-2026 15:30",
+        "2026年3月14日 15:30",
         "2026/03/14 15:30",
         "14.03.2026 15:30",
         "3/14/2026 15:30",
@@ -37,7 +43,7 @@ def test_a_bare_date_is_that_whole_local_day(monkeypatch):
     assert dates.parse("1 Mar 2026", end_of_day=True) == "2026-03-01T21:59:59Z"
 
 
-@pytest.mark.parametrize(("text", "days"), [("2 weeks ago", 14), ("3.days", 3), ("last week", 7)])
+@pytest.mark.parametrize(("text", "days"), [("two weeks ago", 14), ("3.days", 3), ("last week", 7)])
 def test_relative_dates_count_back_from_now(text, days):
     assert dates.days_ago(days + 0.01) < dates.parse(text) < dates.days_ago(days - 0.01)
 
@@ -46,6 +52,10 @@ def test_relative_dates_count_back_from_now(text, days):
 def test_anything_else_is_refused(text):
     with pytest.raises(InputError, match="is not a date"):
         dates.parse(text)
+
+
+def test_yesterday_may_have_a_time():
+    assert dates.parse("yesterday 5pm") == dates.parse("yesterday").replace("T00", "T17")
 
 
 def test_an_ambiguous_day_is_not_guessed():

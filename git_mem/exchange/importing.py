@@ -64,12 +64,8 @@ class _Importer:
     def __init__(
         self, store: Store, workspace: Workspace | None, here: Place | None, keep_names: bool
     ) -> None:
-        self._store, self._workspace, self._here, self._keep_names = (
-            store,
-            workspace,
-            here,
-            keep_names,
-        )
+        self._store, self._workspace = store, workspace
+        self._here, self._keep_names = here, keep_names
         self._restorer = Restorer(store)
         self._projects: dict[tuple[str, str], Project] = {}
         self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
@@ -121,6 +117,11 @@ class _Importer:
         name, _, branch = record.project.partition("/")
         if not name:
             name, branch = record.project, ""
+        if record.merged_into_project and not (branch or record.home):
+            # A worktree that was filed as a project of its own is a line of the one it joined.
+            joined = record.merged_into_project
+            if projects.normalise_name(joined) != projects.normalise_name(name):
+                name, branch = joined, name
         project = self._project(name, record.home)
         # An export's label is kept as it is, even if its project has been renamed since.
         keeps_label = record.home or self._keep_names

@@ -10,7 +10,7 @@ from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import Record
 
 MOST_LINE_CHARACTERS = 32_000_000
-_BETWEEN_RECORDS = " \t\r\n\ufeff\x1a"
+_BETWEEN_RECORDS = ", \t\r\n\ufeff\x1a"
 
 
 def read(data: bytes, name: str) -> list[Record]:
@@ -33,11 +33,12 @@ def _values(source: str, name: str) -> Iterator[tuple[int, object]]:
     """Each value with the line it starts on. A value may span lines, as when pretty-printed."""
     if "\n" not in source:
         source = source.replace("\r", "\n")
-    source, skipped = source.rstrip(_BETWEEN_RECORDS), _BETWEEN_RECORDS
-    at, line, counted = _skip(source, 0, skipped), 1, 0
-    if source.startswith("[", at) and source.endswith("]"):
-        source, skipped = source[:-1], skipped + ","
-        at = _skip(source, at + 1, skipped)
+    source = source.rstrip(_BETWEEN_RECORDS)
+    at, line, counted = _skip(source, 0), 1, 0
+    is_array, is_closed = source.startswith("[", at), source.endswith("]")
+    if is_array:
+        source = source.removesuffix("]")
+        at = _skip(source, at + 1)
     decoder = json.JSONDecoder()
     while at < len(source):
         line, counted = line + source.count("\n", counted, at), at
@@ -50,11 +51,13 @@ def _values(source: str, name: str) -> Iterator[tuple[int, object]]:
                 f"{name}, line {line}: {_cause(error)}; nothing was imported"
             ) from None
         yield line, value
-        at = _skip(source, end, skipped)
+        at = _skip(source, end)
+    if is_array and not is_closed:
+        raise InputError(f"{name}, line {line}: the array has no closing ]; nothing was imported")
 
 
-def _skip(source: str, at: int, characters: str) -> int:
-    while at < len(source) and source[at] in characters:
+def _skip(source: str, at: int) -> int:
+    while at < len(source) and source[at] in _BETWEEN_RECORDS:
         at += 1
     return at
 

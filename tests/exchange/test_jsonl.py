@@ -22,6 +22,8 @@ def drafts(data):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.encode("utf-16-le"),
+        CLEAN.replace("\n", ",\n").encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode(),
         CLEAN.replace("\n", "\r").encode(),
         CLEAN.rstrip().encode(),
@@ -51,6 +53,17 @@ def test_files_as_people_save_them_read_like_clean_ones(data):
 def test_an_error_names_the_line_and_the_cause(line, cause):
     with pytest.raises(InputError, match=f"in.jsonl, line 3: .*{cause}"):
         drafts(b'{"title": "good"}\n\n' + line + b"\n")
+
+
+def test_an_array_that_was_cut_short_is_refused():
+    with pytest.raises(InputError, match="line 2: the array has no closing"):
+        drafts(b'[{"title": "a"},\n{"title": "b"},\n')
+
+
+def test_a_record_merged_into_another_project_is_shown_there(repo):
+    repo.load({"title": "a", "project": "shop-fix", "merged_into_project": "shop"})
+    (memory,) = repo.json("log")
+    assert (memory["project"], memory["merged_into_project"]) == ("shop/shop-fix", "shop")
 
 
 def test_one_bad_record_imports_nothing(repo):
