@@ -94,7 +94,12 @@ def adopt(
     found = Outcome() if dry_run else reconcile_fully(workspace)[1]
     with store.transaction(dry_run=dry_run):
         sight, latest = reconcile_fully(workspace) if dry_run else reconcile(workspace)
-        ruled = rule(store, project, workspace.clone.id, branch=branch, undo=undo)
+        is_blank = branch in sight.branches and not lines.named(store, project, branch or "")
+        ruled = (
+            Outcome()
+            if is_blank
+            else rule(store, project, workspace.clone.id, branch=branch, undo=undo)
+        )
         statuses = overview(store, project, (workspace.repo, sight))
         scanned = len(lines.of_project(store, project))
     outcome = Outcome(found.changes + latest.changes + ruled.changes)

@@ -110,7 +110,7 @@ def _with_mirrors(
         # The boundary of a shallow clone seems to add every file.
         admit(commit_drafts.draft(replace(c, changes={}) if is_shallow and not c.parents else c))
         for c in made
-        if len(c.parents) < 2
+        if len(c.parents) < 2 and not c.subject.startswith("fixup! ")
     ]
     marks = [fingerprint(draft) for draft in drafts]
     by_key: dict[str | None, list[Mirror]] = {}

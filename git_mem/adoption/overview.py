@@ -1,11 +1,13 @@
 """Where each of a project's lines stands."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 from git_mem.adoption.settling import landings
 from git_mem.adoption.sight import Sight, branch_of_remote_ref
 from git_mem.git import trees
 from git_mem.git.history import Changes
+from git_mem.git.process import NotFetchedError
 from git_mem.git.repository import REMOTES, Repository
 from git_mem.model import Adoption, Project
 from git_mem.store import checkpoints, ledger, lines
@@ -96,13 +98,13 @@ def _shares_on_trunk(
     changes = checkpoints.changes(store, [found.id for found in unjudged])
     shares: dict[int, float] = {}
     for tip in sight.trunk_tips:
-        tree = trees.entries(repo, tip, {path for paths in changes.values() for path in paths})
-        for found in unjudged:
-            if (
-                _is_half_touched(changes[found.id], tree)
-                and (share := _share(repo, found, tip)) >= _MOST
-            ):
-                shares[found.line_id] = round(share, 2)
+        # A partial clone may not have the content, and a suggestion is not worth a download.
+        with suppress(NotFetchedError):
+            tree = trees.entries(repo, tip, {path for paths in changes.values() for path in paths})
+            touched = (found for found in unjudged if _is_half_touched(changes[found.id], tree))
+            for found in touched:
+                if (share := _share(repo, found, tip)) >= _MOST:
+                    shares[found.line_id] = round(share, 2)
     return shares
 
 

@@ -88,6 +88,6 @@ def _awaited(workspace: Workspace, line: Line, moment: Moment) -> tuple[int, boo
     if seqs:
         return max(seqs), any(landing.seq >= max(seqs) for landing in landings(store, line))
     seqs = [m.awaits for m in commits.like(store, workspace.project, tip) if m.line_id == line.id]
-    return max(seqs) if seqs and moment.at else checkpoints.next_seq(
-        store, line.id, moment.at
-    ), False
+    if seqs and moment.at:
+        return max(seqs), False
+    return checkpoints.next_seq(store, line.id, moment.at), False

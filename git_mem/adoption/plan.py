@@ -12,6 +12,7 @@ class Landing:
     seq: int  # the checkpoint of the line that has landed
     why: Adoption
     seen_by: int | None
+    without: int = -1  # a reverted checkpoint whose work this one does not bring back
 
 
 @dataclass(frozen=True)
@@ -41,5 +42,6 @@ def supporting(memory: Standing, landings: Sequence[Landing]) -> list[Landing]:
     return [
         landing
         for landing in landings
-        if memory.awaits <= landing.seq and (memory.dropped is None or landing.seq < memory.dropped)
+        if landing.without < memory.awaits <= landing.seq
+        and (memory.dropped is None or landing.seq < memory.dropped)
     ]

@@ -16,9 +16,9 @@ _BY_HAND = Adoption(how="manual", evidence="user")
 
 def lines_called(store: Store, project: Project, name: str, clone_id: int | None) -> list[Line]:
     """The latest life of a branch, and any imported line of that name. Never an older life."""
-    found = lines.named(store, project, name) or lines.named(
-        store, project, name.removeprefix(f"{project.name}/").removeprefix("refs/heads/")
-    )
+    prefixes = ("", f"{project.name}/", "refs/heads/", "origin/")
+    spellings = (lines.named(store, project, name.removeprefix(each)) for each in prefixes)
+    found = next(filter(None, spellings), None)
     if not found:
         raise NotFoundError(
             f"{project.name} has no memories from a branch {name!r}; see `git mem status`"

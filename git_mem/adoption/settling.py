@@ -6,6 +6,7 @@ from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.model import Adoption
 from git_mem.store import checkpoints, ledger, lines
+from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -19,7 +20,7 @@ def settle(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Change, ...]:
 
 def landings(store: Store, line: Line) -> list[Landing]:
     """The line's checkpoints that have landed, less those that the user has overruled."""
-    found = []
+    found, reverted = [], checkpoints.reverted(store, line.id)
     for seq, landed in checkpoints.landings(store, line.id):
         if landed.verdict and seq > line.undone_seq:
             via = None if landed.line_id == line.id else lines.get(store, landed.line_id).name
@@ -27,8 +28,20 @@ def landings(store: Store, line: Line) -> list[Landing]:
             why = Adoption(
                 how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via
             )
-            found.append(Landing(seq, why, landed.verdict_by))
+            found.append(
+                Landing(seq, why, landed.verdict_by, _left_out(store, reverted, landed, seq))
+            )
     return found
+
+
+def _left_out(store: Store, reverted: list[Checkpoint], landed: Checkpoint, seq: int) -> int:
+    """Merging a branch again after a revert brings only its new commits, not the reverted work."""
+    earlier = [found for found in reverted if found.seq < seq]
+    if not earlier:
+        return -1
+    changes = checkpoints.changes(store, [landed.id, *(found.id for found in earlier)])
+    missing = (c.seq for c in earlier if changes[c.id].keys().isdisjoint(changes[landed.id]))
+    return max(missing, default=-1)
 
 
 def _settle(workspace: Workspace, line: Line) -> Iterator[Change]:
@@ -47,7 +60,7 @@ def _settle(workspace: Workspace, line: Line) -> Iterator[Change]:
 
 
 def _why_withdrawn(store: Store, line: Line) -> Adoption:
-    for found in reversed(checkpoints.of_lines(store, [line.id])):
-        if found.verdict and not found.landed:
+    for found in reversed(checkpoints.reverted(store, line.id)):
+        if found.verdict:
             return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
     return Adoption(how="no longer on the trunk", evidence="history")

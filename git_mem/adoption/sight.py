@@ -25,7 +25,9 @@ class Sight:
 
     @classmethod
     def of(cls, repo: Repository, settings: Settings, refs: dict[str, str]) -> Sight:
-        trunk = _trunk(settings, refs) or repo.branch() or "main"
+        trunk = (
+            _trunk(settings, refs) or _first_branch(repo, settings, refs) or repo.branch() or "main"
+        )
         return cls(
             refs={name: oid for name, oid in refs.items() if not oid.startswith("refs/")},
             trunk=trunk,
@@ -77,7 +79,19 @@ def _trunk(settings: Settings, refs: dict[str, str]) -> str | None:
         for usual in ("main", "master"):
             if prefix + usual in refs:
                 return usual
-    return settings.get(FIRST_BRANCH_KEY)
+    return None
+
+
+def _first_branch(repo: Repository, settings: Settings, refs: dict[str, str]) -> str | None:
+    """The branch that was current at `init`, under the name that it has now."""
+    first = settings.get(FIRST_BRANCH_KEY)
+    if not first or not refs or HEADS + first in refs:
+        return first
+    from git_mem.git import history
+
+    if renamed := history.renamed_from(repo, first):
+        repo.configure(FIRST_BRANCH_KEY, renamed)  # the reflog will expire
+    return renamed or first
 
 
 def _trunk_refs(settings: Settings, trunk: str) -> list[str]:

@@ -1,7 +1,7 @@
 """A stretch of history as the steps that its branch took: its first-parent commits. Pure."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from git_mem.git.history import Changes, Commit
@@ -9,6 +9,12 @@ from git_mem.store.admission import digest
 
 _NAMES_A_REVERT = re.compile(r"\breverts commit ([0-9a-f]{7,64})")
 _SOUNDS_LIKE_A_REVERT = re.compile(r"(?i)\b(revert|undo\b|back(ed)? ?out\b|roll(ed)? ?back\b)")
+# What a rewrite leaves alone, surest first. `--reset-author` and `reset --soft` change the time.
+_LIKENESSES: tuple[Callable[[Commit], object], ...] = (
+    lambda c: (c.author, c.time, c.subject),
+    lambda c: (c.author, c.time, digest_of(c.changes)),
+    lambda c: digest_of(c.changes) if c.changes else c.oid,
+)
 
 
 @dataclass(frozen=True)
@@ -83,12 +89,12 @@ def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:
     """For each of `old` that was amended or rebased, the one of `new` that it became."""
     found: dict[str, str] = {}
     waiting, free = list(old), list(new)
-    for aspect in (lambda c: c.subject, lambda c: digest_of(c.changes)):
-        copies: dict[tuple[str, int, str], list[str]] = {}
+    for likeness in _LIKENESSES:
+        copies: dict[object, list[str]] = {}
         for commit in reversed(free):
-            copies.setdefault((commit.author, commit.time, aspect(commit)), []).append(commit.oid)
+            copies.setdefault(likeness(commit), []).append(commit.oid)
         for commit in waiting:
-            if matches := copies.get((commit.author, commit.time, aspect(commit))):
+            if matches := copies.get(likeness(commit)):
                 found[commit.oid] = matches.pop()
         taken = set(found.values())
         waiting = [commit for commit in waiting if commit.oid not in found]

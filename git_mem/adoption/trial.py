@@ -51,8 +51,10 @@ class Trial:
         for step in chain:
             for path in step.commit.changes.keys() & paths:
                 start.setdefault(path, step.commit.changes[path][0])
-        untouched = paths - start.keys()
-        return start | trees.entries(self._workspace.repo, chain[0].commit.oid, untouched)
+        # Any step has the rest, but a treeless clone holds only the trees of those with changes.
+        if witness := next((step.commit.oid for step in chain if step.commit.changes), None):
+            start |= trees.entries(self._workspace.repo, witness, paths - start.keys())
+        return start
 
 
 def written(history: History) -> set[tuple[str, str]]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from git_mem.git.repository import Repository
+from git_mem.git.process import NO_FETCH, NotFetchedError
+from git_mem.git.repository import HEADS, Repository
 
 # A path's tree entry ("mode oid") before and after; empty where the path does not exist.
 Changes = dict[str, tuple[str, str]]
@@ -14,7 +15,6 @@ _FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%at%x00%B"
 # Users' settings must not change what is parsed here.
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 _LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,13 @@ def in_range(
     """The commits that `git log` lists for `revisions`, parents first."""
     if all(revision.startswith("^") for revision in revisions):
         return []
-    asked = (*_LOG, *_RAW, f"--format={_FORMAT}", *options, "--stdin", "--")
-    output = repo.git(*asked, stdin="\n".join(revisions) + "\n", env=_NO_FETCH)
-    found = _parents_first(list(_parse_log(output)))
-    merged = _first_parent_changes(repo, [each for each in found if len(each.parents) > 1])
-    return [replace(c, changes=merged[c.oid]) if c.oid in merged else c for c in found]
+    try:
+        found = _log(repo, revisions, (*_RAW, *options))
+        changes = _diffs(repo, {c.oid: c.parents[0] for c in found if len(c.parents) > 1})
+    except NotFetchedError:
+        found = _log(repo, revisions, options)
+        changes = _diffs(repo, _bases_at_hand(repo, found))
+    return [replace(c, changes=changes[c.oid]) if c.oid in changes else c for c in found]
 
 
 def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
@@ -96,6 +98,36 @@ def reflog(repo: Repository, ref: str, limit: int) -> list[tuple[str, str]]:
     return [(oid, reason) for oid, _, reason in (line.partition(" ") for line in lines if line)]
 
 
+def renamed_from(repo: Repository, old: str) -> str | None:
+    """The branch whose reflog says that it was once called `old`."""
+    said = f"--grep-reflog=renamed {HEADS}{old} to "
+    asked = (*_LOG, "--walk-reflogs", "--branches", "-1", "-F", said, "--format=%gD", "--")
+    return repo.git(*asked, allow=[128]).rpartition("@{")[0].removeprefix(HEADS) or None
+
+
+def _log(repo: Repository, revisions: Iterable[str], options: Sequence[str]) -> list[Commit]:
+    asked = (*_LOG, "-z", f"--format={_FORMAT}", *options, "--stdin", "--")
+    output = repo.git(*asked, stdin="".join(f"{each}\n" for each in revisions), env=NO_FETCH)
+    return _parents_first(list(_parse_log(output)))
+
+
+def _bases_at_hand(repo: Repository, found: Sequence[Commit]) -> dict[str, str]:
+    """A treeless clone has only the trees it checked out, so compare each with the one before."""
+    oids = {commit.oid for commit in found}
+    edge = {oid for commit in found for oid in commit.parents[:1]} - oids
+    every = [*(_log(repo, edge, ["--no-walk"]) if edge else []), *found]
+    asked = ("rev-list", "--objects", "--no-walk", "--filter=tree:1", "--missing=allow-any")
+    held = set(repo.git(*asked, "--stdin", stdin="".join(f"{c.oid}\n" for c in every)).split())
+    nearest: dict[str, str | None] = {}
+    bases = {}
+    for commit in every:
+        base = nearest.get(commit.parents[0]) if commit.parents else None
+        nearest[commit.oid] = commit.oid if commit.tree in held else base
+        if base and commit.tree in held:
+            bases[commit.oid] = base
+    return bases
+
+
 def _parse_log(output: str) -> Iterator[Commit]:
     fields, at = output.split("\0"), 0
     while at + 5 < len(fields):
@@ -126,11 +158,12 @@ def _entry(mode: str, oid: str) -> str:
     return "" if mode == "000000" else f"{mode} {oid}"
 
 
-def _first_parent_changes(repo: Repository, merges: list[Commit]) -> dict[str, Changes]:
-    if not merges:
+def _diffs(repo: Repository, bases: dict[str, str]) -> dict[str, Changes]:
+    """What each commit changes from its base."""
+    if not bases:
         return {}
-    pairs = "".join(f"{merge.oid} {merge.parents[0]}\n" for merge in merges)
-    fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs).split("\0")
+    pairs = "".join(f"{oid} {base}\n" for oid, base in bases.items())
+    fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs, env=NO_FETCH).split("\0")
     found, at = {}, 0
     while at < len(fields):
         oid = fields[at]

@@ -8,6 +8,9 @@ from git_mem.git import spawning
 from git_mem.text import one_line
 
 PATIENT_SECONDS = 120.0
+# Keeps a partial clone from going to the network. Git then fails at an object that it lacks.
+NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
+_NOT_FETCHED = (b"lazy fetching disabled", b"promisor remote")
 
 # Hooks inherit these, and they would override the folder that git is run in.
 REPOSITORY_VARIABLES = (
@@ -20,6 +23,10 @@ REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_REFLOG_ACTION",
 )
+
+
+class NotFetchedError(GitError):
+    """Under NO_FETCH, git needed an object that this partial clone has never downloaded."""
 
 
 def scrubbed_environment() -> dict[str, str]:
@@ -48,7 +55,8 @@ def run(
         raise GitError(f"git {name} did not answer within {timeout:g} seconds") from None
     if done.returncode and done.returncode not in allow:
         cause = one_line(decode(done.stderr), 400) or f"exit status {done.returncode}"
-        raise GitError(f"git {name} failed: {cause}")
+        kind = NotFetchedError if any(sign in done.stderr for sign in _NOT_FETCHED) else GitError
+        raise kind(f"git {name} failed: {cause}")
     return done
 
 

@@ -126,7 +126,8 @@ class Repository:
         return None if revision.startswith("-") else self.git(*asked, allow=[1, 128]) or None
 
     def is_clean(self) -> bool:
-        return not self.has_worktree or not self.git("status", "--porcelain", "-z")
+        asked = ("status", "--porcelain", "-z", "--untracked-files=normal")
+        return not self.has_worktree or not self.git(*asked)
 
     def relative(self, path: str, start: str | None = None) -> str:
         """`path`, as typed in the folder `start`, relative to the root and with `/`."""

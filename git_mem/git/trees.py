@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.config import Settings
+from git_mem.git.process import NO_FETCH
 from git_mem.git.repository import Repository
 
 _MOST_NAMED_PATHS = 200
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 _USAGE = 129  # what a git too old for an option exits with
 
 
@@ -19,7 +19,7 @@ def entries(repo: Repository, commit: str, paths: Collection[str]) -> dict[str, 
     named = len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths)
     asked = ("--literal-pathspecs", "ls-tree", "-rz", "--full-tree", commit, "--")
     found = {}
-    for row in repo.git(*asked, *(paths if named else ())).split("\0")[:-1]:
+    for row in repo.git(*asked, *(paths if named else ()), env=NO_FETCH).split("\0")[:-1]:
         details, _, path = row.partition("\t")
         if path in paths:
             mode, _, oid = details.split()
@@ -31,7 +31,7 @@ def existing(repo: Repository, oids: Iterable[str]) -> set[str]:
     """Those of `oids` that the repository holds."""
     if not (asked := "".join(f"{oid}\n" for oid in oids)):
         return set()
-    rows = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked, env=_NO_FETCH)
+    rows = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked, env=NO_FETCH)
     return {row for row in rows.split("\n") if " " not in row}
 
 
@@ -50,31 +50,32 @@ def merged_trees(
     command += ["--write-tree", "-z", "--no-messages", "--name-only", "--allow-unrelated-histories"]
     with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
         objects = os.path.join(repo.common_dir, "objects").replace("\\", "\\\\").replace('"', '\\"')
-        env = _NO_FETCH | {
+        env = NO_FETCH | {
             "GIT_OBJECT_DIRECTORY": scratch,
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects}"',
         }
-        asked = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs)
-        output = repo.git(*command, "--stdin", stdin=asked, env=env, allow=[128, _USAGE])
-    answers = [record.split("\0") for record in output.split("\0\0")[:-1]]
-    trees = [fields[1] if fields[0] == "1" else None for fields in answers]
-    return trees + [None] * (len(pairs) - len(trees))
+        trees: list[str | None] = []
+        while rest := pairs[len(trees) :]:
+            asked = "".join(f"{ours} {theirs}\n" for ours, theirs in rest)
+            output = repo.git(*command, "--stdin", stdin=asked, env=env, allow=[128, _USAGE])
+            answers = [record.split("\0") for record in output.split("\0\0")[:-1]]
+            trees += [fields[1] if fields[0] == "1" else None for fields in answers]
+            # Git stops at a blob that a partial clone lacks, but may have those of the next pair.
+            if unanswered := len(rest) - len(answers):
+                trees += [None] * (1 if _is_partial_clone(settings) else unanswered)
+    return trees
+
+
+def _is_partial_clone(settings: Settings) -> bool:
+    return any(key.endswith((".promisor", ".partialclone")) for key in settings.git)
 
 
 def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
     """The lines, stripped and not blank, that each file gains from `base` to `tip`."""
-    asked = (
-        "-c",
-        "core.quotePath=false",
-        "diff-tree",
-        "-r",
-        "-p",
-        "-U0",
-        "--no-renames",
-        "--no-prefix",
-    )
+    asked = ("-c", "core.quotePath=false", "diff-tree", "-p", "-U0", "--no-renames", "--no-prefix")
+    patch = repo.git(*asked, base, tip, "--", env=NO_FETCH)
     added: dict[str, list[str]] = {}
-    for section in f"\n{repo.git(*asked, base, tip, '--', env=_NO_FETCH)}".split("\ndiff --git "):
+    for section in f"\n{patch}".split("\ndiff --git "):
         header, _, hunks = section.partition("\n@@")
         lines = [row[1:].strip() for row in hunks.split("\n") if row.startswith("+")]
         if any(lines):
@@ -86,7 +87,7 @@ def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object named (`<commit>:<path>`, or an id); None where there is none."""
     asked = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
-    output, at = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=_NO_FETCH), 0
+    output, at = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=NO_FETCH), 0
     found: list[bytes | None] = []
     for _ in names:
         start = output.index(b"\n", at) + 1

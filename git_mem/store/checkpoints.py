@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from git_mem.model import Project
 from git_mem.store.database import EACH, Row, Store, each
@@ -81,6 +81,10 @@ def with_ids(store: Store, ids: Iterable[int]) -> list[Checkpoint]:
 
 def of_lines(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:
     return _select(store, f"line_id IN {EACH}", [each(line_ids)])
+
+
+def reverted(store: Store, line_id: int) -> list[Checkpoint]:
+    return _select(store, "line_id = ? AND +verdict = 'reverted'", [line_id])
 
 
 def changing_nothing(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:
@@ -229,18 +233,7 @@ def landings(store: Store, line_id: int) -> list[tuple[int, Checkpoint]]:
 
 def _select(store: Store, condition: str, values: list[object]) -> list[Checkpoint]:
     rows = store.rows(f"SELECT * FROM checkpoints c WHERE {condition} ORDER BY +id", values)
-    plain = (
-        "id",
-        "line_id",
-        "seq",
-        "tip",
-        "base",
-        "time",
-        "subject",
-        "remote",
-        "squashed_as",
-        "verdict_by",
-    )
+    plain = [field.name for field in fields(Checkpoint) if field.name != "verdict"]
     return [
         Checkpoint(**{name: row[name] for name in plain}, verdict=_verdict(row)) for row in rows
     ]

@@ -114,3 +114,13 @@ def test_a_forgotten_commit_is_not_mined_again_even_rebased(repo):
     assert "The quokka incident" not in repo.titles("--all")
     files = [file for file in (repo.path.parent / "store").rglob("*") if file.is_file()]
     assert not [file for file in files if b"quokka" in file.read_bytes()]
+
+
+def test_redone_and_fixed_up_commits_land_as_one_memory(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt", message="First try")
+    tree.commit("a.txt", message="fixup! First try")
+    tree.git("rebase", "-qi", "--autosquash", "main")
+    tree.git("commit", "-q", "--amend", "--date=2020-01-01T00:00", "-m", "Second try")
+    repo.git("merge", "-q", "a")
+    assert repo.titles() == ["Second try"]

@@ -144,3 +144,11 @@ def test_odd_names_and_bytes_are_followed(repo):
     repo.git("-c", "core.hooksPath=/dev/null", "merge", "-q", "--squash", "app.txt.Größe")
     repo.git("commit", "-qm", "Squash")
     assert pointer("note") == "shop"
+
+
+def test_a_trunk_of_no_usual_name_is_followed_through_a_rename(tmp_path):
+    repo = Repo.create(tmp_path / "shop", "-b", "dev").init()
+    repo.feature("a")
+    repo.git("branch", "-m", "stable")
+    repo.squash("a")
+    assert (repo.json("status")["trunk"], pointer("note-a")) == ("stable", "shop")

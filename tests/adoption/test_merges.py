@@ -64,6 +64,14 @@ def test_a_late_memory_is_adopted_at_once_only_if_the_tree_is_clean(repo):
     assert tree.add("unfinished")["merged_into_project"] is None
 
 
+def test_a_new_file_is_unfinished_work_even_if_status_hides_it(repo):
+    tree = repo.feature("a")
+    repo.squash("a")
+    repo.git("config", "status.showUntrackedFiles", "no")
+    tree.write("new.txt", "more to come\n")
+    assert tree.add("unfinished")["merged_into_project"] is None
+
+
 def test_only_the_merged_part_of_a_branch_is_adopted(repo):
     tree = repo.worktree("a")
     first = tree.commit("one.txt")
@@ -143,6 +151,28 @@ class TestLocalSquash:
         assert said == ""
         (note,) = [memory for memory in conflicted.json("log") if memory["title"] == "note-a"]
         assert note["adoption"]["commit"] == conflicted.git("rev-parse", "HEAD")
+
+    def test_resolved_by_dropping_all_of_the_work_is_not_adopted(self, conflicted):
+        conflicted.git("checkout", "--ours", "app.txt")
+        conflicted.commit("other.txt")
+        assert pointer("note-a") is None
+
+    def test_abandoned_is_noticed_while_something_else_is_staged(self, conflicted):
+        conflicted.git("add", conflicted.write("other.txt", "other\n"))
+        conflicted.git("restore", "-SW", "app.txt")
+        conflicted.set_line(30, "unrelated")
+        assert pointer("note-a") is None
+
+    def test_committed_in_parts_is_adopted_with_the_last(self, repo):
+        tree = repo.worktree("a")
+        for name in "xyz":
+            tree.commit(name)
+        tree.add("note-a")
+        repo.git("merge", "-q", "--squash", "a")
+        repo.git("commit", "-qm", "Most of it", "x", "y")
+        assert pointer("note-a") is None
+        repo.git("commit", "-qm", "The rest")
+        assert pointer("note-a") == "shop"
 
     @pytest.mark.parametrize("way_out", ["reset -q --hard", "restore -SW .", "checkout -qf"])
     def test_abandoned_is_not_ended_by_the_next_commit_to_that_file(self, conflicted, way_out):

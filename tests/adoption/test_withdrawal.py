@@ -29,6 +29,23 @@ def test_reverting_a_merge_commit_withdraws(repo):
     assert pointer("note-a") is None
 
 
+def test_merging_again_after_a_revert_adopts_only_the_new_work(repo):
+    tree = repo.feature("a")
+    repo.git("merge", "-q", "--no-ff", "a")
+    repo.git("revert", "--no-edit", "-m", "1", "HEAD")
+    tree.commit("b.txt")
+    tree.add("later")
+    repo.git("merge", "-q", "a")
+    assert (pointer("note-a"), pointer("later")) == (None, "shop")
+    repo.git("revert", "--no-edit", "HEAD~")
+    assert pointer("note-a") == "shop"
+
+
+def test_naming_a_branch_without_memories_adopts_none(repo):
+    repo.git("branch", "blank")
+    assert repo.json("adopt", "--branch", "blank")["adopted_observations"] == 0
+
+
 def test_an_exact_undo_withdraws_whatever_it_is_called(repo):
     tree = repo.worktree("a")
     tree.set_line(5, "five")
