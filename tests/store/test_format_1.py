@@ -1,0 +1,43 @@
+"""A store written in format 1 opens, whole, in every later release. Never regenerate the fixture.
+
+It holds the store, its repository, and what `git mem export --all-projects` printed at the time.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.sandbox import Repo, pointer
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    with tarfile.open(FIXTURE) as archive:
+        archive.extractall(tmp_path, filter="data")
+    return Repo(tmp_path / "shop").init()
+
+
+def test_every_field_of_every_memory_is_kept(shop, tmp_path):
+    then = (tmp_path / "export.jsonl").read_text().splitlines()
+    now = shop.mem("export", "--all-projects").splitlines()
+    assert len(then) == 11
+    for old, new in zip(map(json.loads, then), map(json.loads, now), strict=True):
+        assert {name: new[name] for name in old} == old
+
+
+def test_its_indexes_corpora_and_tombstones_still_work(shop):
+    assert shop.json("search", "数据库")[0]["title"] == "Jobs run on Postgres"
+    by_meaning = ("-c", "mem.semantic=true", "mem", "search", "--mode", "semantic", "-n", 1)
+    assert "landed token" in shop.git(*by_meaning, "users cannot sign in")
+    assert "Jobs run on Postgres" in shop.mem("corpus", "export", "jobs")
+    again = '{"title": "Forgotten for good", "key": "gone"}'
+    assert shop.json("import", "-", stdin=again)["imported"] == 0
+
+
+def test_a_branch_that_was_open_is_adopted_when_it_lands(shop):
+    shop.squash("open")
+    assert pointer("Login fails when the open token expires") == "shop"
