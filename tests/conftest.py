@@ -2,10 +2,21 @@ import os
 import time
 from pathlib import Path
 
+import hypothesis
 import pytest
 
 from git_mem import background
 from tests.sandbox import Repo, sealed_environment
+
+# The same examples on every run, and no clock.
+hypothesis.settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("repeatable")
 
 
 @pytest.fixture(autouse=True)

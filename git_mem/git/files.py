@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from git_mem.errors import GitError
 from git_mem.git import trees
 from git_mem.git.history import Commit
+from git_mem.git.process import NO_FETCH
 from git_mem.git.repository import Repository
 
-_NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 _MOST_NAMED_PATHS = 200
 
 
@@ -19,9 +19,9 @@ def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, 
     asked = ("diff-tree", "-r", "-z", "--diff-filter=R", "--name-status", "--stdin")
     pairs = "".join(f"{commit.oid} {commit.parents[0]}\n" for commit in possible)
     try:
-        output = repo.git(*asked, "-M", stdin=pairs, env=_NO_FETCH)
+        output = repo.git(*asked, "-M", stdin=pairs, env=NO_FETCH)
     except GitError:  # a partial clone lacks the content to compare, but can see exact renames
-        output = repo.git(*asked, "-M100%", stdin=pairs, env=_NO_FETCH, allow=[128])
+        output = repo.git(*asked, "-M100%", stdin=pairs, env=NO_FETCH, allow=[128])
     found: dict[str, dict[str, str]] = {}
     fields = iter(output.split("\0")[:-1])
     for field in fields:
@@ -41,7 +41,7 @@ def small_blobs(
         return {}
     asked = "".join(f"{oid}\n" for oid in oids)
     chosen = []
-    listing = repo.git("cat-file", "--batch-check", stdin=asked, env=_NO_FETCH, allow=[128])
+    listing = repo.git("cat-file", "--batch-check", stdin=asked, env=NO_FETCH, allow=[128])
     for row in listing.splitlines():
         oid, _, size = row.partition(" blob ")
         if size and int(size) <= min(largest, budget):

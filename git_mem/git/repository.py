@@ -132,8 +132,10 @@ class Repository:
     def relative(self, path: str, start: str | None = None) -> str:
         """`path`, as typed in the folder `start`, relative to the root and with `/`."""
         absolute = os.path.abspath(os.path.join(start or os.getcwd(), path))
-        # The root is a real path, while the user's spelling may reach it through a link.
-        for spelling in (absolute, os.path.realpath(absolute)):
+        # Git knows a file by its real folder, while the user may reach it through a link.
+        folder, name = os.path.split(absolute)
+        in_real_folder = os.path.join(os.path.realpath(folder), name)
+        for spelling in (in_real_folder, absolute, os.path.realpath(absolute)):
             if (spelling + os.sep).startswith(self.root.rstrip(os.sep) + os.sep):
                 return os.path.relpath(spelling, self.root).replace(os.sep, "/")
         raise InputError(f"{path} is outside the repository at {self.root}")

@@ -17,6 +17,12 @@ def test_a_memory_has_its_provenance_and_root_relative_paths(repo):
     assert (memory["branch"], memory["commit"], memory["author"]) == ("main", commit, "Dev")
 
 
+def test_a_file_named_through_a_linked_folder_is_known_as_git_knows_it(repo):
+    repo.commit("src/a.py")
+    (repo.path / "link").symlink_to("src")
+    assert repo.add("A note", "-f", "link/a.py")["files_modified"] == ["src/a.py"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

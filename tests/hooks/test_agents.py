@@ -60,7 +60,7 @@ def test_fields_of_the_wrong_shape_are_no_failure(repo):
 
 
 def test_an_oversized_event_is_trimmed(repo):
-    Agent(repo).prompt("start " + "word " * 1_000_000 + "end")
+    Agent(repo).prompt("start " + "word\n" * 1_000_000 + "end")
 
     (event,) = Path(os.environ["GIT_MEM_HOME"]).glob("spool/*/*")
     words = json.loads(event.read_text())["text"].split()

@@ -124,7 +124,8 @@ def _without(
         if "\n" in text[lead : member.start] and not re.match(r"[ \t]*(\r?\n|//)", rest):
             return text[: member.start] + rest.lstrip(" \t")
         return text[:lead] + rest
-    if "//" in text[start:lead] and "\n" not in text[member.end : end]:
+    comments_before = text[len(masked[:lead].rstrip()) : lead]
+    if "//" in comments_before and "\n" not in text[member.end : end]:
         lead = member.start
     if len(members) > 1:
         comma = masked.index(",", members[-2].end)

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from git_mem.setup.agents import json_text
@@ -26,6 +26,7 @@ def test_any_value_can_be_written_over_any_other(old, new, indent, comment):
 
 @_lightly
 @given(_objects, _values, _indents)
+@example({"url": "https://example.com"}, None, None)
 def test_adding_and_then_removing_gives_back_the_same_text(old, added, indent):
     text = json.dumps(old, indent=indent)
     assert json_text.rewrite(json_text.rewrite(text, old | {"ours": added}), old) == text
