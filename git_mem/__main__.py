@@ -19,7 +19,9 @@ def main() -> None:
 
     from git_mem import cli
 
-    sys.exit(cli.run(arguments))
+    status = cli.run(arguments)
+    gc.freeze()  # or it scans them all once more on the way out
+    sys.exit(status)
 
 
 def _leave_at_once(status: int) -> None:

@@ -9,6 +9,9 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
+from git_mem.setup.setting_up import Wishes, set_up
+from git_mem.workspace import Workspace
+
 GITCONFIG = """\
 [user]
 \tname = Dev
@@ -115,7 +118,13 @@ class Repo:
         return done.stderr
 
     def init(self, *options):
-        self.mem("init", "--no-history", *options)
+        """`git mem init --no-history`. The plain one runs in this process, to save time."""
+        if options:
+            self.mem("init", "--no-history", *options)
+            return self
+        workspace = Workspace.enrol(str(self.path))
+        with closing(workspace.store):
+            list(set_up(workspace, Wishes(history=False), lambda question: False))
         return self
 
     def write(self, name, content):
