@@ -45,11 +45,11 @@ run 'git mem status'
 say "A squash merge adopts it, from git's own hook."
 run 'git merge -q --squash retry-payments && git commit -qm "Retry payments"'
 run 'git worktree remove ../retry-payments && git branch -qD retry-payments'
-run "git mem index && git mem search -n 3 'why do purchases time out?'"
+run "git mem index && git mem search -n 3 'why does the payment provider disconnect?'"
 
-say "The hand-written CLAUDE.md has gained a block, and git sees no change."
+say "The hand-written CLAUDE.md has gained a block, and git sees no change to it."
 run 'cat demo-checkout/CLAUDE.md'
-run 'git status --short'
+run 'git status --short demo-checkout'
 
 say "An edit to that file is committed without the block."
 run 'echo "Never log card numbers." >>demo-checkout/CLAUDE.md && git commit -qam "Add a rule"'
