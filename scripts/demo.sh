@@ -45,7 +45,7 @@ run 'git mem status'
 say "A squash merge adopts it, from git's own hook."
 run 'git merge -q --squash retry-payments && git commit -qm "Retry payments"'
 run 'git worktree remove ../retry-payments && git branch -qD retry-payments'
-run "git mem index && git mem search -n 3 'why does the payment provider disconnect?'"
+run "git mem index && git mem search -n 3 'why does the payment gateway disconnect?'"
 
 say "The hand-written CLAUDE.md has gained a block, and git sees no change to it."
 run 'cat demo-checkout/CLAUDE.md'
