@@ -69,7 +69,8 @@ def use_only(programs, monkeypatch):
 
 
 def adopt_a_squash(tmp_path):
-    repo = Repo.create(tmp_path / "shop").init()
+    repo = Repo.create(tmp_path / "shop")
+    repo.mem("init", "--no-history")
     repo.feature("a")
     assert "adopted" in repo.squash("a")
     assert pointer("note-a") == "shop"

@@ -42,12 +42,19 @@ def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: f
 def _spawn(command: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> int:
     actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(streams)]
     try:
-        return os.posix_spawnp(
-            command[0], [*command], env, file_actions=actions, setsigdef=[_SIGPIPE]
-        )
+        program = _find(command[0], env)
+        return os.posix_spawn(program, [*command], env, file_actions=actions, setsigdef=[_SIGPIPE])
     finally:
         for pipe in streams:
             os.close(pipe)
+
+
+def _find(name: str, env: Mapping[str, str]) -> str:
+    """On the child's PATH, as subprocess does; `posix_spawnp` would search our own."""
+    for folder in env.get("PATH", os.defpath).split(os.pathsep):
+        if os.path.isfile(path := os.path.join(folder, name)) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError(name)
 
 
 def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dict[int, list[bytes]]:

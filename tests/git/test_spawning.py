@@ -27,3 +27,9 @@ def test_one_that_hangs_is_killed_and_nothing_is_left_open(run):
     with pytest.raises(TimeoutError):
         run("exec sleep 60", timeout=0.05)
     assert os.listdir("/dev/fd") == before
+
+
+@pytest.mark.parametrize("start", [spawning.run, spawning._run_portably])
+def test_the_program_is_looked_for_on_the_path_that_it_is_given(start, tmp_path):
+    with pytest.raises(FileNotFoundError):
+        start(["git"], b"", {"PATH": str(tmp_path)}, 60)
