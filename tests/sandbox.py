@@ -9,6 +9,7 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
+from git_mem.setup.hooks.shims import EVERY
 from git_mem.setup.setting_up import Wishes, set_up
 from git_mem.workspace import Workspace
 
@@ -30,6 +31,10 @@ GITCONFIG = """\
 # Only what finds programs and downloads the embedding model is inherited.
 INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PYENV_")
 MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+# Options for git. From 2.54 it takes hooks from its configuration too.
+UNHOOKED = ["-c", "core.hooksPath=/dev/null"]
+for _hook in EVERY:
+    UNHOOKED += ["-c", f"hook.git-mem-{_hook}.enabled=false"]
 _serial = count()
 
 

@@ -10,7 +10,13 @@ from git_mem.text import one_line
 PATIENT_SECONDS = 120.0
 # Keeps a partial clone from going to the network. Git then fails at an object that it lacks.
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
-_NOT_FETCHED = (b"lazy fetching disabled", b"promisor remote")
+# Newer git says only that the object is not there.
+_NOT_FETCHED = (
+    b"lazy fetching disabled",
+    b"promisor remote",
+    b"unable to read tree",
+    b"not a tree object",
+)
 
 # Hooks inherit these, and they would override the folder that git is run in.
 REPOSITORY_VARIABLES = (

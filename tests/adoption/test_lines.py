@@ -1,6 +1,6 @@
 """A line is one life of a branch or detached worktree, and may be stacked on another."""
 
-from tests.sandbox import Repo, pointer, sql
+from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
 
 def states(repo):
@@ -141,7 +141,7 @@ def test_odd_names_and_bytes_are_followed(repo):
     tree.commit("caf\udce9 *.txt", message="Caf\udce9")
     tree.add("note")
     repo.commit("x.txt")
-    repo.git("-c", "core.hooksPath=/dev/null", "merge", "-q", "--squash", "app.txt.Größe")
+    repo.git(*UNHOOKED, "merge", "-q", "--squash", "app.txt.Größe")
     repo.git("commit", "-qm", "Squash")
     assert pointer("note") == "shop"
 

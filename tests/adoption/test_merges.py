@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sandbox import Repo, pointer, sql
+from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
 
 def test_the_hook_says_what_it_adopted_in_one_line(repo):
@@ -116,11 +116,10 @@ def test_a_merge_across_a_rename_on_the_trunk_is_adopted(repo):
 def test_work_committed_and_merged_without_hooks_is_adopted_by_the_next_read(repo):
     tree = repo.worktree("a")
     tree.add("note-a")
-    unhooked = ("-c", "core.hooksPath=/dev/null")
     tree.write("a.txt", "a\n")
     tree.git("add", "a.txt")
-    tree.git(*unhooked, "commit", "-qm", "Add a")
-    repo.git(*unhooked, "merge", "-q", "a")
+    tree.git(*UNHOOKED, "commit", "-qm", "Add a")
+    repo.git(*UNHOOKED, "merge", "-q", "a")
     assert sorted(repo.titles()) == ["Add a", "note-a"]
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sandbox import Repo, pointer
+from tests.sandbox import UNHOOKED, Repo, pointer
 
 
 @pytest.fixture
@@ -132,8 +132,7 @@ def test_a_manual_adoption_stands_and_taking_it_back_allows_the_real_merge(repo)
 
 def test_a_dry_run_changes_neither_store_nor_repository(repo):
     repo.feature("a")
-    unhooked = ("-c", "core.hooksPath=/dev/null")
-    repo.git(*unhooked, "merge", "-q", "a")
+    repo.git(*UNHOOKED, "merge", "-q", "a")
     repo.git("branch", "b", repo.git("commit-tree", "-p", "HEAD", "-m", "B", "HEAD~^{tree}"))
     config = repo.git("config", "--local", "--list")
     assert "Would adopt 3 observations from a (fast-forward" in repo.mem("adopt", "--dry-run")
@@ -145,7 +144,7 @@ def test_adopting_everywhere_goes_on_past_a_missing_repository(repo, tmp_path):
     lost = Repo.create(tmp_path / "lost").init()
     last = Repo.create(tmp_path / "z" / "last").init()
     last.feature("a")
-    last.git("-c", "core.hooksPath=/dev/null", "merge", "-q", "a")
+    last.git(*UNHOOKED, "merge", "-q", "a")
     lost.path.rename(tmp_path / "elsewhere")
     assert "lost" in Repo(tmp_path).refusal("adopt", "--all-projects")
     assert pointer("note-a") == "last"
