@@ -13,7 +13,9 @@ def after_change(workspace: Workspace) -> None:
         from git_mem.vectors import indexing
 
         indexing.announce(workspace.store, workspace.settings)
-    _embed_soon(workspace)
+        health = indexing.health(workspace.store, workspace.settings)
+        if health.waiting or health.problem or not health.downloaded:
+            _embed_soon(workspace)
     try:
         if _keeps_blocks_fresh(workspace):
             from git_mem.folders import triggers

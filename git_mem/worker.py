@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from git_mem import background, logbook
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
@@ -11,6 +11,7 @@ from git_mem.capture import drain, queue
 from git_mem.config import store_home
 from git_mem.store import checkpoints, watermarks
 from git_mem.vectors import indexing
+from git_mem.vectors.models import Model, ModelError
 from git_mem.workspace import Workspace
 
 _SLICE_SECONDS = 3.0
@@ -32,11 +33,14 @@ def taking_over(home: str) -> Iterator[None]:
 
 
 def flush(workspace: Workspace) -> None:
-    """Do now all that is queued for this repository, short of embedding."""
+    """Do now all that is queued for this repository. A long embedding is left to the worker."""
     with taking_over(workspace.store.home):
         if outcome := str(reconcile_fully(workspace)[1]):
             logbook.say(outcome)
         drain.drain(workspace, unfinished=True)
+        if Model.of(workspace.settings).downloaded:
+            with suppress(ModelError):  # it is recorded, for `status` and `doctor`
+                indexing.catch_up(workspace.store, workspace.settings, seconds=_SLICE_SECONDS)
     if warning := queue.pending(workspace).warning:
         logbook.say(warning)
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.sandbox import Repo
+from tests.sandbox import Repo, sql
 
 
 def test_a_memory_has_its_provenance_and_root_relative_paths(repo):
@@ -114,3 +114,11 @@ def test_colour_and_paging_follow_gits_settings(repo):
     assert on_a_terminal(repo, "--no-pager", "-c", "color.ui=never", "mem", "log").startswith("#1")
     assert repo.mem("log").startswith("#1")
     assert repo.git("-c", "color.ui=always", "mem", "log").startswith("\x1b[33m#1")
+
+
+def test_flush_leaves_a_small_backlog_embedded(repo):
+    semantic = ("-c", "mem.semantic=true", "mem")
+    repo.git(*semantic, "index")
+    repo.add("A note")
+    repo.git(*semantic, "flush")
+    assert sql("SELECT count(*) FROM embeddings") == [(1,)]

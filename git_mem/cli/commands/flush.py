@@ -9,7 +9,8 @@ def command() -> None:
     """Do the queued work now, and wait for it.
 
     Turns agents' queued events into memories, and finishes any search for landed branches that a
-    hook had no time for. The background worker does both by itself.
+    hook had no time for. It also embeds a few seconds' worth of new memories. The background
+    worker does all this by itself.
 
     \b
     Example:
