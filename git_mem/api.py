@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from git_mem import aftermath
-from git_mem.adoption import placement, rulings
+from git_mem import after_change
+from git_mem.adoption import overrule, placement
+from git_mem.adoption.line_status import PROBABLY_LANDED, LineStatus, line_statuses
 from git_mem.adoption.outcome import Outcome
-from git_mem.adoption.overview import PROBABLY_LANDED, LineStatus, overview
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, Project, Ref
@@ -59,7 +59,7 @@ def remember(workspace: Workspace, draft: Draft, *, supersedes: Iterable[Ref] = 
     with store.transaction():
         ref = placement.record(workspace, draft)
         writing.mark(store, retired, superseded_by=ref.id)
-    aftermath.after_change(workspace)
+    after_change.after_change(workspace)
     return reading.require(store, [ref])[0]
 
 
@@ -70,18 +70,18 @@ def forget(view: View, refs: Iterable[Ref]) -> list[Memory]:
         erasure.erase(view.store, memories)
     scrub(view.store, memories)
     if view.workspace:
-        aftermath.after_change(view.workspace)
+        after_change.after_change(view.workspace)
     return memories
 
 
 def scrub(store: Store, erased: Sequence[Memory]) -> None:
     """After `erasure.erase` has been committed, remove every trace outside the tables."""
-    from git_mem.capture import traces
-    from git_mem.corpus import traces as corpus_traces
+    from git_mem.capture import erase
+    from git_mem.corpus import storage as corpus_traces
     from git_mem.vectors import indexing
 
     indexing.erase(store, [memory.ref for memory in erased])
-    traces.erase(store, erased)
+    erase.erase(store, erased)
     corpus_traces.erase(store, erased)
     erasure.scrub(store)
 
@@ -93,18 +93,18 @@ def adopt(
     store, project = workspace.store, workspace.project
     found = Outcome() if dry_run else reconcile_fully(workspace)[1]
     with store.transaction(dry_run=dry_run):
-        sight, latest = reconcile_fully(workspace) if dry_run else reconcile(workspace)
-        is_blank = branch in sight.branches and not lines.named(store, project, branch or "")
+        snapshot, latest = reconcile_fully(workspace) if dry_run else reconcile(workspace)
+        is_blank = branch in snapshot.branches and not lines.named(store, project, branch or "")
         ruled = (
             Outcome()
             if is_blank
             else rule(store, project, workspace.clone.id, branch=branch, undo=undo)
         )
-        statuses = overview(store, project, (workspace.repo, sight))
+        statuses = line_statuses(store, project, (workspace.repo, snapshot))
         scanned = len(lines.of_project(store, project))
     outcome = Outcome(found.changes + latest.changes + ruled.changes)
     if outcome.changes and not dry_run:
-        aftermath.after_change(workspace)
+        after_change.after_change(workspace)
     suggestions = [status for status in statuses if status.state == PROBABLY_LANDED]
     return AdoptionReport(project.name, dry_run, scanned, outcome, suggestions)
 
@@ -113,7 +113,7 @@ def rule_on_line(store: Store, line: Line, *, undo: bool) -> Outcome:
     """`rule`, for this one life of a branch, whatever has since taken its name."""
     project = projects.get(store, line.project_id)
     with store.transaction():
-        changes = rulings.undo(store, [line]) if undo else rulings.adopt(store, project, [line])
+        changes = overrule.undo(store, [line]) if undo else overrule.adopt(store, project, [line])
         return Outcome(tuple(changes))
 
 
@@ -122,9 +122,9 @@ def rule(
 ) -> Outcome:
     """Apply a user's `--branch` and `--undo`, in a transaction. It needs no repository."""
     if branch:
-        chosen = rulings.lines_called(store, project, branch, clone_id)
+        chosen = overrule.lines_called(store, project, branch, clone_id)
     else:
-        chosen = rulings.last_adopted(store, project) if undo else []
+        chosen = overrule.last_adopted(store, project) if undo else []
     return Outcome(
-        tuple(rulings.undo(store, chosen) if undo else rulings.adopt(store, project, chosen))
+        tuple(overrule.undo(store, chosen) if undo else overrule.adopt(store, project, chosen))
     )

@@ -1,6 +1,7 @@
 """Settings, which are git config keys under `mem.`, and where the store is."""
 
 import os
+import sys
 
 from git_mem.errors import InputError
 
@@ -94,3 +95,13 @@ def store_home(settings: Settings | None = None) -> str:
     import platformdirs
 
     return platformdirs.user_data_dir("git-mem", appauthor=False)
+
+
+def interpreter() -> str:
+    """Links are kept as they are: a virtual environment's python is one."""
+    return os.path.abspath(sys.executable)
+
+
+def own_command() -> list[str]:
+    """The absolute argv that runs `git mem`. -P keeps the working folder off the module path."""
+    return [interpreter(), "-P", "-m", "git_mem"]

@@ -101,3 +101,9 @@ def _warnings(memory: Memory) -> list[str]:
         memory.dropped is not None and "its commit was dropped or replaced",
     )
     return [warning for warning in warnings if isinstance(warning, str)]
+
+
+def timeline(memories: Sequence[Memory], anchor: Memory, paint: Paint = plain) -> list[str]:
+    """The index of `memories`, with `>` before the anchor's row."""
+    marks = (">" if memory.ref == anchor.ref else " " for memory in memories)
+    return [f"{mark} {row}" for mark, row in zip(marks, index(memories, paint), strict=True)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from git_mem import logbook
 from git_mem.adoption.reconcile import reconcile
-from git_mem.adoption.sight import Sight
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.visibility import scope_here
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
@@ -46,13 +46,13 @@ class View:
             view = cls._from_outside()
         if all_projects and not project:
             view = replace(view, scope=_EVERYTHING, project=None)
-        view = view.turned_to(project) if project else view
+        view = view.for_project(project) if project else view
         return view.with_unmerged() if unmerged else view
 
     @classmethod
-    def of(cls, workspace: Workspace, sight: Sight | None = None) -> View:
-        """The view from a workspace. Give the `sight` of a reconcile that has just run."""
-        scope = scope_here(workspace, sight or catch_up(workspace))
+    def of(cls, workspace: Workspace, snapshot: RefSnapshot | None = None) -> View:
+        """The view from a workspace. Give the `snapshot` of a reconcile that has just run."""
+        scope = scope_here(workspace, snapshot or catch_up(workspace))
         return cls(workspace.store, workspace.settings, scope, workspace.project, workspace)
 
     @classmethod
@@ -72,7 +72,7 @@ class View:
     def with_unmerged(self) -> View:
         return replace(self, scope=replace(self.scope, unmerged=True))
 
-    def turned_to(self, label: str) -> View:
+    def for_project(self, label: str) -> View:
         """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""
         store = self.store
         name, _, branch = (label, "", "") if projects.named(store, label) else label.partition("/")
@@ -111,11 +111,11 @@ class View:
         return [*reversed(earlier), anchor, *later]
 
 
-def catch_up(workspace: Workspace, *, thorough: bool = False) -> Sight:
+def catch_up(workspace: Workspace, *, thorough: bool = False) -> RefSnapshot:
     """A store that cannot be written can still be read, as it last was."""
     try:
-        with workspace.store.impatient():
+        with workspace.store.short_timeout():
             return reconcile(workspace, thorough=thorough)[0]
     except StoreError as error:
         logbook.say(f"recent merges may be missing: {error}")
-        return Sight.of(workspace.repo, workspace.settings, workspace.repo.refs())
+        return RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())

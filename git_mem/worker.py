@@ -7,11 +7,11 @@ from contextlib import contextmanager, suppress
 
 from git_mem import background, logbook
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
-from git_mem.capture import drain, queue
+from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
-from git_mem.store import checkpoints, watermarks
+from git_mem.store import checkpoints, reconcile_state
 from git_mem.vectors import indexing
-from git_mem.vectors.models import Model, ModelError
+from git_mem.vectors.models import EmbeddingModel, ModelError
 from git_mem.workspace import Workspace
 
 _SLICE_SECONDS = 3.0
@@ -20,7 +20,7 @@ _LOW_PRIORITY = 15
 
 
 @contextmanager
-def taking_over(home: str) -> Iterator[None]:
+def holding_worker_lock(home: str) -> Iterator[None]:
     """Wait for the worker's next pause, and keep it away while work is done in the foreground."""
     lock = background.WorkerLock(home)
     while not lock.acquire():
@@ -34,24 +34,24 @@ def taking_over(home: str) -> Iterator[None]:
 
 def flush(workspace: Workspace) -> None:
     """Do now all that is queued for this repository. A long embedding is left to the worker."""
-    with taking_over(workspace.store.home):
+    with holding_worker_lock(workspace.store.home):
         if outcome := str(reconcile_fully(workspace)[1]):
             logbook.say(outcome)
-        drain.drain(workspace, unfinished=True)
-        if Model.of(workspace.settings).downloaded:
+        process_queue.drain(workspace, unfinished=True)
+        if EmbeddingModel.of(workspace.settings).downloaded:
             with suppress(ModelError):  # it is recorded, for `status` and `doctor`
                 indexing.catch_up(workspace.store, workspace.settings, seconds=_SLICE_SECONDS)
     if warning := queue.pending(workspace).warning:
         logbook.say(warning)
 
 
-def hurry(workspace: Workspace, seconds: float) -> None:
+def drain_briefly(workspace: Workspace, seconds: float) -> None:
     """Spend about this long, at most, on seeing that the turns which have ended are filed."""
     lock, deadline = background.WorkerLock(workspace.store.home), time.monotonic() + seconds
     while queue.has_finished_turns(workspace) and (left := deadline - time.monotonic()) > 0:
         if lock.acquire():
             try:
-                drain.drain(workspace, seconds=left)
+                process_queue.drain(workspace, seconds=left)
             finally:
                 lock.release()
         else:
@@ -92,9 +92,9 @@ def _work_one_slice(workspace: Workspace) -> bool:
         _, outcome = reconcile(workspace, thorough=True)
         unfinished = outcome.unfinished
         if outcome.changes:
-            watermarks.leave_news(store, workspace.clone.id, str(outcome))
+            reconcile_state.leave_news(store, workspace.clone.id, str(outcome))
     # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
-    if not drain.drain(workspace, seconds=_SLICE_SECONDS):
+    if not process_queue.drain(workspace, seconds=_SLICE_SECONDS):
         return False
     embedded = indexing.catch_up(store, workspace.settings, seconds=_SLICE_SECONDS)
     return embedded and not unfinished

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from git_mem.setup.hooks.shims import EVERY
-from git_mem.setup.setting_up import Wishes, set_up
+from git_mem.setup.init import InitOptions, set_up
 from git_mem.workspace import Workspace
 
 GITCONFIG = """\
@@ -129,7 +129,7 @@ class Repo:
             return self
         workspace = Workspace.enrol(str(self.path))
         with closing(workspace.store):
-            list(set_up(workspace, Wishes(history=False), lambda question: False))
+            list(set_up(workspace, InitOptions(history=False), lambda question: False))
         return self
 
     def write(self, name, content):

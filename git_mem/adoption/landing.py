@@ -7,16 +7,16 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from git_mem.adoption.steps import Step, digest_of
+from git_mem.adoption.first_parent import TrunkCommit, digest_of
 from git_mem.git.history import Changes, Commit
-from git_mem.store.admission import digest
 from git_mem.store.checkpoints import Checkpoint, Verdict
+from git_mem.store.validation import digest
 
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
 
 
 @dataclass(frozen=True)
-class Work:
+class BranchChanges:
     checkpoint: Checkpoint
     changes: Changes
     # Later tips of its line that are back where it began: whoever takes one takes nothing.
@@ -24,9 +24,9 @@ class Work:
 
 
 def judge(
-    work: Work,
+    work: BranchChanges,
     verdict: Verdict | None,
-    steps: Iterable[Step],
+    steps: Iterable[TrunkCommit],
     start: Mapping[str, str],
     merges_as_no_op: Callable[[Commit], bool],
 ) -> Verdict | None:
@@ -48,9 +48,9 @@ def judge(
 
 
 def _evidence(
-    work: Work,
+    work: BranchChanges,
     reverted: Verdict | None,
-    step: Step,
+    step: TrunkCommit,
     tree: Mapping[str, str] | None,
     merges_as_no_op: Callable[[Commit], bool],
 ) -> str | None:
@@ -68,7 +68,9 @@ def _evidence(
     return MERGE_TREE if all_touched and merges_as_no_op(step.commit) else None
 
 
-def _is_undone(work: Work, landed: Verdict, step: Step, tree: Mapping[str, str] | None) -> bool:
+def _is_undone(
+    work: BranchChanges, landed: Verdict, step: TrunkCommit, tree: Mapping[str, str] | None
+) -> bool:
     commit = step.commit
     if not commit.changes:
         return False

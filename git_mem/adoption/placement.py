@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from git_mem import dates, staleness
 from git_mem.adoption import markers
+from git_mem.adoption.apply import apply_landings, landings
 from git_mem.adoption.reconcile import reconcile
-from git_mem.adoption.settling import landings, settle
-from git_mem.adoption.sight import DETACHED, Sight
+from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.store.lines import Line
@@ -51,23 +51,23 @@ def filing(
     branch = moment.branch if moment else repo.branch()
     is_here = not moment or (not repo.branch() and repo.root.endswith(moment.worktree))
     with store.transaction():
-        sight, _ = reconcile(workspace, wanted=branch or (DETACHED if is_here else None))
-        now = moment or Moment(branch=branch, commit=sight.tip(repo, branch))
-        if branch == sight.trunk:
+        snapshot, _ = reconcile(workspace, wanted=branch or (DETACHED if is_here else None))
+        now = moment or Moment(branch=branch, commit=snapshot.tip(repo, branch))
+        if branch == snapshot.trunk:
             yield workspace.place(branch), now.commit
             return
-        line = _line(workspace, sight, now, is_here=is_here)
+        line = _line(workspace, snapshot, now, is_here=is_here)
         awaits, landed = _awaited(workspace, line, now)
         if landed and not (moment.clean if moment else repo.is_clean()):
             awaits += 1
         yield workspace.place(line.name, line.id, awaits), now.commit
-        settle(workspace, [line.id])
+        apply_landings(workspace, [line.id])
 
 
-def _line(workspace: Workspace, sight: Sight, moment: Moment, *, is_here: bool) -> Line:
+def _line(workspace: Workspace, snapshot: RefSnapshot, moment: Moment, *, is_here: bool) -> Line:
     store, name = workspace.store, moment.branch or moment.worktree
     if moment.branch:
-        current = sight.markers.get(moment.branch)
+        current = snapshot.markers.get(moment.branch)
     else:
         current = markers.of_worktree(workspace.repo.git_dir) if is_here else None
     if line := lines.with_uid(store, moment.line_uid) or lines.with_uid(store, current):

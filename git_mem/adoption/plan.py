@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from git_mem.model import Adoption, Ref
-from git_mem.store.ledger import Standing
+from git_mem.store.ledger import AdoptionState
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Plan:
     withdraw: list[Ref]
 
 
-def plan(memories: Iterable[Standing], landings: Sequence[Landing]) -> Plan:
+def plan(memories: Iterable[AdoptionState], landings: Sequence[Landing]) -> Plan:
     result = Plan({}, {}, [])
     for memory in memories:
         support = supporting(memory, landings)
@@ -37,7 +37,7 @@ def plan(memories: Iterable[Standing], landings: Sequence[Landing]) -> Plan:
     return result
 
 
-def supporting(memory: Standing, landings: Sequence[Landing]) -> list[Landing]:
+def supporting(memory: AdoptionState, landings: Sequence[Landing]) -> list[Landing]:
     """A memory waits for the checkpoint at which it was made, or any later one."""
     return [
         landing

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
-from git_mem.store import checkpoints, watermarks
+from git_mem.store import checkpoints, reconcile_state
 from git_mem.workspace import Workspace
 
 
@@ -18,26 +18,26 @@ def begin(workspace: Workspace, tips: Sequence[str]) -> None:
     repo, store = workspace.repo, workspace.store
     if not (head := repo.resolve()):
         return
-    earlier = watermarks.open_squash(store, repo.git_dir)
+    earlier = reconcile_state.open_squash(store, repo.git_dir)
     details = {
         "tips": [*(json.loads(earlier[1])["tips"] if earlier else []), *tips],
         "paths": sorted(history.staged(repo)),
         "conflicts": sorted(history.unmerged_paths(repo)),
         "reflog": history.reflog(repo, "HEAD", 1),
     }
-    watermarks.begin_squash(store, repo.git_dir, head, json.dumps(details))
+    reconcile_state.begin_squash(store, repo.git_dir, head, json.dumps(details))
 
 
 def finish(workspace: Workspace) -> list[int]:
     """If a squash here has ended in a commit, record that on its checkpoints, and return them."""
     repo, store = workspace.repo, workspace.store
-    if not (pending := watermarks.open_squash(store, repo.git_dir)):
+    if not (pending := reconcile_state.open_squash(store, repo.git_dir)):
         return []
     began_at, details, head = pending[0], json.loads(pending[1]), repo.resolve()
     paths = set(details["paths"])
     if head == began_at and paths & history.staged(repo).keys():
         return []
-    watermarks.end_squash(store, repo.git_dir)
+    reconcile_state.end_squash(store, repo.git_dir)
     made = history.commits(repo, filter(None, [head]), [began_at], limit=1)
     if not made or made[0].parents != (began_at,) or not paths & made[0].changes.keys():
         return []

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from git_mem.adoption.sight import Sight
-from git_mem.adoption.steps import History, Step, successors
-from git_mem.git import history, trees
+from git_mem.adoption.first_parent import History, TrunkCommit, successors
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.git import history, objects
 from git_mem.store import checkpoints, commits
 from git_mem.workspace import Workspace
 
@@ -17,10 +17,10 @@ class Movement:
     history: History  # what it gained
     lost: frozenset[str] = frozenset()  # by a reset, an amend, a rebase or a forced push
     successors: dict[str, str] = field(default_factory=dict)  # lost commit -> its replacement
-    undone: Sequence[Step] = ()  # the lost commits, as the steps that the trunk had taken
+    undone: Sequence[TrunkCommit] = ()  # the lost commits, as the steps that the trunk had taken
 
 
-def movement(workspace: Workspace, before: Sight | None, now: Sight) -> Movement:
+def movement(workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot) -> Movement:
     old, new = before.trunk_tips if before else [], now.trunk_tips
     if before is None or set(old) == set(new):
         return Movement(History([], []))
@@ -33,7 +33,7 @@ def movement(workspace: Workspace, before: Sight | None, now: Sight) -> Movement
         return Movement(History(gained, new))
     dropped = history.commits(repo, left, new, limit=MOST_COMMITS)
     lost = {commit.oid for commit in dropped}
-    if len(trees.existing(repo, left)) < len(left):
+    if len(objects.existing(repo, left)) < len(left):
         lost |= _no_longer_held(workspace, new)
     undone = History(dropped, left).steps
     return Movement(History(gained, new), frozenset(lost), successors(dropped, gained), undone)
@@ -45,5 +45,5 @@ def _no_longer_held(workspace: Workspace, tips: list[str]) -> set[str]:
     known = {
         found.verdict.commit for found in checkpoints.judged_by(store, clone_id) if found.verdict
     }
-    known |= {mirror.commit for mirror in commits.mined_on_trunk(store, clone_id)}
+    known |= {memory.commit for memory in commits.mined_on_trunk(store, clone_id)}
     return known - history.reachable(workspace.repo, tips, [])

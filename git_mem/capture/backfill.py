@@ -9,15 +9,16 @@ from pathlib import Path
 
 from git_mem import dates, logbook
 from git_mem.adoption.reconcile import reconcile
-from git_mem.adoption.sight import DETACHED
-from git_mem.capture import filing, intake, queue, spool, transcripts
+from git_mem.adoption.snapshot import DETACHED
+from git_mem.capture import queue, save_turn, transcripts
 from git_mem.capture.events import Event
+from git_mem.capture.in_hook import intake, spool
+from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.observer import Observer
-from git_mem.capture.sifting import Json, string
-from git_mem.capture.transcripts import finding
+from git_mem.capture.transcripts import locate
 from git_mem.errors import GitError, InputError, StoreError
-from git_mem.exchange.importing import Tally
-from git_mem.git.glance import Worktree
+from git_mem.exchange.importing import ImportCounts
+from git_mem.git.gitdir import GitDir
 from git_mem.model import Ref
 from git_mem.store import reading
 from git_mem.text import count, storable
@@ -41,13 +42,13 @@ class Backfill:
     """`read`, then `file`. Call the latter with the worker's lock held."""
 
     def __init__(self, workspace: Workspace, path: str | None) -> None:
-        self._workspace, self._files = workspace, finding.files(path)
-        self._locator = finding.Locator(workspace, were_chosen=path is not None)
+        self._workspace, self._files = workspace, locate.files(path)
+        self._locator = locate.Locator(workspace, were_chosen=path is not None)
         self._trunk = reconcile(workspace)[0].trunk
         self._conversations: dict[str, list[Event]] = {}
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
-        here = Worktree(workspace.repo.root, workspace.repo.git_dir)
+        here = GitDir(workspace.repo.root, workspace.repo.git_dir)
         self._ignores_any = cache(here.ignores_any)
 
     def read(self, advance: Advance) -> None:
@@ -55,7 +56,7 @@ class Backfill:
             self._read(file)
             advance(done, len(self._files))
 
-    def file(self, advance: Advance) -> Tally:
+    def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
         turns = sorted(self._turns(), key=lambda turn: turn[0].at)
         added, known = list[Ref](), 0
@@ -68,7 +69,7 @@ class Backfill:
         notes = [told.format(count(n, noun)) for (noun, told), n in self._counts.items() if n]
         notes += [observer.problem, "" if self._files else "found no transcripts"]
         summaries = sum(ref.is_summary for ref in added)
-        return Tally(len(added) - summaries, summaries, known, tuple(filter(None, notes)))
+        return ImportCounts(len(added) - summaries, summaries, known, tuple(filter(None, notes)))
 
     def _read(self, file: Path) -> None:
         try:
@@ -112,7 +113,7 @@ class Backfill:
         return Event.of(fields | {"at": at, "root": root, "branch": self._branch(payload, root)})
 
     def _branch(self, payload: Json, root: str) -> str | None:
-        named, usual = storable(string(payload, "branch")), finding.conventional_branch(root)
+        named, usual = storable(string(payload, "branch")), locate.conventional_branch(root)
         if usual and (payload.get("agent_id") or named in ("", self._trunk)):
             return storable(usual)
         return None if named == DETACHED else named or self._trunk
@@ -130,7 +131,7 @@ class Backfill:
 
     def _file(self, observer: Observer, turn: Sequence[Event]) -> list[Ref] | None:
         try:
-            return filing.file_turn(self._workspace, observer, turn, None)
+            return save_turn.file_turn(self._workspace, observer, turn, None)
         except (StoreError, GitError):
             raise
         except Exception as error:  # noqa: BLE001 - one turn must not cost the rest

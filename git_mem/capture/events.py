@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from git_mem.capture import shell, spool, steps
-from git_mem.store.admission import digest
+from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem.store.validation import digest
 from git_mem.text import storable
 
 _MOMENT = ("branch", "commit", "line", "at")
@@ -47,7 +47,7 @@ class Event:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Work:
+class TurnWork:
     """What one turn did on one line."""
 
     request: str
@@ -73,11 +73,11 @@ class Work:
 
     @property
     def edits(self) -> list[Event]:
-        return [step for step in self.steps if step.action == steps.EDIT and not step.failed]
+        return [step for step in self.steps if step.action == tool_use.EDIT and not step.failed]
 
     @property
     def commands(self) -> list[Event]:
-        return [step for step in self.steps if step.action == steps.RUN]
+        return [step for step in self.steps if step.action == tool_use.RUN]
 
     @property
     def reports(self) -> list[str]:
@@ -92,7 +92,7 @@ class Work:
 
     @property
     def files_read(self) -> tuple[str, ...]:
-        reads = (step for step in self.steps if step.action != steps.EDIT and not step.failed)
+        reads = (step for step in self.steps if step.action != tool_use.EDIT and not step.failed)
         modified = self.files_modified
         return tuple(dict.fromkeys(p for step in reads for p in step.paths if p not in modified))
 
@@ -116,16 +116,16 @@ def turn_key(events: Sequence[Event]) -> str:
     if first.kind == spool.PROMPT and first.turn:
         return digest(json.dumps([first.session, first.turn]))
     said = [event.text for event in events if event.text]
-    edited = [event.paths for event in events if event.action == steps.EDIT]
+    edited = [event.paths for event in events if event.action == tool_use.EDIT]
     return digest(json.dumps([first.session, said, edited]))
 
 
-def closing_key(work: Work) -> str:
+def closing_key(work: TurnWork) -> str:
     """The same whenever a conversation ends a turn with these words."""
     return digest(json.dumps([work.last.session, work.closing]))
 
 
-def by_line(events: Sequence[Event]) -> list[Work]:
+def by_line(events: Sequence[Event]) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
     request = events[0].text if events[0].kind == spool.PROMPT else ""
     closing = events[-1].text if events[-1].kind == spool.STOP else ""
@@ -134,7 +134,7 @@ def by_line(events: Sequence[Event]) -> list[Work]:
         reports = [event.text for event in group if event.kind == spool.REPORT]
         is_delegated = reports and all(event.agent for event in group)
         found.append(
-            Work(
+            TurnWork(
                 request=request,
                 closing=reports[-1] if is_delegated else closing,
                 events=group,
@@ -145,7 +145,7 @@ def by_line(events: Sequence[Event]) -> list[Work]:
     return found
 
 
-def worth_keeping(works: Sequence[Work]) -> list[Work]:
+def worth_keeping(works: Sequence[TurnWork]) -> list[TurnWork]:
     """The lines that a turn changed, else the one that it began on.
 
     The closing words tell of all the work, and must not reach the trunk before that work does.
@@ -162,7 +162,7 @@ def _groups(events: Sequence[Event]) -> list[list[Event]]:
     for event in events:
         before = previous.get(event.root)
         previous[event.root] = event
-        if before and before.branch != event.branch and event.action == steps.RUN:
+        if before and before.branch != event.branch and event.action == tool_use.RUN:
             if shell.starts_a_branch(event.text):
                 # Work begun on one branch and then given its own goes with the new one.
                 groups.setdefault(event.where, []).extend(groups.pop(before.where, []))

@@ -1,9 +1,9 @@
 """Compressing a turn: by the user's model if there is one and it answers, else without."""
 
 from git_mem import logbook
-from git_mem.capture import builtin, modes, prompting
-from git_mem.capture.events import Work
-from git_mem.capture.prompting import Findings
+from git_mem.capture import heuristics, modes, observer_prompt
+from git_mem.capture.events import TurnWork
+from git_mem.capture.observer_prompt import Findings
 from git_mem.errors import InputError, StoreError
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
@@ -24,7 +24,7 @@ class Observer:
         except InputError as error:
             self._mode, self.problem = modes.default(), f"{error} (the mode code was used instead)"
 
-    def observe(self, work: Work, summary: Draft | None) -> Findings:
+    def observe(self, work: TurnWork, summary: Draft | None) -> Findings:
         """Call it outside a transaction. `summary` is the conversation's so far."""
         if self._with_model:
             try:
@@ -39,9 +39,9 @@ class Observer:
                 self.problem = f"{cause} (the turn was recorded without a model)"
                 # It has been retried already; each further turn would wait as long for nothing.
                 self._with_model = False
-        return Findings(tuple(builtin.observe(work, self._mode)), None)
+        return Findings(tuple(heuristics.observe(work, self._mode)), None)
 
-    def _ask(self, work: Work, summary: Draft | None) -> Findings | None:
+    def _ask(self, work: TurnWork, summary: Draft | None) -> Findings | None:
         from git_mem.llm import client
 
         settings, mode = self._workspace.settings, self._mode
@@ -51,9 +51,9 @@ class Observer:
         if model is None:
             return None
         found: Findings = model.complete(
-            prompting.system(mode, settings.text("language").strip()),
-            prompting.prompt(work, summary),
-            schema=prompting.schema(mode),
-            validate=lambda reply: prompting.findings(reply, work, mode),
+            observer_prompt.system(mode, settings.text("language").strip()),
+            observer_prompt.prompt(work, summary),
+            schema=observer_prompt.schema(mode),
+            validate=lambda reply: observer_prompt.findings(reply, work, mode),
         ).data
         return found

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from git_mem import dates
-from git_mem.capture import spool, trouble
-from git_mem.capture.spool import Spool
+from git_mem.capture.in_hook import last_failure, spool
+from git_mem.capture.in_hook.spool import Spool
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
@@ -41,7 +41,7 @@ def pending(workspace: Workspace) -> Pending:
     waiting = [turn for turn in turns(spool_of(workspace)) if not spool.is_filed(turn[0][-1])]
     names = [name for turn, _ in waiting for name in turn if not spool.is_filed(name)]
     ends = [turn[-1] for turn, _ in waiting if spool.kind(turn[-1]) in (spool.STOP, spool.END)]
-    failure = trouble.last(workspace.repo.common_dir)
+    failure = last_failure.last(workspace.repo.common_dir)
     return Pending(
         events=len(names),
         turns=len(waiting),

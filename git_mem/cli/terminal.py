@@ -1,9 +1,10 @@
-"""Writing to the terminal: JSON, and text that is coloured and paged as git's own is."""
+"""Writing to the terminal: JSON, progress, and text that is coloured and paged as git's own is."""
 
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import click
 
@@ -70,3 +71,34 @@ def _pager(settings: Settings) -> str | None:
         return None
     pager = os.fsdecode(process.run(os.getcwd(), ["var", "GIT_PAGER"]).stdout).strip()
     return None if pager == "cat" else pager
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields `advance(done, total)`. Nothing is drawn before its first call, or off a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+
+    from rich import progress
+    from rich.console import Console
+
+    display = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = display.add_task(description, total=None)
+
+    def advance(done: int, total: int) -> None:
+        display.update(task, completed=done, total=total)
+        display.start()
+
+    try:
+        yield advance
+    finally:
+        display.stop()

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from git_mem.context import choosing, layout
+from git_mem.context import choose, render
 from git_mem.model import Memory
 from git_mem.text import tokens
 from git_mem.view import View
@@ -36,21 +36,21 @@ def build(view: View) -> str:
 def compose(view: View, notice: str = "") -> Briefing:
     """`build`, with the memories that it lists. A `notice` is put before them as a warning."""
     budget = min(view.settings.number("contextTokens"), CLIENT_LIMIT)
-    observations, summaries = choosing.observations(view), choosing.summaries(view)
+    observations, summaries = choose.observations(view), choose.summaries(view)
 
     def fits(text: str, share: float = 1.0) -> bool:
         units = len(text.encode("utf-16-le", "replace")) // 2
         return tokens(text) <= budget * share and units <= CLIENT_LIMIT * share
 
     def fits_aside(rows: list[str]) -> bool:
-        return fits("\n".join(rows), _SUMMARY_SHARE) and fits(layout.frame([], rows, notice))
+        return fits("\n".join(rows), _SUMMARY_SHARE) and fits(render.frame([], rows, notice))
 
-    summaries = _most(summaries, lambda some: fits_aside(layout.conversations(some, 0)))
+    summaries = _most(summaries, lambda some: fits_aside(render.conversations(some, 0)))
     widths = _FIELD_WIDTHS if summaries and _is_last_word(summaries[0], observations) else ()
-    width = next((w for w in widths if fits_aside(layout.conversations(summaries, w))), 0)
-    aside = layout.conversations(summaries, width)
-    listed = _most(observations, lambda some: fits(layout.frame(layout.index(some), aside, notice)))
-    return Briefing(layout.frame(layout.index(listed), aside, notice), (*listed, *summaries))
+    width = next((w for w in widths if fits_aside(render.conversations(summaries, w))), 0)
+    aside = render.conversations(summaries, width)
+    listed = _most(observations, lambda some: fits(render.frame(render.index(some), aside, notice)))
+    return Briefing(render.frame(render.index(listed), aside, notice), (*listed, *summaries))
 
 
 def _most(memories: list[Memory], fits: Callable[[Sequence[Memory]], bool]) -> list[Memory]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from git_mem.corpus import citations, prompts
-from git_mem.corpus.model import Answer, Corpus
-from git_mem.llm.client import Model
+from git_mem.corpus.storage import Corpus, CorpusAnswer
+from git_mem.llm.client import LanguageModel
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.redact import redact
 from git_mem.search import engine
@@ -18,16 +18,16 @@ _MOST_RETRIEVED = 200
 _HISTORY_SHARE = 4  # earlier turns may add a quarter of the window
 
 
-def by_passages(view: View, memories: Sequence[Memory], question: str, reason: str) -> Answer:
+def by_passages(view: View, memories: Sequence[Memory], question: str, reason: str) -> CorpusAnswer:
     best = _ranked(view, memories, question, _PASSAGES)
     text = "\n\n".join(prompts.excerpt(memory, _PASSAGE_WIDTH) for memory in best)
     found = "these are the best passages" if best else "no passage matches the question"
-    return Answer(text=text, memories=tuple(best), notes=(f"{reason}; {found}",))
+    return CorpusAnswer(text=text, memories=tuple(best), notes=(f"{reason}; {found}",))
 
 
 def by_model(
-    view: View, model: Model, corpus: Corpus, memories: Sequence[Memory], question: str
-) -> Answer:
+    view: View, model: LanguageModel, corpus: Corpus, memories: Sequence[Memory], question: str
+) -> CorpusAnswer:
     """Raises LlmError if the model gives no answer."""
     window = view.settings.number("llmWindow")
     given = prompts.fitting(memories, window)
@@ -40,7 +40,7 @@ def by_model(
     # An id from earlier in the conversation is as good as one that was sent this time.
     known = {memory.ref for memory in given} | _cited_before(corpus, by_ref)
     checked = citations.check(printable(redact(reply.text)), known, prompt)
-    return Answer(
+    return CorpusAnswer(
         text=checked.text,
         memories=tuple(by_ref[ref] for ref in checked.cited),
         model=model.name or model.provider,

@@ -8,9 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from git_mem import dates, logbook
-from git_mem.corpus import answering, notes, prompts
-from git_mem.corpus.model import Answer, Corpus, Member, Recipe, Turn
-from git_mem.corpus.shelf import Shelf
+from git_mem.corpus import answering, markdown_notes, prompts
+from git_mem.corpus.storage import Corpus, CorpusAnswer, CorpusFiles, Member, Recipe, Turn
 from git_mem.errors import InputError, NotSetUpError, StoreError
 from git_mem.llm import client
 from git_mem.model import Filters, Memory, Ref, Scope
@@ -38,8 +37,8 @@ def build(
     description: str = "",
 ) -> Corpus:
     """Save the best matches in view, or with no query the newest, replacing any namesake."""
-    shelf = Shelf(view.store.home)
-    shelf.path(name)
+    corpus_files = CorpusFiles(view.store.home)
+    corpus_files.path(name)
     query = _clean(query)
     found = (
         engine.search(view, query, filters, mode=mode, limit=limit).memories
@@ -55,7 +54,7 @@ def build(
         unmerged=view.scope.unmerged,
         folder=view.workspace.repo.root if view.workspace else None,
     )
-    with shelf.locked():
+    with corpus_files.locked():
         found = reading.get(view.store, [memory.ref for memory in found])  # none forgotten since
         corpus = Corpus(
             name=name,
@@ -65,13 +64,13 @@ def build(
             members=tuple(Member(str(m.ref), m.uid, m.title) for m in found),
             tokens=sum(memory.tokens for memory in found),
         )
-        shelf.save(corpus)
+        corpus_files.save(corpus)
     return corpus
 
 
 def rebuild(view: View, name: str) -> Corpus:
     """Choose the memories again in the same way, and start a new conversation."""
-    old = Shelf(view.store.home).load(name)
+    old = CorpusFiles(view.store.home).load(name)
     recipe = old.recipe
     return build(
         _as_when_built(view, recipe),
@@ -86,32 +85,32 @@ def rebuild(view: View, name: str) -> Corpus:
 
 def every(view: View) -> list[Corpus]:
     """The store's corpora, newest first. A damaged file is reported, and hides no other."""
-    shelf, found = Shelf(view.store.home), []
-    for name in shelf.names():
+    corpus_files, found = CorpusFiles(view.store.home), []
+    for name in corpus_files.names():
         try:
-            found.append(shelf.load(name))
+            found.append(corpus_files.load(name))
         except StoreError as error:
             logbook.say(str(error))
     return sorted(found, key=lambda corpus: corpus.built_at, reverse=True)
 
 
-def prime(view: View, name: str) -> Answer:
+def prime(view: View, name: str) -> CorpusAnswer:
     """Have the model write a briefing, which goes with every later question. Paid for once."""
     corpus, memories = _open(view, name)
     if corpus.briefing:
         note = f"{name} was primed already; `git mem corpus reprime {name}` starts afresh"
-        return Answer(text=corpus.briefing, memories=(), notes=(note,))
+        return CorpusAnswer(text=corpus.briefing, memories=(), notes=(note,))
     return _brief(view, corpus, memories)
 
 
-def reprime(view: View, name: str) -> Answer:
+def reprime(view: View, name: str) -> CorpusAnswer:
     """Drop the conversation, and prime again."""
     corpus, memories = _open(view, name)
     _amend(view, corpus, Corpus.afresh)
     return _brief(view, corpus.afresh(), memories)
 
 
-def ask(view: View, name: str, question: str) -> Answer:
+def ask(view: View, name: str, question: str) -> CorpusAnswer:
     """The model's answer, which later questions can refer to; failing that, the best passages."""
     if len(question) > MOST_QUESTION:
         raise InputError(f"the question is over {MOST_QUESTION:,} characters; shorten it")
@@ -133,19 +132,19 @@ def ask(view: View, name: str, question: str) -> Answer:
 
 def delete(view: View, name: str) -> None:
     """Remove the corpus and its conversation. Its memories stay in the store."""
-    shelf = Shelf(view.store.home)
-    with shelf.locked():
-        shelf.remove(name)
+    corpus_files = CorpusFiles(view.store.home)
+    with corpus_files.locked():
+        corpus_files.remove(name)
 
 
 def export(view: View, name: str) -> str:
     """The corpus as one Markdown document."""
-    return notes.document(*_open(view, name))
+    return markdown_notes.document(*_open(view, name))
 
 
 def export_to(view: View, name: str, folder: Path, *, force: bool = False) -> list[Path]:
     """Write a Markdown note for each memory. Returns the files."""
-    return notes.write(contents(view, name), folder, force=force)
+    return markdown_notes.write(contents(view, name), folder, force=force)
 
 
 def contents(view: View, name: str) -> list[Memory]:
@@ -154,7 +153,7 @@ def contents(view: View, name: str) -> list[Memory]:
 
 def _open(view: View, name: str) -> tuple[Corpus, list[Memory]]:
     """The corpus, and those of its memories that have not been retired since it was built."""
-    corpus = Shelf(view.store.home).load(name)
+    corpus = CorpusFiles(view.store.home).load(name)
     uids = {member.uid for member in corpus.members}
     stored = reading.get(view.store, [Ref.parse(member.ref) for member in corpus.members])
     return corpus, [
@@ -165,12 +164,12 @@ def _open(view: View, name: str) -> tuple[Corpus, list[Memory]]:
     ]
 
 
-def _brief(view: View, corpus: Corpus, memories: list[Memory]) -> Answer:
+def _brief(view: View, corpus: Corpus, memories: list[Memory]) -> CorpusAnswer:
     if not memories:
         return _empty(corpus.name)
     if (model := client.connect(view.settings, view.store)) is None:
         note = f"{_NO_MODEL}, so there is nothing to prime; ask gives the best passages"
-        return Answer(text="", memories=(), notes=(note,))
+        return CorpusAnswer(text="", memories=(), notes=(note,))
     answer = answering.by_model(view, model, corpus.afresh(), memories, prompts.OVERVIEW)
     _amend(view, corpus, lambda now: replace(now, briefing=answer.text))
     return answer
@@ -178,14 +177,19 @@ def _brief(view: View, corpus: Corpus, memories: list[Memory]) -> Answer:
 
 def _amend(view: View, asked: Corpus, change: Callable[[Corpus], Corpus]) -> None:
     """Unless the corpus lost a memory, was rebuilt or was deleted while the model was thinking."""
-    shelf = Shelf(view.store.home)
-    with shelf.locked():
-        if asked.name in shelf.names() and (now := shelf.load(asked.name)).members == asked.members:
-            shelf.save(change(now))
+    corpus_files = CorpusFiles(view.store.home)
+    with corpus_files.locked():
+        if (
+            asked.name in corpus_files.names()
+            and (now := corpus_files.load(asked.name)).members == asked.members
+        ):
+            corpus_files.save(change(now))
 
 
-def _empty(name: str) -> Answer:
-    return Answer(text="", memories=(), notes=(f"{name} is empty; build it with other filters",))
+def _empty(name: str) -> CorpusAnswer:
+    return CorpusAnswer(
+        text="", memories=(), notes=(f"{name} is empty; build it with other filters",)
+    )
 
 
 def _label(view: View) -> str | None:
@@ -204,7 +208,7 @@ def _as_when_built(view: View, recipe: Recipe) -> View:
             seen = View.of(there)
     except NotSetUpError:
         pass
-    seen = seen.turned_to(recipe.project)
+    seen = seen.for_project(recipe.project)
     return replace(seen, scope=replace(seen.scope, unmerged=recipe.unmerged))
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from git_mem.corpus.model import Turn
+from git_mem.corpus.storage import Turn
 from git_mem.model import Memory
 from git_mem.rendering import byline
 from git_mem.text import one_line, printable, shorten, tokens

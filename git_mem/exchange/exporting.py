@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from git_mem.exchange import lineage
+from git_mem.exchange import line_export
 from git_mem.model import Ref
 from git_mem.store import lines, projects, reading
 from git_mem.store.database import Store
@@ -26,6 +26,6 @@ def records(store: Store, project_ids: Sequence[int] | None) -> Iterator[dict[st
             line = lines.get(store, memory.line_id)
             is_first = line.id not in described
             described.add(line.id)
-            record["line"] = lineage.describe(store, line, with_checkpoints=is_first)
+            record["line"] = line_export.describe(store, line, with_checkpoints=is_first)
             record |= {"awaits": memory.awaits, "vetoed": memory.vetoed}
         yield record

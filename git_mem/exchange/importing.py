@@ -9,7 +9,7 @@ from git_mem.adoption import placement
 from git_mem.adoption.reconcile import reconcile
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.exchange.lineage import Restorer
+from git_mem.exchange.line_export import Restorer
 from git_mem.exchange.records import Record, label
 from git_mem.model import Adoption, Place, Project, Ref
 from git_mem.store import ledger, lines, projects, reading, writing
@@ -20,7 +20,7 @@ IMPORTED = Adoption(how="import", evidence="import")
 
 
 @dataclass(frozen=True)
-class Tally:
+class ImportCounts:
     observations: int = 0
     summaries: int = 0
     skipped: int = 0
@@ -36,7 +36,7 @@ def load(
     records: Sequence[Record],
     *,
     keep_names: bool = False,
-) -> Tally:
+) -> ImportCounts:
     """A record goes to its own project if it names one, else to the workspace's trunk or line."""
     with store.transaction(), ExitStack() as stack:
         here = None
@@ -48,7 +48,7 @@ def load(
         if workspace and any(record.line for record in records):
             reconcile(workspace, thorough=True)
     summaries = sum(ref.is_summary for ref in added)
-    return Tally(len(added) - summaries, summaries, len(records) - len(added))
+    return ImportCounts(len(added) - summaries, summaries, len(records) - len(added))
 
 
 def project_named(store: Store, name: str, keep_names: bool) -> Project:

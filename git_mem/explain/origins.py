@@ -4,14 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from git_mem.adoption import commit_drafts
-from git_mem.adoption.sight import Sight
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
 from git_mem.git import blame, history
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
 from git_mem.model import COMMIT_SOURCE, Adoption, Draft, Memory, Ref
-from git_mem.store import commits, lines, origins, reading
-from git_mem.store.admission import admit, fingerprint
+from git_mem.store import commits, lines, reading, reports
+from git_mem.store.validation import fingerprint, validate
 from git_mem.workspace import Workspace
 
 _TELLS_WHY = ("decision", "bugfix")
@@ -67,7 +67,7 @@ def trace(workspace: Workspace, written: Sequence[Blamed], told: Collection[Ref]
     taken: dict[int, tuple[str | None, str | None]] = {
         memory.line_id: (None, _adopted_at(memory)) for memory in mirrors if memory.line_id
     }
-    for line_id, tip in origins.tips_taken_by(store, project, oid).items():
+    for line_id, tip in reports.tips_taken_by(store, project, oid).items():
         taken.setdefault(line_id, (tip, oid))
     repeats = {*told, *(memory.ref for memory in mirrors)}
     branches = [
@@ -82,7 +82,7 @@ def trace(workspace: Workspace, written: Sequence[Blamed], told: Collection[Ref]
 def _merge(workspace: Workspace, oid: str) -> Draft | None:
     """The merge into the trunk. One of the trunk into a branch explains nothing."""
     repo = workspace.repo
-    tips = Sight.of(repo, workspace.settings, repo.refs()).trunk_tips
+    tips = RefSnapshot.of(repo, workspace.settings, repo.refs()).trunk_tips
     holder = next((tip for tip in tips if history.is_ancestor(repo, oid, [tip])), None)
     merge = holder and blame.merge_that_brought(repo, oid, holder)
     return _draft(repo, merge) if merge else None
@@ -96,7 +96,7 @@ def _branch(
     line: Blamed,
     repeats: Collection[Ref],
 ) -> Branch:
-    every = origins.made_on(workspace.store, line_id)
+    every = reports.made_on(workspace.store, line_id)
     # A long-lived branch lands again and again, and only one of those times is in question.
     landed = [m for m in every if _adopted_at(m) == landing] or every
     original = tip and _original(workspace.repo, tip, line)
@@ -130,7 +130,7 @@ def _adopted_at(memory: Memory) -> str | None:
 
 def _draft(repo: Repository, oid: str) -> Draft:
     (commit,) = history.commits(repo, [oid], limit=1)
-    return admit(commit_drafts.draft(commit))
+    return validate(commit_drafts.draft(commit))
 
 
 def _without_squashed_log(narrative: str) -> str:

@@ -8,7 +8,7 @@ from datetime import timedelta
 from git_mem import dates
 from git_mem.explain import report_range
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory
-from git_mem.store import reporting
+from git_mem.store import reports
 from git_mem.text import one_line, shorten
 from git_mem.view import View
 
@@ -72,7 +72,7 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
         found, summaries = report_range.gather(view, filters, revisions), []
     else:
         filters = replace(filters, since=filters.since or _week_before(filters.until))
-        found = list(reporting.in_period(view.store, view.scope, filters))
+        found = list(reports.in_period(view.store, view.scope, filters))
         latest = replace(filters, types=(SUMMARY,))
         summaries = [] if filters.types else view.recent(latest, _MOST_NEXT_STEPS)
     return Report(

@@ -9,8 +9,8 @@ from git_mem.errors import GitError, InputError
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory
-from git_mem.store import commits, reporting, writing
-from git_mem.store.admission import admit, fingerprint
+from git_mem.store import commits, reports, writing
+from git_mem.store.validation import fingerprint, validate
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -26,7 +26,7 @@ def gather(view: View, filters: Filters, revisions: str) -> list[Draft]:
     edge = {parent for commit in made for parent in commit.parents} - inside
     period = _period(workspace, made, edge)
     scope = replace(View.of(workspace).scope, unmerged=True, only_lines=view.scope.only_lines)
-    near = reporting.around_commits(view.store, scope, filters, inside | edge, period)
+    near = reports.around_commits(view.store, scope, filters, inside | edge, period)
     lines = {m.line_id for m in commits.like(view.store, workspace.project, inside) if m.line_id}
     found = [memory for memory in near if _belongs(memory, made, inside, lines, period)]
     return [*found, *([] if scope.only_lines else _unrecorded(workspace, made, filters))]
@@ -90,7 +90,7 @@ def _unrecorded(workspace: Workspace, made: Sequence[Commit], filters: Filters) 
     for commit in made:
         if commit.oid in recorded or len(commit.parents) > 1:
             continue
-        draft = admit(commit_drafts.draft(commit))
+        draft = validate(commit_drafts.draft(commit))
         is_wanted = draft.type in (filters.types or (draft.type,)) and (
             (filters.since or "") <= draft.created_at <= (filters.until or "9999")
         )

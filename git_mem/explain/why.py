@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from git_mem.errors import GitError, InputError, NotFoundError, NotSetUpError
 from git_mem.explain.origins import Origin, trace
-from git_mem.git import blame, trees
+from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
 from git_mem.model import Filters, Memory
@@ -23,7 +23,7 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Explanation:
     path: str
     span: Span | None
     text: str | None  # of the first line asked about
@@ -43,7 +43,7 @@ class Answer:
         }
 
 
-def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -> Answer:
+def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -> Explanation:
     """Explain `PATH`, `PATH:LINE` or `PATH:FIRST-LAST`, as typed in the folder `start`."""
     if not (workspace := view.workspace):
         raise NotSetUpError("why needs a repository; run it inside one")
@@ -61,7 +61,7 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     if not (blamed or others or os.path.lexists(os.path.join(workspace.repo.root, path))):
         raise NotFoundError(f"there is no file {path}, nor any memory of one; check the path")
     text = redact(blamed[0].text.strip()) if span else None
-    return Answer(path, span, text, len(blamed) - written.total(), origins, others[:limit])
+    return Explanation(path, span, text, len(blamed) - written.total(), origins, others[:limit])
 
 
 def _split(target: str, start: str) -> tuple[str, Span | None]:
@@ -91,7 +91,7 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
     try:
         return blame.lines(repo, path, span and (first, last)) if rows else []
     except GitError:
-        if (head := repo.resolve()) and trees.entries(repo, head, [path]):
+        if (head := repo.resolve()) and objects.entries(repo, head, [path]):
             raise
     return [
         Blamed(number, rows[number - 1].decode(errors="replace"), None, number, path)

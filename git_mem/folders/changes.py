@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from git_mem import __version__
 from git_mem.folders import edits, files
 from git_mem.folders.edits import Edit
-from git_mem.folders.options import Options
-from git_mem.folders.state import State, stamp
+from git_mem.folders.options import FolderOptions
+from git_mem.folders.state import FolderState, stamp
 from git_mem.git import index
 from git_mem.model import Scope
-from git_mem.store import folders as queries
+from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace
 
 _MOST_OUT_OF_VIEW = 1000  # memories that left a block, and are watched in case they come back
@@ -21,13 +21,13 @@ _WHOLE_LINE = -1
 
 
 @dataclass(frozen=True)
-class Changes:
+class FolderChanges:
     """One comparison of a worktree's saved state with the present."""
 
     workspace: Workspace
-    options: Options
+    options: FolderOptions
     scope: Scope
-    saved: State
+    saved: FolderState
     newest: tuple[int, int]  # read first, so that what is stored meanwhile is seen next time
 
     def folders(self, *, everywhere: bool) -> set[str]:
@@ -58,7 +58,7 @@ class Changes:
         now = stamp(self.workspace.repo, folder, self.options.name)
         return now.split()[1:] == self.saved.stamps.get(folder, "").split()[1:]
 
-    def state_after(self, folders: Collection[str], done: Sequence[Edit]) -> State:
+    def state_after(self, folders: Collection[str], done: Sequence[Edit]) -> FolderState:
         saved, repo = self.saved, self.workspace.repo
         waiting = {edit.folder for edit in done if edit.action == edits.WAIT}
         unwritten = (e for e in done if e.action == edits.REFUSE or (e.reason and e.shown))
@@ -68,7 +68,7 @@ class Changes:
         ids = {each for listed in shown.values() for each in listed}
         now = self._fingerprints(ids.union(map(int, saved.fingerprints)))
         out_of_view = sorted(int(n) for n, mark in now.items() if not mark)[-_MOST_OUT_OF_VIEW:]
-        return State(
+        return FolderState(
             self._basis(),
             *self.newest,
             lines=self._lines(),

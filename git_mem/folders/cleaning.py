@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from git_mem.errors import InputError
 from git_mem.folders import blocks, edits, files
 from git_mem.folders.edits import Edit
-from git_mem.git import index, trees
+from git_mem.git import index, objects
 from git_mem.git.repository import Repository
 
 NOTHING_LEFT = "only generated text was staged, so there is nothing to commit"
@@ -48,7 +48,7 @@ def clean_index(
     staged = index.staged(repo, index_file)
     plan = _staged_removals(repo, staged, tag)
     if spare_shared and plan:
-        heads = trees.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
+        heads = objects.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
         plan = [edit for edit, head in zip(plan, heads, strict=True) if not blocks.holds(head, tag)]
     entries = [] if dry_run else [_cleaned(repo, e.entry, e.new) for e in plan if e.entry]
     if not entries:
@@ -60,13 +60,13 @@ def clean_index(
     return Cleaning(plan, not _is_merging(repo) and not index.staged(repo, index_file))
 
 
-def _staged_removals(repo: Repository, staged: list[index.Entry], tag: str) -> list[Edit]:
+def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str) -> list[Edit]:
     entries = [entry for entry in staged if entry.is_file and files.is_context_file(entry.path)]
     if _is_merging(repo):
         # What the other side committed is history already, and not this commit's to change.
-        theirs = trees.entries(repo, "MERGE_HEAD", [entry.path for entry in entries])
+        theirs = objects.entries(repo, "MERGE_HEAD", [entry.path for entry in entries])
         entries = [each for each in entries if not theirs.get(each.path, "").endswith(each.oid)]
-    blobs = trees.contents(repo, [entry.oid for entry in entries]) if entries else []
+    blobs = objects.contents(repo, [entry.oid for entry in entries]) if entries else []
     return [
         edit
         for entry, data in zip(entries, blobs, strict=True)
@@ -74,7 +74,7 @@ def _staged_removals(repo: Repository, staged: list[index.Entry], tag: str) -> l
     ]
 
 
-def _cleaned(repo: Repository, entry: index.Entry, data: bytes | None) -> index.Entry:
+def _cleaned(repo: Repository, entry: index.IndexEntry, data: bytes | None) -> index.IndexEntry:
     return replace(entry, mode="0") if data is None else replace(entry, oid=index.store(repo, data))
 
 

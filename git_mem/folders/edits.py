@@ -24,7 +24,7 @@ class Edit:
     reason: str = ""  # why it is skipped, waiting or refused
     old: bytes | None = None
     new: bytes | None = None
-    entry: index.Entry | None = None  # if the file is tracked
+    entry: index.IndexEntry | None = None  # if the file is tracked
     shown: tuple[int, ...] = ()  # the memories in the new block
 
     @property
@@ -52,7 +52,7 @@ class Edit:
 
 
 def removal(
-    path: str, data: bytes, entry: index.Entry | None, tag: str = blocks.TAG
+    path: str, data: bytes, entry: index.IndexEntry | None, tag: str = blocks.TAG
 ) -> Edit | None:
     """The edit that takes the block out of a file, if it has one."""
     try:
@@ -68,7 +68,7 @@ def apply(repo: Repository, plan: Sequence[Edit]) -> list[Edit]:
     done = [_write(repo, edit) if edit.writes else edit for edit in plan]
     tracked = {edit.path: edit.entry for edit in done if edit.entry and _needs_settling(edit)}
     try:
-        index.look_again(repo, list(tracked.values()))
+        index.refresh_entries(repo, list(tracked.values()))
     except GitError as error:
         # Git would call these files modified, and refuse to merge. An older block does less harm.
         return [_undo(repo, each, str(error)) if each.path in tracked else each for each in done]

@@ -12,7 +12,7 @@ MODES = ("off", "on", "local", "shared")
 
 
 @dataclass(frozen=True)
-class Options:
+class FolderOptions:
     mode: str
     name: str  # of the file that holds a block
     excluded: tuple[str, ...]
@@ -20,7 +20,7 @@ class Options:
     tokens: int
 
     @classmethod
-    def of(cls, settings: Settings) -> Options:
+    def of(cls, settings: Settings) -> FolderOptions:
         mode, chosen = settings.choice("folders", MODES), settings.text("foldersFile").strip()
         name = next((name for name in SHARED_NAMES if name.lower() == chosen.lower()), None)
         if name is None:

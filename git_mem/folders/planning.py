@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from git_mem.folders import blocks, edits, timeline
+from git_mem.folders import block_text, blocks, edits
 from git_mem.folders.edits import Edit
-from git_mem.folders.survey import ContextFile, Site
-from git_mem.store.folders import Headline
+from git_mem.folders.targets import ContextFile, FolderTarget
+from git_mem.store.folder_queries import Headline
 
 
-def plan(site: Site, chosen: Sequence[Headline], *, shared: bool) -> list[Edit]:
+def plan(site: FolderTarget, chosen: Sequence[Headline], *, shared: bool) -> list[Edit]:
     """`chosen` goes in the site's one block, if it may have one. Any other block of ours goes."""
     target = site.target
     leftovers = [edit for file in site.others for edit in removal(file)]
@@ -26,16 +26,16 @@ def removal(file: ContextFile, *, even_committed: bool = False) -> list[Edit]:
     return [edit] if edit else []
 
 
-def _writing(site: Site, chosen: Sequence[Headline]) -> Edit:
+def _writing(site: FolderTarget, chosen: Sequence[Headline]) -> Edit:
     file = site.target
     try:
         # Either Claude file switches AGENTS.md off. Where the user made it, that was their choice.
         imports = site.has_agents_file and (
             file.data is None
             or blocks.is_generated(file.data)
-            or timeline.AGENTS_IMPORT in blocks.body(file.data)
+            or block_text.AGENTS_IMPORT in blocks.body(file.data)
         )
-        new = blocks.write(file.data, timeline.render(chosen, imports_agents=imports))
+        new = blocks.write(file.data, block_text.render(chosen, imports_agents=imports))
     except blocks.BlockError as error:
         return Edit(file.path, edits.REFUSE, str(error))
     if file.entry and file.entry.is_conflicted:

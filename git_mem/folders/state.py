@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
-class State:
+class FolderState:
     basis: str = ""  # all that, when it changes, calls for a full refresh
     observation: int = 0  # the newest that was seen
     ledger: int = 0
@@ -33,7 +33,7 @@ class State:
     waiting: list[str] = field(default_factory=list)
 
     @classmethod
-    def load(cls, git_dir: str) -> State:
+    def load(cls, git_dir: str) -> FolderState:
         try:
             return cls(**json.loads(files.read(_path(git_dir)) or b"{}"))
         except (ValueError, TypeError):

@@ -6,16 +6,16 @@ Most commits need no refresh, so its code is imported only on the way to one.
 import os
 from dataclasses import replace
 
-from git_mem.adoption.sight import Sight
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.visibility import scope_here
 from git_mem.folders import files
-from git_mem.folders.state import State
+from git_mem.folders.state import FolderState
 from git_mem.git import index, siblings
-from git_mem.store import folders as queries
+from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace
 
 
-def after_git_hook(workspace: Workspace, hook: str, sight: Sight) -> None:
+def after_git_hook(workspace: Workspace, hook: str, snapshot: RefSnapshot) -> None:
     if index.is_replaying(workspace.repo):
         return
     if hook != "post-commit" or _commit_matters(workspace):
@@ -23,7 +23,7 @@ def after_git_hook(workspace: Workspace, hook: str, sight: Sight) -> None:
 
         # Even with nothing to replay, a rebase writes its own copy of the index after this hook.
         is_busy = hook == "post-checkout" and workspace.repo.is_rebasing
-        warn(workspace, refresh(workspace, scope_here(workspace, sight), index_is_busy=is_busy))
+        warn(workspace, refresh(workspace, scope_here(workspace, snapshot), index_is_busy=is_busy))
 
 
 def after_change(workspace: Workspace) -> None:
@@ -32,14 +32,16 @@ def after_change(workspace: Workspace) -> None:
 
     warn(workspace, refresh(workspace))
     for repo in siblings.of(workspace.repo):
-        if repo != workspace.repo and queries.erased(workspace.store, State.load(repo.git_dir).ids):
+        if repo != workspace.repo and queries.erased(
+            workspace.store, FolderState.load(repo.git_dir).ids
+        ):
             warn(workspace, refresh(replace(workspace, repo=repo)))
 
 
 def _commit_matters(workspace: Workspace) -> bool:
     """Whether an adoption has changed, a block is overdue, or one is all that a folder has left."""
     repo = workspace.repo
-    saved = State.load(repo.git_dir)
+    saved = FolderState.load(repo.git_dir)
     if saved.waiting or saved.ledger != queries.newest(workspace.store)[1]:
         return True
     return any(_is_hollow(os.path.join(repo.root, folder)) for folder in saved.shown)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from git_mem.git import porcelain
+from git_mem.git import gitpython
 from git_mem.git.repository import Repository
 
 
@@ -21,7 +21,7 @@ def lines(
     """Blame a file as the worktree, or `revision`, has it. Reindenting or moving is not writing."""
     asked = ["blame", "--line-porcelain", "-w", "-M", "-C"]
     asked += [f"-L{span[0]},{span[1]}"] if span else []
-    output = porcelain.run(repo, *asked, *filter(None, [revision]), "--", path)
+    output = gitpython.run(repo, *asked, *filter(None, [revision]), "--", path)
     found, headers = [], list[str]()
     for row in output.split("\n"):
         if not row.startswith("\t"):

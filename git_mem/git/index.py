@@ -17,7 +17,7 @@ _REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
 
 
 @dataclass(frozen=True)
-class Entry:
+class IndexEntry:
     path: str
     mode: str  # "0" takes the path out of the index
     oid: str
@@ -30,7 +30,7 @@ class Entry:
 
 
 # Each path's entry; None for an untracked file.
-Listing = dict[str, Entry | None]
+Listing = dict[str, IndexEntry | None]
 
 
 def under(repo: Repository, folders: Collection[str]) -> Listing:
@@ -47,14 +47,14 @@ def named(repo: Repository, names: Iterable[str], *, in_ignored_folders: bool) -
     return {path: entry for path, entry in found.items() if not path.endswith("/")}
 
 
-def staged(repo: Repository, index_file: str) -> list[Entry]:
+def staged(repo: Repository, index_file: str) -> list[IndexEntry]:
     """What a commit of `index_file` would add, change or (with mode 0) delete."""
     base = repo.resolve() or repo.git("hash-object", "-t", "tree", "--stdin")
     asked = ("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index")
     output = repo.raw(*asked, "--ignore-submodules=none", base, "--", env=_using(index_file))
     fields = os.fsdecode(output).split("\0")
     rows = zip((row.split(" ") for row in fields[::2]), fields[1::2], strict=False)
-    return [Entry(path, mode.lstrip("0") or "0", oid) for (_, mode, _, oid, _), path in rows]
+    return [IndexEntry(path, mode.lstrip("0") or "0", oid) for (_, mode, _, oid, _), path in rows]
 
 
 def store(repo: Repository, data: bytes) -> str:
@@ -62,7 +62,7 @@ def store(repo: Repository, data: bytes) -> str:
     return repo.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
 
 
-def put(repo: Repository, entries: Sequence[Entry], index_file: str | None = None) -> None:
+def put(repo: Repository, entries: Sequence[IndexEntry], index_file: str | None = None) -> None:
     rows = os.fsencode("".join(f"{each.mode} {each.oid}\t{each.path}\0" for each in entries))
     # Git does not wait for index.lock, which an editor's `git status` often holds for a moment.
     for pause in (0.02, 0.1, 0.3, None):
@@ -75,7 +75,7 @@ def put(repo: Repository, entries: Sequence[Entry], index_file: str | None = Non
             time.sleep(pause)
 
 
-def look_again(repo: Repository, entries: Sequence[Entry]) -> None:
+def refresh_entries(repo: Repository, entries: Sequence[IndexEntry]) -> None:
     """Have git judge these files by their filtered content. Nothing is ever staged.
 
     Git calls a file modified as soon as its size differs from the one in the index, without running
@@ -128,5 +128,5 @@ def _list(repo: Repository, *arguments: str) -> Listing:
         else:
             details, _, path = row.partition("\t")
             tag, mode, oid, stage = details.split(" ")
-            found[path] = Entry(path, mode, oid, stage != "0", tag == "S" or tag.islower())
+            found[path] = IndexEntry(path, mode, oid, stage != "0", tag == "S" or tag.islower())
     return found

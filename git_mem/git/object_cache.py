@@ -18,7 +18,7 @@ _MOST_FILES = 300
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """One row of a tree."""
 
     name: str
@@ -82,21 +82,21 @@ class ObjectCache(Repository):
             if size.isdigit()
         }
 
-    def entries(self, commit: str) -> list[Entry]:
+    def entries(self, commit: str) -> list[TreeEntry]:
         """The top of a commit's tree."""
         found = []
         for row in self.raw("ls-tree", "-lz", "--full-tree", commit).split(b"\0")[:-1]:
             details, _, name = process.decode(row).partition("\t")
             mode, kind, oid, size = details.split()
-            found.append(Entry(name, mode, kind, oid, int(size) if size.isdigit() else 0))
+            found.append(TreeEntry(name, mode, kind, oid, int(size) if size.isdigit() else 0))
         return found
 
-    def write_file(self, name: str, content: bytes) -> Entry:
+    def write_file(self, name: str, content: bytes) -> TreeEntry:
         oid = self.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=content).decode()
-        return Entry(name, "100644", "blob", oid.strip(), len(content))
+        return TreeEntry(name, "100644", "blob", oid.strip(), len(content))
 
     def commit(
-        self, entries: Iterable[Entry], parent: str | None, message: str, name: str, email: str
+        self, entries: Iterable[TreeEntry], parent: str | None, message: str, name: str, email: str
     ) -> str:
         listing = "".join(f"{e.mode} {e.type} {e.oid}\t{e.name}\0" for e in entries)
         tree = self.git("mktree", "-z", stdin=listing)

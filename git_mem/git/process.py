@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from git_mem.errors import GitError
-from git_mem.git import spawning
+from git_mem.git import spawn
 from git_mem.text import one_line
 
 PATIENT_SECONDS = 120.0
@@ -48,13 +48,13 @@ def run(
     env: Mapping[str, str] | None = None,
     allow: Sequence[int] = (),
     timeout: float = PATIENT_SECONDS,
-) -> spawning.Finished:
+) -> spawn.Finished:
     """Run git in `folder`. Any exit status but 0 and those in `allow` raises GitError."""
     variables = scrubbed_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
     command = ["git", "-C", folder, *arguments]
     name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
     try:
-        done = spawning.run(command, stdin, variables, timeout)
+        done = spawn.run(command, stdin, variables, timeout)
     except FileNotFoundError:
         raise GitError("git is not installed, or not on PATH") from None
     except TimeoutError:

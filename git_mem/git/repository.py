@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
-from git_mem.git import glance, process
+from git_mem.git import gitdir, process
 
-HEADS = glance.HEADS
+HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
 
 
@@ -112,15 +112,15 @@ class Repository:
 
     def branch(self) -> str | None:
         """The branch being worked on here, even in the middle of a rebase or bisection."""
-        head = glance.read(self.git_dir, "HEAD")
-        if head == glance.REFTABLE_HEAD:
+        head = gitdir.read(self.git_dir, "HEAD")
+        if head == gitdir.REFTABLE_HEAD:
             head = self.git("symbolic-ref", "-q", "HEAD", allow=[1])
-        branch = glance.branch_in(self.git_dir, head)
+        branch = gitdir.branch_in(self.git_dir, head)
         return branch and process.decode(os.fsencode(branch))
 
     def resolve(self, revision: str = "HEAD") -> str | None:
         """The commit that `revision` names, if there is one."""
-        if revision == "HEAD" and glance.is_object_id(head := glance.read(self.git_dir, "HEAD")):
+        if revision == "HEAD" and gitdir.is_object_id(head := gitdir.read(self.git_dir, "HEAD")):
             return head
         asked = ("rev-parse", "-q", "--verify", f"{revision}^{{commit}}")
         return None if revision.startswith("-") else self.git(*asked, allow=[1, 128]) or None

@@ -12,7 +12,7 @@ _CHECKOUT_SECONDS = 3600.0
 
 
 @dataclass(frozen=True)
-class Entry:
+class WorktreeEntry:
     """A worktree as git lists it."""
 
     path: str
@@ -21,13 +21,13 @@ class Entry:
     locked: bool
 
 
-def listed(repo: Repository) -> list[Entry]:
+def listed(repo: Repository) -> list[WorktreeEntry]:
     """The main worktree, then the linked ones."""
     entries = []
     for block in os.fsdecode(repo.raw("worktree", "list", "--porcelain")).split("\n\n")[:-1]:
         told = {key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))}
         entries.append(
-            Entry(
+            WorktreeEntry(
                 path=os.path.realpath(told["worktree"]),
                 head=told["HEAD"] if told.get("HEAD", "").strip("0") else None,
                 branch=told.get("branch", "").removeprefix(HEADS) or None,
@@ -91,13 +91,13 @@ def is_mid_operation(repo: Repository) -> bool:
 
 def fetch_pull_request(repo: Repository, remote: str, number: int) -> str:
     """Fetch a pull request as GitHub and Gitea publish it, or else as GitLab does."""
-    from git_mem.git import porcelain
+    from git_mem.git import gitpython
 
     # FETCH_HEAD is overwritten by any other fetch, so the answer comes by a ref of our own.
     landing, failures = f"refs/git-mem/fetched-{os.getpid()}", []
     for ref in (f"refs/pull/{number}/head", f"refs/merge-requests/{number}/head"):
         try:
-            porcelain.run(repo, "fetch", "--no-tags", "--", remote, f"+{ref}:{landing}")
+            gitpython.run(repo, "fetch", "--no-tags", "--", remote, f"+{ref}:{landing}")
         except GitError as error:
             failures.append(error)
             if "find remote ref" not in str(error):

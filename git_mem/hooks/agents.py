@@ -9,12 +9,12 @@ import sys
 from contextlib import suppress
 
 from git_mem import background, logbook
-from git_mem.capture import intake, spool, trouble
-from git_mem.capture.live import Recorder
-from git_mem.capture.sifting import Json, mapping, string
+from git_mem.capture.in_hook import intake, last_failure, spool
+from git_mem.capture.in_hook.payloads import Json, mapping, string
+from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.config import store_home
 from git_mem.errors import GitError
-from git_mem.git.glance import Worktree
+from git_mem.git.gitdir import GitDir
 
 _STARTS = ("SessionStart", "SubagentStart")
 
@@ -36,7 +36,7 @@ def run(client: str) -> int:
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
     name, cwd = string(payload, "hook_event_name"), os.path.abspath(string(payload, "cwd"))
-    worktree = Worktree.around(cwd) if intake.kind_of(payload) or name in _STARTS else None
+    worktree = GitDir.around(cwd) if intake.kind_of(payload) or name in _STARTS else None
     if worktree is None:
         return {}
     try:
@@ -53,26 +53,26 @@ def handle(client: str, payload: Json) -> Json:
         reply = _report(worktree, home, error)
     if name not in _STARTS:
         return reply
-    from git_mem.hooks import agent_pauses
+    from git_mem.hooks import agent_start_stop
 
-    return {**reply, **agent_pauses.start(name, worktree, settings)}
+    return {**reply, **agent_start_stop.start(name, worktree, settings)}
 
 
-def _record(recorder: Recorder, worktree: Worktree, payload: Json) -> None:
+def _record(recorder: Recorder, worktree: GitDir, payload: Json) -> None:
     kind, home = intake.kind_of(payload), recorder.spool.home
     if kind:
         recorder.take(kind, payload)
     if kind == spool.STOP and recorder.has_folder_blocks:
-        from git_mem.hooks import agent_pauses
+        from git_mem.hooks import agent_start_stop
 
-        agent_pauses.end_turn(worktree, recorder.settings)
+        agent_start_stop.end_turn(worktree, recorder.settings)
     has_ended = kind in (spool.STOP, spool.END) and payload["hook_event_name"] not in _STARTS
     if has_ended and recorder.spool.conversations():
         background.wake(home, worktree.main_folder)
 
 
-def _report(worktree: Worktree, home: str, error: Exception) -> Json:
+def _report(worktree: GitDir, home: str, error: Exception) -> Json:
     """The user hears of a failure when it begins, and at each start for as long as it stands."""
-    message, is_news = logbook.explain(home, error), trouble.last(worktree.common_dir) is None
-    trouble.note(home, worktree.common_dir, message)
+    message, is_news = logbook.explain(home, error), last_failure.last(worktree.common_dir) is None
+    last_failure.note(home, worktree.common_dir, message)
     return {"systemMessage": f"git mem: capture failed: {message}"} if is_news else {}

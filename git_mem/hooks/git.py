@@ -2,12 +2,12 @@
 
 import os
 
-from git_mem import aftermath, logbook
+from git_mem import after_change, logbook
 from git_mem.adoption.reconcile import reconcile
-from git_mem.adoption.sight import DETACHED
+from git_mem.adoption.snapshot import DETACHED
 from git_mem.errors import InputError, NotSetUpError
 from git_mem.git.repository import store_for_reports
-from git_mem.store import watermarks
+from git_mem.store import reconcile_state
 from git_mem.workspace import Workspace
 
 NAMES = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
@@ -30,16 +30,16 @@ def _follow(name: str, arguments: list[str]) -> None:
     repo = workspace.repo
     # A commit on a detached HEAD begins a line; merely looking at an old commit does not.
     is_detached_work = name == "post-commit" and not repo.branch() and not repo.is_rebasing
-    sight, outcome = reconcile(workspace, wanted=DETACHED if is_detached_work else None)
+    snapshot, outcome = reconcile(workspace, wanted=DETACHED if is_detached_work else None)
     if name == "post-merge" and arguments[:1] == ["1"]:
         from git_mem.adoption import squashes
 
         tips = [key.removeprefix("GITHEAD_") for key in os.environ if key.startswith("GITHEAD_")]
         squashes.begin(workspace, tips)
-    news = [watermarks.take_news(workspace.store, workspace.clone.id), str(outcome)]
+    news = [reconcile_state.take_news(workspace.store, workspace.clone.id), str(outcome)]
     if any(news):
         logbook.say("; ".join(filter(None, news)))
-    aftermath.after_git_hook(workspace, name, sight, outcome)
+    after_change.after_git_hook(workspace, name, snapshot, outcome)
 
 
 def _report(name: str, error: Exception) -> None:

@@ -3,7 +3,7 @@
 import os
 
 from git_mem import logbook
-from git_mem.folders import blocks, cleaning, edits, files, hiding
+from git_mem.folders import blocks, cleaning, edits, files, git_filter
 from git_mem.git import index
 from git_mem.git.repository import Repository, store_for_reports
 
@@ -46,10 +46,10 @@ def _adjust_filter(repo: Repository) -> list[str]:
     """
     staged = index.staged(repo, index.in_use(repo))
     paths = [entry.path for entry in staged if entry.is_file and files.is_context_file(entry.path)]
-    covered = hiding.covered(repo, paths)
+    covered = git_filter.covered(repo, paths)
     with_block = [p for p in paths if blocks.holds(files.read(os.path.join(repo.root, p)))]
-    foreign = hiding.other_filters(repo, {*covered, *with_block})
-    hiding.cover(repo, [path for path in with_block if path not in foreign])
+    foreign = git_filter.other_filters(repo, {*covered, *with_block})
+    git_filter.cover(repo, [path for path in with_block if path not in foreign])
     bypassed = [path for path in covered if path in foreign]
-    hiding.uncover(repo, bypassed)
+    git_filter.uncover(repo, bypassed)
     return bypassed

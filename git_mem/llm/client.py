@@ -10,16 +10,16 @@ from typing import Any
 from git_mem.config import Settings
 from git_mem.errors import InputError, MemError
 from git_mem.llm import credentials, replies
-from git_mem.llm.claude import ClaudeCode
+from git_mem.llm.claude_code import ClaudeCode
+from git_mem.llm.http_providers import Anthropic, OpenAI
 from git_mem.llm.provider import AttemptError, LlmError, Provider, Request, Response, Schema
-from git_mem.llm.servers import Anthropic, OpenAI
 from git_mem.redact import redact
 from git_mem.store import spending
 from git_mem.store.database import Store
 from git_mem.store.spending import Spend
 from git_mem.text import storable, tokens
 
-__all__ = ["LlmError", "Model", "Reply", "connect", "problem"]
+__all__ = ["LanguageModel", "LlmError", "Reply", "connect", "problem"]
 
 PROVIDERS = ("none", "claude", "anthropic", "openai")
 INHERIT = "inherit"
@@ -37,7 +37,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Model:
+class LanguageModel:
     provider: str
     name: str  # empty for whichever Claude Code uses by default
     backend: Provider
@@ -121,7 +121,9 @@ class Model:
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
 
-def connect(settings: Settings, store: Store, *, agent_model: str | None = None) -> Model | None:
+def connect(
+    settings: Settings, store: Store, *, agent_model: str | None = None
+) -> LanguageModel | None:
     """The model that the user has opted into, if any. Raises LlmError if its set-up is lacking.
 
     `agent_model` is the one that the agent is using, for `mem.llmModel=inherit`.
@@ -129,7 +131,7 @@ def connect(settings: Settings, store: Store, *, agent_model: str | None = None)
     provider = settings.choice("provider", PROVIDERS) if settings.text("provider") else "none"
     if provider == "none":
         return None
-    return Model(
+    return LanguageModel(
         provider,
         _model_name(settings, store, provider, agent_model),
         _backend(settings, store, provider),

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from git_mem import __version__, logbook
 from git_mem.git.repository import store_for_reports
-from git_mem.mcp import parameters, stdio
+from git_mem.mcp import stdio, tool_arguments
 from git_mem.mcp.access import Access
-from git_mem.mcp.corpora import CorpusTools
-from git_mem.mcp.memories import MemoryTools
+from git_mem.mcp.corpus_tools import CorpusTools
+from git_mem.mcp.memory_tools import MemoryTools
 
 _INSTRUCTIONS = """\
 git mem holds what earlier work on this project found, fixed and decided. Before you investigate \
@@ -31,7 +31,7 @@ _ASKS_A_MODEL = ToolAnnotations(destructive_hint=False, open_world_hint=True)
 _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
-class _Server(MCPServer):
+class _ToolServer(MCPServer):
     async def run_stdio_async(self) -> None:
         server = self._lowlevel_server
         async with stdio.streams() as (requests, replies):
@@ -42,13 +42,15 @@ class _Server(MCPServer):
     ) -> CallToolResult | InputRequiredResult:
         """The one error boundary: a failure is a sentence, and a bug goes to the log."""
         try:
-            return await super().call_tool(name, parameters.as_meant(name, arguments), context)
+            return await super().call_tool(name, tool_arguments.as_meant(name, arguments), context)
         except ToolError as error:
             return CallToolResult(content=[TextContent(text=_explained(error))], is_error=True)
 
 
 def create(access: Access) -> MCPServer:
-    server = _Server("git-mem", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR")
+    server = _ToolServer(
+        "git-mem", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
+    )
     memories, corpora = MemoryTools(access), CorpusTools(access)
 
     def offer(hints: ToolAnnotations, *tools: Callable[..., str], always: bool = False) -> None:

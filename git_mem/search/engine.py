@@ -107,11 +107,11 @@ def _rank(
         note = "searched by keyword, since mem.semantic is false" if mode == "semantic" else None
         return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
 
-    from git_mem.search.meaning import Meaning
+    from git_mem.search.semantic import SemanticSearch
     from git_mem.vectors.models import ModelError
 
     try:
-        meaning = Meaning(view, query.meaning, eligible, wanted)
+        meaning = SemanticSearch(view, query.meaning, eligible, wanted)
         keyword = _by_keyword(view, query, eligible, wanted) if mode == "hybrid" else {}
         cosines = meaning.cosines(also=keyword)
     except ModelError as error:

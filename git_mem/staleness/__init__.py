@@ -6,11 +6,11 @@ stale while every one of its files is deleted, or has kept little of its baselin
 
 from collections.abc import Iterable, Sequence
 
-from git_mem.git import files
+from git_mem.git import objects
 from git_mem.model import Ref
 from git_mem.staleness import sampling
-from git_mem.staleness.timeline import NEXT_VERSION, Step, Timeline, Trace
-from git_mem.store import watches, writing
+from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, HistoryStep, Trace
+from git_mem.store import file_states, writing
 from git_mem.workspace import Workspace
 
 # How much file content is read at once. What is left over is read when the file next changes.
@@ -18,39 +18,45 @@ _HOOK_BYTES = 2_000_000
 _REVIEW_BYTES = 50_000_000
 
 
-def follow(workspace: Workspace, gained: Sequence[Step], lost: Sequence[Step]) -> None:
+def follow(
+    workspace: Workspace, gained: Sequence[HistoryStep], lost: Sequence[HistoryStep]
+) -> None:
     """Take in the steps that the trunk has gained and lost. Call it after adoption."""
     store, project = workspace.store, workspace.project
-    watches.unfollow(store, project, [step.commit.oid for step in lost])
+    file_states.unfollow(store, project, [step.commit.oid for step in lost])
     # Another clone may have been here first, and memories have been made since.
-    followed = watches.follow(store, project, [step.commit.oid for step in gained])
+    followed = file_states.follow(store, project, [step.commit.oid for step in gained])
     changing = [step.commit for step in (*lost, *gained) if step.commit.oid not in followed]
     paths = {path for commit in changing for path in commit.changes}
-    touched = watches.on_paths(store, project, paths)
+    touched = file_states.on_paths(store, project, paths)
     # The newest commit's own memory is always among them, and nothing has happened to it yet.
     newest = gained[-1].commit.oid if gained else ""
     if any(watch.commit != newest or watch.baseline for watch in touched):
-        timeline = Timeline(gained, files.renames(workspace.repo, changing), lost, followed)
+        timeline = FileHistory(gained, objects.renames(workspace.repo, changing), lost, followed)
         _judge(workspace, map(timeline.trace, touched), _HOOK_BYTES)
 
 
-def review(workspace: Workspace, past: Sequence[Step], only: Sequence[Ref] | None = None) -> None:
+def review(
+    workspace: Workspace, past: Sequence[HistoryStep], only: Sequence[Ref] | None = None
+) -> None:
     """Judge memories that came after the trunk had taken these steps."""
-    renames = files.renames(workspace.repo, [step.commit for step in past])
-    timeline = Timeline(past, renames)
+    renames = objects.renames(workspace.repo, [step.commit for step in past])
+    timeline = FileHistory(past, renames)
     with workspace.store.transaction():
         store, project = workspace.store, workspace.project
-        unjudged = watches.of_memories(store, only) if only else watches.unjudged(store, project)
+        unjudged = (
+            file_states.of_memories(store, only) if only else file_states.unjudged(store, project)
+        )
         _judge(workspace, map(timeline.trace_in_hindsight, unjudged), _REVIEW_BYTES)
 
 
 def note_uncommitted(workspace: Workspace, refs: Iterable[Ref]) -> None:
     """New memories of uncommitted work are about the next version of its files, not the last."""
-    if workspace.repo.has_worktree and (new := watches.of_memories(workspace.store, refs)):
-        changed = files.uncommitted(workspace.repo, {watch.path for watch in new})
+    if workspace.repo.has_worktree and (new := file_states.of_memories(workspace.store, refs)):
+        changed = objects.uncommitted(workspace.repo, {watch.path for watch in new})
         for watch in new:
             if watch.path in changed:
-                watches.save(workspace.store, watch, watch.path, NEXT_VERSION, None)
+                file_states.save(workspace.store, watch, watch.path, NEXT_VERSION, None)
 
 
 def reason(fates: Sequence[tuple[str, str | None]]) -> str | None:
@@ -70,10 +76,10 @@ def _judge(workspace: Workspace, found: Iterable[Trace | None], budget: int) -> 
         fate = _fate(trace, (trace.baseline, trace.current) in rewritten)
         if (trace.path, trace.baseline, fate) == (watch.path, watch.baseline, watch.fate):
             continue
-        watches.save(store, watch, trace.path, trace.baseline, fate)
+        file_states.save(store, watch, trace.path, trace.baseline, fate)
         if fate or watch.is_stale:
             affected.add(watch.ref)
-    for ref, fates in watches.fates(store, affected).items():
+    for ref, fates in file_states.fates(store, affected).items():
         writing.mark(store, [ref], stale_reason=reason(fates))
 
 

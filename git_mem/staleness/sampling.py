@@ -7,8 +7,8 @@ import zlib
 from array import array
 from collections.abc import Collection, Iterable
 
-from git_mem.git import files
-from git_mem.store import watches
+from git_mem.git import objects
+from git_mem.store import file_states
 from git_mem.workspace import Workspace
 
 _SAMPLE_LINES = 64
@@ -22,14 +22,14 @@ def rewritten(
 ) -> set[tuple[str, str]]:
     """Those pairs of blobs where the second keeps little of the first. Reads `budget` bytes."""
     differing = [(old, new) for old, new in dict.fromkeys(pairs) if old != new]
-    samples = watches.samples(workspace.store, {old for old, _ in differing})
+    samples = file_states.samples(workspace.store, {old for old, _ in differing})
     wanted = dict.fromkeys(
         blob for old, new in differing for blob in (new, old) if blob == new or old not in samples
     )
-    contents = files.small_blobs(workspace.repo, list(wanted), _LARGEST_FILE, budget)
+    contents = objects.small_blobs(workspace.repo, list(wanted), _LARGEST_FILE, budget)
     lines = {blob: line_marks(content) for blob, content in contents.items()}
     taken = {blob: sample(marks) for blob, marks in lines.items() if blob not in samples}
-    watches.save_samples(workspace.store, taken)
+    file_states.save_samples(workspace.store, taken)
     samples |= taken
     return {
         (old, new)

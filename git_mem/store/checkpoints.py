@@ -204,7 +204,7 @@ def carried_by(store: Store, carrier_id: int) -> dict[int, str]:
     return {row[0]: row[1] for row in store.rows(sql, [carrier_id])}
 
 
-def with_cargo(store: Store, ids: Iterable[int]) -> list[Checkpoint]:
+def with_merged(store: Store, ids: Iterable[int]) -> list[Checkpoint]:
     """These checkpoints, and all that they carry, however indirectly."""
     return _select(
         store,

@@ -9,7 +9,7 @@ from git_mem.store.projects import FAMILY
 
 
 @dataclass(frozen=True)
-class Mirror:
+class CommitMemory:
     """A commit's memory, without its text."""
 
     ref: Ref
@@ -27,7 +27,7 @@ class Mirror:
 
 def like(
     store: Store, project: Project, oids: Iterable[str], fingerprints: Iterable[str] = ()
-) -> list[Mirror]:
+) -> list[CommitMemory]:
     """The project's memories of these commits, and of copies of them."""
     return _select(
         store,
@@ -38,21 +38,21 @@ def like(
     )
 
 
-def of_line(store: Store, line_id: int) -> list[Mirror]:
+def of_line(store: Store, line_id: int) -> list[CommitMemory]:
     return _select(store, "line_id = ?", [line_id])
 
 
-def mined_on_trunk(store: Store, clone_id: int) -> list[Mirror]:
+def mined_on_trunk(store: Store, clone_id: int) -> list[CommitMemory]:
     return _select(store, "clone_id = ? AND line_id IS NULL", [clone_id])
 
 
-def _select(store: Store, condition: str, values: list[object]) -> list[Mirror]:
+def _select(store: Store, condition: str, values: list[object]) -> list[CommitMemory]:
     rows = store.rows(
         f"""SELECT id, "commit", fingerprint, line_id, awaits, merged_into_project, dropped
         FROM observations WHERE {condition} AND source = ? AND +"commit" IS NOT NULL ORDER BY id""",
         [*values, COMMIT_SOURCE],
     )
     return [
-        Mirror(Ref.of(number), oid, mark, line_id, awaits, bool(into), dropped is not None)
+        CommitMemory(Ref.of(number), oid, mark, line_id, awaits, bool(into), dropped is not None)
         for number, oid, mark, line_id, awaits, into, dropped in rows
     ]

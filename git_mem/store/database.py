@@ -34,7 +34,7 @@ class Store:
         """Opens the store in the folder `home`, creating or migrating it if need be."""
         self.home = home
         self.path = os.path.join(home, NAME)
-        self.rehearsing = False
+        self.is_dry_run = False
         self._causes = _CAUSES
         if not os.path.exists(self.path):
             os.makedirs(home, exist_ok=True)
@@ -113,24 +113,24 @@ class Store:
     def transaction(self, *, dry_run: bool = False) -> Iterator[None]:
         """Holds the write lock. All of the block's changes are kept, or none. Blocks may nest.
 
-        A dry run is rolled back; while it lasts, `rehearsing` tells code to change nothing else.
+        A dry run is rolled back; while it lasts, `is_dry_run` tells code to change nothing else.
         """
-        nested, was_rehearsing = self.connection.in_transaction, self.rehearsing
+        nested, was_dry_run = self.connection.in_transaction, self.is_dry_run
         self.run("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
-        self.rehearsing, kept = was_rehearsing or dry_run, False
+        self.is_dry_run, kept = was_dry_run or dry_run, False
         try:
             yield
             if not dry_run:
                 self.run("RELEASE inner" if nested else "COMMIT")
                 kept = True
         finally:
-            self.rehearsing = was_rehearsing
+            self.is_dry_run = was_dry_run
             if not kept and self.connection.in_transaction:
                 for statement in ("ROLLBACK TO inner", "RELEASE inner") if nested else ["ROLLBACK"]:
                     self.run(statement)
 
     @contextmanager
-    def impatient(self) -> Iterator[None]:
+    def short_timeout(self) -> Iterator[None]:
         """Within the block, wait only briefly for another writer."""
         usual = self.number("PRAGMA busy_timeout")
         self.run(f"PRAGMA busy_timeout = {min(usual, _BRIEF_MILLISECONDS)}")

@@ -8,9 +8,9 @@ from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.model import Memory
 from git_mem.store import keywords
-from git_mem.store.admission import digest
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import by_table
+from git_mem.store.validation import digest
 
 
 def erase(store: Store, memories: Sequence[Memory]) -> None:
@@ -19,7 +19,7 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     for table, ids in by_table(refs):
         for row in store.rows(f"SELECT * FROM {table} WHERE id IN {EACH}", [each(ids)]):
             key_digest = row["key"] and digest(row["key"])
-            bury(store, row["uid"], row["project_id"], row["fingerprint"], key_digest)
+            add_tombstone(store, row["uid"], row["project_id"], row["fingerprint"], key_digest)
         store.run(f"DELETE FROM {table} WHERE id IN {EACH}", [each(ids)])
     observations = each(ref.id for ref in refs if not ref.is_summary)
     store.run(
@@ -30,7 +30,7 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     keywords.erase(store, refs)
 
 
-def bury(
+def add_tombstone(
     store: Store, uid: str, project_id: int, fingerprint: str | None, key_digest: str | None
 ) -> None:
     """Leave the tombstone that keeps a memory from being imported, mined or synced again."""

@@ -12,7 +12,7 @@ from git_mem.store.writing import mark
 
 
 @dataclass(frozen=True)
-class Standing:
+class AdoptionState:
     """What adoption needs to know of one memory."""
 
     ref: Ref
@@ -23,11 +23,11 @@ class Standing:
     detected_at: str | None  # the trunk commit, if it was adopted on a clone's own evidence
 
 
-def standings(store: Store, line_id: int) -> list[Standing]:
+def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
     sql = """SELECT m.id, awaits, dropped, vetoed, merged_into_project, l.clone_id, l."commit"
         FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE m.line_id = ?"""
     return [
-        Standing(
+        AdoptionState(
             Ref.of(n, summary=t == TABLES[1]), awaits, dropped, bool(veto), bool(into), by and at
         )
         for t in TABLES

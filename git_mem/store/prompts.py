@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from git_mem.redact import redact
-from git_mem.store.admission import MOST_CHARACTERS, digest
 from git_mem.store.database import Store
 from git_mem.store.projects import FAMILY
+from git_mem.store.validation import MOST_CHARACTERS, digest
 from git_mem.text import shorten, storable
 
 

@@ -16,7 +16,7 @@ RENAME, MERGE, SKIP = "rename", "merge", "skip"
 
 
 @dataclass(frozen=True)
-class Step:
+class RenameStep:
     action: str
     old: str
     new: str
@@ -26,18 +26,18 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Holdings:
+class ProjectSize:
     observations: int
     summaries: int
     is_repository: bool  # else only an import has named it
 
 
-def holdings(store: Store, project: Project) -> Holdings:
+def size_of(store: Store, project: Project) -> ProjectSize:
     observations, summaries, clones = (
         store.number(f"SELECT count(*) FROM {table} WHERE project_id IN {FAMILY}", [project.id])
         for table in (*TABLES, "clones")
     )
-    return Holdings(observations, summaries, bool(clones or project.remote))
+    return ProjectSize(observations, summaries, bool(clones or project.remote))
 
 
 def has_source(store: Store, project: Project, source: str) -> bool:
@@ -64,7 +64,7 @@ def merge(store: Store, absorbed: Project, survivor: Project) -> None:
 
 
 @contextmanager
-def journalled(store: Store, steps: Sequence[Step]) -> Iterator[None]:
+def journalled(store: Store, steps: Sequence[RenameStep]) -> Iterator[None]:
     """Record what the block does to the projects, as these steps. Use it in a transaction."""
     before = _snapshot(store)
     yield
@@ -80,10 +80,10 @@ def journalled(store: Store, steps: Sequence[Step]) -> Iterator[None]:
     )
 
 
-def latest(store: Store) -> list[Step]:
+def latest(store: Store) -> list[RenameStep]:
     """The steps of the renaming that `undo` would reverse."""
     row = store.row("SELECT steps FROM renamings ORDER BY id DESC LIMIT 1")
-    return [Step(**step) for step in json.loads(row[0])] if row else []
+    return [RenameStep(**step) for step in json.loads(row[0])] if row else []
 
 
 def undo(store: Store) -> None:

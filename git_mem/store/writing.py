@@ -5,22 +5,22 @@ from collections.abc import Iterable
 
 from git_mem.model import COMMIT_SOURCE, LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Draft, Place, Ref
 from git_mem.store import keywords
-from git_mem.store.admission import admit, digest, fingerprint
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES, by_table, table_of
+from git_mem.store.validation import digest, fingerprint, validate
 from git_mem.text import tokens
 
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
     """Store a memory, redacted. Call it in a transaction."""
-    admitted = admit(draft)
+    admitted = validate(draft)
     return _insert(store, admitted, place, fingerprint(admitted))
 
 
 def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
     """`add`, unless the project has this record already or has forgotten it."""
-    admitted = admit(draft)
+    admitted = validate(draft)
     mark = fingerprint(admitted, dated=bool(draft.created_at))
     if is_forgotten(store, admitted, place.project_id):
         return None
@@ -42,7 +42,7 @@ def is_forgotten(store: Store, admitted: Draft, project_id: int) -> bool:
 
 def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     """Replace the text of a memory that mirrors a commit or a conversation, keeping its id."""
-    admitted, table = admit(draft), table_of(ref)
+    admitted, table = validate(draft), table_of(ref)
     store.update(table, ref.id, fingerprint=fingerprint(admitted), **_content(admitted))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref])

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from git_mem.adoption.settling import landings
+from git_mem.adoption.apply import landings
 from git_mem.model import Adoption, Memory, Ref
 from git_mem.store import ledger, lines, projects, reading, registers, writing
+from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
-from git_mem.store.twins import mirrored_commit
-from git_mem.sync import records
-from git_mem.sync.records import ADOPTED, ARCHIVED, DROPPED, POINTERS, SUPERSEDED
+from git_mem.sync import record_format
+from git_mem.sync.record_format import ADOPTED, ARCHIVED, DROPPED, POINTERS, SUPERSEDED
 from git_mem.workspace import Workspace
 
 _WITHDRAWN = Adoption(how="withdrawn by a teammate", evidence="sync")
@@ -35,8 +35,8 @@ def _values(memory: Memory, successors: Mapping[int, str]) -> dict[str, str]:
         SUPERSEDED: successors.get(memory.superseded_by or 0, ""),
     }
     if memory.line_id:
-        found[ADOPTED] = records.adoption_value(memory.adoption)
-    elif mirrored_commit(memory):
+        found[ADOPTED] = record_format.adoption_value(memory.adoption)
+    elif commit_of(memory):
         found[DROPPED] = "" if memory.dropped is None else "true"
     return found
 
@@ -50,7 +50,7 @@ def current(register: Register | None, value: str) -> State | None:
     if register is None:
         return State(1, value) if value else None
     if was_changed_here(register, value):
-        return State(min(register.state.version + 1, records.LAST_VERSION), value)
+        return State(min(register.state.version + 1, record_format.LAST_VERSION), value)
     return register.state
 
 
@@ -85,7 +85,7 @@ def _adopted_alike(memory: Memory, kind: str, value: str) -> bool:
     """A clone that saw the same merge keeps its own evidence, and so can still see a revert."""
     if kind != ADOPTED or not value or not memory.adoption or not memory.adoption.commit:
         return False
-    return memory.adoption.commit == records.adoption_of(value).commit
+    return memory.adoption.commit == record_format.adoption_of(value).commit
 
 
 def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: int | None) -> None:
@@ -100,7 +100,7 @@ def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: 
         successor = found[0].id if found else None
         writing.mark(store, [ref for ref in refs if ref not in found], superseded_by=successor)
     elif value:
-        ledger.adopt(store, refs, workspace.project, line_id, records.adoption_of(value))
+        ledger.adopt(store, refs, workspace.project, line_id, record_format.adoption_of(value))
     elif line_id:
         ledger.withdraw(store, refs, line_id, _WITHDRAWN)
         # Like `adopt --undo`, it outranks the evidence that this store has.

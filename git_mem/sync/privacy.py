@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from git_mem.capture import wording
-from git_mem.capture.filing import is_captured
+from git_mem.capture.save_turn import is_captured
 from git_mem.model import SUMMARY, Memory
-from git_mem.sync import records
+from git_mem.sync import record_format
 
 
 def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) -> Memory:
@@ -26,9 +26,9 @@ def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) 
         title=_title(memory),
         subtitle="" if is_captured(memory) else memory.subtitle,
         request="",
-        files_read=tuple(filter(records.is_inside, memory.files_read)),
-        files_modified=tuple(filter(records.is_inside, memory.files_modified)),
-        commit=memory.commit if records.COMMIT.fullmatch(memory.commit or "") else None,
+        files_read=tuple(filter(record_format.is_inside, memory.files_read)),
+        files_modified=tuple(filter(record_format.is_inside, memory.files_modified)),
+        commit=memory.commit if record_format.COMMIT.fullmatch(memory.commit or "") else None,
         author=memory.author or author,
     )
 
@@ -68,7 +68,7 @@ def _is_spliced(title: str, prompt: str, outcome: str) -> bool:
 
 def _title_from_the_outcome(memory: Memory) -> str:
     outcome = wording.gist(memory.completed or memory.learned or memory.narrative)
-    if not outcome and memory.files_modified and records.is_inside(memory.files_modified[0]):
+    if not outcome and memory.files_modified and record_format.is_inside(memory.files_modified[0]):
         outcome = f"Changed {memory.files_modified[0]}"
     return wording.headline(outcome) or f"Untitled {memory.type}"
 

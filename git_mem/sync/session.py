@@ -7,22 +7,22 @@ from contextlib import ExitStack, contextmanager
 
 from filelock import FileLock, Timeout
 
-from git_mem import aftermath
+from git_mem import after_change
 from git_mem.adoption.reconcile import reconcile_fully
-from git_mem.adoption.sight import Sight
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import MemError, NotFoundError
 from git_mem.git import remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import HEADS
 from git_mem.git.transport import Remote, RemoteError
 from git_mem.store import registers
-from git_mem.store.admission import digest
-from git_mem.store.channels import Channel
-from git_mem.sync import fetching, layout, outgoing, records, rewriting
-from git_mem.sync.outgoing import Parcel
-from git_mem.sync.publicity import RemoteTrunk
-from git_mem.sync.receiving import Receiver
-from git_mem.sync.report import Report
+from git_mem.store.remote_state import RemoteState
+from git_mem.store.validation import digest
+from git_mem.sync import fetch, record_format, ref_format, rewrite_ref, send
+from git_mem.sync.receive import Receiver
+from git_mem.sync.remote_trunk import RemoteTrunk
+from git_mem.sync.result import SyncResult
+from git_mem.sync.send import Outgoing
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
@@ -39,8 +39,8 @@ def sync(
     pull_only: bool = False,
     rewrite: bool = False,
     attended: bool = False,
-    before_first_push: Callable[[str, Parcel], None] = lambda remote, parcel: None,
-) -> Report:
+    before_first_push: Callable[[str, Outgoing], None] = lambda remote, outgoing: None,
+) -> SyncResult:
     """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent.
 
     `attended` says that someone is at a terminal, so that git may ask for credentials.
@@ -51,7 +51,7 @@ def sync(
         session = _Session(workspace, Remote(name, workspace.settings, cache, attended), address)
         try:
             if dry_run:
-                return session.rehearse(pull_only=pull_only, rewrite=rewrite)
+                return session.dry_run(pull_only=pull_only, rewrite=rewrite)
             return session.run(before_first_push, pull_only=pull_only, rewrite=rewrite)
         except RemoteError as error:
             advice = (
@@ -82,7 +82,7 @@ def _alone(home: str) -> Iterator[None]:
 @contextmanager
 def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[ObjectCache]:
     repo = workspace.repo
-    name = digest(layout.own_ref(workspace) + address)[:16]
+    name = digest(ref_format.own_ref(workspace) + address)[:16]
     folder = os.path.join(repo.common_dir, _CACHE_FOLDER, name)
     if dry_run:
         with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
@@ -94,82 +94,87 @@ def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[Obj
 class _Session:
     def __init__(self, workspace: Workspace, remote: Remote, address: str) -> None:
         self._workspace, self._remote, self._address = workspace, remote, address
-        self._store, self._ref = workspace.store, layout.own_ref(workspace)
-        self._channel = Channel.find(self._store, workspace.project, address)
+        self._store, self._ref = workspace.store, ref_format.own_ref(workspace)
+        self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
         self._has_garbage = False
 
-    def rehearse(self, *, pull_only: bool, rewrite: bool) -> Report:
-        delivery = self._fetch()
+    def dry_run(self, *, pull_only: bool, rewrite: bool) -> SyncResult:
+        fetched = self._fetch()
         with self._store.transaction(dry_run=True):
-            sight, receiver = self._begin()
-            receiver.receive(delivery)
-            parcel = Parcel() if pull_only else self._pack(sight)
-            return self._report(receiver, parcel, self._own_refs() if rewrite else [])
+            snapshot, receiver = self._begin()
+            receiver.receive(fetched)
+            outgoing = Outgoing() if pull_only else self._pack(snapshot)
+            return self._report(receiver, outgoing, self._own_refs() if rewrite else [])
 
     def run(
-        self, before_first_push: Callable[[str, Parcel], None], *, pull_only: bool, rewrite: bool
-    ) -> Report:
-        sight, receiver = self._begin()
+        self, before_first_push: Callable[[str, Outgoing], None], *, pull_only: bool, rewrite: bool
+    ) -> SyncResult:
+        snapshot, receiver = self._begin()
         try:
             if pull_only:
                 receiver.receive(self._fetch())
-                parcel = Parcel()
+                outgoing = Outgoing()
             else:
-                parcel = self._exchange(sight, receiver, before_first_push)
+                outgoing = self._exchange(snapshot, receiver, before_first_push)
             rewritten = self._rewrite(receiver) if rewrite else []
         finally:
             if receiver.tally:
-                aftermath.after_change(self._workspace)
+                after_change.after_change(self._workspace)
         if self._has_garbage or self._remote.cache.is_cluttered:
-            self._remote.cache.keep_only(f.tip for f in self._channel.feeds().values() if f.tip)
-        return self._report(receiver, parcel, rewritten)
+            self._remote.cache.keep_only(f.tip for f in self._state.writer_refs().values() if f.tip)
+        return self._report(receiver, outgoing, rewritten)
 
-    def _begin(self) -> tuple[Sight, Receiver]:
-        sight, _ = reconcile_fully(self._workspace)
-        self._channel = Channel.open(self._store, self._workspace.project, self._address)
-        return sight, Receiver(self._workspace, self._channel, self._remote)
+    def _begin(self) -> tuple[RefSnapshot, Receiver]:
+        snapshot, _ = reconcile_fully(self._workspace)
+        self._state = RemoteState.open(self._store, self._workspace.project, self._address)
+        return snapshot, Receiver(self._workspace, self._state, self._remote)
 
-    def _fetch(self) -> fetching.Delivery:
-        self._listed = self._remote.refs(f"{layout.NAMESPACE}*", f"{HEADS}*")
-        writers = {r: tip for r, tip in self._listed.items() if r.startswith(layout.NAMESPACE)}
-        delivery = fetching.fetch(self._remote, writers, self._channel.feeds(), self._own_refs())
-        self._has_garbage |= bool(delivery.lost)
-        return delivery
+    def _fetch(self) -> fetch.Fetched:
+        self._listed = self._remote.refs(f"{ref_format.NAMESPACE}*", f"{HEADS}*")
+        writers = {r: tip for r, tip in self._listed.items() if r.startswith(ref_format.NAMESPACE)}
+        fetched = fetch.fetch(self._remote, writers, self._state.writer_refs(), self._own_refs())
+        self._has_garbage |= bool(fetched.lost)
+        return fetched
 
-    def _pack(self, sight: Sight) -> Parcel:
-        trunk = RemoteTrunk(self._remote.cache, sight, self._remote.name, self._listed)
-        return outgoing.pack(self._workspace, self._channel, trunk)
+    def _pack(self, snapshot: RefSnapshot) -> Outgoing:
+        trunk = RemoteTrunk(self._remote.cache, snapshot, self._remote.name, self._listed)
+        return send.pack(self._workspace, self._state, trunk)
 
     def _exchange(
-        self, sight: Sight, receiver: Receiver, before_first_push: Callable[[str, Parcel], None]
-    ) -> Parcel:
+        self,
+        snapshot: RefSnapshot,
+        receiver: Receiver,
+        before_first_push: Callable[[str, Outgoing], None],
+    ) -> Outgoing:
         """A cloned machine has the same ref as its original, so a push may have to follow one."""
         for _ in range(_ATTEMPTS):
-            delivery = self._fetch()
-            receiver.receive(delivery)
-            parcel = self._pack(sight)
-            if parcel.records and not self._channel.has_pushed:
-                before_first_push(self._remote.name, parcel)
-            if not parcel.records or self._push(parcel, afresh=self._ref in delivery.ruined):
+            fetched = self._fetch()
+            receiver.receive(fetched)
+            outgoing = self._pack(snapshot)
+            if outgoing.records and not self._state.has_pushed:
+                before_first_push(self._remote.name, outgoing)
+            if not outgoing.records or self._push(outgoing, afresh=self._ref in fetched.ruined):
                 with self._store.transaction():
-                    self._channel.dequeue(parcel.done)
-                return parcel
+                    self._state.dequeue(outgoing.done)
+                return outgoing
         raise RemoteError(f"{self._ref} keeps moving on the remote {self._remote.name}")
 
-    def _push(self, parcel: Parcel, *, afresh: bool) -> bool:
+    def _push(self, outgoing: Outgoing, *, afresh: bool) -> bool:
         """Returns False if the ref has moved since it was listed."""
-        store, channel, expected = self._store, self._channel, self._listed.get(self._ref)
+        store, remote_state, expected = self._store, self._state, self._listed.get(self._ref)
         if expected and not self._remote.cache.holds([expected]):
             raise MemError(
                 f"cannot add to {self._ref}, which could not be fetched; if that persists, run "
                 f"`git push {self._remote.name} :{self._ref}`, and the next sync makes it anew"
             )
-        rows = map(records.encode, parcel.records)
-        tip = layout.write(self._workspace, self._remote.cache, rows, None if afresh else expected)
+        rows = map(record_format.encode, outgoing.records)
+        tip = ref_format.write(
+            self._workspace, self._remote.cache, rows, None if afresh else expected
+        )
         # First, since a push that seems to fail may have arrived: no version is ever used twice.
         with store.transaction():
-            registers.save(store, channel.project, parcel.registers)
+            registers.save(store, remote_state.project, outgoing.registers)
         try:
             self._remote.push(self._ref, tip, expected)
         except RemoteError:
@@ -178,37 +183,48 @@ class _Session:
             return False
         self._listed[self._ref] = tip
         with store.transaction():
-            channel.note_writing(self._ref)
-            channel.note_held(self._ref, map(records.state_of, parcel.records))
-            channel.note_read(self._ref, tip)
+            remote_state.note_writing(self._ref)
+            remote_state.note_held(self._ref, map(record_format.state_of, outgoing.records))
+            remote_state.note_read(self._ref, tip)
         return True
 
     def _own_refs(self) -> list[str]:
         """This writer's, and those that the store wrote from other clones."""
-        own = {self._ref, *(feed.ref for feed in self._channel.feeds().values() if feed.own)}
+        own = {
+            self._ref,
+            *(
+                writer_ref.ref
+                for writer_ref in self._state.writer_refs().values()
+                if writer_ref.own
+            ),
+        }
         return sorted(own & self._listed.keys())
 
     def _rewrite(self, receiver: Receiver) -> list[str]:
-        cache, feeds = self._remote.cache, self._channel.feeds()
-        refs = [r for r in self._own_refs() if r in feeds and feeds[r].tip == self._listed[r]]
+        cache, writer_refs = self._remote.cache, self._state.writer_refs()
+        refs = [
+            r
+            for r in self._own_refs()
+            if r in writer_refs and writer_refs[r].tip == self._listed[r]
+        ]
         for ref in refs:
-            rows = rewriting.kept_lines(self._channel, cache, self._listed[ref])
-            tip = layout.write(self._workspace, cache, rows, None)
+            rows = rewrite_ref.kept_lines(self._state, cache, self._listed[ref])
+            tip = ref_format.write(self._workspace, cache, rows, None)
             self._remote.push(ref, tip, self._listed[ref])
         self._has_garbage = True
         receiver.receive(self._fetch())
         return refs
 
-    def _report(self, receiver: Receiver, parcel: Parcel, rewritten: list[str]) -> Report:
-        holding = self._channel.refs_holding_forgotten(records.MEMORY) if rewritten else []
-        return Report(
+    def _report(self, receiver: Receiver, outgoing: Outgoing, rewritten: list[str]) -> SyncResult:
+        holding = self._state.refs_holding_forgotten(record_format.MEMORY) if rewritten else []
+        return SyncResult(
             remote=self._remote.name,
             ref=self._ref,
-            dry_run=self._store.rehearsing,
+            dry_run=self._store.is_dry_run,
             received=receiver.tally,
-            sent=parcel.tally,
-            outgoing=parcel.memories,
-            waiting=parcel.waiting,
+            sent=outgoing.tally,
+            outgoing=outgoing.memories,
+            waiting=outgoing.waiting,
             skipped=receiver.skipped,
             rewritten=rewritten,
             still_holding=[ref for ref in holding if ref not in rewritten],

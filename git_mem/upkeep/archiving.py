@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from git_mem import aftermath, dates
+from git_mem import after_change, dates
 from git_mem.model import Memory, Ref
 from git_mem.store import reading, writing
 from git_mem.view import View
@@ -20,7 +20,7 @@ def archive(view: View, refs: Iterable[Ref], *, undo: bool = False) -> list[Memo
             shown = [memory.ref for memory in memories if not memory.archived_at]
             writing.mark(store, shown, archived_at=dates.now())
     if view.workspace:
-        aftermath.after_change(view.workspace)
+        after_change.after_change(view.workspace)
     return view.get(chosen)
 
 

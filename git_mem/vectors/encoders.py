@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from git_mem.vectors import models
-from git_mem.vectors.models import Model, ModelError
+from git_mem.vectors.models import EmbeddingModel, ModelError
 
 Vectors = NDArray[np.float32]
 
@@ -27,7 +27,7 @@ class Encoder(Protocol):
 
 
 @functools.lru_cache(maxsize=2)
-def load(model: Model, *, bulk: bool = False) -> Encoder:
+def load(model: EmbeddingModel, *, bulk: bool = False) -> Encoder:
     """The model, kept warm. For `bulk` work it is tuned for speed, and downloaded if need be."""
     if problem := model.missing_extra:
         raise ModelError(problem)
@@ -120,7 +120,7 @@ def default_session(*, bulk: bool) -> Any:
 class _Chosen:
     """Any model that sentence-transformers can load, on the best device that it finds."""
 
-    def __init__(self, model: Model, *, may_download: bool) -> None:
+    def __init__(self, model: EmbeddingModel, *, may_download: bool) -> None:
         models.quieten_hub()
         from sentence_transformers import SentenceTransformer
 

@@ -17,8 +17,8 @@ from git_mem.redact import redact
 from git_mem.store import embeddings, reading, segments
 from git_mem.store.database import Store
 from git_mem.store.embeddings import ModelRecord
-from git_mem.vectors import chunks, files
-from git_mem.vectors.models import Model, ModelError
+from git_mem.vectors import chunks, segment_files
+from git_mem.vectors.models import EmbeddingModel, ModelError
 
 if TYPE_CHECKING:
     from git_mem.vectors.encoders import Encoder
@@ -40,7 +40,7 @@ class Health:
 
 def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
-    model = Model.of(settings)
+    model = EmbeddingModel.of(settings)
     record = embeddings.model(store, model.key)
     trouble = record.problem or _damage(store, record) if record else None
     embedded, waiting = embeddings.tally(store, record.id if record else None)
@@ -49,7 +49,7 @@ def health(store: Store, settings: Settings) -> Health:
 
 def announce(store: Store, settings: Settings) -> None:
     """Tell the user, once, of a download to come. The worker begins none before this."""
-    model = Model.of(settings)
+    model = EmbeddingModel.of(settings)
     if embeddings.model(store, model.key) or model.missing_extra:
         return
     if embeddings.enrol(store, model.key) and not model.downloaded:
@@ -58,7 +58,7 @@ def announce(store: Store, settings: Settings) -> None:
 
 def may_proceed(store: Store, settings: Settings) -> bool:
     """Whether work that nobody asked for may use the model. After a failure, it waits an hour."""
-    model = Model.of(settings)
+    model = EmbeddingModel.of(settings)
     if not settings.flag("semantic") or model.missing_extra:
         return False
     record = embeddings.model(store, model.key)
@@ -80,7 +80,7 @@ def catch_up(
     failed is tried again at once.
     """
     attended = seconds is None
-    files.repair(store, thorough=attended)
+    segment_files.repair(store, thorough=attended)
     if not (settings.flag("semantic") if attended else may_proceed(store, settings)):
         return True
     model, record = _enrolled(store, settings)
@@ -94,9 +94,9 @@ def catch_up(
             if advance:
                 advance(done, len(waiting))
             _embed(store, record.id, encoder, waiting[done : done + _PAGE])
-            if segments.loose(store, record.id) >= files.SEGMENT_MEMORIES:
-                files.seal(store, record.id)
-    files.seal(store, record.id)
+            if segments.loose(store, record.id) >= segment_files.SEGMENT_MEMORIES:
+                segment_files.seal(store, record.id)
+    segment_files.seal(store, record.id)
     return True
 
 
@@ -113,7 +113,7 @@ def erase(store: Store, refs: Sequence[Ref]) -> None:
     """Take forgotten memories out of every model's index."""
     # Deleting them marked the segments that held their vectors, past or present, as outdated.
     if refs:
-        files.repair(store)
+        segment_files.repair(store)
 
 
 def check_fit(store: Store, model_id: int, dimensions: int) -> None:
@@ -123,20 +123,20 @@ def check_fit(store: Store, model_id: int, dimensions: int) -> None:
 
 
 def _damage(store: Store, record: ModelRecord) -> str | None:
-    if all(files.is_whole(store, segment) for segment in segments.every(store, record.id)):
+    if all(segment_files.is_whole(store, segment) for segment in segments.every(store, record.id)):
         return None
     return "a file of the vector index is damaged or missing; run `git mem index`"
 
 
-def _enrolled(store: Store, settings: Settings) -> tuple[Model, ModelRecord]:
-    model = Model.of(settings)
+def _enrolled(store: Store, settings: Settings) -> tuple[EmbeddingModel, ModelRecord]:
+    model = EmbeddingModel.of(settings)
     announce(store, settings)
     if record := embeddings.model(store, model.key):
         return model, record
     raise ModelError(model.missing_extra)
 
 
-def _load(store: Store, model: Model, record: ModelRecord) -> Encoder:
+def _load(store: Store, model: EmbeddingModel, record: ModelRecord) -> Encoder:
     from git_mem.vectors import encoders
 
     try:

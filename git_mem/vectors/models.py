@@ -20,13 +20,13 @@ class ModelError(MemError):
 
 
 @dataclass(frozen=True)
-class Model:
+class EmbeddingModel:
     """The default model, or with `chosen`, a sentence-transformers name or folder."""
 
     chosen: str = ""
 
     @classmethod
-    def of(cls, settings: Settings) -> "Model":
+    def of(cls, settings: Settings) -> "EmbeddingModel":
         return cls(os.path.expanduser(settings.text("model").strip()))
 
     @property

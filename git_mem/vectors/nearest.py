@@ -6,7 +6,7 @@ import numpy as np
 
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
-from git_mem.vectors import files, flat, indexing
+from git_mem.vectors import flat, indexing, segment_files
 from git_mem.vectors.encoders import Vectors
 
 
@@ -35,7 +35,9 @@ def _indexes(store: Store, model_id: int) -> Iterator[flat.Index]:
     """Each segment's file, and from the database whatever is loose or in a damaged file."""
     unread: list[int | None] = []
     for segment in segments.every(store, model_id):
-        if files.is_whole(store, segment) and (index := flat.mapped(files.path(store, segment))):
+        if segment_files.is_whole(store, segment) and (
+            index := flat.mapped(segment_files.path(store, segment))
+        ):
             yield index
         else:
             unread.append(segment.id)

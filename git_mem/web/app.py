@@ -13,10 +13,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from git_mem.errors import InputError, MemError
-from git_mem.web import branches, figures, memories, pending, replies, stream, threads
+from git_mem.web import branches, figures, memories, pending, responses, stream, threads
 from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
-from git_mem.web.site import Site
+from git_mem.web.viewer_session import ViewerSession
 
 _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`: on Windows it asks the registry, which may call a script plain text.
@@ -35,13 +35,13 @@ _UNTYPED_LISTING = tuple(name for name in _LISTING if name != "type")
 class Endpoint:
     method: str
     path: str
-    handler: Callable[[Site, Parameters], replies.Json]
+    handler: Callable[[ViewerSession, Parameters], responses.Json]
     accepts: tuple[str, ...] = ()
 
-    def route(self, site: Site) -> Route:
+    def route(self, session: ViewerSession) -> Route:
         async def respond(request: Request) -> Response:
             given = _parameters(request, self.accepts)
-            return await threads.run(lambda: replies.data(self.handler(site, given)))
+            return await threads.run(lambda: responses.data(self.handler(session, given)))
 
         return Route(self.path, respond, methods=[self.method])
 
@@ -69,25 +69,25 @@ ENDPOINTS = (
 )
 
 
-def create(site: Site, token: str, stopping: threading.Event) -> ASGIApp:
+def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASGIApp:
     """Open streams end once `stopping` is set."""
 
     async def listen(request: Request) -> Response:
         given = _parameters(request, SCOPE)
-        watch = await threads.run(lambda: stream.Watch(site, given))
-        events = stream.events(site.home, watch, stopping)
+        watch = await threads.run(lambda: stream.ChangePoller(session, given))
+        events = stream.events(session.home, watch, stopping)
         return StreamingResponse(events, media_type="text/event-stream")
 
     def explain(request: Request, error: Exception) -> Response:
         if not isinstance(error, HTTPException):
-            return replies.failure(site.home, error)
+            return responses.failure(session.home, error)
         message = f"there is no route {request.method} {request.scope['path']}"
-        return replies.error(error.status_code, message, error.headers)
+        return responses.error(error.status_code, message, error.headers)
 
     routes = [
         _asset("/", _STATIC / "index.html"),
         *(_asset(f"{ASSETS}/{file.name}", file) for file in _assets()),
-        *(endpoint.route(site) for endpoint in ENDPOINTS),
+        *(endpoint.route(session) for endpoint in ENDPOINTS),
         Route("/stream", listen),
     ]
     handlers = dict.fromkeys((HTTPException, MemError, Exception), explain)

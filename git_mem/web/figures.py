@@ -5,22 +5,22 @@ from dataclasses import replace
 
 from git_mem import __version__
 from git_mem.model import SUMMARY, Filters, Project, Scope
-from git_mem.store import activity, projects, selection
+from git_mem.store import projects, reports, selection
 from git_mem.view import View
 from git_mem.web.parameters import Parameters
-from git_mem.web.replies import Json
-from git_mem.web.site import Site
+from git_mem.web.responses import Json
+from git_mem.web.viewer_session import ViewerSession
 
 
-def health(site: Site, given: Parameters) -> Json:
-    with site.view(given) as view:
+def health(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
         return {"status": "ok", "version": __version__, "project": _name(view)}
 
 
-def stats(site: Site, given: Parameters) -> Json:
+def stats(session: ViewerSession, given: Parameters) -> Json:
     filters = given.filters()
-    with site.view(given) as view:
-        tallies = activity.by_day(
+    with session.view(given) as view:
+        tallies = reports.by_day(
             view.store, view.scope, replace(filters, summaries=not filters.types)
         )
     types: Counter[str] = Counter()
@@ -37,9 +37,9 @@ def stats(site: Site, given: Parameters) -> Json:
     }
 
 
-def every_project(site: Site, given: Parameters) -> Json:
+def every_project(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
-    with site.view(given) as view:
+    with session.view(given) as view:
         chosen = projects.every(view.store)[page.offset :][: page.fetch]
         return page.of([_describe(view, project) for project in chosen])
 

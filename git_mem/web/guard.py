@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from git_mem.web import replies
+from git_mem.web import responses
 
 ASSETS = "/static"  # the page's code, which holds no data; a module's imports cannot carry a token
 
@@ -58,12 +58,12 @@ class Guard:
     def _refusal(self, request: Request) -> Response | None:
         host = request.headers.get("host", "")
         if not _LOOPBACK.fullmatch(host):
-            return replies.error(403, "the Host header must be 127.0.0.1 or localhost")
+            return responses.error(403, "the Host header must be 127.0.0.1 or localhost")
         if request.headers.get("origin") not in (None, f"http://{host}"):
-            return replies.error(403, "the Origin header names another site")
+            return responses.error(403, "the Origin header names another site")
         if request.scope["path"].startswith(f"{ASSETS}/") or self._has_token(request):
             return None
-        return replies.error(
+        return responses.error(
             401,
             "the token is missing or out of date; open the URL that `git mem serve` printed, "
             "or send its token as `Authorization: Bearer TOKEN`",

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from git_mem import dates, text
 from git_mem.errors import InputError
 from git_mem.model import Filters, Ref
-from git_mem.web.replies import Json
+from git_mem.web.responses import Json
 
 SCOPE = ("project", "all", "all_projects", "line")
 FILTERS = ("type", "concept", "file", "since", "until", "retired")

@@ -1,15 +1,15 @@
 """Routes for the queue of agent events, which each clone has one of."""
 
-from git_mem import aftermath, worker
+from git_mem import after_change, worker
 from git_mem.capture import queue
 from git_mem.web.parameters import Parameters
-from git_mem.web.replies import Json
-from git_mem.web.site import Site, workspaces
+from git_mem.web.responses import Json
+from git_mem.web.viewer_session import ViewerSession, workspaces
 
 
-def listed(site: Site, given: Parameters) -> Json:
+def listed(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
-    with site.view(given) as view:
+    with session.view(given) as view:
         queues = [(at, queue.pending(at)) for at in workspaces(view.store, view.project)]
     records = [
         {"project": at.project.name, "path": at.clone.folder} | waiting.as_json()
@@ -18,10 +18,10 @@ def listed(site: Site, given: Parameters) -> Json:
     return page.among(records) | {"events": sum(waiting.events for _, waiting in queues)}
 
 
-def process(site: Site, given: Parameters) -> Json:
+def process(session: ViewerSession, given: Parameters) -> Json:
     """`git mem flush` in each clone. Answers with what is left."""
-    with site.view(given) as view:
+    with session.view(given) as view:
         for workspace in workspaces(view.store, view.project):
             worker.flush(workspace)
-            aftermath.after_change(workspace)
-    return listed(site, given)
+            after_change.after_change(workspace)
+    return listed(session, given)

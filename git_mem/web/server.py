@@ -13,7 +13,7 @@ import uvicorn
 
 from git_mem.errors import InputError
 from git_mem.web import app
-from git_mem.web.site import Site
+from git_mem.web.viewer_session import ViewerSession
 
 _HOST = "127.0.0.1"
 _USER_PORTS = range(24000, 26000)  # below those that systems hand out to outgoing connections
@@ -25,15 +25,15 @@ def default_port() -> int:
     return _USER_PORTS[zlib.crc32(os.fsencode(os.path.expanduser("~"))) % len(_USER_PORTS)]
 
 
-def serve(site: Site, port: int, on_ready: Callable[[str], None]) -> None:
+def serve(session: ViewerSession, port: int, on_ready: Callable[[str], None]) -> None:
     """Calls `on_ready` with the URL, token included. Returns after Ctrl-C or SIGTERM."""
     # Every repository is read through this one store, and the folder may be removed meanwhile.
-    os.environ["GIT_MEM_HOME"] = site.home
-    os.chdir(site.home)
+    os.environ["GIT_MEM_HOME"] = session.home
+    os.chdir(session.home)
     token = secrets.token_hex(24)
     with _listen(port) as listener:
         url = f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}"
-        _Server(site, token, lambda: on_ready(url)).run([listener])
+        _ViewerServer(session, token, lambda: on_ready(url)).run([listener])
 
 
 def _listen(port: int) -> socket.socket:
@@ -45,11 +45,11 @@ def _listen(port: int) -> socket.socket:
         raise InputError(f"port {port} {cause}; choose another with --port, or --port 0") from None
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, site: Site, token: str, on_ready: Callable[[], None]) -> None:
+class _ViewerServer(uvicorn.Server):
+    def __init__(self, session: ViewerSession, token: str, on_ready: Callable[[], None]) -> None:
         self._on_ready, self._stopping = on_ready, threading.Event()
         config = uvicorn.Config(
-            app.create(site, token, self._stopping),
+            app.create(session, token, self._stopping),
             lifespan="off",
             ws="none",
             proxy_headers=False,

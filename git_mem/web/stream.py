@@ -10,19 +10,19 @@ from git_mem.model import Filters, Memory, Ref
 from git_mem.store.database import Store
 from git_mem.web import threads
 from git_mem.web.parameters import Parameters
-from git_mem.web.replies import Json
-from git_mem.web.site import Site, stamps
+from git_mem.web.responses import Json
+from git_mem.web.viewer_session import ViewerSession, stamps
 
 _TICK_SECONDS = 0.3
 _WATCHED = 200  # the newest memories, whose records are sent when they change
 
 
-class Watch:
+class ChangePoller:
     """One listener's look-out. While nothing changes, a look starts no git and reads no memory."""
 
-    def __init__(self, site: Site, given: Parameters) -> None:
-        self._site, self._given = site, given
-        self._store = Store(site.home)
+    def __init__(self, session: ViewerSession, given: Parameters) -> None:
+        self._session, self._given = session, given
+        self._store = Store(session.home)
         self._in_use = threading.Lock()
         try:
             self._stamps = stamps(self._store)
@@ -51,12 +51,12 @@ class Watch:
             self._store.close()
 
     def _read(self) -> dict[Ref, Memory]:
-        with self._site.view(self._given) as view:
+        with self._session.view(self._given) as view:
             newest = view.recent(Filters(summaries=True, retired=True), _WATCHED)
         return {memory.ref: memory for memory in newest}
 
 
-async def events(home: str, watch: Watch, stopping: threading.Event) -> AsyncIterator[str]:
+async def events(home: str, watch: ChangePoller, stopping: threading.Event) -> AsyncIterator[str]:
     try:
         yield _event("ready", {})
         while not stopping.is_set():

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from git_mem.errors import GitError
 from git_mem.workspace import Workspace
-from git_mem.worktrees import making, removing, usage
-from git_mem.worktrees.yard import Yard
+from git_mem.worktrees import creation, in_use, removal
+from git_mem.worktrees.folder import WorktreeFolder
 
 __all__ = ["Lease", "temporary"]
 
@@ -35,19 +35,19 @@ def temporary(
     """A new worktree of the repository around `folder`, removed afterwards unless it holds work."""
     workspace = Workspace.open(folder)
     with closing(workspace.store):
-        yard = Yard.of(workspace)
+        worktree_folder = WorktreeFolder.of(workspace)
         # Held from its making until it is in use, so that no prune comes between.
-        with yard.lock:
-            made = making.add(workspace, yard, name, base=base, sparse=sparse, pr=pr)
-            claim = usage.claim(made.path)
+        with worktree_folder.lock:
+            made = creation.add(workspace, worktree_folder, name, base=base, sparse=sparse, pr=pr)
+            claim = in_use.claim(made.path)
         lease = Lease(made.name, made.path, made.branch)
         try:
             yield lease
         finally:
-            with yard.lock:
+            with worktree_folder.lock:
                 claim.release()
                 try:
-                    if decision := removing.give_back(yard, made):
+                    if decision := removal.give_back(worktree_folder, made):
                         lease.kept, lease.memories = decision.kept, decision.worktree.memories
                         lease.branch = decision.worktree.branch or lease.branch
                 except GitError as error:

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from git_mem import dates
-from git_mem.capture import intake, spool, transcripts
+from git_mem.capture import transcripts
+from git_mem.capture.in_hook import intake, spool
 from git_mem.cli import backfill
 from git_mem.view import View
 from tests.capture.agent import RECORDINGS, memories, on_disk, recorded, replay, titles

@@ -6,8 +6,8 @@ import pytest
 
 from git_mem import api
 from git_mem.errors import MemError
-from git_mem.exchange import claude_mem
-from git_mem.exchange.foreign_paths import relative
+from git_mem.exchange.claude_mem import importer
+from git_mem.exchange.claude_mem.foreign_paths import relative
 from git_mem.model import Ref
 from git_mem.store import projects, reading
 from git_mem.view import View
@@ -21,7 +21,7 @@ def store():
 
 
 def load(store, path):
-    claude_mem.load(store, None, path and str(path))
+    importer.load(store, None, path and str(path))
     return list(reading.everything(store, None))
 
 

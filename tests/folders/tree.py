@@ -1,7 +1,7 @@
 """A worktree whose memories are written in this process, which is much quicker."""
 
 from git_mem import api
-from git_mem.folders import lifecycle
+from git_mem.folders import switch_mode
 from git_mem.folders.refresh import refresh
 from git_mem.model import Draft
 from git_mem.view import View
@@ -19,7 +19,7 @@ class Tree(Repo):
         return Workspace.open(str(self.path))
 
     def turn(self, mode):
-        lifecycle.enable(self.workspace, mode)
+        switch_mode.enable(self.workspace, mode)
         return self
 
     def note(self, title, *files, **fields):

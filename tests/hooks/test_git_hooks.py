@@ -21,5 +21,5 @@ def test_no_hook_imports_a_heavy_library(repo):
     said = "".join(repo.run("git", *step.split(), env=profiled).stderr for step in steps)
     imported = set(re.findall(r"\| +([\w.]+)$", said, re.MULTILINE))
     assert "adopted 1 memory" in said
-    assert "git_mem.adoption.judging" in imported
+    assert "git_mem.adoption.detect" in imported
     assert not HEAVY & imported

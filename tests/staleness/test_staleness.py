@@ -1,8 +1,7 @@
 import pytest
 
 from git_mem import api
-from git_mem.adoption.hindsight import mark_stale
-from git_mem.adoption.mining import mine
+from git_mem.adoption.past_commits import mark_stale, record_history
 from git_mem.git import process
 from git_mem.model import Draft, Filters
 from git_mem.view import View
@@ -176,7 +175,7 @@ def test_mined_and_imported_memories_are_judged_by_the_past(tmp_path):
     shop.change("mv", "moved.py", "here.py")
     shop.commit("redone.py", lines("anew"), "Redo")
     workspace = Workspace.enrol(str(shop.path))
-    mine(workspace)
+    record_history(workspace)
     mark_stale(workspace)
     shop.load(*({"title": name, "files_read": [f"{name}.py"]} for name in ("gone", "moved", "x")))
     assert shop.stale().keys() == {"Add gone", "Add redone", "gone"}

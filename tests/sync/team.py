@@ -6,7 +6,7 @@ import subprocess
 from git_mem import api
 from git_mem.exchange import importing, jsonl
 from git_mem.model import Draft, Filters
-from git_mem.sync import layout, session
+from git_mem.sync import ref_format, session
 from git_mem.upkeep import archiving
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -31,7 +31,7 @@ class Mate(Repo):
 
     @property
     def ref(self):
-        return layout.own_ref(self.workspace)
+        return ref_format.own_ref(self.workspace)
 
     def view(self):
         return View.open(str(self.path))
@@ -85,7 +85,7 @@ class Hub(Repo):
     """The bare remote."""
 
     def writers(self):
-        return self.git("for-each-ref", "--format=%(refname)", layout.NAMESPACE).split()
+        return self.git("for-each-ref", "--format=%(refname)", ref_format.NAMESPACE).split()
 
     def history(self):
         """All the text that the writers' refs have ever held."""

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from git_mem.sync.report import Tally
+from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, sync_all
 
 ACTIONS = {
@@ -57,6 +57,6 @@ def test_three_clones_converge_after_random_changes_and_syncs(hub, seed):
     sync_all(*team, *team)
     team.append(Mate.join(hub, "newcomer"))
 
-    assert [mate.sync().sent for mate in team] == [Tally()] * 4
+    assert [mate.sync().sent for mate in team] == [SyncCounts()] * 4
     assert [picture(mate) for mate in team] == [picture(team[0])] * 4
     assert [row[0] for row in picture(team[0])] == sorted(living)

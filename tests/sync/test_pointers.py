@@ -2,7 +2,7 @@
 
 from git_mem.model import Draft
 from git_mem.store import writing
-from git_mem.sync.report import Tally
+from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, record, sync_all
 
 
@@ -79,10 +79,10 @@ def test_pointers_may_arrive_before_what_they_name(hub, ana):
     hub.publish({"record": "superseded", "uid": "old", "version": 1, "value": "new"})
     ana.sync()
     hub.publish(record("old"), ref="refs/git-mem/v1/second")
-    assert ana.sync().sent == Tally()
+    assert ana.sync().sent == SyncCounts()
     assert ana.sees() == ["old"]
     hub.publish(record("new"), ref="refs/git-mem/v1/third")
-    assert ana.sync().sent == Tally()
+    assert ana.sync().sent == SyncCounts()
     assert ana.sees() == ["new"]
 
 
@@ -104,5 +104,5 @@ def test_a_summary_is_revised_as_its_conversation_goes_on(hub, ana, ben):
     assert ben.sees() == ["Later"]
 
     cy = Mate.join(hub, "cy")
-    assert cy.sync().sent == Tally()
+    assert cy.sync().sent == SyncCounts()
     assert cy.sees() == ["Later"]

@@ -14,7 +14,7 @@ import pytest
 from git_mem.errors import MemError
 from git_mem.git import object_cache, transport
 from git_mem.git.transport import RemoteError
-from git_mem.sync.report import Tally
+from git_mem.sync.result import SyncCounts
 from tests.sandbox import Repo
 from tests.sync.team import Hub, Mate, record, sync_all
 
@@ -64,7 +64,7 @@ def test_even_a_mirror_push_sends_nothing_and_what_it_deletes_heals(hub, ana, be
     cy = Mate.join(hub, "cy")
     sync_all(ana, cy)
     assert cy.sees() == ["mine", "theirs"]
-    assert ben.sync().sent == Tally()
+    assert ben.sync().sent == SyncCounts()
 
 
 @pytest.mark.parametrize("target", ["{ref}~", "main", "main^{{tree}}"])
@@ -90,7 +90,7 @@ def test_a_dry_run_tells_all_and_changes_nothing(hub, ana, ben):
     plan = ana.sync(dry_run=True, rewrite=True)
     assert (dump(ana), files_of(ana.path), files_of(hub.path)) == before
     done = ana.sync()
-    assert plan.received == done.received == Tally(memories=1, forgotten=1)
+    assert plan.received == done.received == SyncCounts(memories=1, forgotten=1)
     assert plan.outgoing == done.outgoing != []
 
 
@@ -116,9 +116,9 @@ def test_clones_of_one_store_and_copies_of_a_clone_are_separate_writers(tmp_path
     copy.git("config", "mem.store", tmp_path / "copy.store")
     for number, mate in enumerate((ana, second, copy, ana)):
         mate.note(f"note {number}")
-        assert mate.sync().sent == Tally(memories=1)
+        assert mate.sync().sent == SyncCounts(memories=1)
     assert len(hub.writers()) == 3
-    assert ben.sync().received == Tally(memories=4)
+    assert ben.sync().received == SyncCounts(memories=4)
 
 
 def test_a_push_follows_one_that_a_cloned_machine_made_to_the_same_ref(hub, ana, ben):
@@ -140,7 +140,7 @@ def test_my_own_ref_is_never_overwritten_unread(hub, ana):
     with pytest.raises(MemError, match=f"git push origin :{ana.ref}"):
         ana.sync()
     ana.git("push", "-q", "origin", f":{ana.ref}")
-    assert ana.sync().sent == Tally(memories=1)
+    assert ana.sync().sent == SyncCounts(memories=1)
 
 
 def test_a_refused_push_keeps_what_arrived_and_is_sent_next_time(hub, ana, ben):
@@ -153,7 +153,7 @@ def test_a_refused_push_keeps_what_arrived_and_is_sent_next_time(hub, ana, ben):
         ana.sync()
     assert ana.sees() == ["mine", "theirs"]
     hook.unlink()
-    assert ana.sync().sent == Tally(memories=1)
+    assert ana.sync().sent == SyncCounts(memories=1)
 
 
 def test_a_silent_remote_is_given_up_on(monkeypatch, ana):
@@ -171,7 +171,7 @@ def test_the_cache_is_tidied_and_may_be_deleted(monkeypatch, ana, ben):
     for mate in (ana, ben):
         shutil.rmtree(mate.path / ".git" / "git-mem-sync")
     ana.note("second")
-    assert ana.sync().sent == ben.sync().received == Tally(memories=1)
+    assert ana.sync().sent == ben.sync().received == SyncCounts(memories=1)
 
 
 @pytest.mark.parametrize("option", ["--depth=1", "--filter=blob:none"])

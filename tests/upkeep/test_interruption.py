@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from git_mem.exchange import claude_mem
+from git_mem.exchange.claude_mem import importer
 from git_mem.view import View
 from tests.exchange.claude_mem_databases import create, observation
 from tests.sandbox import sql
@@ -69,7 +69,7 @@ def test_a_killed_import_imports_nothing_and_can_be_run_again(old, moment):
 
 @pytest.mark.parametrize("moment", [("UPDATE projects", 2), ("COMMIT", 1)])
 def test_a_killed_migration_or_undo_changes_nothing_and_can_be_run_again(old, moment):
-    claude_mem.load(View.open(all_projects=True).store, None, str(old), keep_names=True)
+    importer.load(View.open(all_projects=True).store, None, str(old), keep_names=True)
     killed_at(*moment, "migrate-names", "--yes")
     assert sql("SELECT name FROM projects WHERE alias_of IS NULL") == [("a_b",), ("shop",)]
     killed_at(*moment, "migrate-names", "--yes", "--undo")

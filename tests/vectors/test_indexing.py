@@ -8,7 +8,7 @@ import pytest
 from git_mem.model import Draft, Ref
 from git_mem.store import writing
 from git_mem.vectors import encoders, indexing
-from git_mem.vectors.models import Model, ModelError
+from git_mem.vectors.models import EmbeddingModel, ModelError
 from tests.sandbox import sql
 
 LOGIN = "Login fails when the auth token expires"
@@ -92,7 +92,7 @@ def test_forgetting_leaves_no_vector_in_any_file_not_even_an_earlier_one(library
 def test_what_is_forgotten_or_rewritten_while_the_model_runs_is_not_saved(library, monkeypatch):
     forgotten, rewritten = library.add(LOGIN), library.add("Old text")
     library.add("Kept")
-    encoder = encoders.load(Model(), bulk=True)
+    encoder = encoders.load(EmbeddingModel(), bulk=True)
     embed = encoder.documents
 
     def interrupted(texts):

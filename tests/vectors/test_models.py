@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from git_mem.vectors import encoders, indexing, models
-from git_mem.vectors.models import Model, ModelError
+from git_mem.vectors.models import EmbeddingModel, ModelError
 from tests.sandbox import sql
 
 LOGIN = "Login fails when the auth token expires"
@@ -109,8 +109,8 @@ def test_the_default_vectors_agree_with_sentence_transformers():
         "The cart is kept in a cookie. " * 20 + "Shipping is added after tax. " * 60,
     ]
     reference = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(texts)
-    in_bulk = encoders.load(Model(), bulk=True).documents(texts)
-    singly = np.array([encoders.load(Model()).query(text) for text in texts])
+    in_bulk = encoders.load(EmbeddingModel(), bulk=True).documents(texts)
+    singly = np.array([encoders.load(EmbeddingModel()).query(text) for text in texts])
     for ours in (in_bulk, singly):
         cosines = (ours * reference).sum(axis=1)
         # What is short of 1 is the rounding to int8, which tells most on a text of one word.

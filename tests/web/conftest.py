@@ -6,7 +6,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from git_mem.web import app
-from git_mem.web.site import Site
+from git_mem.web.viewer_session import ViewerSession
 from tests.web.serving import ORIGIN, TOKEN, Server
 
 
@@ -16,7 +16,7 @@ def client_in():
 
     def connect(folder):
         with chdir(folder):
-            site = Site.here()
+            site = ViewerSession.here()
         return TestClient(
             app.create(site, TOKEN, threading.Event()),
             base_url=ORIGIN,

@@ -18,7 +18,7 @@ from tests.web.serving import PATIENCE
 def test_a_signal_ends_it_quietly_with_a_stream_open_and_a_request_stuck(repo, serve, stop):
     server = serve(repo.path)
     with (
-        worker.taking_over(os.environ["GIT_MEM_HOME"]),
+        worker.holding_worker_lock(os.environ["GIT_MEM_HOME"]),
         server.stream() as events,
         server.asked("POST", "/api/pending-queue/process"),
     ):

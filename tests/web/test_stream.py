@@ -4,14 +4,14 @@ import pytest
 
 from git_mem.git import process
 from git_mem.web.parameters import SCOPE, Parameters
-from git_mem.web.site import Site
-from git_mem.web.stream import Watch
+from git_mem.web.stream import ChangePoller
+from git_mem.web.viewer_session import ViewerSession
 from tests.web.serving import parse_events
 
 
 def watching(folder, **scope):
     with chdir(folder):
-        return closing(Watch(Site.here(), Parameters(scope.items(), SCOPE, {})))
+        return closing(ChangePoller(ViewerSession.here(), Parameters(scope.items(), SCOPE, {})))
 
 
 def news(watch):

@@ -11,21 +11,21 @@ import pytest
 from git_mem import worktrees
 from git_mem.errors import GitError, InputError
 from git_mem.workspace import Workspace
-from git_mem.worktrees import making, removing
-from git_mem.worktrees.yard import Yard
+from git_mem.worktrees import creation, removal
+from git_mem.worktrees.folder import WorktreeFolder
 from tests.sandbox import Repo, pointer
 
 
 def yard(repo):
-    return Yard.of(Workspace.open(str(repo.path)))
+    return WorktreeFolder.of(Workspace.open(str(repo.path)))
 
 
 def add(repo, slug=None, **start):
-    return Repo(making.add(Workspace.open(str(repo.path)), yard(repo), slug, **start).path)
+    return Repo(creation.add(Workspace.open(str(repo.path)), yard(repo), slug, **start).path)
 
 
 def prune(repo, days=0, **options):
-    return {d.worktree.name: d.kept for d in removing.prune(yard(repo), days, **options)}
+    return {d.worktree.name: d.kept for d in removal.prune(yard(repo), days, **options)}
 
 
 def branches(repo):
@@ -43,7 +43,7 @@ def test_add_prints_only_a_path_under_the_main_checkout_and_status_stays_clean(r
 @pytest.mark.parametrize("slug", ["../up", "a/b", "", "-x", "a b", "a..b", "x.lock", "x" * 65])
 def test_a_name_that_cannot_be_a_folder_and_a_branch_is_refused(slug):
     with pytest.raises(InputError, match="cannot name a worktree"):
-        Yard(None, "yard", None).path(slug)
+        WorktreeFolder(None, "yard", None).path(slug)
 
 
 def test_add_starts_from_a_base_and_checks_out_only_the_sparse_folders(repo):
@@ -214,7 +214,7 @@ def test_remove_refuses_uncommitted_work_and_keeps_an_unlanded_branch(repo):
     assert not tree.path.exists()
     assert (add(repo, "x").path / "a.txt").exists()
     repo.squash("worktree-x")
-    removing.remove(yard(repo), "x")
+    removal.remove(yard(repo), "x")
     assert (branches(repo), pointer("outlives")) == (["main"], "shop")
 
 
@@ -251,5 +251,5 @@ def test_add_says_how_to_reuse_the_name_of_a_folder_deleted_by_hand(repo):
     shutil.rmtree(add(repo, "x").path)
     with pytest.raises(InputError, match="run `git mem worktree remove x`"):
         add(repo, "x")
-    removing.remove(yard(repo), "x")
+    removal.remove(yard(repo), "x")
     assert add(repo, "x").path.is_dir()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from git_mem import text
-from git_mem.capture.sifting import Json
+from git_mem.capture.in_hook.payloads import Json
 from git_mem.capture.transcripts import claude, codex, gemini
 from git_mem.errors import InputError
 

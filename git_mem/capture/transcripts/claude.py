@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from git_mem.capture.sifting import Json, mapping, mappings, prose, string
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
 
 _NOT_THE_USERS = ("<local-command", "<bash-", "[Request interrupted")
 _COMMAND = r"<command-(?:name|args)>([^<]*)"

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from git_mem.capture.sifting import Json, mapping, prose, string
+from git_mem.capture.in_hook.payloads import Json, mapping, prose, string
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from git_mem.capture.sifting import Json, mapping, mappings, prose, string
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
 
 
 def recognises(record: Json) -> bool:

@@ -5,7 +5,7 @@ import click
 from git_mem import logbook, rendering
 from git_mem.cli import options, terminal
 from git_mem.corpus import operations
-from git_mem.corpus.model import Answer, Corpus
+from git_mem.corpus.storage import Corpus, CorpusAnswer
 from git_mem.search.engine import MODES
 from git_mem.text import count, one_line, printable
 from git_mem.view import View
@@ -180,7 +180,7 @@ def _print_built(corpus: Corpus, as_json: bool) -> None:
         click.echo(f"Built {corpus.name}: {_size(corpus)}.")
 
 
-def _print_answer(answer: Answer, as_json: bool) -> None:
+def _print_answer(answer: CorpusAnswer, as_json: bool) -> None:
     if as_json:
         terminal.print_json(answer.as_json())
         return

@@ -2,8 +2,8 @@ import click
 
 from git_mem import rendering, text
 from git_mem.cli import options, terminal
-from git_mem.doctor.examination import CHECKS, examine
 from git_mem.doctor.findings import FAILURE, OK, SKIPPED, WARNING, Finding
+from git_mem.doctor.run_checks import CHECKS, run_checks
 from git_mem.git.repository import ambient_settings
 
 _ROLES = {OK: "good", WARNING: "id", FAILURE: "warning", SKIPPED: "aside"}
@@ -31,7 +31,7 @@ def command(fix: bool, as_json: bool) -> int:
     """
     paint = terminal.painter(ambient_settings())
     findings = []
-    for finding in examine(fix=fix):
+    for finding in run_checks(fix=fix):
         findings.append(finding)
         if not as_json:
             click.echo("\n".join(_rows(finding, paint)), color=True)

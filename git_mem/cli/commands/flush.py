@@ -1,6 +1,6 @@
 import click
 
-from git_mem import aftermath, worker
+from git_mem import after_change, worker
 from git_mem.workspace import Workspace
 
 
@@ -18,4 +18,4 @@ def command() -> None:
     """
     workspace = Workspace.open()
     worker.flush(workspace)
-    aftermath.after_change(workspace)
+    after_change.after_change(workspace)

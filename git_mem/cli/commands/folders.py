@@ -5,9 +5,9 @@ import click
 from git_mem import logbook
 from git_mem.cli import file_edits, options
 from git_mem.errors import InputError
-from git_mem.folders.options import Options
+from git_mem.folders.options import FolderOptions
 from git_mem.folders.refresh import refresh
-from git_mem.setup.hooks import installing
+from git_mem.setup.hooks import install
 from git_mem.workspace import Workspace
 
 
@@ -27,10 +27,10 @@ def command(dry_run: bool, as_json: bool) -> int:
       git mem init --folders && git mem folders --dry-run
     """
     workspace = Workspace.open()
-    if Options.of(workspace.settings).mode == "off":
+    if FolderOptions.of(workspace.settings).mode == "off":
         raise InputError("folder context is off; turn it on with `git mem init --folders`")
     if not dry_run:
-        for line in installing.follow_mode(workspace.repo, workspace.settings):
+        for line in install.follow_mode(workspace.repo, workspace.settings):
             logbook.say(line)
     # Catching up with git may adopt memories, which a dry run must not do for good.
     with workspace.store.transaction(dry_run=True) if dry_run else nullcontext():

@@ -5,9 +5,9 @@ import click
 
 from git_mem import text
 from git_mem.cli import options, terminal
-from git_mem.store import compaction
-from git_mem.upkeep import archiving, collecting
-from git_mem.upkeep.collecting import REASONS, Finding
+from git_mem.store import maintenance
+from git_mem.upkeep import archiving, gc
+from git_mem.upkeep.gc import REASONS, Collectable
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -35,7 +35,7 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
       git mem gc --only duplicate --yes
     """
     workspace = Workspace.open()
-    found = [each for each in collecting.find(workspace) if each.reason in (reasons or REASONS)]
+    found = [each for each in gc.find(workspace) if each.reason in (reasons or REASONS)]
     amount = text.count(len(found), "memory")
     if not as_json or not (yes or dry_run):
         for row in _rows(found):
@@ -45,10 +45,10 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
         if not yes:
             terminal.confirm(f"Archive {amount}?")
         archived = archiving.archive(View.of(workspace), [each.memory.ref for each in found])
-        found = [Finding(m, f.reason, f.detail) for m, f in zip(archived, found, strict=True)]
+        found = [Collectable(m, f.reason, f.detail) for m, f in zip(archived, found, strict=True)]
         outcome = f"Archived {amount}; `git mem archive --undo ID` restores one."
     if not dry_run:
-        before, after = compaction.compact(workspace.store)
+        before, after = maintenance.compact(workspace.store)
         outcome += f"\nCompacted the store from {before / 1e6:.1f} MB to {after / 1e6:.1f} MB."
     if as_json:
         terminal.print_json([each.as_json() for each in found])
@@ -56,7 +56,7 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
         click.echo(outcome)
 
 
-def _rows(found: Sequence[Finding]) -> Iterator[str]:
+def _rows(found: Sequence[Collectable]) -> Iterator[str]:
     width = max((len(str(each.memory.ref)) for each in found), default=0)
     for reason, group in groupby(found, key=lambda each: each.reason):
         yield f"{reason}:"

@@ -3,17 +3,17 @@ from collections.abc import Callable
 
 import click
 
-from git_mem import aftermath, logbook, text
-from git_mem.adoption import hindsight
+from git_mem import after_change, logbook, text
+from git_mem.adoption import past_commits
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
 from git_mem.exchange import importing, jsonl
-from git_mem.exchange.importing import Tally
+from git_mem.exchange.importing import ImportCounts
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
 
-def _from_jsonl(view: View, path: str | None, keep_names: bool) -> Tally:
+def _from_jsonl(view: View, path: str | None, keep_names: bool) -> ImportCounts:
     if path is None and sys.stdin.isatty():
         raise InputError("name a JSONL file to import, or - for standard input")
     with click.open_file(path or "-", "rb") as file:
@@ -21,25 +21,25 @@ def _from_jsonl(view: View, path: str | None, keep_names: bool) -> Tally:
     return importing.load(view.store, view.workspace, records, keep_names=keep_names)
 
 
-def _from_git(view: View, path: str | None, keep_names: bool) -> Tally:
-    from git_mem.adoption.mining import mine
+def _from_git(view: View, path: str | None, keep_names: bool) -> ImportCounts:
+    from git_mem.adoption.past_commits import record_history
 
-    return Tally(observations=mine(view.workspace or Workspace.open(), path))
-
-
-def _from_claude_mem(view: View, path: str | None, keep_names: bool) -> Tally:
-    from git_mem.exchange import claude_mem
-
-    return claude_mem.load(view.store, view.workspace, path, keep_names=keep_names)
+    return ImportCounts(observations=record_history(view.workspace or Workspace.open(), path))
 
 
-def _from_transcripts(view: View, path: str | None, keep_names: bool) -> Tally:
+def _from_claude_mem(view: View, path: str | None, keep_names: bool) -> ImportCounts:
+    from git_mem.exchange.claude_mem import importer
+
+    return importer.load(view.store, view.workspace, path, keep_names=keep_names)
+
+
+def _from_transcripts(view: View, path: str | None, keep_names: bool) -> ImportCounts:
     from git_mem.cli import backfill
 
     return backfill.run(view, path)
 
 
-_SOURCES: dict[str, Callable[[View, str | None, bool], Tally]] = {
+_SOURCES: dict[str, Callable[[View, str | None, bool], ImportCounts]] = {
     "jsonl": _from_jsonl,
     "git": _from_git,
     "claude-mem": _from_claude_mem,
@@ -77,8 +77,8 @@ def command(path: str | None, source: str, keep_names: bool, as_json: bool) -> N
     for note in tally.notes:
         logbook.say(note)
     if view.workspace:
-        hindsight.mark_stale(view.workspace)
-        aftermath.after_change(view.workspace)
+        past_commits.mark_stale(view.workspace)
+        after_change.after_change(view.workspace)
     if as_json:
         terminal.print_json(tally.as_json())
         return

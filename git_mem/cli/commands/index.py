@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from git_mem import text, worker
-from git_mem.cli import options, progress, terminal
+from git_mem.cli import options, terminal
 from git_mem.vectors import indexing
 from git_mem.view import View
 
@@ -25,7 +25,7 @@ def command(rebuild: bool, as_json: bool) -> None:
     view = View.open(all_projects=True)
     store, settings = view.store, view.settings
     update = indexing.rebuild if rebuild else indexing.catch_up
-    with worker.taking_over(store.home), progress.bar("Embedding") as advance:
+    with worker.holding_worker_lock(store.home), terminal.progress_bar("Embedding") as advance:
         update(store, settings, advance=advance)
     health, semantic = indexing.health(store, settings), settings.flag("semantic")
     if as_json:

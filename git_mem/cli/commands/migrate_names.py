@@ -3,13 +3,13 @@ from collections.abc import Sequence
 
 import click
 
-from git_mem import aftermath, text
+from git_mem import after_change, text
 from git_mem.cli import options, terminal
 from git_mem.errors import NotFoundError
 from git_mem.store import database
 from git_mem.store.database import Store
-from git_mem.store.renaming import SKIP, Step
-from git_mem.upkeep import names
+from git_mem.store.renaming import SKIP, RenameStep
+from git_mem.upkeep import rename_projects
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -46,7 +46,7 @@ def command(
     if old is not None and (new is None or undo):
         raise click.UsageError("give both OLD and NEW, or --undo alone, or no names")
     store, workspace = _open(home)
-    steps = names.last_applied(store) if undo else names.plan(store, old, new)
+    steps = rename_projects.last_applied(store) if undo else rename_projects.plan(store, old, new)
     changes = text.count(sum(step.action != SKIP for step in steps), "project")
     is_needed = any(step.action != SKIP for step in steps)
     # Beside JSON, the plan is shown only to someone who is about to be asked.
@@ -56,9 +56,9 @@ def command(
     if is_applied := is_needed and not dry_run:
         if not yes:
             terminal.confirm(f"{'Undo this for' if undo else 'Migrate'} {changes}?")
-        (names.undo if undo else names.apply)(store, steps)
+        (rename_projects.undo if undo else rename_projects.apply)(store, steps)
         if workspace:
-            aftermath.after_change(Workspace.open())
+            after_change.after_change(Workspace.open())
     if as_json:
         terminal.print_json({"applied": is_applied, "undo": undo, "steps": list(map(vars, steps))})
     elif not is_needed:
@@ -81,7 +81,7 @@ def _open(home: str | None) -> tuple[Store, Workspace | None]:
     return Store(folder), None
 
 
-def _rows(steps: Sequence[Step]) -> list[str]:
+def _rows(steps: Sequence[RenameStep]) -> list[str]:
     moves = [text.one_line(" → ".join(filter(None, (step.old, step.new)))) for step in steps]
     width = max(map(len, moves), default=0)
     return [

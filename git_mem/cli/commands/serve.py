@@ -25,15 +25,15 @@ def command(opens: bool, port: int | None) -> None:
       git mem serve --open
     """
     from git_mem.web import browser, server
-    from git_mem.web.site import Site
+    from git_mem.web.viewer_session import ViewerSession
 
-    site = Site.here()
+    session = ViewerSession.here()
     with ExitStack() as until_stopped:
 
         def announce(url: str) -> None:
             print(url, flush=True)
             logbook.say("serving the viewer; press Ctrl-C to stop")
             if opens:
-                until_stopped.enter_context(browser.opened(site.home, url))
+                until_stopped.enter_context(browser.opened(session.home, url))
 
-        server.serve(site, server.default_port() if port is None else port, announce)
+        server.serve(session, server.default_port() if port is None else port, announce)

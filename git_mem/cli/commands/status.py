@@ -4,9 +4,9 @@ from dataclasses import asdict
 import click
 
 from git_mem import rendering, text
-from git_mem.adoption import overview
-from git_mem.adoption.overview import LineStatus
-from git_mem.adoption.sight import Sight
+from git_mem.adoption import line_status
+from git_mem.adoption.line_status import LineStatus
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture import queue
 from git_mem.cli import options, terminal
 from git_mem.model import SUMMARY, Filters
@@ -15,7 +15,7 @@ from git_mem.vectors import indexing
 from git_mem.view import View, catch_up
 from git_mem.workspace import Workspace
 
-_ORDER = (overview.OPEN, overview.PROBABLY_LANDED, overview.LANDED, overview.ABANDONED)
+_ORDER = (line_status.OPEN, line_status.PROBABLY_LANDED, line_status.LANDED, line_status.ABANDONED)
 _ROLES = dict(zip(_ORDER, ("type", "warning", "good", "aside"), strict=True))
 _MOST_FINISHED = 10
 
@@ -38,13 +38,13 @@ def command(every_line: bool, as_json: bool) -> None:
       git mem status
     """
     workspace = Workspace.open()
-    sight = catch_up(workspace, thorough=True)
-    view, store = View.of(workspace, sight), workspace.store
-    lines = overview.overview(store, workspace.project, (workspace.repo, sight))
+    snapshot = catch_up(workspace, thorough=True)
+    view, store = View.of(workspace, snapshot), workspace.store
+    lines = line_status.line_statuses(store, workspace.project, (workspace.repo, snapshot))
     facts: dict[str, object] = {}
     headers = []
     for section in (
-        _project(view, workspace, sight),
+        _project(view, workspace, snapshot),
         _index(view),
         _capture(workspace),
         _spend(view),
@@ -61,20 +61,20 @@ def command(every_line: bool, as_json: bool) -> None:
         )
 
 
-def _project(view: View, workspace: Workspace, sight: Sight) -> _Section:
+def _project(view: View, workspace: Workspace, snapshot: RefSnapshot) -> _Section:
     observations = selection.count(view.store, view.scope, Filters())
     summaries = selection.count(view.store, view.scope, Filters(types=(SUMMARY,)))
     facts = {
         "project": workspace.project.name,
-        "trunk": sight.trunk,
+        "trunk": snapshot.trunk,
         "branch": workspace.repo.branch(),
         "store": view.store.home,
         "observations": observations,
         "summaries": summaries,
     }
-    unborn = "" if sight.trunk_tips else ", which has no commit here (see mem.trunk)"
+    unborn = "" if snapshot.trunk_tips else ", which has no commit here (see mem.trunk)"
     return facts, {
-        "Project": f"{workspace.project.name}, with trunk {sight.trunk}{unborn}",
+        "Project": f"{workspace.project.name}, with trunk {snapshot.trunk}{unborn}",
         "Visible": f"{text.count(observations, 'observation')}, {text.count(summaries, 'summary')}",
         "Store": view.store.home,
     }
@@ -107,7 +107,7 @@ def _lines(lines: list[LineStatus], paint: rendering.Paint, every_line: bool) ->
     shown = []
     for state in _ORDER:
         group = [status for status in lines if status.state == state]
-        is_finished = state in (overview.LANDED, overview.ABANDONED)
+        is_finished = state in (line_status.LANDED, line_status.ABANDONED)
         shown += group[:_MOST_FINISHED] if is_finished and not every_line else group
     state_width = max((len(status.state) for status in shown), default=0)
     name_width = max((len(status.line.name) for status in shown), default=0)

@@ -8,8 +8,8 @@ from git_mem import rendering, text
 from git_mem.cli import options, terminal
 from git_mem.model import Memory
 from git_mem.sync import session
-from git_mem.sync.outgoing import Parcel
-from git_mem.sync.report import Report, Tally
+from git_mem.sync.result import SyncCounts, SyncResult
+from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
 
 _MOST_PREVIEWED = 40
@@ -57,10 +57,12 @@ def command(
         click.echo("\n".join(_describe(report, pull_only=pull_only)))
 
 
-def _preview(remote: str, parcel: Parcel, *, ask: bool, aside: bool) -> None:
-    rows = [f"This is the first push to {remote}. Leaving this machine: {_amounts(parcel.tally)}."]
-    rows += _listed(parcel.memories[-_MOST_PREVIEWED:])
-    if (more := len(parcel.memories) - _MOST_PREVIEWED) > 0:
+def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None:
+    rows = [
+        f"This is the first push to {remote}. Leaving this machine: {_amounts(outgoing.tally)}."
+    ]
+    rows += _listed(outgoing.memories[-_MOST_PREVIEWED:])
+    if (more := len(outgoing.memories) - _MOST_PREVIEWED) > 0:
         rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
     rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
     click.echo(text.printable("\n".join(rows)), err=aside)
@@ -68,7 +70,7 @@ def _preview(remote: str, parcel: Parcel, *, ask: bool, aside: bool) -> None:
         terminal.confirm("Send them?")
 
 
-def _describe(report: Report, *, pull_only: bool) -> list[str]:
+def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     remote, would = text.one_line(report.remote), report.dry_run
     rows = [
         f"{'Would receive' if would else 'Received'} {_amounts(report.received)} from {remote}."
@@ -90,6 +92,6 @@ def _listed(memories: Sequence[Memory]) -> list[str]:
     return [f"  {row}" for row in rendering.index(memories)]
 
 
-def _amounts(tally: Tally) -> str:
+def _amounts(tally: SyncCounts) -> str:
     counts = {"memory": tally.memories, "change": tally.changes, "tombstone": tally.forgotten}
     return ", ".join(text.count(n, noun) for noun, n in counts.items() if n) or "nothing"

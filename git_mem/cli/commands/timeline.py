@@ -1,7 +1,8 @@
 import click
 
+from git_mem import rendering
 from git_mem.cli import options, terminal
-from git_mem.search import engine, timelines
+from git_mem.search import engine
 from git_mem.view import View
 
 
@@ -40,4 +41,4 @@ def command(
         terminal.print_json([m.as_json() | {"anchor": m is anchor} for m in memories])
     else:
         paint = terminal.painter(view.settings)
-        terminal.page(view.settings, timelines.rows(memories, anchor, paint))
+        terminal.page(view.settings, rendering.timeline(memories, anchor, paint))

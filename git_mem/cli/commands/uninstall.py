@@ -2,7 +2,7 @@ import click
 
 from git_mem import text
 from git_mem.git.repository import Repository
-from git_mem.setup.taking_out import take_out
+from git_mem.setup.uninstall import uninstall
 
 
 @click.command("uninstall")
@@ -17,5 +17,5 @@ def command() -> None:
     Example:
       git mem uninstall
     """
-    for line in take_out(Repository.discover()):
+    for line in uninstall(Repository.discover()):
         click.echo(text.printable(line))

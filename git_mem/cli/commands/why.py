@@ -6,7 +6,7 @@ import click
 from git_mem import dates, rendering
 from git_mem.cli import options, terminal
 from git_mem.explain.origins import Branch, Origin
-from git_mem.explain.why import Answer, why
+from git_mem.explain.why import Explanation, why
 from git_mem.model import Draft, Memory
 from git_mem.rendering import Paint
 from git_mem.text import count, one_line, printable, shorten
@@ -50,7 +50,7 @@ def command(target: str, limit: int, as_json: bool) -> None:
         terminal.page(view.settings, _answer(answer, terminal.painter(view.settings), limit))
 
 
-def _answer(answer: Answer, paint: Paint, limit: int) -> Iterator[str]:
+def _answer(answer: Explanation, paint: Paint, limit: int) -> Iterator[str]:
     numbers = "-".join(map(str, dict.fromkeys(answer.span or ())))
     is_one_line = numbers.isdigit()
     heading = paint(one_line(f"{answer.path}:{numbers}" if numbers else answer.path), "title")

@@ -6,10 +6,10 @@ import click
 from git_mem import logbook, text, worktrees
 from git_mem.cli import options, terminal
 from git_mem.workspace import Workspace
-from git_mem.worktrees import inspecting, making, removing
-from git_mem.worktrees.inspecting import Worktree
-from git_mem.worktrees.running import Relay
-from git_mem.worktrees.yard import Yard
+from git_mem.worktrees import creation, listing, removal
+from git_mem.worktrees.folder import WorktreeFolder
+from git_mem.worktrees.listing import WorktreeStatus
+from git_mem.worktrees.run import Relay
 
 
 class _TakesSeveralFolders(click.Command):
@@ -66,7 +66,7 @@ def add(slug: str | None, as_json: bool, **start: Any) -> None:
       git mem worktree add review --pr 412 --sparse src tests
     """
     workspace = Workspace.open()
-    made = making.add(workspace, Yard.of(workspace), slug, **start)
+    made = creation.add(workspace, WorktreeFolder.of(workspace), slug, **start)
     if made.start is None:
         logbook.say(f"taking up the existing branch {made.branch}")
     if as_json:
@@ -111,7 +111,7 @@ def list_(as_json: bool) -> None:
     Example:
       git mem worktree list
     """
-    trees = inspecting.every(Yard.of(Workspace.open()))
+    trees = listing.every(WorktreeFolder.of(Workspace.open()))
     if as_json:
         terminal.print_json([tree.as_json() for tree in trees])
         return
@@ -132,7 +132,7 @@ def remove(slug: str, force: bool, as_json: bool) -> None:
     Example:
       git mem worktree remove coupons
     """
-    decision = removing.remove(Yard.of(Workspace.open()), slug, force=force)
+    decision = removal.remove(WorktreeFolder.of(Workspace.open()), slug, force=force)
     if as_json:
         terminal.print_json(decision.as_json())
     else:
@@ -160,7 +160,7 @@ def prune(days: float, dry_run: bool, as_json: bool) -> None:
     Example:
       git mem worktree prune --older-than 0 --dry-run
     """
-    decisions = list(removing.prune(Yard.of(Workspace.open()), days, dry_run=dry_run))
+    decisions = list(removal.prune(WorktreeFolder.of(Workspace.open()), days, dry_run=dry_run))
     if as_json:
         terminal.print_json([decision.as_json() for decision in decisions])
     else:
@@ -168,7 +168,7 @@ def prune(days: float, dry_run: bool, as_json: bool) -> None:
         click.echo("\n".join(sentences) or "Nothing to prune.")
 
 
-def _cells(tree: Worktree) -> list[str]:
+def _cells(tree: WorktreeStatus) -> list[str]:
     flags = [flag for flag in ("locked", "in_use", "unfinished", "missing") if getattr(tree, flag)]
     return [
         text.one_line(tree.name),
@@ -179,7 +179,7 @@ def _cells(tree: Worktree) -> list[str]:
     ]
 
 
-def _sentence(decision: removing.Decision, dry_run: bool = False) -> str:
+def _sentence(decision: removal.Decision, dry_run: bool = False) -> str:
     name = decision.worktree.name
     if decision.kept:
         return text.one_line(f"Kept {name}: {decision.kept}.")

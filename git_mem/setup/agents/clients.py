@@ -5,8 +5,8 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 
-from git_mem.setup import program
-from git_mem.setup.agents.entries import Entry, Hooks, Server
+from git_mem import config
+from git_mem.setup.agents.entries import HooksEntry, ServerEntry, SettingsEntry
 from git_mem.setup.agents.settings_file import Data
 
 SERVER = "git-mem"
@@ -45,15 +45,17 @@ class Target:
         return self.checkout is not None and not self.is_server
 
     @property
-    def entry(self) -> Entry:
+    def entry(self) -> SettingsEntry:
         if not self.is_server:
-            return Hooks({event: _handler(self.client, event) for event in _EVENTS[self.client]})
-        executable, *arguments = program.command()
+            return HooksEntry(
+                {event: _handler(self.client, event) for event in _EVENTS[self.client]}
+            )
+        executable, *arguments = config.own_command()
         launch = {"command": executable, "args": [*arguments, "mcp"]}
         if self.client == "codex":
-            return Server(("mcp_servers", SERVER), launch)
+            return ServerEntry(("mcp_servers", SERVER), launch)
         project = ("projects", self.checkout.replace(os.sep, "/")) if self.checkout else ()
-        return Server((*project, "mcpServers", SERVER), launch)
+        return ServerEntry((*project, "mcpServers", SERVER), launch)
 
 
 def targets(client: str, checkout: str | None, *, local_hooks: bool) -> list[Target]:
@@ -91,7 +93,7 @@ def _handler(client: str, event: str) -> Data:
 
 def _command_line(client: str) -> str:
     """Succeeds even once the program is gone, since clients take some statuses as a veto."""
-    words = [*program.command(), "hook", client]
+    words = [*config.own_command(), "hook", client]
     if os.name != "nt" or client == "claude":  # on Windows too, Claude Code uses a POSIX shell
         return f"{shlex.join(words)} || exit 0"
     if client == "codex":

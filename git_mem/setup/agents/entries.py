@@ -15,7 +15,7 @@ _OUR_HOOK = re.compile(r"""git[-_ ]mem\S* ["']?hook["']? ["']?(claude|codex|gemi
 
 
 @dataclass(frozen=True)
-class Hooks:
+class HooksEntry:
     """One handler for each event, in the format that all three clients share."""
 
     handlers: dict[str, Data]  # by event
@@ -48,7 +48,7 @@ class Hooks:
 
 
 @dataclass(frozen=True)
-class Server:
+class ServerEntry:
     """The MCP server. One of its name that the user wrote by hand is theirs, and stays."""
 
     keys: Keys
@@ -77,10 +77,10 @@ class Server:
         return isinstance(entry, dict) and entry.get("args") == self.launch["args"]
 
 
-Entry = Hooks | Server
+SettingsEntry = HooksEntry | ServerEntry
 
 
-def vacant(data: Data, entry: Entry) -> list[Keys]:
+def vacant(data: Data, entry: SettingsEntry) -> list[Keys]:
     """The user's own empty containers that `entry` would fill, and so must leave behind."""
     paths = {path for keys in entry.containers for path in _upwards(keys)}
     return sorted(path for path in paths if _at(data, path) in ({}, []))

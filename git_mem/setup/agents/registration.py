@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from git_mem.errors import InputError, MemError, NotSetUpError
-from git_mem.setup.agents import checkout, clients, editing, receipts
+from git_mem.setup.agents import clients, edit_settings, local_settings, receipts
 from git_mem.setup.agents.clients import NAMES, Target
 from git_mem.setup.agents.receipts import Receipts
 from git_mem.store import projects
@@ -45,15 +45,19 @@ def registered(workspace: Workspace) -> list[str]:
 
 def unregister(workspace: Workspace) -> list[str]:
     """Take out every entry that no other repository wants. Returns what to tell the user."""
-    main = checkout.main_checkout(workspace)
+    main = local_settings.main_checkout(workspace)
     with receipts.editing(workspace.store.home) as noted:
         held = noted.wanted.pop(workspace.clone.uid, [])
         # The local file moves with its repository, and outlives a store.
         if main and (local := clients.local_target(main.root)) not in held:
-            held += [local] if editing.holds(local) and not checkout.is_tracked(main) else []
+            held += (
+                [local]
+                if edit_settings.holds(local) and not local_settings.is_tracked(main)
+                else []
+            )
         said = _withdraw(workspace, held, noted)
     if main:
-        checkout.include(main)
+        local_settings.include(main)
     return said
 
 
@@ -64,25 +68,25 @@ def problems(workspace: Workspace) -> list[Problem]:
 
 
 def _targets(workspace: Workspace, client: str) -> list[Target]:
-    main = checkout.main_checkout(workspace) if client == "claude" else None
+    main = local_settings.main_checkout(workspace) if client == "claude" else None
     if main is None:
         return clients.targets(client, None, local_hooks=False)
-    return clients.targets(client, main.root, local_hooks=not checkout.is_tracked(main))
+    return clients.targets(client, main.root, local_hooks=not local_settings.is_tracked(main))
 
 
 def _put(target: Target, noted: Receipts) -> str:
     name, label = NAMES[target.client], target.entry.label
     try:
-        state = "registered" if editing.put(target, noted) else "already registered"
+        state = "registered" if edit_settings.put(target, noted) else "already registered"
     except (InputError, OSError) as error:
         return f"{name}: {label} not registered. {_left_alone(target, error)}; {_mend(target)}."
     return f"{name}: {label} {state} in {target.file}"
 
 
 def _hide_local_settings(workspace: Workspace, hooks: Target) -> list[str]:
-    main = checkout.main_checkout(workspace)
+    main = local_settings.main_checkout(workspace)
     if main and hooks.is_local:
-        checkout.exclude(main)
+        local_settings.exclude(main)
         return []
     reason = f"{clients.LOCAL_SETTINGS} is tracked" if main else "this repository is bare"
     return [f"Claude Code: {reason}, so the hooks are in your user settings."]
@@ -95,7 +99,7 @@ def _withdraw(workspace: Workspace, targets: list[Target], noted: Receipts) -> l
         try:
             if other := _also_wanted_by(workspace, target, noted):
                 said.append(f"{name}: {label} kept in {target.file}, for {other}")
-            elif editing.take(target, noted):
+            elif edit_settings.take(target, noted):
                 said.append(f"{name}: {label} removed from {target.file}")
         except (InputError, OSError) as error:
             said.append(f"{name}: {_left_alone(target, error)}; remove our {label} by hand.")
@@ -129,7 +133,7 @@ def _folder_if_set_up(workspace: Workspace, uid: str) -> str | None:
 
 def _problem(target: Target) -> Problem | None:
     try:
-        if editing.is_current(target):
+        if edit_settings.is_current(target):
             return _switched_off(target)
     except (InputError, OSError) as error:
         description = f"{target.file} cannot be used: {_cause(error)}"
@@ -139,7 +143,7 @@ def _problem(target: Target) -> Problem | None:
 
 
 def _switched_off(target: Target) -> Problem | None:
-    if switch := None if target.is_server else editing.off_switch(target):
+    if switch := None if target.is_server else edit_settings.off_switch(target):
         description = f"{switch} in {target.file} turns every hook off"
         return Problem(target.client, description, "remove that setting", fixable=False)
     return None

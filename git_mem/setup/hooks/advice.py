@@ -1,13 +1,13 @@
 """What to tell the user about hooks that git does not reach, and that are not ours to change."""
 
-from git_mem.setup.hooks import configured, lefthook, shims
-from git_mem.setup.hooks.layout import Layout
+from git_mem.setup.hooks import config_hooks, lefthook, shims
+from git_mem.setup.hooks.existing_hooks import ExistingHooks
 
 
-def for_unreached(layout: Layout, hooks: list[str]) -> list[str]:
+def for_unreached(layout: ExistingHooks, hooks: list[str]) -> list[str]:
     """The cause and the remedy, as lines to print."""
     if layout.reads_config:
-        keys = ", ".join(f"hook.{configured.name(hook)}.enabled" for hook in hooks)
+        keys = ", ".join(f"hook.{config_hooks.name(hook)}.enabled" for hook in hooks)
         return [f"Git's configuration turns them off. Unset {keys}, or hook.<event>.enabled."]
     if layout.husky:
         return _for_husky(layout, hooks)
@@ -27,14 +27,14 @@ def for_unreached(layout: Layout, hooks: list[str]) -> list[str]:
     return lines
 
 
-def _reason(layout: Layout) -> str:
+def _reason(layout: ExistingHooks) -> str:
     if layout.is_private:
         return "other hooks link to them"
     cause = "core.hooksPath" if layout.settings.get("core.hookspath") else "a link"
     return f"{cause} leads there, so others may share them"
 
 
-def _for_husky(layout: Layout, hooks: list[str]) -> list[str]:
+def _for_husky(layout: ExistingHooks, hooks: list[str]) -> list[str]:
     if not layout.folder.is_dir():
         return [
             f"husky runs nothing where {layout.shown(layout.folder)} is missing; run `npx husky`."

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from git_mem.git import hooking
+from git_mem.git import hook_config
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import sections, shims
 
@@ -25,7 +25,7 @@ def leave(repo: Repository, scripts: Path, hooks: tuple[str, ...]) -> list[str]:
     for script in (scripts / hook for hook in hooks):
         if not sections.find(shims.content(script)):
             continue
-        if sections.find(hooking.committed(repo, str(script))):
+        if sections.find(hook_config.committed(repo, str(script))):
             notes.append(
                 f"Left the committed lines in {repo.relative(str(script))}; they are idle."
             )

@@ -6,7 +6,7 @@ It merges an untracked `lefthook-local.yml` into its configuration, and reads th
 import re
 from pathlib import Path
 
-from git_mem.git import hooking, info_files, siblings
+from git_mem.git import hook_config, info_files, siblings
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import sections, shims
 
@@ -49,7 +49,7 @@ def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
             if not file.exists():
                 info_files.add(repo, "exclude", [f"/{tree.relative(str(file))}"])
             sections.put(file, "\n".join(map(entry, free)))
-        elif file.exists() and not hooking.committed(tree, str(file)):
+        elif file.exists() and not hook_config.committed(tree, str(file)):
             sections.take_out(file)
     if not hooks:
         info_files.remove(repo, "exclude", _EXCLUDES)
@@ -60,7 +60,7 @@ def can_join(tree: Repository, hook: str) -> bool:
     file = local_file(Path(tree.root))
     theirs = sections.without(shims.content(file))
     is_plain = file.suffix in _YAML and not re.search(rb"\0|^[{\[]", theirs, re.M)
-    return is_plain and not _names(theirs, hook) and not hooking.committed(tree, str(file))
+    return is_plain and not _names(theirs, hook) and not hook_config.committed(tree, str(file))
 
 
 def _existing(root: Path, kind: str) -> list[Path]:

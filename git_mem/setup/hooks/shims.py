@@ -8,9 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from git_mem import files
+from git_mem import config, files
 from git_mem.git.repository import Repository
-from git_mem.setup import program
 
 FOLDER = "git-mem-hooks"
 FOLLOWING = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
@@ -50,7 +49,7 @@ def is_runnable(path: Path) -> bool:
 
 
 def install(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> None:
-    scripts = _scripts(hooks, program.interpreter(), in_config)
+    scripts = _scripts(hooks, config.interpreter(), in_config)
     for name, script in scripts.items():
         write_script(_folder(repo) / name, script)
     for name in set(EVERY) - set(scripts):
@@ -80,7 +79,7 @@ def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str |
     if not is_runnable(Path(python)):
         return f"the hooks start {python}, which is gone"
     # One environment has several names for its interpreter.
-    if not os.path.samefile(os.path.dirname(python), os.path.dirname(program.interpreter())):
+    if not os.path.samefile(os.path.dirname(python), os.path.dirname(config.interpreter())):
         return f"the hooks start another installation of git mem, with {python}"
     for name, script in _scripts(hooks, python, in_config).items():
         if content(folder / name) != script or not is_runnable(folder / name):

@@ -10,11 +10,11 @@ from contextlib import closing
 from filelock import FileLock
 from sqlite_utils import Database
 
-from git_mem.store.schema import capture, lines, memories, search, spending, sync, upkeep
+from git_mem.store.schema import format_1
 
 
 def _format_1(db: Database) -> None:
-    for part in (lines, memories, search, capture, spending, upkeep, sync):
+    for part in (format_1, format_1, format_1, format_1, format_1, format_1, format_1):
         part.create(db)
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from git_mem import config
 from git_mem.errors import InputError
-from git_mem.setup import program
 from git_mem.setup.agents.registration import CLIENTS, problems, register, registered, unregister
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo
@@ -209,7 +209,7 @@ def test_a_moved_repository_is_noticed_and_can_be_cleaned(shop, workspace, tmp_p
 
 def test_a_new_installation_replaces_the_old_ones_entries(workspace, monkeypatch):
     register(workspace, "codex")
-    monkeypatch.setattr(program.sys, "executable", "/new place/python")
+    monkeypatch.setattr(config.sys, "executable", "/new place/python")
     assert len(problems(workspace)) == 2
     register(workspace, "codex")
     (command,) = commands(in_home(".codex/hooks.json"))
@@ -222,7 +222,7 @@ def test_a_hook_succeeds_when_the_program_is_gone_or_broken(workspace, monkeypat
     python = in_home("it's $here/python", script)
     if script:
         python.chmod(0o755)
-    monkeypatch.setattr(program.sys, "executable", str(python))
+    monkeypatch.setattr(config.sys, "executable", str(python))
     register(workspace, "gemini")
     (command,) = commands(in_home(".gemini/settings.json"))
     done = subprocess.run(command, shell=True, input=b"{}", capture_output=True)

@@ -2,15 +2,15 @@ import os
 
 import pytest
 
-from git_mem.git import hooking
-from git_mem.setup import program
+from git_mem import config
+from git_mem.git import hook_config
 from tests.setup.hooks.rig import AWKWARD, TOOLS, Shop, spy
 
 
 @pytest.fixture
 def python(tmp_path, monkeypatch):
     path = spy(tmp_path / f"{AWKWARD} env" / "python")
-    monkeypatch.setattr(program, "interpreter", lambda: str(path))
+    monkeypatch.setattr(config, "interpreter", lambda: str(path))
     return path
 
 
@@ -22,7 +22,7 @@ def shop(tmp_path, python):
 @pytest.fixture
 def hook_files(monkeypatch):
     """Install as for a git before 2.54, whichever git this machine has."""
-    monkeypatch.setattr(hooking, "reads_config", lambda *arguments: False)
+    monkeypatch.setattr(hook_config, "reads_config", lambda *arguments: False)
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from git_mem.git.repository import Repository
-from git_mem.setup.hooks import installing
+from git_mem.setup.hooks import install
 from tests.sandbox import Repo
 
 TOOLS = Path(__file__).parents[3] / ".tools"
@@ -60,10 +60,10 @@ class Shop(Repo):
         return script(self.hooks / name, "#!/bin/sh", *lines)
 
     def install(self, *, consent=False):
-        return "\n".join(installing.install(self.repository, lambda question: consent))
+        return "\n".join(install.install(self.repository, lambda question: consent))
 
     def uninstall(self):
-        return "\n".join(installing.remove(self.repository))
+        return "\n".join(install.remove(self.repository))
 
     def merge(self):
         """Merge a new commit, and return the hooks of ours that the merge alone ran."""

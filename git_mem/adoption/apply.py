@@ -1,0 +1,66 @@
+"""Applying the plan: setting and clearing lines' pointers."""
+
+from collections.abc import Iterable, Iterator
+
+from git_mem.adoption.outcome import Change
+from git_mem.adoption.plan import Landing, plan
+from git_mem.model import Adoption
+from git_mem.store import checkpoints, ledger, lines
+from git_mem.store.checkpoints import Checkpoint
+from git_mem.store.database import Store
+from git_mem.store.lines import Line
+from git_mem.workspace import Workspace
+
+
+def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Change, ...]:
+    """Make these lines' pointers agree with their checkpoints' verdicts."""
+    chosen = reversed(lines.with_ids(workspace.store, line_ids))
+    return tuple(change for line in chosen for change in _apply_to_line(workspace, line))
+
+
+def landings(store: Store, line: Line) -> list[Landing]:
+    """The line's checkpoints that have landed, less those that the user has overruled."""
+    found, reverted = [], checkpoints.reverted(store, line.id)
+    for seq, landed in checkpoints.landings(store, line.id):
+        if landed.verdict and seq > line.undone_seq:
+            via = None if landed.line_id == line.id else lines.get(store, landed.line_id).name
+            verdict = landed.verdict
+            why = Adoption(
+                how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via
+            )
+            found.append(
+                Landing(seq, why, landed.verdict_by, _left_out(store, reverted, landed, seq))
+            )
+    return found
+
+
+def _left_out(store: Store, reverted: list[Checkpoint], landed: Checkpoint, seq: int) -> int:
+    """Merging a branch again after a revert brings only its new commits, not the reverted work."""
+    earlier = [found for found in reverted if found.seq < seq]
+    if not earlier:
+        return -1
+    changes = checkpoints.changes(store, [landed.id, *(found.id for found in earlier)])
+    missing = (c.seq for c in earlier if changes[c.id].keys().isdisjoint(changes[landed.id]))
+    return max(missing, default=-1)
+
+
+def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
+    store = workspace.store
+    decided = plan(ledger.adoption_states(store, line.id), landings(store, line))
+    for landing, refs in (*decided.repoint.items(), *decided.adopt.items()):
+        ledger.adopt(store, refs, workspace.project, line.id, landing.why, landing.seen_by)
+    if decided.adopt:
+        latest = max(decided.adopt, key=lambda landing: landing.seq)
+        adopted = tuple(ref for refs in decided.adopt.values() for ref in refs)
+        yield Change(line.name, True, adopted, latest.why)
+    if decided.withdraw:
+        why = _why_withdrawn(store, line)
+        ledger.withdraw(store, decided.withdraw, line.id, why, workspace.clone.id)
+        yield Change(line.name, False, tuple(decided.withdraw), why)
+
+
+def _why_withdrawn(store: Store, line: Line) -> Adoption:
+    for found in reversed(checkpoints.reverted(store, line.id)):
+        if found.verdict:
+            return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
+    return Adoption(how="no longer on the trunk", evidence="history")

@@ -1,0 +1,108 @@
+"""A stretch of history as the steps that its branch took: its first-parent commits. Pure."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from git_mem.git.history import Changes, Commit
+from git_mem.store.validation import digest
+
+_NAMES_A_REVERT = re.compile(r"\breverts commit ([0-9a-f]{7,64})")
+_SOUNDS_LIKE_A_REVERT = re.compile(r"(?i)\b(revert|undo\b|back(ed)? ?out\b|roll(ed)? ?back\b)")
+# What a rewrite leaves alone, surest first. `--reset-author` and `reset --soft` change the time.
+_LIKENESSES: tuple[Callable[[Commit], object], ...] = (
+    lambda c: (c.author, c.time, c.subject),
+    lambda c: (c.author, c.time, digest_of(c.changes)),
+    lambda c: digest_of(c.changes) if c.changes else c.oid,
+)
+
+
+@dataclass(frozen=True)
+class TrunkCommit:
+    commit: Commit
+    brought: frozenset[str]  # itself, and the commits whose work it merged
+    reverts: frozenset[str]  # the commits that their messages say they revert
+    sounds_like_a_revert: bool
+
+    def names_as_reverted(self, *oids: str) -> bool:
+        return any(oid.startswith(named) for named in self.reverts for oid in oids)
+
+
+class History:
+    """Some commits, parents first, and the chains of steps that lead through them to `tips`."""
+
+    def __init__(self, commits: Sequence[Commit], tips: Sequence[str]) -> None:
+        self.commits = {commit.oid: commit for commit in commits}
+        self._reached: set[str] = set()
+        self.chains = [chain for tip in tips if (chain := self._chain(tip))]
+
+    @property
+    def steps(self) -> list[TrunkCommit]:
+        return [step for chain in self.chains for step in chain]
+
+    @property
+    def brought(self) -> set[str]:
+        return {oid for step in self.steps for oid in step.brought}
+
+    @property
+    def kept(self) -> list[Commit]:
+        """The commits, less those that a merge threw away."""
+        brought = self.brought
+        return [commit for commit in self.commits.values() if commit.oid in brought]
+
+    def ancestors(self, oid: str | None) -> set[str]:
+        """Those of the commits that `oid` reaches, itself included."""
+        found, stack = set(), [oid]
+        while stack:
+            if (commit := self.commits.get(stack.pop() or "")) and commit.oid not in found:
+                found.add(commit.oid)
+                stack += commit.parents
+        return found
+
+    def _chain(self, tip: str) -> list[TrunkCommit]:
+        newest_first, oid = [], tip
+        while (commit := self.commits.get(oid)) and oid not in self._reached:
+            newest_first.append(commit)
+            oid = commit.parents[0] if commit.parents else ""
+        return [self._step(commit) for commit in reversed(newest_first)]
+
+    def _step(self, commit: Commit) -> TrunkCommit:
+        brought: list[Commit] = []
+        reverts: set[str] = set()
+        stack = [commit]
+        while stack:
+            current = stack.pop()
+            if current.oid in self._reached:
+                continue
+            self._reached.add(current.oid)
+            brought.append(current)
+            reverts.update(_NAMES_A_REVERT.findall(current.message))
+            # A merge that changes nothing (`-s ours`), or is reverted, brings in no work.
+            kept = current.changes and current.oid not in reverts
+            parents = current.parents if kept else current.parents[:1]
+            stack += [self.commits[oid] for oid in parents if oid in self.commits]
+        suspicious = bool(reverts or _SOUNDS_LIKE_A_REVERT.search(commit.subject))
+        return TrunkCommit(
+            commit, frozenset(c.oid for c in brought), frozenset(reverts), suspicious
+        )
+
+
+def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:
+    """For each of `old` that was amended or rebased, the one of `new` that it became."""
+    found: dict[str, str] = {}
+    waiting, free = list(old), list(new)
+    for likeness in _LIKENESSES:
+        copies: dict[object, list[str]] = {}
+        for commit in reversed(free):
+            copies.setdefault(likeness(commit), []).append(commit.oid)
+        for commit in waiting:
+            if matches := copies.get(likeness(commit)):
+                found[commit.oid] = matches.pop()
+        taken = set(found.values())
+        waiting = [commit for commit in waiting if commit.oid not in found]
+        free = [commit for commit in free if commit.oid not in taken]
+    return found
+
+
+def digest_of(changes: Changes) -> str:
+    return digest(repr(sorted(changes.items())))

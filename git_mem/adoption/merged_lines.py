@@ -1,0 +1,54 @@
+"""Finding the other lines whose work a checkpoint holds, and which therefore land with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from git_mem.adoption.detect import Comparison, written
+from git_mem.adoption.first_parent import History
+from git_mem.adoption.trunk import MOST_COMMITS
+from git_mem.git import history
+from git_mem.git.history import Commit
+from git_mem.store import checkpoints
+from git_mem.store.checkpoints import Checkpoint
+from git_mem.workspace import Workspace
+
+
+def find(
+    workspace: Workspace,
+    carrier: Checkpoint,
+    gained: Sequence[Commit],
+    previous: Checkpoint | None,
+    rewritten: Mapping[str, str],
+) -> dict[int, str]:
+    """Each checkpoint that `carrier` holds, and the commit that brought it.
+
+    The line is judged as if it were a trunk, so a merge into it is undone in the same ways.
+    """
+    store = workspace.store
+    inherited = checkpoints.carried_by(store, previous.id) if previous else {}
+    if not inherited and not _candidates(workspace, carrier, History(gained, [carrier.tip])):
+        return {}
+    base = filter(None, [carrier.base])
+    whole = History(
+        history.commits(workspace.repo, [carrier.tip], base, limit=MOST_COMMITS), [carrier.tip]
+    )
+    candidates = {found.id: found for found in _candidates(workspace, carrier, whole)}
+    for found in checkpoints.with_ids(store, inherited):
+        brought_by = rewritten.get(inherited[found.id], inherited[found.id])
+        # A rebase flattens a merge, but leaves a copy of the tip that was merged.
+        commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
+        candidates[found.id] = replace(found, squashed_as=commit)
+    comparison = Comparison(workspace, whole, list(candidates.values()))
+    verdicts = {work.checkpoint.id: comparison.verdict(work)[0] for work in comparison.works}
+    return {
+        number: verdict.commit for number, verdict in verdicts.items() if verdict and verdict.landed
+    }
+
+
+def _candidates(workspace: Workspace, carrier: Checkpoint, commits: History) -> list[Checkpoint]:
+    # A line that has just forked from another gained none of its commits, but starts at one.
+    oids = commits.brought | {oid for step in commits.steps for oid in step.commit.parents[:1]}
+    found = checkpoints.that_may_land(
+        workspace.store, workspace.project, oids, written(commits), exact=True
+    )
+    return [other for other in found if other.line_id != carrier.line_id]

@@ -1,0 +1,175 @@
+"""Recording a line's tips, local and remote-tracking, as checkpoints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from git_mem.adoption import commit_memories, merged_lines
+from git_mem.adoption.first_parent import successors
+from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref, upstream
+from git_mem.git import history
+from git_mem.git.history import Commit
+from git_mem.git.repository import REMOTES
+from git_mem.store import checkpoints, lines
+from git_mem.store.checkpoints import Checkpoint
+from git_mem.store.lines import Line
+from git_mem.store.validation import digest
+from git_mem.workspace import Workspace
+
+_MOST_COMMITS = 1_000
+_MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
+
+
+@dataclass(frozen=True)
+class Move:
+    tip: str | None
+    forward: bool  # it only gained commits
+    commits: list[Commit]  # those gained if so; else all that it has and the trunk lacks
+
+
+class TipRecorder:
+    def __init__(self, workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot) -> None:
+        self._workspace, self._store, self._repo = workspace, workspace.store, workspace.repo
+        self._before, self._now, self._trunk = before, now, now.trunk_tips
+        self.late: list[int] = []  # new checkpoints that may have landed before they were seen
+
+    def move(self, old: str | None, tip: str | None) -> Move:
+        if tip is None or tip in self._trunk:
+            return Move(tip, False, [])
+        if old:
+            gained = self._commits(tip, [*self._trunk, old])
+            if any(old in commit.parents for commit in gained):
+                return Move(tip, True, gained)
+        return Move(tip, False, self._commits(tip, self._trunk))
+
+    def is_own_work(self, name: str, move: Move, line: Line | None = None) -> bool:
+        """False if the branch has no commits of its own, and only sits on another's."""
+        if not move.commits:
+            return False
+        tracked = {
+            branch_of_remote_ref(ref)
+            for ref, oid in self._now.refs.items()
+            if oid == move.tip and ref.startswith(REMOTES)
+        }
+        if tracked and name not in tracked and not (line and line.tip):
+            return False
+        own_id = line.id if line else None
+        others = [c for c in self._at(move.tip) if c.line_id != own_id]
+        owners = {c.line_id for c in others} | commit_memories.filed_on(
+            self._workspace, move.commits[-1]
+        )
+        if None in owners or any(found.landed for found in others):
+            return False
+        # The same branch, checked out in another clone, is no rival.
+        rivals = lines.with_ids(self._store, filter(None, owners - {own_id}))
+        return all(rival.gone_at or rival.clone_id != self._workspace.clone.id for rival in rivals)
+
+    def advance(self, line: Line, move: Move, reflog: Sequence[tuple[str, str]] = ()) -> None:
+        """Take a line to its new tip. `reflog` has its moves since the old one, where known."""
+        store, known = self._store, self._trunk
+        previous = next((c for c in reversed(self._at(line.tip)) if c.line_id == line.id), None)
+        if move.tip and not move.commits and self._before and _was_committed(move.tip, reflog):
+            # It was committed here and merged, both while no hook ran.
+            known = self._before.trunk_tips
+            move = Move(move.tip, False, self._commits(move.tip, known))
+        rewritten = {}
+        if line.tip and move.commits and not move.forward:
+            left = self._commits(line.tip, [*known, *filter(None, [move.tip])])
+            rewritten = successors(left, move.commits)
+            checkpoints.follow_rewrites(store, rewritten)
+        seq = checkpoints.next_seq(store, line.id)
+        if not move.forward:
+            commit_memories.follow_rewrite(self._workspace, line, move.commits, rewritten, seq)
+        if (move.forward and previous) or self.is_own_work(line.name, move, line):
+            made = self._record(line, seq, move.commits[-1], known)
+            merged_checkpoints = merged_lines.find(
+                self._workspace, made, move.commits, previous, rewritten
+            )
+            checkpoints.set_carried(store, made.id, merged_checkpoints)
+            commit_memories.record_on_line(
+                self._workspace, line, move.commits, seq, merged_checkpoints
+            )
+        lines.change(store, line, tip=move.tip)
+
+    def follow_remotes(self) -> None:
+        """A pushed branch may gain a reviewer's commit, or be rebased, on the hosting site."""
+        if self._before is None:
+            return
+        workspace, now = self._workspace, self._now
+        moved = {
+            ref: oid
+            for ref, oid in now.refs.items()
+            if ref.startswith(REMOTES)
+            and ref not in now.trunk_refs
+            and self._before.refs.get(ref) != oid
+        }
+        alive = lines.alive(self._store, workspace.clone.id) if moved else []
+        upstreams = [(upstream(workspace.settings, line.name), line) for line in alive]
+        for ref, tip in moved.items():
+            tracking = [line for followed, line in upstreams if followed == ref]
+            namesakes = lines.named(self._store, workspace.project, branch_of_remote_ref(ref))
+            for line in {*tracking, *namesakes}:
+                if line.clone_id == workspace.clone.id:
+                    self._follow_remote(line, tip, is_bound=line in tracking and line in namesakes)
+
+    def _follow_remote(self, line: Line, tip: str, *, is_bound: bool) -> None:
+        own = checkpoints.of_lines(self._store, [line.id])
+        if any(found.tip == tip for found in own) or not (
+            commits := self._commits(tip, self._trunk)
+        ):
+            return
+        oids = {commit.oid for commit in commits}
+        held = [found for found in own if found.tip in oids]
+        rewritten = {}
+        if own and not held:
+            rewritten = successors(self._commits(own[-1].tip, self._trunk), commits)
+            held = [found for found in own if found.tip in rewritten]
+        previous = max(reversed(held), key=lambda found: found.seq, default=None)
+        if previous or (is_bound and not own):
+            made = self._record(
+                line, previous.seq if previous else 1, commits[-1], self._trunk, remote=True
+            )
+            merged_checkpoints = merged_lines.find(
+                self._workspace, made, commits, previous, rewritten
+            )
+            checkpoints.set_carried(self._store, made.id, merged_checkpoints)
+
+    def _record(
+        self, line: Line, seq: int, tip: Commit, trunk: Sequence[str], *, remote: bool = False
+    ) -> Checkpoint:
+        is_first = len(tip.parents) == 1 and list(trunk) == [*tip.parents]
+        base = tip.parents[0] if is_first else history.merge_base(self._repo, tip.oid, trunk)
+        changes = tip.changes if tip.parents == (base,) else history.diff(self._repo, base, tip.oid)
+        checkpoint = Checkpoint(
+            line_id=line.id,
+            seq=seq,
+            tip=tip.oid,
+            base=base,
+            time=tip.time,
+            remote=remote,
+            subject=digest(tip.subject),
+        )
+        number = checkpoints.add(self._store, checkpoint, changes)
+        if not self._is_newly_written(line, tip.oid):
+            self.late.append(number)
+        return replace(checkpoint, id=number)
+
+    def _is_newly_written(self, line: Line, tip: str) -> bool:
+        """Then the trunk's past cannot hold it: a match there is what it was picked from."""
+        before = self._before
+        if before is None or not (line.tip or line.name in before.branches):
+            return False
+        fetched = (oid for ref, oid in self._now.refs.items() if ref.startswith(REMOTES))
+        if tip in before.refs.values() or tip in fetched:
+            return False
+        # Work that has landed and is then amended or rebased is still the same work.
+        return not any(found.landed for found in checkpoints.of_lines(self._store, [line.id]))
+
+    def _at(self, tip: str | None) -> list[Checkpoint]:
+        return checkpoints.at(self._store, self._workspace.project, filter(None, [tip]))
+
+    def _commits(self, tip: str, known: Sequence[str]) -> list[Commit]:
+        return history.commits(self._repo, [tip], known, limit=_MOST_COMMITS)
+
+
+def _was_committed(tip: str, reflog: Sequence[tuple[str, str]]) -> bool:
+    return any(oid == tip and reason.startswith(_MAKES_A_COMMIT) for oid, reason in reflog)

@@ -1,0 +1,164 @@
+"""Telling which line each branch and detached worktree is, as they come, move and go."""
+
+import os
+
+from git_mem import dates
+from git_mem.adoption import markers
+from git_mem.adoption.record_tips import Move, TipRecorder
+from git_mem.adoption.snapshot import DETACHED, RefSnapshot
+from git_mem.adoption.trunk import Movement
+from git_mem.git import history
+from git_mem.git.repository import HEADS
+from git_mem.store import lines
+from git_mem.store.lines import Line
+from git_mem.workspace import Workspace
+
+_RECENT_MOVES = 50
+# Reflog reasons for a name being put to a new use: `checkout -B`, or a detached checkout.
+_FRESH_STARTS = ("branch: Reset to", "branch: Created from", "checkout: moving from")
+
+
+class LineTracker:
+    def __init__(
+        self,
+        workspace: Workspace,
+        before: RefSnapshot | None,
+        now: RefSnapshot,
+        recorder: TipRecorder,
+    ) -> None:
+        self._workspace, self._store, self._repo = workspace, workspace.store, workspace.repo
+        self._before, self._now, self._recorder = before, now, recorder
+        self._unclaimed = {line.uid: line for line in lines.alive(self._store, workspace.clone.id)}
+        self.markers = dict(now.markers)
+
+    def follow(self, wanted: str | None, trunk: Movement) -> None:
+        tips: dict[str, str | None] = dict(self._now.branches)
+        if wanted not in (None, DETACHED, self._now.trunk) and wanted == self._repo.branch():
+            tips.setdefault(wanted or "", None)
+        marked = self._claim_marked(tips)
+        for name, line in marked.items():
+            if line.tip != tips[name]:
+                self._move(line, tips[name], HEADS + name)
+        earlier = self._before.branches if self._before else {}
+        # A commit that the trunk has given up may now be a branch's own, unless it was replaced.
+        changed = {
+            name
+            for name, tip in tips.items()
+            if (earlier.get(name) != tip or tip in trunk.lost) and tip not in trunk.successors
+        }
+        unmarked = [
+            (name, self._recorder.move(None, tip))
+            for name, tip in tips.items()
+            if name not in marked and (name == wanted or name in self.markers or name in changed)
+        ]
+        # A branch before those stacked on it, so that each commit is filed where it was made.
+        for name, move in sorted(unmarked, key=lambda pair: len(pair[1].commits)):
+            self._meet(name, move, wanted=name == wanted)
+        self._follow_this_worktree(wanted=wanted == DETACHED)
+        self._end_the_rest()
+        self._recorder.follow_remotes()
+
+    def _claim_marked(self, tips: dict[str, str | None]) -> dict[str, Line]:
+        """`branch -c` copies a mark, so the branch that has the line's name comes first."""
+        claims = [(name, self._unclaimed.get(self.markers.get(name, ""))) for name in tips]
+        claimed = {}
+        for name, line in sorted(claims, key=lambda c: c[1] is None or c[1].name != c[0]):
+            if line and self._unclaimed.pop(line.uid, None):
+                claimed[name] = (
+                    line if line.name == name else lines.change(self._store, line, name=name)
+                )
+        return claimed
+
+    def _move(self, line: Line, tip: str | None, ref: str) -> None:
+        move = self._recorder.move(line.tip, tip)
+        moves = [] if move.forward else history.reflog(self._repo, ref, _RECENT_MOVES)
+        since = moves[
+            : next((n for n, (oid, _) in enumerate(moves) if oid == line.tip), len(moves))
+        ]
+        if line.tip and any(self._is_fresh_start(line, oid, reason) for oid, reason in since):
+            self._end(line)
+            line, move = self._start(line.name, line.worktree), self._recorder.move(None, tip)
+        self._recorder.advance(line, move, since)
+
+    def _is_fresh_start(self, line: Line, oid: str, reason: str) -> bool:
+        # Tools that restack branches also reset them, but to commits that hold their work.
+        return reason.startswith(_FRESH_STARTS) and (
+            bool(line.worktree) or history.is_ancestor(self._repo, oid, self._now.trunk_tips)
+        )
+
+    def _meet(self, name: str, move: Move, *, wanted: bool) -> None:
+        """An unmarked branch resumes a line, starts one, or has nothing to record yet."""
+        if line := self._resumed(name, move):
+            self._unclaimed.pop(line.uid, None)
+            line = lines.change(self._store, line, name=name, worktree=None, gone_at=None)
+            self._mark(line)
+            if line.tip != move.tip:
+                self._recorder.advance(line, self._recorder.move(line.tip, move.tip))
+        elif wanted or name in self.markers or self._recorder.is_own_work(name, move):
+            # A mark that this store has never seen is another store's, or an export's: keep it.
+            mark = self.markers.get(name)
+            uid = None if lines.with_uid(self._store, mark) else mark
+            self._recorder.advance(self._start(name, uid=uid), move)
+
+    def _resumed(self, name: str, move: Move) -> Line | None:
+        held = {commit.oid for commit in move.commits}
+        is_new = self._before is not None and name not in self._before.branches
+        here = self._unclaimed.get(markers.of_worktree(self._repo.git_dir) or "")
+        if here and is_new and self._repo.branch() == name and here.tip in (move.tip, *held):
+            return here
+        for line in lines.named(self._store, self._workspace.project, name):
+            unborn = line.tip is None and line.uid == self.markers.get(name)
+            is_free = line.gone_at or line.uid in self._unclaimed
+            if (
+                line.clone_id == self._workspace.clone.id
+                and is_free
+                and (unborn or line.tip in held)
+            ):
+                return line
+        # Renamed by something that did not carry the mark along.
+        vanished = (line for line in self._unclaimed.values() if not line.worktree)
+        return next((line for line in vanished if is_new and held and line.tip == move.tip), None)
+
+    def _follow_this_worktree(self, *, wanted: bool) -> None:
+        git_dir = self._repo.git_dir
+        uid = markers.of_worktree(git_dir)
+        line = self._unclaimed.pop(uid or "", None)
+        if self._repo.branch():
+            if line:
+                self._end(line)
+            if uid and not self._store.is_dry_run:
+                markers.mark_worktree(git_dir, None)
+        elif line:
+            if line.tip != (tip := self._repo.resolve()):
+                self._move(line, tip, DETACHED)
+        elif wanted or uid:
+            line = self._start(os.path.basename(self._repo.root), git_dir)
+            self._recorder.advance(line, self._recorder.move(None, self._repo.resolve()))
+
+    def _end_the_rest(self) -> None:
+        for line in self._unclaimed.values():
+            if line.worktree:
+                lives_on = markers.of_worktree(line.worktree) == line.uid
+            else:
+                lives_on = line.tip is None and self.markers.get(line.name) == line.uid
+            if not lives_on:
+                self._end(line)
+
+    def _start(self, name: str, worktree: str | None = None, uid: str | None = None) -> Line:
+        project, clone = self._workspace.project.id, self._workspace.clone.id
+        line = lines.create(self._store, project, name, clone_id=clone, worktree=worktree, uid=uid)
+        self._mark(line)
+        return line
+
+    def _end(self, line: Line) -> None:
+        lines.change(self._store, line, gone_at=dates.now())
+
+    def _mark(self, line: Line) -> None:
+        if not line.worktree:
+            self.markers[line.name] = line.uid
+        if self._store.is_dry_run:
+            return
+        if line.worktree:
+            markers.mark_worktree(line.worktree, line.uid)
+        else:
+            markers.mark_branch(self._repo, line.name, line.uid)

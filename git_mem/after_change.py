@@ -1,0 +1,47 @@
+"""What is derived from memories, brought up to date once they have changed."""
+
+from git_mem import background, logbook
+from git_mem.adoption.outcome import Outcome
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.errors import MemError
+from git_mem.workspace import Workspace
+
+
+def after_change(workspace: Workspace) -> None:
+    """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
+    if workspace.settings.flag("semantic"):
+        from git_mem.vectors import indexing
+
+        indexing.announce(workspace.store, workspace.settings)
+        health = indexing.health(workspace.store, workspace.settings)
+        if health.waiting or health.problem or not health.downloaded:
+            _embed_soon(workspace)
+    try:
+        if _keeps_blocks_fresh(workspace):
+            from git_mem.folders import triggers
+
+            triggers.after_change(workspace)
+    except (MemError, OSError) as error:
+        # The change itself is stored, and must not look as if it had failed.
+        cause = logbook.explain(workspace.store.home, error)
+        logbook.say(f"folder blocks were not refreshed: {cause}")
+
+
+def after_git_hook(
+    workspace: Workspace, hook: str, snapshot: RefSnapshot, outcome: Outcome
+) -> None:
+    if outcome.moved and hook != "post-checkout":
+        _embed_soon(workspace)
+    if _keeps_blocks_fresh(workspace):
+        from git_mem.folders import triggers
+
+        triggers.after_git_hook(workspace, hook, snapshot)
+
+
+def _keeps_blocks_fresh(workspace: Workspace) -> bool:
+    return workspace.settings.word("folders") in ("on", "local")
+
+
+def _embed_soon(workspace: Workspace) -> None:
+    if workspace.settings.flag("semantic"):
+        background.wake(workspace.store.home, workspace.clone.folder)

@@ -1,0 +1,127 @@
+"""Turning a client's event into ours. Live hooks and transcripts both come through here.
+
+This runs on every tool call, so an event is a plain dict until the worker reads it back.
+"""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem.capture.in_hook.payloads import Json, sanitise, string
+
+Fields = dict[str, object]
+
+_FAILURE = "PostToolUseFailure"
+_KINDS = {
+    "UserPromptSubmit": spool.PROMPT,
+    "BeforeAgent": spool.PROMPT,
+    "PostToolUse": spool.STEP,
+    _FAILURE: spool.STEP,
+    "AfterTool": spool.STEP,
+    "SubagentStart": spool.SUBAGENT,
+    "SubagentStop": spool.REPORT,
+    "Stop": spool.STOP,
+    "AfterAgent": spool.STOP,
+    "StopFailure": spool.END,
+    "SessionEnd": spool.END,
+}
+_OUR_TOOLS = r"mcp_+(?:plugin_.*_)?(?:git[-_])?mem_"
+_MOST_PROMPT, _MOST_CLOSING, _MOST_LABEL = 4000, 8000, 200
+_MOST_PATH, _MOST_PATHS = 1000, 200
+
+
+def kind_of(payload: Json) -> str | None:
+    """What sort of event this is; None for one that says nothing of the work."""
+    name = string(payload, "hook_event_name")
+    if name == "SessionStart" and payload.get("source") != "compact":
+        return spool.END  # of whatever turn the client was killed in
+    if name == "SubagentStop" and payload.get("agent_type") == "":
+        return None  # compaction's summary, which repeats the turns and our own context
+    if string(payload, "prompt").lstrip().startswith("<task-notification>"):
+        return None
+    return _KINDS.get(name)
+
+
+def common_fields(client: str, kind: str, payload: Json) -> Fields:
+    labels = {
+        "session": string(payload, "session_id"),
+        "turn": string(payload, "prompt_id", "turn_id"),
+        "agent": string(payload, "agent_id"),
+        "model": string(payload, "model"),
+    }
+    fields: Fields = {name: sanitise(label, _MOST_LABEL) for name, label in labels.items()}
+    if kind == spool.PROMPT:
+        fields["text"] = sanitise(string(payload, "prompt"), _MOST_PROMPT)
+    elif kind in (spool.STOP, spool.REPORT):
+        closing = string(payload, "last_assistant_message", "prompt_response")
+        fields["text"] = sanitise(closing, _MOST_CLOSING)
+    return fields | {"kind": kind, "client": client}
+
+
+def step_of(payload: Json) -> tool_use.ToolUse:
+    return tool_use.read(payload, failed=payload.get("hook_event_name") == _FAILURE)
+
+
+def step_fields(
+    payload: Json,
+    step: tool_use.ToolUse,
+    root: str,
+    *,
+    skipped: Sequence[str],
+    ignores_any: Callable[[Sequence[str]], bool],
+) -> Fields | None:
+    """What is kept of a step in the worktree at `root`. None if none of it may be."""
+    tool, cwd = string(payload, "tool_name"), string(payload, "cwd")
+    if _is_skipped(tool, skipped) or (step.action == tool_use.RUN and shell.is_ours(step.text)):
+        return None
+    paths = files_of(step, cwd, root)
+    if step.action != tool_use.RUN and len(paths) < len(set(step.paths[:_MOST_PATHS])):
+        return None  # a file from outside the repository
+    mentioned = [path for path in _relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
+    if ignores_any([*paths, *mentioned]):
+        return None
+    return {
+        "tool": sanitise(tool, _MOST_LABEL),
+        "action": step.action,
+        "text": step.text,
+        "paths": [sanitise(path, _MOST_PATH) for path in paths],
+        "output": step.output,
+        "failed": step.failed,
+    }
+
+
+def files_of(step: tool_use.ToolUse, cwd: str, root: str) -> list[str]:
+    """The worktree's files that a step read or edited. A command's words must exist as such."""
+    paths = _relative(step.paths, cwd, root)
+    return [
+        p for p in paths if step.action != tool_use.RUN or os.path.isfile(os.path.join(root, p))
+    ]
+
+
+def _relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
+    """Those of `paths`, as typed in `cwd`, that are inside `root`; relative to it and with `/`."""
+    top, found = os.path.join(root, ""), []
+    for path in dict.fromkeys(paths[:_MOST_PATHS]):
+        if len(path) <= _MOST_PATH and "\0" not in path:
+            real = os.path.realpath(os.path.join(cwd, path))
+            if real.startswith(top):
+                found.append(real.removeprefix(top).replace(os.sep, "/"))
+    return found
+
+
+def _may_be_a_file(root: str, path: str) -> bool:
+    """`build` in `npm run build` is not one, though a folder of that name is ignored."""
+    full = os.path.join(root, path)
+    looks_like_one = "." in os.path.basename(path) or "*" in path
+    return os.path.isfile(full) or (looks_like_one and not os.path.exists(full))
+
+
+def _is_skipped(tool: str, patterns: Sequence[str]) -> bool:
+    if tool.startswith("mcp") and re.match(_OUR_TOOLS, tool):
+        return True
+    if not patterns:
+        return False
+    from fnmatch import fnmatchcase
+
+    return any(fnmatchcase(tool.lower(), pattern.lower()) for pattern in patterns)

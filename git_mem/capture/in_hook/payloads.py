@@ -1,0 +1,71 @@
+"""Taking what may be kept out of a client's JSON, whose shape is never trusted."""
+
+from collections.abc import Mapping
+
+from git_mem.redact import redact
+from git_mem.text import storable
+
+Json = Mapping[str, object]
+
+# What tools and clients inject. Captured again, a memory would echo for ever.
+_INJECTED = (
+    "hook_context",
+    "git-mem-context",
+    "claude-mem-context",
+    "system-reminder",
+    "session_context",
+)
+_GAP = "\n[…]\n"
+_MOST_EXAMINED = 50_000  # characters, at each end
+
+
+def sanitise(text: str, most: int) -> str:
+    """`text` without injected or secret parts; if it is long, only its start and its end.
+
+    Redaction comes first: a secret that was cut in two would no longer look like one.
+    """
+    kept = redact(storable(clipped(text)))
+    for tag in _INJECTED:
+        kept = _without(kept, f"<{tag}>", f"</{tag}>")
+    kept = kept.replace("\r\n", "\n").strip()
+    if len(kept) <= most:
+        return kept
+    return kept[: most * 2 // 3] + _GAP + kept[-(most // 3) :]
+
+
+def clipped(text: str) -> str:
+    """The ends of a text so long that examining all of it would keep the agent waiting."""
+    if len(text) <= 3 * _MOST_EXAMINED:
+        return text
+    # No word or line is split. A private passage or key may have opened in the part left out.
+    start = "".join(text[:_MOST_EXAMINED].rsplit(maxsplit=1)[:1])
+    end = "" if "private" in text.lower() else text[-_MOST_EXAMINED:].partition("\n")[2]
+    return start + _GAP + end
+
+
+def string(fields: Json, *names: str) -> str:
+    """The first of these members that is text."""
+    return next((v for name in names if isinstance(v := fields.get(name), str) and v), "")
+
+
+def mapping(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def mappings(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def prose(value: object) -> str:
+    """A message's content, which is text or a list of blocks that may hold some."""
+    if isinstance(value, str):
+        return value
+    return "\n".join(filter(None, (string(block, "text") for block in mappings(value))))
+
+
+def _without(text: str, opening: str, closing: str) -> str:
+    kept, position = [], 0
+    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+        kept.append(text[position:start])
+        position = end + len(closing)
+    return "".join(kept) + text[position:]

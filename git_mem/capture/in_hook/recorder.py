@@ -1,0 +1,92 @@
+"""Queueing an event as it happens, with the line and commit of that moment."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+
+from git_mem.adoption import markers
+from git_mem.capture.in_hook import intake, spool, tool_use, turn_marks
+from git_mem.capture.in_hook.intake import Fields
+from git_mem.capture.in_hook.payloads import Json, sanitise, string
+from git_mem.capture.in_hook.spool import Spool
+from git_mem.config import Settings, store_home
+from git_mem.errors import GitError
+from git_mem.git.gitdir import GitDir
+from git_mem.text import storable
+
+_MOST_UNCOMMITTED = 2000
+_MOST_PATH = 1000
+
+
+class Recorder:
+    """Takes one client's events in a worktree of a repository that is set up."""
+
+    def __init__(self, client: str, worktree: GitDir, settings: Settings) -> None:
+        self._client, self._worktree, self.settings = client, worktree, settings
+        self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
+        self.has_folder_blocks = settings.word("folders") in ("on", "local")
+
+    def take(self, kind: str, payload: Json) -> None:
+        event = intake.common_fields(self._client, kind, payload)
+        session, worktree = str(event["session"]), self._worktree
+        if kind in (spool.PROMPT, spool.STOP, spool.END):
+            turn_marks.remove(worktree, session)
+        if kind == spool.PROMPT and self.has_folder_blocks:
+            turn_marks.extend(worktree, session, [])
+        if kind == spool.END and spool.tag(session) not in self.spool.conversations():
+            return
+        if kind == spool.STEP:
+            worktree, details = self._step(payload, session)
+            if details is None:
+                return
+            event |= details
+        elif kind in (spool.STOP, spool.REPORT):
+            with suppress(GitError):  # the turn matters more than what a slow git could add
+                event["uncommitted"] = self._uncommitted()
+        self.spool.put(event | self._whereabouts(worktree))
+
+    def _step(self, payload: Json, session: str) -> tuple[GitDir, Fields | None]:
+        step, cwd = intake.step_of(payload), string(payload, "cwd")
+        worktree = self._worktree
+        if step.paths and step.action != tool_use.RUN:
+            # An agent may reach into another worktree without going there.
+            holder = GitDir.around(os.path.join(cwd, step.paths[0]))
+            if holder is None or holder.common_dir != worktree.common_dir:
+                return worktree, None
+            worktree = holder
+        if self.has_folder_blocks:
+            turn_marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
+        skipped = self.settings.items("skipTools")
+        return worktree, intake.step_fields(
+            payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any
+        )
+
+    def _whereabouts(self, worktree: GitDir) -> Fields:
+        branch, commit = worktree.head()
+        branch = branch and storable(branch)
+        if branch:
+            line = markers.of_branches(self.settings).get(branch)
+        else:
+            line = markers.of_worktree(worktree.git_dir)
+        place = {"root": worktree.root, "branch": branch, "commit": commit, "line": line}
+        return {"at": time.time(), **place}
+
+    def _uncommitted(self) -> dict[str, float]:
+        """When each such file was last touched: an edit made through a shell names no file."""
+        root, generated = self._worktree.root, self.settings.text("foldersFile")
+        paths = self._worktree.uncommitted()[:_MOST_UNCOMMITTED]
+        return {
+            sanitise(path, _MOST_PATH): _touched(os.path.join(root, path))
+            for path in paths
+            if not path.endswith("/")
+            and not (self.has_folder_blocks and os.path.basename(path) == generated)
+        }
+
+
+def _touched(path: str) -> float:
+    """For a deleted file, when its folder last changed."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.lstat(path).st_mtime

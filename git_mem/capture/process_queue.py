@@ -1,0 +1,71 @@
+"""Compressing the agent events that are queued for a repository."""
+
+import json
+import math
+import time
+from collections.abc import Sequence
+
+from git_mem import logbook
+from git_mem.capture import queue, save_turn
+from git_mem.capture.events import Event
+from git_mem.capture.in_hook import last_failure, spool
+from git_mem.capture.in_hook.spool import Spool
+from git_mem.capture.observer import Observer, wants_a_model
+from git_mem.errors import GitError, StoreBusyError, StoreError
+from git_mem.workspace import Workspace
+
+
+def drain(workspace: Workspace, *, seconds: float = math.inf, unfinished: bool = False) -> bool:
+    """File the turns that are over, or with `unfinished` all. False if time ran out first.
+
+    Call it with the worker's lock held. If the store or git fails, the queue stays as it is.
+    """
+    home, common_dir = workspace.store.home, workspace.repo.common_dir
+    events = queue.spool_of(workspace)
+    due = [
+        (names, is_over)
+        for names, is_over in queue.turns(events)
+        if is_over or (unfinished and not spool.is_filed(names[-1]))
+    ]
+    try:
+        is_done = not due or _file_all(workspace, events, due, time.monotonic() + seconds)
+        spool.expire(home, workspace.settings.number("eventDays"))
+    except StoreBusyError:
+        raise  # that passes by itself, and if it does not, the queue's age tells
+    except Exception as error:
+        last_failure.note(home, common_dir, logbook.explain(home, error))
+        raise
+    return is_done
+
+
+def _file_all(
+    workspace: Workspace, events: Spool, due: Sequence[tuple[list[str], bool]], deadline: float
+) -> bool:
+    home, common_dir = workspace.store.home, workspace.repo.common_dir
+    observer = Observer(workspace, with_model=wants_a_model(workspace))
+    problem, has_worked, left = "", False, list(due)
+    while left and time.monotonic() < deadline:
+        names, is_over = left.pop(0)
+        turn = [event for name in names if (event := _read(events, name))]
+        if len(turn) < len(names):
+            problem = "a queued event was damaged, and has been passed over"
+        try:
+            if turn and save_turn.file_turn(workspace, observer, turn, spool.identity(names[0])):
+                has_worked = True
+        except (StoreError, GitError):
+            raise
+        except Exception as error:  # noqa: BLE001 - one turn must not hold up those behind it
+            problem, is_over = f"a turn was set aside: {logbook.explain(home, error)}", True
+        (events.retire if is_over else events.hold)(names)
+    if problem := problem or observer.problem:
+        last_failure.note(home, common_dir, problem)
+    elif has_worked:
+        last_failure.clear(common_dir)
+    return not left
+
+
+def _read(events: Spool, name: str) -> Event | None:
+    try:
+        return Event.of(json.loads(events.read(name)))
+    except (ValueError, TypeError):
+        return None

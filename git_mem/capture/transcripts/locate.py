@@ -1,0 +1,80 @@
+"""Where transcripts are, and which of them are about this repository."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+from git_mem.capture.in_hook.payloads import Json, string
+from git_mem.errors import InputError
+from git_mem.git import gitdir
+from git_mem.git.gitdir import GitDir
+from git_mem.store.projects import normalise_name
+from git_mem.workspace import Workspace
+
+_AGENT_WORKTREES = "/.claude/worktrees/"
+# Each client's variable for its folder, the usual folder, and its transcripts there.
+_USUAL = (
+    ("CLAUDE_CONFIG_DIR", "~/.claude", "projects/**/*.jsonl"),
+    ("CODEX_HOME", "~/.codex", "sessions/**/rollout-*.jsonl"),
+    ("GEMINI_CLI_HOME", "~", ".gemini/tmp/*/chats/**/*.json*"),
+)
+
+
+def files(path: str | None) -> list[Path]:
+    """The transcripts at `path`, or in the clients' usual places."""
+    if path is None:
+        homes = ((Path(os.environ.get(name) or usual), glob) for name, usual, glob in _USUAL)
+        found = [file for home, glob in homes for file in home.expanduser().glob(glob)]
+    elif os.path.isdir(path):
+        found = [*Path(path).glob("**/*.jsonl"), *Path(path).glob("**/session-*.json")]
+    elif os.path.exists(path):
+        return [Path(path)]
+    else:
+        raise InputError(f"there is no {path}; name a transcript, or a folder of them")
+    return sorted(file for file in found if file.is_file())
+
+
+class Locator:
+    """Tells in which of this repository's worktrees, present or past, an event took place."""
+
+    def __init__(self, workspace: Workspace, *, were_chosen: bool) -> None:
+        """With `were_chosen`, a transcript that names no folder is taken to be from this one."""
+        self._repo, self._were_chosen = workspace.repo, were_chosen
+        self._main = workspace.clone.folder
+        self._names = {workspace.project.name, normalise_name(os.path.basename(self._main))}
+        self.root_of = cache(self._root_of)
+
+    def folder(self, file: Path, event: Json) -> str:
+        """Where the agent was; empty if that cannot be told."""
+        if folder := string(event, "cwd") or gitdir.read(str(file.parent.parent), ".project_root"):
+            return folder
+        for root in (self._main, self._repo.root):
+            if hashlib.sha256(os.fsencode(root)).hexdigest() == event.get("root_hash"):
+                return root
+        if file.parent.name == "chats":
+            return self._main if normalise_name(file.parent.parent.name) in self._names else ""
+        return self._repo.root if self._were_chosen else ""
+
+    def _root_of(self, folder: str) -> str | None:
+        if not os.path.isabs(folder) or "\0" in folder:
+            return None
+        tree = GitDir.around(folder)
+        if tree and tree.common_dir != self._repo.common_dir and os.path.exists(folder):
+            return None
+        real = os.path.realpath(folder)
+        root = tree.root if tree and tree.common_dir == self._repo.common_dir else None
+        root = root or self._former_root(real)
+        if root and (inside := real.removeprefix(root)).startswith(_AGENT_WORKTREES):
+            return root + _AGENT_WORKTREES + inside.removeprefix(_AGENT_WORKTREES).split("/")[0]
+        return root
+
+    def _former_root(self, folder: str) -> str | None:
+        """A folder that is gone, or is on another machine, is known only by its name."""
+        gone = (path for path in (Path(folder), *Path(folder).parents) if not os.path.exists(path))
+        return next((str(path) for path in gone if normalise_name(path.name) in self._names), None)
+
+
+def conventional_branch(root: str) -> str | None:
+    """The branch of one of Claude Code's own worktrees, which a transcript may get wrong."""
+    return f"worktree-{os.path.basename(root)}" if _AGENT_WORKTREES in root else None

@@ -1,0 +1,69 @@
+"""What is being examined. Any part of it may be missing or broken."""
+
+import os
+from contextlib import closing
+from functools import cached_property
+
+from git_mem.config import Settings, store_home
+from git_mem.errors import NotSetUpError, StoreError
+from git_mem.git.repository import Repository, ambient_settings
+from git_mem.store import database, maintenance
+from git_mem.store.database import Store
+from git_mem.workspace import Workspace
+
+
+class UnreachableError(Exception):
+    """A check needs something whose absence another check reports."""
+
+
+class Environment:
+    def __init__(self) -> None:
+        self.repo: Repository | None
+        try:
+            self.repo = Repository.discover()
+        except NotSetUpError:
+            self.repo = None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.repo.settings() if self.repo else ambient_settings()
+
+    @property
+    def home(self) -> str:
+        return store_home(self.settings)
+
+    @property
+    def is_set_up(self) -> bool:
+        return bool(self.repo and self.settings.get("mem.cloneid") and self.settings.text("store"))
+
+    @property
+    def has_store(self) -> bool:
+        return os.path.exists(os.path.join(self.home, database.NAME))
+
+    @property
+    def enrolled_repo(self) -> Repository:
+        if not (self.repo and self.is_set_up):
+            raise UnreachableError("needs a repository where git mem is set up")
+        return self.repo
+
+    @cached_property
+    def store_fault(self) -> str | None:
+        """Why the store, which exists, cannot be relied on, with the remedy."""
+        try:
+            with closing(Store(self.home)) as store:
+                maintenance.verify(store)
+        except StoreError as error:
+            return str(error)
+        return None
+
+    @cached_property
+    def store(self) -> Store:
+        # Opening a store that is not there would create it, and hide the loss.
+        if not self.has_store or self.store_fault:
+            raise UnreachableError("needs a working store")
+        return Store(self.home)
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        _ = self.enrolled_repo, self.store
+        return Workspace.open()

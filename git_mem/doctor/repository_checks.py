@@ -1,0 +1,65 @@
+"""Checks of what init set up in a repository: hooks, agents and folder blocks."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from git_mem.doctor.environment import Environment
+from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
+from git_mem.folders import switch_mode
+from git_mem.setup.agents import registration
+from git_mem.setup.hooks import advice, config_hooks, install, shims
+from git_mem.setup.hooks.existing_hooks import ExistingHooks
+
+
+def repository(environment: Environment) -> Iterator[Finding]:
+    recorded = os.path.expanduser(environment.settings.text("store"))
+    if environment.repo is None:
+        yield Finding(WARNING, "this is not a git repository", "run this in one to check its hooks")
+    elif not environment.is_set_up:
+        yield Finding(FAILURE, "git mem is not set up in this repository", "run `git mem init`")
+    elif os.path.realpath(recorded) != os.path.realpath(environment.home):
+        message = f"hooks started without GIT_MEM_HOME use another store, {recorded}"
+        yield Finding(WARNING, message, "unset GIT_MEM_HOME, or run `git mem init` to record it")
+    else:
+        yield Finding(OK, environment.repo.root)
+
+
+def hooks(environment: Environment) -> Iterator[Finding]:
+    repo = environment.enrolled_repo
+    layout, repair = ExistingHooks.of(repo), partial(install.install, repo)
+    wanted = install.wanted(layout.settings)
+    missed = [hook for hook in wanted if not layout.reaches(hook)]
+    fault = shims.fault(repo, wanted, in_config=config_hooks.is_present(layout.settings))
+    if fault:
+        yield Finding(FAILURE, fault, FIX, repair)
+    if mendable := [hook for hook in missed if layout.can_reach(hook)]:
+        yield Finding(FAILURE, f"git will not run {', '.join(mendable)}", FIX, repair)
+    if others := [hook for hook in missed if hook not in mendable]:
+        remedy = "\n".join(advice.for_unreached(layout, others))
+        yield Finding(FAILURE, f"git will not run {', '.join(others)}", remedy)
+    if not (fault or missed):
+        yield Finding(OK, f"git runs {', '.join(wanted)}")
+
+
+def agents(environment: Environment) -> Iterator[Finding]:
+    workspace = environment.workspace
+    problems = registration.problems(workspace)
+    for problem in problems:
+        register = partial(registration.register, workspace, problem.client)
+        repair = register if problem.fixable else None
+        yield Finding(FAILURE, problem.description, problem.remedy, repair)
+    if not problems:
+        clients = ", ".join(registration.registered(workspace))
+        yield Finding(OK, clients or "none registered; see `git mem init --agent`")
+
+
+def folders(environment: Environment) -> Iterator[Finding]:
+    workspace = environment.workspace
+    mode = workspace.settings.word("folders")
+    problems = switch_mode.problems(workspace.with_settings(workspace.repo.settings()))
+    repair = partial(switch_mode.enable, workspace, mode)
+    for problem in problems:
+        yield explained(FAILURE, problem, repair if "git mem init" in problem else None)
+    if not problems:
+        yield Finding(OK, mode)

@@ -1,0 +1,1 @@
+"""Importing the database of claude-mem, another memory tool."""

@@ -1,0 +1,82 @@
+"""Importing claude-mem's observations, summaries, prompts and adoption pointers."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from git_mem.errors import NotFoundError
+from git_mem.exchange import importing
+from git_mem.exchange.claude_mem import folder_names, read_tables
+from git_mem.exchange.claude_mem.rows import Prompt, Translator
+from git_mem.exchange.importing import ImportCounts
+from git_mem.exchange.records import Record
+from git_mem.model import Project, Ref
+from git_mem.store import ledger, projects, prompts, reading
+from git_mem.store.database import Store
+from git_mem.text import count
+from git_mem.workspace import Workspace
+
+_NAME = "claude-mem.db"
+_MOST_NAMED = 5
+
+
+def load(
+    store: Store, workspace: Workspace | None, path: str | None, *, keep_names: bool = False
+) -> ImportCounts:
+    """Import what is new in the database at `path`, or in its usual place: all of it, or none."""
+    tables = read_tables.read(_locate(path))
+    translator = Translator(tables)
+    records, asked = translator.records(), translator.prompts()
+    with store.transaction():
+        tally = importing.load(store, workspace, records, keep_names=keep_names)
+        _adopt_since(store, records)
+        joined = [] if keep_names else folder_names.join(store)
+        labels = [record.project for record in records] + [prompt.project for prompt in asked]
+        homes = _homes(store, labels, keep_names)
+        added = sum(_add_prompt(store, homes, prompt) for prompt in asked)
+        waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
+    notes = [f"imported {count(added, 'prompt')}"] * bool(added) + joined
+    if waiting and tally.observations + tally.summaries:
+        names = ", ".join(waiting[:_MOST_NAMED]) + ", …" * (len(waiting) > _MOST_NAMED)
+        notes.append(f"no repository is known for {names}; `git mem init` in one joins it")
+    return replace(tally, notes=(*tally.notes, *notes))
+
+
+def _locate(path: str | None) -> str:
+    path = os.path.expanduser(path or os.environ.get("CLAUDE_MEM_DATA_DIR") or "~/.claude-mem/")
+    file = os.path.join(path, _NAME) if os.path.isdir(path) or path.endswith("/") else path
+    if not os.path.isfile(file):
+        raise NotFoundError(f"there is no database at {file}; give the path of {_NAME}")
+    return file
+
+
+def _adopt_since(store: Store, records: Sequence[Record]) -> None:
+    """Take over the pointers that claude-mem has set since an earlier import."""
+    adopted = [record.draft.uid for record in records if record.merged_into_project]
+    waiting: dict[tuple[int, int], list[Ref]] = {}
+    for memory in reading.with_uids(store, adopted):
+        if memory.line_id and not memory.merged_into_project:
+            waiting.setdefault((memory.project_id, memory.line_id), []).append(memory.ref)
+    for (project_id, line_id), refs in waiting.items():
+        if not ledger.was_withdrawn(store, line_id):
+            project = projects.get(store, project_id)
+            ledger.adopt(store, refs, project, line_id, importing.IMPORTED)
+
+
+def _homes(store: Store, labels: Iterable[str | None], keep_names: bool) -> dict[str, Project]:
+    return {
+        label: importing.project_named(store, label.partition("/")[0] or label, keep_names)
+        for label in dict.fromkeys(labels)
+        if label
+    }
+
+
+def _add_prompt(store: Store, homes: Mapping[str, Project], prompt: Prompt) -> bool:
+    return prompts.add_if_new(
+        store,
+        homes[prompt.project].id,
+        session=prompt.session,
+        text=prompt.text,
+        created_at=prompt.created_at,
+        key=prompt.key,
+    )

@@ -1,0 +1,171 @@
+"""What the rows of claude-mem's tables mean, in any of its versions. Pure.
+
+An odd value is kept as text or left out: one bad row must not hold back years of memories.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from git_mem import dates
+from git_mem.errors import InputError
+from git_mem.exchange.claude_mem import foreign_paths
+from git_mem.exchange.claude_mem.read_tables import Tables
+from git_mem.exchange.fields import Fields
+from git_mem.exchange.records import Record, label
+from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
+from git_mem.redact import redact
+from git_mem.store.validation import MOST_CHARACTERS, MOST_ITEMS, MOST_TITLE_CHARACTERS, digest
+from git_mem.text import one_line, shorten
+
+SOURCE = "claude-mem"
+_NO_PROJECT = "unknown"
+_TITLE_WIDTH = 200
+_FIELD_WIDTH = MOST_CHARACTERS // 12  # so that all of a row's fields fit in one memory
+_FILE_LISTS = ("files_read", "files_modified", "files_edited")
+# Its own id for a conversation, and the agent's; each was renamed once.
+_ITS_SESSION = ("memory_session_id", "sdk_session_id")
+_AGENTS_SESSION = ("content_session_id", "claude_session_id")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    project: str
+    session: str | None
+    text: str
+    created_at: str
+    key: str
+
+
+class Translator:
+    def __init__(self, tables: Tables) -> None:
+        self._observations = list(map(Fields, tables.observations))
+        self._summaries = list(map(Fields, tables.session_summaries))
+        self._prompts = list(map(Fields, tables.user_prompts))
+        self._sessions = {
+            session.text(name): session
+            for session in map(Fields, tables.sdk_sessions)
+            for name in ("id", *_ITS_SESSION, *_AGENTS_SESSION)
+            if session.text(name)
+        }
+        self._top_levels: dict[str, set[str]] = {}
+        for row in self._observations:
+            paths = (path for name in _FILE_LISTS for path in _list(row, name))
+            known = self._top_levels.setdefault(self._label(row).partition("/")[0], set())
+            known |= foreign_paths.top_level_of(paths)
+
+    def records(self) -> list[Record]:
+        observations = [self._record(row, _observation(row)) for row in self._observations]
+        return observations + [self._record(row, _summary(row)) for row in self._summaries]
+
+    def prompts(self) -> list[Prompt]:
+        return [
+            Prompt(
+                project=self._label(row),
+                session=_first(row, *_AGENTS_SESSION) or None,
+                text=row.text("prompt_text"),
+                created_at=_time(row) or dates.now(),
+                key=_identity(row, "prompt", row.text("prompt_text")),
+            )
+            for row in self._prompts
+        ]
+
+    def _record(self, row: Fields, draft: Draft) -> Record:
+        project, kind = self._label(row), SUMMARY if draft.type == SUMMARY else "observation"
+        top_level = self._top_levels.get(project.partition("/")[0], ())
+        read, modified, edited = (
+            tuple(foreign_paths.relative(path, project, top_level) for path in _list(row, name))
+            for name in _FILE_LISTS
+        )
+        uid = _identity(row, kind, _first(row, "title", "request", "text"))
+        session = _first(self._session(row), *_AGENTS_SESSION) or _first(row, *_ITS_SESSION)
+        return Record(
+            draft=replace(
+                draft,
+                files_read=read,
+                files_modified=modified or edited,
+                created_at=_time(row),
+                uid=uid,
+                key=f"{SOURCE}:{row.text('id')}:{uid[:8]}",
+                source=SOURCE,
+                session=session or None,
+            ),
+            where=f"{kind} {row.text('id')}",
+            project=project,
+            merged_into_project=label(row, "merged_into_project"),
+        )
+
+    def _session(self, row: Fields) -> Fields:
+        key = _first(row, "session_db_id", *_ITS_SESSION, *_AGENTS_SESSION)
+        return self._sessions.get(key) or Fields({})
+
+    def _label(self, row: Fields) -> str:
+        name = label(row, "project") or label(self._session(row), "project") or _NO_PROJECT
+        parent = label(row, "merged_into_project")
+        # Older versions named a worktree's project for its folder alone.
+        if parent and name.partition("/")[0] != parent:
+            return f"{parent}/{name.rpartition('/')[2]}"
+        return name
+
+
+def _observation(row: Fields) -> Draft:
+    kind, title = _prose(row, "type")[:_TITLE_WIDTH], _prose(row, "title")
+    subtitle, facts = _prose(row, "subtitle"), _list(row, "facts")
+    narrative = _prose(row, "narrative") or _prose(row, "text")
+    if len(title) > MOST_TITLE_CHARACTERS:
+        title, narrative = "", f"{title}\n\n{narrative}"
+    return Draft(
+        title=title or _title(subtitle, narrative, *facts) or "(untitled)",
+        type="discovery" if kind.lower() == SUMMARY else kind,
+        subtitle=subtitle,
+        narrative=narrative,
+        facts=facts,
+        concepts=_list(row, "concepts"),
+    )
+
+
+def _summary(row: Fields) -> Draft:
+    parts = {name: _prose(row, name) for name in SUMMARY_FIELDS}
+    notes = _prose(row, "notes")
+    title = _title(*parts.values(), notes) or "(untitled)"
+    return Draft(title=title, type=SUMMARY, narrative=notes, **parts)  # type: ignore[arg-type]
+
+
+def _title(*texts: str) -> str:
+    """The first line of the first text. It is redacted whole, for a cut secret would slip by."""
+    first = next(filter(None, (redact(text).strip() for text in texts)), "")
+    return one_line(first.partition("\n")[0], _TITLE_WIDTH)
+
+
+def _prose(row: Fields, name: str) -> str:
+    text = row.text(name).strip()
+    return text if len(text) <= _FIELD_WIDTH else shorten(redact(text), _FIELD_WIDTH)
+
+
+def _list(row: Fields, name: str) -> tuple[str, ...]:
+    try:
+        items = row.texts(name)
+    except InputError:
+        items = (row.text(name),)
+    kept, room = [], _FIELD_WIDTH
+    for item in items[:MOST_ITEMS]:
+        if len(item) <= room and item != "null":
+            kept.append(item)
+            room -= len(item)
+    return tuple(kept)
+
+
+def _time(row: Fields) -> str:
+    for name in ("created_at_epoch", "created_at"):
+        with suppress(InputError):
+            if time := row.time(name):
+                return time
+    return ""
+
+
+def _identity(row: Fields, kind: str, opening: str) -> str:
+    """The same at every import, and different for another database's row with the same id."""
+    return digest("\0".join((SOURCE, kind, row.text("id"), _time(row), opening)))
+
+
+def _first(row: Fields, *names: str) -> str:
+    return next(filter(None, map(row.text, names)), "")

@@ -1,0 +1,75 @@
+"""Keeping blocks out of git's sight: a clean filter in mode `on`, an exclusion in mode `local`.
+
+The filter is given to files one by one. A pattern in `info/attributes` would outrank the project's
+own rules, and so switch off LFS or git-crypt for every context file under them.
+"""
+
+import os
+import posixpath
+import sys
+from collections.abc import Collection
+
+from git_mem.config import Settings
+from git_mem.folders import exclusions, files
+from git_mem.git import info_files, path_rules
+from git_mem.git.repository import Repository
+
+DRIVER = "git-mem"
+KEY = f"filter.{DRIVER}.process"
+# Git dies if a filter does not greet it. This greeting offers nothing, so files pass unfiltered.
+_STAND_IN = r"{ printf '0016git-filter-server\n000eversion=2\n00000000'; cat >/dev/null; }"
+
+
+def command() -> str:
+    """Starts the filter from this installation, else from PATH, else lets git go on without it."""
+    import shlex
+
+    python = shlex.quote(os.path.abspath(sys.executable).replace(os.sep, "/"))
+    starts = (f"{python} -P -m git_mem", "git-mem")
+    return " || ".join([*(f"{start} hook filter 2>/dev/null" for start in starts), _STAND_IN])
+
+
+def prepare(repo: Repository, settings: Settings, mode: str) -> None:
+    """Install what `mode` needs, if it is missing: the mode may have been set with git config."""
+    if mode == "on" and not settings.get(KEY):
+        repo.configure(KEY, command())
+    if mode == "local":
+        info_files.add(repo, "exclude", [files.LOCAL_NAME])
+
+
+def dismantle(repo: Repository) -> None:
+    ours = [line for line in info_files.added(repo, "attributes") if line.endswith(f"={DRIVER}")]
+    info_files.remove(repo, "attributes", ours)
+    info_files.remove(repo, "exclude", [files.LOCAL_NAME])
+    repo.configure(KEY, None)
+
+
+def covered(repo: Repository, paths: Collection[str]) -> list[str]:
+    rules = set(info_files.added(repo, "attributes"))
+    return [path for path in paths if _rule(path) in rules]
+
+
+def cover(repo: Repository, paths: Collection[str]) -> None:
+    info_files.add(repo, "attributes", map(_rule, paths))
+
+
+def uncover(repo: Repository, paths: Collection[str]) -> None:
+    info_files.remove(repo, "attributes", map(_rule, paths))
+
+
+def other_filters(repo: Repository, paths: Collection[str]) -> dict[str, str]:
+    """The filter, other than ours, that each of `paths` has or would have but for ours."""
+    found = path_rules.filters(repo, paths)
+    if doubtful := [p for p in paths if found.get(p) == DRIVER and _has_filter_rules(repo, p)]:
+        found |= path_rules.project_filters(repo, doubtful)
+    return {path: driver for path, driver in found.items() if driver != DRIVER}
+
+
+def _has_filter_rules(repo: Repository, path: str) -> bool:
+    folders = ("", *exclusions.lineage(posixpath.dirname(path)))
+    rules = (files.read(os.path.join(repo.root, each, ".gitattributes")) for each in folders)
+    return any(b"filter" in each for each in rules if each)
+
+
+def _rule(path: str) -> str:
+    return f"{path_rules.pattern(path)} filter={DRIVER}"

@@ -1,0 +1,129 @@
+"""What an agent's hook must know of a worktree, read from git's own files where it can be."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+
+from git_mem.config import Settings
+from git_mem.git import process
+
+_SECONDS = 3.0
+
+HEADS = "refs/heads/"
+REFTABLE_HEAD = f"ref: {HEADS}.invalid"
+
+
+class GitDir:
+    def __init__(self, root: str, git_dir: str) -> None:
+        self.root, self.git_dir = root, git_dir
+        self.common_dir = os.path.realpath(os.path.join(git_dir, read(git_dir, "commondir")))
+
+    @classmethod
+    def around(cls, path: str) -> GitDir | None:
+        """The worktree that holds `path`, which need not exist."""
+        folder, below = os.path.realpath(path), None
+        while folder != below:
+            link = read(folder, ".git").removeprefix("gitdir: ")
+            git_dir = os.path.join(folder, link or ".git")
+            if os.path.isfile(os.path.join(git_dir, "HEAD")):
+                return cls(folder, os.path.realpath(git_dir))
+            if link:  # pruned: it is no part of the repository that happens to surround it
+                return None
+            folder, below = os.path.dirname(folder), folder
+        return None
+
+    @property
+    def main_folder(self) -> str:
+        return main_folder(self.common_dir)
+
+    def mentions_setup(self) -> bool:
+        """A guess at whether `settings` would give any, for when git cannot be asked."""
+        return "\tstore = " in read(self.common_dir, "config")
+
+    def settings(self) -> Settings | None:
+        """Every layer of settings; None unless the repository's own say that it is set up."""
+        _, output = self._run("config", "--list", "-z", "--show-scope")
+        fields = os.fsdecode(output).split("\0")
+        entries = list(zip(fields[::2], fields[1::2], strict=False))
+        if not any(scope == "local" and e.startswith("mem.store\n") for scope, e in entries):
+            return None
+        return Settings("".join(f"{entry}\0" for _, entry in entries))
+
+    def head(self) -> tuple[str | None, str | None]:
+        """The branch being worked on, and HEAD's commit."""
+        head = read(self.git_dir, "HEAD")
+        commit = head
+        if head == REFTABLE_HEAD:
+            head, commit = self._ask("symbolic-ref", "-q", "HEAD"), ""
+        elif head.startswith("ref: "):
+            commit = read(self.common_dir, head.removeprefix("ref: "))
+        if not commit.isalnum():  # the ref is packed, symbolic or unborn
+            commit = self._ask("rev-parse", "-q", "--verify", "HEAD")
+        return branch_in(self.git_dir, head), commit or None
+
+    def ignores_any(self, paths: Sequence[str]) -> bool:
+        """Takes paths relative to the root. One that git cannot vouch for counts as ignored."""
+        if any(path.partition("/")[0] == ".git" for path in paths):
+            return True
+        named = [f"./{path}" for path in paths]
+        return bool(named) and self._run("check-ignore", "--", *named)[0] != 1
+
+    def uncommitted(self) -> list[str]:
+        """The paths that differ from HEAD or are untracked."""
+        _, output = self._run("status", "--porcelain", "-z", "-uall", "--no-renames")
+        return [entry[3:] for entry in os.fsdecode(output).split("\0") if entry]
+
+    def _run(self, *arguments: str) -> tuple[int, bytes]:
+        done = process.run(self.root, arguments, allow=range(256), timeout=_SECONDS)
+        return done.returncode, done.stdout
+
+    def _ask(self, *arguments: str) -> str:
+        status, output = self._run(*arguments)
+        return "" if status else process.decode(output).strip()
+
+
+def main_folder(common_dir: str) -> str:
+    """The main worktree, which outlasts the others; if there is none, the git directory."""
+    parent, name = os.path.split(common_dir)
+    return parent if name == ".git" else common_dir
+
+
+def branch_in(git_dir: str, head: str) -> str | None:
+    """The branch that a HEAD names, or that a rebase or bisection has detached it from."""
+    if (name := head.removeprefix("ref: ")).startswith(HEADS):
+        return name.removeprefix(HEADS)
+    for folder in ("rebase-merge", "rebase-apply"):
+        if (name := read(git_dir, f"{folder}/head-name")).startswith(HEADS):
+            return name.removeprefix(HEADS)
+    bisected = read(git_dir, "BISECT_START")
+    return bisected if bisected and not is_object_id(bisected) else None
+
+
+def is_object_id(text: str) -> bool:
+    return len(text) in (40, 64) and not text.strip("0123456789abcdef")
+
+
+def read(folder: str, name: str) -> str:
+    """One of git's one-line files; empty if there is none."""
+    try:
+        with open(os.path.join(folder, name), "rb") as file:
+            return os.fsdecode(file.read()).strip()
+    except OSError:
+        return ""
+
+
+def ref_stamp(common_dir: str) -> int:
+    """Changes when a ref of the repository does. It starts no git.
+
+    Git replaces a ref, or a list of them, by renaming a lock file, which touches the folder.
+    """
+    paths = [os.path.join(common_dir, name) for name in ("packed-refs", "reftable")]
+    for kind in ("heads", "remotes"):
+        paths += [folder for folder, _, _ in os.walk(os.path.join(common_dir, "refs", kind))]
+    times = []
+    for path in paths:
+        with suppress(OSError):
+            times.append((path, os.stat(path).st_mtime_ns))
+    return hash(frozenset(times))

@@ -1,0 +1,65 @@
+"""The agent events that need the store: a start, and the end of a turn when there are blocks."""
+
+from git_mem import background, logbook
+from git_mem.capture import queue
+from git_mem.capture.in_hook.payloads import Json
+from git_mem.config import Settings, store_home
+from git_mem.context import briefing
+from git_mem.errors import MemError
+from git_mem.git.gitdir import GitDir
+from git_mem.git.repository import Repository
+from git_mem.view import View
+from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
+
+_CATCH_UP_SECONDS = 1.5
+
+
+def start(event_name: str, worktree: GitDir, settings: Settings) -> Json:
+    """The context for the model and, if capture is in trouble, a warning for the user."""
+    home, is_main_agent = store_home(settings), event_name == "SessionStart"
+    try:
+        workspace = _open(worktree, settings)
+        if is_main_agent:
+            _catch_up(workspace)
+        warning = queue.pending(workspace).warning if is_main_agent else ""
+        context = briefing.compose(View.of(workspace), warning).text
+    except Exception as error:  # noqa: BLE001 - the agent starts all the same
+        message = f"no memories were loaded: {logbook.explain(home, error)}"
+        logbook.write(home, f"{event_name}: {message}")
+        return {"systemMessage": f"git mem: {message}"}
+    reply = {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
+    return {**reply, "systemMessage": f"git mem: {warning}"} if warning else reply
+
+
+def end_turn(worktree: GitDir, settings: Settings) -> None:
+    from git_mem.folders.refresh import refresh
+
+    try:
+        workspace = _open(worktree, settings)
+        _catch_up(workspace)
+        refresh(workspace)
+    except Exception as error:  # noqa: BLE001 - the turn is queued, and the next one tries again
+        home = store_home(settings)
+        logbook.write(home, f"folder blocks were not refreshed: {logbook.explain(home, error)}")
+
+
+def _open(worktree: GitDir, settings: Settings) -> Workspace:
+    repo = Repository(worktree.root, worktree.git_dir, worktree.common_dir, HOOK_GIT_SECONDS)
+    return Workspace.at(repo, settings, in_hook=True)
+
+
+def _catch_up(workspace: Workspace) -> None:
+    """Have the turns that just ended in what comes next, unless that means waiting for a model."""
+    if not queue.has_finished_turns(workspace):
+        return
+    from git_mem import worker
+    from git_mem.capture.observer import wants_a_model
+
+    home = workspace.store.home
+    try:
+        background.ask(home, workspace.clone.folder)
+        if not wants_a_model(workspace):
+            worker.drain_briefly(workspace, _CATCH_UP_SECONDS)
+        background.resume(home)
+    except (MemError, OSError) as error:
+        logbook.write(home, f"queued turns are left to the worker: {error}")

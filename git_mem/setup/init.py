@@ -1,0 +1,45 @@
+"""`git mem init`: everything that a repository needs, in an order that is safe to repeat."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from git_mem import after_change
+from git_mem.adoption import past_commits
+from git_mem.adoption.past_commits import record_history
+from git_mem.adoption.reconcile import reconcile
+from git_mem.exchange.claude_mem import folder_names
+from git_mem.folders import switch_mode
+from git_mem.folders.options import MODES
+from git_mem.setup.agents import registration
+from git_mem.setup.hooks import install
+from git_mem.text import count
+from git_mem.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class InitOptions:
+    history: bool = True
+    folders: str | None = None  # None keeps the present mode
+    agents: tuple[str, ...] = ()
+
+
+def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent) -> Iterator[str]:
+    """Yields a line as each step is done, so that a failure leaves a true account."""
+    snapshot, outcome = reconcile(workspace)
+    yield f"Project {workspace.project.name}, with trunk {snapshot.trunk}."
+    yield f"Its memories are kept in {workspace.store.home}."
+    yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))
+    if outcome.changes:
+        yield f"Caught up: {outcome}."
+    if options.history and (mined := record_history(workspace)):
+        yield f"Read {count(mined, 'commit')} from the history of {snapshot.trunk}."
+    past_commits.mark_stale(workspace)
+    mode = options.folders or workspace.settings.choice("folders", MODES)
+    if options.folders or mode != "off":
+        yield from switch_mode.enable(workspace, mode)
+    # Which hooks are needed depends on the folder mode.
+    workspace = workspace.with_settings(workspace.repo.settings())
+    yield from install.install(workspace.repo, consent)
+    for agent in dict.fromkeys([*options.agents, *registration.registered(workspace)]):
+        yield from registration.register(workspace, agent)
+    after_change.after_change(workspace)

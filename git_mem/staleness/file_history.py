@@ -1,0 +1,122 @@
+"""What became of a memory's file over a stretch of the trunk's history. Pure."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import accumulate
+from typing import NamedTuple, Protocol
+
+from git_mem.git.history import Commit
+from git_mem.store.file_states import FileState
+
+NEXT_VERSION = "next"  # a baseline that is still to be committed
+_EARLIER = -1  # the position of whatever came before the timeline
+
+
+class HistoryStep(Protocol):
+    """A first-parent commit of the trunk."""
+
+    @property
+    def commit(self) -> Commit: ...
+
+    @property
+    def brought(self) -> frozenset[str]:
+        """Itself, and the commits whose work it merged."""
+
+
+class Trace(NamedTuple):
+    watch: FileState
+    path: str  # after any renames
+    baseline: str  # the blob that the memory is about; empty if it knew of none on the trunk
+    current: str  # the blob there now; empty if there is none
+    commit: str | None  # the last to change it; None if that was undone
+
+
+class _Event(NamedTuple):
+    position: int
+    commit: str | None
+    path: str  # where the file is afterwards
+    before: str
+    after: str
+
+
+class FileHistory:
+    def __init__(
+        self,
+        steps: Sequence[HistoryStep],
+        renames: Mapping[str, Mapping[str, str]],
+        lost: Sequence[HistoryStep] = (),
+        followed: Collection[str] = (),
+    ) -> None:
+        """The `lost` steps are undone, then those of `steps` that are not `followed` are taken."""
+        self._events: dict[str, list[_Event]] = {}
+        self._positions: dict[str | None, int] = {}
+        self._times = list(accumulate((step.commit.time for step in steps), max))
+        self._end = len(lost) + len(steps)
+        for position, step in enumerate(reversed(lost)):
+            inverse = {path: (new, old) for path, (old, new) in step.commit.changes.items()}
+            moves = {new: old for old, new in renames.get(step.commit.oid, {}).items()}
+            self._add(position, None, inverse, moves)
+        for position, step in enumerate(steps, len(lost)):
+            self._positions.update(dict.fromkeys(step.brought, position))
+            if (oid := step.commit.oid) not in followed:
+                self._add(position, oid, step.commit.changes, renames.get(oid, {}))
+
+    def trace(self, watch: FileState) -> Trace | None:
+        """For a memory that was there as the steps were taken. None if they left its file alone."""
+        made = self._positions.get(watch.commit, _EARLIER)
+        if not watch.line_changed_it:
+            return self._trace(watch, made, made)
+        # Its line has a version of its own, of which the trunk says nothing until it lands.
+        landed = self._positions.get(watch.landed_at, _EARLIER) if watch.adopted else self._end
+        return self._trace(watch, made, max(made, landed))
+
+    def trace_in_hindsight(self, watch: FileState) -> Trace | None:
+        """For a memory that came afterwards, whose place in the history may be only a date."""
+        events = self._events.get(watch.path)
+        if not events or watch.commit in self._positions:
+            return self.trace(watch)
+        made = bisect_left(self._times, datetime.fromisoformat(watch.created_at).timestamp())
+        if watch.line_changed_it:
+            return self._trace(watch, made, self._positions.get(watch.landed_at, self._end))
+        # The next change may well be the work that it describes. A file long gone is gone.
+        first = next((event for event in events if event.position >= made), events[-1])
+        return self._trace(watch, first.position, first.position if first.after else _EARLIER)
+
+    def _trace(self, watch: FileState, start: int, own: int) -> Trace | None:
+        """Changes up to the position `own` are the memory's own work, and so set its baseline."""
+        baseline, last = watch.baseline, None
+        for last in self._life(watch.path, start):
+            if last.position <= own or baseline == NEXT_VERSION:
+                baseline = last.after if own < self._end else ""
+            else:
+                baseline = baseline or last.before or last.after
+        return last and Trace(watch, last.path, baseline, last.after, last.commit)
+
+    def _life(self, path: str, start: int) -> Iterator[_Event]:
+        """A file's changes from a position on, under whichever names it takes."""
+        while True:
+            events = self._events.get(path, [])
+            for event in events[bisect_left(events, start, key=lambda each: each.position) :]:
+                yield event
+                if event.path != path:
+                    path, start = event.path, event.position + 1
+                    break
+            else:
+                return
+
+    def _add(
+        self,
+        position: int,
+        commit: str | None,
+        changes: Mapping[str, tuple[str, str]],
+        moves: Mapping[str, str],
+    ) -> None:
+        for path, (before, _) in changes.items():
+            now = moves.get(path, path)
+            event = _Event(position, commit, now, _blob(before), _blob(changes[now][1]))
+            self._events.setdefault(path, []).append(event)
+
+
+def _blob(entry: str) -> str:
+    return entry.partition(" ")[2]

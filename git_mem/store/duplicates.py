@@ -1,0 +1,44 @@
+"""Finding the memory that two stores each made for themselves, under different uids."""
+
+from collections.abc import Iterable
+
+from git_mem.model import COMMIT_SOURCE, Draft, Memory, Project
+from git_mem.store import reading
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.projects import FAMILY
+from git_mem.store.selection import TABLES
+from git_mem.store.validation import digest
+
+_SHAREABLE = f"NOT m.local AND +m.project_id IN {FAMILY}"
+
+
+def commit_of(draft: Draft) -> str | None:
+    return draft.commit if draft.source == COMMIT_SOURCE else None
+
+
+def of_commit(store: Store, project: Project, oid: str) -> list[Memory]:
+    return _select(store, project, 'm."commit" = ? AND +m.source = ?', [oid, COMMIT_SOURCE])
+
+
+def with_key(store: Store, project: Project, key: str) -> list[Memory]:
+    return _select(store, project, "m.key = ?", [key])
+
+
+def with_fingerprint(store: Store, project: Project, marks: Iterable[str]) -> list[Memory]:
+    return _select(store, project, f"m.fingerprint IN {EACH}", [each(marks)])
+
+
+def keys_by_digest(store: Store, project: Project) -> dict[str, str]:
+    sql = f"SELECT key FROM {{}} m WHERE key IS NOT NULL AND {_SHAREABLE}"
+    return {digest(key): key for t in TABLES for (key,) in store.rows(sql.format(t), [project.id])}
+
+
+def _select(store: Store, project: Project, condition: str, values: list[object]) -> list[Memory]:
+    """Those that readers are shown come first."""
+    sql = f"{condition} AND {_SHAREABLE}"
+    found = [m for t in TABLES for m in reading.select(store, t, sql, [*values, project.id])]
+    return sorted(found, key=lambda m: (m.dropped is not None, _is_unmerged(m), m.ref))
+
+
+def _is_unmerged(memory: Memory) -> bool:
+    return memory.line_id is not None and not memory.merged_into_project

@@ -1,0 +1,107 @@
+"""What the trunk has done to each file of each memory."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from git_mem.model import Project, Ref
+from git_mem.redact import redact
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.projects import FAMILY
+from git_mem.store.selection import TABLES
+
+_SELECT = """
+    SELECT f.ref, f.path, coalesce(w.baseline, ''), w.fate, m.stale_reason IS NOT NULL,
+        m.created_at, m."commit", m.merged_into_project IS NOT NULL,
+        landing."commit", m.received_from IS NOT NULL AND landing."commit" IS NOT NULL OR
+        m.line_id IS NOT NULL AND EXISTS (SELECT 1 FROM checkpoints c CROSS JOIN checkpoint_paths p
+            ON p.checkpoint_id = c.id AND p.path = f.path WHERE c.line_id = m.line_id)
+    FROM memory_files f CROSS JOIN {} m ON f.ref % 2 = {} AND m.id = f.ref / 2
+    LEFT JOIN ledger landing ON landing.id = m.adoption_id
+    LEFT JOIN watches w ON w.ref = f.ref AND w.path = f.path WHERE {}
+"""
+
+
+class FileState(NamedTuple):
+    """One file of one memory."""
+
+    ref: Ref
+    path: str
+    baseline: str  # the blob that the memory is about; empty until the trunk changes the file
+    fate: str | None  # such as `deleted in 3f9c2ab`
+    is_stale: bool
+    created_at: str
+    commit: str | None
+    adopted: bool
+    landed_at: str | None  # the commit at which it was adopted
+    line_changed_it: bool  # taken to be so for a teammate's line, which has no checkpoints here
+
+
+def on_paths(store: Store, project: Project, paths: Collection[str]) -> list[FileState]:
+    condition = f"f.project_id IN {FAMILY} AND f.path IN {EACH}"
+    return _select(store, condition, [project.id, each(paths)]) if paths else []
+
+
+def of_memories(store: Store, refs: Iterable[Ref]) -> list[FileState]:
+    return _select(store, f"f.ref IN {EACH}", [each(refs)])
+
+
+def unjudged(store: Store, project: Project) -> list[FileState]:
+    """Those whose file the trunk has not been seen to change, newest first."""
+    found = _select(store, f"f.project_id IN {FAMILY} AND w.ref IS NULL", [project.id])
+    return sorted(found, key=lambda watch: watch.created_at, reverse=True)
+
+
+def any_in(store: Store, project: Project) -> bool:
+    sql = f"SELECT 1 FROM memory_files WHERE project_id IN {FAMILY} LIMIT 1"
+    return bool(store.row(sql, [project.id]))
+
+
+def save(store: Store, watch: FileState, path: str, baseline: str, fate: str | None) -> None:
+    if path != watch.path:
+        path, old = redact(path), [watch.ref, watch.path]
+        store.run(
+            "UPDATE OR REPLACE memory_files SET path = ? WHERE ref = ? AND path = ?", [path, *old]
+        )
+        store.run("DELETE FROM watches WHERE ref = ? AND path = ?", old)
+    store.run("REPLACE INTO watches VALUES (?, ?, ?, ?)", [watch.ref, path, baseline, fate])
+
+
+def fates(store: Store, refs: Iterable[Ref]) -> dict[Ref, list[tuple[str, str | None]]]:
+    """For each memory, its files and what became of them."""
+    found: dict[Ref, list[tuple[str, str | None]]] = {}
+    sql = f"""SELECT ref, path, fate FROM memory_files LEFT JOIN watches USING (ref, path)
+        WHERE ref IN {EACH} ORDER BY ref, path"""
+    for ref, path, fate in store.rows(sql, [each(refs)]):
+        found.setdefault(Ref(ref), []).append((path, fate))
+    return found
+
+
+def samples(store: Store, blobs: Iterable[str]) -> dict[str, bytes]:
+    rows = store.rows(f"SELECT blob, lines FROM samples WHERE blob IN {EACH}", [each(blobs)])
+    return {row[0]: row[1] for row in rows}
+
+
+def save_samples(store: Store, taken: Mapping[str, bytes]) -> None:
+    store.run_many("INSERT OR IGNORE INTO samples VALUES (?, ?)", taken.items())
+
+
+def follow(store: Store, project: Project, commits: Collection[str]) -> set[str]:
+    """Record that trunk commits are taken into account. Returns those that already were."""
+    sql = f'SELECT "commit" FROM followed_commits WHERE project_id = ? AND "commit" IN {EACH}'
+    known = {row[0] for row in store.rows(sql, [project.id, each(commits)])}
+    rows = [(project.id, oid) for oid in commits]
+    store.run_many("INSERT OR IGNORE INTO followed_commits VALUES (?, ?)", rows)
+    return known
+
+
+def unfollow(store: Store, project: Project, commits: Collection[str]) -> None:
+    sql = 'DELETE FROM followed_commits WHERE project_id = ? AND "commit" = ?'
+    store.run_many(sql, [(project.id, oid) for oid in commits])
+
+
+def _select(store: Store, condition: str, values: list[object]) -> list[FileState]:
+    return [
+        FileState(Ref(ref), *rest)
+        for bit, table in enumerate(TABLES)
+        for ref, *rest in store.rows(_SELECT.format(table, bit, condition), values)
+    ]

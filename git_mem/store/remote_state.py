@@ -1,0 +1,152 @@
+"""A project's link with one remote: the refs there, what each holds, and what may be unsent."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from git_mem import dates
+from git_mem.model import Project
+from git_mem.store import projects
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.registers import Key, State
+from git_mem.store.selection import TABLES
+
+_PAGE = 5_000
+_OWN_UID = """coalesce(
+    (SELECT uid FROM sync_aliases WHERE project_id = ? AND alias = h.uid), h.uid
+)"""
+
+
+@dataclass(frozen=True)
+class WriterRef:
+    """One writer's ref, as it was last read."""
+
+    id: int
+    ref: str
+    tip: str | None  # empty while it is being read; None when nothing of it is known
+    own: bool  # this store has written to it
+    skipped_by: str | None  # the release that could not read all of it
+
+
+@dataclass(frozen=True)
+class RemoteState:
+    store: Store
+    project: Project
+    id: int
+
+    @classmethod
+    def find(cls, store: Store, project: Project, address: str) -> "RemoteState":
+        """The channel, without writing. One that was never opened is empty."""
+        sql = "SELECT id FROM sync_channels WHERE project_id = ? AND address = ?"
+        return cls(store, project, store.number(sql, [project.id, address]))
+
+    @classmethod
+    def open(cls, store: Store, project: Project, address: str) -> "RemoteState":
+        """The channel, with all of the project in its outbox if it is new or has been merged."""
+        family = each(sorted(projects.family(store, project)))
+        with store.transaction():
+            number = cls.find(store, project, address).id or store.insert(
+                "sync_channels", project_id=project.id, address=address
+            )
+            sql = "UPDATE sync_channels SET family = ?1 WHERE id = ?2 AND family != ?1"
+            if store.run(sql, [family, number]):
+                for table in (*TABLES, "tombstones"):
+                    store.run(
+                        f"""REPLACE INTO sync_outbox (channel_id, uid) SELECT ?, uid FROM {table}
+                        WHERE +project_id IN {EACH} ORDER BY rowid""",
+                        [number, family],
+                    )
+        return cls(store, project, number)
+
+    @property
+    def has_pushed(self) -> bool:
+        sql = "SELECT pushed_at IS NOT NULL FROM sync_channels WHERE id = ?"
+        return bool(self.store.number(sql, [self.id]))
+
+    def writer_refs(self) -> dict[str, WriterRef]:
+        rows = self.store.rows(
+            "SELECT id, ref, tip, own, skipped_by FROM sync_feeds WHERE channel_id = ?", [self.id]
+        )
+        return {row[1]: WriterRef(row[0], row[1], row[2], bool(row[3]), row[4]) for row in rows}
+
+    def feed_id(self, ref: str) -> int:
+        sql = "SELECT id FROM sync_feeds WHERE channel_id = ? AND ref = ?"
+        return self.store.number(sql, [self.id, ref]) or self.store.insert(
+            "sync_feeds", channel_id=self.id, ref=ref
+        )
+
+    def note_reading(self, ref: str) -> None:
+        """If this is never followed by `note_read`, the ref is read again from its start."""
+        self.note_read(ref, "")
+
+    def note_read(self, ref: str, tip: str, skipped_by: str | None = None) -> None:
+        self.store.run(
+            "UPDATE sync_feeds SET tip = ?, skipped_by = coalesce(?, skipped_by) WHERE id = ?",
+            [tip, skipped_by, self.feed_id(ref)],
+        )
+
+    def note_writing(self, ref: str) -> None:
+        self.store.update("sync_feeds", self.feed_id(ref), own=True)
+        self.store.update("sync_channels", self.id, pushed_at=dates.now())
+
+    def disregard(self, writer_ref: WriterRef) -> None:
+        """Stop counting on what a ref held, so that whatever the remote now lacks is sent."""
+        self.store.run(
+            f"""REPLACE INTO sync_outbox (channel_id, uid)
+            SELECT ?, {_OWN_UID} FROM sync_held h WHERE feed_id = ?""",
+            [self.id, self.project.id, writer_ref.id],
+        )
+        self.store.run("DELETE FROM sync_held WHERE feed_id = ?", [writer_ref.id])
+        self.store.update("sync_feeds", writer_ref.id, tip=None, skipped_by=None)
+
+    def note_held(self, ref: str, states: Iterable[tuple[Key, State]]) -> None:
+        feed_id = self.feed_id(ref)
+        self.store.run_many(
+            """INSERT INTO sync_held VALUES (?, ?, ?, ?, ?) ON CONFLICT (uid, kind, feed_id)
+            DO UPDATE SET version = excluded.version, value = excluded.value
+            WHERE (excluded.version, excluded.value = '', excluded.value)
+                > (version, value = '', value)""",
+            ((*key, feed_id, state.version, state.value) for key, state in states),
+        )
+
+    def held(self, uids: Iterable[str]) -> dict[Key, State]:
+        """The winning state that the remote has of each kind, under each of these names."""
+        rows = self.store.rows(
+            f"""SELECT uid, kind, version, value FROM sync_held h
+            CROSS JOIN sync_feeds f ON f.id = h.feed_id WHERE uid IN {EACH} AND channel_id = ?""",
+            [each(uids), self.id],
+        )
+        found = [((uid, kind), State(version, value)) for uid, kind, version, value in rows]
+        return dict(sorted(found, key=lambda pair: pair[1].rank))
+
+    def refs_holding_forgotten(self, kind: str) -> list[str]:
+        rows = self.store.rows(
+            f"""SELECT DISTINCT ref FROM sync_held h JOIN sync_feeds f ON f.id = h.feed_id
+            WHERE channel_id = ? AND kind = ? AND {_OWN_UID} IN (SELECT uid FROM tombstones)
+            ORDER BY ref""",
+            [self.id, kind, self.project.id],
+        )
+        return [row[0] for row in rows]
+
+    def enqueue(self, uids: Iterable[str]) -> None:
+        self.store.run(
+            f"REPLACE INTO sync_outbox (channel_id, uid) SELECT ?, value FROM {EACH}",
+            [self.id, each(uids)],
+        )
+
+    def outbox(self) -> Iterator[dict[str, int]]:
+        """Pages of the memories that have changed, oldest first, each with its place in line."""
+        sql = f"""SELECT uid, seq FROM sync_outbox WHERE +channel_id = ? AND seq > ?
+            ORDER BY seq LIMIT {_PAGE}"""
+        last = 0
+        while rows := self.store.rows(sql, [self.id, last]):
+            yield {row["uid"]: row["seq"] for row in rows}
+            last = rows[-1][1]
+
+    def dequeue(self, places: Iterable[int]) -> None:
+        """A memory that has changed again meanwhile has a new place, and so stays."""
+        self.store.run(f"DELETE FROM sync_outbox WHERE seq IN {EACH}", [each(places)])
+
+    def dequeue_uids(self, uids: Iterable[str]) -> None:
+        self.store.run(
+            f"DELETE FROM sync_outbox WHERE channel_id = ? AND uid IN {EACH}", [self.id, each(uids)]
+        )

@@ -1,0 +1,85 @@
+"""The queries behind `report`, `why` and the viewer's chart."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from git_mem.model import Filters, Memory, Project, Scope
+from git_mem.store import reading, selection
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.projects import FAMILY
+from git_mem.store.selection import TABLES
+
+_ADOPTED = "m.adoption_id IN (SELECT id FROM ledger WHERE {})"
+# An imported adoption is dated by the import, not by the merge.
+_SEEN_BETWEEN = "evidence != 'import' AND at BETWEEN ? AND ?"
+
+
+@dataclass(frozen=True, order=True)
+class DayCount:
+    day: str  # YYYY-MM-DD, in the user's time zone, as `--since` and `--until` read it
+    type: str
+    count: int
+
+
+def by_day(store: Store, scope: Scope, filters: Filters) -> list[DayCount]:
+    """Oldest first. A day with no memory of some type has no tally for it."""
+    tallies = []
+    for table in selection.tables(filters):
+        condition, values = selection.where(table, scope, filters)
+        sql = f"""SELECT date(m.created_at, 'localtime'), m.type, count(*) FROM {table} m
+            WHERE {condition} GROUP BY 1, 2"""
+        tallies += [DayCount(*row) for row in store.rows(sql, values)]
+    return sorted(tallies)
+
+
+def in_period(store: Store, scope: Scope, filters: Filters) -> list[Memory]:
+    """Memories made between the filters' dates, and older ones whose branch landed then."""
+    period = [filters.since or "", filters.until or "9999"]
+    landed = _ADOPTED.format(_SEEN_BETWEEN)
+    undated = replace(filters, since=None, until=None)
+    return _visible_where(
+        store, scope, undated, f"m.created_at BETWEEN ? AND ? OR {landed}", period * 2
+    )
+
+
+def around_commits(
+    store: Store, scope: Scope, filters: Filters, oids: Iterable[str], period: tuple[str, str]
+) -> list[Memory]:
+    """Memories made or adopted at these commits; where no commit is known, in the period."""
+    listed = each(oids)
+    adopted = _ADOPTED.format(f'"commit" IN {EACH} OR "commit" IS NULL AND {_SEEN_BETWEEN}')
+    made = f'm."commit" IN {EACH} OR m."commit" IS NULL AND m.created_at BETWEEN ? AND ?'
+    return _visible_where(store, scope, filters, f"{made} OR {adopted}", [listed, *period] * 2)
+
+
+def _visible_where(
+    store: Store, scope: Scope, filters: Filters, condition: str, values: list[str]
+) -> list[Memory]:
+    found = []
+    for table in selection.tables(filters):
+        sql, chosen = selection.where(table, scope, filters)
+        found += reading.select(store, table, f"{sql} AND ({condition})", [*chosen, *values])
+    return sorted(found, key=lambda memory: (memory.created_at, memory.ref))
+
+
+def tips_taken_by(store: Store, project: Project, commit: str) -> dict[int, str | None]:
+    """Each line that this commit landed or squashed, with its tip then, if that is known."""
+    rows = store.rows(
+        f"""SELECT line_id, taken FROM (
+            SELECT line_id, NULL AS taken, 0 AS seq FROM ledger
+                WHERE "commit" = ?1 AND action = 'adopt'
+            UNION ALL SELECT line_id, tip, seq FROM checkpoints
+                WHERE verdict_commit = ?1 AND +verdict = 'landed' OR squashed_as = ?1
+                OR id IN (SELECT checkpoint_id FROM carried WHERE "commit" = ?1)
+        ) JOIN lines ON lines.id = line_id WHERE project_id IN {FAMILY} ORDER BY seq""",
+        [commit, project.id],
+    )
+    return {row[0]: row[1] for row in rows}
+
+
+def made_on(store: Store, line_id: int) -> list[Memory]:
+    """A line's memories that are still shown, oldest first."""
+    shown = "m.line_id = ? AND m.archived_at IS NULL AND m.superseded_by IS NULL"
+    found = [memory for t in TABLES for memory in reading.select(store, t, shown, [line_id])]
+    kept = (memory for memory in found if memory.dropped is None or memory.adoption)
+    return sorted(kept, key=lambda memory: (memory.created_at, memory.ref))

@@ -1,0 +1,60 @@
+"""Tombstones, as they travel between stores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from git_mem.model import Draft, Project
+from git_mem.store import erasure
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.duplicates import commit_of
+from git_mem.store.projects import FAMILY
+from git_mem.store.validation import digest, fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tombstone:
+    """Enough to recognise a forgotten memory under any uid, and none of its text."""
+
+    uid: str
+    fingerprint: str | None = None
+    key_digest: str | None = None
+    commit: str | None = None  # only for a commit's memory
+
+
+def of(store: Store, uids: Iterable[str]) -> dict[str, Tombstone]:
+    rows = store.rows(
+        f"""SELECT uid, fingerprint, key_digest, "commit" FROM tombstones
+        LEFT JOIN sync_graves USING (uid) WHERE uid IN {EACH}""",
+        [each(uids)],
+    )
+    return {row["uid"]: Tombstone(**row) for row in rows}
+
+
+def add_received(store: Store, project: Project, tombstone: Tombstone) -> None:
+    """Leave a tombstone that mirrors another one."""
+    erasure.add_tombstone(
+        store, tombstone.uid, project.id, tombstone.fingerprint, tombstone.key_digest
+    )
+    store.run(
+        "INSERT INTO sync_graves VALUES (?, ?, 1) ON CONFLICT (uid) DO UPDATE SET received = 1",
+        [tombstone.uid, tombstone.commit],
+    )
+
+
+def covering(store: Store, project: Project, admitted: Draft) -> str | None:
+    """The uid under which the project has forgotten this memory, if it has.
+
+    Identical text counts only where it was forgotten: that store may have kept an identical
+    memory on purpose, and if not, it sends a tombstone for this one too.
+    """
+    marks = [fingerprint(admitted), fingerprint(admitted, dated=False)]
+    row = store.row(
+        f"""SELECT uid FROM tombstones WHERE +project_id IN {FAMILY} AND uid IN (
+            SELECT uid FROM tombstones WHERE key_digest = ?
+            UNION ALL SELECT uid FROM sync_graves WHERE "commit" = ?
+            UNION ALL SELECT uid FROM tombstones LEFT JOIN sync_graves USING (uid)
+                WHERE fingerprint IN (?, ?) AND received IS NOT 1
+        )""",
+        [project.id, admitted.key and digest(admitted.key), commit_of(admitted), *marks],
+    )
+    return row[0] if row else None

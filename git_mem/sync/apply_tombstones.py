@@ -1,0 +1,47 @@
+"""Carrying out the tombstones that arrive."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from git_mem.model import Memory
+from git_mem.store import duplicates, erasure, reading, registers, tombstones
+from git_mem.store.tombstones import Tombstone
+from git_mem.sync import pointers
+from git_mem.sync.record_format import MEMORY
+from git_mem.workspace import Workspace
+
+
+def apply_tombstones(workspace: Workspace, received: Sequence[Tombstone]) -> list[Memory]:
+    """Erase what the tombstones name, under whatever uid. Returns it, for `api.scrub`."""
+    store, project = workspace.store, workspace.project
+    uids = registers.own_uids(store, project, (tombstone.uid for tombstone in received))
+    to_erase = pointers.of_project(workspace, uids.values())
+    forgotten = tombstones.of(store, uids.values())
+    received = [tombstone for tombstone in received if uids[tombstone.uid] not in forgotten]
+    strangers = [tombstone for tombstone in received if uids[tombstone.uid] not in to_erase]
+    keys = duplicates.keys_by_digest(store, project) if any(s.key_digest for s in strangers) else {}
+    for tombstone in strangers:
+        found = _duplicates(workspace, tombstone, keys.get(tombstone.key_digest or ""))
+        if duplicate := next((memory for memory in found if memory.uid not in to_erase), None):
+            registers.link(store, project, tombstone.uid, duplicate.uid)
+            to_erase[duplicate.uid], uids[tombstone.uid] = duplicate, duplicate.uid
+    if to_erase:
+        erasure.erase(store, list(to_erase.values()))
+    # Whatever still has one of these uids is another project's, or is marked local.
+    untouchable = {memory.uid for memory in reading.with_uids(store, [*uids, *uids.values()])}
+    for tombstone in received:
+        for uid in {tombstone.uid, uids[tombstone.uid]} - untouchable:
+            tombstones.add_received(store, project, replace(tombstone, uid=uid))
+    return list(to_erase.values())
+
+
+def _duplicates(workspace: Workspace, tombstone: Tombstone, key: str | None) -> list[Memory]:
+    store, project = workspace.store, workspace.project
+    if tombstone.commit and (same := duplicates.of_commit(store, project, tombstone.commit)):
+        return same
+    if key:
+        return duplicates.with_key(store, project, key)
+    # One that the remote has under its own uid may be a duplicate that was kept on purpose.
+    alike = duplicates.with_fingerprint(store, project, filter(None, [tombstone.fingerprint]))
+    shared = registers.of(store, project, (memory.uid for memory in alike))
+    return [memory for memory in alike if (memory.uid, MEMORY) not in shared]

@@ -1,0 +1,145 @@
+"""Finding a place for the memories that arrive, or the duplicate that the store has already."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from git_mem import dates
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
+from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
+from git_mem.store.registers import Register
+from git_mem.store.validation import digest, fingerprint
+from git_mem.sync import record_format
+from git_mem.sync.record_format import MEMORY, LineOrigin, MemoryRecord
+from git_mem.workspace import Workspace
+
+_UNKNOWN_AUTHOR = "unknown"
+
+
+class Merger:
+    """Use it within transactions, and only until one is rolled back."""
+
+    def __init__(self, workspace: Workspace, remote: str) -> None:
+        self._workspace, self._remote = workspace, remote
+        self._store, self._project = workspace.store, workspace.project
+        self._family = projects.family(self._store, self._project)
+        self._lines: dict[LineOrigin, int] = {}
+        self.added: dict[str, Ref] = {}
+        self.revised: set[str] = set()
+
+    def file(self, texts: Sequence[MemoryRecord]) -> None:
+        """Store new memories and revise known ones. Each uid may come once."""
+        store, project = self._store, self._project
+        uids = registers.own_uids(store, project, (text.uid for text in texts))
+        forgotten = tombstones.of(store, uids.values())
+        stored = {memory.uid: memory for memory in reading.with_uids(store, uids.values())}
+        known = registers.of(store, project, uids.values())
+        seen: dict[registers.Key, Register] = {}
+        for text in texts:
+            uid, (_, state) = uids[text.uid], record_format.state_of(text)
+            memory, register = stored.get(uid), known.get((uid, MEMORY))
+            if uid in forgotten:
+                continue
+            if memory is None or memory.project_id not in self._family or memory.local:
+                self._welcome(text, taken=memory is not None)
+            elif register is None:
+                seen[uid, MEMORY] = Register(state, record_format.edition(memory))
+            elif state.rank > register.state.rank:
+                seen[uid, MEMORY] = Register(state, self._revise(memory, text) or register.seen)
+        registers.save(store, project, seen)
+
+    def _welcome(self, text: MemoryRecord, *, taken: bool) -> None:
+        store, project = self._store, self._project
+        uid, edition = text.uid, None
+        if forgotten_uid := tombstones.covering(store, project, text.draft):
+            uid = forgotten_uid
+        elif duplicate := self._duplicate(text):
+            uid, edition = duplicate.uid, record_format.edition(duplicate)
+        else:
+            # Two projects of one store may share a remote, but no two memories a uid.
+            uid = digest(project.uid + uid) if taken else uid
+            author = text.draft.author or _UNKNOWN_AUTHOR
+            draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
+            self.added[uid] = writing.add(store, draft, self._place(text))
+            edition = record_format.edition(draft)
+        if uid != text.uid:
+            registers.link(store, project, text.uid, uid)
+        if uid in self.added or (uid, MEMORY) not in registers.of(store, project, [uid]):
+            _, state = record_format.state_of(text)
+            registers.save(store, project, {(uid, MEMORY): Register(state, edition)})
+
+    def _duplicate(self, text: MemoryRecord) -> Memory | None:
+        store, project, draft = self._store, self._project, text.draft
+        if commit := duplicates.commit_of(draft):
+            same = duplicates.of_commit(store, project, commit)
+            if shown := [m for m in same if m.dropped is None or m.line_id is None]:
+                return shown[0]
+        elif draft.key:
+            return next(iter(duplicates.with_key(store, project, draft.key)), None)
+        marks = (fingerprint(draft), fingerprint(draft, dated=False))
+        alike = [
+            m for m in duplicates.with_fingerprint(store, project, marks) if self._is_copy(text, m)
+        ]
+        # Of several that are alike, each answers for one other.
+        names = registers.names(store, project, (m.uid for m in alike)) if alike else {}
+        return min(alike, key=lambda memory: len(names[memory.uid]), default=None)
+
+    def _is_copy(self, text: MemoryRecord, memory: Memory) -> bool:
+        """Whether a memory with the same text and time is the same one."""
+        if memory.dropped is not None or memory.source != text.draft.source or memory.key:
+            return False
+        if memory.source == COMMIT_SOURCE:
+            # A commit may be rebased onto another line, but two on one are two, however alike.
+            line = lines.get(self._store, memory.line_id).uid if memory.line_id else None
+            theirs = self._line_uids(text.line) if text.line else [None]
+            return line not in theirs and memory.author == text.draft.author
+        return memory.source == "import" and (memory.line_id is None or bool(memory.adoption))
+
+    def _revise(self, memory: Memory, text: MemoryRecord) -> str | None:
+        """Returns the memory's new edition, if it takes one."""
+        if not _may_replace(text, memory):
+            return None
+        draft = replace(text.draft, author=memory.author)
+        if (commit := duplicates.commit_of(draft)) and commit != memory.commit:
+            # This store met the amended commit before it heard of the amendment.
+            mined = duplicates.of_commit(self._store, self._project, commit)
+            writing.mark(self._store, [m.ref for m in mined if m.line_id is None], dropped=0)
+        writing.rewrite(self._store, memory.ref, draft)
+        self.revised.add(memory.uid)
+        return record_format.edition(draft)
+
+    def _place(self, text: MemoryRecord) -> Place:
+        project = self._project
+        place = Place(project_id=project.id, project=project.name, branch=text.branch)
+        if text.line is None:
+            return place
+        if text.line not in self._lines:
+            self._lines[text.line] = self._line_id(text.line)
+        label = f"{project.name}/{text.line.name}"
+        return replace(place, project=label, line_id=self._lines[text.line], awaits=1)
+
+    def _line_uids(self, origin: LineOrigin) -> list[str]:
+        """The second is for when another project of the store has the first."""
+        return [origin.uid, digest(self._project.uid + origin.uid)]
+
+    def _line_id(self, origin: LineOrigin) -> int:
+        """A teammate's line is over, and belongs to no clone here, so no branch can resume it."""
+        store, project = self._store, self._project
+        for uid in self._line_uids(origin):
+            line = lines.with_uid(store, uid)
+            if line is None:
+                break
+            if line.project_id in self._family:
+                return line.id
+        elsewhere = projects.save_clone(store, f"sync-{project.uid}", project, None)
+        free = None if line else uid
+        line = lines.create(store, project.id, origin.name, clone_id=elsewhere.id, uid=free)
+        return lines.change(store, line, gone_at=dates.now()).id
+
+
+def _may_replace(text: MemoryRecord, memory: Memory) -> bool:
+    """Only what mirrors a commit or a conversation is revised, and never one that was made here."""
+    if not memory.received_from or memory.uid != text.uid:
+        return False
+    if SUMMARY in (memory.type, text.draft.type):
+        return memory.type == text.draft.type
+    return memory.source == COMMIT_SOURCE

@@ -1,0 +1,175 @@
+"""Reading what was fetched into the store. Every step can be repeated, in any order."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from git_mem import __version__, api, logbook
+from git_mem.adoption import past_commits
+from git_mem.errors import InputError, StoreBusyError
+from git_mem.git.transport import Remote
+from git_mem.store import registers
+from git_mem.store.remote_state import RemoteState
+from git_mem.store.tombstones import Tombstone
+from git_mem.sync import apply_tombstones, pointers, record_format, ref_format
+from git_mem.sync.fetch import Fetched, RefUpdate
+from git_mem.sync.merge import Merger
+from git_mem.sync.record_format import MEMORY, MemoryRecord, WireRecord
+from git_mem.sync.ref_format import RawRecord
+from git_mem.sync.result import Skipped, SyncCounts
+from git_mem.workspace import Workspace
+
+# Hooks give up on the write lock after two seconds, so it is held for a little at a time.
+_RECORDS_AT_ONCE = 500
+_MOST_COMPLAINTS = 20  # about one ref
+
+
+class Receiver:
+    def __init__(self, workspace: Workspace, remote_state: RemoteState, remote: Remote) -> None:
+        self._workspace, self._state, self._cache = workspace, remote_state, remote.cache
+        self._store, self._project = workspace.store, workspace.project
+        self._merger = Merger(workspace, remote.name)
+        self._latest: dict[str, int] = {}
+        self._changed: set[str] = set()
+        self._erased = 0
+        self._complaints: dict[str, int] = {}
+        self.skipped: list[Skipped] = []
+
+    @property
+    def tally(self) -> SyncCounts:
+        added = self._merger.added.keys()
+        return SyncCounts(
+            len(added), len((self._changed | self._merger.revised) - added), self._erased
+        )
+
+    def receive(self, fetched: Fetched) -> None:
+        for skipped in fetched.skipped:
+            self._report(skipped)
+        with self._store.transaction():
+            for writer_ref in fetched.lost:
+                self._state.disregard(writer_ref)
+        self._look_ahead(fetched.news)
+        earlier = len(self._merger.added)
+        for news in fetched.news:
+            self._read(news)
+        arrivals = list(self._merger.added.values())[earlier:]
+        if arrivals and not self._store.is_dry_run:
+            past_commits.mark_stale_among(self._workspace, arrivals)
+
+    def _read(self, news: RefUpdate) -> None:
+        with self._store.transaction():
+            self._state.note_reading(news.ref)
+        for lines in self._batches(news, complain=True):
+            decoded = [record for line in lines if (record := self._decode(news, line))]
+            with self._store.transaction():
+                self._take(news.ref, decoded)
+        skipped_by = __version__ if news.ref in self._complaints else None
+        with self._store.transaction():
+            self._state.note_read(news.ref, news.tip, skipped_by)
+
+    def _look_ahead(self, news: Sequence[RefUpdate]) -> None:
+        """Revisions and tombstones come first, so that text they replace is never stored.
+
+        Erasing is last, because it also scrubs away a summary's words about what was forgotten.
+        """
+        received = []
+        for lines in (lines for each in news for lines in self._batches(each)):
+            urgent = list(_beyond_first_versions(lines))
+            received += [record for record in urgent if isinstance(record, Tombstone)]
+            if revisions := _latest_texts(urgent):
+                self._revise(revisions)
+        self._forget(received)
+
+    def _revise(self, revisions: Sequence[MemoryRecord]) -> None:
+        for text in revisions:
+            self._latest[text.uid] = max(text.version, self._latest.get(text.uid, 0))
+        with self._store.transaction():
+            stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
+            self._merger.file([text for text in revisions if text.uid in stored])
+
+    def _forget(self, received: Sequence[Tombstone]) -> None:
+        with self._store.transaction():
+            erased = (
+                apply_tombstones.apply_tombstones(self._workspace, received) if received else []
+            )
+        self._erased += len(erased)
+        if erased and not self._store.is_dry_run:
+            try:
+                api.scrub(self._store, erased)
+            except StoreBusyError as error:
+                logbook.say(str(error))
+
+    def _take(self, ref: str, arrived: Sequence[WireRecord]) -> None:
+        store, project, remote_state = self._store, self._project, self._state
+        names = {record.uid for record in arrived}
+        familiar = {uid for uid, _ in registers.of(store, project, names)}
+        texts = [t for t in _latest_texts(arrived) if t.version >= self._latest.get(t.uid, 0)]
+        self._merger.file(texts)
+
+        states = [record_format.state_of(record) for record in arrived]
+        remote_state.note_held(ref, states)
+        uids = registers.own_uids(store, project, names)
+        merged = (((uids[name], kind), s) for (name, kind), s in states if kind != MEMORY)
+        registers.merge(store, project, merged)
+        predecessors = registers.superseded_by(store, project, (text.uid for text in texts))
+        self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
+
+        # This store may know better than the remote, unless the memory is new to it.
+        fresh = (names - familiar) & self._merger.added.keys()
+        remote_state.enqueue(set(uids.values()) - fresh)
+        remote_state.dequeue_uids(fresh)
+
+    def _batches(self, news: RefUpdate, *, complain: bool = False) -> Iterator[list[RawRecord]]:
+        objections = {entry: ref_format.objection_to_file(entry) for entry in news.files}
+        waiting: list[RawRecord] = []
+        for entry, content in ref_format.read(
+            self._cache, [e for e in objections if not objections[e]]
+        ):
+            try:
+                waiting += ref_format.lines(entry, content)
+            except InputError as error:
+                objections[entry] = str(error)
+            while (
+                len(waiting) >= _RECORDS_AT_ONCE
+                or sum(len(w.content) for w in waiting) > ref_format.MOST_BYTES
+            ):
+                yield waiting[:_RECORDS_AT_ONCE]
+                del waiting[:_RECORDS_AT_ONCE]
+        if waiting:
+            yield waiting
+        for entry, objection in objections.items():
+            if objection and complain:
+                self._complain(news, entry.name, objection)
+
+    def _decode(self, news: RefUpdate, line: RawRecord) -> WireRecord | None:
+        try:
+            return record_format.decode(line.content)
+        except InputError as error:
+            self._complain(news, line.where, str(error))
+            return None
+
+    def _complain(self, news: RefUpdate, where: str, reason: str) -> None:
+        count = self._complaints[news.ref] = self._complaints.get(news.ref, 0) + 1
+        if count <= _MOST_COMPLAINTS:
+            self._report(Skipped(news.ref, where, reason))
+        elif count == _MOST_COMPLAINTS + 1:
+            self._report(Skipped(news.ref, "further records", "too many to list"))
+
+    def _report(self, skipped: Skipped) -> None:
+        """At once, since the sync may yet fail, and a record is not read twice."""
+        if skipped not in self.skipped:
+            self.skipped.append(skipped)
+            logbook.say(str(skipped))
+
+
+def _beyond_first_versions(lines: Sequence[RawRecord]) -> Iterator[WireRecord]:
+    for line in lines:
+        if not record_format.is_plainly_a_first_version(line.content):
+            with suppress(InputError):
+                yield record_format.decode(line.content)
+
+
+def _latest_texts(arrived: Sequence[WireRecord]) -> list[MemoryRecord]:
+    texts = sorted(
+        (r for r in arrived if isinstance(r, MemoryRecord)), key=lambda text: text.version
+    )
+    return list({text.uid: text for text in texts}.values())

@@ -1,0 +1,200 @@
+"""Format 1 of the records that travel: one JSON object on each line. Pure.
+
+Released formats never change. A later release may add fields, which this one ignores, and kinds
+of record, which it skips.
+"""
+
+import json
+import re
+from dataclasses import asdict, dataclass, replace
+
+from git_mem.errors import InputError
+from git_mem.exchange.fields import Fields
+from git_mem.exchange.records import label, parse_adoption, parse_draft
+from git_mem.model import LIST_FIELDS, SUMMARY_FIELDS, Adoption, Draft
+from git_mem.redact import redact
+from git_mem.store.registers import Key, State
+from git_mem.store.tombstones import Tombstone
+from git_mem.store.validation import fingerprint, validate
+from git_mem.text import one_line
+
+MEMORY, FORGOTTEN = "memory", "forgotten"
+POINTERS = ADOPTED, ARCHIVED, SUPERSEDED, DROPPED = "adopted", "archived", "superseded", "dropped"
+LAST_VERSION = 2**53 - 1
+
+_TEXT_FIELDS = (
+    *("type", "title", "subtitle", "narrative", *LIST_FIELDS),
+    *(name for name in SUMMARY_FIELDS if name != "request"),
+    *("created_at", "author", "source", "commit", "key"),
+)
+_UID = re.compile(r"[^\x00-\x1f\x7f-\x9f]{1,500}")
+_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
+_DIGEST = re.compile(r"[0-9a-f]{32}")
+COMMIT = re.compile(r"[0-9a-f]{4,64}")
+_FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"[^"\\]+","version":1,')
+_ROOTED = re.compile(r"[/\\]|[A-Za-z]:|~[^/]*/|~$")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineOrigin:
+    """The line that a memory was made on."""
+
+    uid: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryRecord:
+    """What a memory says, and where it was made."""
+
+    draft: Draft
+    version: int = 1
+    branch: str | None = None
+    line: LineOrigin | None = None
+
+    @property
+    def uid(self) -> str:
+        return self.draft.uid
+
+
+@dataclass(frozen=True)
+class Pointer:
+    uid: str
+    kind: str
+    state: State
+
+
+WireRecord = MemoryRecord | Pointer | Tombstone
+
+
+def state_of(record: WireRecord) -> tuple[Key, State]:
+    """Which register a record competes for, and with what."""
+    if isinstance(record, MemoryRecord):
+        return (record.uid, MEMORY), State(record.version, edition(record.draft))
+    if isinstance(record, Pointer):
+        return (record.uid, record.kind), record.state
+    return (record.uid, FORGOTTEN), State(1, "")
+
+
+def edition(draft: Draft) -> str:
+    """Differs whenever a memory's text does, or its commit."""
+    return fingerprint(draft) + (draft.commit or "")
+
+
+def adoption_value(why: Adoption | None) -> str:
+    if why is None:
+        return ""
+    commit = why.commit if COMMIT.fullmatch(why.commit or "") else None
+    return _dump(dict(sorted(asdict(replace(why, commit=commit)).items())))
+
+
+def adoption_of(value: str) -> Adoption:
+    return Adoption(**json.loads(value))
+
+
+def is_inside(path: str) -> bool:
+    """Whether `path` stays among the repository's files, on any system."""
+    parts = re.split(r"[/\\]", path.strip().lower())
+    escapes = any(part.rstrip(". ") == ".git" or part.strip() == ".." for part in parts)
+    return not escapes and not _ROOTED.match(path.strip())
+
+
+def encode(record: WireRecord) -> bytes:
+    if isinstance(record, Pointer):
+        fields = {"version": record.state.version, "value": _written(record)}
+    elif isinstance(record, MemoryRecord):
+        said = {name: getattr(record.draft, name) for name in _TEXT_FIELDS}
+        said |= {"branch": record.branch, "line": record.line and asdict(record.line)}
+        fields = {"version": record.version} | {name: v for name, v in said.items() if v}
+    else:
+        fields = {name: value for name, value in asdict(record).items() if value}
+    (uid, kind), _ = state_of(record)
+    return _dump({"record": kind, "uid": uid} | fields).encode() + b"\n"
+
+
+def is_plainly_a_first_version(line: bytes) -> bool:
+    """True of nearly every line that `encode` writes, and of no tombstone or revision."""
+    return bool(_FIRST_VERSION.match(line))
+
+
+def decode(line: bytes) -> WireRecord:
+    """The record, redacted and within every limit. Raises InputError for anything else."""
+    try:
+        given = Fields(json.loads(line.decode("utf-8-sig")))
+    except (ValueError, RecursionError):
+        raise InputError("not valid JSON in UTF-8") from None
+    kind = given.text("record")
+    if kind not in (MEMORY, FORGOTTEN, *POINTERS):
+        raise InputError(f"unknown kind of record {kind[:40]!r}; a newer git mem may read it")
+    uid = _uid(given, "uid")
+    if kind == FORGOTTEN:
+        return Tombstone(
+            uid=uid,
+            fingerprint=_matching(given, "fingerprint", _DIGEST),
+            key_digest=_matching(given, "key_digest", _DIGEST),
+            commit=_matching(given, "commit", COMMIT),
+        )
+    version = int(given.number("version") or 0)
+    if version < 1:
+        raise InputError("`version` must be 1 or more")
+    if kind == MEMORY:
+        return _text(given, version)
+    return Pointer(uid, kind, State(version, _value(given, kind, uid)))
+
+
+def _text(given: Fields, version: int) -> MemoryRecord:
+    if not _matching(given, "created_at", _TIME):
+        raise InputError("the record has no `created_at`")
+    _matching(given, "commit", COMMIT)
+    said = Fields({name: given.values.get(name) for name in ("uid", *_TEXT_FIELDS)})
+    draft = validate(replace(parse_draft(said), author=label(given, "author")))
+    if outside := [path for path in draft.files if not is_inside(path)]:
+        raise InputError(f"the path {one_line(outside[0], 80)} is outside the repository")
+    line = given.child("line")
+    origin = (
+        LineOrigin(uid=_uid(line, "uid"), name=label(line, "name") or "unnamed") if line else None
+    )
+    return MemoryRecord(draft=draft, version=version, branch=label(given, "branch"), line=origin)
+
+
+def _value(given: Fields, kind: str, uid: str) -> str:
+    if "value" not in given.values:
+        raise InputError("the record has no `value`")
+    if given.values["value"] is None:
+        return ""
+    if kind == ADOPTED:
+        details = Fields(given.values["value"], "`value`")
+        _matching(details, "commit", COMMIT)
+        _matching(details, "at", _TIME)
+        return adoption_value(parse_adoption(details))
+    if kind == ARCHIVED:
+        _matching(given, "value", _TIME)
+        return given.time("value") or ""
+    if kind == DROPPED:
+        return "true" if given.flag("value") else ""
+    if (successor := _uid(given, "value")) == uid:
+        raise InputError("a memory cannot supersede itself")
+    return successor
+
+
+def _written(pointer: Pointer) -> object:
+    value = pointer.state.value
+    return json.loads(value) if value and pointer.kind in (ADOPTED, DROPPED) else value or None
+
+
+def _uid(given: Fields, name: str) -> str:
+    uid = _matching(given, name, _UID)
+    if not uid or redact(uid) != uid:
+        raise InputError(f"`{name}` is not a uid")
+    return uid
+
+
+def _matching(given: Fields, name: str, pattern: re.Pattern[str]) -> str | None:
+    text = given.optional(name)
+    if text and not pattern.fullmatch(text):
+        raise InputError(f"`{name}` cannot be {text[:40]!r}")
+    return text
+
+
+def _dump(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

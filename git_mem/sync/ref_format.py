@@ -1,0 +1,112 @@
+"""Format 1 of a writer's ref: a chain of commits, whose flat tree gains a file of records each."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from git_mem.errors import GitError, InputError
+from git_mem.git import objects
+from git_mem.git.object_cache import ObjectCache, TreeEntry
+from git_mem.store.validation import digest
+from git_mem.workspace import Workspace
+
+NAMESPACE = "refs/git-mem/"
+FORMAT = 1
+MOST_BYTES = 8 * 2**20  # of any object; the largest memory needs 6 MiB
+MOST_LINES = 50_000
+_USUAL_BYTES = 2**19
+_REF = re.compile(rf"{NAMESPACE}v([1-9][0-9]{{0,5}})/[0-9A-Za-z_-]{{1,64}}")
+_SUFFIX = ".jsonl"
+
+
+@dataclass(frozen=True)
+class RawRecord:
+    where: str
+    content: bytes
+
+
+def own_ref(workspace: Workspace) -> str:
+    """Each pair of a clone and a store is a writer, so that a copy of either is a new one."""
+    writer = digest(repr((workspace.clone.uid, workspace.store.home)))[:16]
+    return f"{NAMESPACE}v{FORMAT}/{writer}"
+
+
+def objection_to(ref: str) -> str | None:
+    """Why a ref in the namespace is not to be fetched, if it is not."""
+    if not (match := _REF.fullmatch(ref)):
+        return "not named as a writer's ref is"
+    if int(match[1]) > FORMAT:
+        return f"it has format {match[1]}, and this git mem reads {FORMAT}; upgrade git mem"
+    return None
+
+
+def listing(cache: ObjectCache, tip: str) -> list[TreeEntry]:
+    """What a ref's tree lists. Raises InputError if it cannot be a writer's."""
+    try:
+        for name, wanted in ((tip, "commit"), (f"{tip}^{{tree}}", "tree")):
+            kind, size = cache.headers([name]).get(name, ("", 0))
+            if kind != wanted:
+                raise InputError(f"it has no {wanted}")
+            if size > MOST_BYTES:
+                raise InputError(f"its {wanted} is larger than {MOST_BYTES // 2**20} MiB")
+        entries = cache.entries(tip)
+    except GitError as error:
+        raise InputError(str(error)) from None
+    if entries and not any(entry.name.endswith(_SUFFIX) for entry in entries):
+        raise InputError("it holds no records")
+    return entries
+
+
+def objection_to_file(entry: TreeEntry) -> str | None:
+    if not (entry.mode.startswith("100") and entry.name.endswith(_SUFFIX)):
+        return "not a file of records"
+    if entry.size > MOST_BYTES:
+        return f"larger than {MOST_BYTES // 2**20} MiB"
+    return None
+
+
+def read(cache: ObjectCache, files: Sequence[TreeEntry]) -> Iterator[tuple[TreeEntry, bytes]]:
+    """The content of files that met no objection, with only a few in memory at once."""
+    group: list[TreeEntry] = []
+    size = 0
+    for number, entry in enumerate(files, 1):
+        group.append(entry)
+        size += entry.size
+        if size >= _USUAL_BYTES or number == len(files):
+            contents = objects.contents(cache, [each.oid for each in group])
+            yield from zip(group, (content or b"" for content in contents), strict=True)
+            group, size = [], 0
+
+
+def lines(entry: TreeEntry, content: bytes) -> list[RawRecord]:
+    """Raises InputError for a file with too many."""
+    if content.count(b"\n") > MOST_LINES:
+        raise InputError(f"more than {MOST_LINES:,} lines")
+    numbered = enumerate(io.BytesIO(content), 1)
+    return [RawRecord(f"{entry.name}, line {n}", row) for n, row in numbered if row.strip()]
+
+
+def write(
+    workspace: Workspace, cache: ObjectCache, rows: Iterable[bytes], parent: str | None
+) -> str:
+    """Commit the lines `rows` on top of `parent`'s. Returns the new tip."""
+    entries = [e for e in cache.entries(parent) if not objection_to_file(e)] if parent else []
+    taken, number = {entry.name for entry in entries}, len(entries)
+    for content in _in_files(rows):
+        while (name := f"{(number := number + 1):08}{_SUFFIX}") in taken:
+            continue
+        entries.append(cache.write_file(name, content))
+    email = workspace.settings.get("user.email") or "git-mem@invalid"
+    return cache.commit(entries, parent, "Share memories", workspace.author or "git mem", email)
+
+
+def _in_files(rows: Iterable[bytes]) -> Iterator[bytes]:
+    content = bytearray()
+    for row in rows:
+        if content and len(content) + len(row) > _USUAL_BYTES:
+            yield bytes(content)
+            content.clear()
+        content += row
+    if content:
+        yield bytes(content)

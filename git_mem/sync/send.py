@@ -1,0 +1,194 @@
+"""Deciding what to send: whatever may leave, and the remote does not have. Writes nothing."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from git_mem.model import Memory
+from git_mem.store import checkpoints, lines, registers, tombstones, turns
+from git_mem.store.duplicates import commit_of
+from git_mem.store.registers import Key, Register, State
+from git_mem.store.remote_state import RemoteState
+from git_mem.store.tombstones import Tombstone
+from git_mem.sync import pointers, privacy, record_format
+from git_mem.sync.record_format import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, WireRecord
+from git_mem.sync.remote_trunk import RemoteTrunk
+from git_mem.sync.result import SyncCounts
+from git_mem.workspace import Workspace
+
+
+@dataclass
+class Outgoing:
+    records: list[WireRecord] = field(default_factory=list)
+    registers: dict[Key, Register] = field(default_factory=dict)  # as they are once it is sent
+    memories: list[Memory] = field(default_factory=list)  # those that are new to the remote
+    changed: set[str] = field(default_factory=set)
+    forgotten: int = 0
+    waiting: int = 0
+    done: list[int] = field(default_factory=list)  # the outbox's places that it settles
+
+    @property
+    def tally(self) -> SyncCounts:
+        new = {memory.uid for memory in self.memories}
+        return SyncCounts(len(new), len(self.changed - new), self.forgotten)
+
+
+def pack(workspace: Workspace, remote_state: RemoteState, trunk: RemoteTrunk) -> Outgoing:
+    outgoing = Outgoing()
+    for page in remote_state.outbox():
+        _Packer(workspace, remote_state, trunk, outgoing, page).pack()
+    return outgoing
+
+
+class _Packer:
+    """Works through one page of the outbox."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        remote_state: RemoteState,
+        trunk: RemoteTrunk,
+        outgoing: Outgoing,
+        page: Mapping[str, int],
+    ) -> None:
+        store, project = workspace.store, workspace.project
+        self._workspace, self._trunk, self._outgoing, self._page = workspace, trunk, outgoing, page
+        self._memories = pointers.of_project(workspace, page)
+        self._values = pointers.values(workspace, self._memories.values())
+        successors = {value for each in self._values.values() if (value := each[SUPERSEDED])}
+        self._successors = pointers.of_project(workspace, successors)
+        self._tombstones = tombstones.of(store, page.keys() - self._memories.keys())
+        self._registers = registers.of(store, project, page)
+        self._names = registers.names(store, project, [*page, *successors])
+        self._held = remote_state.held(name for names in self._names.values() for name in names)
+        line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
+        self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
+        self._plausible: dict[int, bool] = {}
+
+    def pack(self) -> None:
+        memories = self._memories.values()
+        self._trunk.look_up(_commits(memories, self._tombstones.values()))
+        for uid, place in self._page.items():
+            if uid in self._memories:
+                is_done = self._pack_memory(self._memories[uid])
+            else:
+                is_done = uid not in self._tombstones or self._pack_tombstone(self._tombstones[uid])
+            if is_done:
+                self._outgoing.done.append(place)
+
+    def _pack_memory(self, memory: Memory) -> bool:
+        """Returns whether nothing about it is left to send."""
+        name = self._remote_name(memory.uid)
+        if name is None:
+            if memory.dropped is not None or (memory.line_id and not memory.adoption):
+                return True
+            if not self._may_go(memory):
+                self._outgoing.waiting += 1
+                return False
+        done = [self._pack_text(memory, name)]
+        for kind, value in self._values[memory.uid].items():
+            done.append(self._pack_pointer(memory, name or memory.uid, kind, value))
+        return all(done)
+
+    def _may_go(self, memory: Memory) -> bool:
+        if not memory.line_id:
+            commit = commit_of(memory)
+            return commit is None or self._trunk.holds(commit)
+        if not (memory.adoption and self._trunk.holds_merge(memory.adoption)):
+            return False
+        return bool(memory.adoption.commit) or self._may_be_merged(memory.line_id)
+
+    def _may_be_merged(self, line_id: int) -> bool:
+        """`adopt --branch` also takes work that was never merged, and that is not to be shared."""
+        if line_id not in self._plausible:
+            store = self._workspace.store
+            newest = sorted(checkpoints.of_lines(store, [line_id]), key=lambda c: c.seq)[-1:]
+            work = checkpoints.changes(store, [found.id for found in newest]).values()
+            self._plausible[line_id] = all(map(self._trunk.has_touched, filter(None, work)))
+        return self._plausible[line_id]
+
+    def _pack_text(self, memory: Memory, name: str | None) -> bool:
+        edition, outgoing = record_format.edition(memory), self._outgoing
+        state = pointers.current(self._registers.get((memory.uid, MEMORY)), edition)
+        version, there = state.version if state else 1, self._remote_state(memory.uid, MEMORY)
+        if there and there.version >= version:
+            return True
+        if there and not self._may_go(memory):
+            return False
+        shared = privacy.as_shared(memory, self._workspace.author, self._turns(memory))
+        line = self._lines.get(memory.line_id or 0)
+        label = memory.project.partition("/")[2]
+        text = record_format.MemoryRecord(
+            draft=replace(shared, uid=name or memory.uid),
+            version=version,
+            branch=memory.branch,
+            line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
+        )
+        self._add(memory.uid, text, edition)
+        outgoing.memories += [] if there else [shared]
+        return True
+
+    def _turns(self, memory: Memory) -> list[Memory]:
+        if not (memory.ref.is_summary and memory.session):
+            return []
+        store = self._workspace.store
+        return turns.memories_of(store, memory.project_id, memory.session, summaries=False)
+
+    def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
+        register = self._registers.get((memory.uid, kind))
+        state = pointers.current(register, value)
+        there = self._remote_state(memory.uid, kind)
+        if state is None or (there and there.rank >= state.rank):
+            return True
+        if state.value and not self._is_public(memory, kind, state.value):
+            return False
+        if kind == SUPERSEDED and state.value in self._successors:
+            state = replace(state, value=self._remote_name(state.value) or state.value)
+        self._add(memory.uid, record_format.Pointer(name, kind, state), value)
+        return True
+
+    def _is_public(self, memory: Memory, kind: str, value: str) -> bool:
+        """Whether teammates have, or can have, what gave a pointer its value."""
+        if kind == ADOPTED:
+            return self._trunk.holds_merge(record_format.adoption_of(value))
+        if kind == DROPPED:
+            return not self._trunk.holds(memory.commit or "")
+        if kind == SUPERSEDED and value == self._values[memory.uid][SUPERSEDED]:
+            successor = self._successors.get(value)
+            return bool(successor and (self._remote_name(value) or self._may_go(successor)))
+        return True
+
+    def _pack_tombstone(self, tombstone: Tombstone) -> bool:
+        uid, names = tombstone.uid, self._names[tombstone.uid]
+        is_known = self._remote_state(uid, FORGOTTEN) is not None
+        due = [name for name in names if (name, MEMORY) in self._held]
+        if not due and not is_known:
+            was_shared = any((uid, kind) in self._registers for kind in (MEMORY, FORGOTTEN))
+            # Teammates make their own memory of a commit, whether or not this one was ever sent.
+            if not was_shared and not (tombstone.commit and self._trunk.holds(tombstone.commit)):
+                return tombstone.commit is None
+            due = names
+        if due := [name for name in due if (name, FORGOTTEN) not in self._held]:
+            self._outgoing.records += [replace(tombstone, uid=name) for name in due]
+            self._outgoing.registers[uid, FORGOTTEN] = Register(
+                record_format.state_of(tombstone)[1]
+            )
+            self._outgoing.forgotten += 1
+        return True
+
+    def _add(self, uid: str, record: WireRecord, seen: str) -> None:
+        (_, kind), state = record_format.state_of(record)
+        self._outgoing.records.append(record)
+        self._outgoing.registers[uid, kind] = Register(state, seen)
+        self._outgoing.changed.add(uid)
+
+    def _remote_name(self, uid: str) -> str | None:
+        return next((name for name in self._names[uid] if (name, MEMORY) in self._held), None)
+
+    def _remote_state(self, uid: str, kind: str) -> State | None:
+        states = (self._held.get((name, kind)) for name in self._names[uid])
+        return max(filter(None, states), key=lambda state: state.rank, default=None)
+
+
+def _commits(memories: Iterable[Memory], received: Iterable[Tombstone]) -> list[str | None]:
+    merges = [m.adoption.commit if m.adoption else commit_of(m) for m in memories]
+    return [*merges, *(tombstone.commit for tombstone in received)]

@@ -1,0 +1,112 @@
+"""Reuniting a project that is split over several spellings: a plan first, then one transaction."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from git_mem.errors import InputError, NotFoundError, StoreError
+from git_mem.model import Project
+from git_mem.redact import redact
+from git_mem.store import projects, renaming
+from git_mem.store.database import Store
+from git_mem.store.projects import normalise_name
+from git_mem.store.renaming import MERGE, RENAME, SKIP, RenameStep
+from git_mem.text import one_line
+
+_LONGEST_NAME = 200
+_OUTDATED = "the projects changed while the plan was shown; run this again"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    project: Project
+    holdings: renaming.ProjectSize
+
+    def step(self, action: str, new: str, note: str = "") -> RenameStep:
+        held = self.holdings
+        return RenameStep(action, self.project.name, new, held.observations, held.summaries, note)
+
+    def is_other_repository(self, other: "Candidate") -> bool:
+        is_same = self.project.remote and self.project.remote == other.project.remote
+        return self.holdings.is_repository and other.holdings.is_repository and not is_same
+
+
+def plan(store: Store, old: str | None = None, new: str | None = None) -> list[RenameStep]:
+    """The steps that give every project its normal name, or that turn `old` into `new`."""
+    if old is not None and new is not None:
+        return _by_hand(store, old, new)
+    known = {project: _candidate(store, project) for project in projects.every(store)}
+    normal = {normalise_name(project.name) for project in known}
+    holders = {name: projects.named(store, name, exactly=True) for name in normal}
+    return reunion(list(known.values()), {n: known[p] for n, p in holders.items() if p})
+
+
+def reunion(candidates: Sequence[Candidate], holders: Mapping[str, Candidate]) -> list[RenameStep]:
+    """Pure. `holders` has the project that each normal name, or alias, stands for."""
+    groups = {holder.project.name: [holder] for holder in holders.values()}
+    steps = []
+    # Where a name is free, a repository takes it rather than an import.
+    for each in sorted(candidates, key=lambda c: not c.holdings.is_repository):
+        normal = normalise_name(each.project.name)
+        name = holders[normal].project.name if normal in holders else normal
+        members = groups.setdefault(name, [])
+        if each in members:
+            continue
+        if not name:
+            steps.append(each.step(SKIP, name, "its name normalises to an empty one"))
+        elif any(map(each.is_other_repository, members)):
+            steps.append(each.step(SKIP, name, f"{name} is another repository"))
+        else:
+            steps.append(each.step(MERGE if members else RENAME, name))
+            members += groups.get(each.project.name, [each])
+            groups[each.project.name] = members
+    return steps
+
+
+def apply(store: Store, steps: Sequence[RenameStep]) -> None:
+    """Carry out a plan: all of it or, if interrupted, none."""
+    changes = [step for step in steps if step.action != SKIP]
+    with store.transaction(), renaming.journalled(store, changes):
+        for step in changes:
+            project = projects.named(store, step.old, exactly=True)
+            target = projects.named(store, step.new, exactly=True)
+            if project is None or (target not in (None, project)) != (step.action == MERGE):
+                raise StoreError(_OUTDATED)
+            if target and target != project:
+                renaming.merge(store, project, target)
+            else:
+                renaming.rename(store, project, step.new)
+
+
+def last_applied(store: Store) -> list[RenameStep]:
+    if not (steps := renaming.latest(store)):
+        raise NotFoundError("there is nothing to undo; no names have been migrated")
+    return steps
+
+
+def undo(store: Store, steps: Sequence[RenameStep]) -> None:
+    """Reverse the latest migration, which had these steps."""
+    with store.transaction():
+        if last_applied(store) != list(steps):
+            raise StoreError(_OUTDATED)
+        renaming.undo(store)
+
+
+def _by_hand(store: Store, old: str, new: str) -> list[RenameStep]:
+    if not (project := projects.named(store, old)):
+        known = ", ".join(other.name for other in projects.every(store)[:20]) or "none"
+        raise NotFoundError(f"there is no project {old!r}; the store has: {known}")
+    source, name = _candidate(store, project), normalise_name(new)
+    if (target := projects.named(store, new)) and target != project:
+        is_other = source.is_other_repository(_candidate(store, target))
+        return [source.step(MERGE, target.name, "these are two repositories" * is_other)]
+    if project.name in (name, new):
+        return []
+    if not name or "/" in name or name != one_line(redact(name), _LONGEST_NAME):
+        raise InputError(f"{new!r} cannot name a project; use a few letters or digits, and no /")
+    if (target := projects.named(store, name, exactly=True)) and target != project:
+        return _by_hand(store, old, name)
+    return [source.step(RENAME, name)]
+
+
+def _candidate(store: Store, project: Project) -> Candidate:
+    return Candidate(project, renaming.size_of(store, project))

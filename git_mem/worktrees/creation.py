@@ -1,0 +1,81 @@
+"""Making a worktree for an agent."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from git_mem.errors import GitError, InputError
+from git_mem.git import info_files, remotes, worktrees
+from git_mem.git.repository import HEADS
+from git_mem.workspace import Workspace
+from git_mem.worktrees.folder import FOLDER, WorktreeFolder, branch_for, new_slug
+
+
+@dataclass(frozen=True)
+class NewWorktree:
+    name: str
+    path: str
+    branch: str
+    start: str | None  # None if it takes up a branch that was there
+
+
+def add(
+    here: Workspace,
+    folder: WorktreeFolder,
+    slug: str | None = None,
+    *,
+    base: str | None = None,
+    sparse: Sequence[str] = (),
+    pr: int | None = None,
+) -> NewWorktree:
+    """A worktree on a new branch from `base`, a pull request, or else the HEAD of `here`."""
+    slug, main = new_slug() if slug is None else slug, folder.workspace.repo
+    path, branch = folder.path(slug), branch_for(slug)
+    folders = [here.repo.relative(folder, here.repo.root) for folder in sparse]
+    with folder.lock:
+        if os.path.lexists(path):
+            raise InputError(f"{path} exists already; work there, or choose another name")
+        if any(entry.path == path for entry in worktrees.listed(main)):
+            raise InputError(
+                f"{path} was deleted, but git still lists it; run `git mem worktree remove {slug}`"
+            )
+        start = None if main.resolve(HEADS + branch) else _start(here, base, pr)
+        if start is None and (base or pr):
+            raise InputError(f"the branch {branch} exists already; choose another name")
+        made = NewWorktree(slug, path, branch, start)
+        info_files.add(main, "exclude", [f"/{FOLDER}/"])
+        if start:
+            worktrees.create_branch(main, branch, start)
+        try:
+            worktrees.add(main, path, branch, folders)
+        except GitError:
+            _unmake(folder, made)
+            raise
+    return made
+
+
+def _start(here: Workspace, base: str | None, pr: int | None) -> str:
+    if pr is None:
+        if commit := here.repo.resolve(base or "HEAD"):
+            return commit
+        raise InputError(
+            f"{base!r} is not a commit here; name a branch, tag or commit"
+            if base
+            else "there is no commit to start from; make one first"
+        )
+    if base:
+        raise InputError("a worktree starts from a base or from a pull request; give one of them")
+    if not (names := remotes.names(here.settings)):
+        raise InputError("there is no remote to fetch the pull request from; add one")
+    # In a fork, pull requests are the upstream's.
+    remote = "upstream" if "upstream" in names else names[0]
+    return worktrees.fetch_pull_request(here.repo, remote, pr)
+
+
+def _unmake(folder: WorktreeFolder, made: NewWorktree) -> None:
+    with suppress(GitError):
+        worktrees.remove(folder.workspace.repo, made.path, force=True)
+    if made.start:
+        worktrees.delete_branch(folder.workspace.repo, made.branch)
+    folder.tidy()

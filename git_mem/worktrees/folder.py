@@ -1,0 +1,60 @@
+"""Where a repository's worktrees for agents live, and what they are called."""
+
+from __future__ import annotations
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from filelock import BaseFileLock, FileLock
+
+from git_mem.errors import InputError
+from git_mem.git import worktrees
+from git_mem.workspace import Workspace
+
+FOLDER = ".claude/worktrees"
+TEMPORARY = ("agent-", "wf_", "bridge-", "job-")
+_SLUG = r"(?!.*\.\.|.*\.lock$|.*\.$)\w[\w.-]{0,63}"
+
+
+@dataclass(frozen=True)
+class WorktreeFolder:
+    workspace: Workspace  # of the main checkout, which outlasts any worktree that is removed
+    folder: str
+    # Git fails, rather than waits, when two processes add or remove worktrees at once.
+    lock: BaseFileLock
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> WorktreeFolder:
+        name = f"worktrees-{workspace.clone.id}.lock"
+        lock = FileLock(os.path.join(workspace.store.home, "locks", name))
+        with lock:
+            main = worktrees.main_checkout(workspace.repo)
+        folder = os.path.realpath(os.path.join(main.root, FOLDER))
+        return cls(replace(workspace, repo=main), folder, lock)
+
+    def path(self, slug: str) -> str:
+        if not re.fullmatch(_SLUG, slug):
+            raise InputError(
+                f"{slug!r} cannot name a worktree and its branch; use up to 64 letters and digits, "
+                "with dots, hyphens or underscores between them"
+            )
+        return os.path.join(self.folder, slug)
+
+    def holds(self, path: str) -> bool:
+        return os.path.dirname(path) == self.folder
+
+    def tidy(self) -> None:
+        """Leave no empty folders behind."""
+        with suppress(OSError):
+            os.rmdir(self.folder)
+            os.rmdir(os.path.dirname(self.folder))
+
+
+def branch_for(slug: str) -> str:
+    return f"worktree-{slug}"
+
+
+def new_slug() -> str:
+    return f"agent-{os.urandom(4).hex()}"

@@ -1,0 +1,122 @@
+"""What each worktree holds, and whether its work has landed."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from git_mem.adoption import markers
+from git_mem.adoption.apply import landings
+from git_mem.adoption.reconcile import reconcile, reconcile_fully
+from git_mem.errors import NotSetUpError
+from git_mem.git import history, worktrees
+from git_mem.git.repository import HEADS, Repository
+from git_mem.git.worktrees import WorktreeEntry
+from git_mem.store import checkpoints, ledger, lines
+from git_mem.store.lines import Line
+from git_mem.worktrees import in_use
+from git_mem.worktrees.folder import TEMPORARY, WorktreeFolder
+
+NO_COMMITS, LANDED, UNLANDED = "no commits", "landed", "unlanded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorktreeStatus:
+    name: str
+    path: str
+    branch: str | None
+    head: str | None
+    changes: int  # uncommitted files
+    memories: int
+    state: str  # of its commits
+    temporary: bool
+    locked: bool
+    in_use: bool
+    unfinished: bool  # a rebase or the like is under way
+    missing: bool  # its folder is gone, or is no longer a worktree
+
+    def as_json(self) -> dict[str, object]:
+        return vars(self) | {"landed": self.state == LANDED}
+
+
+class Inspector:
+    """One look at the repository, after adoption has caught up. Hold the folder's lock."""
+
+    def __init__(self, worktree_folder: WorktreeFolder, *, thorough: bool = False) -> None:
+        self._folder, self._repo, self._store = (
+            worktree_folder,
+            worktree_folder.workspace.repo,
+            worktree_folder.workspace.store,
+        )
+        workspace = worktree_folder.workspace.with_settings(self._repo.settings())
+        self._sight, _ = (reconcile_fully if thorough else reconcile)(workspace)
+        self.entries = worktrees.listed(self._repo)[1:]
+
+    def inspect(self, entry: WorktreeEntry, busy: Collection[str] = ()) -> WorktreeStatus:
+        """`busy` has the folders in which processes are running."""
+        inside, name = _opened(entry), os.path.basename(entry.path)
+        branch = inside.branch() if inside else entry.branch
+        line = self._line(branch, inside)
+        memories = ledger.adoption_states(self._store, line.id) if line else []
+        is_claimed = inside is not None and in_use.is_claimed(inside)
+        return WorktreeStatus(
+            name=name,
+            path=entry.path,
+            branch=branch,
+            head=entry.head,
+            changes=worktrees.uncommitted(inside) if inside else 0,
+            memories=sum(memory.dropped is None for memory in memories),
+            state=self._state(branch, entry.head, line),
+            temporary=self._folder.holds(entry.path) and name.startswith(TEMPORARY),
+            locked=entry.locked,
+            in_use=is_claimed or any(in_use.is_inside(folder, entry.path) for folder in busy),
+            unfinished=inside is not None and worktrees.is_mid_operation(inside),
+            missing=inside is None,
+        )
+
+    def branch_tip(self, branch: str) -> str | None:
+        return self._sight.refs.get(HEADS + branch)
+
+    def branch_state(self, branch: str) -> str:
+        return self._state(branch, self.branch_tip(branch), self._line(branch, None))
+
+    def _line(self, branch: str | None, inside: Repository | None) -> Line | None:
+        if branch:
+            return lines.with_uid(self._store, self._sight.markers.get(branch))
+        return lines.with_uid(self._store, markers.of_worktree(inside.git_dir)) if inside else None
+
+    def _state(self, branch: str | None, tip: str | None, line: Line | None) -> str:
+        if tip is None:
+            return NO_COMMITS
+        own = checkpoints.of_lines(self._store, [line.id]) if line else []
+        landed = [landing.seq for landing in landings(self._store, line)] if line else []
+        if seqs := [found.seq for found in own if found.tip == tip]:
+            return LANDED if max(landed, default=0) >= max(seqs) else UNLANDED
+        # It has moved on to commits that are not its own: the trunk's, or another branch's.
+        others = [oid for ref, oid in self._sight.refs.items() if ref != f"{HEADS}{branch}"]
+        # Unless it made them while no hook ran, and another branch has taken the credit.
+        if is_own := branch is not None and self._committed(branch, tip):
+            others = list(self._sight.trunk_tips)
+        theirs = checkpoints.at(self._store, self._folder.workspace.project, [tip])
+        if any(each.landed for each in theirs) or not history.reachable(self._repo, [tip], others):
+            return LANDED if landed or is_own else NO_COMMITS
+        return UNLANDED
+
+    def _committed(self, branch: str, tip: str) -> bool:
+        latest = history.reflog(self._repo, HEADS + branch, 1)
+        return any(oid == tip and reason.startswith("commit") for oid, reason in latest)
+
+
+def every(worktree_folder: WorktreeFolder) -> list[WorktreeStatus]:
+    """The repository's linked worktrees, wherever they are and whoever made them."""
+    with worktree_folder.lock:
+        inspector, busy = Inspector(worktree_folder), in_use.working_folders()
+        return [inspector.inspect(entry, busy) for entry in inspector.entries]
+
+
+def _opened(entry: WorktreeEntry) -> Repository | None:
+    try:
+        repo = Repository.discover(entry.path)
+    except NotSetUpError:
+        return None
+    # Without its `.git` file, the folder would pass for part of the main checkout.
+    return repo if repo.root == entry.path else None

@@ -1,0 +1,135 @@
+"""Removing worktrees, without losing work."""
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from git_mem.errors import GitError, InputError, NotFoundError
+from git_mem.git import worktrees
+from git_mem.text import count
+from git_mem.worktrees import in_use
+from git_mem.worktrees.creation import NewWorktree
+from git_mem.worktrees.folder import WorktreeFolder, branch_for
+from git_mem.worktrees.listing import NO_COMMITS, UNLANDED, Inspector, WorktreeStatus
+
+_DAY = 86_400
+_NOT_LANDED = "its commits have not landed"
+
+
+@dataclass(frozen=True)
+class Decision:
+    worktree: WorktreeStatus
+    kept: str | None = None  # why it stays; None if it is removed, or would be
+    kept_branch: str | None = None  # its branch, if that stays for its unlanded commits
+
+    def as_json(self) -> dict[str, object]:
+        verdict = {"removed": not self.kept, "reason": self.kept, "kept_branch": self.kept_branch}
+        return self.worktree.as_json() | verdict
+
+
+def obstacle(tree: WorktreeStatus) -> str | None:
+    """What speaks against removing a worktree, if anything."""
+    reasons = (
+        tree.locked and "it is locked",
+        tree.in_use and "it is in use",
+        tree.changes and f"it has {count(tree.changes, 'uncommitted file')}",
+        tree.unfinished and "a rebase, merge or bisection is under way in it",
+        tree.state == UNLANDED and _NOT_LANDED,
+    )
+    return next((reason for reason in reasons if isinstance(reason, str)), None)
+
+
+def remove(folder: WorktreeFolder, name: str, *, force: bool = False) -> Decision:
+    """Remove a worktree by name or path. A branch with unlanded commits always stays."""
+    with folder.lock:
+        inspector = Inspector(folder)
+        tree = _named(folder, inspector, name)
+        if tree.locked:
+            raise InputError(f"{tree.name} is locked; run `git worktree unlock {tree.path}` first")
+        at_risk = replace(tree, state=NO_COMMITS) if tree.branch else tree
+        if not force and (reason := _obstacle(inspector, at_risk)):
+            raise InputError(f"{tree.name} stays, because {reason}; pass --force to discard it")
+        return _take_down(folder, inspector, tree, force=force)
+
+
+def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iterator[Decision]:
+    """Decide on each temporary worktree, and remove the idle ones that hold nothing."""
+    with folder.lock:
+        inspector, busy = Inspector(folder, thorough=True), in_use.working_folders()
+        for entry in inspector.entries:
+            if not (tree := inspector.inspect(entry, busy)).temporary:
+                continue
+            reason = _obstacle(inspector, tree)
+            if not (reason or tree.missing) and days * _DAY > _idle_seconds(tree):
+                reason = f"it was used within {days:g} day{'s' * (days != 1)}"
+            if reason or dry_run:
+                yield Decision(tree, reason)
+                continue
+            try:
+                yield _take_down(folder, inspector, tree)
+            except GitError as error:
+                yield Decision(tree, str(error))
+            # The branch that went may have been all that held another worktree's commits.
+            inspector = Inspector(folder)
+
+
+def give_back(folder: WorktreeFolder, made: NewWorktree) -> Decision | None:
+    """Remove a lent worktree unless it holds work. None if it is gone already."""
+    inspector = Inspector(folder)
+    if not (entry := next((e for e in inspector.entries if e.path == made.path), None)):
+        return None
+    tree = inspector.inspect(entry)
+    if tree.head == made.start:
+        tree = replace(tree, state=NO_COMMITS)
+    if reason := _obstacle(inspector, tree):
+        return Decision(tree, reason)
+    # The borrower committed, then checked out something else: that is work all the same.
+    has_moved = inspector.branch_tip(made.branch) not in (None, tree.head, made.start)
+    if has_moved and inspector.branch_state(made.branch) == UNLANDED:
+        return Decision(replace(tree, branch=made.branch), _NOT_LANDED)
+    return _take_down(folder, inspector, tree, start=made.start)
+
+
+def _named(folder: WorktreeFolder, inspector: Inspector, name: str) -> WorktreeStatus:
+    paths = (os.path.join(folder.folder, name), os.path.realpath(name))
+    found = [entry for path in paths for entry in inspector.entries if entry.path == path][:1]
+    found = found or [entry for entry in inspector.entries if os.path.basename(entry.path) == name]
+    if len(found) > 1:
+        raise InputError(f"several worktrees are called {name!r}; give the path of one")
+    if not found:
+        raise NotFoundError(f"there is no worktree {name!r}; see `git mem worktree list`")
+    return inspector.inspect(found[0])
+
+
+def _obstacle(inspector: Inspector, tree: WorktreeStatus) -> str | None:
+    # An inner worktree is ignored, so git would delete it unasked.
+    inner = [e for e in inspector.entries if in_use.is_inside(os.path.dirname(e.path), tree.path)]
+    return obstacle(tree) or (f"it contains the worktree {inner[0].path}" if inner else None)
+
+
+def _idle_seconds(tree: WorktreeStatus) -> float:
+    return max(time.time() - os.path.getmtime(tree.path), 0)
+
+
+def _take_down(
+    folder: WorktreeFolder,
+    inspector: Inspector,
+    tree: WorktreeStatus,
+    *,
+    force: bool = False,
+    start: str | None = None,
+) -> Decision:
+    """Only the branch that was made for it goes too, if landed or still at its `start`."""
+    main, branch = folder.workspace.repo, branch_for(tree.name)
+    worktrees.remove(main, tree.path, force=force)
+    folder.tidy()
+    tip = inspector.branch_tip(branch)
+    if not tip or any(e.branch == branch and e.path != tree.path for e in inspector.entries):
+        return Decision(tree)
+    if tip != start and inspector.branch_state(branch) == UNLANDED:
+        return Decision(tree, kept_branch=branch)
+    # This rewrites git's config, as hooks elsewhere do while they hold the store's lock.
+    with folder.workspace.store.transaction():
+        worktrees.delete_branch(main, branch)
+    return Decision(tree)

@@ -1,0 +1,111 @@
+"""A forgotten memory never returns."""
+
+from pathlib import Path
+
+import pytest
+
+from git_mem import api
+from git_mem.adoption import past_commits
+from git_mem.sync.result import SyncCounts
+from tests.sync.team import Mate, sync_all
+
+
+def test_a_teammates_forget_erases_the_text_from_my_store(hub, ana, ben):
+    ana.note("zanzibar")
+    sync_all(ana, ben)
+    ben.forget("zanzibar")
+    cy = Mate.join(hub, "cy")
+    ben.sync()
+
+    assert ana.sync().received == SyncCounts(forgotten=1)
+    assert cy.sync().received == SyncCounts()
+    for mate in (ana, cy):
+        files = [path for path in Path(mate.workspace.store.home).rglob("*") if path.is_file()]
+        assert not any(b"zanzibar" in file.read_bytes() for file in files)
+
+
+@pytest.mark.parametrize("shared_first", [True, False])
+def test_a_forgotten_commit_is_not_mined_again_by_anyone(hub, ana, ben, shared_first):
+    for mate in (ana, ben):
+        past_commits.record_history(mate.workspace)
+    if shared_first:
+        ana.sync()
+    ana.forget("Start")
+    cy = Mate.join(hub, "cy")
+    sync_all(ana, ben, cy)
+
+    for mate in (ana, ben, cy):
+        past_commits.record_history(mate.workspace)
+        assert mate.sync().sent == SyncCounts()
+        assert mate.sees() == []
+
+
+def test_a_twin_that_arrives_later_is_forgotten_too(ana, ben):
+    for mate in (ana, ben):
+        mate.load({"title": "keyed", "key": "k"}, {"title": "dated", "created_at": "2026-03-01"})
+    ana.forget("keyed")
+    ana.forget("dated")
+    sync_all(ben, ana, ben)
+    assert ana.sees() == ben.sees() == []
+
+
+def test_forgetting_one_of_two_identical_notes_keeps_the_other(hub, ana, ben):
+    first, _ = (ana.note("twice", created_at="2026-03-01T10:00:00Z") for _ in range(2))
+    sync_all(ana, ben)
+    api.forget(ana.view(), [first.ref])
+    cy = Mate.join(hub, "cy")
+    sync_all(ana, ben, cy, ana)
+    assert [mate.sees() for mate in (ana, ben, cy)] == [["twice"]] * 3
+
+
+def test_it_stays_forgotten_when_the_remote_loses_every_ref(hub, ana, ben):
+    ana.note("regret")
+    sync_all(ana, ben)
+    ana.forget("regret")
+    ana.sync()
+    hub.git("update-ref", "-d", ana.ref)
+    sync_all(ana, ben)
+    assert ben.sees() == []
+    assert "regret" not in hub.history()
+
+
+def test_rewrite_drops_forgotten_text_from_the_ref_and_from_caches(hub, ana, ben):
+    ana.note("regret")
+    ana.note("keeper")
+    sync_all(ana, ben)
+    ana.forget("regret")
+    ana.sync()
+    assert "regret" in hub.history()
+
+    assert ana.sync(rewrite=True).rewritten == [ana.ref]
+    assert "regret" not in hub.history()
+    assert ben.sync().sent == SyncCounts()
+    cy = Mate.join(hub, "cy")
+    cy.sync()
+    assert ben.sees() == cy.sees() == ["keeper"]
+    for mate in (ana, ben):
+        (cache,) = (mate.path / ".git" / "git-mem-sync").iterdir()
+        everything = ("cat-file", "--batch-all-objects", "--batch")
+        cached = mate.git(*everything, env={"GIT_OBJECT_DIRECTORY": str(cache)})
+        assert "keeper" in cached
+        assert "regret" not in cached
+
+
+def test_rewrite_covers_my_earlier_clone_and_names_other_holders(hub, ana, ben):
+    ana.note("mine")
+    ben.note("theirs")
+    sync_all(ben, ana)
+    again = Mate.join(hub, "again", store=ana.workspace.store.home)
+    again.forget("mine")
+    again.forget("theirs")
+
+    assert again.sync(rewrite=True).still_holding == [ben.ref]
+    assert "mine" not in hub.history()
+
+
+def test_a_tombstone_is_obeyed_whatever_other_fields_it_has(hub, ana):
+    uid = ana.note("zanzibar").uid
+    ana.sync()
+    hub.publish(f'{{"record":"forgotten","uid":"{uid}","version":1,"why":"old"}}'.encode())
+    assert ana.sync().received == SyncCounts(forgotten=1)
+    assert ana.sees() == []

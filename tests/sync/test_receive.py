@@ -1,0 +1,141 @@
+"""What arrives is untrusted."""
+
+import pytest
+
+from git_mem.store import reading
+from git_mem.sync import fetch, receive, record_format, ref_format
+from git_mem.sync.result import SyncCounts
+from tests.sync.team import record, sync_all
+
+
+def test_each_damaged_record_is_reported_once_and_skipped(hub, ana):
+    damaged = [
+        b"{not json",
+        b"\xff\xfe",
+        b"[" * 100_000,
+        record("escapes", files_modified=["../../etc/passwd"]),
+        record("huge", narrative="x" * 1_000_001),
+        record("option", commit="--upload-pack=x"),
+        {"record": "reaction", "uid": "first"},
+    ]
+    hub.publish(record("first"), *damaged, record("last"))
+
+    skipped = ana.sync().skipped
+    assert [each.where for each in skipped] == [f"00000001.jsonl, line {n}" for n in range(2, 9)]
+    assert ana.sees() == ["first", "last"]
+    assert ana.sync().skipped == []
+
+
+def test_damaged_and_newer_refs_are_reported_and_the_rest_is_read(hub, ana):
+    hub.publish(
+        record("good"), files={"big.jsonl": b" " * (ref_format.MOST_BYTES + 1), "notes": b"x"}
+    )
+    hub.publish(record("future"), ref="refs/git-mem/v2/other")
+    hub.git("update-ref", "refs/git-mem/junk", "main")
+    hub.git("update-ref", "refs/git-mem/v1/code", "main")
+    hub.git("update-ref", "refs/git-mem/v1/blob", hub.store(b"not a commit"))
+    hub.publish(b"lost", ref="refs/git-mem/v1/torn")
+    lost = hub.store(b"lost")
+    (hub.path / "objects" / lost[:2] / lost[2:]).unlink()
+
+    reasons = {(s.where or s.ref.split("/", 2)[2]): s.reason for s in ana.sync().skipped}
+    assert ana.sees() == ["good"]
+    assert reasons.keys() == {
+        "big.jsonl",
+        "notes",
+        "junk",
+        "v2/other",
+        "v1/code",
+        "v1/blob",
+        "v1/torn",
+    }
+    assert "upgrade git mem" in reasons["v2/other"]
+    assert "8 MiB" in reasons["big.jsonl"]
+
+
+def test_a_flood_of_damage_is_not_listed_in_full(hub, ana):
+    hub.publish(*[b"junk"] * 1000, files={"more.jsonl": b"{}\n" * (ref_format.MOST_LINES + 1)})
+    assert len(ana.sync().skipped) == 21
+
+
+def test_what_was_skipped_is_read_after_an_upgrade(monkeypatch, hub, ana):
+    archived = {"record": "archived", "uid": "topic", "version": 1, "value": "2026-03-02T10:00:00Z"}
+    hub.publish(record("topic"), archived)
+    with monkeypatch.context() as older:
+        older.setattr(record_format, "POINTERS", ())
+        for module in (fetch, receive):
+            older.setattr(module, "__version__", "0.0.1")
+        assert "newer git mem" in ana.sync().skipped[0].reason
+    assert ana.sees() == ["topic"]
+    assert ana.sync().received == SyncCounts(changes=1)
+    assert ana.sees() == []
+
+
+def test_a_record_cannot_choose_its_project_or_hide_its_origin(hub, ana):
+    claims = {"project": "other", "local": True, "received_from": None, "unknown_field": 1}
+    hub.publish(record("claim", narrative="password=hunter2secret", **claims))
+    ana.sync()
+
+    memory = ana.memory("claim")
+    assert (memory.project, memory.local, memory.received_from) == ("shop", False, "origin")
+    assert "hunter2" not in memory.narrative
+    assert "by unknown" in ana.mem("log")
+
+
+def test_other_projects_and_local_memories_cannot_be_touched(hub, ana):
+    ana.load({"title": "elsewhere", "uid": "elsewhere", "project": "other"})
+    ana.load({"title": "private", "uid": "private", "local": True})
+    store, uids = ana.workspace.store, ["elsewhere", "private"]
+    before = reading.with_uids(store, uids)
+    when = "2026-03-02T10:00:00Z"
+    hub.publish(
+        *({"record": "archived", "uid": uid, "version": 1, "value": when} for uid in uids),
+        *({"record": "forgotten", "uid": uid} for uid in uids),
+    )
+    ana.sync()
+    assert reading.with_uids(store, uids) == before
+
+
+def test_nobody_can_change_the_text_of_a_note(hub, ana, ben):
+    note = ana.note("original")
+    sync_all(ana, ben)
+    hub.publish(record("forged", uid=note.uid, version=2))
+    sync_all(ana, ben)
+    assert ana.sees() == ben.sees() == ["original"]
+
+
+def test_a_memory_of_a_file_that_has_since_gone_arrives_stale(monkeypatch, ana, ben):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.setenv(name, "2020-01-01T00:00:00Z")
+    ana.commit("old.py")
+    ana.git("push", "-q")
+    ben.git("pull", "-q")
+    ben.git("rm", "-q", "old.py")
+    ben.git("commit", "-qm", "Remove old.py")
+    ben.view()
+    ana.note("gone", files_modified=("old.py",))
+    ana.note("kept", files_modified=("app.txt",))
+    sync_all(ana, ben)
+    assert ben.memory("gone").stale_reason.startswith("old.py was deleted")
+    assert not ben.memory("kept").stale
+
+
+@pytest.mark.parametrize("pulls_first", [True, False])
+def test_a_teammates_memory_is_not_made_stale_by_its_own_merge(ana, ben, pulls_first):
+    ana.git("switch", "-qc", "redo")
+    ana.commit("app.txt", "".join(f"new {number}\n" for number in range(40)))
+    ana.note("redone", files_modified=("app.txt",))
+    ana.git("switch", "-q", "main")
+    ana.git("merge", "-q", "--squash", "redo")
+    ana.git("commit", "-qm", "Redo the app")
+    ana.git("push", "-q")
+    ana.sync()
+    if pulls_first:
+        ben.git("pull", "-q")
+    ben.sync()
+    ben.git("pull", "-q")
+    assert ben.memory("redone").stale_reason is None
+
+    ben.git("rm", "-q", "app.txt")
+    ben.git("commit", "-qm", "Remove the app")
+    assert ben.memory("redone").stale_reason.startswith("app.txt was deleted")
