@@ -12,13 +12,7 @@ from sqlite_utils import Database
 
 from git_mem.store.schema import format_1
 
-
-def _format_1(db: Database) -> None:
-    for part in (format_1, format_1, format_1, format_1, format_1, format_1, format_1):
-        part.create(db)
-
-
-MIGRATIONS: list[Callable[[Database], None]] = [_format_1]
+MIGRATIONS: list[Callable[[Database], None]] = [format_1.create]
 
 
 def migrate(connection: sqlite3.Connection, path: str) -> None:

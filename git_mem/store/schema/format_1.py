@@ -2,8 +2,8 @@
 
 from sqlite_utils import Database
 
-from git_mem.model import COMMIT_SOURCE
-from git_mem.store.selection import TABLES
+TABLES = ("observations", "session_summaries")
+COMMIT_SOURCE = "git"
 
 # Small columns come first, so that filtering never reads a long text's overflow pages.
 # AUTOINCREMENT keeps a forgotten memory's id from being reused.
@@ -95,10 +95,16 @@ _SYNC_ENQUEUE = """
 """
 
 
-def _lines_and_evidence(db: Database) -> None:
+def create(db: Database) -> None:
     _projects(db)
     _lines(db)
     _checkpoints(db)
+    _memories(db)
+    _search(db)
+    _capture(db)
+    _spending(db)
+    _upkeep(db)
+    _sync(db)
 
 
 def _projects(db: Database) -> None:
