@@ -44,6 +44,16 @@ def _wait_for_the_worker(home):
 
 
 @pytest.fixture
+def real_processes(monkeypatch):
+    """Every git mem command of the test is a process of its own."""
+
+    def call(repo, *arguments, **options):
+        return repo.run("git", "mem", *arguments, **options)
+
+    monkeypatch.setattr(Repo, "call", call)
+
+
+@pytest.fixture
 def repo(tmp_path):
     """A repository `shop` with one commit and git mem set up."""
     return Repo.create(tmp_path / "shop").init()

@@ -1,4 +1,4 @@
-"""Real repositories and the real executable, sealed off from the user's own."""
+"""Real repositories to run git and git mem in, sealed off from the user's own."""
 
 import json
 import os
@@ -10,8 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from git_mem.setup.hooks.shims import EVERY
-from git_mem.setup.init import InitOptions, set_up
-from git_mem.workspace import Workspace
+from tests import in_process
 
 GITCONFIG = """\
 [user]
@@ -90,6 +89,7 @@ class Repo:
         return repo
 
     def run(self, *command, stdin="", env=None, check=True):
+        """Any program, as a real process."""
         done = subprocess.run(
             [str(word) for word in command],
             cwd=self.path,
@@ -100,36 +100,30 @@ class Repo:
             errors="surrogateescape",
             timeout=600,
         )
-        assert not check or done.returncode == 0, f"{command}: {done.stdout}{done.stderr}"
-        # A hook exits 0 even on a bug.
-        assert "Traceback" not in done.stderr, done.stderr
-        assert "unexpected error" not in done.stderr, done.stderr + _log()
-        assert not check or "git mem: git " not in done.stderr, done.stderr
-        return done
+        return _checked(done, check)
+
+    def call(self, *arguments, stdin="", env=None, check=True):
+        """Like `run("git", "mem", ...)`, but in this process."""
+        words = [str(word) for word in arguments]
+        return _checked(in_process.run(words, self.path, env or {}, stdin), check)
 
     def git(self, *arguments, **options):
         return self.run("git", *arguments, **options).stdout.strip()
 
     def mem(self, *arguments, **options):
-        return self.git("mem", *arguments, **options)
+        return self.call(*arguments, **options).stdout.strip()
 
     def json(self, *arguments, **options):
         return json.loads(self.mem(*arguments, "--json", **options))
 
     def refusal(self, *arguments, **options):
         """The message of a git mem command that must fail."""
-        done = self.run("git", "mem", *arguments, check=False, **options)
+        done = self.call(*arguments, check=False, **options)
         assert done.returncode in (1, 2), done.stdout
         return done.stderr
 
     def init(self, *options):
-        """`git mem init --no-history`. The plain one runs in this process, to save time."""
-        if options:
-            self.mem("init", "--no-history", *options)
-            return self
-        workspace = Workspace.enrol(str(self.path))
-        with closing(workspace.store):
-            list(set_up(workspace, InitOptions(history=False), lambda question: False))
+        self.mem("init", "--no-history", *options)
         return self
 
     def write(self, name, content):
@@ -181,6 +175,15 @@ class Repo:
     def clone(self, path, *options):
         self.git("clone", "-q", "--no-local", *options, self.path, path)
         return Repo(path)
+
+
+def _checked(done, check):
+    assert not check or done.returncode == 0, f"{done.args}: {done.stdout}{done.stderr}"
+    # A hook exits 0 even on a bug.
+    assert "Traceback" not in done.stderr, done.stderr
+    assert "unexpected error" not in done.stderr, done.stderr + _log()
+    assert not check or "git mem: git " not in done.stderr, done.stderr
+    return done
 
 
 def _log():

@@ -91,7 +91,7 @@ def test_a_memorys_text_cannot_act_on_the_terminal(repo):
     assert not set("\x1b\x07\u202e\r") & set(repo.mem("log") + repo.mem("show", 1))
 
 
-def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(repo):
+def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(repo, real_processes):
     repo.add("修复 café")
     ascii_only = {"PYTHONIOENCODING": "ascii"}
     assert "?? caf?" in repo.mem("log", env=ascii_only)

@@ -13,6 +13,8 @@ import pytest
 
 from tests.sandbox import pointer, sql
 
+pytestmark = pytest.mark.usefixtures("real_processes")
+
 
 @pytest.fixture
 def store():

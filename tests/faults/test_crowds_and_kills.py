@@ -8,8 +8,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import pytest
+
 from git_mem import background
 from tests.sandbox import sql
+
+pytestmark = pytest.mark.usefixtures("real_processes")
 
 
 def assert_sound(repo):

@@ -203,7 +203,7 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben):
 
     write(ben, [f"ben {n}" for n in range(100)])
     started = time.monotonic()
-    ben.mem("sync")
+    ben.run("git-mem", "sync")
     usual = time.monotonic() - started
     for attempt in range(6):
         for mate in (ana, ben):

@@ -18,8 +18,11 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 @pytest.fixture
-def blocked_hub(tmp_path, monkeypatch):
-    """An empty model cache, and a hub that refuses everything. Yields the paths asked for."""
+def blocked_hub(tmp_path, monkeypatch, real_processes):
+    """An empty model cache, and a hub that refuses everything. Yields the paths asked for.
+
+    Hugging Face's client reads its address once, on import, so commands must be new processes.
+    """
     asked = []
 
     class Refusing(BaseHTTPRequestHandler):

@@ -116,7 +116,13 @@ def test_run_returns_the_commands_status_and_names_what_it_keeps(repo):
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_run_passes_a_signal_on_and_still_cleans_up(repo, number):
     command = ["git-mem", "worktree", "run", "--", "sh", "-c", "echo ready; exec sleep 600"]
-    with subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE) as running:
+
+    def heed():  # even when the tests are run under nohup
+        signal.signal(number, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, cwd=repo.path, stdout=subprocess.PIPE, preexec_fn=heed
+    ) as running:
         running.stdout.readline()
         running.send_signal(number)
     assert (running.returncode, branches(repo)) == (128 + number, ["main"])
