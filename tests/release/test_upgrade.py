@@ -1,0 +1,304 @@
+"""Whoever filled a store with a release upgrades in place, runs no `init`, and goes on working.
+
+`fill` uses the release, once. Each test then starts from what that left behind, so whatever it does
+first is the first thing that today's build does. To cover more, add to `fill` and write a test.
+"""
+
+import fcntl
+import json
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+from tests.release import installing, mcp_session
+from tests.release.installing import Checkout, Installation
+from tests.sandbox import Repo, sealed_environment
+
+RELEASE = "543a550"
+BLOCK = "<git-mem-context>"
+HAND_WRITTEN = "# Src\n\nKeep functions short.\n"
+OWN_HOOK = '#!/bin/sh\necho "my own hook ran" >&2\n'
+
+
+@dataclass
+class Team:
+    you: Checkout  # upgraded
+    teammate: Checkout  # after the upgrade, only through the `teammate` fixture
+    release: Path  # its wheel
+    # What the release said, or found, before the upgrade:
+    files_before_init: dict | None = None
+    memories: dict | None = None
+    corpus: dict | None = None
+
+
+def fill(team):
+    you, teammate = team.you, team.teammate
+    you.commit("src/CLAUDE.md", HAND_WRITTEN, "Describe src")
+    you.write(".git/hooks/post-merge", OWN_HOOK).chmod(0o755)
+    you.write(".claude/settings.local.json", '{\n\t"model": "mine"\n}\n')
+    you.write(".git/info/exclude", ".claude/\n")
+    you.write(you.home / ".claude.json", '{"theme": "dark"}\n')
+    team.files_before_init = files_that_init_may_touch(you)
+    you.mem("init", "--agent", "claude", "--folders=on")
+
+    you.git("switch", "-qc", "queue")
+    you.commit("src/jobs.py", message="Add the job queue")
+    about_jobs = ("-t", "decision", "-f", "src/jobs.py", "--concept", "gotcha")
+    first = you.add("Jobs run on Redis", *about_jobs)
+    you.add("Jobs run on Postgres", "-m", "Zoë’s call.", "--supersedes", first["id"], *about_jobs)
+    you.git("switch", "-q", "main")
+    assert "adopted" in you.squash("queue")
+
+    you.git("switch", "-qc", "coupons")
+    you.commit("src/coupons.py", message="Add coupons")
+    you.add("Coupons never stack", "-t", "decision", "-f", "src/coupons.py")
+    you.git("switch", "-q", "main")
+
+    you.load(
+        {"title": "Kept to myself", "local": True},
+        {"title": "Put away", "archived_at": "2026-01-02T03:04:05Z"},
+        {"title": "Chose a queue", "type": "summary", "request": "Pick a queue"},
+        {"title": "From the old name", "project": "webshop"},
+    )
+    you.mem("migrate-names", "webshop", "shop", "--yes")
+    team.corpus = you.json("corpus", "build", "jobs", "-t", "decision", "-f", "src", "-m", "Why")
+
+    you.git("push", "-q")
+    you.mem("sync", "--yes")
+    teammate.git("pull", "-q")
+    teammate.mem("init", "--no-history")
+    teammate.add("Deploys stop on Fridays")
+    teammate.mem("sync", "--yes")
+    you.mem("sync")
+
+    you.installation.wait_for_workers()
+    team.memories = you.exported()
+    # Last, and with the worker kept away, so that the turn is still queued at the upgrade.
+    with (you.store / "worker.lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        agent_turn(you, "before", "Fix the walrus crash", "Fixed the walrus crash.")
+        assert you.json("status")["queue"]["turns"] == 1
+
+
+def agent_event(checkout, session, name, **fields):
+    """Runs the command that init registered with Claude Code, and returns its reply."""
+    settings = json.loads((checkout.path / ".claude/settings.local.json").read_text())
+    ((hook,),) = (group["hooks"] for group in settings["hooks"][name])
+    event = {"session_id": session, "cwd": str(checkout.path), "hook_event_name": name, **fields}
+    done = checkout.run("sh", "-c", hook["command"], stdin=json.dumps(event))
+    assert done.stderr == ""  # the command ends in `|| exit 0`
+    return json.loads(done.stdout or "{}")
+
+
+def agent_turn(checkout, session, prompt, closing):
+    edit = {"file_path": str(checkout.path / "src/jobs.py"), "old_string": "a", "new_string": "b"}
+    agent_event(checkout, session, "UserPromptSubmit", prompt=prompt)
+    agent_event(checkout, session, "PostToolUse", tool_name="Edit", tool_input=edit)
+    agent_event(checkout, session, "Stop", last_assistant_message=closing)
+
+
+def files_that_init_may_touch(checkout):
+    git = checkout.path / ".git"
+    files = [*checkout.path.rglob("CLAUDE*.md"), *git.glob("git-mem-hooks/*")]
+    for folder in (git / "hooks", git / "info", checkout.path / ".claude", checkout.home):
+        files += folder.rglob("*")
+    return {file: (file.read_bytes(), file.stat().st_mode) for file in files if file.is_file()}
+
+
+def block_in_src(checkout):
+    return (checkout.path / "src/CLAUDE.md").read_text().partition(BLOCK)[2]
+
+
+def cut_down_to(old, new):
+    """`new` without the fields that have been added since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: cut_down_to(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(cut_down_to, old, new))
+    return new
+
+
+def person(folder, installation, hub):
+    folder.mkdir()
+    Repo(hub).clone(folder / "shop")
+    return Checkout(folder / "shop", installation, sealed_environment(folder))
+
+
+@pytest.fixture(scope="module")
+def upgraded(tmp_path_factory):
+    """The team, the folder that has all their files, and a copy of that as the release left it."""
+    root = tmp_path_factory.mktemp("upgrade")
+    files, saved = root / "files", root / "saved"
+    with mock.patch.dict(os.environ, sealed_environment(root), clear=True):
+        release = installing.released_wheel(RELEASE, root / "release")
+        hub = Repo.create(files / "seed").clone(files / "shop.git", "--bare").path
+        installation = Installation(root / "environment", release)
+        people = [person(files / name, installation, hub) for name in ("you", "teammate")]
+        team = Team(*people, release)
+        fill(team)
+        installation.wait_for_workers()
+        shutil.copytree(files, saved, symlinks=True)
+        installation.install(installing.build_wheel(installing.ROOT, root / "today"))
+    return team, files, saved
+
+
+@pytest.fixture
+def team(upgraded):
+    """Put back in the same place, since hooks, settings and the store hold absolute paths."""
+    team, files, saved = upgraded
+    shutil.rmtree(files)
+    shutil.copytree(saved, files, symlinks=True)
+    yield team
+    team.you.installation.wait_for_workers()
+    log = team.you.store / "git-mem.log"
+    assert not log.exists() or "Traceback" not in log.read_text()
+
+
+@pytest.fixture
+def you(team):
+    return team.you
+
+
+@pytest.fixture
+def teammate(team, tmp_path):
+    """Stays on the release. To save an install, `fill` let them share your environment."""
+    installation = Installation(tmp_path / "environment", team.release)
+    teammate = Checkout(team.teammate.path, installation, team.teammate.environment)
+    teammate.mem("init", "--no-history")  # points their hooks at this installation
+    yield teammate
+    installation.wait_for_workers()
+
+
+def test_every_memory_is_whole(team, you):
+    assert cut_down_to(team.memories, you.exported()) == team.memories
+    assert [memory["title"] for memory in you.json("search", "Zoë")] == ["Jobs run on Postgres"]
+    visible = set(you.titles())
+    assert {"Deploys stop on Fridays", "Kept to myself", "From the old name"} <= visible
+    assert not {"Jobs run on Redis", "Put away", "Coupons never stack"} & visible
+
+
+def test_doctor_finds_no_failure(you):
+    findings = you.json("doctor", check=False)
+    assert [finding for finding in findings if finding["status"] == "failure"] == []
+    statuses = {finding["check"]: finding["status"] for finding in findings}
+    assert [statuses[check] for check in ("hooks", "agents", "folders")] == ["ok"] * 3
+
+
+def test_the_old_hooks_adopt_a_branch_that_was_open(you):
+    said = you.run("git", "merge", "-q", "--no-ff", "coupons").stderr
+    assert "adopted" in said
+    assert "my own hook ran" in said
+    assert "Coupons never stack" in block_in_src(you)
+    note = you.json("search", "never stack")[0]
+    assert (note["project"], note["merged_into_project"]) == ("shop/coupons", "shop")
+
+
+def test_an_old_adoption_can_be_undone(you):
+    assert you.json("adopt", "--undo", "--branch", "queue")["withdrawn_observations"]
+    assert "Jobs run on Postgres" not in you.titles()
+
+
+def test_the_queued_turn_is_filed_once(you):
+    you.mem("flush")
+    assert you.titles().count("Fixed the walrus crash") == 1
+    assert you.json("status")["queue"]["events"] == 0
+
+
+def test_the_registered_agent_hooks_give_context_and_capture(you):
+    reply = agent_event(you, "after", "SessionStart", source="startup")
+    assert "systemMessage" not in reply
+    context = reply["hookSpecificOutput"]["additionalContext"]
+    assert "Jobs run on Postgres" in context
+    assert "Fixed the walrus crash" in context
+    agent_turn(you, "after", "Fix the otter crash", "Fixed the otter crash.")
+    you.installation.wait_for_workers()
+    assert "Fixed the otter crash" in you.titles()
+
+
+@pytest.mark.full
+def test_the_registered_mcp_server_finds_and_remembers(you):
+    settings = json.loads((you.home / ".claude.json").read_text())
+    server = settings["projects"][str(you.path)]["mcpServers"]["git-mem"]
+    found, _ = mcp_session.call_tools(
+        you,
+        [server["command"], *server["args"]],
+        ("search", {"query": "Postgres"}),
+        ("remember", {"title": "Said over MCP"}),
+    )
+    assert "Jobs run on Postgres" in found
+    assert "Said over MCP" in you.titles()
+
+
+def test_blocks_are_refreshed_and_stay_out_of_commits(you):
+    assert "Jobs run on Postgres" in block_in_src(you)
+    you.add("Retries back off", "-t", "decision", "-f", "src/jobs.py")
+    assert "Retries back off" in block_in_src(you)
+    assert you.git("status", "--porcelain") == ""
+
+    text = (you.path / "src/CLAUDE.md").read_text()
+    assert text.count(BLOCK) == 1
+    you.commit("src/CLAUDE.md", text.replace("short", "small"))
+    committed = you.run("git", "show", "HEAD:src/CLAUDE.md").stdout
+    assert committed == HAND_WRITTEN.replace("short", "small")
+    assert "Retries back off" in block_in_src(you)
+
+
+def test_the_corpus_opens_and_is_rebuilt_with_its_filters(team, you):
+    assert cut_down_to([team.corpus], you.json("corpus", "list")) == [team.corpus]
+    assert "Jobs run on Postgres" in you.json("corpus", "ask", "jobs", "Postgres?")["answer"]
+    you.load(
+        {"title": "Workers poll", "type": "decision", "files_modified": ["src/jobs.py"]},
+        {"title": "Of another type", "type": "bugfix", "files_modified": ["src/jobs.py"]},
+        {"title": "About another file", "type": "decision", "files_modified": ["app.txt"]},
+    )
+    you.mem("corpus", "rebuild", "jobs")
+    titles = {memory["title"] for memory in you.json("corpus", "export", "jobs")}
+    assert titles == {"Jobs run on Postgres", "Workers poll"}
+
+
+def test_an_old_migration_of_names_can_be_undone(you):
+    assert you.json("migrate-names", "--undo", "--yes")["applied"]
+    assert "From the old name" not in you.titles()
+    assert you.titles("--project", "webshop") == ["From the old name"]
+
+
+def test_uninstall_puts_back_every_file(team, you):
+    assert files_that_init_may_touch(you) != team.files_before_init
+    you.mem("uninstall")
+    assert files_that_init_may_touch(you) == team.files_before_init
+    assert "filter.git-mem" not in you.git("config", "--list")
+    assert you.git("status", "--porcelain") == ""
+
+
+def test_sync_goes_on_from_where_it_was(team, you):
+    you.add("Said after the upgrade")
+    report = you.json("sync")
+    sent = {memory["uid"]: memory["title"] for memory in report["outgoing"]}
+    assert "Said after the upgrade" in sent.values()
+    assert not sent.keys() & team.memories.keys()
+    assert (report["received"]["memories"], report["skipped"]) == (0, [])
+
+
+@pytest.mark.full
+def test_a_teammate_on_the_release_still_syncs_both_ways(team, you, teammate):
+    ids = {memory["title"]: memory["id"] for memory in team.memories.values()}
+    assert "adopted" in you.squash("coupons")
+    you.git("push", "-q")
+    you.mem("archive", ids["Jobs run on Postgres"])
+    you.mem("forget", "--yes", ids["From the old name"])
+    assert {"Jobs run on Postgres", "From the old name"} <= set(teammate.titles())
+    assert you.json("sync")["skipped"] == []
+
+    teammate.add("Staging resets nightly")
+    assert teammate.json("sync")["skipped"] == []
+    theirs = teammate.titles()
+    assert theirs.count("Coupons never stack") == 1
+    assert not {"Jobs run on Postgres", "From the old name", "Kept to myself"} & set(theirs)
+
+    report = you.json("sync")
+    assert (report["received"]["memories"], report["skipped"]) == (1, [])
+    assert "Staging resets nightly" in you.titles()
