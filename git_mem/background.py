@@ -2,43 +2,22 @@
 
 A request is a file that names a repository. Whoever writes one starts a worker unless one holds
 the lock; a worker looks for requests once more after letting go, so none is left behind.
-The lock is the operating system's, and so ends with its holder. Importing filelock, or even
-subprocess, would cost an agent hook too much of its budget.
 """
 
 import os
 import sys
 import zlib
 
+from git_mem import files
+from git_mem.locks import Lock
+
 _REQUESTS = "requests"
+_LOCK_SECONDS = 3600  # `git mem index` holds it until a whole store is embedded
 
 
-class WorkerLock:
+def worker_lock(home: str) -> Lock:
     """Held by whichever process is doing the store's slow work."""
-
-    def __init__(self, home: str) -> None:
-        self._path = os.path.join(home, "worker.lock")
-        self._descriptor = -1
-
-    def acquire(self) -> bool:
-        """Takes the lock if it is free."""
-        self._descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(self._descriptor, msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            self.release()
-            return False
-        return True
-
-    def release(self) -> None:
-        os.close(self._descriptor)
+    return Lock(os.path.join(home, "worker.lock"), "doing the store's slow work", _LOCK_SECONDS)
 
 
 def wake(home: str, repository: str) -> None:
@@ -52,16 +31,12 @@ def ask(home: str, repository: str) -> None:
     path = os.fsencode(repository)
     request = os.path.join(home, _REQUESTS, f"{zlib.crc32(path):08x}")
     os.makedirs(os.path.dirname(request), exist_ok=True)
-    with open(f"{request}.{os.getpid()}", "wb") as file:
-        file.write(path)
-    os.replace(file.name, request)
+    files.replace(request, path)
 
 
 def resume(home: str) -> None:
     """Start a worker if requests are waiting and none is running."""
-    lock = WorkerLock(home)
-    if _waiting(home) and lock.acquire():
-        lock.release()
+    if _waiting(home) and not worker_lock(home).is_held():
         _start(home)
 
 
@@ -86,7 +61,7 @@ def _waiting(home: str) -> list[str]:
 
 
 def _start(home: str) -> None:
-    import subprocess
+    import subprocess  # too slow to import in every hook
 
     from git_mem.git.process import scrubbed_environment
 

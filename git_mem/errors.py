@@ -26,4 +26,4 @@ class StoreError(MemError):
 
 
 class StoreBusyError(StoreError):
-    """Another process has held the store's write lock for too long."""
+    """Another process has held a lock for too long."""

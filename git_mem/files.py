@@ -1,14 +1,31 @@
-"""Writing a file so that no reader, and no crash, ever finds half of it."""
+"""The one atomic write: no reader, and no crash, ever finds half of a file.
 
-import contextlib
+The pre-commit framework's scripts run this on a teammate's own Python, so it keeps to Python 3.7.
+"""
+
+from __future__ import annotations
+
 import os
 import stat
+from collections.abc import Callable
+from contextlib import suppress
+
+DRAFT_SUFFIX = ".git-mem"
 
 
-def replace(path: str, content: bytes, new_mode: int = 0o666) -> None:
-    """Give the file, or the one that it links to, this content. Its mode and owner stay."""
+def replace(
+    path: str,
+    content: bytes,
+    new_mode: int = 0o666,
+    *,
+    only_if: Callable[[], bool] = lambda: True,
+) -> bool:
+    """Give the file, or the one that it links to, this content. Its mode and owner stay.
+
+    `only_if` is asked at the last moment, and its answer is returned.
+    """
     real = os.path.realpath(path)
-    draft = f"{real}.{os.urandom(4).hex()}.git-mem"
+    draft = f"{real}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
     old = os.stat(real) if os.path.exists(real) else None
     mode = stat.S_IMODE(old.st_mode) if old else new_mode
     try:
@@ -17,9 +34,21 @@ def replace(path: str, content: bytes, new_mode: int = 0o666) -> None:
         if old:
             os.chmod(draft, mode)
             if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):  # only root may give a file away
+                with suppress(PermissionError):  # only root may give a file away
                     os.chown(draft, old.st_uid, old.st_gid)
+        if not only_if():
+            return False
         os.replace(draft, real)
+        return True
     finally:
-        with contextlib.suppress(FileNotFoundError):
+        with suppress(FileNotFoundError):
             os.remove(draft)
+
+
+def content(path: str | os.PathLike[str]) -> bytes:
+    """A file's bytes; nothing for a folder, a broken link or a missing file."""
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return b""

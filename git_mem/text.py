@@ -1,9 +1,16 @@
-"""Measuring, shortening and safely showing users' text."""
+"""Measuring, shortening and safely showing users' text.
+
+The pre-commit framework's scripts run this on a teammate's own Python, so it keeps to Python 3.7.
+"""
+
+from __future__ import annotations
 
 import os
 from collections.abc import Iterable
 
 from git_mem.errors import InputError
+
+BYTE_ORDER_MARK = "\ufeff"
 
 # C0 and C1 controls, and the marks that reorder text, would act on a terminal.
 _UNPRINTABLE = dict.fromkeys(
@@ -50,12 +57,20 @@ def words(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, split))
 
 
-def decode(data: bytes, name: str) -> str:
-    """The text of a file saved as UTF-8 or UTF-16, with or without a byte order mark."""
+def encoding(data: bytes) -> str:
+    """The Unicode encoding of a saved file. It names the byte order, so text encodes back alike."""
     from json import detect_encoding
 
+    name = detect_encoding(data).replace("-sig", "")
+    if name in ("utf-16", "utf-32"):
+        return name + ("-le" if data.startswith(b"\xff") else "-be")
+    return name
+
+
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
+    """The text of a saved file, without its byte order mark."""
     try:
-        return data.decode(detect_encoding(data))
+        return data.decode(encoding(data), errors).lstrip(BYTE_ORDER_MARK)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None

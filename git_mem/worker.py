@@ -9,26 +9,23 @@ from git_mem import background, logbook
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
+from git_mem.locks import POLL_SECONDS
 from git_mem.store import checkpoints, reconcile_state
 from git_mem.vectors import indexing
 from git_mem.vectors.models import EmbeddingModel, ModelError
 from git_mem.workspace import Workspace
 
 _SLICE_SECONDS = 3.0
-_POLL_SECONDS = 0.02
 _LOW_PRIORITY = 15
 
 
 @contextmanager
 def holding_worker_lock(home: str) -> Iterator[None]:
     """Wait for the worker's next pause, and keep it away while work is done in the foreground."""
-    lock = background.WorkerLock(home)
-    while not lock.acquire():
-        time.sleep(_POLL_SECONDS)
     try:
-        yield
+        with background.worker_lock(home):
+            yield
     finally:
-        lock.release()
         background.resume(home)
 
 
@@ -47,30 +44,31 @@ def flush(workspace: Workspace) -> None:
 
 def drain_briefly(workspace: Workspace, seconds: float) -> None:
     """Spend about this long, at most, on seeing that the turns which have ended are filed."""
-    lock, deadline = background.WorkerLock(workspace.store.home), time.monotonic() + seconds
+    lock = background.worker_lock(workspace.store.home)
+    deadline = time.monotonic() + seconds
     while queue.has_finished_turns(workspace) and (left := deadline - time.monotonic()) > 0:
-        if lock.acquire():
+        if lock.try_acquire():
             try:
                 process_queue.drain(workspace, seconds=left)
             finally:
                 lock.release()
         else:
-            time.sleep(_POLL_SECONDS)
+            time.sleep(POLL_SECONDS)
 
 
 def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_LOW_PRIORITY)
     home = store_home()
-    lock = background.WorkerLock(home)
-    while background.has_requests(home) and lock.acquire():
+    lock = background.worker_lock(home)
+    while background.has_requests(home) and lock.try_acquire():
         try:
             for folder in background.take_requests(home):
                 _serve(home, folder)
         finally:
             lock.release()
         if background.has_requests(home):
-            time.sleep(3 * _POLL_SECONDS)  # a foreground command may be waiting for the lock
+            time.sleep(3 * POLL_SECONDS)  # a foreground command may be waiting for the lock
 
 
 def _serve(home: str, folder: str) -> None:

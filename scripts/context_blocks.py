@@ -43,7 +43,7 @@ def _visit(path: str, tag: str, *, check: bool) -> str | None:
         return str(error)
     if check:
         return f"holds a generated block; delete the lines from <{tag}> to </{tag}>"
-    files.replace(path, data, cleaned)
+    files.swap(path, data, cleaned)
     done = "deleted, as it held only generated text" if cleaned is None else "block removed"
     return f"{done}; stage the change and commit again"
 

@@ -36,8 +36,8 @@ def sealed(tmp_path, monkeypatch):
 def _wait_for_the_worker(home):
     if not Path(home, "worker.lock").exists():
         return
-    lock = background.WorkerLock(home)
-    while not lock.acquire():
+    lock = background.worker_lock(home)
+    while not lock.try_acquire():
         time.sleep(0.02)
     background.take_requests(home)
     lock.release()

@@ -104,13 +104,13 @@ def _erase_events(home: str, sessions: set[str], phrases: Sequence[str]) -> None
     escaped = [json.dumps(phrase)[1:-1].encode() for phrase in phrases]
     for path in spool.processed_files(home):
         with suppress(FileNotFoundError):
-            data = _content(path)
+            data = files.content(path)
             if any(tag in path for tag in tags) or any(phrase in data for phrase in escaped):
                 os.remove(path)
     for path in spool.queued_files(home):
         # A worker may take the event meanwhile, or a hook be half-way through writing it.
         with suppress(FileNotFoundError, ValueError):
-            event = json.loads(_content(path))
+            event = json.loads(files.content(path))
             # The filed start of a running turn would otherwise be filed again with its end.
             was_filed = spool.is_filed(path) and any(tag in path for tag in tags)
             words = {
@@ -126,11 +126,6 @@ def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
     for name in (logbook.NAME, f"{logbook.NAME}.1"):
         with suppress(FileNotFoundError):
             path = os.path.join(home, name)
-            text = _content(path).decode(errors="replace")
+            text = files.content(path).decode(errors="replace")
             if (struck := _struck(text, phrases)) != text:
                 files.replace(path, struck.encode())
-
-
-def _content(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from git_mem import files
 from git_mem.errors import InputError, NotFoundError, StoreError
+from git_mem.locks import Lock
 from git_mem.model import Filters, Memory, Ref
 from git_mem.store.database import Store
 from git_mem.text import decode
@@ -143,14 +143,10 @@ class CorpusFiles:
         except FileNotFoundError:
             raise self._missing(name) from None
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> Lock:
         """Held only to read and write a file, never while a model is thinking."""
-        from filelock import FileLock
-
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        with FileLock(self.folder.with_suffix(".lock")):
-            yield
+        return Lock(str(self.folder.with_suffix(".lock")), "writing a corpus")
 
     def _missing(self, name: str) -> NotFoundError:
         known = ", ".join(self.names()[:20])
@@ -178,7 +174,9 @@ def erase(store: Store, forgotten: Sequence[Memory]) -> None:
     if not corpus_files.folder.is_dir():
         return
     with corpus_files.locked():
-        for draft in corpus_files.folder.glob(f"*{SUFFIX}.*.git-mem"):  # left by a killed process
+        for draft in corpus_files.folder.glob(
+            f"*{SUFFIX}.*{files.DRAFT_SUFFIX}"
+        ):  # left by a killed process
             draft.unlink()
         for name in corpus_files.names():
             _erase_from(corpus_files, name, {memory.uid: memory.tokens for memory in forgotten})

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from git_mem import dates, markdown
+from git_mem import dates, frames, markdown
 from git_mem.corpus import citations
 from git_mem.explain.report import Item, Report
 from git_mem.llm import client
@@ -52,7 +52,9 @@ def polish(view: View, report: Report) -> str:
     system = _EDITOR.format(kind="release notes" if report.range else "a progress report")
     if language := view.settings.text("language"):
         system += f" Write in {one_line(language)}."
-    reply = model.complete(system, f"<draft>\n{draft}</draft>", validate=cites_only_the_draft)
+    reply = model.complete(
+        system, frames.frame("draft", draft.rstrip()), validate=cites_only_the_draft
+    )
     return markdown.inert(redact(reply.text)) + "\n"
 
 

@@ -83,7 +83,7 @@ def _needs_settling(edit: Edit) -> bool:
 
 def _write(repo: Repository, edit: Edit) -> Edit:
     try:
-        if not files.replace(os.path.join(repo.root, edit.path), edit.old, edit.new):
+        if not files.swap(os.path.join(repo.root, edit.path), edit.old, edit.new):
             return edit.instead(WAIT, "it was being edited")
     except OSError as error:
         return edit.instead(REFUSE, f"it cannot be written ({error.strerror})")
@@ -94,5 +94,5 @@ def _write(repo: Repository, edit: Edit) -> Edit:
 
 def _undo(repo: Repository, edit: Edit, reason: str) -> Edit:
     if edit.writes:
-        files.replace(os.path.join(repo.root, edit.path), edit.new, edit.old)
+        files.swap(os.path.join(repo.root, edit.path), edit.new, edit.old)
     return edit.instead(WAIT, reason)

@@ -1,10 +1,11 @@
-"""Reading and atomically replacing context files. Like `blocks`, this keeps to Python 3.7."""
+"""Reading and replacing context files. Like `blocks`, this keeps to Python 3.7."""
 
 from __future__ import annotations
 
 import os
-import stat
 from contextlib import suppress
+
+from git_mem.files import replace
 
 SHARED_NAMES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 LOCAL_NAME = "CLAUDE.local.md"
@@ -23,28 +24,17 @@ def read(path: str) -> bytes | None:
         return file.read()
 
 
-def replace(path: str, old: bytes | None, new: bytes | None) -> bool:
-    """Change a file from `old` to `new`, where None is no file, keeping its mode.
+def swap(path: str, old: bytes | None, new: bytes | None) -> bool:
+    """Change a file from `old` to `new`, where None is no file.
 
     Returns False, having done nothing, if someone has changed it since `old` was read.
     """
-    draft = f"{path}.git-mem-{os.getpid()}"
-    try:
-        if new is not None:
-            with open(draft, "wb") as file:
-                if old is not None:
-                    os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-                file.write(new)
-        if read(path) != old:
-            return False
-        if new is None:
-            os.remove(path)
-        else:
-            os.replace(draft, path)
-        return True
-    finally:
-        with suppress(FileNotFoundError):
-            os.remove(draft)
+    if new is not None:
+        return replace(path, new, only_if=lambda: read(path) == old)
+    if read(path) != old:
+        return False
+    os.remove(path)
+    return True
 
 
 def prune(root: str, folder: str) -> None:

@@ -7,18 +7,13 @@ from __future__ import annotations
 
 import json
 import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from git_mem.background import WorkerLock
-from git_mem.errors import StoreBusyError
-from git_mem.folders import files
+from git_mem import files
 from git_mem.git.repository import Repository
+from git_mem.locks import Lock
 
 FOLDER = "git-mem-folders"
-_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -35,13 +30,12 @@ class FolderState:
     @classmethod
     def load(cls, git_dir: str) -> FolderState:
         try:
-            return cls(**json.loads(files.read(_path(git_dir)) or b"{}"))
+            return cls(**json.loads(files.content(_path(git_dir)) or b"{}"))
         except (ValueError, TypeError):
             return cls()
 
     def save(self, git_dir: str) -> None:
-        path = _path(git_dir)
-        files.replace(path, files.read(path), json.dumps(vars(self)).encode())
+        files.replace(_path(git_dir), json.dumps(vars(self)).encode())
 
     def folders_showing(self, ids: set[int]) -> set[str]:
         return {folder for folder, shown in self.shown.items() if ids.intersection(shown)}
@@ -63,20 +57,9 @@ def stamp(repo: Repository, folder: str, name: str) -> str:
     return " ".join(stamps)
 
 
-@contextmanager
-def locked(repo: Repository) -> Iterator[None]:
+def locked(repo: Repository) -> Lock:
     """One refresh at a time in a worktree, or the older reading could be written last."""
-    folder = os.path.join(repo.git_dir, FOLDER)
-    os.makedirs(folder, exist_ok=True)
-    lock, deadline = WorkerLock(folder), time.monotonic() + repo.timeout
-    while not lock.acquire():
-        if time.monotonic() > deadline:
-            raise StoreBusyError("another process is writing folder blocks; run `git mem folders`")
-        time.sleep(_POLL_SECONDS)
-    try:
-        yield
-    finally:
-        lock.release()
+    return Lock(os.path.join(repo.git_dir, FOLDER, "lock"), "writing folder blocks", repo.timeout)
 
 
 def _path(git_dir: str) -> str:

@@ -8,7 +8,7 @@ from git_mem.errors import GitError
 from git_mem.git import index
 from git_mem.git.repository import HEADS, Repository
 
-_CHECKOUT_SECONDS = 3600.0
+CHECKOUT_SECONDS = 3600.0
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,16 @@ def main_checkout(repo: Repository) -> Repository:
 
 def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) -> None:
     """Check out a branch in a new worktree; with `sparse`, only those folders of it."""
-    patient = replace(repo, timeout=_CHECKOUT_SECONDS)
+    patient = replace(repo, timeout=CHECKOUT_SECONDS)
     patient.git("worktree", "add", "--quiet", *["--no-checkout"] * bool(sparse), "--", path, branch)
     if sparse:
-        inside = Repository.discover(path, _CHECKOUT_SECONDS)
+        inside = Repository.discover(path, CHECKOUT_SECONDS)
         inside.git("sparse-checkout", "set", "--cone", "--", *sparse)
         inside.git("checkout", "--quiet")
 
 
 def remove(repo: Repository, path: str, *, force: bool = False) -> None:
-    patient = replace(repo, timeout=_CHECKOUT_SECONDS)
+    patient = replace(repo, timeout=CHECKOUT_SECONDS)
     patient.git("worktree", "remove", *["--force"] * force, "--", path)
 
 

@@ -3,9 +3,7 @@
 import os
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-
-from filelock import FileLock, Timeout
+from contextlib import contextmanager
 
 from git_mem import after_change
 from git_mem.adoption.reconcile import reconcile_fully
@@ -15,6 +13,7 @@ from git_mem.git import remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import HEADS
 from git_mem.git.transport import Remote, RemoteError
+from git_mem.locks import Lock
 from git_mem.store import registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
@@ -27,7 +26,6 @@ from git_mem.text import storable
 from git_mem.workspace import Workspace
 
 _CACHE_FOLDER = "git-mem-sync"
-_LOCK_SECONDS = 120
 _ATTEMPTS = 5
 
 
@@ -47,7 +45,8 @@ def sync(
     """
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
-    with _alone(workspace.store.home), _cache(workspace, address, dry_run=dry_run) as cache:
+    alone = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
+    with alone, _cache(workspace, address, dry_run=dry_run) as cache:
         session = _Session(workspace, Remote(name, workspace.settings, cache, attended), address)
         try:
             if dry_run:
@@ -67,16 +66,6 @@ def _address(workspace: Workspace, name: str) -> str:
         raise NotFoundError(f"there is no remote {name}; {choice}add it with `git remote add`")
     url = workspace.settings.git[f"remote.{name}.url"][0]
     return storable(remotes.normalise(url, workspace.repo.root))
-
-
-@contextmanager
-def _alone(home: str) -> Iterator[None]:
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(os.path.join(home, "sync.lock"), timeout=_LOCK_SECONDS))
-        except Timeout:
-            raise MemError("another sync is still running; try again when it ends") from None
-        yield
 
 
 @contextmanager

@@ -7,10 +7,9 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from filelock import BaseFileLock, FileLock
-
 from git_mem.errors import InputError
 from git_mem.git import worktrees
+from git_mem.locks import Lock
 from git_mem.workspace import Workspace
 
 FOLDER = ".claude/worktrees"
@@ -23,12 +22,13 @@ class WorktreeFolder:
     workspace: Workspace  # of the main checkout, which outlasts any worktree that is removed
     folder: str
     # Git fails, rather than waits, when two processes add or remove worktrees at once.
-    lock: BaseFileLock
+    lock: Lock
 
     @classmethod
     def of(cls, workspace: Workspace) -> WorktreeFolder:
         name = f"worktrees-{workspace.clone.id}.lock"
-        lock = FileLock(os.path.join(workspace.store.home, "locks", name))
+        path = os.path.join(workspace.store.home, "locks", name)
+        lock = Lock(path, "adding or removing a worktree", worktrees.CHECKOUT_SECONDS)
         with lock:
             main = worktrees.main_checkout(workspace.repo)
         folder = os.path.realpath(os.path.join(main.root, FOLDER))

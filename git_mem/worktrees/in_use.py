@@ -2,29 +2,21 @@
 
 import os
 
-from filelock import BaseFileLock, FileLock, Timeout
-
 from git_mem.git.repository import Repository
+from git_mem.locks import Lock
 
 _LOCK = "git-mem-in-use"
 
 
-def claim(path: str) -> BaseFileLock:
+def claim(path: str) -> Lock:
     """Mark a worktree as in use, until the lock is released or this process ends."""
-    lock = FileLock(os.path.join(Repository.discover(path).git_dir, _LOCK))
+    lock = _lock(Repository.discover(path))
     lock.acquire()
     return lock
 
 
 def is_claimed(repo: Repository) -> bool:
-    path = os.path.join(repo.git_dir, _LOCK)
-    if not os.path.exists(path):
-        return False
-    try:
-        with FileLock(path, blocking=False):
-            return False
-    except Timeout:
-        return True
+    return os.path.exists(os.path.join(repo.git_dir, _LOCK)) and _lock(repo).is_held()
 
 
 def working_folders() -> set[str]:
@@ -36,3 +28,7 @@ def working_folders() -> set[str]:
 
 def is_inside(path: str, folder: str) -> bool:
     return (path + os.sep).startswith(folder + os.sep)
+
+
+def _lock(repo: Repository) -> Lock:
+    return Lock(os.path.join(repo.git_dir, _LOCK), f"using {repo.root}")

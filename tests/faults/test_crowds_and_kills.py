@@ -45,8 +45,8 @@ def killed(repo, command, after, stdin=""):
 @contextmanager
 def no_worker():
     """Leaves queued work to the process that is about to be killed."""
-    lock = background.WorkerLock(os.environ["GIT_MEM_HOME"])
-    while not lock.acquire():
+    lock = background.worker_lock(os.environ["GIT_MEM_HOME"])
+    while not lock.try_acquire():
         time.sleep(0.02)
     yield
     lock.release()

@@ -45,8 +45,8 @@ def test_the_block_takes_the_files_line_ends_and_encoding():
     assert written.decode("utf-16") == f"a\r\n{OPEN}\r\né\r\n{CLOSE}\r\n"
 
 
-def test_a_legacy_encoding_gets_an_ascii_block():
-    assert blocks.write(b"\xe9\n", ["é"]).decode("cp1252") == f"é\n{OPEN}\n&#233;\n{CLOSE}\n"
+def test_bytes_that_are_not_utf_8_are_kept_beside_the_block():
+    assert blocks.write(b"\xe9\n", ["é"]) == b"\xe9\n" + f"{OPEN}\né\n{CLOSE}\n".encode()
 
 
 def test_a_block_stays_where_the_user_moved_it():

@@ -16,6 +16,8 @@ STANDALONE = (
     "scripts/context_blocks.py",
     "git_mem/__init__.py",
     "git_mem/errors.py",
+    "git_mem/files.py",
+    "git_mem/text.py",
     "git_mem/folders/__init__.py",
     "git_mem/folders/blocks.py",
     "git_mem/folders/files.py",

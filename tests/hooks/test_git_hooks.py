@@ -3,7 +3,7 @@
 import re
 
 HEAVY = {"numpy", "faiss", "onnxruntime", "tokenizers", "torch", "sentence_transformers"}
-HEAVY |= {"git", "sqlite_utils", "click", "rich", "filelock"}
+HEAVY |= {"git", "sqlite_utils", "click", "rich"}
 
 
 def test_no_hook_imports_a_heavy_library(repo):

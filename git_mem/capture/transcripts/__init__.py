@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from git_mem import text
 from git_mem.capture.in_hook.payloads import Json
 from git_mem.capture.transcripts import claude, codex, gemini
-from git_mem.errors import InputError
 
 _Reader = Callable[[Sequence[Json]], Iterable[Json]]
 # Each client, what tells one of its records, and its reader.
@@ -38,10 +37,8 @@ def read(data: bytes) -> Transcript:
 
 def _records(data: bytes) -> tuple[list[Json], int]:
     """JSON Lines, or one JSON document; and how many lines were neither."""
-    try:
-        source = text.decode(data, "transcript")
-    except InputError:
-        source = data.decode(errors="replace")  # a client that is killed may stop mid-character
+    # A client that is killed may stop in the middle of a character.
+    source = text.decode(data, "transcript", errors="replace")
     whole = _parsed(source)
     lines = (line for line in source.replace("\r", "\n").split("\n") if line.strip())
     values = [whole] if isinstance(whole, dict) else whole

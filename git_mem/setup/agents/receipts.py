@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from git_mem import files
+from git_mem.locks import Lock
 from git_mem.setup.agents.clients import Target
 from git_mem.setup.agents.entries import Keys
 
@@ -53,10 +54,8 @@ def read(home: str) -> Receipts:
 @contextmanager
 def editing(home: str) -> Iterator[Receipts]:
     """Also keeps two of our processes from editing one settings file at once."""
-    from filelock import FileLock
-
     path = os.path.join(home, NAME)
-    with FileLock(f"{path}.lock"):
+    with Lock(f"{path}.lock", "registering an agent"):
         receipts = read(home)
         try:
             yield receipts

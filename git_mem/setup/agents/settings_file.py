@@ -1,6 +1,5 @@
 """A client's settings file, read as it was saved and written back the same way."""
 
-import codecs
 import os
 import tomllib
 from dataclasses import dataclass
@@ -10,15 +9,9 @@ from typing import Any
 from git_mem import files
 from git_mem.errors import InputError
 from git_mem.setup.agents import json_text
-from git_mem.text import decode
+from git_mem.text import BYTE_ORDER_MARK, decode, encoding
 
 Data = dict[str, Any]
-
-_MARKED = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 
 
 class ChangedMeanwhileError(InputError):
@@ -54,11 +47,17 @@ class SettingsFile:
         """Replace the file, or the one that it links to, in one step."""
         if self.saved is not None and not os.access(self.path, os.W_OK):
             raise InputError("it is read-only")
-        mark = next((mark for mark in _MARKED if (self.saved or b"").startswith(mark)), b"")
-        content = mark + text.encode(_MARKED.get(mark, "utf-8"), "backslashreplace")
-        if _content(self.path) != self.saved:
+        saved = self.saved or b""
+        name = encoding(saved)
+        if saved.startswith(BYTE_ORDER_MARK.encode(name)):
+            text = BYTE_ORDER_MARK + text
+        content = text.encode(name, "backslashreplace")
+        private = 0o600  # clients later keep credentials in these files
+        if not files.replace(self.path, content, private, only_if=self._is_unchanged):
             raise ChangedMeanwhileError("another program keeps changing it")
-        files.replace(self.path, content, 0o600)  # clients later keep credentials in these files
+
+    def _is_unchanged(self) -> bool:
+        return _content(self.path) == self.saved
 
 
 def _content(path: str) -> bytes | None:

@@ -10,8 +10,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from git_mem import files
 from git_mem.git.repository import Repository
-from git_mem.setup.hooks import sections, shims
+from git_mem.sections import IN_SCRIPTS
+from git_mem.setup.hooks import shims
 
 CHAINED = "hooks-chained"
 _SHEBANG = b"#!/bin/sh\n"
@@ -25,7 +27,7 @@ class HookFiles:
 
     def slot(self, hook: str) -> Path:
         """Where ours belongs. pre-commit rewrites its own file, but runs a `.legacy` beside it."""
-        is_pre_commits = _PRE_COMMITS in shims.content(self.folder / hook)
+        is_pre_commits = _PRE_COMMITS in files.content(self.folder / hook)
         return self.folder / (f"{hook}.legacy" if is_pre_commits else hook)
 
     def is_ours(self, hook: str) -> bool:
@@ -37,7 +39,7 @@ class HookFiles:
     def runs(self, hook: str) -> bool:
         """Whether git, looking in this folder, reaches the shim."""
         slot = self.slot(hook)
-        is_intact = sections.find(_wrapper(hook)) in shims.content(slot)
+        is_intact = IN_SCRIPTS.find(_wrapper(hook)) in files.content(slot)
         is_runnable = shims.is_runnable(slot) and shims.is_runnable(self.folder / hook)
         return is_runnable and (is_intact or shims.is_called_by(slot, hook))
 
@@ -91,7 +93,7 @@ class HookFiles:
             raise
 
     def _take_out(self, path: Path, hook: str) -> str | None:
-        additions, original = sections.without(path.read_bytes()), self.chained / hook
+        additions, original = IN_SCRIPTS.without(path.read_bytes()), self.chained / hook
         was_edited, note = bool(additions.removeprefix(_SHEBANG).strip()), None
         if not os.path.lexists(original):
             if was_edited:
@@ -111,7 +113,7 @@ class HookFiles:
         self.folder.mkdir(exist_ok=True)
         if not os.path.lexists(home):
             original.rename(home)
-        elif original.is_file() and shims.content(original) == shims.content(home):
+        elif original.is_file() and files.content(original) == files.content(home):
             original.unlink()
         else:
             aside = original.rename(_unused(home))
@@ -136,7 +138,7 @@ def _wrapper(hook: str) -> bytes:
 
 def _hook_of(path: Path) -> str | None:
     """Which hook this file of ours is for, under whatever name a hook manager has given it."""
-    section = b"" if path.is_symlink() else sections.find(shims.content(path))
+    section = b"" if path.is_symlink() else IN_SCRIPTS.find(files.content(path))
     named = re.search(rb"^hook=([a-z-]+)", section, re.M)
     return named[1].decode() if named else None
 

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+from git_mem import files
 from git_mem.git import hook_config
 from git_mem.git.repository import Repository
-from git_mem.setup.hooks import sections, shims
+from git_mem.sections import IN_SCRIPTS
+from git_mem.setup.hooks import shims
 
 
 def scripts_folder(repo: Repository, hooks_folder: Path) -> Path | None:
@@ -16,19 +18,19 @@ def scripts_folder(repo: Repository, hooks_folder: Path) -> Path | None:
 
 
 def join(scripts: Path, hook: str) -> None:
-    sections.put(scripts / hook, shims.call(hook))
+    IN_SCRIPTS.put(str(scripts / hook), [shims.call(hook)])
 
 
 def leave(repo: Repository, scripts: Path, hooks: tuple[str, ...]) -> list[str]:
     """Lines that were committed stay: they are the team's now, and idle without the shims."""
     notes = []
     for script in (scripts / hook for hook in hooks):
-        if not sections.find(shims.content(script)):
+        if not IN_SCRIPTS.find(files.content(script)):
             continue
-        if sections.find(hook_config.committed(repo, str(script))):
+        if IN_SCRIPTS.find(hook_config.committed(repo, str(script))):
             notes.append(
                 f"Left the committed lines in {repo.relative(str(script))}; they are idle."
             )
         else:
-            sections.take_out(script)
+            IN_SCRIPTS.take_out(str(script))
     return notes

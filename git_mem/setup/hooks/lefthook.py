@@ -6,9 +6,11 @@ It merges an untracked `lefthook-local.yml` into its configuration, and reads th
 import re
 from pathlib import Path
 
+from git_mem import files
 from git_mem.git import hook_config, info_files, siblings
 from git_mem.git.repository import Repository
-from git_mem.setup.hooks import sections, shims
+from git_mem.sections import IN_SCRIPTS
+from git_mem.setup.hooks import shims
 
 _STEMS = ("lefthook", ".lefthook", ".config/lefthook")
 _YAML = (".yml", ".yaml")
@@ -17,17 +19,17 @@ _EXCLUDES = [f"/{stem}-local.yml" for stem in _STEMS]
 
 
 def owns(script: Path) -> bool:
-    return b"call_lefthook" in shims.content(script)
+    return b"call_lefthook" in files.content(script)
 
 
 def will_claim(root: Path, hook: str) -> bool:
     """Whether the next `lefthook install` will take this hook's place."""
-    return any(_names(shims.content(file), hook) for file in _existing(root, ""))
+    return any(_names(files.content(file), hook) for file in _existing(root, ""))
 
 
 def runs(root: Path, hook: str) -> bool:
-    files = [*_existing(root, "-local"), *_existing(root, "")]
-    return any(shims.is_called_by(file, hook) for file in files)
+    paths = [*_existing(root, "-local"), *_existing(root, "")]
+    return any(shims.is_called_by(file, hook) for file in paths)
 
 
 def local_file(root: Path) -> Path:
@@ -48,9 +50,9 @@ def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
         if free := [hook for hook in hooks if can_join(tree, hook)]:
             if not file.exists():
                 info_files.add(repo, "exclude", [f"/{tree.relative(str(file))}"])
-            sections.put(file, "\n".join(map(entry, free)))
+            IN_SCRIPTS.put(str(file), [entry(hook) for hook in free])
         elif file.exists() and not hook_config.committed(tree, str(file)):
-            sections.take_out(file)
+            IN_SCRIPTS.take_out(str(file))
     if not hooks:
         info_files.remove(repo, "exclude", _EXCLUDES)
 
@@ -58,14 +60,14 @@ def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
 def can_join(tree: Repository, hook: str) -> bool:
     """Only untracked, block-style YAML in UTF-8 takes another key as plain text."""
     file = local_file(Path(tree.root))
-    theirs = sections.without(shims.content(file))
+    theirs = IN_SCRIPTS.without(files.content(file))
     is_plain = file.suffix in _YAML and not re.search(rb"\0|^[{\[]", theirs, re.M)
     return is_plain and not _names(theirs, hook) and not hook_config.committed(tree, str(file))
 
 
 def _existing(root: Path, kind: str) -> list[Path]:
-    files = (root / f"{stem}{kind}{suffix}" for stem in _STEMS for suffix in _FORMATS)
-    return [file for file in files if file.is_file()]
+    paths = (root / f"{stem}{kind}{suffix}" for stem in _STEMS for suffix in _FORMATS)
+    return [file for file in paths if file.is_file()]
 
 
 def _names(configuration: bytes, hook: str) -> bool:

@@ -6,10 +6,9 @@ import shlex
 import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
 from git_mem import config, files
 from git_mem.git.repository import Repository
+from git_mem.locks import Lock
 
 FOLDER = "git-mem-hooks"
 FOLLOWING = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
@@ -39,11 +38,6 @@ def write_script(path: Path, content: bytes) -> None:
         path.chmod(_EXECUTABLE)
 
 
-def content(path: Path) -> bytes:
-    """A file's bytes; nothing for a folder, a broken link or a missing file."""
-    return path.read_bytes() if path.is_file() else b""
-
-
 def is_runnable(path: Path) -> bool:
     return path.is_file() and os.access(path, os.X_OK)
 
@@ -60,9 +54,9 @@ def remove(repo: Repository) -> None:
     shutil.rmtree(_folder(repo))
 
 
-def lock(repo: Repository) -> FileLock:
+def lock(repo: Repository) -> Lock:
     """Two inits at once could otherwise take each other's hook file for the user's."""
-    return FileLock(_folder(repo) / "lock")
+    return Lock(str(_folder(repo) / "lock"), "installing the hooks")
 
 
 def are_present(repo: Repository, names: tuple[str, ...] = (_LAUNCH,)) -> bool:
@@ -72,7 +66,7 @@ def are_present(repo: Repository, names: tuple[str, ...] = (_LAUNCH,)) -> bool:
 def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str | None:
     """What keeps the installed shims from starting this installation as they should."""
     folder = _folder(repo)
-    recorded = _RECORDED.search(os.fsdecode(content(folder / _LAUNCH)))
+    recorded = _RECORDED.search(os.fsdecode(files.content(folder / _LAUNCH)))
     if not recorded:
         return f"the shims in {folder} are missing"
     python = shlex.split(recorded[1])[0]
@@ -82,7 +76,7 @@ def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str |
     if not os.path.samefile(os.path.dirname(python), os.path.dirname(config.interpreter())):
         return f"the hooks start another installation of git mem, with {python}"
     for name, script in _scripts(hooks, python, in_config).items():
-        if content(folder / name) != script or not is_runnable(folder / name):
+        if files.content(folder / name) != script or not is_runnable(folder / name):
             return f"the shim {folder / name} is missing, changed or out of date"
     return None
 
@@ -96,7 +90,7 @@ def call(hook: str) -> str:
 def is_called_by(script: Path, hook: str) -> bool:
     """Whether a script has our line, or runs `git mem hook` itself."""
     calling = rf"^[^#\n]*(?:{FOLDER}/|git[ -]mem hook ){hook}\b"
-    return bool(re.search(calling.encode(), content(script), re.M))
+    return bool(re.search(calling.encode(), files.content(script), re.M))
 
 
 def _scripts(hooks: tuple[str, ...], python: str, in_config: bool) -> dict[str, bytes]:

@@ -7,9 +7,9 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 
-from filelock import FileLock
 from sqlite_utils import Database
 
+from git_mem.locks import Lock
 from git_mem.store.schema import format_1
 
 MIGRATIONS: list[Callable[[Database], None]] = [format_1.create]
@@ -17,7 +17,7 @@ MIGRATIONS: list[Callable[[Database], None]] = [format_1.create]
 
 def migrate(connection: sqlite3.Connection, path: str) -> None:
     """Bring the database at `path` to the newest format, with a backup before each step."""
-    with FileLock(f"{path}.lock"):
+    with Lock(f"{path}.lock", "migrating the store"):
         connection.execute("PRAGMA journal_mode = WAL")
         db = Database(connection, recursive_triggers=False, execute_plugins=False)
         current = connection.execute("PRAGMA user_version").fetchone()[0]
