@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from git_mem.errors import InputError
 
@@ -20,17 +20,14 @@ def known_type(text: str) -> str:
     return text.lower()
 
 
-class Ref(int):
-    """Names one observation (`#12`) or summary (`S12`).
-
-    As an integer it is unique across both, and is the key of the text and vector indexes.
-    """
+class Ref(str):
+    """Names one observation (`#12`) or summary (`S12`). It is that text, and sorts by number."""
 
     __slots__ = ()
 
     @classmethod
     def of(cls, number: int, *, summary: bool = False) -> Ref:
-        return cls(number * 2 + summary)
+        return cls(f"S{number}" if summary else f"#{number}")
 
     @classmethod
     def parse(cls, text: str) -> Ref:
@@ -40,16 +37,34 @@ class Ref(int):
             raise InputError(f"{text!r} is not a memory id; ids look like 12, #12 or S12")
         return cls.of(int(digits), summary=bare.startswith("S"))
 
+    @classmethod
+    def from_key(cls, key: int) -> Ref:
+        return cls.of(key // 2, summary=key % 2 == 1)
+
     @property
     def id(self) -> int:
-        return self // 2
+        return int(self[1:])
 
     @property
     def is_summary(self) -> bool:
-        return self % 2 == 1
+        return self[0] == "S"
 
-    def __str__(self) -> str:
-        return f"{'S' if self.is_summary else '#'}{self.id}"
+    @property
+    def key(self) -> int:
+        """A number that is unique across both kinds, by which the store's indexes know it."""
+        return self.id * 2 + self.is_summary
+
+    def __lt__(self, other: str) -> bool:
+        return self.key < Ref.parse(other).key
+
+    def __le__(self, other: str) -> bool:
+        return self.key <= Ref.parse(other).key
+
+    def __gt__(self, other: str) -> bool:
+        return not self <= other
+
+    def __ge__(self, other: str) -> bool:
+        return not self < other
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +120,15 @@ class Adoption:
         event = f"{self.how} {self.commit[:7]}" if self.commit else self.how
         return f"{event}, with {self.via}" if self.via else event
 
+    def as_json(self) -> dict[str, str | None]:
+        return {
+            "how": self.how,
+            "evidence": self.evidence,
+            "commit": self.commit,
+            "via": self.via,
+            "at": self.at,
+        }
+
 
 @dataclass(frozen=True, kw_only=True)
 class Memory(Draft):
@@ -135,13 +159,43 @@ class Memory(Draft):
 
     def as_json(self) -> dict[str, object]:
         """The record that `--json`, MCP and HTTP all give."""
-        private = {"project_id", "line_id", "awaits", "vetoed", "dropped"}
-        if self.type != SUMMARY:
-            private.update(SUMMARY_FIELDS)
-        shown = {name: value for name, value in vars(self).items() if name not in private}
-        adoption = asdict(self.adoption) if self.adoption else None
-        head = {"id": self.id, "ref": str(self.ref)}
-        return head | shown | {"adoption": adoption, "stale": self.stale}
+        record: dict[str, object] = {
+            "id": self.id,
+            "ref": str(self.ref),
+            "title": self.title,
+            "type": self.type,
+            "subtitle": self.subtitle,
+            "narrative": self.narrative,
+            "facts": self.facts,
+            "concepts": self.concepts,
+            "files_read": self.files_read,
+            "files_modified": self.files_modified,
+            "created_at": self.created_at,
+            "uid": self.uid,
+            "key": self.key,
+            "commit": self.commit,
+            "source": self.source,
+            "author": self.author,
+            "session": self.session,
+            "local": self.local,
+            "received_from": self.received_from,
+            "project": self.project,
+            "merged_into_project": self.merged_into_project,
+            "branch": self.branch,
+            "adoption": self.adoption.as_json() if self.adoption else None,
+            "stale": self.stale,
+            "stale_reason": self.stale_reason,
+            "archived_at": self.archived_at,
+            "superseded_by": self.superseded_by,
+            "tokens": self.tokens,
+        }
+        if self.type == SUMMARY:
+            record["request"] = self.request
+            record["investigated"] = self.investigated
+            record["learned"] = self.learned
+            record["completed"] = self.completed
+            record["next_steps"] = self.next_steps
+        return record
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from git_mem.adoption import commit_drafts
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
 from git_mem.git import history
 from git_mem.git.history import Commit
-from git_mem.model import Draft, Place
+from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.commits import CommitMemory
@@ -32,7 +32,7 @@ def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
 
 def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) -> int:
     """Returns how many were added. Call it after adoption, which brings lines' own commits."""
-    store, added, claimed = workspace.store, 0, set[int]()
+    store, added, claimed = workspace.store, 0, set[Ref]()
     for draft, same, copies in _with_memories(workspace, made):
         # Two trunk commits are two memories, however alike; a line's commit is the same one.
         copies = [m for m in copies if (same or m.line_id or m.dropped) and m.ref not in claimed]

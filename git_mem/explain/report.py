@@ -102,7 +102,7 @@ def _sections(found: Iterable[Draft], *, by_project: bool) -> tuple[Section, ...
 
 
 def _in_order(draft: Draft) -> tuple[str, int]:
-    return draft.created_at, draft.ref if isinstance(draft, Memory) else 0
+    return draft.created_at, draft.ref.key if isinstance(draft, Memory) else 0
 
 
 def _distinct(found: Iterable[Draft], by_project: bool) -> list[Draft]:

@@ -57,9 +57,9 @@ def search(
     refs = fusion.order(ranking.scores, matching.stale_among(view.store, ranking.scores))
     page = slice(offset, offset + limit)
     if order == "relevance":
-        memories = reading.get(view.store, map(Ref, refs[page]))
+        memories = reading.get(view.store, map(Ref.from_key, refs[page]))
     else:
-        memories = reading.get(view.store, map(Ref, refs))
+        memories = reading.get(view.store, map(Ref.from_key, refs))
         memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
         memories = memories[page]
     return Results(memories, ranking.mode, ranking.note)

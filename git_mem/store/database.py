@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from git_mem.errors import StoreBusyError, StoreError
+from git_mem.model import Ref
 
 FORMAT = 1
 NAME = "memory.db"
@@ -186,3 +187,7 @@ def each(values: Iterable[object]) -> str:
     import json
 
     return json.dumps(list(values))
+
+
+def each_key(refs: Iterable[Ref]) -> str:
+    return each(ref.key for ref in refs)

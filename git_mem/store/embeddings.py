@@ -64,7 +64,9 @@ def waiting(store: Store, model_id: int) -> list[Ref]:
         ref = f"m.id * 2 + {parity}"
         done = f"SELECT 1 FROM embeddings WHERE ref = {ref} AND model_id = ?"
         sql = f"SELECT {ref} FROM {table} m WHERE NOT EXISTS ({done}) ORDER BY m.id DESC LIMIT ?"
-        found += (Ref(row[0]) for row in store.rows(sql, [model_id, expected - len(found)]))
+        found += (
+            Ref.from_key(row[0]) for row in store.rows(sql, [model_id, expected - len(found)])
+        )
     return found
 
 
@@ -86,7 +88,7 @@ def save(
     store.run(
         f"""INSERT OR IGNORE INTO embeddings (ref, model_id, chunks, vectors)
         SELECT ?, ?, ?, ? FROM {table_of(ref)} WHERE id = ? AND fingerprint = ?""",
-        [ref, model_id, chunks, vectors, ref.id, fingerprint],
+        [ref.key, model_id, chunks, vectors, ref.id, fingerprint],
     )
 
 

@@ -8,7 +8,7 @@ from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.model import Memory
 from git_mem.store import keywords
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.selection import by_table
 from git_mem.store.validation import digest
 
@@ -26,7 +26,7 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
         f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}",
         [observations],
     )
-    store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each(refs)])
+    store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each_key(refs)])
     keywords.erase(store, refs)
 
 

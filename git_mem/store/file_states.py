@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from git_mem.model import Project, Ref
 from git_mem.redact import redact
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES
 
@@ -42,7 +42,7 @@ def on_paths(store: Store, project: Project, paths: Collection[str]) -> list[Fil
 
 
 def of_memories(store: Store, refs: Iterable[Ref]) -> list[FileState]:
-    return _select(store, f"f.ref IN {EACH}", [each(refs)])
+    return _select(store, f"f.ref IN {EACH}", [each_key(refs)])
 
 
 def unjudged(store: Store, project: Project) -> list[FileState]:
@@ -58,12 +58,12 @@ def any_in(store: Store, project: Project) -> bool:
 
 def save(store: Store, watch: FileState, path: str, baseline: str, fate: str | None) -> None:
     if path != watch.path:
-        path, old = redact(path), [watch.ref, watch.path]
+        path, old = redact(path), [watch.ref.key, watch.path]
         store.run(
             "UPDATE OR REPLACE memory_files SET path = ? WHERE ref = ? AND path = ?", [path, *old]
         )
         store.run("DELETE FROM watches WHERE ref = ? AND path = ?", old)
-    store.run("REPLACE INTO watches VALUES (?, ?, ?, ?)", [watch.ref, path, baseline, fate])
+    store.run("REPLACE INTO watches VALUES (?, ?, ?, ?)", [watch.ref.key, path, baseline, fate])
 
 
 def fates(store: Store, refs: Iterable[Ref]) -> dict[Ref, list[tuple[str, str | None]]]:
@@ -71,8 +71,8 @@ def fates(store: Store, refs: Iterable[Ref]) -> dict[Ref, list[tuple[str, str | 
     found: dict[Ref, list[tuple[str, str | None]]] = {}
     sql = f"""SELECT ref, path, fate FROM memory_files LEFT JOIN watches USING (ref, path)
         WHERE ref IN {EACH} ORDER BY ref, path"""
-    for ref, path, fate in store.rows(sql, [each(refs)]):
-        found.setdefault(Ref(ref), []).append((path, fate))
+    for ref, path, fate in store.rows(sql, [each_key(refs)]):
+        found.setdefault(Ref.from_key(ref), []).append((path, fate))
     return found
 
 
@@ -101,7 +101,7 @@ def unfollow(store: Store, project: Project, commits: Collection[str]) -> None:
 
 def _select(store: Store, condition: str, values: list[object]) -> list[FileState]:
     return [
-        FileState(Ref(ref), *rest)
+        FileState(Ref.from_key(ref), *rest)
         for bit, table in enumerate(TABLES)
         for ref, *rest in store.rows(_SELECT.format(table, bit, condition), values)
     ]

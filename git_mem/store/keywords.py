@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from git_mem.model import Draft, Ref
 from git_mem.store import words
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Store, each_key
 
 if TYPE_CHECKING:
     from git_mem.store.matching import Eligible
@@ -24,13 +24,13 @@ def index(store: Store, ref: Ref, draft: Draft) -> None:
     columns = [draft.title, draft.body, " ".join(draft.concepts + draft.files)]
     store.run(
         "REPLACE INTO keywords (rowid, title, body, labels, parts) VALUES (?, ?, ?, ?, ?)",
-        [ref, *map(words.spaced, columns), " ".join(words.parts(" ".join(columns)))],
+        [ref.key, *map(words.spaced, columns), " ".join(words.parts(" ".join(columns)))],
     )
 
 
 def erase(store: Store, refs: Iterable[Ref]) -> None:
     """Remove memories' words from every page of the index."""
-    if store.run(f"DELETE FROM keywords WHERE rowid IN {EACH}", [each(refs)]):
+    if store.run(f"DELETE FROM keywords WHERE rowid IN {EACH}", [each_key(refs)]):
         # FTS5 deletes a word by writing it again with a mark, which even `optimize` may keep.
         store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
 
@@ -38,7 +38,7 @@ def erase(store: Store, refs: Iterable[Ref]) -> None:
 def ranked(
     store: Store, phrases: tuple[str, ...], eligible: Eligible, limit: int
 ) -> dict[int, float]:
-    """The BM25 scores of the eligible memories that best match any of `phrases`, by Ref."""
+    """The BM25 scores of the eligible memories that best match any of `phrases`, by key."""
     singles = tuple(phrase for phrase in phrases if " " not in phrase)
     # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
     if common := _too_common(store, singles):

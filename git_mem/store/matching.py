@@ -84,8 +84,8 @@ def newest(store: Store, eligible: Eligible, limit: int) -> list[int]:
 
 def stale_among(store: Store, refs: Iterable[int]) -> set[int]:
     return {
-        Ref.of(row[0], summary=table == TABLES[1])
-        for table, ids in selection.by_table(map(Ref, refs))
+        Ref.of(row[0], summary=table == TABLES[1]).key
+        for table, ids in selection.by_table(map(Ref.from_key, refs))
         for row in store.rows(
             f"SELECT id FROM {table} WHERE id IN {EACH} AND stale_reason IS NOT NULL", [each(ids)]
         )

@@ -62,7 +62,7 @@ def listed(
         if beyond:
             ref = f"m.id * 2 + {selection.TABLES.index(table)}"
             sql += f" AND m.created_at {further}= ? AND (m.created_at != ? OR {ref} {further} ?)"
-            values += [beyond.created_at, beyond.created_at, beyond.ref]
+            values += [beyond.created_at, beyond.created_at, beyond.ref.key]
         sql += f" ORDER BY m.created_at {order}, m.id {order} LIMIT ?"
         found += select(store, table, sql, [*values, limit + offset])
     found.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=not oldest_first)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from git_mem.model import Memory, Ref
 from git_mem.store import reading
-from git_mem.store.database import Store
+from git_mem.store.database import Store, each_key
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES
 
@@ -28,11 +28,13 @@ def receipts(store: Store, project_id: int, key: str, opening: str) -> list[Rece
         WHERE (key = ? OR opening = ?) AND +project_id IN {FAMILY} ORDER BY id DESC""",
         [key, opening, project_id],
     )
-    return [Receipt(r[0], r[1], r[2], r[3], tuple(map(Ref, json.loads(r[4])))) for r in rows]
+    return [
+        Receipt(r[0], r[1], r[2], r[3], tuple(map(Ref.from_key, json.loads(r[4])))) for r in rows
+    ]
 
 
 def add(store: Store, project_id: int, receipt: Receipt) -> None:
-    columns = vars(receipt) | {"refs": json.dumps(receipt.refs)}
+    columns = vars(receipt) | {"refs": each_key(receipt.refs)}
     store.insert("turns", project_id=project_id, **columns)
 
 

@@ -45,7 +45,7 @@ def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     admitted, table = validate(draft), table_of(ref)
     store.update(table, ref.id, fingerprint=fingerprint(admitted), **_content(admitted))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
-    store.run("DELETE FROM memory_files WHERE ref = ?", [ref])
+    store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
     _index(store, ref, admitted, project_id)
 
 
@@ -107,5 +107,5 @@ def _index(store: Store, ref: Ref, admitted: Draft, project_id: int) -> None:
     keywords.index(store, ref, admitted)
     store.run_many(
         "INSERT INTO memory_files VALUES (?, ?, ?)",
-        [(project_id, path, ref) for path in admitted.files],
+        [(project_id, path, ref.key) for path in admitted.files],
     )

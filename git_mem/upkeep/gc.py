@@ -33,7 +33,7 @@ def find(workspace: Workspace) -> list[Collectable]:
     statuses = line_statuses(store, project, (workspace.repo, snapshot))
     abandoned = {each.line.id: each.line.name for each in statuses if each.state == ABANDONED}
     found = classify(reading.everything(store, projects.family(store, project)), abandoned)
-    return sorted(found, key=lambda each: (REASONS.index(each.reason), -each.memory.ref))
+    return sorted(found, key=lambda each: (REASONS.index(each.reason), -each.memory.ref.key))
 
 
 def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterator[Collectable]:

@@ -17,7 +17,7 @@ OTHERS = [f"Invoice {n} is rendered as PDF" for n in range(9)]
 
 
 def vector_of(ref):
-    return sql("SELECT vectors FROM embeddings WHERE ref = ?", ref)[0][0]
+    return sql("SELECT vectors FROM embeddings WHERE ref = ?", ref.key)[0][0]
 
 
 def nearest(library):
