@@ -9,7 +9,7 @@ FULL := .venv-full/bin
 .PHONY: test test-all lint demo bench reference
 
 test: lint
-	$(BIN)/pytest -q -n auto -m "not full"
+	$(BIN)/pytest -q -n auto --dist worksteal -m "not full"
 
 test-all: .venv-full/ready
 	sh scripts/install-test-tools.sh .tools

@@ -1,3 +1,4 @@
+import gc
 import os
 import time
 from pathlib import Path
@@ -6,7 +7,7 @@ import hypothesis
 import pytest
 
 from git_mem import background
-from tests.sandbox import Repo, sealed_environment
+from tests.sandbox import Repo, empty_store, sealed_environment
 
 # The same examples on every run, and no clock.
 hypothesis.settings.register_profile(
@@ -17,6 +18,9 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("repeatable")
+
+# As in the executable: the collector would otherwise scan every loaded library again and again.
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
@@ -44,8 +48,13 @@ def _wait_for_the_worker(home):
 
 
 @pytest.fixture
-def real_processes(monkeypatch):
-    """Every git mem command of the test is a process of its own."""
+def real_hooks():
+    """Git starts its hooks even for the `commit` and `worktree` of `repo` and `hosted`."""
+
+
+@pytest.fixture
+def real_processes(monkeypatch, real_hooks):
+    """Every git mem command and hook of the test is a process of its own."""
 
     def call(repo, *arguments, **options):
         return repo.run("git", "mem", *arguments, **options)
@@ -54,14 +63,20 @@ def real_processes(monkeypatch):
 
 
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, request):
     """A repository `shop` with one commit and git mem set up."""
-    return Repo.create(tmp_path / "shop").init()
+    return _set_up(Repo.create(tmp_path / "shop"), request)
 
 
 @pytest.fixture
-def hosted(tmp_path):
+def hosted(tmp_path, request):
     """A clone `shop` with git mem set up, and `forge`, which stands for the hosting site."""
     seed = Repo.create(tmp_path / "seed")
     remote = seed.clone(tmp_path / "shop.git", "--bare")
-    return remote.clone(tmp_path / "shop").init(), remote.clone(tmp_path / "forge")
+    return _set_up(remote.clone(tmp_path / "shop"), request), remote.clone(tmp_path / "forge")
+
+
+def _set_up(repo, request):
+    empty_store()
+    repo.quick = "real_hooks" not in request.fixturenames
+    return repo.init()

@@ -6,16 +6,21 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from functools import cache
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from git_mem.setup.hooks.shims import EVERY
+from git_mem.store.database import Store
 from tests import in_process
 
 GITCONFIG = """\
 [user]
 \tname = Dev
 \temail = dev@example.com
+[core]
+\tfsync = none
 [init]
 \tdefaultBranch = main
 [pull]
@@ -24,6 +29,8 @@ GITCONFIG = """\
 \tdetachedHead = false
 [gc]
 \tauto = 0
+[maintenance]
+\tauto = false
 [mem]
 \tsemantic = false
 """
@@ -59,6 +66,21 @@ def sealed_environment(root):
     }
 
 
+def empty_store(home=None):
+    """Copying a store is ten times quicker than having git mem make one."""
+    home = Path(home or os.environ["GIT_MEM_HOME"])
+    if not home.exists():
+        home.mkdir(mode=0o700)
+        (home / "memory.db").write_bytes(_empty_database())
+
+
+@cache
+def _empty_database():
+    with TemporaryDirectory() as folder:
+        Store(folder).close()
+        return Path(folder, "memory.db").read_bytes()
+
+
 def sql(query, *values):
     """Rows of the store, read without running git mem: this shows what a hook did."""
     path = Path(os.environ["GIT_MEM_HOME"], "memory.db")
@@ -73,10 +95,14 @@ def pointer(title):
 
 
 class Repo:
-    """A worktree to run commands in. Each fails the test unless `check=False`."""
+    """A worktree to run commands in. Each fails the test unless `check=False`.
 
-    def __init__(self, path):
-        self.path = Path(path)
+    With `quick`, `commit` and `worktree` only set the scene: git skips its hooks, and the one that
+    it would have started is run in this process. `git`, `run` and `squash` never skip a hook.
+    """
+
+    def __init__(self, path, *, quick=False):
+        self.path, self.quick = Path(path), quick
 
     @classmethod
     def create(cls, path, *options):
@@ -136,7 +162,7 @@ class Repo:
         """Write a file, by default with new content, and commit everything. Returns the id."""
         self.write(name, f"{name} {next(_serial)}\n" if content is None else content)
         self.git("add", "-A")
-        self.git("commit", "-qm", message or f"Edit {name}")
+        self._git_then(self, "post-commit", "commit", "-qm", message or f"Edit {name}")
         return self.git("rev-parse", "HEAD")
 
     def set_line(self, number, text):
@@ -155,9 +181,9 @@ class Repo:
         return [memory["title"] for memory in self.json("log", "-n", 1000, *options)]
 
     def worktree(self, name):
-        path = self.path.parent / name
-        self.git("worktree", "add", "-q", "-b", name, path)
-        return Repo(path)
+        tree = Repo(self.path.parent / name, quick=self.quick)
+        self._git_then(tree, "post-checkout", "worktree", "add", "-q", "-b", name, tree.path)
+        return tree
 
     def feature(self, name):
         """A worktree on a new branch, with two commits and the memory `note-<name>`."""
@@ -175,6 +201,14 @@ class Repo:
     def clone(self, path, *options):
         self.git("clone", "-q", "--no-local", *options, self.path, path)
         return Repo(path)
+
+    def _git_then(self, tree, hook, *arguments):
+        """Run git here, which ends by starting `hook` in `tree`."""
+        if self.quick:
+            self.git(*UNHOOKED, *arguments)
+            tree.mem("hook", hook)
+        else:
+            self.git(*arguments)
 
 
 def _checked(done, check):

@@ -7,6 +7,8 @@ import pytest
 from git_mem.git.remotes import normalise
 from tests.sandbox import Repo, pointer, sql
 
+pytestmark = pytest.mark.usefixtures("real_hooks")
+
 
 @pytest.mark.parametrize(
     "url",

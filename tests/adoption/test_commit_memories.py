@@ -5,6 +5,8 @@ import pytest
 from git_mem.adoption.commit_drafts import type_of
 from tests.sandbox import Repo, sql
 
+pytestmark = pytest.mark.usefixtures("real_hooks")
+
 
 @pytest.mark.parametrize(
     ("subject", "kind"),

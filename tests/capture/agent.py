@@ -13,7 +13,7 @@ from git_mem.hooks import agents
 from git_mem.model import Filters
 from git_mem.view import View
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 
 RECORDINGS = Path(__file__).parent / "recordings"
 
@@ -27,6 +27,7 @@ def no_worker(monkeypatch):
 def enrolled(path):
     """A repository that is set up, less the git hooks that most of these tests can do without."""
     repo = Repo.create(path)
+    empty_store()
     reconcile(Workspace.enrol(str(path)))
     return repo
 

@@ -6,7 +6,7 @@ from tests.sandbox import Repo
 
 @pytest.fixture
 def repo(tmp_path):
-    return Repo.create(tmp_path / "shop").init()
+    return Repo(Repo.create(tmp_path / "shop").path, quick=True).init()
 
 
 def test_a_turn_is_filed_where_it_happened_though_the_worktree_has_gone(repo):

@@ -13,12 +13,13 @@ from git_mem.store import writing
 from git_mem.view import View
 from git_mem.workspace import Workspace
 from tests.llm.mock import MockModel, Status
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 
 
 @pytest.fixture
 def shop(tmp_path):
     shop = Repo.create(tmp_path / "shop")
+    empty_store()
     Workspace.enrol(str(shop.path))
     note(shop, "Sessions last thirty minutes", "The zebra audit demands it.", "decision")
     note(shop, "Carts are kept in Redis", "They survive a restart.", "decision")

@@ -20,7 +20,7 @@ from git_mem.setup.init import InitOptions, set_up
 from git_mem.store import database
 from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo, sql
+from tests.sandbox import Repo, empty_store, sql
 
 
 @pytest.fixture
@@ -43,6 +43,7 @@ def store():
 
 
 def init(**wishes):
+    empty_store()
     workspace = Workspace.enrol()
     list(set_up(workspace, InitOptions(history=False, **wishes), lambda question: False))
     workspace.store.close()

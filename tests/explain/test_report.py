@@ -9,13 +9,14 @@ from git_mem.model import Draft, Filters
 from git_mem.view import View
 from git_mem.workspace import Workspace
 from tests.llm.mock import MockModel
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 
 
 @pytest.fixture
 def shop(tmp_path):
     """With no hooks: each read catches up with git by itself."""
     shop = Repo.create(tmp_path / "shop")
+    empty_store()
     Workspace.enrol(str(shop.path))
     view(shop)
     return shop

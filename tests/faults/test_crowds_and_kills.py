@@ -13,7 +13,7 @@ import pytest
 from git_mem import background
 from tests.sandbox import sql
 
-pytestmark = pytest.mark.usefixtures("real_processes")
+pytestmark = pytest.mark.usefixtures("real_hooks")
 
 
 def assert_sound(repo):
@@ -59,7 +59,7 @@ def duration(repo, *command, stdin=""):
     return time.monotonic() - started
 
 
-def test_sixteen_writers_hooks_in_four_worktrees_and_a_searcher(repo):
+def test_sixteen_writers_hooks_in_four_worktrees_and_a_searcher(repo, real_processes):
     trees = [repo.worktree(f"tree{number}") for number in range(4)]
 
     def write(writer):

@@ -2,6 +2,7 @@ import pytest
 
 from git_mem.workspace import Workspace
 from tests.folders.tree import MINE, Tree
+from tests.sandbox import empty_store
 
 
 @pytest.fixture
@@ -15,6 +16,7 @@ def plain(tmp_path):
 @pytest.fixture
 def tree(plain):
     """The same in mode `on`, with no hooks."""
+    empty_store()
     Workspace.enrol(str(plain.path))
     return plain.turn("on")
 
@@ -22,6 +24,7 @@ def tree(plain):
 @pytest.fixture
 def hooked(plain):
     """The same with hooks, and the memory `first` in the block of `src`."""
+    empty_store()
     plain.init("--folders")
     plain.note("first")
     return plain

@@ -110,7 +110,7 @@ def test_a_merge_keeps_a_block_that_the_other_side_committed(plain):
     plain.track({"src/CLAUDE.md": MINE + BLOCK})
     plain.git("switch", "-q", "main")
     plain.git("merge", "-q", "--no-ff", "--no-commit", "shares")
-    plain.mem("hook", "pre-commit")
+    plain.run("git", "mem", "hook", "pre-commit")
     assert plain.git("diff", "--cached", "shares") == ""
 
 

@@ -17,6 +17,8 @@ from tests.capture.agent import Agent, recorded, titles
 from tests.llm.mock import MockModel
 from tests.sandbox import sql
 
+pytestmark = pytest.mark.usefixtures("real_hooks")
+
 
 def hook(repo, stdin, *options):
     command = (sys.executable, *options, "-m", "git_mem", "hook", "claude", "--new-flag")

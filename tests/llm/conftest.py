@@ -5,10 +5,12 @@ import pytest
 from git_mem.config import Settings
 from git_mem.llm import client
 from git_mem.store.database import Store
+from tests.sandbox import empty_store
 
 
 @pytest.fixture
 def store():
+    empty_store()
     store = Store(os.environ["GIT_MEM_HOME"])
     yield store
     store.close()

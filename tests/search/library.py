@@ -11,11 +11,13 @@ from git_mem.store import projects, writing
 from git_mem.store.database import Store
 from git_mem.vectors import indexing
 from git_mem.view import View
+from tests.sandbox import empty_store
 
 
 class Library:
     def __init__(self, *, semantic=False):
         self.home = Path(os.environ["GIT_MEM_HOME"])
+        empty_store()
         self.store = Store(str(self.home))
         self.project = projects.create(self.store, "shop")
         self.config = {"semantic": str(semantic)}

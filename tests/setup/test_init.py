@@ -11,6 +11,8 @@ from git_mem.setup.init import InitOptions, set_up
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, pointer
 
+pytestmark = pytest.mark.usefixtures("real_hooks")
+
 
 @pytest.fixture
 def fresh(tmp_path):

@@ -1,8 +1,12 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.sandbox import Repo
 from tests.setup.hooks.rig import snapshot
+
+pytestmark = pytest.mark.usefixtures("real_hooks")
 
 
 def damage_the_store():

@@ -6,7 +6,7 @@ from git_mem.git import process
 from git_mem.model import Draft, Filters
 from git_mem.view import View
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo, sql
+from tests.sandbox import Repo, empty_store, sql
 
 
 def lines(word, numbers=range(30)):
@@ -17,6 +17,7 @@ class Quiet(Repo):
     """Has no hooks: each note or look reconciles, in this process."""
 
     def enrolled(self):
+        empty_store()
         Workspace.enrol(str(self.path))
         return self.look()
 

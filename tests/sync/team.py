@@ -10,14 +10,16 @@ from git_mem.sync import ref_format, session
 from git_mem.upkeep import archiving
 from git_mem.view import View
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 
 
 class Mate(Repo):
     @classmethod
     def join(cls, hub, name, *options, store=None):
         path = hub.path.parent / name
-        settings = {"user.name": name, "mem.store": store or path.with_suffix(".store")}
+        store = store or path.with_suffix(".store")
+        empty_store(store)
+        settings = {"user.name": name, "mem.store": store}
         configured = [f"--config={key}={value}" for key, value in settings.items()]
         hub.git("clone", "-q", *configured, *options, hub.path.as_uri(), path)
         Workspace.enrol(str(path))

@@ -21,7 +21,10 @@ def yard(repo):
 
 
 def add(repo, slug=None, **start):
-    return Repo(creation.add(Workspace.open(str(repo.path)), yard(repo), slug, **start).path)
+    return Repo(
+        creation.add(Workspace.open(str(repo.path)), yard(repo), slug, **start).path,
+        quick=repo.quick,
+    )
 
 
 def prune(repo, days=0, **options):
@@ -232,7 +235,7 @@ def test_an_edit_that_status_was_told_to_overlook_keeps_its_worktree(repo, mark)
     assert prune(repo) == {"job-edited": "it has 1 uncommitted file", "job-untouched": None}
 
 
-def test_commits_made_without_hooks_have_not_landed_by_being_on_another_branch(repo):
+def test_commits_made_without_hooks_have_not_landed_by_being_on_another_branch(repo, real_hooks):
     tree = add(repo, "job-x")
     repo.git("config", "core.hooksPath", os.devnull)
     tree.commit("a.txt")

@@ -11,7 +11,7 @@ from tests.llm.isolation import client_path, on_loopback_only
 from tests.llm.mock import KEY, MockModel
 from tests.sandbox import Repo
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.usefixtures("real_hooks")]
 
 
 def environment(**more):

@@ -12,7 +12,7 @@ from git_mem import config
 from git_mem.errors import InputError
 from git_mem.setup.agents.registration import CLIENTS, problems, register, registered, unregister
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 
 LOCAL = ".claude/settings.local.json"
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}, "é": 1}
@@ -25,6 +25,7 @@ def shop(tmp_path):
 
 @pytest.fixture
 def workspace(shop):
+    empty_store()
     return Workspace.enrol(str(shop.path))
 
 

@@ -1,0 +1,51 @@
+"""The other tests can trust a command that is called in process."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.sandbox import Repo, sql
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["log", "--json"],
+        ["show", "99"],
+        ["log", "--nonesuch"],
+        ["forget", "1"],
+        ["worktree", "run", "--", "sh", "-c", 'cat; echo "$WORD" >&2; exit 7'],
+    ],
+    ids=" ".join,
+)
+def test_it_answers_as_a_process_does(repo, arguments):
+    repo.add("Café")
+    options = {"stdin": "né\n", "env": {"WORD": "given"}, "check": False}
+    assert vars(repo.call(*arguments, **options)) == vars(
+        repo.run("git", "mem", *arguments, **options)
+    )
+
+
+def test_it_leaves_nothing_open_or_changed(repo):
+    def state():
+        return os.getcwd(), dict(os.environ), sys.stdin, sys.stdout, sys.stderr
+
+    before = state()
+    repo.mem("add", "A note", env={"WORD": "given"})
+    assert state() == before
+    # The journal goes when the last connection does.
+    assert not Path(os.environ["GIT_MEM_HOME"], "memory.db-wal").exists()
+
+
+def test_a_quick_commit_stores_what_gits_own_hooks_do(repo):
+    def stored(project):
+        query = "SELECT title, branch, awaits, files_modified FROM observations WHERE project = ?"
+        return sql(query, project)
+
+    repo.feature("a")
+    real = Repo.create(repo.path.parent / "elsewhere" / "blog").init()
+    real.feature("a")
+    assert (repo.quick, real.quick) == (True, False)
+    assert stored("shop/a") == stored("blog/a") != []
