@@ -37,6 +37,15 @@ class Health:
     waiting: int
     problem: str | None  # a sentence with its remedy
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "model": self.model,
+            "downloaded": self.downloaded,
+            "embedded": self.embedded,
+            "waiting": self.waiting,
+            "problem": self.problem,
+        }
+
 
 def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
