@@ -93,6 +93,8 @@ class Draft:
     session: str | None = None
     local: bool = False
     received_from: str | None = None  # the remote that sync brought it from
+    # Whether the title is known to hold none of the user's prompt. Only export shows it.
+    prompt_free_title: bool = False
 
     @property
     def files(self) -> tuple[str, ...]:
