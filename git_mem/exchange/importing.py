@@ -27,7 +27,13 @@ class ImportCounts:
     notes: tuple[str, ...] = ()  # for the user
 
     def as_json(self) -> dict[str, object]:
-        return {"imported": self.observations + self.summaries, **vars(self)}
+        return {
+            "imported": self.observations + self.summaries,
+            "observations": self.observations,
+            "summaries": self.summaries,
+            "skipped": self.skipped,
+            "notes": self.notes,
+        }
 
 
 def load(

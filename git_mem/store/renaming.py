@@ -24,6 +24,16 @@ class RenameStep:
     summaries: int
     note: str = ""
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "action": self.action,
+            "old": self.old,
+            "new": self.new,
+            "observations": self.observations,
+            "summaries": self.summaries,
+            "note": self.note,
+        }
+
 
 @dataclass(frozen=True)
 class ProjectSize:
@@ -74,7 +84,7 @@ def journalled(store: Store, steps: Sequence[RenameStep]) -> Iterator[None]:
     store.insert(
         "renamings",
         at=dates.now(),
-        steps=json.dumps([vars(step) for step in steps]),
+        steps=json.dumps([step.as_json() for step in steps]),
         before=json.dumps([row for row in before if row[0] in changed]),
         added=each({row[0] for row in after} - {row[0] for row in before}),
     )

@@ -12,6 +12,9 @@ class Spend:
     tokens: int
     calls: int
 
+    def as_json(self) -> dict[str, int]:
+        return {"tokens": self.tokens, "calls": self.calls}
+
 
 def today(store: Store) -> Spend:
     sql = "SELECT total(tokens), total(calls) FROM spending WHERE day = ?"
