@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from git_mem.corpus import citations, prompts
-from git_mem.corpus.storage import Corpus, CorpusAnswer
+from git_mem.corpus.values import Corpus, CorpusAnswer
 from git_mem.llm.client import LanguageModel
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.redact import redact
@@ -50,8 +50,9 @@ def by_model(
 
 
 def _cited_before(corpus: Corpus, members: dict[Ref, Memory]) -> set[Ref]:
-    said = "\n".join([corpus.briefing, *(turn.answer for turn in corpus.turns)])
-    return set(citations.check(said, members, said).cited)
+    answers = [turn.answer for turn in corpus.turns]
+    conversation = "\n".join([corpus.briefing, *answers])
+    return set(citations.check(conversation, members, conversation).cited)
 
 
 def _most_useful(
@@ -61,17 +62,22 @@ def _most_useful(
     if question == prompts.OVERVIEW:
         return sorted(memories, key=lambda memory: (memory.type != "decision", memory.stale))
     matches = _ranked(view, memories, question, _MOST_RETRIEVED)
-    sources = corpus.turns[-1].cited if corpus.turns else ()
-    earlier = [memory for memory in memories if str(memory.ref) in sources]
-    ordered = [*matches[:1], *earlier, *matches] or memories
-    return list({memory.ref: memory for memory in ordered}.values())
+    last_cited = corpus.turns[-1].cited if corpus.turns else ()
+    sources = [memory for memory in memories if memory.ref in last_cited]
+    if not (matches or sources):
+        return list(memories)
+    ordered = [*matches[:1], *sources, *matches]
+    distinct = {memory.ref: memory for memory in ordered}
+    return list(distinct.values())
 
 
 def _ranked(view: View, memories: Sequence[Memory], question: str, limit: int) -> list[Memory]:
+    if not memories:
+        return []
     projects = tuple(sorted({memory.project_id for memory in memories}))
     anywhere = replace(view, scope=Scope(projects=projects, unmerged=True))
     members = Filters(summaries=True, only=tuple(memory.ref for memory in memories))
-    return engine.search(anywhere, question, members, limit=limit).memories if memories else []
+    return engine.search(anywhere, question, members, limit=limit).memories
 
 
 def _notes(checked: citations.Checked, given: int, total: int) -> tuple[str, ...]:

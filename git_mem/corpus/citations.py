@@ -24,18 +24,21 @@ def check(text: str, given: Collection[Ref], source: str) -> Checked:
     invented: dict[str, None] = {}
     quotable = set(re.findall(_ID, source))
 
-    def judge(word: str, *, is_citation: bool) -> str:
-        is_plain_word = not is_citation and word.startswith("S")
-        if (ref := Ref.parse(word)) in given and not is_plain_word:
+    def check_id(word: str, *, is_citation: bool) -> str:
+        if word.startswith("S") and not is_citation:
+            return word
+        ref = Ref.parse(word)
+        if ref in given:
             cited[ref] = None
-        elif is_citation or not (is_plain_word or word in quotable):
-            invented[word] = None
-            return UNVERIFIED
-        return word
+            return word
+        if word in quotable and not is_citation:
+            return word
+        invented[word] = None
+        return UNVERIFIED
 
-    def judge_all(found: re.Match[str]) -> str:
+    def check_match(found: re.Match[str]) -> str:
         is_citation = found[0].startswith("[")
-        return re.sub(_ID, lambda each: judge(each[0], is_citation=is_citation), found[0])
+        return re.sub(_ID, lambda each: check_id(each[0], is_citation=is_citation), found[0])
 
-    marked = re.sub(f"{_IN_BRACKETS}|{_ID}", judge_all, text)
+    marked = re.sub(f"{_IN_BRACKETS}|{_ID}", check_match, text)
     return Checked(marked, tuple(cited), tuple(invented))

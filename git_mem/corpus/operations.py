@@ -4,15 +4,17 @@ Each function takes a view for its store and settings. Only `build` looks at wha
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from git_mem import dates, logbook
 from git_mem.corpus import answering, markdown_notes, prompts
-from git_mem.corpus.storage import Corpus, CorpusAnswer, CorpusFiles, Member, Recipe, Turn
+from git_mem.corpus.storage import CorpusFiles, check_name
+from git_mem.corpus.values import Corpus, CorpusAnswer, Member, Recipe, Turn
 from git_mem.errors import InputError, NotSetUpError, StoreError
 from git_mem.llm import client
-from git_mem.model import Filters, Memory, Ref, Scope
+from git_mem.model import Filters, Memory, Scope
 from git_mem.redact import redact
 from git_mem.search import engine
 from git_mem.store import lines, reading
@@ -36,32 +38,32 @@ def build(
     limit: int = DEFAULT_LIMIT,
     description: str = "",
 ) -> Corpus:
-    """Save the best matches in view, or with no query the newest, replacing any namesake."""
-    corpus_files = CorpusFiles(view.store.home)
-    corpus_files.path(name)
+    """Save the best matches in view, or with no query the newest, replacing any of that name."""
+    check_name(name)
     query = _clean(query)
-    found = (
-        engine.search(view, query, filters, mode=mode, limit=limit).memories
-        if query
-        else view.recent(filters, limit)
-    )
+    if query:
+        found = engine.search(view, query, filters, mode=mode, limit=limit).memories
+    else:
+        found = view.recent(filters, limit)
     recipe = Recipe(
         query=query,
         mode=mode,
         limit=limit,
         filters=filters,
-        project=_label(view),
+        project=_project_label(view),
         unmerged=view.scope.unmerged,
         folder=view.workspace.repo.root if view.workspace else None,
     )
+    corpus_files = CorpusFiles(view.store.home)
     with corpus_files.locked():
-        found = reading.get(view.store, [memory.ref for memory in found])  # none forgotten since
+        # Read again under the lock, to leave out any that have been forgotten meanwhile.
+        found = reading.get(view.store, [memory.ref for memory in found])
         corpus = Corpus(
             name=name,
             description=one_line(_clean(description)),
             built_at=dates.now(),
             recipe=recipe,
-            members=tuple(Member(str(m.ref), m.uid, m.title) for m in found),
+            members=tuple(Member(memory.ref, memory.uid, memory.title) for memory in found),
             tokens=sum(memory.tokens for memory in found),
         )
         corpus_files.save(corpus)
@@ -73,7 +75,7 @@ def rebuild(view: View, name: str) -> Corpus:
     old = CorpusFiles(view.store.home).load(name)
     recipe = old.recipe
     return build(
-        _as_when_built(view, recipe),
+        _view_when_built(view, recipe),
         name,
         recipe.filters,
         query=recipe.query,
@@ -85,7 +87,8 @@ def rebuild(view: View, name: str) -> Corpus:
 
 def every(view: View) -> list[Corpus]:
     """The store's corpora, newest first. A damaged file is reported, and hides no other."""
-    corpus_files, found = CorpusFiles(view.store.home), []
+    corpus_files = CorpusFiles(view.store.home)
+    found = []
     for name in corpus_files.names():
         try:
             found.append(corpus_files.load(name))
@@ -100,33 +103,35 @@ def prime(view: View, name: str) -> CorpusAnswer:
     if corpus.briefing:
         note = f"{name} was primed already; `git mem corpus reprime {name}` starts afresh"
         return CorpusAnswer(text=corpus.briefing, memories=(), notes=(note,))
-    return _brief(view, corpus, memories)
+    return _write_briefing(view, corpus, memories)
 
 
 def reprime(view: View, name: str) -> CorpusAnswer:
     """Drop the conversation, and prime again."""
     corpus, memories = _open(view, name)
-    _amend(view, corpus, Corpus.afresh)
-    return _brief(view, corpus.afresh(), memories)
+    _update(view, corpus, Corpus.without_conversation)
+    return _write_briefing(view, corpus.without_conversation(), memories)
 
 
 def ask(view: View, name: str, question: str) -> CorpusAnswer:
     """The model's answer, which later questions can refer to; failing that, the best passages."""
     if len(question) > MOST_QUESTION:
         raise InputError(f"the question is over {MOST_QUESTION:,} characters; shorten it")
-    if not (question := _clean(question)):
+    question = _clean(question)
+    if not question:
         raise InputError("the question is empty; say what you want to know")
     corpus, memories = _open(view, name)
     if not memories:
-        return _empty(name)
+        return _empty_answer(name)
     try:
-        if (model := client.connect(view.settings, view.store)) is None:
+        model = client.connect(view.settings, view.store)
+        if model is None:
             return answering.by_passages(view, memories, question, _NO_MODEL)
         answer = answering.by_model(view, model, corpus, memories, question)
     except client.LlmError as error:
         return answering.by_passages(view, memories, question, str(error))
-    turn = Turn(question, answer.text, tuple(map(str, answer.cited)))
-    _amend(view, corpus, lambda now: replace(now, turns=(*now.turns, turn)[-_MOST_TURNS:]))
+    turn = Turn(question, answer.text, tuple(answer.cited))
+    _update(view, corpus, lambda current: _with_turn(current, turn))
     return answer
 
 
@@ -139,7 +144,8 @@ def delete(view: View, name: str) -> None:
 
 def export(view: View, name: str) -> str:
     """The corpus as one Markdown document."""
-    return markdown_notes.document(*_open(view, name))
+    corpus, memories = _open(view, name)
+    return markdown_notes.document(corpus, memories)
 
 
 def export_to(view: View, name: str, folder: Path, *, force: bool = False) -> list[Path]:
@@ -148,68 +154,79 @@ def export_to(view: View, name: str, folder: Path, *, force: bool = False) -> li
 
 
 def contents(view: View, name: str) -> list[Memory]:
-    return _open(view, name)[1]
+    _, memories = _open(view, name)
+    return memories
 
 
 def _open(view: View, name: str) -> tuple[Corpus, list[Memory]]:
     """The corpus, and those of its memories that have not been retired since it was built."""
     corpus = CorpusFiles(view.store.home).load(name)
     uids = {member.uid for member in corpus.members}
-    stored = reading.get(view.store, [Ref.parse(member.ref) for member in corpus.members])
-    return corpus, [
-        memory
-        for memory in stored
-        if memory.uid in uids
-        and not (memory.archived_at or memory.superseded_by or memory.dropped is not None)
-    ]
+    memories = []
+    for memory in reading.get(view.store, [member.ref for member in corpus.members]):
+        is_retired = memory.archived_at or memory.superseded_by or memory.dropped is not None
+        if memory.uid in uids and not is_retired:
+            memories.append(memory)
+    return corpus, memories
 
 
-def _brief(view: View, corpus: Corpus, memories: list[Memory]) -> CorpusAnswer:
+def _write_briefing(view: View, corpus: Corpus, memories: list[Memory]) -> CorpusAnswer:
     if not memories:
-        return _empty(corpus.name)
-    if (model := client.connect(view.settings, view.store)) is None:
+        return _empty_answer(corpus.name)
+    model = client.connect(view.settings, view.store)
+    if model is None:
         note = f"{_NO_MODEL}, so there is nothing to prime; ask gives the best passages"
         return CorpusAnswer(text="", memories=(), notes=(note,))
-    answer = answering.by_model(view, model, corpus.afresh(), memories, prompts.OVERVIEW)
-    _amend(view, corpus, lambda now: replace(now, briefing=answer.text))
+    answer = answering.by_model(
+        view, model, corpus.without_conversation(), memories, prompts.OVERVIEW
+    )
+    _update(view, corpus, lambda current: replace(current, briefing=answer.text))
     return answer
 
 
-def _amend(view: View, asked: Corpus, change: Callable[[Corpus], Corpus]) -> None:
-    """Unless the corpus lost a memory, was rebuilt or was deleted while the model was thinking."""
+def _update(view: View, asked: Corpus, change: Callable[[Corpus], Corpus]) -> None:
+    """Save a change, unless the corpus was deleted or got other memories while the model ran."""
     corpus_files = CorpusFiles(view.store.home)
     with corpus_files.locked():
-        if (
-            asked.name in corpus_files.names()
-            and (now := corpus_files.load(asked.name)).members == asked.members
-        ):
-            corpus_files.save(change(now))
+        if asked.name not in corpus_files.names():
+            return
+        current = corpus_files.load(asked.name)
+        if current.members == asked.members:
+            corpus_files.save(change(current))
 
 
-def _empty(name: str) -> CorpusAnswer:
+def _with_turn(corpus: Corpus, turn: Turn) -> Corpus:
+    turns = (*corpus.turns, turn)
+    return replace(corpus, turns=turns[-_MOST_TURNS:])
+
+
+def _empty_answer(name: str) -> CorpusAnswer:
     return CorpusAnswer(
         text="", memories=(), notes=(f"{name} is empty; build it with other filters",)
     )
 
 
-def _label(view: View) -> str | None:
-    if view.project and view.scope.only_lines:
-        return f"{view.project.name}/{lines.get(view.store, view.scope.only_lines[0]).name}"
-    return view.project.name if view.project else None
+def _project_label(view: View) -> str | None:
+    if view.project is None:
+        return None
+    if view.scope.only_lines:
+        line = lines.get(view.store, view.scope.only_lines[0])
+        return f"{view.project.name}/{line.name}"
+    return view.project.name
 
 
-def _as_when_built(view: View, recipe: Recipe) -> View:
+def _view_when_built(view: View, recipe: Recipe) -> View:
     """From the same worktree; once that is gone, from the project's trunk."""
-    seen = replace(view, scope=Scope(projects=None, unmerged=True), project=None, workspace=None)
+    built = replace(view, scope=Scope(projects=None, unmerged=True), project=None, workspace=None)
     if recipe.project is None:
-        return seen
-    try:
-        if recipe.folder and (there := Workspace.open(recipe.folder)).store.home == view.store.home:
-            seen = View.of(there)
-    except NotSetUpError:
-        pass
-    seen = seen.for_project(recipe.project)
-    return replace(seen, scope=replace(seen.scope, unmerged=recipe.unmerged))
+        return built
+    if recipe.folder:
+        with suppress(NotSetUpError):
+            workspace = Workspace.open(recipe.folder)
+            if workspace.store.home == view.store.home:
+                built = View.of(workspace)
+    built = built.for_project(recipe.project)
+    return replace(built, scope=replace(built.scope, unmerged=recipe.unmerged))
 
 
 def _clean(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from git_mem import frames
-from git_mem.corpus.storage import Turn
+from git_mem.corpus.values import Turn
 from git_mem.model import Memory
 from git_mem.rendering import byline
 from git_mem.text import one_line, printable, shorten, tokens
@@ -21,7 +21,9 @@ _MOST_FILES = 8
 
 
 def role(language: str) -> str:
-    return f"{_ROLE} Write in {one_line(language)}." if language else _ROLE
+    if language:
+        return f"{_ROLE} Write in {one_line(language)}."
+    return _ROLE
 
 
 def fitting(memories: Iterable[Memory], budget: int) -> list[Memory]:
@@ -52,25 +54,35 @@ def question(
     """Memories come first and in order of time, so that a server can cache them across turns."""
     ordered = sorted(memories, key=lambda memory: (memory.created_at, memory.ref))
     passages = "\n\n".join(_passage(memory) for memory in ordered)
-    most = 4 * budget + 2 * len(memories)
+    most_bytes = 4 * budget + 2 * len(memories)
     sections = {
-        "memories": passages.encode()[:most].decode(errors="ignore"),
+        "memories": passages.encode()[:most_bytes].decode(errors="ignore"),
         "briefing": briefing,
         "conversation": "\n\n".join(f"Q: {turn.question}\nA: {turn.answer}" for turn in turns),
         "question": asked,
     }
-    framed = [frames.frame(tag, text, *sections) for tag, text in sections.items() if text]
+    framed = []
+    for tag, text in sections.items():
+        if text:
+            framed.append(frames.frame(tag, text, *sections))
     return "\n\n".join(framed)
 
 
 def excerpt(memory: Memory, width: int | None = None) -> str:
-    body = printable(shorten(memory.body, width) if width else memory.body)
-    stale = f" (stale: {one_line(memory.stale_reason)})" if memory.stale_reason else ""
-    head = f"[{memory.ref}] {memory.created_at[:10]} {one_line(memory.type)}: {memory.title}"
-    rows = [f"    {row}" for row in body.split("\n") if row]
-    return "\n".join([one_line(f"{head} {byline(memory)}") + stale, *rows])
+    day = memory.created_at[:10]
+    heading = one_line(
+        f"[{memory.ref}] {day} {one_line(memory.type)}: {memory.title} {byline(memory)}"
+    )
+    if memory.stale_reason:
+        heading += f" (stale: {one_line(memory.stale_reason)})"
+    body = shorten(memory.body, width) if width else memory.body
+    rows = [f"    {row}" for row in printable(body).split("\n") if row]
+    return "\n".join([heading, *rows])
 
 
 def _passage(memory: Memory) -> str:
+    passage = excerpt(memory)
     paths = one_line(", ".join(memory.files[:_MOST_FILES]))
-    return excerpt(memory) + (f"\n    Files: {paths}" if paths else "")
+    if paths:
+        passage += f"\n    Files: {paths}"
+    return passage

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from git_mem import rendering
 from git_mem.corpus import operations
-from git_mem.corpus.storage import Corpus, CorpusAnswer
+from git_mem.corpus.values import Corpus, CorpusAnswer
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Project, Start, Types

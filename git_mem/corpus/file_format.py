@@ -1,0 +1,145 @@
+"""The JSON of a corpus file. Users keep these files, so the keys never change. Pure."""
+
+from typing import Any, TypeVar
+
+from git_mem.corpus.values import Corpus, Member, Recipe, Turn
+from git_mem.model import Filters, Ref
+
+FORMAT = 1
+
+Record = dict[str, Any]
+T = TypeVar("T")
+
+
+def write(corpus: Corpus) -> Record:
+    return {
+        "format": FORMAT,
+        "name": corpus.name,
+        "description": corpus.description,
+        "built_at": corpus.built_at,
+        "recipe": _write_recipe(corpus.recipe),
+        "members": [_write_member(member) for member in corpus.members],
+        "tokens": corpus.tokens,
+        "briefing": corpus.briefing,
+        "turns": [_write_turn(turn) for turn in corpus.turns],
+    }
+
+
+def is_from_newer_release(record: Record) -> bool:
+    return _value(record["format"], int) > FORMAT
+
+
+def read(record: Record, name: str) -> Corpus:
+    """`name` is the file's, which the user may have changed. Unknown keys are ignored.
+
+    A record of the wrong shape raises LookupError, TypeError or InputError.
+    """
+    return Corpus(
+        name=name,
+        description=_value(record["description"], str),
+        built_at=_value(record["built_at"], str),
+        recipe=_read_recipe(record["recipe"]),
+        members=tuple(_read_member(member) for member in _value(record["members"], list)),
+        tokens=_value(record["tokens"], int),
+        briefing=_value(record.get("briefing", ""), str),
+        turns=tuple(_read_turn(turn) for turn in _value(record["turns"], list)),
+    )
+
+
+def _write_recipe(recipe: Recipe) -> Record:
+    return {
+        "query": recipe.query,
+        "mode": recipe.mode,
+        "limit": recipe.limit,
+        "filters": _write_filters(recipe.filters),
+        "project": recipe.project,
+        "unmerged": recipe.unmerged,
+        "folder": recipe.folder,
+    }
+
+
+def _read_recipe(record: Record) -> Recipe:
+    return Recipe(
+        query=_value(record["query"], str),
+        mode=_value(record["mode"], str),
+        limit=_value(record["limit"], int),
+        filters=_read_filters(_value(record["filters"], dict)),
+        project=_optional_text(record["project"]),
+        unmerged=_value(record["unmerged"], bool),
+        folder=_optional_text(record["folder"]),
+    )
+
+
+def _write_filters(filters: Filters) -> Record:
+    only = None
+    if filters.only is not None:
+        only = [ref.key for ref in filters.only]
+    return {
+        "types": filters.types,
+        "summaries": filters.summaries,
+        "concepts": filters.concepts,
+        "files": filters.files,
+        "since": filters.since,
+        "until": filters.until,
+        "commits": filters.commits,
+        "stale": filters.stale,
+        "retired": filters.retired,
+        "only": only,
+    }
+
+
+def _read_filters(record: Record) -> Filters:
+    """Any key may be missing, so that releases with different filters can share a file."""
+    only = None
+    if record.get("only") is not None:
+        only = tuple(Ref.from_key(key) for key in _values(record["only"], int))
+    return Filters(
+        types=_values(record.get("types", []), str),
+        summaries=_value(record.get("summaries", False), bool),
+        concepts=_values(record.get("concepts", []), str),
+        files=_values(record.get("files", []), str),
+        since=_optional_text(record.get("since")),
+        until=_optional_text(record.get("until")),
+        commits=_value(record.get("commits", True), bool),
+        stale=_value(record.get("stale", True), bool),
+        retired=_value(record.get("retired", False), bool),
+        only=only,
+    )
+
+
+def _write_member(member: Member) -> Record:
+    return {"ref": member.ref, "uid": member.uid, "title": member.title}
+
+
+def _read_member(record: Record) -> Member:
+    return Member(
+        ref=Ref.parse(_value(record["ref"], str)),
+        uid=_value(record["uid"], str),
+        title=_value(record["title"], str),
+    )
+
+
+def _write_turn(turn: Turn) -> Record:
+    return {"question": turn.question, "answer": turn.answer, "cited": turn.cited}
+
+
+def _read_turn(record: Record) -> Turn:
+    return Turn(
+        question=_value(record["question"], str),
+        answer=_value(record["answer"], str),
+        cited=tuple(Ref.parse(ref) for ref in _values(record["cited"], str)),
+    )
+
+
+def _value(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected {kind.__name__}, not {type(value).__name__}")
+    return value
+
+
+def _values(values: object, kind: type[T]) -> tuple[T, ...]:
+    return tuple(_value(value, kind) for value in _value(values, list))
+
+
+def _optional_text(value: object) -> str | None:
+    return None if value is None else _value(value, str)
