@@ -7,7 +7,7 @@ import hypothesis
 import pytest
 
 from git_mem import background
-from tests.sandbox import Repo, empty_store, sealed_environment
+from tests.sandbox import Repo, copy_clone, empty_store, seal
 
 # The same examples on every run, and no clock.
 hypothesis.settings.register_profile(
@@ -26,15 +26,10 @@ gc.set_threshold(100_000)
 @pytest.fixture(autouse=True)
 def sealed(tmp_path, monkeypatch):
     """Every test has its own HOME, git configuration and store, and leaves no worker behind."""
-    environment = sealed_environment(tmp_path)
-    for name in set(os.environ) - set(environment) - {"PYTEST_CURRENT_TEST"}:
-        monkeypatch.delenv(name)
-    for name, value in environment.items():
-        monkeypatch.setenv(name, value)
-    monkeypatch.chdir(tmp_path)
-    time.tzset()
+    seal(tmp_path, monkeypatch)
+    home = os.environ["GIT_MEM_HOME"]
     yield
-    _wait_for_the_worker(environment["GIT_MEM_HOME"])
+    _wait_for_the_worker(home)
 
 
 def _wait_for_the_worker(home):
@@ -62,10 +57,23 @@ def real_processes(monkeypatch, real_hooks):
     monkeypatch.setattr(Repo, "call", call)
 
 
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    """A folder with the `shop` and the `store` that `repo` copies."""
+    folder = tmp_path_factory.mktemp("template")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        seal(folder, monkeypatch)
+        Repo.create(folder / "shop").init()
+    return folder
+
+
 @pytest.fixture
-def repo(tmp_path, request):
+def repo(tmp_path, template, request):
     """A repository `shop` with one commit and git mem set up."""
-    return _set_up(Repo.create(tmp_path / "shop"), request)
+    if "real_hooks" in request.fixturenames or (tmp_path / "store").exists():
+        return _set_up(Repo.create(tmp_path / "shop"), request)
+    copy_clone(template, tmp_path, "shop", "store")
+    return Repo(tmp_path / "shop", quick=True)
 
 
 @pytest.fixture

@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 from functools import cache
 from itertools import count
@@ -64,6 +66,30 @@ def sealed_environment(root):
         "LANG": "C.UTF-8",
         "TZ": "UTC",
     }
+
+
+def seal(folder, monkeypatch):
+    environment = sealed_environment(folder)
+    for name in set(os.environ) - set(environment) - {"PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(folder)
+    time.tzset()
+
+
+def copy_clone(template, folder, clone, store):
+    """Copy a clone and its store from one folder to another, as if they had been made there."""
+    for name in (clone, store):
+        shutil.copytree(template / name, folder / name)
+    move = (str(template), str(folder))
+    config = folder / clone / ".git/config"
+    config.write_text(config.read_text().replace(*move))
+    with closing(sqlite3.connect(folder / store / "memory.db")) as db, db:
+        db.execute("UPDATE clones SET path = replace(path, ?, ?)", move)
+        db.execute("UPDATE clones SET seen = replace(seen, ?, ?)", move)
+        db.execute("UPDATE projects SET remote = replace(remote, ?, ?)", move)
+    Repo(folder / clone).git("update-index", "--refresh")
 
 
 def empty_store(home=None):

@@ -49,3 +49,9 @@ def test_a_quick_commit_stores_what_gits_own_hooks_do(repo):
     real.feature("a")
     assert (repo.quick, real.quick) == (True, False)
     assert stored("shop/a") == stored("blog/a") != []
+
+
+def test_the_copied_repository_does_not_point_to_its_template(repo, template):
+    store = Path(os.environ["GIT_MEM_HOME"])
+    files = [file for file in (*store.rglob("*"), *repo.path.rglob(".git/**/*")) if file.is_file()]
+    assert [file for file in files if os.fsencode(template) in file.read_bytes()] == []
