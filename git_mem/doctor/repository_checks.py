@@ -60,6 +60,6 @@ def folders(environment: Environment) -> Iterator[Finding]:
     problems = switch_mode.problems(workspace.with_settings(workspace.repo.settings()))
     repair = partial(switch_mode.enable, workspace, mode)
     for problem in problems:
-        yield explained(FAILURE, problem, repair if "git mem init" in problem else None)
+        yield explained(FAILURE, problem.message, repair if problem.fixable else None)
     if not problems:
         yield Finding(OK, mode)

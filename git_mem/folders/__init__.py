@@ -1,1 +1,5 @@
-"""Blocks of recent memories in folders' context files, which never get in git's way."""
+"""Blocks of recent memories in folders' context files, which never get in git's way.
+
+Start at `refresh`: `changes` names the folders to look at, `targets` reads them, `planning` decides
+and `edits` writes. `blocks` parses a file, and `git_filter` and `cleaning` keep blocks out of git.
+"""

@@ -34,7 +34,10 @@ def choose(headlines: Sequence[Headline], rows: int, tokens: int) -> list[Headli
 
 def render(chosen: Sequence[Headline], *, imports_agents: bool = False) -> list[str]:
     """The lines between the tags, oldest day first."""
-    lines = ["", *([AGENTS_IMPORT, ""] if imports_agents else []), "## Recently learned here"]
+    lines = [""]
+    if imports_agents:
+        lines += [AGENTS_IMPORT, ""]
+    lines.append("## Recently learned here")
     for day, headlines in groupby(sorted(chosen, key=_age), lambda each: each.created_at[:10]):
         lines += ["", f"### {day}", "", *_TABLE_HEAD, *map(_row, headlines)]
     return [*lines, "", _FOOT, ""]
@@ -42,15 +45,24 @@ def render(chosen: Sequence[Headline], *, imports_agents: bool = False) -> list[
 
 def _ranked(headlines: Sequence[Headline], rows: int) -> list[Headline]:
     """Decisions and fixes come first, but old ones never take more than half from new findings."""
-    newest = sorted(headlines, key=_age, reverse=True)
-    reserved = [each for each in newest if each.type in _LESSONS][: (rows + 1) // 2]
-    return reserved + sorted((each for each in newest if each not in reserved), key=_routineness)
+    reserved: list[Headline] = []
+    others = []
+    for headline in sorted(headlines, key=_age, reverse=True):
+        if headline.type in _LESSONS and len(reserved) < (rows + 1) // 2:
+            reserved.append(headline)
+        else:
+            others.append(headline)
+    return reserved + sorted(others, key=_routineness)
 
 
 def _routineness(headline: Headline) -> int:
     if headline.type in _LESSONS:
         return 0
-    return 2 if headline.is_commit else int(headline.type in _ROUTINE)
+    if headline.is_commit:
+        return 2
+    if headline.type in _ROUTINE:
+        return 1
+    return 0
 
 
 def _age(headline: Headline) -> tuple[str, int]:
@@ -62,14 +74,15 @@ def _cost(chosen: Sequence[Headline]) -> int:
 
 
 def _row(headline: Headline) -> str:
-    icon, clock = ICONS.get(headline.type, OTHER_ICON), headline.created_at[11:16]
-    title = _inert(headline.title)
+    icon = ICONS.get(headline.type, OTHER_ICON)
+    clock = headline.created_at[11:16]
+    title = _escaped(headline.title)
     if headline.teammate:
-        title += f" (by {_inert(text.shorten(headline.teammate, _AUTHOR_WIDTH))})"
+        title += f" (by {_escaped(text.shorten(headline.teammate, _AUTHOR_WIDTH))})"
     return f"| #{headline.id} | {clock} | {icon} | {title} | ~{headline.tokens} |"
 
 
-def _inert(title: str) -> str:
+def _escaped(title: str) -> str:
     """A title that cannot end its cell, open a tag or a code span, or import a file."""
     line = text.one_line(title, _TITLE_WIDTH).replace("`", "'").replace("|", "&#124;")
     words = re.sub(r"<(?=\S)", "&lt;", line).split(" ")

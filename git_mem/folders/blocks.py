@@ -54,7 +54,10 @@ def body(data: bytes) -> list[str]:
     """The lines between the tags."""
     text = _decode(data)[2]
     span = _find(text, TAG)
-    return text[span[0] : span[1]].splitlines()[1:-1] if span else []
+    if span is None:
+        return []
+    start, end = span
+    return text[start:end].splitlines()[1:-1]
 
 
 def remove(data: bytes, tag: str = TAG) -> bytes | None:
@@ -67,12 +70,14 @@ def remove(data: bytes, tag: str = TAG) -> bytes | None:
         return data
     before, after = text[: span[0]], text[span[1] :]
     ending = re.match(rf"[ \t]*(?:{_NEWLINE})", after)
-    rest = after[ending.end() :] if ending else after
-    if not before and not rest:
+    if ending:
+        after = after[ending.end() :]
+    if not before and not after:
         return None
-    # A block that does not end in a newline borrowed the one before it: see `write`.
-    kept = before if ending else re.sub(rf"(?:{_NEWLINE})\Z", "", before)
-    return _encode(mark + kept + rest, encoding)
+    if not ending:
+        # A block that does not end in a newline borrowed the one before it: see `write`.
+        before = re.sub(rf"(?:{_NEWLINE})\Z", "", before)
+    return _encode(mark + before + after, encoding)
 
 
 def write(data: bytes | None, lines: list[str]) -> bytes:
@@ -129,7 +134,8 @@ def _prose(text: str, *, must_end_in_prose: bool) -> Iterator[tuple[int, str]]:
 
     A fence that was left open above a block of ours is a slip, and does not make the block text.
     """
-    fence, opened = "", 0
+    fence = ""
+    opened = 0
     for match in _LINE.finditer(text):
         line = match.group(1)
         if fence:
@@ -144,7 +150,8 @@ def _prose(text: str, *, must_end_in_prose: bool) -> Iterator[tuple[int, str]]:
     if fence and must_end_in_prose:
         raise BlockError(_line_at(text, opened), "this code fence is never closed; close it")
     if fence and SIGNATURE in text[opened:]:
-        yield from ((match.start(), match.group(1)) for match in _LINE.finditer(text, opened))
+        for match in _LINE.finditer(text, opened):
+            yield match.start(), match.group(1)
 
 
 def _line_at(text: str, offset: int) -> int:

@@ -1,9 +1,9 @@
 """Which folders' blocks may be out of date. It compares states, so no event can be missed."""
 
+import json
 import os
-import posixpath
 import zlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from git_mem import __version__
@@ -31,26 +31,20 @@ class FolderChanges:
     newest: tuple[int, int]  # read first, so that what is stored meanwhile is seen next time
 
     def folders(self, *, everywhere: bool) -> set[str]:
-        store, repo, saved = self.workspace.store, self.workspace.repo, self.saved
+        saved = self.saved
         if everywhere or saved.basis != self._basis() or saved.observation > self.newest[0]:
-            present = index.named(repo, files.NAMES, in_ignored_folders=False)
-            return self._holding([*queries.every_path(store, self.scope), *present]) | {
-                *saved.shown
-            }
-        now = self._fingerprints(map(int, saved.fingerprints))
-        altered = {int(n) for n, was in saved.fingerprints.items() if was != now[n]}
-        name = self.options.name
-        touched = {
-            folder for folder, was in saved.stamps.items() if was != stamp(repo, folder, name)
-        }
-        lines = {int(line) for line, _ in saved.lines.items() ^ self._lines().items()}
-        lines |= queries.lines_ruled_on(store, saved.ledger)
-        paths = queries.paths_of(store, self.scope, altered, lines=lines, after=saved.observation)
-        # A memory follows a renamed file, perhaps into a folder that has no stamp yet.
-        movable = {each for folder in touched for each in saved.shown.get(folder, ())}
-        new = self._holding(queries.paths_of(store, self.scope, movable)) - saved.stamps.keys()
-        return self._holding(paths).union(
-            touched, new, saved.folders_showing(altered), saved.waiting
+            return self._every_folder()
+        edited = self._edited_memories()
+        touched = self._touched_folders()
+        paths = queries.paths_of(
+            self.workspace.store,
+            self.scope,
+            edited,
+            lines=self._changed_lines(),
+            after=saved.observation,
+        )
+        return self._folders_of(paths).union(
+            touched, self._destinations(touched), saved.folders_showing(edited), saved.waiting
         )
 
     def is_untouched(self, folder: str) -> bool:
@@ -59,43 +53,102 @@ class FolderChanges:
         return now.split()[1:] == self.saved.stamps.get(folder, "").split()[1:]
 
     def state_after(self, folders: Collection[str], done: Sequence[Edit]) -> FolderState:
-        saved, repo = self.saved, self.workspace.repo
         waiting = {edit.folder for edit in done if edit.action == edits.WAIT}
-        unwritten = (e for e in done if e.action == edits.REFUSE or (e.reason and e.shown))
-        as_before = waiting | {edit.folder for edit in unwritten}
-        shown = {f: ids for f, ids in saved.shown.items() if f not in folders or f in as_before}
-        shown |= {e.folder: list(e.shown) for e in done if e.shown and not e.reason}
-        ids = {each for listed in shown.values() for each in listed}
-        now = self._fingerprints(ids.union(map(int, saved.fingerprints)))
-        out_of_view = sorted(int(n) for n, mark in now.items() if not mark)[-_MOST_OUT_OF_VIEW:]
+        stamps = dict(self.saved.stamps)
+        for folder in folders:
+            stamps[folder] = stamp(self.workspace.repo, folder, self.options.name)
+        shown = self._shown_after(folders, done)
+        observation, ledger = self.newest
         return FolderState(
-            self._basis(),
-            *self.newest,
+            basis=self._basis(),
+            observation=observation,
+            ledger=ledger,
             lines=self._lines(),
-            stamps=saved.stamps | {f: stamp(repo, f, self.options.name) for f in folders},
+            stamps=stamps,
             shown=shown,
-            fingerprints={str(n): now[str(n)] for n in sorted(ids.union(out_of_view))},
+            fingerprints=self._watched_fingerprints(set().union(*shown.values())),
             waiting=sorted(waiting),
         )
 
+    def _every_folder(self) -> set[str]:
+        remembered = queries.every_path(self.workspace.store, self.scope)
+        present = index.named(self.workspace.repo, files.NAMES, in_ignored_folders=False)
+        return self._folders_of([*remembered, *present]).union(self.saved.shown)
+
+    def _edited_memories(self) -> set[int]:
+        """Those whose text has changed, or that have left the view or come back."""
+        before = self.saved.fingerprints
+        now = queries.fingerprints(self.workspace.store, self.scope, before)
+        return {memory_id for memory_id in before if before[memory_id] != now.get(memory_id, "")}
+
+    def _touched_folders(self) -> set[str]:
+        touched = set()
+        for folder, before in self.saved.stamps.items():
+            if before != stamp(self.workspace.repo, folder, self.options.name):
+                touched.add(folder)
+        return touched
+
+    def _changed_lines(self) -> set[int]:
+        lines = queries.lines_ruled_on(self.workspace.store, self.saved.ledger)
+        for line, _ in self.saved.lines.items() ^ self._lines().items():
+            lines.add(line)
+        return lines
+
+    def _destinations(self, touched: set[str]) -> set[str]:
+        """A memory follows a renamed file, perhaps into a folder that has no stamp yet."""
+        ids: set[int] = set()
+        for folder in touched:
+            ids.update(self.saved.shown.get(folder, ()))
+        paths = queries.paths_of(self.workspace.store, self.scope, ids)
+        return self._folders_of(paths) - self.saved.stamps.keys()
+
+    def _shown_after(self, folders: Collection[str], done: Sequence[Edit]) -> dict[str, list[int]]:
+        rewritten = set(folders)
+        for edit in done:
+            if edit.action in (edits.WAIT, edits.REFUSE) or (edit.is_held_back and edit.shown):
+                rewritten.discard(edit.folder)
+        shown = {folder: ids for folder, ids in self.saved.shown.items() if folder not in rewritten}
+        for edit in done:
+            if edit.shown and not edit.is_held_back:
+                shown[edit.folder] = list(edit.shown)
+        return shown
+
+    def _watched_fingerprints(self, shown: set[int]) -> dict[int, str]:
+        known = shown.union(self.saved.fingerprints)
+        now = queries.fingerprints(self.workspace.store, self.scope, known)
+        out_of_view = sorted(known - now.keys())[-_MOST_OUT_OF_VIEW:]
+        return {memory_id: now.get(memory_id, "") for memory_id in sorted(shown.union(out_of_view))}
+
     def _basis(self) -> str:
-        workspace = self.workspace
-        names = (".gitignore", ".gitattributes")
-        rules = [zlib.crc32(files.read(f"{workspace.repo.root}/{name}") or b"") for name in names]
-        return repr((__version__, workspace.store.home, self.scope.projects, self.options, rules))
+        root = self.workspace.repo.root
+        return json.dumps(
+            {
+                "version": __version__,
+                "store": self.workspace.store.home,
+                "projects": self.scope.projects,
+                "mode": self.options.mode,
+                "file": self.options.name,
+                "excluded": self.options.excluded,
+                "rows": self.options.rows,
+                "tokens": self.options.tokens,
+                "gitignore": zlib.crc32(files.read(f"{root}/.gitignore") or b""),
+                "gitattributes": zlib.crc32(files.read(f"{root}/.gitattributes") or b""),
+            }
+        )
 
-    def _lines(self) -> dict[str, int]:
-        own = [(self.scope.own_line, _WHOLE_LINE)] if self.scope.own_line else []
-        return {str(line): reach for line, reach in (*self.scope.contained, *own)}
+    def _lines(self) -> dict[int, int]:
+        lines = dict(self.scope.contained)
+        if self.scope.own_line:
+            lines[self.scope.own_line] = _WHOLE_LINE
+        return lines
 
-    def _fingerprints(self, ids: Iterable[int]) -> dict[str, str]:
-        asked = list(ids)
-        found = queries.fingerprints(self.workspace.store, self.scope, asked)
-        return {str(each): found.get(each, "") for each in asked}
-
-    def _holding(self, paths: Collection[str]) -> set[str]:
+    def _folders_of(self, paths: Collection[str]) -> set[str]:
         """The folders of `paths`, and those of `paths` that are folders themselves."""
         root = self.workspace.repo.root
-        bare = (path for path in paths if "." not in posixpath.basename(path))
-        folders = {path for path in bare if os.path.isdir(f"{root}/{path}")}
-        return (folders | {path.rpartition("/")[0] for path in paths}) - {""}
+        folders = set()
+        for path in paths:
+            folder, _, name = path.rpartition("/")
+            folders.add(folder)
+            if "." not in name and os.path.isdir(f"{root}/{path}"):
+                folders.add(path)
+        return folders - {""}

@@ -28,13 +28,14 @@ def tag_named(name: str) -> str:
 
 def clean_worktree(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = False) -> Cleaning:
     """Clean every context file, ignored ones too: other tools leave theirs in build folders."""
-    plan = [
-        edit
-        for path, entry in sorted(index.named(repo, files.NAMES, in_ignored_folders=True).items())
-        if (data := files.read(os.path.join(repo.root, path)))
-        and (edit := edits.removal(path, data, entry, tag))
-    ]
-    return Cleaning(plan if dry_run else edits.apply(repo, plan))
+    plan = []
+    for path, entry in sorted(index.named(repo, files.NAMES, in_ignored_folders=True).items()):
+        edit = edits.removal(path, files.read(os.path.join(repo.root, path)), entry, tag)
+        if edit:
+            plan.append(edit)
+    if dry_run:
+        return Cleaning(plan)
+    return Cleaning(edits.apply(repo, plan))
 
 
 def clean_index(
@@ -50,14 +51,17 @@ def clean_index(
     if spare_shared and plan:
         heads = objects.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
         plan = [edit for edit, head in zip(plan, heads, strict=True) if not blocks.holds(head, tag)]
-    entries = [] if dry_run else [_cleaned(repo, e.entry, e.new) for e in plan if e.entry]
+    if dry_run:
+        return Cleaning(plan)
+    entries = [_cleaned(repo, edit.entry, edit.new) for edit in plan if edit.entry]
     if not entries:
         return Cleaning(plan)
     index.put(repo, entries, index_file)
     # `git commit -- path` commits a temporary index, and has the real one waiting under its lock.
     if os.path.basename(index_file).startswith("next-index-") and index.is_locked(repo):
         index.put(repo, entries, os.path.join(repo.git_dir, "index.lock"))
-    return Cleaning(plan, not _is_merging(repo) and not index.staged(repo, index_file))
+    leaves_nothing = not _is_merging(repo) and not index.staged(repo, index_file)
+    return Cleaning(plan, leaves_nothing)
 
 
 def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str) -> list[Edit]:
@@ -66,16 +70,21 @@ def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str)
         # What the other side committed is history already, and not this commit's to change.
         theirs = objects.entries(repo, "MERGE_HEAD", [entry.path for entry in entries])
         entries = [each for each in entries if not theirs.get(each.path, "").endswith(each.oid)]
-    blobs = objects.contents(repo, [entry.oid for entry in entries]) if entries else []
-    return [
-        edit
-        for entry, data in zip(entries, blobs, strict=True)
-        if data and (edit := edits.removal(entry.path, data, entry, tag))
-    ]
+    if not entries:
+        return []
+    plan = []
+    blobs = objects.contents(repo, [entry.oid for entry in entries])
+    for entry, data in zip(entries, blobs, strict=True):
+        edit = edits.removal(entry.path, data, entry, tag)
+        if edit:
+            plan.append(edit)
+    return plan
 
 
 def _cleaned(repo: Repository, entry: index.IndexEntry, data: bytes | None) -> index.IndexEntry:
-    return replace(entry, mode="0") if data is None else replace(entry, oid=index.store(repo, data))
+    if data is None:
+        return replace(entry, mode="0")
+    return replace(entry, oid=index.store(repo, data))
 
 
 def _is_merging(repo: Repository) -> bool:

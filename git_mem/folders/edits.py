@@ -35,11 +35,15 @@ class Edit:
     def writes(self) -> bool:
         return self.action in _WRITES
 
+    @property
+    def is_held_back(self) -> bool:
+        return self.action in (SKIP, WAIT, REFUSE)
+
     def instead(self, action: str, reason: str) -> Edit:
         return replace(self, action=action, reason=reason)
 
     def as_json(self) -> dict[str, object]:
-        shown = [] if self.reason else list(self.shown)
+        shown = [] if self.is_held_back else list(self.shown)
         return {
             "path": self.path,
             "action": self.action,
@@ -52,36 +56,48 @@ class Edit:
 
 
 def removal(
-    path: str, data: bytes, entry: index.IndexEntry | None, tag: str = blocks.TAG
+    path: str, data: bytes | None, entry: index.IndexEntry | None, tag: str = blocks.TAG
 ) -> Edit | None:
     """The edit that takes the block out of a file, if it has one."""
+    if not data:
+        return None
     try:
         cleaned = blocks.remove(data, tag)
     except blocks.BlockError as error:
         return Edit(path, REFUSE, str(error))
+    if cleaned == data:
+        return None
     action = DELETE if cleaned is None else CLEAN
-    return None if cleaned == data else Edit(path, action, "", data, cleaned, entry)
+    return Edit(path, action, old=data, new=cleaned, entry=entry)
 
 
 def apply(repo: Repository, plan: Sequence[Edit]) -> list[Edit]:
     """Carry out a plan in the worktree. Returns it, amended where a file could not be changed."""
-    done = [_write(repo, edit) if edit.writes else edit for edit in plan]
-    tracked = {edit.path: edit.entry for edit in done if edit.entry and _needs_settling(edit)}
+    done = []
+    tracked = {}
+    for planned in plan:
+        edit = _write(repo, planned)
+        done.append(edit)
+        if edit.entry and _needs_index_refresh(edit.entry, edit.action):
+            tracked[edit.path] = edit.entry
     try:
         index.refresh_entries(repo, list(tracked.values()))
     except GitError as error:
         # Git would call these files modified, and refuse to merge. An older block does less harm.
-        return [_undo(repo, each, str(error)) if each.path in tracked else each for each in done]
+        for position, edit in enumerate(done):
+            if edit.path in tracked:
+                done[position] = _undo(repo, edit, str(error))
     return done
 
 
-def _needs_settling(edit: Edit) -> bool:
-    entry = edit.entry
-    is_plain = entry is not None and entry.is_file and not (entry.is_conflicted or entry.is_frozen)
-    return is_plain and edit.action in (UPDATE, CLEAN, KEEP)
+def _needs_index_refresh(entry: index.IndexEntry, action: str) -> bool:
+    is_plain = entry.is_file and not (entry.is_conflicted or entry.is_frozen)
+    return is_plain and action in (UPDATE, CLEAN, KEEP)
 
 
 def _write(repo: Repository, edit: Edit) -> Edit:
+    if not edit.writes:
+        return edit
     try:
         if not files.swap(os.path.join(repo.root, edit.path), edit.old, edit.new):
             return edit.instead(WAIT, "it was being edited")

@@ -30,7 +30,7 @@ def objection(folder: str, excluded: Sequence[str]) -> str | None:
     return None
 
 
-def lineage(folder: str) -> Iterator[str]:
+def with_ancestors(folder: str) -> Iterator[str]:
     """A folder and its ancestors, short of the root."""
     while folder.strip("/"):
         yield folder
@@ -42,4 +42,6 @@ def _matches(folder: str, glob: str) -> bool:
     bare = glob.removeprefix("./").rstrip("/")
     anchored = "/" in bare and not bare.startswith("**/")
     rest = bare.removesuffix("/**").removeprefix("**/").lstrip("/")
-    return fnmatchcase(f"/{folder}/", f"{'' if anchored else '*'}/{rest}/*")
+    if anchored:
+        return fnmatchcase(f"/{folder}/", f"/{rest}/*")
+    return fnmatchcase(f"/{folder}/", f"*/{rest}/*")

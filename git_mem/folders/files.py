@@ -39,8 +39,8 @@ def swap(path: str, old: bytes | None, new: bytes | None) -> bool:
 
 def prune(root: str, folder: str) -> None:
     """Remove `folder` and its parents while they are empty. Like git, spare the user's own."""
-    standing_in = os.path.realpath(os.environ.get("GIT_PREFIX") or ".")
+    current_folder = os.path.realpath(os.environ.get("GIT_PREFIX") or ".")
     with suppress(OSError):
-        while folder and os.path.normpath(os.path.join(root, folder)) != standing_in:
+        while folder and os.path.normpath(os.path.join(root, folder)) != current_folder:
             os.rmdir(os.path.join(root, folder))
             folder = os.path.dirname(folder)

@@ -17,7 +17,7 @@ from git_mem.git.repository import Repository
 DRIVER = "git-mem"
 KEY = f"filter.{DRIVER}.process"
 # Git dies if a filter does not greet it. This greeting offers nothing, so files pass unfiltered.
-_STAND_IN = r"{ printf '0016git-filter-server\n000eversion=2\n00000000'; cat >/dev/null; }"
+_FALLBACK = r"{ printf '0016git-filter-server\n000eversion=2\n00000000'; cat >/dev/null; }"
 
 
 def command() -> str:
@@ -25,8 +25,8 @@ def command() -> str:
     import shlex
 
     python = shlex.quote(os.path.abspath(sys.executable).replace(os.sep, "/"))
-    starts = (f"{python} -P -m git_mem", "git-mem")
-    return " || ".join([*(f"{start} hook filter 2>/dev/null" for start in starts), _STAND_IN])
+    arguments = "hook filter 2>/dev/null"
+    return f"{python} -P -m git_mem {arguments} || git-mem {arguments} || {_FALLBACK}"
 
 
 def prepare(repo: Repository, settings: Settings, mode: str) -> None:
@@ -37,7 +37,7 @@ def prepare(repo: Repository, settings: Settings, mode: str) -> None:
         info_files.add(repo, "exclude", [files.LOCAL_NAME])
 
 
-def dismantle(repo: Repository) -> None:
+def remove(repo: Repository) -> None:
     ours = [line for line in info_files.added(repo, "attributes") if line.endswith(f"={DRIVER}")]
     info_files.remove(repo, "attributes", ours)
     info_files.remove(repo, "exclude", [files.LOCAL_NAME])
@@ -60,15 +60,20 @@ def uncover(repo: Repository, paths: Collection[str]) -> None:
 def other_filters(repo: Repository, paths: Collection[str]) -> dict[str, str]:
     """The filter, other than ours, that each of `paths` has or would have but for ours."""
     found = path_rules.filters(repo, paths)
-    if doubtful := [p for p in paths if found.get(p) == DRIVER and _has_filter_rules(repo, p)]:
-        found |= path_rules.project_filters(repo, doubtful)
+    to_recheck = [
+        path for path in paths if found.get(path) == DRIVER and _has_filter_rules(repo, path)
+    ]
+    if to_recheck:
+        found |= path_rules.project_filters(repo, to_recheck)
     return {path: driver for path, driver in found.items() if driver != DRIVER}
 
 
 def _has_filter_rules(repo: Repository, path: str) -> bool:
-    folders = ("", *exclusions.lineage(posixpath.dirname(path)))
-    rules = (files.read(os.path.join(repo.root, each, ".gitattributes")) for each in folders)
-    return any(b"filter" in each for each in rules if each)
+    for folder in ("", *exclusions.with_ancestors(posixpath.dirname(path))):
+        rules = files.read(os.path.join(repo.root, folder, ".gitattributes"))
+        if rules and b"filter" in rules:
+            return True
+    return False
 
 
 def _rule(path: str) -> str:

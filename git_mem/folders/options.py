@@ -21,17 +21,23 @@ class FolderOptions:
 
     @classmethod
     def of(cls, settings: Settings) -> FolderOptions:
-        mode, chosen = settings.choice("folders", MODES), settings.text("foldersFile").strip()
-        name = next((name for name in SHARED_NAMES if name.lower() == chosen.lower()), None)
-        if name is None:
-            raise InputError(
-                f"mem.foldersFile is {chosen!r}; "
-                f"set it to one of {', '.join(SHARED_NAMES)} with git config"
-            )
+        mode = settings.choice("folders", MODES)
+        name = _shared_name(settings.text("foldersFile").strip())
+        if mode == "local":
+            name = LOCAL_NAME
         return cls(
-            mode,
-            LOCAL_NAME if mode == "local" else name,
-            settings.items("foldersExclude"),
-            settings.number("foldersRows"),
-            settings.number("foldersTokens"),
+            mode=mode,
+            name=name,
+            excluded=settings.items("foldersExclude"),
+            rows=settings.number("foldersRows"),
+            tokens=settings.number("foldersTokens"),
         )
+
+
+def _shared_name(chosen: str) -> str:
+    for name in SHARED_NAMES:
+        if name.lower() == chosen.lower():
+            return name
+    raise InputError(
+        f"mem.foldersFile is {chosen!r}; set it to one of {', '.join(SHARED_NAMES)} with git config"
+    )

@@ -14,6 +14,7 @@ from git_mem.git.repository import Repository
 from git_mem.locks import Lock
 
 FOLDER = "git-mem-folders"
+_LARGEST_ID = 2**63 - 1
 
 
 @dataclass(frozen=True)
@@ -21,28 +22,53 @@ class FolderState:
     basis: str = ""  # all that, when it changes, calls for a full refresh
     observation: int = 0  # the newest that was seen
     ledger: int = 0
-    lines: dict[str, int] = field(default_factory=dict)  # unmerged lines in view, and how far
+    lines: dict[int, int] = field(default_factory=dict)  # unmerged lines in view, and how far
     stamps: dict[str, str] = field(default_factory=dict)  # of every folder that has memories
     shown: dict[str, list[int]] = field(default_factory=dict)  # by folder
-    fingerprints: dict[str, str] = field(default_factory=dict)  # by id; empty if now out of view
+    fingerprints: dict[int, str] = field(default_factory=dict)  # by id; empty if now out of view
     waiting: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, git_dir: str) -> FolderState:
         try:
-            return cls(**json.loads(files.content(_path(git_dir)) or b"{}"))
-        except (ValueError, TypeError):
+            saved = json.loads(files.content(_path(git_dir)))
+            state = cls(
+                basis=_text(saved["basis"]),
+                observation=_number(saved["observation"]),
+                ledger=_number(saved["ledger"]),
+                waiting=list(map(_text, saved["waiting"])),
+            )
+            for line, reach in saved["lines"].items():
+                state.lines[_number(int(line))] = _number(reach)
+            for folder, folder_stamp in saved["stamps"].items():
+                state.stamps[_text(folder)] = _text(folder_stamp)
+            for folder, ids in saved["shown"].items():
+                state.shown[_text(folder)] = list(map(_number, ids))
+            for memory_id, fingerprint in saved["fingerprints"].items():
+                state.fingerprints[_number(int(memory_id))] = _text(fingerprint)
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             return cls()
+        return state
 
     def save(self, git_dir: str) -> None:
-        files.replace(_path(git_dir), json.dumps(vars(self)).encode())
+        saved = {
+            "basis": self.basis,
+            "observation": self.observation,
+            "ledger": self.ledger,
+            "lines": self.lines,
+            "stamps": self.stamps,
+            "shown": self.shown,
+            "fingerprints": self.fingerprints,
+            "waiting": self.waiting,
+        }
+        files.replace(_path(git_dir), json.dumps(saved).encode())
 
     def folders_showing(self, ids: set[int]) -> set[str]:
         return {folder for folder, shown in self.shown.items() if ids.intersection(shown)}
 
     @property
     def ids(self) -> set[int]:
-        return {each for shown in self.shown.values() for each in shown}
+        return set().union(*self.shown.values())
 
 
 def stamp(repo: Repository, folder: str, name: str) -> str:
@@ -64,3 +90,15 @@ def locked(repo: Repository) -> Lock:
 
 def _path(git_dir: str) -> str:
     return os.path.join(git_dir, FOLDER, "state.json")
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError("not text")
+    return value
+
+
+def _number(value: object) -> int:
+    if not isinstance(value, int) or abs(value) > _LARGEST_ID:
+        raise ValueError("not a number that SQLite can hold")
+    return value

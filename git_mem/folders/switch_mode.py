@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError, MemError
 from git_mem.folders import edits, files, git_filter, planning, state
@@ -29,73 +29,105 @@ _ADVICE = {
 }
 
 
+@dataclass(frozen=True)
+class FolderProblem:
+    message: str  # the cause and the remedy
+    fixable: bool = False  # by calling `enable` again
+
+
 def enable(workspace: Workspace, mode: str) -> list[str]:
     """Move to `mode` from any other, and write the first blocks. Returns lines for the user."""
     if mode not in MODES:
         raise InputError(f"{mode!r} is not a folder mode; choose one of {', '.join(MODES)}")
     repo = workspace.repo
     previous = repo.settings().word("folders")
-    lines = [] if previous == mode != "off" else _take_down(repo)
+    lines = []
+    if mode == "off" or mode != previous:
+        lines = _remove_everywhere(repo)
     repo.configure(_MODE_KEY, mode)
     if mode == "on":
         repo.configure(git_filter.KEY, git_filter.command())
     workspace = workspace.with_settings(repo.settings())
     git_filter.prepare(repo, workspace.settings, mode)
     name = FolderOptions.of(workspace.settings).name
-    lines += [f"Folder context is {mode}.", *(line.format(name=name) for line in _ADVICE[mode])]
+    lines.append(f"Folder context is {mode}.")
+    for line in _ADVICE[mode]:
+        lines.append(line.format(name=name))
     if mode in ("on", "local"):
-        trees = (replace(workspace, repo=each) for each in siblings.of(repo))
-        lines += _summary("Wrote", [e for tree in trees for e in refresh(tree, everywhere=True)])
+        done = []
+        for tree in siblings.of(repo):
+            done += refresh(replace(workspace, repo=tree), everywhere=True)
+        lines += _summary("Wrote", done)
     return lines
 
 
 def disable(workspace: Workspace) -> list[str]:
     """Remove every worktree's blocks, and all that hid them. Returns lines for the user."""
-    lines = _take_down(workspace.repo)
+    lines = _remove_everywhere(workspace.repo)
     workspace.repo.configure(_MODE_KEY, None)
     return lines
 
 
-def problems(workspace: Workspace) -> list[str]:
-    """What is wrong, each with its remedy."""
-    repo = workspace.repo
+def problems(workspace: Workspace) -> list[FolderProblem]:
     try:
         mode = FolderOptions.of(workspace.settings).mode
     except InputError as error:
-        return [str(error)]
-    remedy = f"run `git mem init --folders={mode}`"
+        return [FolderProblem(str(error))]
+    removals = []
+    if workspace.repo.has_worktree:
+        removals = _removals(workspace.repo)
     found = []
-    if mode == "on" and workspace.settings.get(git_filter.KEY) != git_filter.command():
-        found.append(f"the filter that hides folder blocks is missing or out of date; {remedy}")
-    if mode == "local" and files.LOCAL_NAME not in info_files.added(repo, "exclude"):
-        found.append(f"{files.LOCAL_NAME} is not in info/exclude; {remedy}")
-    removals = _removals(repo) if repo.has_worktree else []
-    exposed = [edit.path for edit in removals if edit.entry and mode == "on"]
-    if set(exposed) - set(path_rules.filters(repo, exposed)):
-        found.append(f"git can see a folder block, as info/attributes has lost a line; {remedy}")
+    for cause in _missing_set_up(workspace, mode, removals):
+        found.append(FolderProblem(f"{cause}; run `git mem init --folders={mode}`", fixable=True))
     if mode == "off" and any(edit.writes for edit in removals):
-        found.append("folder context is off, but blocks remain; run `git mem clean`")
-    return found + [str(edit) for edit in removals if edit.action == edits.REFUSE]
+        found.append(FolderProblem("folder context is off, but blocks remain; run `git mem clean`"))
+    for edit in removals:
+        if edit.action == edits.REFUSE:
+            found.append(FolderProblem(str(edit)))
+    return found
 
 
-def _take_down(repo: Repository) -> list[str]:
+def _missing_set_up(workspace: Workspace, mode: str, removals: list[Edit]) -> list[str]:
+    repo = workspace.repo
+    causes = []
+    if mode == "on":
+        if workspace.settings.get(git_filter.KEY) != git_filter.command():
+            causes.append("the filter that hides folder blocks is missing or out of date")
+        tracked = [edit.path for edit in removals if edit.entry]
+        if set(tracked) - set(path_rules.filters(repo, tracked)):
+            causes.append("git can see a folder block, as info/attributes has lost a line")
+    if mode == "local" and files.LOCAL_NAME not in info_files.added(repo, "exclude"):
+        causes.append(f"{files.LOCAL_NAME} is not in info/exclude")
+    return causes
+
+
+def _remove_everywhere(repo: Repository) -> list[str]:
     done = []
     for tree in siblings.of(repo):
         with state.locked(tree):
             done += edits.apply(tree, _removals(tree))
         shutil.rmtree(os.path.join(tree.git_dir, state.FOLDER), ignore_errors=True)
-    if stuck := [edit for edit in done if edit.action == edits.WAIT]:
-        raise MemError(f"the block could not be removed from {stuck[0]}; try again")
-    git_filter.dismantle(repo)
+    for edit in done:
+        if edit.action == edits.WAIT:
+            raise MemError(f"the block could not be removed from {edit}; try again")
+    git_filter.remove(repo)
     return _summary("Removed", done)
 
 
 def _removals(repo: Repository) -> list[Edit]:
     found = context_files(repo, index.named(repo, files.NAMES, in_ignored_folders=False))
-    return [edit for file in found.values() for edit in planning.removal(file)]
+    plan = []
+    for file in found.values():
+        plan += planning.removal(file)
+    return plan
 
 
 def _summary(verb: str, done: list[Edit]) -> list[str]:
+    lines = []
     written = sum(edit.writes for edit in done)
-    refusals = [f"Left alone: {edit}" for edit in done if edit.action == edits.REFUSE]
-    return [f"{verb} {count(written, 'folder block')}."] * bool(written) + refusals
+    if written:
+        lines.append(f"{verb} {count(written, 'folder block')}.")
+    for edit in done:
+        if edit.action == edits.REFUSE:
+            lines.append(f"Left alone: {edit}")
+    return lines

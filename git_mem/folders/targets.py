@@ -10,8 +10,6 @@ from git_mem.folders.options import FolderOptions
 from git_mem.git import index, objects, path_rules
 from git_mem.git.repository import Repository
 
-NO_PROJECT_FILES = "it holds no file of this repository"
-
 
 @dataclass(frozen=True)
 class ContextFile:
@@ -25,37 +23,49 @@ class ContextFile:
 @dataclass(frozen=True)
 class FolderTarget:
     folder: str
-    target: ContextFile  # where the block belongs
+    file: ContextFile  # where the block belongs
     others: tuple[ContextFile, ...]  # the context files beside it
     objection: str | None  # why it cannot have one
     has_agents_file: bool
+    has_project_files: bool
 
 
 def find_targets(
     repo: Repository, options: FolderOptions, folders: Collection[str]
 ) -> list[FolderTarget]:
-    """One site for each of `folders` that exists. The git processes are few, however many do."""
+    """One target for each of `folders` that exists. The git processes are few, however many do."""
     real = sorted(folder for folder in folders if _is_real(repo, folder))
     if not real:
         return []
     listing = index.under(repo, real)
-    paths = [f"{folder}/{name}" for folder in real for name in files.NAMES]
-    found = context_files(repo, {path: listing.get(path) for path in paths})
-    living = _living(repo, listing, found) & set(real)
-    sites = [_site(repo, options, folder, found, living) for folder in real]
-    targets = [site.target.path for site in sites if not site.objection]
-    ignored = path_rules.ignored(repo, [*living, *targets])
-    filters = git_filter.other_filters(repo, targets) if options.mode == "on" else {}
-    return [_judged(repo, options, site, ignored, filters) for site in sites]
+    entries = {}
+    for folder in real:
+        for name in files.NAMES:
+            entries[f"{folder}/{name}"] = listing.get(f"{folder}/{name}")
+    found = context_files(repo, entries)
+    populated = _with_project_files(repo, listing, found) & set(real)
+    targets = [_target(repo, options, folder, found, populated) for folder in real]
+    paths = [target.file.path for target in targets if not target.objection]
+    ignored = path_rules.ignored(repo, [*populated, *paths])
+    filters = {}
+    if options.mode == "on":
+        filters = git_filter.other_filters(repo, paths)
+    return [_with_git_rules(repo, options, target, ignored, filters) for target in targets]
 
 
 def context_files(repo: Repository, listing: index.Listing) -> dict[str, ContextFile]:
     """Each listed path, read."""
-    data = {path: files.read(os.path.join(repo.root, path)) for path in listing}
-    tracked = [path for path, entry in listing.items() if entry and blocks.holds(data[path])]
-    heads = objects.contents(repo, [f"HEAD:{path}" for path in tracked]) if tracked else []
-    committed = {path for path, head in zip(tracked, heads, strict=True) if blocks.holds(head)}
-    return {p: ContextFile(p, data[p], entry, p in committed) for p, entry in listing.items()}
+    found = {}
+    tracked_with_block = []
+    for path, entry in listing.items():
+        found[path] = ContextFile(path, files.read(os.path.join(repo.root, path)), entry)
+        if entry and blocks.holds(found[path].data):
+            tracked_with_block.append(path)
+    if tracked_with_block:
+        heads = objects.contents(repo, [f"HEAD:{path}" for path in tracked_with_block])
+        for path, head in zip(tracked_with_block, heads, strict=True):
+            found[path] = replace(found[path], is_committed=blocks.holds(head))
+    return found
 
 
 def _is_real(repo: Repository, folder: str) -> bool:
@@ -64,17 +74,23 @@ def _is_real(repo: Repository, folder: str) -> bool:
     return bool(folder) and os.path.isdir(path) and os.path.realpath(path) == path
 
 
-def _is_git_dir(path: str) -> bool:
+def _is_in_git_dir(repo: Repository, folder: str) -> bool:
     """A bare repository may have any name, and git lists its files like any others."""
-    return all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs"))
+    for ancestor in exclusions.with_ancestors(folder):
+        path = os.path.join(repo.root, ancestor)
+        if all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs")):
+            return True
+    return False
 
 
-def _living(repo: Repository, listing: index.Listing, found: dict[str, ContextFile]) -> set[str]:
+def _with_project_files(
+    repo: Repository, listing: index.Listing, found: dict[str, ContextFile]
+) -> set[str]:
     """The folders that hold, at any depth, a file of the project that is not generated."""
-    living: set[str] = set()
+    populated: set[str] = set()
     for path in listing:
         folder = posixpath.dirname(path)
-        if folder in living or path.endswith("/"):  # the latter is a repository of its own
+        if folder in populated or path.endswith("/"):  # the latter is a repository of its own
             continue
         absolute = os.path.join(repo.root, path)
         if files.is_context_file(path):
@@ -82,32 +98,31 @@ def _living(repo: Repository, listing: index.Listing, found: dict[str, ContextFi
             if blocks.is_generated(data):
                 continue
         if os.path.lexists(absolute):
-            living.update(exclusions.lineage(folder))
-    return living
+            populated.update(exclusions.with_ancestors(folder))
+    return populated
 
 
-def _site(
+def _target(
     repo: Repository,
     options: FolderOptions,
     folder: str,
     found: dict[str, ContextFile],
-    living: set[str],
+    populated: set[str],
 ) -> FolderTarget:
     absolute = os.path.join(repo.root, folder)
     name, obstacle = _destination(absolute, options.name)
     objection = exclusions.objection(folder, options.excluded)
-    if not objection and any(
-        _is_git_dir(f"{repo.root}/{each}") for each in exclusions.lineage(folder)
-    ):
+    if not objection and _is_in_git_dir(repo, folder):
         objection = exclusions.GIT_DIRECTORY
-    if not objection and folder not in living:
-        objection = NO_PROJECT_FILES
+    if not objection and folder not in populated:
+        objection = "it holds no file of this repository"
     return FolderTarget(
-        folder,
-        found[f"{folder}/{name}"],
-        tuple(found[f"{folder}/{other}"] for other in files.NAMES if other != name),
-        objection or obstacle,
-        name != "AGENTS.md" and os.path.isfile(os.path.join(absolute, "AGENTS.md")),
+        folder=folder,
+        file=found[f"{folder}/{name}"],
+        others=tuple(found[f"{folder}/{other}"] for other in files.NAMES if other != name),
+        objection=objection or obstacle,
+        has_agents_file=name != "AGENTS.md" and os.path.isfile(os.path.join(absolute, "AGENTS.md")),
+        has_project_files=folder in populated,
     )
 
 
@@ -126,23 +141,27 @@ def _destination(folder: str, name: str) -> tuple[str, str | None]:
     return real_name, None
 
 
-def _judged(
+def _with_git_rules(
     repo: Repository,
     options: FolderOptions,
-    site: FolderTarget,
+    target: FolderTarget,
     ignored: set[str],
     filters: dict[str, str],
 ) -> FolderTarget:
-    target = replace(site.target, other_filter=filters.get(site.target.path))
-    objection = site.objection or ("it is ignored" if site.folder in ignored else None)
-    if not objection and options.mode == "on":
-        objection = _against_filtering(repo, target)
-    if not objection and options.mode == "local" and (target.entry or target.path not in ignored):
+    file = replace(target.file, other_filter=filters.get(target.file.path))
+    if target.objection:
+        return replace(target, file=file)
+    objection = None
+    if target.folder in ignored:
+        objection = "it is ignored"
+    elif options.mode == "on":
+        objection = _objection_to_filtering(repo, file)
+    elif options.mode == "local" and (file.entry or file.path not in ignored):
         objection = "git does not ignore it"
-    return replace(site, target=target, objection=objection)
+    return replace(target, file=file, objection=objection)
 
 
-def _against_filtering(repo: Repository, file: ContextFile) -> str | None:
+def _objection_to_filtering(repo: Repository, file: ContextFile) -> str | None:
     if file.other_filter:
         return f"it has the filter {file.other_filter}; mode local would work"
     if file.is_committed:

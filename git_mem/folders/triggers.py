@@ -32,9 +32,9 @@ def after_change(workspace: Workspace) -> None:
 
     warn(workspace, refresh(workspace))
     for repo in siblings.of(workspace.repo):
-        if repo != workspace.repo and queries.erased(
-            workspace.store, FolderState.load(repo.git_dir).ids
-        ):
+        if repo == workspace.repo:
+            continue
+        if queries.erased(workspace.store, FolderState.load(repo.git_dir).ids):
             warn(workspace, refresh(replace(workspace, repo=repo)))
 
 
@@ -44,8 +44,8 @@ def _commit_matters(workspace: Workspace) -> bool:
     saved = FolderState.load(repo.git_dir)
     if saved.waiting or saved.ledger != queries.newest(workspace.store)[1]:
         return True
-    return any(_is_hollow(os.path.join(repo.root, folder)) for folder in saved.shown)
+    return any(_has_only_context_files(os.path.join(repo.root, folder)) for folder in saved.shown)
 
 
-def _is_hollow(folder: str) -> bool:
-    return all(name in files.NAMES for _, _, names in os.walk(folder) for name in names)
+def _has_only_context_files(folder: str) -> bool:
+    return all(set(names) <= set(files.NAMES) for _, _, names in os.walk(folder))

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from git_mem.capture.in_hook import last_failure, turn_marks
 from git_mem.config import Settings, store_home
 from git_mem.errors import StoreError
 from git_mem.folders import switch_mode
@@ -12,7 +13,7 @@ from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import install
 from git_mem.workspace import Workspace
 
-_SCRATCH = ("git-mem-*.lock", "git-mem-failure", "git-mem-sync", "git-mem-turns")
+_SCRATCH = ("git-mem-*.lock", "git-mem-sync", last_failure.NAME, turn_marks.FOLDER)
 
 
 def uninstall(repo: Repository) -> Iterator[str]:
@@ -30,7 +31,7 @@ def uninstall(repo: Repository) -> Iterator[str]:
     else:
         yield from switch_mode.disable(workspace)
         yield from registration.unregister(workspace)
-    _sweep(repo)
+    _remove_scratch_files(repo)
     repo.configure("mem.store", None)
     yield f"The memories are still in {store_home(settings)}."
     yield (
@@ -44,11 +45,15 @@ def _needs_the_store(settings: Settings) -> bool:
     return has_agents or settings.word("folders") != "off"
 
 
-def _sweep(repo: Repository) -> None:
+def _remove_scratch_files(repo: Repository) -> None:
     """Remove the locks and notes that git mem keeps in git's directories."""
-    for git_dir in (Path(repo.common_dir), *Path(repo.common_dir).glob("worktrees/*")):
-        for path in (path for pattern in _SCRATCH for path in git_dir.glob(pattern)):
-            if path.is_dir():
-                shutil.rmtree(path)
-            else:
-                path.unlink()
+    common_dir = Path(repo.common_dir)
+    paths: list[Path] = []
+    for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
+        for pattern in _SCRATCH:
+            paths += git_dir.glob(pattern)
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink()

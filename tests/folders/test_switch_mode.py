@@ -86,4 +86,4 @@ def test_problems_are_named_and_enabling_again_mends_them(tree):
     assert switch_mode.problems(tree.turn("on").workspace) == []
     assert tree.status() == []
     tree.git("config", "mem.folders", "off")
-    assert "blocks remain" in switch_mode.problems(tree.workspace)[0]
+    assert "blocks remain" in switch_mode.problems(tree.workspace)[0].message
