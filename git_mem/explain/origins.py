@@ -1,7 +1,7 @@
 """Following a commit back through a squash, a rebase or a merge, to the work behind it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from git_mem.adoption import commit_drafts
 from git_mem.adoption.snapshot import RefSnapshot
@@ -14,7 +14,7 @@ from git_mem.store import commits, lines, reading, reports
 from git_mem.store.validation import fingerprint, validate
 from git_mem.workspace import Workspace
 
-_TELLS_WHY = ("decision", "bugfix")
+_EXPLAINING_TYPES = ("decision", "bugfix")
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,14 @@ class Branch:
     wrote_it: Ref | None  # the original commit, where a squash hides it and git still has it
 
     def as_json(self) -> dict[str, object]:
+        commit_records = [
+            memory.as_json() | {"wrote_it": memory.ref == self.wrote_it} for memory in self.commits
+        ]
         return {
             "branch": self.name,
-            "adoption": self.adoption and asdict(self.adoption),
+            "adoption": self.adoption.as_json() if self.adoption else None,
             "memories": [memory.as_json() for memory in self.notes],
-            "commits": [m.as_json() | {"wrote_it": m.ref == self.wrote_it} for m in self.commits],
+            "commits": commit_records,
         }
 
 
@@ -40,52 +43,59 @@ class Origin:
     lines: int  # how many of those asked about it wrote
     merge: Draft | None  # the merge commit that brought it in
     branches: Sequence[Branch]
-    mirrors: Sequence[Memory]  # the commit's own memory
+    commit_memories: Sequence[Memory]  # those made from this commit, or from a copy of it
 
     @property
     def memories(self) -> list[Memory]:
-        return [*self.mirrors, *(m for b in self.branches for m in (*b.notes, *b.commits))]
+        memories = list(self.commit_memories)
+        for branch in self.branches:
+            memories += [*branch.notes, *branch.commits]
+        return memories
 
     def as_json(self) -> dict[str, object]:
         return {
             **_commit_json(self.commit),
             "lines": self.lines,
-            "merge": self.merge and _commit_json(self.merge),
+            "merge": _commit_json(self.merge) if self.merge else None,
             "branches": [branch.as_json() for branch in self.branches],
         }
 
 
-def trace(workspace: Workspace, written: Sequence[Blamed], told: Collection[Ref] = ()) -> Origin:
-    """Where the lines `written` by one commit came from. Memories in `told` are not repeated."""
-    store, project, repo = workspace.store, workspace.project, workspace.repo
+def trace(workspace: Workspace, written: Sequence[Blamed], shown: Collection[Ref] = ()) -> Origin:
+    """Where the lines `written` by one commit came from. Memories in `shown` are not repeated."""
+    store, project = workspace.store, workspace.project
     oid = written[0].commit or ""
-    draft = _draft(repo, oid)
-    found = commits.like(store, project, [oid], [fingerprint(draft)])
-    mirrors = reading.get(store, [m.ref for m in found if m.commit == oid or m.line_id])
+    draft = _draft(workspace.repo, oid)
+    alike = commits.like(store, project, [oid], [fingerprint(draft)])
+    refs = [found.ref for found in alike if found.commit == oid or found.line_id]
+    commit_memories = reading.get(store, refs)
 
-    # For each line: its tip as it was taken, and the commit that its memories were adopted at.
-    taken: dict[int, tuple[str | None, str | None]] = {
-        memory.line_id: (None, _adopted_at(memory)) for memory in mirrors if memory.line_id
-    }
+    # For each line: its tip when it was merged, and the commit that its memories were adopted at.
+    merged: dict[int, tuple[str | None, str | None]] = {}
+    for memory in commit_memories:
+        if memory.line_id:
+            merged[memory.line_id] = (None, _adopted_at(memory))
     for line_id, tip in reports.tips_taken_by(store, project, oid).items():
-        taken.setdefault(line_id, (tip, oid))
-    repeats = {*told, *(memory.ref for memory in mirrors)}
+        merged.setdefault(line_id, (tip, oid))
+
+    repeats = {*shown, *(memory.ref for memory in commit_memories)}
     branches = [
         _branch(workspace, line_id, tip, landing, written[0], repeats)
-        for line_id, (tip, landing) in taken.items()
+        for line_id, (tip, landing) in merged.items()
     ]
     if any(branch.commits and branch.adoption for branch in branches):
         draft = replace(draft, narrative=_without_squashed_log(draft.narrative))
-    return Origin(draft, len(written), _merge(workspace, oid), branches, mirrors)
+    return Origin(draft, len(written), _merge(workspace, oid), branches, commit_memories)
 
 
 def _merge(workspace: Workspace, oid: str) -> Draft | None:
     """The merge into the trunk. One of the trunk into a branch explains nothing."""
     repo = workspace.repo
-    tips = RefSnapshot.of(repo, workspace.settings, repo.refs()).trunk_tips
-    holder = next((tip for tip in tips if history.is_ancestor(repo, oid, [tip])), None)
-    merge = holder and blame.merge_that_brought(repo, oid, holder)
-    return _draft(repo, merge) if merge else None
+    for tip in RefSnapshot.of(repo, workspace.settings, repo.refs()).trunk_tips:
+        if history.is_ancestor(repo, oid, [tip]):
+            merge = blame.merge_that_brought(repo, oid, tip)
+            return _draft(repo, merge) if merge else None
+    return None
 
 
 def _branch(
@@ -93,35 +103,56 @@ def _branch(
     line_id: int,
     tip: str | None,
     landing: str | None,
-    line: Blamed,
+    blamed: Blamed,
     repeats: Collection[Ref],
 ) -> Branch:
     every = reports.made_on(workspace.store, line_id)
     # A long-lived branch lands again and again, and only one of those times is in question.
-    landed = [m for m in every if _adopted_at(m) == landing] or every
-    original = tip and _original(workspace.repo, tip, line)
-    shown = [memory for memory in landed if memory.ref not in repeats]
-    made = [memory for memory in shown if memory.source == COMMIT_SOURCE]
-    notes = [memory for memory in shown if memory.source != COMMIT_SOURCE]
-    path = line.path_then
+    landed = [memory for memory in every if _adopted_at(memory) == landing] or every
+    original = _original_commit(workspace.repo, tip, blamed) if tip else None
+    notes = []
+    commit_memories = []
+    for memory in landed:
+        if memory.ref in repeats:
+            continue
+        if memory.source == COMMIT_SOURCE:
+            commit_memories.append(memory)
+        else:
+            notes.append(memory)
+    path = blamed.path_then
     return Branch(
         name=lines.get(workspace.store, line_id).name,
-        adoption=next((memory.adoption for memory in landed if memory.adoption), None),
-        notes=sorted(notes, key=lambda m: (m.type not in _TELLS_WHY, path not in m.files)),
-        commits=sorted(made, key=lambda m: (m.commit != original, path not in m.files)),
-        wrote_it=next((memory.ref for memory in made if memory.commit == original), None),
+        adoption=_first_adoption(landed),
+        notes=sorted(notes, key=lambda m: (m.type not in _EXPLAINING_TYPES, path not in m.files)),
+        commits=sorted(commit_memories, key=lambda m: (m.commit != original, path not in m.files)),
+        wrote_it=_ref_of_commit(commit_memories, original),
     )
 
 
-def _original(repo: Repository, tip: str, line: Blamed) -> str | None:
+def _original_commit(repo: Repository, tip: str, blamed: Blamed) -> str | None:
     """Blame the same line as the branch had it, unless git has pruned the branch's commits."""
     try:
-        there = blame.lines(repo, line.path_then, revision=tip)
+        on_branch = blame.lines(repo, blamed.path_then, revision=tip)
     except GitError:
         return None
-    same = [other for other in there if other.text.split() == line.text.split()]
-    nearest = min(same, key=lambda other: abs(other.number - line.number_then), default=None)
-    return nearest.commit if nearest else None
+    same = [other for other in on_branch if other.text.split() == blamed.text.split()]
+    if not same:
+        return None
+    return min(same, key=lambda other: abs(other.number - blamed.number_then)).commit
+
+
+def _first_adoption(memories: Sequence[Memory]) -> Adoption | None:
+    for memory in memories:
+        if memory.adoption:
+            return memory.adoption
+    return None
+
+
+def _ref_of_commit(memories: Sequence[Memory], commit: str | None) -> Ref | None:
+    for memory in memories:
+        if memory.commit == commit:
+            return memory.ref
+    return None
 
 
 def _adopted_at(memory: Memory) -> str | None:
@@ -135,8 +166,16 @@ def _draft(repo: Repository, oid: str) -> Draft:
 
 def _without_squashed_log(narrative: str) -> str:
     """Git's default message for a squash only repeats the commits that are shown beside it."""
-    return "" if narrative.startswith("commit ") and "\nAuthor: " in narrative else narrative
+    if narrative.startswith("commit ") and "\nAuthor: " in narrative:
+        return ""
+    return narrative
 
 
 def _commit_json(draft: Draft) -> dict[str, object]:
-    return {n: getattr(draft, n) for n in ("commit", "title", "narrative", "author", "created_at")}
+    return {
+        "commit": draft.commit,
+        "title": draft.title,
+        "narrative": draft.narrative,
+        "author": draft.author,
+        "created_at": draft.created_at,
+    }

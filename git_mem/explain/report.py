@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from git_mem import dates
 from git_mem.explain import report_range
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory, Ref
 from git_mem.store import reports
 from git_mem.text import one_line, shorten
 from git_mem.view import View
@@ -24,13 +24,13 @@ HEADINGS = {
 }
 _DETAIL_WIDTH = 280
 _MOST_NEXT_STEPS = 5
-_SCAFFOLDING = re.compile(r"(?i)(?:fixup|squash|amend)! |wip\W*$")
+_TEMPORARY_COMMIT = re.compile(r"(?i)(?:fixup|squash|amend)! |wip\W*$")
 _SQUASH_LOG = "Squashed commit of the following:"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Item:
-    ref: str | None  # None for a commit that has no memory
+    ref: Ref | None  # None for a commit that has no memory
     title: str
     detail: str
     commit: str | None  # where to find it in today's history
@@ -41,12 +41,33 @@ class Item:
     author: str | None
     created_at: str
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "ref": self.ref,
+            "title": self.title,
+            "detail": self.detail,
+            "commit": self.commit,
+            "branch": self.branch,
+            "merged": self.merged,
+            "stale": self.stale,
+            "project": self.project,
+            "author": self.author,
+            "created_at": self.created_at,
+        }
+
 
 @dataclass(frozen=True)
 class Section:
     type: str
     heading: str
     items: tuple[Item, ...]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "type": self.type,
+            "heading": self.heading,
+            "items": [item.as_json() for item in self.items],
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,29 +81,47 @@ class Report:
 
     @property
     def items(self) -> list[Item]:
-        return [item for section in self.sections for item in section.items]
+        items: list[Item] = []
+        for section in self.sections:
+            items += section.items
+        return items
 
     def as_json(self) -> dict[str, object]:
-        return asdict(self)
+        return {
+            "project": self.project,
+            "range": self.range,
+            "since": self.since,
+            "until": self.until,
+            "sections": [section.as_json() for section in self.sections],
+            "next_steps": list(self.next_steps),
+        }
 
 
 def compile_report(view: View, filters: Filters, revisions: str | None = None) -> Report:
     """With no range and no start, it covers the week up to `until`, or up to now."""
     if revisions is not None:
-        found, summaries = report_range.gather(view, filters, revisions), []
+        found = report_range.gather(view, filters, revisions)
+        next_steps: tuple[str, ...] = ()
     else:
         filters = replace(filters, since=filters.since or _week_before(filters.until))
         found = list(reports.in_period(view.store, view.scope, filters))
-        latest = replace(filters, types=(SUMMARY,))
-        summaries = [] if filters.types else view.recent(latest, _MOST_NEXT_STEPS)
+        next_steps = _next_steps(view, filters)
     return Report(
         project=view.project.name if view.project else None,
         range=revisions,
         since=filters.since,
         until=filters.until,
         sections=_sections(found, by_project=view.project is None),
-        next_steps=tuple(dict.fromkeys(_gist(s.next_steps) for s in summaries if s.next_steps)),
+        next_steps=next_steps,
     )
+
+
+def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
+    if filters.types:
+        return ()
+    summaries = view.recent(replace(filters, types=(SUMMARY,)), _MOST_NEXT_STEPS)
+    steps = [_gist(summary.next_steps) for summary in summaries if summary.next_steps]
+    return tuple(dict.fromkeys(steps))
 
 
 def _week_before(until: str | None) -> str:
@@ -92,56 +131,78 @@ def _week_before(until: str | None) -> str:
 
 def _sections(found: Iterable[Draft], *, by_project: bool) -> tuple[Section, ...]:
     by_type: dict[str, list[Item]] = {kind: [] for kind in HEADINGS}
-    for draft in sorted(_distinct(found, by_project), key=_in_order):
+    for draft in sorted(_distinct(found, by_project), key=_oldest_first):
         by_type.setdefault(draft.type, []).append(_item(draft))
-    return tuple(
-        Section(kind, HEADINGS.get(kind, kind.capitalize()), tuple(items))
-        for kind, items in by_type.items()
-        if items
-    )
+    sections = []
+    for kind, items in by_type.items():
+        if items:
+            sections.append(Section(kind, HEADINGS.get(kind, kind.capitalize()), tuple(items)))
+    return tuple(sections)
 
 
-def _in_order(draft: Draft) -> tuple[str, int]:
-    return draft.created_at, draft.ref.key if isinstance(draft, Memory) else 0
+def _oldest_first(draft: Draft) -> tuple[str, int]:
+    key = draft.ref.key if isinstance(draft, Memory) else 0
+    return draft.created_at, key
+
+
+def _fullest_notes_first(draft: Draft) -> tuple[bool, int]:
+    return draft.source == COMMIT_SOURCE, -len(_detail(draft))
 
 
 def _distinct(found: Iterable[Draft], by_project: bool) -> list[Draft]:
     """A commit that repeats another entry's title, as squashes do, adds nothing to a report."""
-    seen, kept = set[tuple[int, str, str]](), []
-    for draft in sorted(found, key=lambda d: (d.source == COMMIT_SOURCE, -len(_detail(d)))):
-        owner = draft.project_id if by_project and isinstance(draft, Memory) else 0
-        key = (owner, draft.type, re.sub(r" \(#\d+\)$", "", draft.title).casefold())
-        if draft.source != COMMIT_SOURCE or not (key in seen or _SCAFFOLDING.match(draft.title)):
-            seen.add(key)
-            kept.append(draft)
+    seen: set[tuple[int, str, str]] = set()
+    kept = []
+    for draft in sorted(found, key=_fullest_notes_first):
+        project_id = draft.project_id if by_project and isinstance(draft, Memory) else 0
+        title = re.sub(r" \(#\d+\)$", "", draft.title).casefold()
+        key = (project_id, draft.type, title)
+        if draft.source == COMMIT_SOURCE and (key in seen or _TEMPORARY_COMMIT.match(draft.title)):
+            continue
+        seen.add(key)
+        kept.append(draft)
     return kept
 
 
 def _item(draft: Draft) -> Item:
-    memory = draft if isinstance(draft, Memory) else None
-    adoption = memory.adoption if memory else None
-    commit = draft.commit if draft.source == COMMIT_SOURCE else None
-    # A squashed or rebased commit is gone from history; the commit that landed it is not.
-    if adoption and (commit is None or adoption.evidence != "ancestry"):
-        commit = adoption.commit or commit
-    return Item(
-        ref=str(memory.ref) if memory else None,
+    item = Item(
+        ref=None,
         title=one_line(draft.title),
         detail=_detail(draft),
-        commit=commit,
-        branch=memory.branch if memory and memory.line_id else None,
-        merged=not (memory and memory.line_id and not memory.merged_into_project),
-        stale=bool(memory and memory.stale),
-        project=memory.project.partition("/")[0] if memory else None,
+        commit=_commit_in_history(draft),
+        branch=None,
+        merged=True,
+        stale=False,
+        project=None,
         author=draft.author,
         created_at=draft.created_at,
     )
+    if not isinstance(draft, Memory):
+        return item
+    item = replace(item, ref=draft.ref, stale=draft.stale, project=draft.project.partition("/")[0])
+    if draft.line_id:
+        item = replace(item, branch=draft.branch, merged=bool(draft.merged_into_project))
+    return item
+
+
+def _commit_in_history(draft: Draft) -> str | None:
+    """A squashed or rebased commit is gone from history; the commit that landed it is not."""
+    commit = draft.commit if draft.source == COMMIT_SOURCE else None
+    if not isinstance(draft, Memory) or draft.adoption is None:
+        return commit
+    if commit is not None and draft.adoption.evidence == "ancestry":
+        return commit
+    return draft.adoption.commit or commit
 
 
 def _detail(draft: Draft) -> str:
-    candidates = (draft.subtitle, draft.narrative, draft.completed, *draft.facts)
-    gists = (_gist(text) for text in candidates if not text.startswith(_SQUASH_LOG))
-    return next((gist for gist in gists if gist.rstrip(".") not in ("", draft.title)), "")
+    for text in (draft.subtitle, draft.narrative, draft.completed, *draft.facts):
+        if text.startswith(_SQUASH_LOG):
+            continue
+        gist = _gist(text)
+        if gist.rstrip(".") not in ("", draft.title):
+            return gist
+    return ""
 
 
 def _gist(text: str) -> str:
@@ -150,4 +211,6 @@ def _gist(text: str) -> str:
     if len(paragraph) <= _DETAIL_WIDTH:
         return paragraph
     sentences, stop, _ = paragraph[:_DETAIL_WIDTH].rpartition(". ")
-    return sentences + "." if stop else shorten(paragraph, _DETAIL_WIDTH)
+    if stop:
+        return sentences + "."
+    return shorten(paragraph, _DETAIL_WIDTH)

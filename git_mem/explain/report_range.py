@@ -14,22 +14,35 @@ from git_mem.store.validation import fingerprint, validate
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
+_END_OF_TIME = "9999"  # sorts after every ISO date
+
 
 def gather(view: View, filters: Filters, revisions: str) -> list[Draft]:
     """The range's memories, and a draft for each of its commits that was never recorded."""
     workspace = view.workspace
     if workspace is None or view.project not in (None, workspace.project):
         raise InputError("a range names this repository's commits; run report in that project")
-    if not (made := _commits(workspace, revisions)):
+    made = _commits(workspace, revisions)
+    if not made:
         return []
     inside = {commit.oid for commit in made}
-    edge = {parent for commit in made for parent in commit.parents} - inside
+    edge = _parents(made) - inside
     period = _period(workspace, made, edge)
     scope = replace(View.of(workspace).scope, unmerged=True, only_lines=view.scope.only_lines)
     near = reports.around_commits(view.store, scope, filters, inside | edge, period)
-    lines = {m.line_id for m in commits.like(view.store, workspace.project, inside) if m.line_id}
-    found = [memory for memory in near if _belongs(memory, made, inside, lines, period)]
-    return [*found, *([] if scope.only_lines else _unrecorded(workspace, made, filters))]
+    recorded = commits.like(view.store, workspace.project, inside)
+    lines = {memory.line_id for memory in recorded if memory.line_id}
+    found: list[Draft] = [m for m in near if _belongs(m, made, inside, lines, period)]
+    if not scope.only_lines:
+        found += _unrecorded(workspace, made, filters)
+    return found
+
+
+def _parents(made: Sequence[Commit]) -> set[str]:
+    parents: set[str] = set()
+    for commit in made:
+        parents.update(commit.parents)
+    return parents
 
 
 def _commits(workspace: Workspace, revisions: str) -> list[Commit]:
@@ -48,8 +61,9 @@ def _period(workspace: Workspace, made: Sequence[Commit], edge: set[str]) -> tup
     """From the commit before the range to its last one, or to now if that is HEAD."""
     before = history.in_range(workspace.repo, sorted(edge), ["--no-walk"])
     start = dates.from_epoch(max(commit.time for commit in before) + 1) if before else ""
-    is_open = workspace.repo.resolve() in {commit.oid for commit in made}
-    return start, "9999" if is_open else dates.from_epoch(max(commit.time for commit in made))
+    if workspace.repo.resolve() in {commit.oid for commit in made}:
+        return start, _END_OF_TIME
+    return start, dates.from_epoch(max(commit.time for commit in made))
 
 
 def _belongs(
@@ -70,14 +84,18 @@ def _belongs(
         moment = memory.created_at if memory.adoption.evidence == "import" else memory.adoption.at
         return period[0] <= moment <= period[1]
     if memory.line_id:
-        return memory.line_id in lines and (memory.source != COMMIT_SOURCE)
+        return memory.line_id in lines and memory.source != COMMIT_SOURCE
     if memory.commit is None or memory.commit in inside:
         return True
+    if not memory.session:
+        return False
     # An agent's edits on top of the commit before the range went into the range's first commit.
-    following = (commit for commit in made if memory.commit in commit.parents)
-    return bool(memory.session) and any(
-        path in commit.changes for commit in following for path in memory.files_modified
-    )
+    for commit in made:
+        if memory.commit not in commit.parents:
+            continue
+        if any(path in commit.changes for path in memory.files_modified):
+            return True
+    return False
 
 
 def _unrecorded(workspace: Workspace, made: Sequence[Commit], filters: Filters) -> Iterator[Draft]:
@@ -85,20 +103,23 @@ def _unrecorded(workspace: Workspace, made: Sequence[Commit], filters: Filters) 
     store, project = workspace.store, workspace.project
     if filters.files or filters.concepts:
         return
-    mirrors = commits.like(store, project, [commit.oid for commit in made])
-    recorded = {mirror.commit for mirror in mirrors if not mirror.dropped}
+    commit_memories = commits.like(store, project, [commit.oid for commit in made])
+    recorded = {memory.commit for memory in commit_memories if not memory.dropped}
     for commit in made:
         if commit.oid in recorded or len(commit.parents) > 1:
             continue
         draft = validate(commit_drafts.draft(commit))
-        is_wanted = draft.type in (filters.types or (draft.type,)) and (
-            (filters.since or "") <= draft.created_at <= (filters.until or "9999")
-        )
-        if is_wanted and not _is_spoken_for(workspace, draft):
+        if _matches(draft, filters) and not _is_accounted_for(workspace, draft):
             yield draft
 
 
-def _is_spoken_for(workspace: Workspace, draft: Draft) -> bool:
+def _matches(draft: Draft, filters: Filters) -> bool:
+    if filters.types and draft.type not in filters.types:
+        return False
+    return (filters.since or "") <= draft.created_at <= (filters.until or _END_OF_TIME)
+
+
+def _is_accounted_for(workspace: Workspace, draft: Draft) -> bool:
     """Forgotten, or a rebased copy of a line's commit, whose own memory decides."""
     store, project = workspace.store, workspace.project
     copies = commits.like(store, project, [], [fingerprint(draft)])

@@ -8,13 +8,12 @@ from git_mem.corpus import citations
 from git_mem.explain.report import Item, Report
 from git_mem.llm import client
 from git_mem.llm.client import LlmError
-from git_mem.model import Ref
 from git_mem.redact import redact
 from git_mem.text import count, one_line, tokens
 from git_mem.view import View
 
 _MOST_NAMED = 6
-_EDITOR = """\
+_POLISH_PROMPT = """\
 You edit {kind} for a software project. Rewrite the draft in <draft> as Markdown that a busy \
 colleague would want to read: keep its title, open with two or three sentences on what mattered \
 most, keep its sections, join related entries and drop trivia. State nothing that the draft does \
@@ -35,22 +34,22 @@ def render(report: Report, *, details: bool = True) -> str:
 
 def polish(view: View, report: Report) -> str:
     """Raises LlmError if there is no model, the report is too long for it, or it fails."""
-    if (model := client.connect(view.settings, view.store)) is None:
+    model = client.connect(view.settings, view.store)
+    if model is None:
         raise LlmError("no model is configured; set mem.provider")
     if not report.sections:
         return render(report)
-    window = view.settings.number("llmWindow")
-    drafts = (render(report, details=details) for details in (True, False))
-    if (draft := next((each for each in drafts if tokens(each) <= window), None)) is None:
-        raise LlmError("the report is longer than mem.llmWindow; narrow it, or raise that setting")
-    given = {Ref.parse(item.ref) for item in report.items if item.ref}
+    draft = _draft_within(report, view.settings.number("llmWindow"))
+    given = {item.ref for item in report.items if item.ref}
 
     def cites_only_the_draft(text: str) -> None:
-        if invented := citations.check(text, given, draft).invented:
+        invented = citations.check(text, given, draft).invented
+        if invented:
             raise ValueError(f"it cited {', '.join(invented[:5])}, which the draft does not")
 
-    system = _EDITOR.format(kind="release notes" if report.range else "a progress report")
-    if language := view.settings.text("language"):
+    system = _POLISH_PROMPT.format(kind="release notes" if report.range else "a progress report")
+    language = view.settings.text("language")
+    if language:
         system += f" Write in {one_line(language)}."
     reply = model.complete(
         system, frames.frame("draft", draft.rstrip()), validate=cites_only_the_draft
@@ -58,42 +57,66 @@ def polish(view: View, report: Report) -> str:
     return markdown.inert(redact(reply.text)) + "\n"
 
 
+def _draft_within(report: Report, window: int) -> str:
+    for details in (True, False):
+        draft = render(report, details=details)
+        if tokens(draft) <= window:
+            return draft
+    raise LlmError("the report is longer than mem.llmWindow; narrow it, or raise that setting")
+
+
 def _title(report: Report) -> str:
     project = markdown.inline(report.project or "All projects")
     if report.range:
         return f"{project}: {markdown.code(report.range)}"
-    first, last = (dates.local(day or dates.now()).date() for day in (report.since, report.until))
-    return f"{project}: {first}" + (f" to {last}" if last > first else "")
+    first = dates.local(report.since or dates.now()).date()
+    last = dates.local(report.until or dates.now()).date()
+    if last > first:
+        return f"{project}: {first} to {last}"
+    return f"{project}: {first}"
 
 
 def _overview(report: Report) -> str:
     items = report.items
     if not items:
         return f"Nothing was recorded in this {'range' if report.range else 'period'}."
-    authors = _some(markdown.inline(item.author) for item in items if item.author)
-    sentences = [count(len(items), "entry") + (f" by {authors}." if authors else ".")]
+    entries = count(len(items), "entry")
+    authors = _most_frequent(markdown.inline(item.author) for item in items if item.author)
+    sentences = [f"{entries} by {authors}." if authors else f"{entries}."]
     for label, merged in (("Merged", True), ("Not merged yet", False)):
-        branches = (item.branch for item in items if item.merged == merged)
-        if named := _some(markdown.code(branch) for branch in branches if branch):
-            sentences.append(f"{label}: {named}.")
+        branches = [item.branch for item in items if item.branch and item.merged == merged]
+        if branches:
+            sentences.append(f"{label}: {_most_frequent(map(markdown.code, branches))}.")
     return " ".join(sentences)
 
 
-def _some(names: Iterable[str]) -> str:
-    """The most frequent first."""
+def _most_frequent(names: Iterable[str]) -> str:
     ranked = [name for name, _ in Counter(names).most_common()]
-    others = len(ranked) - _MOST_NAMED
-    return ", ".join(ranked[:_MOST_NAMED]) + (f" and {others} more" if others > 0 else "")
+    named = ", ".join(ranked[:_MOST_NAMED])
+    if len(ranked) > _MOST_NAMED:
+        return f"{named} and {len(ranked) - _MOST_NAMED} more"
+    return named
 
 
 def _row(item: Item, report: Report, details: bool) -> str:
-    # As code, a memory's id is not taken for an issue's by a hosting site.
-    sources = (
-        markdown.inline(item.project or "") if report.project is None else "",
-        item.branch and markdown.code(item.branch) + ("" if item.merged else " not merged"),
-        item.commit and markdown.inline(item.commit[:7]),
-        item.ref and f"`{item.ref}`",
-        "since rewritten or removed" if item.stale else "",
-    )
-    row = f"- {markdown.inline(item.title)} ({', '.join(filter(None, sources))})"
-    return f"{row}\\\n  {markdown.inline(item.detail)}" if details and item.detail else row
+    row = f"- {markdown.inline(item.title)} ({_sources(item, report)})"
+    if details and item.detail:
+        row += f"\\\n  {markdown.inline(item.detail)}"
+    return row
+
+
+def _sources(item: Item, report: Report) -> str:
+    sources = []
+    if report.project is None and item.project:
+        sources.append(markdown.inline(item.project))
+    if item.branch:
+        branch = markdown.code(item.branch)
+        sources.append(branch if item.merged else f"{branch} not merged")
+    if item.commit:
+        sources.append(markdown.inline(item.commit[:7]))
+    if item.ref:
+        # As code, a memory's id is not taken for an issue's by a hosting site.
+        sources.append(f"`{item.ref}`")
+    if item.stale:
+        sources.append("since rewritten or removed")
+    return ", ".join(sources)
