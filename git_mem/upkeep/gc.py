@@ -1,4 +1,4 @@
-"""Finding the memories that have had their day."""
+"""Finding the memories that `gc` offers to archive: stale, duplicate and abandoned ones."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,7 +11,8 @@ from git_mem.store import projects, reading
 from git_mem.store.validation import digest
 from git_mem.workspace import Workspace
 
-STALE, DUPLICATE = "stale", "duplicate"
+STALE = "stale"
+DUPLICATE = "duplicate"
 REASONS = (STALE, DUPLICATE, ABANDONED)
 
 
@@ -37,33 +38,44 @@ def find(workspace: Workspace) -> list[Collectable]:
 
 
 def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterator[Collectable]:
-    """Pure. Of memories that say the same, the first that every reader of the others sees stays."""
-    kept: dict[tuple[str, int | None], Ref] = {}
+    """Pure. `abandoned` has the names of abandoned lines, by id."""
+    on_trunk = []
     on_lines = []
     for memory in memories:
         if memory.archived_at or memory.superseded_by or memory.dropped is not None:
             continue
-        line = None if memory.merged_into_project else memory.line_id
+        line_id = _unmerged_line(memory)
         if memory.stale_reason:
             yield Collectable(memory, STALE, memory.stale_reason)
-        elif line in abandoned:
-            yield Collectable(
-                memory, ABANDONED, f"{abandoned[line or 0]} was deleted without landing"
-            )
-        elif memory.source != COMMIT_SOURCE:  # two commits are two events, however alike
-            if line:
-                on_lines.append(memory)
-            else:
-                yield from _if_repeated(memory, None, kept)
-    for memory in on_lines:
-        yield from _if_repeated(memory, memory.line_id, kept)
+        elif line_id is not None and line_id in abandoned:
+            detail = f"{abandoned[line_id]} was deleted without landing"
+            yield Collectable(memory, ABANDONED, detail)
+        elif memory.source == COMMIT_SOURCE:
+            continue  # two commits are two events, however alike
+        elif line_id is None:
+            on_trunk.append(memory)
+        else:
+            on_lines.append(memory)
+    yield from _duplicates([*on_trunk, *on_lines])
 
 
-def _if_repeated(
-    memory: Memory, line: int | None, kept: dict[tuple[str, int | None], Ref]
-) -> Iterator[Collectable]:
+def _duplicates(memories: Iterable[Memory]) -> Iterator[Collectable]:
+    """The first of equals stays, if whoever sees the others sees it: on the trunk or their line."""
+    kept: dict[tuple[str, int | None], Ref] = {}
+    for memory in memories:
+        content = _content_digest(memory)
+        line_id = _unmerged_line(memory)
+        first = kept.get((content, None)) or kept.get((content, line_id))
+        if first:
+            yield Collectable(memory, DUPLICATE, f"repeats {first}")
+        else:
+            kept[content, line_id] = memory.ref
+
+
+def _content_digest(memory: Memory) -> str:
     prose = " ".join(f"{memory.title}\0{memory.body}".casefold().split())
-    saying = digest("\0".join((memory.type, prose, *sorted(memory.files))))
-    first = kept.get((saying, None)) or kept.setdefault((saying, line), memory.ref)
-    if first != memory.ref:
-        yield Collectable(memory, DUPLICATE, f"repeats {first}")
+    return digest("\0".join((memory.type, prose, *sorted(memory.files))))
+
+
+def _unmerged_line(memory: Memory) -> int | None:
+    return None if memory.merged_into_project else memory.line_id

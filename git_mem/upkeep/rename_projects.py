@@ -1,4 +1,4 @@
-"""Reuniting a project that is split over several spellings: a plan first, then one transaction."""
+"""Renaming projects, and merging those that differ in spelling: a plan, then one transaction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,46 +19,51 @@ _OUTDATED = "the projects changed while the plan was shown; run this again"
 @dataclass(frozen=True)
 class Candidate:
     project: Project
-    holdings: renaming.ProjectSize
+    size: renaming.ProjectSize
 
     def step(self, action: str, new: str, note: str = "") -> RenameStep:
-        held = self.holdings
-        return RenameStep(action, self.project.name, new, held.observations, held.summaries, note)
+        size = self.size
+        return RenameStep(action, self.project.name, new, size.observations, size.summaries, note)
 
     def is_other_repository(self, other: "Candidate") -> bool:
         is_same = self.project.remote and self.project.remote == other.project.remote
-        return self.holdings.is_repository and other.holdings.is_repository and not is_same
+        return self.size.is_repository and other.size.is_repository and not is_same
 
 
 def plan(store: Store, old: str | None = None, new: str | None = None) -> list[RenameStep]:
     """The steps that give every project its normal name, or that turn `old` into `new`."""
     if old is not None and new is not None:
-        return _by_hand(store, old, new)
-    known = {project: _candidate(store, project) for project in projects.every(store)}
-    normal = {normalise_name(project.name) for project in known}
-    holders = {name: projects.named(store, name, exactly=True) for name in normal}
-    return reunion(list(known.values()), {n: known[p] for n, p in holders.items() if p})
+        return _plan_one(store, old, new)
+    candidates = {project: _candidate(store, project) for project in projects.every(store)}
+    holders = {}
+    for name in {normalise_name(project.name) for project in candidates}:
+        holder = projects.named(store, name, exactly=True)
+        if holder:
+            holders[name] = candidates[holder]
+    return plan_normal_names(list(candidates.values()), holders)
 
 
-def reunion(candidates: Sequence[Candidate], holders: Mapping[str, Candidate]) -> list[RenameStep]:
+def plan_normal_names(
+    candidates: Sequence[Candidate], holders: Mapping[str, Candidate]
+) -> list[RenameStep]:
     """Pure. `holders` has the project that each normal name, or alias, stands for."""
     groups = {holder.project.name: [holder] for holder in holders.values()}
     steps = []
     # Where a name is free, a repository takes it rather than an import.
-    for each in sorted(candidates, key=lambda c: not c.holdings.is_repository):
-        normal = normalise_name(each.project.name)
+    for candidate in sorted(candidates, key=lambda c: not c.size.is_repository):
+        normal = normalise_name(candidate.project.name)
         name = holders[normal].project.name if normal in holders else normal
         members = groups.setdefault(name, [])
-        if each in members:
+        if candidate in members:
             continue
         if not name:
-            steps.append(each.step(SKIP, name, "its name normalises to an empty one"))
-        elif any(map(each.is_other_repository, members)):
-            steps.append(each.step(SKIP, name, f"{name} is another repository"))
+            steps.append(candidate.step(SKIP, name, "its name normalises to an empty one"))
+        elif any(map(candidate.is_other_repository, members)):
+            steps.append(candidate.step(SKIP, name, f"{name} is another repository"))
         else:
-            steps.append(each.step(MERGE if members else RENAME, name))
-            members += groups.get(each.project.name, [each])
-            groups[each.project.name] = members
+            steps.append(candidate.step(MERGE if members else RENAME, name))
+            members += groups.get(candidate.project.name, [candidate])
+            groups[candidate.project.name] = members
     return steps
 
 
@@ -69,16 +74,18 @@ def apply(store: Store, steps: Sequence[RenameStep]) -> None:
         for step in changes:
             project = projects.named(store, step.old, exactly=True)
             target = projects.named(store, step.new, exactly=True)
-            if project is None or (target not in (None, project)) != (step.action == MERGE):
+            is_taken = target not in (None, project)
+            if project is None or is_taken != (step.action == MERGE):
                 raise StoreError(_OUTDATED)
-            if target and target != project:
+            if target and is_taken:
                 renaming.merge(store, project, target)
             else:
                 renaming.rename(store, project, step.new)
 
 
 def last_applied(store: Store) -> list[RenameStep]:
-    if not (steps := renaming.latest(store)):
+    steps = renaming.latest(store)
+    if not steps:
         raise NotFoundError("there is nothing to undo; no names have been migrated")
     return steps
 
@@ -91,20 +98,25 @@ def undo(store: Store, steps: Sequence[RenameStep]) -> None:
         renaming.undo(store)
 
 
-def _by_hand(store: Store, old: str, new: str) -> list[RenameStep]:
-    if not (project := projects.named(store, old)):
+def _plan_one(store: Store, old: str, new: str) -> list[RenameStep]:
+    project = projects.named(store, old)
+    if project is None:
         known = ", ".join(other.name for other in projects.every(store)[:20]) or "none"
         raise NotFoundError(f"there is no project {old!r}; the store has: {known}")
-    source, name = _candidate(store, project), normalise_name(new)
-    if (target := projects.named(store, new)) and target != project:
-        is_other = source.is_other_repository(_candidate(store, target))
-        return [source.step(MERGE, target.name, "these are two repositories" * is_other)]
+    source = _candidate(store, project)
+    target = projects.named(store, new)
+    if target and target != project:
+        if source.is_other_repository(_candidate(store, target)):
+            return [source.step(MERGE, target.name, "these are two repositories")]
+        return [source.step(MERGE, target.name)]
+    name = normalise_name(new)
     if project.name in (name, new):
         return []
     if not name or "/" in name or name != one_line(redact(name), _LONGEST_NAME):
         raise InputError(f"{new!r} cannot name a project; use a few letters or digits, and no /")
-    if (target := projects.named(store, name, exactly=True)) and target != project:
-        return _by_hand(store, old, name)
+    target = projects.named(store, name, exactly=True)
+    if target and target != project:
+        return _plan_one(store, old, name)
     return [source.step(RENAME, name)]
 
 
