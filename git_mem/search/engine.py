@@ -17,8 +17,8 @@ ORDERS = ("relevance", "newest", "oldest")
 
 # How many memories each method puts forward: more than a page, so that pages agree.
 _CANDIDATES = 200
-# Unrelated texts score up to about the first. A list by date has no tail to hide weak matches in.
-_LEAST_COSINE, _LEAST_COSINE_BY_DATE = 0.15, 0.4
+_LEAST_COSINE = 0.15  # unrelated texts score up to about this
+_LEAST_COSINE_BY_DATE = 0.4  # a list by date has no tail to hide weak matches in
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Results:
 
 @dataclass(frozen=True)
 class _Ranking:
-    scores: dict[int, float]
+    scores: dict[int, float]  # by `Ref.key`
     mode: str = "keyword"
     note: str | None = None
 
@@ -46,20 +46,19 @@ def search(
     order: str = "relevance",
 ) -> Results:
     """The memories in view that best answer `query`, best first unless `order` says otherwise."""
-    for name, value, allowed in (("mode", mode, MODES), ("order", order, ORDERS)):
-        if value not in allowed:
-            raise InputError(f"{value!r} is not a search {name}; choose from {', '.join(allowed)}")
+    _check_choice("mode", mode, MODES)
+    _check_choice("order", order, ORDERS)
     eligible = Eligible(view.scope, filters)
-    parsed = _understand(view, queries.tidy(query), eligible)
+    parsed = _parse(view, queries.tidy(query), eligible)
     eligible = replace(eligible, condition=parsed.condition)
     least_cosine = _LEAST_COSINE if order == "relevance" else _LEAST_COSINE_BY_DATE
     ranking = _rank(view, parsed, eligible, mode, max(_CANDIDATES, offset + limit), least_cosine)
-    refs = fusion.order(ranking.scores, matching.stale_among(view.store, ranking.scores))
+    keys = fusion.order(ranking.scores, matching.stale_among(view.store, ranking.scores))
     page = slice(offset, offset + limit)
     if order == "relevance":
-        memories = reading.get(view.store, map(Ref.from_key, refs[page]))
+        memories = reading.get(view.store, map(Ref.from_key, keys[page]))
     else:
-        memories = reading.get(view.store, map(Ref.from_key, refs))
+        memories = reading.get(view.store, map(Ref.from_key, keys))
         memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
         memories = memories[page]
     return Results(memories, ranking.mode, ranking.note)
@@ -77,25 +76,34 @@ def anchor(view: View, id_or_query: str) -> Memory:
 def best(view: View, query: str) -> Memory:
     """The best matching observation, or failing that, summary."""
     for filters in (Filters(), Filters(summaries=True)):
-        if found := search(view, query, filters, limit=1).memories:
+        found = search(view, query, filters, limit=1).memories
+        if found:
             return found[0]
     raise NotFoundError(f"no memory matches {one_line(query, 80)!r}; try other words")
 
 
-def _understand(view: View, text: str, eligible: Eligible) -> Query:
+def _check_choice(name: str, value: str, allowed: tuple[str, ...]) -> None:
+    if value not in allowed:
+        raise InputError(f"{value!r} is not a search {name}; choose from {', '.join(allowed)}")
+
+
+def _parse(view: View, text: str, eligible: Eligible) -> Query:
     """What looks like syntax may be part of a pasted message. The memories say which."""
-    query, store = queries.parse(text), view.store
+    query = queries.parse(text)
     if query.condition is None:
         return query
-    if operators := queries.surroundings(text):
-        is_text = all(
-            any(keywords.containing(store, run, eligible, 1, capitals=operator) for run in runs)
-            for operator, runs in operators
-        )
+    operators = queries.runs_by_operator(text)
+    if operators:
+        is_text = all(_is_text(view, name, runs, eligible) for name, runs in operators.items())
     else:
         quoting = replace(eligible, condition=query.condition)
-        is_text = query.is_sentence and not matching.newest(store, quoting, 1)
+        is_text = query.is_sentence and not matching.newest(view.store, quoting, 1)
     return queries.plain(text) if is_text else query
+
+
+def _is_text(view: View, operator: str, runs: list[str], eligible: Eligible) -> bool:
+    """Whether a memory has the operator, in capitals, among the same words."""
+    return any(keywords.containing(view.store, run, eligible, 1, capitals=operator) for run in runs)
 
 
 def _rank(
@@ -111,14 +119,14 @@ def _rank(
     from git_mem.vectors.models import ModelError
 
     try:
-        meaning = SemanticSearch(view, query.meaning, eligible, wanted)
+        semantic = SemanticSearch(view, query.meaning, eligible, wanted)
         keyword = _by_keyword(view, query, eligible, wanted) if mode == "hybrid" else {}
-        cosines = meaning.cosines(also=keyword)
+        cosines = semantic.cosines(also=keyword)
     except ModelError as error:
         note = f"searched by keyword only: {error}"
         return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
     if mode == "semantic":
-        return _Ranking(cosines, mode, meaning.backlog)
+        return _Ranking(cosines, mode, semantic.note)
     return _Ranking(fusion.fuse(keyword, cosines, least_cosine), mode)
 
 
@@ -126,9 +134,9 @@ def _by_keyword(view: View, query: Query, eligible: Eligible, wanted: int) -> di
     if query.terms:
         return keywords.ranked(view.store, query.terms, eligible, wanted)
     if query.condition:  # only a NOT
-        refs = matching.newest(view.store, eligible, wanted)
+        keys = matching.newest(view.store, eligible, wanted)
     elif query.meaning:  # only punctuation
-        refs = keywords.containing(view.store, query.meaning, eligible, wanted)
+        keys = keywords.containing(view.store, query.meaning, eligible, wanted)
     else:
-        refs = []
-    return {ref: 1 / rank for rank, ref in enumerate(refs, 1)}
+        keys = []
+    return {key: 1 / rank for rank, key in enumerate(keys, 1)}

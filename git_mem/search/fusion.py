@@ -1,4 +1,4 @@
-"""One order from two kinds of evidence."""
+"""Combining the scores by keyword and by meaning into one order. Pure."""
 
 from collections.abc import Collection, Mapping
 
@@ -15,22 +15,22 @@ def fuse(
     that shares no word with the query needs `least_cosine`.
     """
     best_keyword = max(keyword.values(), default=0) or 1
-    shares = {ref: score / best_keyword for ref, score in keyword.items()}
+    shares = {key: score / best_keyword for key, score in keyword.items()}
     # A memory that is not embedded yet is taken to be as close in meaning as it is in words.
     best_cosine = max(cosine.values(), default=0)
-    cosines = {ref: share * best_cosine for ref, share in shares.items()} | dict(cosine)
-    return {
-        ref: KEYWORD_WEIGHT * shares.get(ref, 0) + (1 - KEYWORD_WEIGHT) * closeness
-        for ref, closeness in cosines.items()
-        if ref in shares or closeness >= least_cosine
-    }
+    cosines = {key: share * best_cosine for key, share in shares.items()} | dict(cosine)
+    scores = {}
+    for key, closeness in cosines.items():
+        if key in shares or closeness >= least_cosine:
+            scores[key] = KEYWORD_WEIGHT * shares.get(key, 0) + (1 - KEYWORD_WEIGHT) * closeness
+    return scores
 
 
 def order(scores: Mapping[int, float], stale: Collection[int]) -> list[int]:
     """Best first. Of equals, the last stored comes first."""
 
-    def standing(ref: int) -> tuple[float, int]:
-        penalty = abs(scores[ref]) * (1 - STALE_WEIGHT) if ref in stale else 0
-        return scores[ref] - penalty, ref
+    def weighted_score(key: int) -> tuple[float, int]:
+        penalty = abs(scores[key]) * (1 - STALE_WEIGHT) if key in stale else 0
+        return scores[key] - penalty, key
 
-    return sorted(scores, key=standing, reverse=True)
+    return sorted(scores, key=weighted_score, reverse=True)

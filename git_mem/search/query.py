@@ -59,23 +59,31 @@ def parse(text: str) -> Query:
     condition = parser.either()
     if condition is None:
         return plain(text)
-    ranked = dict.fromkeys(term for wanted in parser.wanted for term in terms.of(wanted))
-    return Query(tuple(ranked)[:MOST_TERMS], " ".join(parser.wanted), _eased(condition))
+    ranked = []
+    for wanted in parser.wanted:
+        ranked += terms.of(wanted)
+    return Query(
+        _first_distinct(ranked), " ".join(parser.wanted), _without_leading_words(condition)
+    )
 
 
-def surroundings(text: str) -> list[tuple[str, list[str]]]:
+def runs_by_operator(text: str) -> dict[str, list[str]]:
     """Each operator, with the runs of three words that it is in: `NOT NULL constraint`."""
     every = text.split()
     windows = [every[start : start + 3] for start in range(max(len(every) - 2, 1))]
-    return [
-        (operator, [" ".join(window) for window in windows if operator in _bare(window)])
-        for operator in OPERATORS
-        if operator in _bare(every)
-    ]
+    runs = {}
+    for operator in OPERATORS:
+        if _has_word(every, operator):
+            runs[operator] = [" ".join(window) for window in windows if _has_word(window, operator)]
+    return runs
 
 
-def _bare(every: list[str]) -> list[str]:
-    return [word.strip("()") for word in every]
+def _has_word(every: list[str], wanted: str) -> bool:
+    return any(word.strip("()") == wanted for word in every)
+
+
+def _first_distinct(ranked: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(ranked))[:MOST_TERMS]
 
 
 def _with_phrases(text: str, tokens: list[str]) -> Query:
@@ -83,11 +91,11 @@ def _with_phrases(text: str, tokens: list[str]) -> Query:
     if not 0 < len(phrases) <= MOST_TERMS:
         return plain(text)
     condition = AllOf(tuple(Has((phrase,)) for phrase in phrases))
-    ranked = tuple(dict.fromkeys([*phrases, *terms.of(text)]))[:MOST_TERMS]
+    ranked = _first_distinct([*phrases, *terms.of(text)])
     return Query(ranked, text, condition, is_sentence=len(tokens) - len(phrases) > 2)
 
 
-def _eased(condition: Condition) -> Condition:
+def _without_leading_words(condition: Condition) -> Condition:
     """In `users cannot sign in NOT token`, the words are a question, which meaning may answer."""
     match condition:
         case AllOf((_Words(), *others)):
@@ -101,13 +109,15 @@ def _is_phrase(token: str) -> bool:
 
 def _balanced(tokens: list[str]) -> list[str]:
     """Without the brackets that have no partner, or are nested too deep."""
-    opened, paired = [], set[int]()
+    opened = []
+    paired: set[int] = set()
     for position, token in enumerate(tokens):
         if token == "(":
             opened.append(position)
         elif token == ")" and opened:
             start = opened.pop()
-            paired.update((start, position) if len(opened) < MOST_DEPTH else ())
+            if len(opened) < MOST_DEPTH:
+                paired.update((start, position))
     return [token for at, token in enumerate(tokens) if token not in "()" or at in paired]
 
 
@@ -120,7 +130,7 @@ class _Parser:
     """Recursive descent. An operator with nothing to work on is skipped."""
 
     def __init__(self, tokens: list[str]) -> None:
-        self._ahead = tokens[::-1]
+        self._ahead = tokens[::-1]  # reversed, so that `pop` gives the next
         self._negated = False
         self.wanted: list[str] = []  # the runs and phrases that are not under a NOT
 
@@ -137,7 +147,8 @@ class _Parser:
         return _combined(AllOf, operands)
 
     def _run(self) -> Condition | None:
-        bare, required = [], []
+        bare = []
+        required = []
         while not self._at_end_of_run():
             if self._ahead[-1] in ("NOT", "(") or _is_phrase(self._ahead[-1]):
                 required.append(self._operand())
@@ -153,7 +164,7 @@ class _Parser:
             self._negated = not self._negated
             operand = self._operand()
             self._negated = not self._negated
-            return operand.operand if isinstance(operand, Not) else operand and Not(operand)
+            return _opposite(operand)
         if token == "(":
             group = self.either()
             self._take(")")
@@ -162,17 +173,32 @@ class _Parser:
 
     def _words(self, bare: list[str]) -> Condition | None:
         text = " ".join(bare)
-        if text and not self._negated:
+        if not text:
+            return None
+        if not self._negated:
             self.wanted.append(text)
         if len(bare) > 1:
             return _Words(tuple(terms.of(text)))
-        return Has((text,) if " " in text else _spellings(text)) if text else None
+        if " " in text:
+            return Has((text,))
+        return Has(_spellings(text))
 
     def _at_end_of_run(self) -> bool:
         return not self._ahead or self._ahead[-1] in ("AND", "OR", ")")
 
     def _take(self, token: str) -> bool:
-        return self._ahead[-1:] == [token] and bool(self._ahead.pop())
+        if not self._ahead or self._ahead[-1] != token:
+            return False
+        self._ahead.pop()
+        return True
+
+
+def _opposite(condition: Condition | None) -> Condition | None:
+    if condition is None:
+        return None
+    if isinstance(condition, Not):
+        return condition.operand
+    return Not(condition)
 
 
 def _spellings(word: str) -> tuple[str, ...]:
@@ -180,9 +206,15 @@ def _spellings(word: str) -> tuple[str, ...]:
     respelled = words.parts(word)
     if respelled and word.isalnum():
         return (word, *respelled)
-    return tuple(respelled) if respelled and word[-1] in "+#" else (word,)
+    if respelled and word.endswith(("+", "#")):
+        return tuple(respelled)
+    return (word,)
 
 
 def _combined(kind: type[AllOf | AnyOf], operands: list[Condition | None]) -> Condition | None:
-    present = tuple(filter(None, operands))
-    return kind(present) if len(present) > 1 else next(iter(present), None)
+    present = tuple(operand for operand in operands if operand is not None)
+    if not present:
+        return None
+    if len(present) == 1:
+        return present[0]
+    return kind(present)

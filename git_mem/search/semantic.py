@@ -11,6 +11,7 @@ from git_mem import background
 from git_mem.errors import StoreError
 from git_mem.store import embeddings, matching
 from git_mem.store.database import Store
+from git_mem.store.embeddings import ModelRecord
 from git_mem.store.matching import Eligible
 from git_mem.text import count
 from git_mem.vectors import indexing
@@ -28,14 +29,18 @@ class SemanticSearch:
     """
 
     def __init__(self, view: View, text: str, eligible: Eligible, wanted: int) -> None:
-        self._store, model = view.store, EmbeddingModel.of(view.settings)
+        self._store = view.store
+        model = EmbeddingModel.of(view.settings)
         record = embeddings.model(view.store, model.key)
         embedded, waiting = embeddings.tally(view.store, record.id if record else None)
         if waiting:
-            _have_embedded(view)
-        if not (record and embedded and model.downloaded and not model.missing_extra):
-            raise ModelError(model.missing_extra or (record and record.problem) or _not_yet(model))
-        self.backlog = _left_out(waiting) if waiting else None
+            _request_embedding(view)
+        missing_extra = model.missing_extra
+        if missing_extra:
+            raise ModelError(missing_extra)
+        if not (record and embedded and model.downloaded):
+            raise ModelError(_why_not_ready(model, record))
+        self.note = _left_out(waiting) if waiting else None
         self._model_id = record.id
         model.prepare_to_query()
         pool = ThreadPoolExecutor(2)
@@ -44,12 +49,12 @@ class SemanticSearch:
         pool.shutdown(wait=False)
 
     def cosines(self, also: Iterable[int]) -> dict[int, float]:
-        """Of the nearest eligible memories, and of those in `also`."""
-        refs = {*self._nearest.result(), *also}
+        """By key: of the nearest eligible memories, and of those in `also`."""
+        keys = {*self._nearest.result(), *also}
         from git_mem.vectors import nearest
 
         embeddings.stop_mapping(self._store)
-        return nearest.similarities(self._store, self._model_id, self._vector.result(), refs)
+        return nearest.similarities(self._store, self._model_id, self._vector.result(), keys)
 
     def _scan(self, eligible: Eligible, wanted: int) -> list[int]:
         from git_mem.vectors import nearest
@@ -66,18 +71,18 @@ def _embed(model: EmbeddingModel, text: str) -> Vectors:
     return encoders.load(model).query(text)
 
 
-def _have_embedded(view: View) -> None:
+def _request_embedding(view: View) -> None:
     """For memories that no worker was asked to embed, as after a change of model."""
-    with (
-        suppress(StoreError, OSError),
-        view.store.short_timeout(),
-    ):  # a read-only store is searchable
+    # A store that is read-only or busy can still be searched.
+    with suppress(StoreError, OSError), view.store.short_timeout():
         indexing.announce(view.store, view.settings)
         if view.workspace and indexing.may_proceed(view.store, view.settings):
             background.wake(view.store.home, view.workspace.clone.folder)
 
 
-def _not_yet(model: EmbeddingModel) -> str:
+def _why_not_ready(model: EmbeddingModel, record: ModelRecord | None) -> str:
+    if record and record.problem:
+        return record.problem
     state = "nothing is embedded" if model.downloaded else "the embedding model is not downloaded"
     return f"{state} yet; `git mem index` does that now"
 

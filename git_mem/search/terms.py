@@ -23,16 +23,25 @@ def of(text: str) -> list[str]:
     """Each telling word; then compounds and neighbours, which reward a memory for their order."""
     every = split(text)
     telling = [word for word in every if word not in _STOP_WORDS]
-    compounds = [" ".join(inner) for word in text.split() if len(inner := split(word)) > 1]
+    singles: list[str] = []
+    for word in telling or every:
+        singles += _pieces(word)
     pairs = [" ".join(pair) for pair in pairwise(every) if _STOP_WORDS.isdisjoint(pair)]
-    singles = [piece for word in telling or every for piece in _pieces(word)]
     respelled = [spelling.lower() for spelling in words.parts(text)]
-    return list(dict.fromkeys([*singles, *respelled, *compounds, *pairs]))
+    return list(dict.fromkeys([*singles, *respelled, *_compounds(text), *pairs]))
 
 
 def split(text: str) -> list[str]:
     found = _WORD.findall(unicodedata.normalize("NFKC", text).lower())
     return [word for word in found if any(map(str.isalnum, word))]
+
+
+def _compounds(text: str) -> Iterator[str]:
+    """Words that punctuation joins, as in `user_id` or `src/app.py`."""
+    for word in text.split():
+        inner = split(word)
+        if len(inner) > 1:
+            yield " ".join(inner)
 
 
 def _pieces(word: str) -> Iterator[str]:
@@ -41,7 +50,8 @@ def _pieces(word: str) -> Iterator[str]:
         yield word
         return
     for position, run in enumerate(re.split(f"({words.UNSPACED}+)", word)):
-        if position % 2 and len(run) > 2:
+        is_unspaced = position % 2 == 1
+        if is_unspaced and len(run) > 2:
             yield from map("".join, pairwise(run))
         if run:
             yield run

@@ -22,18 +22,22 @@ def of(memory: Draft) -> list[str]:
             passages[-1] += f" {piece}"
         else:
             passages.append(piece)
-    return [f"{heading}\n{passage}" for passage in passages] or [heading]
+    if not passages:
+        return [heading]
+    return [f"{heading}\n{passage}" for passage in passages]
 
 
 def _pieces(prose: str) -> Iterator[str]:
     """Sentences; for one that is too long, its words; and for such a word, slices."""
     step = CHUNK_BYTES // 4
-    for sentence in filter(None, map(str.strip, _SENTENCE_END.split(prose))):
-        if _size(sentence) <= CHUNK_BYTES:
-            yield sentence
-        else:
+    for part in _SENTENCE_END.split(prose):
+        sentence = part.strip()
+        if _size(sentence) > CHUNK_BYTES:
             for word in sentence.split():
-                yield from (word[start : start + step] for start in range(0, len(word), step))
+                for start in range(0, len(word), step):
+                    yield word[start : start + step]
+        elif sentence:
+            yield sentence
 
 
 def _size(text: str) -> int:

@@ -17,7 +17,8 @@ Vectors = NDArray[np.float32]
 _DIMENSIONS = 384
 _MOST_TOKENS = 256
 _BATCH_TOKENS = 1024
-_START, _END = 101, 102  # [CLS] and [SEP]
+_START = 101  # [CLS]
+_END = 102  # [SEP]
 
 
 class Encoder(Protocol):
@@ -29,25 +30,27 @@ class Encoder(Protocol):
 @functools.lru_cache(maxsize=2)
 def load(model: EmbeddingModel, *, bulk: bool = False) -> Encoder:
     """The model, kept warm. For `bulk` work it is tuned for speed, and downloaded if need be."""
-    if problem := model.missing_extra:
+    problem = model.missing_extra
+    if problem:
         raise ModelError(problem)
     if bulk and not model.chosen:
         models.download_default()
     try:
-        return _Chosen(model, may_download=bulk) if model.chosen else _Default(bulk=bulk)
+        if model.chosen:
+            return _ChosenEncoder(model, may_download=bulk)
+        return _DefaultEncoder(bulk=bulk)
     except Exception as error:  # these libraries' errors share no base
-        remedy = (
-            "check mem.model and the network"
-            if model.chosen
-            else f"delete {os.path.dirname(models.default_file(models.TOKENIZER))}"
-        )
+        if model.chosen:
+            remedy = "check mem.model and the network"
+        else:
+            remedy = f"delete {os.path.dirname(models.default_file(models.TOKENIZER))}"
         raise ModelError(
             f"the embedding model {model.name} could not be loaded ({models.first_line(error)}); "
             f"{remedy}, then run `git mem index`"
         ) from error
 
 
-class _Default:
+class _DefaultEncoder:
     """all-MiniLM-L6-v2 in int8, pooled and normalised as sentence-transformers does it."""
 
     def __init__(self, *, bulk: bool) -> None:
@@ -70,9 +73,13 @@ class _Default:
     def _run(self, rows: list[list[int]]) -> Vectors:
         lengths = np.array([len(row) for row in rows])
         mask = np.arange(lengths.max()) < lengths[:, None]
-        ids, zeros = np.zeros((2, *mask.shape), np.int64)
+        ids = np.zeros(mask.shape, np.int64)
         ids[mask] = np.concatenate(rows)
-        inputs = {"input_ids": ids, "attention_mask": zeros + mask, "token_type_ids": zeros}
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": mask.astype(np.int64),
+            "token_type_ids": np.zeros_like(ids),
+        }
         sums = self._session.run(None, inputs)[0].sum(axis=1, where=mask[:, :, None])
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True), np.float32)
 
@@ -117,7 +124,7 @@ def default_session(*, bulk: bool) -> Any:
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
-class _Chosen:
+class _ChosenEncoder:
     """Any model that sentence-transformers can load, on the best device that it finds."""
 
     def __init__(self, model: EmbeddingModel, *, may_download: bool) -> None:

@@ -1,4 +1,4 @@
-"""Exact FAISS indexes of half-precision vectors, labelled with their memories' Refs."""
+"""Exact FAISS indexes of half-precision vectors, labelled with their memories' keys."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -34,12 +34,12 @@ def mapped(path: str) -> Index | None:
 
 
 class Scan:
-    """One query, run over any number of indexes, that passes over all but the given Refs."""
+    """One query, run over any number of indexes, that passes over all but the given keys."""
 
-    def __init__(self, query: NDArray[np.float32], refs: NDArray[np.int64]) -> None:
+    def __init__(self, query: NDArray[np.float32], keys: NDArray[np.int64]) -> None:
         self._query = query[None, :]
-        chosen = np.zeros(refs.max() + 1, bool)
-        chosen[refs] = True
+        chosen = np.zeros(keys.max() + 1, bool)
+        chosen[keys] = True
         # FAISS borrows the bitmap and the selector, so both must outlive the parameters.
         self._bitmap = np.packbits(chosen, bitorder="little")
         self._selector = faiss.IDSelectorBitmap(len(self._bitmap), faiss.swig_ptr(self._bitmap))
@@ -52,15 +52,17 @@ class Scan:
         for index in indexes:
             floor = min(best.values()) if len(best) == wanted else _BELOW_ANY_COSINE
             best |= self._above(floor, index, wanted)
-            best = {ref: best[ref] for ref in sorted(best, key=best.__getitem__)[-wanted:]}
+            worst_first = sorted(best, key=best.__getitem__)
+            best = {key: best[key] for key in worst_first[-wanted:]}
         return list(reversed(best))
 
     def _above(self, floor: float, index: Index, wanted: int) -> dict[int, float]:
         chunks = wanted
         while True:  # a long memory's chunks can fill the list, so it is widened until they do not
             chunks = min(chunks * 2, index.ntotal)
-            (scores,), (refs,) = index.search(self._query, chunks, params=self._parameters)
+            (scores,), (keys,) = index.search(self._query, chunks, params=self._parameters)
             kept = scores > floor
-            found = dict(zip(refs[kept][::-1].tolist(), scores[kept][::-1].tolist(), strict=True))
+            # Worst first, so that each memory is left with the score of its best chunk.
+            found = dict(zip(keys[kept][::-1].tolist(), scores[kept][::-1].tolist(), strict=True))
             if len(found) >= wanted or not kept[-1] or chunks == index.ntotal:
                 return found

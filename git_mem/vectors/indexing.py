@@ -51,9 +51,11 @@ def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
     model = EmbeddingModel.of(settings)
     record = embeddings.model(store, model.key)
-    trouble = record.problem or _damage(store, record) if record else None
+    problem = model.missing_extra
+    if record and not problem:
+        problem = record.problem or _damage(store, record)
     embedded, waiting = embeddings.tally(store, record.id if record else None)
-    return Health(model.name, model.downloaded, embedded, waiting, model.missing_extra or trouble)
+    return Health(model.name, model.downloaded, embedded, waiting, problem)
 
 
 def announce(store: Store, settings: Settings) -> None:
@@ -90,7 +92,8 @@ def catch_up(
     """
     attended = seconds is None
     segment_files.repair(store, thorough=attended)
-    if not (settings.flag("semantic") if attended else may_proceed(store, settings)):
+    is_allowed = settings.flag("semantic") if attended else may_proceed(store, settings)
+    if not is_allowed:
         return True
     model, record = _enrolled(store, settings)
     waiting = embeddings.waiting(store, record.id)
@@ -140,9 +143,10 @@ def _damage(store: Store, record: ModelRecord) -> str | None:
 def _enrolled(store: Store, settings: Settings) -> tuple[EmbeddingModel, ModelRecord]:
     model = EmbeddingModel.of(settings)
     announce(store, settings)
-    if record := embeddings.model(store, model.key):
-        return model, record
-    raise ModelError(model.missing_extra)
+    record = embeddings.model(store, model.key)
+    if record is None:
+        raise ModelError(model.missing_extra)
+    return model, record
 
 
 def _load(store: Store, model: EmbeddingModel, record: ModelRecord) -> Encoder:
@@ -160,12 +164,17 @@ def _load(store: Store, model: EmbeddingModel, record: ModelRecord) -> Encoder:
 
 def _embed(store: Store, model_id: int, encoder: Encoder, refs: Sequence[Ref]) -> None:
     fingerprints = embeddings.fingerprints(store, refs)
-    texts = {memory.ref: chunks.of(memory) for memory in reading.get(store, fingerprints)}
-    if not texts:
+    chunks_by_ref = {memory.ref: chunks.of(memory) for memory in reading.get(store, fingerprints)}
+    if not chunks_by_ref:
         return
-    vectors = encoder.documents([text for own in texts.values() for text in own]).astype("<f2")
+    every_chunk = []
+    for texts in chunks_by_ref.values():
+        every_chunk += texts
+    vectors = encoder.documents(every_chunk).astype("<f2")
     check_fit(store, model_id, vectors.shape[-1])
+    start = 0
     with store.transaction():
-        for ref, own in texts.items():
-            data, vectors = vectors[: len(own)].tobytes(), vectors[len(own) :]
-            embeddings.save(store, model_id, ref, fingerprints[ref], len(own), data)
+        for ref, texts in chunks_by_ref.items():
+            data = vectors[start : start + len(texts)].tobytes()
+            embeddings.save(store, model_id, ref, fingerprints[ref], len(texts), data)
+            start += len(texts)

@@ -45,7 +45,8 @@ class EmbeddingModel:
         if os.path.isabs(self.chosen):  # a folder has nothing to download
             return True
         repositories = (self.chosen, f"sentence-transformers/{self.chosen}")
-        return any(map(os.path.isdir, (self.chosen, *map(_snapshots, repositories))))
+        folders = [self.chosen, *map(_snapshots, repositories)]
+        return any(os.path.isdir(folder) for folder in folders)
 
     @property
     def missing_extra(self) -> str | None:
@@ -94,7 +95,8 @@ def quieten_hub() -> None:
 
 def first_line(error: BaseException) -> str:
     """The gist of a library's error."""
-    return one_line(str(error).strip().partition("\n")[0] or type(error).__name__, 200).rstrip(".")
+    line = str(error).strip().partition("\n")[0]
+    return one_line(line or type(error).__name__, 200).rstrip(".")
 
 
 def _download(name: str) -> None:

@@ -11,7 +11,7 @@ from git_mem.vectors.encoders import Vectors
 
 
 def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int) -> list[int]:
-    """The nearest of the Refs `among`, which are as `matching.every_ref` gives them."""
+    """The nearest of the keys `among`, which are as `matching.every_ref` gives them."""
     indexing.check_fit(store, model_id, len(query))
     if not among:
         return []
@@ -20,27 +20,31 @@ def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int)
 
 
 def similarities(
-    store: Store, model_id: int, query: Vectors, refs: Iterable[int]
+    store: Store, model_id: int, query: Vectors, keys: Iterable[int]
 ) -> dict[int, float]:
     """The cosine of each embedded memory's closest chunk.
 
     These come from the database, so an outdated file cannot give a wrong answer.
     """
-    packed = embeddings.of_memories(store, model_id, refs)
+    packed = embeddings.of_memories(store, model_id, keys)
     cosines = np.frombuffer(packed.vectors, "<f2").reshape(-1, len(query)) @ query
-    return {ref: cosine for cosine, ref in sorted(zip(cosines.tolist(), packed.refs, strict=True))}
+    # Worst first, so that each memory is left with the cosine of its closest chunk.
+    worst_first = sorted(zip(cosines.tolist(), packed.refs, strict=True))
+    return {key: cosine for cosine, key in worst_first}
 
 
 def _indexes(store: Store, model_id: int) -> Iterator[flat.Index]:
     """Each segment's file, and from the database whatever is loose or in a damaged file."""
     unread: list[int | None] = []
     for segment in segments.every(store, model_id):
-        if segment_files.is_whole(store, segment) and (
-            index := flat.mapped(segment_files.path(store, segment))
-        ):
+        index = None
+        if segment_files.is_whole(store, segment):
+            index = flat.mapped(segment_files.path(store, segment))
+        if index is not None:
             yield index
         else:
             unread.append(segment.id)
     for segment_id in (*unread, None):
-        if (packed := embeddings.of_segment(store, model_id, segment_id)).refs:
+        packed = embeddings.of_segment(store, model_id, segment_id)
+        if packed.refs:
             yield flat.build(packed)

@@ -35,9 +35,7 @@ def is_whole(store: Store, segment: Segment, *, thorough: bool = False) -> bool:
 
 def seal(store: Store, model_id: int) -> None:
     """Move loose vectors into new files, if they fill one or the model has none."""
-    while segments.loose(store, model_id) >= (
-        SEGMENT_MEMORIES if segments.every(store, model_id) else 1
-    ):
+    while _should_seal(store, model_id):
         with store.transaction():
             _write(store, segments.gather(store, model_id, SEGMENT_MEMORIES))
 
@@ -52,6 +50,11 @@ def repair(store: Store, *, thorough: bool = False) -> None:
         with store.transaction():
             for stray in _strays(store):
                 os.remove(stray)
+
+
+def _should_seal(store: Store, model_id: int) -> bool:
+    least = SEGMENT_MEMORIES if segments.every(store, model_id) else 1
+    return segments.loose(store, model_id) >= least
 
 
 def _strays(store: Store) -> set[str]:
