@@ -1,6 +1,7 @@
 """Putting users' text into Markdown so that it stays text."""
 
 import re
+from collections.abc import Callable
 
 from git_mem.text import one_line, printable
 
@@ -12,9 +13,8 @@ _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=>#]))")
 
 def inline(text: str) -> str:
     """`text` on one line that renders as it reads, wherever in a document it is put."""
-    parts = _CODE_SPAN.split(one_line(text))
-    parts[::2] = [_without_html(_MARKUP.sub(r"\\\g<0>", part)) for part in parts[::2]]
-    return _BLOCK_START.sub(r"\1\\", "".join(parts))
+    escaped = _outside_code(one_line(text), _escape_markup)
+    return _BLOCK_START.sub(r"\1\\", escaped)
 
 
 def paragraphs(text: str) -> str:
@@ -24,20 +24,29 @@ def paragraphs(text: str) -> str:
 
 def code(text: str) -> str:
     line = one_line(text)
-    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
-    padding = " " * (len(fence) > 1)
+    longest_run = max(map(len, re.findall("`+", line)), default=0)
+    fence = "`" * (longest_run + 1)
+    padding = " " if longest_run else ""
     return f"{fence}{padding}{line}{padding}{fence}"
 
 
 def inert(document: str) -> str:
     """A model's own Markdown, less HTML and images, which would act when it is rendered."""
-    parts = _CODE_SPAN.split(printable(document))
-    # A stray backtick would pair with a span's own, and let out what is inside it.
-    parts[::2] = [
-        part.replace("<", "&lt;").replace("![", "!\\[").replace("`", "&#96;") for part in parts[::2]
-    ]
+    return _outside_code(printable(document), _escape_html_and_images)
+
+
+def _outside_code(text: str, escape: Callable[[str], str]) -> str:
+    parts = _CODE_SPAN.split(text)  # the spans are at the odd positions
+    for position in range(0, len(parts), 2):
+        parts[position] = escape(parts[position])
     return "".join(parts)
 
 
-def _without_html(text: str) -> str:
-    return re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;")
+def _escape_markup(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", text)
+    return re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;")
+
+
+def _escape_html_and_images(text: str) -> str:
+    # A stray backtick would pair with a span's own, and let out what is inside it.
+    return text.replace("<", "&lt;").replace("![", "!\\[").replace("`", "&#96;")

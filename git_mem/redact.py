@@ -9,7 +9,7 @@ import re
 
 MARK = "[redacted]"
 
-_PRIVATE_TAG = r"(?i)<(/?)private(?:\s[^<>]{0,200})?>"
+_PRIVATE_TAG = r"(?i)<(?P<closing>/?)private(?:\s[^<>]{0,200})?>"
 _PRIVATE_KEY = (
     r"(?s)-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
     r".*?(?:-----END [A-Z0-9 ]{0,50}-----|\Z)"
@@ -58,6 +58,7 @@ _NOT_A_VALUE = r"""(?ix)
              | \[redacted\].* | \*+ | \.{3}
              | none | null | nil | true | false | str | string | bytes ) \\?["'`]? [,;.)]*
 """
+_QUOTES = ('"', "'", "`")
 _CALL = r"(?i)[a-z_][\w.]*[(\[].*"
 _ATTRIBUTE = r"(?i)[a-z_]+(?:\.[a-z_]+)+[,;)]*"
 
@@ -83,40 +84,56 @@ def redact(text: str) -> str:
 
 
 def _without_private(text: str) -> str:
-    kept, depth, position = [], 0, 0
+    kept = []
+    depth = 0
+    position = 0
     for tag in re.finditer(_PRIVATE_TAG, text):
         if depth == 0:
             kept.append(text[position : tag.start()])
-        depth = max(depth - 1, 0) if tag[1] else depth + 1
+        if tag["closing"]:
+            depth = max(depth - 1, 0)
+        else:
+            depth += 1
         position = tag.end()
-    return "".join(kept) + ("" if depth else text[position:])
+    if depth == 0:
+        kept.append(text[position:])
+    return "".join(kept)
 
 
 def _without_assignments(text: str) -> str:
-    pattern, kept, position, start = re.compile(_ASSIGNMENT), [], 0, 0
-    while match := pattern.search(text, start):
+    pattern = re.compile(_ASSIGNMENT)
+    kept = []
+    position = 0
+    match = pattern.search(text)
+    while match:
         # A harmless "value" may be the name of the next assignment: `the secret password=x`.
         start = match.start("value")
         if _assigns_a_secret(match):
             kept += [text[position:start], MARK]
             position = start = match.end()
+        match = pattern.search(text, start)
     return "".join(kept) + text[position:]
 
 
 def _assigns_a_secret(match: re.Match[str]) -> bool:
     """Tells `password: hunter2` from `password: reset it` and `token = fetch()`."""
-    text, sign, value = match.string, match["sign"], match["value"]
+    text = match.string
+    sign, value = match.group("sign", "value")
     if re.fullmatch(_NOT_A_VALUE, value):
         return False
     if sign == " ":
-        return bool(re.search(r"--[\w-]*$", text[max(match.start() - 30, 0) : match.start()]))
-    if value.lstrip("\\")[:1] in "\"'`":
+        before = text[max(match.start() - 30, 0) : match.start()]
+        return bool(re.search(r"--[\w-]*$", before))
+    unescaped = value.lstrip("\\")
+    if not unescaped or unescaped.startswith(_QUOTES):
         return True
-    if not (sign == "=" and match["name"].isupper()) and _is_code(sign, value):
+    is_environment_variable = sign == "=" and match["name"].isupper()
+    if not is_environment_variable and _is_code(sign, value):
         return False
-    if "=" in sign or not value.rstrip(".,;)").replace("-", "").isalpha():
+    is_word = value.rstrip(".,;)").replace("-", "").isalpha()
+    if "=" in sign or not is_word:
         return True
-    return text[match.end() : match.end() + 1] in ("", "\n", "\r")
+    return match.end() == len(text) or text[match.end()] in "\r\n"
 
 
 def _is_code(sign: str, value: str) -> bool:

@@ -27,7 +27,7 @@ _VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",  # retries are ours, so that each is counted
 }
 # The worker inherits these from the agent whose hook started it.
-_OF_THE_PARENT = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
+_PARENT_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
 _USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -38,9 +38,10 @@ class ClaudeCode:
     @classmethod
     def find(cls, settings: Settings) -> "ClaudeCode":
         name = os.path.expanduser(settings.text("claudePath"))
-        if program := shutil.which(name):
-            return cls(os.path.abspath(program))
-        raise LlmError(f"the program {name} was not found; install it, or set mem.claudePath")
+        program = shutil.which(name)
+        if program is None:
+            raise LlmError(f"the program {name} was not found; install it, or set mem.claudePath")
+        return cls(os.path.abspath(program))
 
     @property
     def identity(self) -> str:
@@ -50,40 +51,48 @@ class ClaudeCode:
         done = self._run(request)
         result = _result(done.stdout)
         if result is None:
-            said = _quoted(done.stderr.decode(errors="replace"))
-            raise AttemptError(f"claude exited {done.returncode} with no result; update it", said)
+            detail = _quoted(done.stderr.decode(errors="replace"))
+            raise AttemptError(f"claude exited {done.returncode} with no result; update it", detail)
         if result.get("is_error"):
-            said, status = _quoted(result.get("result")), result.get("api_error_status")
+            detail = _quoted(result.get("result"))
+            status = result.get("api_error_status")
             if isinstance(status, int) and status >= 400:
-                raise provider.refused(status, said, "run claude and log in")
+                raise provider.refused(status, detail, "run claude and log in")
             cause = "claude reported an error; check that `claude -p hello` works"
-            raise AttemptError(cause, said, billed=_used(result) > 0)
+            raise AttemptError(cause, detail, billed=_tokens_used(result) > 0)
         data = result.get("structured_output")
         text = str(result.get("result") or "") if data is None else json.dumps(data)
-        return Response(text, _used(result))
+        return Response(text, _tokens_used(result))
 
     def _run(self, request: Request) -> subprocess.CompletedProcess[bytes]:
         command = [self.program, *_FLAGS, "--system-prompt", request.system]
-        command += ["--model", request.model] if request.model else []
-        command += ["--json-schema", json.dumps(request.schema)] if request.schema else []
-        inherited = {k: v for k, v in scrubbed_environment().items() if k not in _OF_THE_PARENT}
-        pipe = subprocess.PIPE
+        if request.model:
+            command += ["--model", request.model]
+        if request.schema:
+            command += ["--json-schema", json.dumps(request.schema)]
         # In an empty folder, no project's settings or instructions apply.
         with tempfile.TemporaryDirectory(prefix="git-mem-", ignore_cleanup_errors=True) as folder:
             try:
                 with subprocess.Popen(
                     command,
                     cwd=folder,
-                    env=inherited | _VARIABLES,
-                    stdin=pipe,
-                    stdout=pipe,
-                    stderr=pipe,
+                    env=_environment(),
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
                     start_new_session=True,
                 ) as child:
                     return _finish(child, request)
             except OSError as error:
                 cause = f"{self.program} cannot be run; reinstall it, or set mem.claudePath"
                 raise AttemptError(cause, error.strerror or "", lasting=True) from None
+
+
+def _environment() -> dict[str, str]:
+    environment = scrubbed_environment() | _VARIABLES
+    for name in _PARENT_VARIABLES:
+        environment.pop(name, None)
+    return environment
 
 
 def _finish(child: subprocess.Popen[bytes], request: Request) -> subprocess.CompletedProcess[bytes]:
@@ -107,15 +116,18 @@ def _result(output: bytes) -> dict[str, Any] | None:
     except ValueError:
         return None
     # With the user's `verbose` setting on, every message is printed, and the result is the last.
-    result = printed[-1] if isinstance(printed, list) and printed else printed
-    return result if isinstance(result, dict) else None
+    if isinstance(printed, list) and printed:
+        printed = printed[-1]
+    return printed if isinstance(printed, dict) else None
 
 
-def _used(result: dict[str, Any]) -> int:
+def _tokens_used(result: dict[str, Any]) -> int:
     usage = result.get("usage")
-    counts = [usage.get(name) for name in _USAGE] if isinstance(usage, dict) else []
+    if not isinstance(usage, dict):
+        return 0
+    counts = [usage.get(name) for name in _USAGE]
     return sum(count for count in counts if isinstance(count, int))
 
 
-def _quoted(said: object) -> str:
-    return one_line(redact(str(said or "")), 200)
+def _quoted(detail: object) -> str:
+    return one_line(redact(str(detail or "")), 200)

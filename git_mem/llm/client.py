@@ -60,7 +60,9 @@ class LanguageModel:
         The schema only guides the model: a reply that strays from it may still be of use.
         """
         first = Request(self.name, _sendable(system), _sendable(prompt), schema, self.timeout)
-        request, spent, cause = first, 0, ""
+        request = first
+        spent = 0
+        cause = ""
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 response = self._send(request)
@@ -84,29 +86,32 @@ class LanguageModel:
         """What is known, without asking, to stand in the way of an answer."""
         if spending.today(self.store).tokens >= self.daily_tokens:
             return self._over_the_cap()
-        cause = spending.refusal(self.store, self._setup)
-        return cause and f"on the last call to the {self.provider} provider, {cause}"
+        cause = spending.refusal(self.store, self._setup_digest)
+        if not cause:
+            return None
+        return f"on the last call to the {self.provider} provider, {cause}"
 
     def _send(self, request: Request) -> Response:
         estimate = tokens(request.system + request.prompt)
-        # The estimate is booked first, so that processes asking at once share one cap.
+        # The estimate is recorded first, so that processes asking at once share one cap.
         with self.store.transaction():
             if spending.today(self.store).tokens + estimate > self.daily_tokens:
                 raise LlmError(self._over_the_cap())
-            self._book(Spend(estimate, calls=1))
+            self._record(Spend(estimate, calls=1))
         try:
             response = self.backend.send(request)
         except AttemptError as error:
-            self._book(Spend(0 if error.billed else -estimate, calls=0))
+            refund = 0 if error.billed else estimate
+            self._record(Spend(-refund, calls=0))
             if error.lasting:
-                spending.set_refusal(self.store, self._setup, error.cause)
+                spending.set_refusal(self.store, self._setup_digest, error.cause)
             raise
         used = response.tokens or estimate + tokens(response.text)
-        self._book(Spend(used - estimate, calls=0))
-        spending.set_refusal(self.store, self._setup, None)
+        self._record(Spend(used - estimate, calls=0))
+        spending.set_refusal(self.store, self._setup_digest, None)
         return replace(response, tokens=used)
 
-    def _book(self, spend: Spend) -> None:
+    def _record(self, spend: Spend) -> None:
         spending.record(self.store, self.provider, self.name, spend)
 
     def _over_the_cap(self) -> str:
@@ -116,7 +121,7 @@ class LanguageModel:
         )
 
     @property
-    def _setup(self) -> str:
+    def _setup_digest(self) -> str:
         described = storable(f"{self.provider} {self.name} {self.backend.identity}")
         return hashlib.sha256(described.encode()).hexdigest()[:16]
 
@@ -128,7 +133,9 @@ def connect(
 
     `agent_model` is the one that the agent is using, for `mem.llmModel=inherit`.
     """
-    provider = settings.choice("provider", PROVIDERS) if settings.text("provider") else "none"
+    if not settings.text("provider"):
+        return None
+    provider = settings.choice("provider", PROVIDERS)
     if provider == "none":
         return None
     return LanguageModel(
@@ -179,5 +186,8 @@ def _checked(
 ) -> Reply:
     text = replies.text_of(response)
     data = replies.data_of(text) if schema else None
-    accepted = validate(data if schema else text) if validate else None
-    return Reply(text, data if accepted is None else accepted, spent)
+    if validate:
+        accepted = validate(data if schema else text)
+        if accepted is not None:
+            data = accepted
+    return Reply(text, data, spent)

@@ -16,7 +16,7 @@ NAME = ".env"
 
 @dataclass(frozen=True)
 class Service:
-    home_url: str
+    default_url: str
     # Of each, the first that is set is used.
     url_variables: tuple[str, ...]
     key_variables: tuple[str, ...]
@@ -50,17 +50,24 @@ def endpoint(service: Service, home: str) -> Endpoint:
     stored = _read(path)
     is_stored = any(stored.get(name) for name in (*service.url_variables, *service.key_variables))
     values: Mapping[str, str] = stored if is_stored else os.environ
-    url_variable = next(filter(values.get, service.url_variables), service.url_variables[0])
+    url_variable = _first_set(values, service.url_variables) or service.url_variables[0]
     url = values.get(url_variable, "").strip()
-    variable = next(filter(values.get, service.key_variables), service.key_variables[-1])
-    key = values.get(variable, "").strip()
+    key_variable = _first_set(values, service.key_variables) or service.key_variables[-1]
+    key = values.get(key_variable, "").strip()
     if not (key or url):
-        raise LlmError(f"there is no key; put {variable}=... or {url_variable}=... in {path}")
+        raise LlmError(f"there is no key; put {key_variable}=... or {url_variable}=... in {path}")
     if not (key.isascii() and key.isprintable()):
-        raise LlmError(f"{variable} holds a character that no key has; paste it again")
+        raise LlmError(f"{key_variable} holds a character that no key has; paste it again")
     if url and not _is_web_address(url):
         raise LlmError(f"{url_variable} is not a URL; write it as http[s]://HOST[:PORT]/PATH")
-    return Endpoint(url or service.home_url, key, variable, path if is_stored else None)
+    return Endpoint(url or service.default_url, key, key_variable, path if is_stored else None)
+
+
+def _first_set(values: Mapping[str, str], names: tuple[str, ...]) -> str | None:
+    for name in names:
+        if values.get(name):
+            return name
+    return None
 
 
 def _read(path: str) -> dict[str, str]:

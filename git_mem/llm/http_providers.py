@@ -31,7 +31,7 @@ class _HttpProvider:
         transport = sdk.DefaultHttpxClient(
             follow_redirects=False,
             trust_env=self.endpoint.host not in _LOOPBACK,  # a proxy cannot reach a local server
-            event_hooks={"request": [self._sign]},
+            event_hooks={"request": [self._set_credentials]},
         )
         return {
             "base_url": self.endpoint.url,
@@ -41,18 +41,19 @@ class _HttpProvider:
             "http_client": transport,
         }
 
-    def _sign(self, outgoing: Any) -> None:
+    def _set_credentials(self, outgoing: Any) -> None:
         """The SDKs add headers from the environment, which were meant for its host, not ours."""
         headers = outgoing.headers
         if self.endpoint.file:
-            for name in [name for name in headers if not name.startswith(_PROTOCOL_HEADERS)]:
-                del headers[name]
+            for name in list(headers):
+                if not name.startswith(_PROTOCOL_HEADERS):
+                    del headers[name]
         headers.pop("authorization", None)
         if self.endpoint.key:
             headers["authorization"] = f"Bearer {self.endpoint.key}"
 
     @contextmanager
-    def _explained(self, sdk: ModuleType, request: Request) -> Iterator[None]:
+    def _as_attempt_errors(self, sdk: ModuleType, request: Request) -> Iterator[None]:
         try:
             yield
         except sdk.APITimeoutError:
@@ -63,8 +64,7 @@ class _HttpProvider:
         except sdk.APIStatusError as error:
             where = self.endpoint.file or "the environment"
             remedy = f"check {self.endpoint.key_variable} in {where}"
-            asked = error.response.headers.get("retry-after", "")
-            wait = float(asked) if asked.replace(".", "", 1).isdecimal() else 0
+            wait = _seconds(error.response.headers.get("retry-after", ""))
             detail = self._quoted(_message(error.body))
             raise provider.refused(error.status_code, detail, remedy, wait) from None
         # The SDKs do not check what a server sends, so a wrong shape shows when it is used.
@@ -72,7 +72,8 @@ class _HttpProvider:
             raise provider.malformed() from None
 
     def _quoted(self, text: str) -> str:
-        text = text.replace(self.endpoint.key, MARK) if self.endpoint.key else text
+        if self.endpoint.key:
+            text = text.replace(self.endpoint.key, MARK)
         return one_line(redact(text), 200)
 
 
@@ -86,16 +87,18 @@ class Anthropic(_HttpProvider):
             "system": _instructions(request),
             "messages": [{"role": "user", "content": request.prompt}],
         }
-        shape = {"type": "json_schema", "schema": request.schema}
-        optional = {"output_config": {"format": shape}} if request.schema else {}
+        optional: dict[str, Any] = {}
+        if request.schema:
+            shape = {"type": "json_schema", "schema": request.schema}
+            optional["output_config"] = {"format": shape}
         options = self._options(anthropic, request)
         # The SDK adds the /v1 that gateways' instructions often include.
         options["base_url"] = self.endpoint.url.rstrip("/").removesuffix("/v1")
-        with self._explained(anthropic, request), anthropic.Anthropic(**options) as client:
-            message = _asked(anthropic, client.messages.create, essential, optional)
+        with self._as_attempt_errors(anthropic, request), anthropic.Anthropic(**options) as client:
+            message = _create(anthropic, client.messages.create, essential, optional)
             return Response(
                 "".join(block.text for block in message.content if block.type == "text"),
-                _used(message.usage, "input_tokens", "output_tokens"),
+                _tokens_used(message.usage, "input_tokens", "output_tokens"),
                 cut_short=message.stop_reason == "max_tokens",
             )
 
@@ -116,17 +119,17 @@ class OpenAI(_HttpProvider):
             shape = {"name": "reply", "schema": request.schema}
             optional["response_format"] = {"type": "json_schema", "json_schema": shape}
         options = self._options(openai, request)
-        with self._explained(openai, request), openai.OpenAI(**options) as client:
-            completion = _asked(openai, client.chat.completions.create, essential, optional)
+        with self._as_attempt_errors(openai, request), openai.OpenAI(**options) as client:
+            completion = _create(openai, client.chat.completions.create, essential, optional)
             choice = completion.choices[0]
             return Response(
                 (choice.message.content or "").strip(),
-                _used(completion.usage, "prompt_tokens", "completion_tokens"),
+                _tokens_used(completion.usage, "prompt_tokens", "completion_tokens"),
                 cut_short=choice.finish_reason == "length",
             )
 
 
-def _asked(
+def _create(
     sdk: ModuleType, create: Callable[..., Any], essential: dict[str, Any], optional: dict[str, Any]
 ) -> Any:
     """Gateways, compatible servers and older models differ in which options they know."""
@@ -144,9 +147,14 @@ def _instructions(request: Request) -> str:
     return f"{request.system}\n\nReply with only a JSON value that fits this schema:\n{shape}"
 
 
-def _used(usage: object, *names: str) -> int:
+def _tokens_used(usage: object, *names: str) -> int:
     counts = (getattr(usage, name, None) for name in names)
     return sum(count for count in counts if isinstance(count, int) and 0 < count < 2**31)
+
+
+def _seconds(retry_after: str) -> float:
+    is_number = retry_after.replace(".", "", 1).isdecimal()
+    return float(retry_after) if is_number else 0
 
 
 def _message(body: object) -> str:

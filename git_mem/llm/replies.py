@@ -21,7 +21,10 @@ def text_of(response: Response) -> str:
 def data_of(text: str) -> Any:
     """The JSON in a reply, even inside a code fence or a sentence. Raises ValueError if none."""
     opening = re.search(r"\{|\[\s*\{", text)
+    if opening is None:
+        raise ValueError("it was not JSON")
     try:
-        return json.JSONDecoder().raw_decode(text, opening.start() if opening else len(text))[0]
+        data, _ = json.JSONDecoder().raw_decode(text, opening.start())
     except (ValueError, RecursionError):
         raise ValueError("it was not JSON") from None
+    return data
