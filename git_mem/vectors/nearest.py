@@ -6,8 +6,10 @@ import numpy as np
 
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
+from git_mem.store.embeddings import Packed
 from git_mem.vectors import flat, indexing, segment_files
 from git_mem.vectors.encoders import Vectors
+from git_mem.vectors.models import ModelError
 
 
 def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int) -> list[int]:
@@ -16,7 +18,7 @@ def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int)
     if not among:
         return []
     scan = flat.Scan(query, np.fromstring(among, np.int64, sep=","))
-    return scan.nearest(_indexes(store, model_id), wanted)
+    return scan.nearest(_indexes(store, model_id, len(query)), wanted)
 
 
 def similarities(
@@ -27,13 +29,14 @@ def similarities(
     These come from the database, so an outdated file cannot give a wrong answer.
     """
     packed = embeddings.of_memories(store, model_id, keys)
+    _check_size(packed, len(query))
     cosines = np.frombuffer(packed.vectors, "<f2").reshape(-1, len(query)) @ query
     # Worst first, so that each memory is left with the cosine of its closest chunk.
     worst_first = sorted(zip(cosines.tolist(), packed.refs, strict=True))
     return {key: cosine for cosine, key in worst_first}
 
 
-def _indexes(store: Store, model_id: int) -> Iterator[flat.Index]:
+def _indexes(store: Store, model_id: int, dimensions: int) -> Iterator[flat.Index]:
     """Each segment's file, and from the database whatever is loose or in a damaged file."""
     unread: list[int | None] = []
     for segment in segments.every(store, model_id):
@@ -47,4 +50,10 @@ def _indexes(store: Store, model_id: int) -> Iterator[flat.Index]:
     for segment_id in (*unread, None):
         packed = embeddings.of_segment(store, model_id, segment_id)
         if packed.refs:
+            _check_size(packed, dimensions)
             yield flat.build(packed)
+
+
+def _check_size(packed: Packed, dimensions: int) -> None:
+    if len(packed.vectors) != len(packed.refs) * dimensions * np.dtype("<f2").itemsize:
+        raise ModelError("a stored vector is damaged; run `git mem index --rebuild`")
