@@ -31,18 +31,21 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
     changed, commits = work.changed_something, _commits(work)
     if changed:
         commit = commits[0] if len(commits) == 1 else ""
-        title = wording.title_of_change(work.request, work.closing, commit)
+        title, prompt_free = wording.title_of_change(work.request, work.closing, commit)
         repaired = any(runs[-1].failed < runs[0].failed for runs in _attempts(work))
         kind = wording.type_of_change(work.request, work.closing, commit, repaired=repaired)
     else:
-        title = wording.title_of_finding(work.request, work.closing)
+        title, prompt_free = wording.title_of_finding(work.request, work.closing)
         kind = "decision" if wording.is_decision(work.closing) else "discovery"
     if kind in mode.skip:
         return []
+    if not title:
+        title, prompt_free = _untitled(work), True
     concepts = wording.concepts(kind, work.closing, changed=changed)
     observation = Draft(
         type=mode.nearest(kind),
-        title=title or _untitled(work),
+        title=title,
+        prompt_free_title=prompt_free,
         subtitle=one_line(work.request, _REQUEST_WIDTH),
         narrative=work.closing or "The turn ended before the agent explained its work.",
         facts=tuple(one_line(fact, _FACT_WIDTH) for fact in _facts(work, commits)),

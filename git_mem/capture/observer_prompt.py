@@ -97,6 +97,7 @@ def _observation(given: Json, work: TurnWork, mode: Mode) -> Draft:
     return Draft(
         type=kind,
         title=title,
+        prompt_free_title=True,
         subtitle=_text(given, "subtitle"),
         narrative=_text(given, "narrative"),
         facts=_texts(given, "facts"),

@@ -50,20 +50,32 @@ def gist(text: str, least: int = 1) -> str:
     return next((sentence for sentence in bare if _substance(sentence) >= least), "")
 
 
-def title_of_change(request: str, closing: str, commit: str) -> str:
-    """What the agent says it did, if it says so briefly; else its commit, else what was asked."""
+def title_of_change(request: str, closing: str, commit: str) -> tuple[str, bool]:
+    """What the agent says it did, if it says so briefly; else its commit, else what was asked.
+
+    Returns the title, and whether it is free of the request.
+    """
     said = gist(closing, 2)
     asked = gist(request, 2).removesuffix("?")
-    is_brief = len(said) <= TITLE_WIDTH and re.match(_DEED, said)
-    return headline((said if is_brief else "") or commit or asked or said or gist(request))
+    if len(said) <= TITLE_WIDTH and re.match(_DEED, said):
+        return headline(said), True
+    if commit:
+        return headline(commit), True
+    if said and not asked:
+        return headline(said), True
+    return headline(asked or gist(request)), False
 
 
-def title_of_finding(request: str, closing: str) -> str:
-    """The answer, which after a bare yes or no needs its question."""
+def title_of_finding(request: str, closing: str) -> tuple[str, bool]:
+    """The answer, which after a bare yes or no needs its question.
+
+    Returns the title, and whether it is free of the request.
+    """
     said = gist(closing, 2)
-    if not said or re.match(r"(?i)(?:yes|no|it|they)\b", said):
-        return headline(f"{gist(request)} {said}".strip())
-    return headline(said)
+    if said and not re.match(r"(?i)(?:yes|no|it|they)\b", said):
+        return headline(said), True
+    question = gist(request)
+    return headline(f"{question} {said}".strip()), not question
 
 
 def headline(sentence: str) -> str:

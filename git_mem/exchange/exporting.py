@@ -18,7 +18,10 @@ def records(store: Store, project_ids: Sequence[int] | None) -> Iterator[dict[st
 
     described: set[int] = set()
     for memory in reading.everything(store, project_ids):
-        record = memory.as_json() | {"home": home(memory.project_id), "dropped": memory.dropped}
+        record = memory.as_json()
+        record["home"] = home(memory.project_id)
+        record["dropped"] = memory.dropped
+        record["prompt_free_title"] = memory.prompt_free_title
         if memory.superseded_by:
             successors = reading.get(store, [Ref.of(memory.superseded_by)])
             record["superseded_by_uid"] = successors[0].uid if successors else None

@@ -1,16 +1,28 @@
 """A memory on its way in, with whatever is known of where it belongs."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.model import LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Adoption, Draft, Memory
+from git_mem.model import SUMMARY, Adoption, Draft
 from git_mem.redact import redact
 from git_mem.text import one_line
 
-_PROSE = ("subtitle", "narrative", *SUMMARY_FIELDS)
-_DERIVED = {"ref", "stale", "home", "line", "superseded_by_uid"}
-KNOWN_FIELDS = {field.name for field in fields(Memory)} | _DERIVED
+# An import warns of any other field.
+KNOWN_FIELDS = {
+    # What the memory says.
+    *("type", "title", "prompt_free_title", "subtitle", "narrative", "facts", "concepts"),
+    *("files_read", "files_modified"),
+    *("request", "investigated", "learned", "completed", "next_steps"),
+    # Where it comes from.
+    *("uid", "key", "created_at", "commit", "source", "author", "session", "local"),
+    *("received_from", "project", "home", "branch", "line", "awaits"),
+    # What has become of it.
+    *("merged_into_project", "adoption", "vetoed", "dropped", "stale_reason", "archived_at"),
+    "superseded_by_uid",
+    # What each store works out for itself.
+    *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens"),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +46,7 @@ class Record:
 
 def parse(given: Fields, where: str = "") -> Record:
     return Record(
-        draft=parse_draft(given),
+        draft=replace(parse_draft(given), prompt_free_title=_has_prompt_free_title(given)),
         where=where,
         project=label(given, "project"),
         branch=label(given, "branch"),
@@ -49,6 +61,14 @@ def parse(given: Fields, where: str = "") -> Record:
         vetoed=given.flag("vetoed"),
         dropped=given.number("dropped"),
     )
+
+
+def _has_prompt_free_title(given: Fields) -> bool:
+    """An export says so. Otherwise it is known only of a record that has no prompt."""
+    if "prompt_free_title" in given.values:
+        return given.flag("prompt_free_title")
+    # A captured turn has its prompt as the subtitle.
+    return not given.text("request") and not given.text("subtitle")
 
 
 def parse_draft(given: Fields) -> Draft:
@@ -70,8 +90,17 @@ def parse_draft(given: Fields) -> Draft:
         session=given.optional("session"),
         local=given.flag("local"),
         received_from=label(given, "received_from"),
-        **{name: given.text(name) for name in _PROSE},  # type: ignore[arg-type]
-        **{name: given.texts(name) for name in LIST_FIELDS},  # type: ignore[arg-type]
+        subtitle=given.text("subtitle"),
+        narrative=given.text("narrative"),
+        request=given.text("request"),
+        investigated=given.text("investigated"),
+        learned=given.text("learned"),
+        completed=given.text("completed"),
+        next_steps=given.text("next_steps"),
+        facts=given.texts("facts"),
+        concepts=given.texts("concepts"),
+        files_read=given.texts("files_read"),
+        files_modified=given.texts("files_modified"),
     )
 
 

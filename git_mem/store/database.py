@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from git_mem.errors import StoreBusyError, StoreError
 from git_mem.model import Ref
 
-FORMAT = 1
+FORMAT = 2
 NAME = "memory.db"
 PATIENT_SECONDS = 30.0
 _BRIEF_MILLISECONDS = 3000

@@ -2,14 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from typing import Any
 
 from git_mem.errors import NotFoundError
-from git_mem.model import COMMIT_SOURCE, LIST_FIELDS, Adoption, Filters, Memory, Ref, Scope
+from git_mem.model import COMMIT_SOURCE, Adoption, Filters, Memory, Ref, Scope
 from git_mem.store import selection
-from git_mem.store.database import EACH, Row, Store, each
+from git_mem.store.database import EACH, Store, each
 
-_FIELDS = frozenset(field.name for field in fields(Memory))
 _SELECT = """
     SELECT m.*, l.how, l.evidence, l."commit" AS landed_commit, l.via, l.at AS adopted_at
     FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE {}
@@ -82,21 +81,71 @@ def everything(store: Store, projects: Sequence[int] | None) -> Iterator[Memory]
 
 def select(store: Store, table: str, condition: str, values: Sequence[object]) -> list[Memory]:
     """For the store's own modules: the memories whose row `m` meets an SQL condition."""
-    return [_memory(row) for row in store.rows(_SELECT.format(table, condition), values)]
+    rows = store.rows(_SELECT.format(table, condition), values)
+    if not rows:
+        return []
+    # A Row searches its columns for each name, which is slow for a table as wide as these.
+    columns = rows[0].keys()
+    return [_memory(dict(zip(columns, row, strict=True))) for row in rows]
 
 
-def _memory(row: Row) -> Memory:
-    values = {name: value for name, value in zip(row.keys(), row, strict=True) if name in _FIELDS}
-    values |= {name: tuple(json.loads(row[name])) for name in LIST_FIELDS}
-    values |= {name: bool(row[name]) for name in ("local", "vetoed")}
-    adoption = row["how"] and Adoption(
+def _memory(row: dict[str, Any]) -> Memory:
+    return Memory(
+        id=row["id"],
+        uid=row["uid"],
+        key=row["key"],
+        type=row["type"],
+        title=row["title"],
+        prompt_free_title=bool(row["prompt_free_title"]),
+        subtitle=row["subtitle"],
+        narrative=row["narrative"],
+        facts=_items(row["facts"]),
+        concepts=_items(row["concepts"]),
+        files_read=_items(row["files_read"]),
+        files_modified=_items(row["files_modified"]),
+        # Only summaries have these five columns.
+        request=row.get("request", ""),
+        investigated=row.get("investigated", ""),
+        learned=row.get("learned", ""),
+        completed=row.get("completed", ""),
+        next_steps=row.get("next_steps", ""),
+        tokens=row["tokens"],
+        created_at=row["created_at"],
+        commit=row["commit"],
+        source=row["source"],
+        author=row["author"],
+        session=row["session"],
+        local=bool(row["local"]),
+        received_from=row["received_from"],
+        project=row["project"],
+        project_id=row["project_id"],
+        branch=row["branch"],
+        line_id=row["line_id"],
+        awaits=row["awaits"],
+        merged_into_project=row["merged_into_project"],
+        adoption=_adoption(row),
+        vetoed=bool(row["vetoed"]),
+        dropped=row["dropped"],
+        stale_reason=row["stale_reason"],
+        archived_at=row["archived_at"],
+        superseded_by=row["superseded_by"],
+    )
+
+
+def _items(column: str) -> tuple[str, ...]:
+    return () if column == "[]" else tuple(json.loads(column))
+
+
+def _adoption(row: dict[str, Any]) -> Adoption | None:
+    if row["how"] is None:
+        return None
+    return Adoption(
         how=row["how"],
         evidence=row["evidence"],
         commit=row["landed_commit"],
         via=row["via"],
         at=row["adopted_at"],
     )
-    return Memory(**values, adoption=adoption)
 
 
 def adopted_since(

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 
-from git_mem.model import COMMIT_SOURCE, LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Draft, Place, Ref
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Place, Ref
 from git_mem.store import keywords
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
@@ -83,12 +83,22 @@ def _is_repeat(store: Store, admitted: Draft, place: Place, mark: str, *, by_tex
 
 def _insert(store: Store, admitted: Draft, place: Place, mark: str) -> Ref:
     summary = admitted.type == SUMMARY
-    provenance = {
-        name: getattr(admitted, name)
-        for name in ("uid", "key", "source", "session", "local", "received_from")
-    }
     number = store.insert(
-        TABLES[summary], fingerprint=mark, **provenance, **_content(admitted), **vars(place)
+        TABLES[summary],
+        fingerprint=mark,
+        uid=admitted.uid,
+        key=admitted.key,
+        source=admitted.source,
+        session=admitted.session,
+        local=admitted.local,
+        received_from=admitted.received_from,
+        project_id=place.project_id,
+        project=place.project,
+        branch=place.branch,
+        clone_id=place.clone_id,
+        line_id=place.line_id,
+        awaits=place.awaits,
+        **_content(admitted),
     )
     ref = Ref.of(number, summary=summary)
     _index(store, ref, admitted, place.project_id)
@@ -96,11 +106,30 @@ def _insert(store: Store, admitted: Draft, place: Place, mark: str) -> Ref:
 
 
 def _content(admitted: Draft) -> dict[str, object]:
-    names = ["type", "title", "subtitle", "narrative", "created_at", "commit", "author"]
-    names += SUMMARY_FIELDS if admitted.type == SUMMARY else ()
-    lists = {name: json.dumps(getattr(admitted, name), ensure_ascii=False) for name in LIST_FIELDS}
-    cost = tokens("\n".join((admitted.title, admitted.body, *admitted.concepts, *admitted.files)))
-    return {name: getattr(admitted, name) for name in names} | lists | {"tokens": cost}
+    """The columns that `rewrite` replaces."""
+    text = "\n".join((admitted.title, admitted.body, *admitted.concepts, *admitted.files))
+    columns: dict[str, object] = {
+        "type": admitted.type,
+        "title": admitted.title,
+        "prompt_free_title": admitted.prompt_free_title,
+        "subtitle": admitted.subtitle,
+        "narrative": admitted.narrative,
+        "facts": json.dumps(admitted.facts, ensure_ascii=False),
+        "concepts": json.dumps(admitted.concepts, ensure_ascii=False),
+        "files_read": json.dumps(admitted.files_read, ensure_ascii=False),
+        "files_modified": json.dumps(admitted.files_modified, ensure_ascii=False),
+        "created_at": admitted.created_at,
+        "commit": admitted.commit,
+        "author": admitted.author,
+        "tokens": tokens(text),
+    }
+    if admitted.type == SUMMARY:
+        columns["request"] = admitted.request
+        columns["investigated"] = admitted.investigated
+        columns["learned"] = admitted.learned
+        columns["completed"] = admitted.completed
+        columns["next_steps"] = admitted.next_steps
+    return columns
 
 
 def _index(store: Store, ref: Ref, admitted: Draft, project_id: int) -> None:

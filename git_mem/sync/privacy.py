@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from git_mem.capture import wording
 from git_mem.capture.save_turn import is_captured
-from git_mem.model import SUMMARY, Memory
+from git_mem.model import Memory
 from git_mem.sync import record_format
 
 
@@ -24,7 +24,7 @@ def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) 
     return replace(
         memory,
         title=_title(memory),
-        subtitle="" if is_captured(memory) else memory.subtitle,
+        subtitle=_subtitle(memory),
         request="",
         files_read=tuple(filter(record_format.is_inside, memory.files_read)),
         files_modified=tuple(filter(record_format.is_inside, memory.files_modified)),
@@ -37,33 +37,43 @@ def _retitled(text: str, titles: Mapping[str, str]) -> str:
     return "\n".join(titles.get(line, line) for line in text.split("\n"))
 
 
+def _subtitle(memory: Memory) -> str:
+    return "" if is_captured(memory) else memory.subtitle
+
+
 def _title(memory: Memory) -> str:
-    return _title_from_the_outcome(memory) if _quotes_the_prompt(memory) else memory.title
+    if not _has_prompt(memory) or memory.prompt_free_title or _is_title_sent_anyway(memory):
+        return memory.title
+    return _title_from_the_outcome(memory)
 
 
-def _quotes_the_prompt(memory: Memory) -> bool:
+def _has_prompt(memory: Memory) -> bool:
     """A summary has its prompt as the request, and a captured turn as the subtitle."""
-    prompt = memory.request or (memory.subtitle if is_captured(memory) else "")
-    if not prompt:
-        return False
-    if memory.type == SUMMARY and is_captured(memory):
-        return True
-    title, asked = _bare(memory.title), _bare(wording.gist(prompt) or prompt)
-    outcome = _bare(" ".join((memory.narrative, *memory.facts)))
-    if title in outcome:
-        return False
-    # Of a prompt that was cut short, the title may quote the rest.
-    is_cut = prompt.endswith("…")
-    return is_cut or asked[: len(title)] in title or _is_spliced(title, _bare(prompt), outcome)
+    return bool(memory.request or (is_captured(memory) and memory.subtitle))
 
 
-def _is_spliced(title: str, prompt: str, outcome: str) -> bool:
-    """Whether a title is some of the prompt, followed by any of the answer."""
-    words = title.split()
-    return any(
-        " ".join(words[:cut]) in prompt and " ".join(words[cut:]) in outcome
-        for cut in range(1, len(words) + 1)
+def _is_title_sent_anyway(memory: Memory) -> bool:
+    """Whether the title stands word for word in the rest of what is sent."""
+    title = _plain(memory.title.removesuffix("…"))
+    if not title:
+        return False
+    # Not `\b`, which finds no boundary within a script that is written without spaces.
+    whole_words = re.compile(rf"(?<![a-z0-9]){re.escape(title)}(?![a-z0-9])")
+    sent = (
+        _subtitle(memory),
+        memory.narrative,
+        *memory.facts,
+        memory.investigated,
+        memory.learned,
+        memory.completed,
+        memory.next_steps,
     )
+    return any(whole_words.search(_plain(text)) for text in sent)
+
+
+def _plain(text: str) -> str:
+    """Without what a sentence loses in becoming a title: its case, bold type and line breaks."""
+    return " ".join(text.replace("**", "").casefold().split())
 
 
 def _title_from_the_outcome(memory: Memory) -> str:
@@ -71,7 +81,3 @@ def _title_from_the_outcome(memory: Memory) -> str:
     if not outcome and memory.files_modified and record_format.is_inside(memory.files_modified[0]):
         outcome = f"Changed {memory.files_modified[0]}"
     return wording.headline(outcome) or f"Untitled {memory.type}"
-
-
-def _bare(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text.casefold()))

@@ -20,6 +20,7 @@ def test_a_new_store_is_private_and_in_wal_mode(home):
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
     assert store.row("PRAGMA journal_mode")[0] == "wal"
     assert store.number("PRAGMA user_version") == database.FORMAT == len(schema.MIGRATIONS)
+    assert not list(home.glob("*.backup"))
 
 
 def test_a_newer_format_is_refused_and_left_alone(home):

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox import Repo, pointer
+from git_mem.store import database
+from tests.sandbox import Repo, pointer, sql
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz"
 
@@ -27,6 +28,13 @@ def test_every_field_of_every_memory_is_kept(shop, tmp_path):
     assert len(then) == 11
     for old, new in zip(map(json.loads, then), map(json.loads, now), strict=True):
         assert {name: new[name] for name in old} == old
+
+
+def test_it_is_backed_up_and_none_of_its_titles_is_taken_to_be_free_of_the_prompt(shop, tmp_path):
+    assert sql("PRAGMA user_version") == [(database.FORMAT,)]
+    assert len(list(tmp_path.glob("*/memory.db.format-1.backup"))) == 1
+    records = map(json.loads, shop.mem("export", "--all-projects").splitlines())
+    assert {record["prompt_free_title"] for record in records} == {False}
 
 
 def test_its_indexes_corpora_and_tombstones_still_work(shop):

@@ -5,7 +5,13 @@ import json
 import pytest
 
 from git_mem import api
+from git_mem.capture import heuristics, modes, observer_prompt
+from git_mem.exchange import exporting
 from git_mem.sync import privacy
+from tests.capture.test_heuristics import EDIT, FAILING, READ, work
+
+MODE = modes.default()
+COMMIT = {"action": "run", "text": "git commit -m 'Round the total down'"}
 
 
 @pytest.mark.parametrize(
@@ -16,15 +22,68 @@ from git_mem.sync import privacy
         ("Is it my typo in main", "Is it my typo It was misspelled", "Renamed the flag"),
         ("# Help Is it my typo?", "Is it my typo? It was misspelled", "Renamed the flag"),
         ("``` a long paste…", "Fix my silly typo", "Renamed the flag"),
-        ("Fix my silly typo", "Corrected the option's name", "Corrected the option's name"),
+        ("Fix my silly typo", "Corrected the option's name", "Renamed the flag"),
+        ("It was miss", "It was miss", "Renamed the flag"),
+        ("???", "???", "Renamed the flag"),
+        ("…", "…", "Renamed the flag"),
+        ("", "Corrected the option's name", "Corrected the option's name"),
+        ("Fix my silly typo", "The flag. It was…", "The flag. It was…"),
         ("``` a long paste…", "It was misspelled", "It was misspelled"),
     ],
 )
-def test_a_turn_keeps_its_title_unless_that_quotes_the_prompt(ana, prompt, title, shared_title):
+def test_a_title_that_may_hold_the_prompt_goes_only_if_its_words_go_anyway(
+    ana, prompt, title, shared_title
+):
     closing = "Renamed the flag. It was misspelled."
     turn = ana.note(title, subtitle=prompt, narrative=closing, key="turn:1")
     shared = privacy.as_shared(turn, None)
     assert (shared.title, shared.subtitle, shared.narrative) == (shared_title, "", closing)
+
+
+@pytest.mark.parametrize(
+    ("turn", "title", "prompt_free"),
+    [
+        (work("Fix my blunder", "Rounded the total.", EDIT), "Rounded the total", True),
+        (work("Fix my blunder", "", EDIT, COMMIT), "Round the total down", True),
+        (work("Fix my blunder", "The total rounds down.", EDIT), "Fix my blunder", False),
+        (work("blunder", "The total rounds down.", EDIT), "The total rounds down", True),
+        (work("blunder", "", EDIT), "Blunder", False),
+        (work("Fix it", "", EDIT), "Changed cart.py", True),
+        (work("Fix it", "", FAILING), "Ran pytest", True),
+        (work("My blunder?", "Tax rounds down.", READ), "Tax rounds down", True),
+        (work("My blunder?", "No, tax rounds.", READ), "My blunder? No, tax rounds", False),
+    ],
+)
+def test_capture_records_whether_a_title_is_free_of_the_prompt(turn, title, prompt_free):
+    (draft,) = heuristics.observe(turn, MODE)
+    assert (draft.title, draft.prompt_free_title) == (title, prompt_free)
+
+
+def test_a_models_observation_is_free_of_the_prompt_and_its_summary_is_not():
+    reply = {"title": "Totals round down", "type": "bugfix", "summary": {"request": "My blunder"}}
+    found = observer_prompt.findings(reply, work("My blunder", "", EDIT), MODE)
+    assert found.observations[0].prompt_free_title
+    assert not found.summary.prompt_free_title
+
+
+def test_what_is_known_of_a_title_survives_export_and_import(ana, ben):
+    turn = {"subtitle": "Fix my blunder", "narrative": "Renamed the flag."}
+    ana.note("Corrected the option", key="turn:1", prompt_free_title=True, **turn)
+    ana.note("Fix my blunder", key="turn:2", **turn)
+    ben.load(*exporting.records(ana.workspace.store, None))
+    sent = {memory.key: memory.title for memory in ben.sync().outgoing}
+    assert (sent["turn:1"], sent["turn:2"]) == ("Corrected the option", "Renamed the flag")
+
+
+def test_an_imported_title_is_trusted_only_in_a_record_with_no_prompt(hub, ana):
+    ana.load(
+        {"title": "Totals round down", "narrative": "Per line"},
+        {"title": "My blunder", "key": "turn:1", "subtitle": "My blunder", "narrative": "Renamed."},
+        {"title": "That blunder", "type": "summary", "request": "Undo", "completed": "Reverted."},
+    )
+    assert [m.title for m in ana.memories() if m.prompt_free_title] == ["Totals round down"]
+    assert {"Totals round down", "Renamed", "Reverted"} <= {m.title for m in ana.sync().outgoing}
+    assert "blunder" not in hub.history()
 
 
 def test_a_captured_turn_is_shared_and_forgotten_without_a_trace(hub, ana, ben):

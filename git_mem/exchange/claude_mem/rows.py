@@ -12,7 +12,7 @@ from git_mem.exchange.claude_mem import foreign_paths
 from git_mem.exchange.claude_mem.read_tables import Tables
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import Record, label
-from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
+from git_mem.model import SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.store.validation import MOST_CHARACTERS, MOST_ITEMS, MOST_TITLE_CHARACTERS, digest
 from git_mem.text import one_line, shorten
@@ -115,6 +115,7 @@ def _observation(row: Fields) -> Draft:
         title, narrative = "", f"{title}\n\n{narrative}"
     return Draft(
         title=title or _title(subtitle, narrative, *facts) or "(untitled)",
+        prompt_free_title=True,
         type="discovery" if kind.lower() == SUMMARY else kind,
         subtitle=subtitle,
         narrative=narrative,
@@ -124,10 +125,23 @@ def _observation(row: Fields) -> Draft:
 
 
 def _summary(row: Fields) -> Draft:
-    parts = {name: _prose(row, name) for name in SUMMARY_FIELDS}
+    request = _prose(row, "request")
+    investigated = _prose(row, "investigated")
+    learned = _prose(row, "learned")
+    completed = _prose(row, "completed")
+    next_steps = _prose(row, "next_steps")
     notes = _prose(row, "notes")
-    title = _title(*parts.values(), notes) or "(untitled)"
-    return Draft(title=title, type=SUMMARY, narrative=notes, **parts)  # type: ignore[arg-type]
+    return Draft(
+        title=_title(request, investigated, learned, completed, next_steps, notes) or "(untitled)",
+        prompt_free_title=not request,
+        type=SUMMARY,
+        narrative=notes,
+        request=request,
+        investigated=investigated,
+        learned=learned,
+        completed=completed,
+        next_steps=next_steps,
+    )
 
 
 def _title(*texts: str) -> str:
