@@ -1,4 +1,4 @@
-"""Settings, which are git config keys under `mem.`, and where the store is."""
+"""Settings, which are git config keys under `mem.`, and where the store and the program are."""
 
 import os
 import sys
@@ -68,7 +68,9 @@ class Settings:
         digits = value.removesuffix("k")
         if not (digits.isascii() and digits.isdigit()):
             raise self._refusal(name, "a whole number")
-        return int(digits) * (1 if digits == value else 1024)
+        if value.endswith("k"):
+            return int(digits) * 1024
+        return int(digits)
 
     def choice(self, name: str, allowed: tuple[str, ...], wanted: str = "") -> str:
         value = self.word(name)
@@ -79,9 +81,8 @@ class Settings:
     def items(self, name: str) -> tuple[str, ...]:
         """A list, given by repeating the key or with commas."""
         values = self.git.get(f"mem.{name.lower()}", [SETTINGS[name][0]])
-        return tuple(
-            item for value in values for each in value.split(",") if (item := each.strip())
-        )
+        items = [item.strip() for item in ",".join(values).split(",")]
+        return tuple(item for item in items if item)
 
     def _refusal(self, name: str, wanted: str) -> InputError:
         return InputError(f"mem.{name} is {self.text(name)!r}; set it to {wanted} with git config")

@@ -2,7 +2,7 @@
 
 import re
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from git_mem.errors import InputError
 
@@ -17,7 +17,7 @@ _UNITS = {
     "year": 365 * _DAY,
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAYS: tuple[str, ...] = (
+_DAYS = (
     "%Y-%m-%d",
     "%Y/%m/%d",
     "%Y.%m.%d",
@@ -25,8 +25,9 @@ _DAYS: tuple[str, ...] = (
     "%B %d %Y",
     "%d %b %Y",
     "%d %B %Y",
+    "%d-%b-%Y",
+    "%Y年%m月%d日",
 )
-_DAYS += ("%d-%b-%Y", "%Y年%m月%d日")
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # The zones that RFC 2822 names, as hours from UTC. CST is left out: it is also China's.
 _ZONES = {"UTC": 0, "GMT": 0, "UT": 0, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7}
@@ -72,33 +73,66 @@ def parse(value: str | float, *, end_of_day: bool = False) -> str:
         ) from None
 
 
+def parse_end(value: str, start: str | None) -> str:
+    """The end of a period that begins at `start`. A bare date is included.
+
+    A weekday is the latest, counting today; if that is before `start`, it is the one to come.
+    """
+    name = value.strip().lower()
+    if name not in _WEEKDAYS:
+        return parse(value, end_of_day=True)
+    today = date.today()
+    day = today - timedelta((today.weekday() - _WEEKDAYS.index(name)) % 7)
+    if start and day < local(start).date():
+        day += timedelta(weeks=1)
+    return parse(str(day), end_of_day=True)
+
+
 def _iso(moment: datetime) -> str:
     return moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def _relative(text: str) -> tuple[datetime, bool] | None:
+    """The moment, and whether only its day was named."""
     present = datetime.now()
     midnight = present.replace(hour=0, minute=0, second=0)
+    moments = {"now": present, "midnight": midnight, "noon": midnight.replace(hour=12)}
+    days = {"today": midnight, "yesterday": midnight - timedelta(days=1)}
     words = re.sub(r"[._]", " ", text)
-    if words in ("now", "midnight", "noon"):
-        return {"now": present, "midnight": midnight}.get(words, midnight.replace(hour=12)), False
-    if words in ("today", "yesterday"):
-        return midnight - timedelta(days=words == "yesterday"), True
-    if (day := words.removeprefix("last ")) in _WEEKDAYS:
-        return midnight - timedelta((present.weekday() - _WEEKDAYS.index(day)) % 7 or 7), True
-    if timed := re.fullmatch(r"(today|yesterday) (?:at )?(.+)", words):
-        date = (midnight - timedelta(days=timed[1] == "yesterday")).date()
-        return _spelled_out(f"{date} {timed[2].replace('noon', '12:00')}")
-    words = " ".join(str(_NUMBERS.index(w) + 1) if w in _NUMBERS else w for w in words.split())
-    span = rf"(\d+|an?|last) ?({'|'.join(_UNITS)})s?,? ?"
-    if not re.fullmatch(rf"(?:{span})+(?:ago)?", words):
+    if words in moments:
+        return moments[words], False
+    if words in days:
+        return days[words], True
+    weekday = words.removeprefix("last ")
+    if weekday in _WEEKDAYS:
+        days_back = (present.weekday() - _WEEKDAYS.index(weekday)) % 7 or 7
+        return midnight - timedelta(days_back), True
+    timed = re.fullmatch(r"(today|yesterday) (?:at )?(.+)", words)
+    if timed:
+        return _spelled_out(f"{days[timed[1]].date()} {timed[2].replace('noon', '12:00')}")
+    seconds = _seconds_ago(words)
+    if seconds is None:
         return None
-    seconds = sum(int(n if n.isdigit() else 1) * _UNITS[u] for n, u in re.findall(span, words))
     return present - timedelta(seconds=seconds), False
 
 
+def _seconds_ago(words: str) -> int | None:
+    """For text such as `two weeks, 3 days ago`."""
+    words = " ".join(words.split())
+    for number, name in enumerate(_NUMBERS, 1):
+        words = re.sub(rf"\b{name}\b", str(number), words)
+    span = rf"(\d+|an?|last) ?({'|'.join(_UNITS)})s?,? ?"
+    if not re.fullmatch(rf"(?:{span})+(?:ago)?", words):
+        return None
+    seconds = 0
+    for amount, unit in re.findall(span, words):
+        seconds += _UNITS[unit] * (int(amount) if amount.isdigit() else 1)
+    return seconds
+
+
 def _absolute(text: str) -> tuple[datetime, bool]:
-    if epoch := re.fullmatch(r"(@\d+|\d{9,}(?:\.\d+)?)(?: [+-]\d{4})?", text):
+    epoch = re.fullmatch(r"(@\d+|\d{9,}(?:\.\d+)?)(?: [+-]\d{4})?", text)
+    if epoch:
         number = float(epoch[1].lstrip("@"))
         seconds = number / 1000 if number > _LARGEST_EPOCH_SECONDS else number
         return datetime.fromtimestamp(seconds, UTC), False

@@ -9,6 +9,14 @@ class InputError(MemError):
     """A value, file or setting that cannot be accepted."""
 
 
+class FieldError(InputError):
+    """One named value cannot be accepted. A front end may know the field by another name."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
 class NotFoundError(MemError):
     """A memory, branch or project that does not exist."""
 

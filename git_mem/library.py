@@ -1,25 +1,25 @@
 """The public Python API. Everything that `git_mem` does not export is private."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from git_mem import api, dates
-from git_mem.context import briefing
-from git_mem.model import Draft, Filters, Memory, Ref, known_type
-from git_mem.search import engine
-from git_mem.text import words
+from git_mem import logbook
+from git_mem.api import adopt, context, find, forget, remember
+from git_mem.api.filters import When, build_filters
+from git_mem.api.values import Id, Ids, Texts
+from git_mem.errors import MemError
+from git_mem.model import Memory
 from git_mem.view import View
 from git_mem.workspace import Workspace
-
-Id = int | str  # 12, "#12" or "S12"
 
 
 class Memories:
     """The memories of the repository around `folder`, as the command line there would see them.
 
     Each call looks at the repository afresh and holds nothing open, so an instance can be kept,
-    and shared between threads. Paths are relative to the repository's root.
+    and shared between threads. Paths are relative to the repository's root. Wherever a list is
+    taken, so is a single value.
     """
 
     def __init__(self, folder: str | os.PathLike[str] = ".") -> None:
@@ -31,21 +31,17 @@ class Memories:
         narrative: str = "",
         *,
         type: str = "discovery",  # noqa: A002 - the record's own name for it
-        files: Sequence[str] = (),
-        concepts: Sequence[str] = (),
-        supersedes: Sequence[Id] = (),
+        files: Texts = (),
+        concepts: Texts = (),
+        supersedes: Ids = (),
         local: bool = False,
     ) -> Memory:
+        """Remember something on this worktree's branch."""
         with self._workspace() as workspace:
-            draft = Draft(
-                title=title,
-                narrative=narrative,
-                type=known_type(type),
-                files_modified=_paths(workspace, files),
-                concepts=words(concepts),
-                local=local,
+            draft = remember.build_draft(
+                workspace, title, narrative, kind=type, files=files, concepts=concepts, local=local
             )
-            return api.remember(workspace, draft, supersedes=_refs(supersedes))
+            return remember.remember(workspace, draft, supersedes=supersedes)
 
     def find(
         self,
@@ -53,57 +49,53 @@ class Memories:
         *,
         limit: int = 20,
         mode: str = "hybrid",
-        types: Sequence[str] = (),
-        concepts: Sequence[str] = (),
-        files: Sequence[str] = (),
-        since: str | None = None,
-        until: str | None = None,
+        types: Texts = (),
+        concepts: Texts = (),
+        files: Texts = (),
+        since: When = None,
+        until: When = None,
         unmerged: bool = False,
     ) -> list[Memory]:
         """The best matches for `query`; without one, the newest memories."""
         with self._workspace() as workspace:
-            view = View.of(workspace).with_unmerged() if unmerged else View.of(workspace)
-            filters = Filters(
-                types=words(types),
-                concepts=words(concepts),
-                files=_paths(workspace, files),
-                since=since and dates.parse(since),
-                until=until and dates.parse(until, end_of_day=True),
+            view = View.of(workspace)
+            if unmerged:
+                view = view.with_unmerged()
+            filters = build_filters(
+                view,
+                types=types,
+                concepts=concepts,
+                files=files,
+                since=since or None,
+                until=until or None,
             )
-            if query is None:
-                return view.recent(filters, limit)
-            return engine.search(view, query, filters, mode=mode, limit=limit).memories
+            return find.find(view, query, filters, mode=mode, limit=limit).memories
 
     def get(self, *ids: Id) -> list[Memory]:
         with self._workspace() as workspace:
-            return View.of(workspace).get(_refs(ids))
+            return find.get(View.of(workspace), ids)
 
     def forget(self, *ids: Id) -> None:
+        """Erase memories for good."""
         with self._workspace() as workspace:
-            api.forget(View.of(workspace), _refs(ids))
+            forget.forget(View.of(workspace), ids)
 
     def context(self) -> str:
         """What an agent that starts in this folder is told."""
         with self._workspace() as workspace:
-            return briefing.build(View.of(workspace))
+            return context.start_up_context(View.of(workspace)).text
 
     def adopt(
         self, branch: str | None = None, *, undo: bool = False, dry_run: bool = False
     ) -> dict[str, object]:
         """Returns what `git mem adopt --json` prints."""
         with self._workspace() as workspace:
-            return api.adopt(workspace, branch=branch, undo=undo, dry_run=dry_run).as_json()
+            return adopt.adopt(workspace, branch=branch, undo=undo, dry_run=dry_run).as_json()
 
     @contextmanager
     def _workspace(self) -> Iterator[Workspace]:
-        workspace = Workspace.open(self._folder)
-        with closing(workspace.store):
-            yield workspace
-
-
-def _refs(ids: Sequence[Id]) -> list[Ref]:
-    return [Ref.parse(str(given)) for given in ids]
-
-
-def _paths(workspace: Workspace, paths: Sequence[str]) -> tuple[str, ...]:
-    return tuple(workspace.repo.relative(path, workspace.repo.root) for path in paths)
+        try:
+            with closing(Workspace.open(self._folder)) as workspace:
+                yield workspace
+        except OSError as error:
+            raise MemError(logbook.describe(error)) from error

@@ -34,12 +34,17 @@ def explain(home: str, error: Exception) -> str:
     if isinstance(error, MemError):
         return one_line(str(error))
     if isinstance(error, OSError) and error.strerror:
-        return one_line(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+        return describe(error)
     import traceback
 
     write(home, "".join(traceback.format_exception(error)))
     cause = one_line(f"{type(error).__name__}: {error}", 200)
     return f"unexpected error ({cause}); the details are in {os.path.join(home, NAME)}"
+
+
+def describe(error: OSError) -> str:
+    cause = error.strerror or str(error)
+    return one_line(f"{error.filename}: {cause}" if error.filename else cause)
 
 
 def is_news(home: str, message: str) -> bool:

@@ -29,28 +29,43 @@ def plain(text: str, role: str) -> str:
 def index(memories: Sequence[Memory], paint: Paint = plain, *, projects: bool = False) -> list[str]:
     """One aligned row each: id, date, type, title, tokens to read, and where it came from."""
     kinds = [one_line(memory.type, 16) for memory in memories]
-    id_width = max((len(str(memory.ref)) for memory in memories), default=0)
+    id_width = max((len(memory.ref) for memory in memories), default=0)
     kind_width = max(map(len, kinds), default=0)
     rows = []
     for memory, kind in zip(memories, kinds, strict=True):
-        origin = _origin(memory) or (one_line(memory.project) if projects else "")
-        cells = (
-            paint(str(memory.ref).ljust(id_width), "id"),
+        cells = [
+            paint(memory.ref.ljust(id_width), "id"),
             f"{dates.local(memory.created_at):%Y-%m-%d}",
             paint(kind.ljust(kind_width), "type"),
             one_line(memory.title, _TITLE_WIDTH),
             paint(f"~{memory.tokens}", "aside"),
-            origin and paint(f"({origin})", "aside"),
-            byline(memory) and paint(byline(memory), "aside"),
-            *(paint(f"[{warning}]", "warning") for warning in _warnings(memory)),
-        )
-        rows.append("  ".join(filter(None, cells)))
+        ]
+        if memory.merged_into_project:
+            origin = one_line(f"{memory.project} → {memory.merged_into_project}")
+            cells.append(paint(f"({origin})", "aside"))
+        elif memory.line_id or projects:
+            cells.append(paint(f"({one_line(memory.project)})", "aside"))
+        if memory.received_from:
+            cells.append(paint(byline(memory), "aside"))
+        cells += [paint(f"[{warning}]", "warning") for warning in _warnings(memory)]
+        rows.append("  ".join(cells))
+    return rows
+
+
+def timeline(memories: Sequence[Memory], anchor: Memory, paint: Paint = plain) -> list[str]:
+    """The index of `memories`, with `>` before the anchor's row."""
+    rows = []
+    for memory, row in zip(memories, index(memories, paint), strict=True):
+        mark = ">" if memory.ref == anchor.ref else " "
+        rows.append(f"{mark} {row}")
     return rows
 
 
 def detail(memory: Memory, paint: Paint = plain) -> list[str]:
-    evidence = memory.adoption and f"{memory.adoption}; evidence: {memory.adoption.evidence}"
-    adopted = memory.merged_into_project and f"into {memory.merged_into_project} ({evidence})"
+    adopted = None
+    if memory.merged_into_project and memory.adoption:
+        evidence = f"{memory.adoption}; evidence: {memory.adoption.evidence}"
+        adopted = f"into {memory.merged_into_project} ({evidence})"
     headers = {
         "Type": memory.type,
         "Date": f"{dates.local(memory.created_at):%Y-%m-%d %H:%M %z}",
@@ -58,25 +73,20 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
         "Project": memory.project,
         "Adopted": adopted,
         "Commit": memory.commit,
-        "Source": memory.source + ", never synced" * memory.local,
+        "Source": f"{memory.source}, never synced" if memory.local else memory.source,
         "Remote": memory.received_from,
         "Concepts": ", ".join(memory.concepts),
         "Modified": ", ".join(memory.files_modified),
         "Read": ", ".join(memory.files_read),
     }
-    rows = [f"{paint(str(memory.ref), 'id')} {paint(one_line(memory.title), 'title')}"]
+    rows = [f"{paint(memory.ref, 'id')} {paint(one_line(memory.title), 'title')}"]
     rows += [paint(f"[{warning}]", "warning") for warning in _warnings(memory)]
     rows += [f"{name + ':':<10}{one_line(value)}" for name, value in headers.items() if value]
-    sections = [
-        memory.subtitle,
-        memory.narrative,
-        "\n".join(f"- {fact}" for fact in memory.facts),
-        *(
-            f"{name.replace('_', ' ').capitalize()}: {text}"
-            for name in SUMMARY_FIELDS
-            if (text := getattr(memory, name))
-        ),
-    ]
+    sections = [memory.subtitle, memory.narrative, "\n".join(f"- {fact}" for fact in memory.facts)]
+    for name in SUMMARY_FIELDS:
+        text = getattr(memory, name)
+        if text:
+            sections.append(f"{name.replace('_', ' ').capitalize()}: {text}")
     for section in filter(None, sections):
         rows += ["", *(f"    {row}".rstrip() for row in printable(section).split("\n"))]
     return rows
@@ -87,23 +97,14 @@ def byline(memory: Memory) -> str:
     return f"by {one_line(memory.author or 'unknown', 40)}" if memory.received_from else ""
 
 
-def _origin(memory: Memory) -> str:
-    if memory.merged_into_project:
-        return one_line(f"{memory.project} → {memory.merged_into_project}")
-    return one_line(memory.project) if memory.line_id else ""
-
-
 def _warnings(memory: Memory) -> list[str]:
-    warnings = (
-        memory.stale_reason and f"stale: {one_line(memory.stale_reason)}",
-        memory.superseded_by and f"superseded by #{memory.superseded_by}",
-        memory.archived_at and "archived",
-        memory.dropped is not None and "its commit was dropped or replaced",
-    )
-    return [warning for warning in warnings if isinstance(warning, str)]
-
-
-def timeline(memories: Sequence[Memory], anchor: Memory, paint: Paint = plain) -> list[str]:
-    """The index of `memories`, with `>` before the anchor's row."""
-    marks = (">" if memory.ref == anchor.ref else " " for memory in memories)
-    return [f"{mark} {row}" for mark, row in zip(marks, index(memories, paint), strict=True)]
+    warnings = []
+    if memory.stale_reason:
+        warnings.append(f"stale: {one_line(memory.stale_reason)}")
+    if memory.superseded_by:
+        warnings.append(f"superseded by #{memory.superseded_by}")
+    if memory.archived_at:
+        warnings.append("archived")
+    if memory.dropped is not None:
+        warnings.append("its commit was dropped or replaced")
+    return warnings

@@ -18,11 +18,14 @@ _NEW_LINE_END = b" (after a newline)"
 _HEAD = rb"(?:\xef\xbb\xbf)?(?:#!.*\n|(?:(?:#.*|[ \t\r]*)\n)*---.*\n)?"
 
 
-class Section:
+class MarkedSection:
     def __init__(self, begin: bytes, end: bytes, *, at_top: bool) -> None:
         self._begin = begin
         self._end = end
         self._at_top = at_top
+        opening = rb"(?:^|(?<=\xef\xbb\xbf))%s(?P<note>[^\r\n]*)\r?\n" % begin
+        closing = rb"^%s\r?(?:\n|\Z)" % end
+        self._pattern = rb"(?ms)" + opening + rb"(?P<body>.*?)" + closing
 
     def find(self, data: bytes) -> bytes:
         """The section with its marks, or nothing."""
@@ -37,9 +40,7 @@ class Section:
         return [os.fsdecode(line) for line in match["body"].splitlines() if line]
 
     def without(self, data: bytes) -> bytes:
-        while match := self._search(data):
-            data = data[: match.start()] + data[match.end() :]
-        return data
+        return re.sub(self._pattern, b"", data)
 
     def put(self, path: str, lines: Sequence[str]) -> None:
         """Make `lines` the section's content, adding the section and the file if need be."""
@@ -77,9 +78,7 @@ class Section:
                 os.rmdir(os.path.dirname(path))
 
     def _search(self, data: bytes) -> re.Match[bytes] | None:
-        opening = rb"(?:^|(?<=\xef\xbb\xbf))%s(?P<note>[^\r\n]*)\r?\n" % self._begin
-        closing = rb"^%s\r?(?:\n|\Z)" % self._end
-        return re.search(opening + rb"(?P<body>.*?)" + closing, data, re.MULTILINE | re.DOTALL)
+        return re.search(self._pattern, data)
 
     def _what_is_missing(self, path: str, data: bytes) -> bytes:
         if not os.path.isdir(os.path.dirname(path)):
@@ -98,6 +97,6 @@ def _split_after_head(data: bytes) -> tuple[bytes, bytes]:
 
 
 # In a hook or a hook manager's YAML. It goes at the top, because a script may exit before its end.
-IN_SCRIPTS = Section(b"# >>> git mem >>>", b"# <<< git mem <<<", at_top=True)
+IN_SCRIPTS = MarkedSection(b"# >>> git mem >>>", b"# <<< git mem <<<", at_top=True)
 # In `info/exclude` and `info/attributes`, where the last rule wins.
-IN_RULES = Section(b"# Added by git mem", b"# End of git mem", at_top=False)
+IN_RULES = MarkedSection(b"# Added by git mem", b"# End of git mem", at_top=False)

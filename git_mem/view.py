@@ -15,8 +15,10 @@ from git_mem.git.repository import ambient_settings
 from git_mem.model import Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, projects, reading
 from git_mem.store.database import Store
+from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
+_MOST_NAMED = 20
 _EVERYTHING = Scope(projects=None, unmerged=True)
 
 
@@ -46,7 +48,8 @@ class View:
             view = cls._from_outside()
         if all_projects and not project:
             view = replace(view, scope=_EVERYTHING, project=None)
-        view = view.for_project(project) if project else view
+        if project:
+            view = view.for_project(project)
         return view.with_unmerged() if unmerged else view
 
     @classmethod
@@ -69,22 +72,43 @@ class View:
         settings = ambient_settings()
         return cls(Store(store_home(settings)), settings, _EVERYTHING)
 
+    def close(self) -> None:
+        self.store.close()
+
+    @property
+    def project_name(self) -> str | None:
+        return self.project.name if self.project else None
+
+    def known_projects(self) -> str:
+        """Their names, for a message."""
+        return ", ".join(project.name for project in projects.every(self.store)[:_MOST_NAMED])
+
     def with_unmerged(self) -> View:
         return replace(self, scope=replace(self.scope, unmerged=True))
 
     def for_project(self, label: str) -> View:
         """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""
-        store = self.store
-        name, _, branch = (label, "", "") if projects.named(store, label) else label.partition("/")
-        project = projects.named(store, name)
-        only = [line.id for line in lines.named(store, project, branch)] if project else []
-        if project is None or (branch and not only):
-            known = ", ".join(other.name for other in projects.every(store)[:20]) or "none"
-            raise NotFoundError(f"there is no project {label!r}; the store has: {known}")
+        project = projects.named(self.store, label)
+        only: list[Line] = []
+        if project is None:
+            name, _, branch = label.partition("/")
+            project = projects.named(self.store, name)
+            if project and branch:
+                only = lines.named(self.store, project, branch)
+            if project is None or (branch and not only):
+                known = self.known_projects() or "none"
+                raise NotFoundError(f"there is no project {label!r}; the store has: {known}")
         if project == self.project and not only:
             return self
-        scope = Scope(projects=projects.family(store, project), only_lines=tuple(only))
+        family = projects.family(self.store, project)
+        scope = Scope(projects=family, only_lines=tuple(line.id for line in only))
         return replace(self, scope=scope, project=project)
+
+    def for_line(self, line_id: int) -> View:
+        """The view of one life of a branch alone."""
+        line = line_with_id(self.store, line_id)
+        view = self.for_project(projects.get(self.store, line.project_id).name)
+        return replace(view, scope=replace(view.scope, only_lines=(line_id,)))
 
     def recent(
         self, filters: Filters, limit: int = 20, offset: int = 0, *, oldest_first: bool = False
@@ -99,7 +123,8 @@ class View:
 
     def timeline(self, anchor: Memory, before: int = 5, after: int = 5) -> list[Memory]:
         """A memory among its neighbours in time, oldest first."""
-        scope, filters = self.scope, Filters(summaries=True)
+        scope = self.scope
+        filters = Filters(summaries=True)
         if scope.projects is None or anchor.project_id not in scope.projects:
             scope = Scope(
                 projects=projects.family(self.store, projects.get(self.store, anchor.project_id))
@@ -109,6 +134,13 @@ class View:
         earlier = reading.listed(self.store, scope, filters, before, beyond=anchor)
         later = reading.listed(self.store, scope, filters, after, oldest_first=True, beyond=anchor)
         return [*reversed(earlier), anchor, *later]
+
+
+def line_with_id(store: Store, line_id: int) -> Line:
+    found = lines.with_ids(store, [line_id])
+    if not found:
+        raise NotFoundError(f"there is no line {line_id}; /api/lines lists them")
+    return found[0]
 
 
 def catch_up(workspace: Workspace, *, thorough: bool = False) -> RefSnapshot:

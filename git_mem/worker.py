@@ -3,19 +3,18 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from git_mem import background, logbook
-from git_mem.adoption.reconcile import reconcile, reconcile_fully
+from git_mem.adoption.reconcile import reconcile
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
 from git_mem.locks import POLL_SECONDS
 from git_mem.store import checkpoints, reconcile_state
 from git_mem.vectors import indexing
-from git_mem.vectors.models import EmbeddingModel, ModelError
 from git_mem.workspace import Workspace
 
-_SLICE_SECONDS = 3.0
+SLICE_SECONDS = 3.0
 _LOW_PRIORITY = 15
 
 
@@ -29,27 +28,14 @@ def holding_worker_lock(home: str) -> Iterator[None]:
         background.resume(home)
 
 
-def flush(workspace: Workspace) -> None:
-    """Do now all that is queued for this repository. A long embedding is left to the worker."""
-    with holding_worker_lock(workspace.store.home):
-        if outcome := str(reconcile_fully(workspace)[1]):
-            logbook.say(outcome)
-        process_queue.drain(workspace, unfinished=True)
-        if EmbeddingModel.of(workspace.settings).downloaded:
-            with suppress(ModelError):  # it is recorded, for `status` and `doctor`
-                indexing.catch_up(workspace.store, workspace.settings, seconds=_SLICE_SECONDS)
-    if warning := queue.pending(workspace).warning:
-        logbook.say(warning)
-
-
 def drain_briefly(workspace: Workspace, seconds: float) -> None:
     """Spend about this long, at most, on seeing that the turns which have ended are filed."""
     lock = background.worker_lock(workspace.store.home)
     deadline = time.monotonic() + seconds
-    while queue.has_finished_turns(workspace) and (left := deadline - time.monotonic()) > 0:
+    while queue.has_finished_turns(workspace) and time.monotonic() < deadline:
         if lock.try_acquire():
             try:
-                process_queue.drain(workspace, seconds=left)
+                process_queue.drain(workspace, seconds=deadline - time.monotonic())
             finally:
                 lock.release()
         else:
@@ -73,28 +59,26 @@ def main() -> None:
 
 def _serve(home: str, folder: str) -> None:
     try:
-        workspace = Workspace.open(folder)
-        try:
+        with closing(Workspace.open(folder)) as workspace:
             if not _work_one_slice(workspace):
                 background.ask(home, folder)
-        finally:
-            workspace.store.close()
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
 
 
 def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
-    store, unfinished = workspace.store, False
+    store = workspace.store
+    unfinished = False
     if checkpoints.backlog(store, workspace.project, workspace.clone.id):
         _, outcome = reconcile(workspace, thorough=True)
         unfinished = outcome.unfinished
         if outcome.changes:
             reconcile_state.leave_news(store, workspace.clone.id, str(outcome))
     # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
-    if not process_queue.drain(workspace, seconds=_SLICE_SECONDS):
+    if not process_queue.drain(workspace, seconds=SLICE_SECONDS):
         return False
-    embedded = indexing.catch_up(store, workspace.settings, seconds=_SLICE_SECONDS)
+    embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
     return embedded and not unfinished
 
 

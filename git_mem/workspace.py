@@ -53,7 +53,8 @@ class Workspace:
         repo = Repository.discover(folder)
         settings = repo.settings()
         store = Store(store_home(settings))
-        if not settings.get(FIRST_BRANCH_KEY) and (branch := repo.branch()):
+        branch = repo.branch()
+        if branch and not settings.get(FIRST_BRANCH_KEY):
             repo.configure(FIRST_BRANCH_KEY, branch)
         repo.configure("mem.store", store.home)
         return cls._identify(repo, repo.settings(), store)
@@ -74,6 +75,9 @@ class Workspace:
                 clone = _register(repo, repo.settings(), store)
             settings = repo.settings()
         return cls(repo, settings, store, projects.get(store, clone.project_id), clone)
+
+    def close(self) -> None:
+        self.store.close()
 
     def with_settings(self, settings: Settings) -> Workspace:
         return Workspace(self.repo, settings, self.store, self.project, self.clone)
@@ -116,8 +120,11 @@ def _still_there(clone: Clone) -> bool:
 
 
 def _project(repo: Repository, settings: Settings, store: Store) -> Project:
-    uid, remote = settings.get(_PROJECT_KEY), remotes.address(settings, repo.root)
-    known = (uid and projects.with_uid(store, uid)) or (remote and _behind_remote(store, remote))
+    uid = settings.get(_PROJECT_KEY)
+    remote = remotes.address(settings, repo.root)
+    known = projects.with_uid(store, uid) if uid else None
+    if remote and not known:
+        known = _behind_remote(store, remote)
     if known:
         return known
     folder = repo.common_dir

@@ -1,4 +1,5 @@
 import time
+from datetime import date, timedelta
 
 import pytest
 
@@ -61,3 +62,21 @@ def test_yesterday_may_have_a_time():
 def test_an_ambiguous_day_is_not_guessed():
     with pytest.raises(InputError, match="either of two days"):
         dates.parse("01/02/2026")
+
+
+@pytest.mark.parametrize("days_back", range(1, 7))
+@pytest.mark.parametrize("length", range(7))
+def test_a_period_between_weekdays_is_never_backwards(days_back, length):
+    first = date.today() - timedelta(days_back)
+    last = first + timedelta(length)
+    start = dates.parse(f"{first:%A}")
+    assert (start, dates.parse_end(f"{last:%A}", start)) == (
+        f"{first}T00:00:00Z",
+        f"{last}T23:59:59Z",
+    )
+
+
+def test_until_todays_weekday_includes_today_unless_it_says_last():
+    today = date.today()
+    assert dates.parse_end(f"{today:%A}", None) == f"{today}T23:59:59Z"
+    assert dates.parse_end(f"last {today:%A}", None) == f"{today - timedelta(7)}T23:59:59Z"

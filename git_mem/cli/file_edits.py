@@ -34,5 +34,6 @@ def _rows(done: Sequence[edits.Edit], planned: bool) -> Iterator[str]:
         if edit.action in _DONE:
             verb = f"Would {edit.action}" if planned and edit.writes else _DONE[edit.action]
             yield f"{verb} {edit}"
-    if kept := sum(edit.action == edits.KEEP for edit in done):
+    kept = sum(edit.action == edits.KEEP for edit in done)
+    if kept:
         yield f"{text.count(kept, 'block')} already up to date."

@@ -1,15 +1,17 @@
 """Options that several commands share."""
 
 import functools
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from git_mem import dates
-from git_mem.model import Filters, Ref
-from git_mem.text import storable, words
+from git_mem import logbook
+from git_mem.api.filters import build_filters
+from git_mem.api.values import LARGEST_COUNT
+from git_mem.model import Filters
 from git_mem.view import View
 
 Handler = Callable[..., Any]
@@ -17,7 +19,7 @@ Handler = Callable[..., Any]
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run = click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-COUNT = click.IntRange(0, 10**9, clamp=False)
+COUNT = click.IntRange(0, LARGEST_COUNT, clamp=False)
 
 _CHOOSING = (
     click.option(
@@ -60,20 +62,28 @@ def choosing(handler: Handler) -> Handler:
 
     @functools.wraps(handler)
     def with_choice(**given: Any) -> Any:
-        since, until = given.pop("since"), given.pop("until")
         view = View.open(
-            **{name: given.pop(name) for name in ("project", "unmerged", "all_projects")}
+            project=given.pop("project"),
+            unmerged=given.pop("unmerged"),
+            all_projects=given.pop("all_projects"),
         )
-        filters = Filters(
-            types=words(given.pop("types")),
-            concepts=words(given.pop("concepts")),
-            files=tuple(_path(view, path) for path in given.pop("files")),
-            since=None if since is None else dates.parse(since),
-            until=None if until is None else dates.parse(until, end_of_day=True),
+        filters = build_filters(
+            view,
+            types=given.pop("types"),
+            concepts=given.pop("concepts"),
+            files=given.pop("files"),
+            since=given.pop("since"),
+            until=given.pop("until"),
+            folder=os.getcwd(),
         )
+        if filters.since and filters.until and filters.until < filters.since:
+            logbook.say("--until is earlier than --since, so nothing can match")
         return handler(choice=Choice(view, filters), **given)
 
-    return functools.reduce(lambda inner, option: option(inner), reversed(_CHOOSING), with_choice)
+    command: Handler = with_choice
+    for option in reversed(_CHOOSING):
+        command = option(command)
+    return command
 
 
 def paging(handler: Handler) -> Handler:
@@ -91,13 +101,3 @@ def paging(handler: Handler) -> Handler:
         "--reverse", is_flag=True, help="Show the same memories in the opposite order."
     )
     return limit(reverse(handler))
-
-
-def refs(ids: Iterable[str]) -> list[Ref]:
-    return [Ref.parse(word) for given in ids for word in given.split(",") if word]
-
-
-def _path(view: View, path: str) -> str:
-    workspace = view.workspace
-    is_here = workspace is not None and view.project in (None, workspace.project)
-    return storable(workspace.repo.relative(path) if workspace and is_here else path.rstrip("/"))

@@ -45,7 +45,8 @@ def painter(settings: Settings) -> rendering.Paint:
 def page(settings: Settings, rows: Iterable[str]) -> None:
     """Print rows, through git's pager if this is a terminal."""
     text = "".join(f"{row}\n" for row in rows)
-    if pager := text and _pager(settings):
+    pager = _pager(settings) if text else None
+    if pager:
         import subprocess
 
         env = {"LESS": "FRX", "LV": "-c", **os.environ}

@@ -19,6 +19,7 @@ _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
 class Briefing:
     text: str
     memories: tuple[Memory, ...]
+    notice: str
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -28,13 +29,8 @@ class Briefing:
         }
 
 
-def build(view: View) -> str:
-    """What an agent that starts in this view is told."""
-    return compose(view).text
-
-
 def compose(view: View, notice: str = "") -> Briefing:
-    """`build`, with the memories that it lists. A `notice` is put before them as a warning."""
+    """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
     budget = min(view.settings.number("contextTokens"), CLIENT_LIMIT)
     observations, summaries = choose.observations(view), choose.summaries(view)
 
@@ -50,7 +46,9 @@ def compose(view: View, notice: str = "") -> Briefing:
     width = next((w for w in widths if fits_aside(render.conversations(summaries, w))), 0)
     aside = render.conversations(summaries, width)
     listed = _most(observations, lambda some: fits(render.frame(render.index(some), aside, notice)))
-    return Briefing(render.frame(render.index(listed), aside, notice), (*listed, *summaries))
+    return Briefing(
+        render.frame(render.index(listed), aside, notice), (*listed, *summaries), notice
+    )
 
 
 def _most(memories: list[Memory], fits: Callable[[Sequence[Memory]], bool]) -> list[Memory]:

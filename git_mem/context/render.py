@@ -48,13 +48,18 @@ def conversations(summaries: Sequence[Memory], width: int) -> list[str]:
     """One row for each summary. With a `width`, the first is shown in full, to that a field."""
     rows = [_row(summary, _day(summary)) for summary in summaries]
     if rows and width:
-        newest = summaries[0]
-        rows[1:1] = [
-            f"  {name.replace('_', ' ').capitalize()}: {_quoted(_run_on(text), width)}"
-            for name in ("narrative", *SUMMARY_FIELDS)
-            if (text := getattr(newest, name)) and text.rstrip(".") != newest.title
-        ]
+        rows[1:1] = _fields(summaries[0], width)
     return ["## Recent conversations", *rows] if rows else []
+
+
+def _fields(summary: Memory, width: int) -> list[str]:
+    rows = []
+    for name in ("narrative", *SUMMARY_FIELDS):
+        text = getattr(summary, name)
+        if text and text.rstrip(".") != summary.title:
+            label = name.replace("_", " ").capitalize()
+            rows.append(f"  {label}: {_quoted(_run_on(text), width)}")
+    return rows
 
 
 def _legend(memories: Sequence[Memory]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from git_mem import after_change, worker
+from git_mem.api import maintain
 from git_mem.capture import modes
 from git_mem.capture import queue as events
 from git_mem.capture.in_hook import last_failure
@@ -44,5 +44,4 @@ def provider(environment: Environment) -> Iterator[Finding]:
 
 def _flush(workspace: Workspace) -> None:
     last_failure.clear(workspace.repo.common_dir)  # noted again if it still stands
-    worker.flush(workspace)
-    after_change.after_change(workspace)
+    maintain.flush(workspace)

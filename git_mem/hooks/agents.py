@@ -8,15 +8,13 @@ import os
 import sys
 from contextlib import suppress
 
-from git_mem import background, logbook
-from git_mem.capture.in_hook import intake, last_failure, spool
+from git_mem import logbook
+from git_mem.api.agent_events import STARTS, record
+from git_mem.capture.in_hook import intake, last_failure
 from git_mem.capture.in_hook.payloads import Json, mapping, string
-from git_mem.capture.in_hook.recorder import Recorder
-from git_mem.config import store_home
+from git_mem.config import Settings, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
-
-_STARTS = ("SessionStart", "SubagentStart")
 
 
 def run(client: str) -> int:
@@ -35,8 +33,11 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
-    name, cwd = string(payload, "hook_event_name"), os.path.abspath(string(payload, "cwd"))
-    worktree = GitDir.around(cwd) if intake.kind_of(payload) or name in _STARTS else None
+    name = string(payload, "hook_event_name")
+    if not intake.kind_of(payload) and name not in STARTS:
+        return {}
+    cwd = os.path.abspath(string(payload, "cwd"))
+    worktree = GitDir.around(cwd)
     if worktree is None:
         return {}
     try:
@@ -45,34 +46,36 @@ def handle(client: str, payload: Json) -> Json:
         return _report(worktree, store_home(), error) if worktree.mentions_setup() else {}
     if settings is None:
         return {}
-    home = store_home(settings)
     reply: Json = {}
     try:
-        _record(Recorder(client, worktree, settings), worktree, {**payload, "cwd": cwd})
+        record(client, worktree, settings, {**payload, "cwd": cwd})
     except Exception as error:  # noqa: BLE001
-        reply = _report(worktree, home, error)
-    if name not in _STARTS:
-        return reply
-    from git_mem.hooks import agent_start_stop
-
-    return {**reply, **agent_start_stop.start(name, worktree, settings)}
+        reply = _report(worktree, store_home(settings), error)
+    if name in STARTS:
+        return {**reply, **_start(name, worktree, settings)}
+    return reply
 
 
-def _record(recorder: Recorder, worktree: GitDir, payload: Json) -> None:
-    kind, home = intake.kind_of(payload), recorder.spool.home
-    if kind:
-        recorder.take(kind, payload)
-    if kind == spool.STOP and recorder.has_folder_blocks:
-        from git_mem.hooks import agent_start_stop
+def _start(name: str, worktree: GitDir, settings: Settings) -> Json:
+    """The context for the model and, if capture is in trouble, a warning for the user."""
+    from git_mem.api import agent_start_stop
 
-        agent_start_stop.end_turn(worktree, recorder.settings)
-    has_ended = kind in (spool.STOP, spool.END) and payload["hook_event_name"] not in _STARTS
-    if has_ended and recorder.spool.conversations():
-        background.wake(home, worktree.main_folder)
+    try:
+        briefing = agent_start_stop.start(worktree, settings, is_subagent=name == "SubagentStart")
+    except Exception as error:  # noqa: BLE001 - the agent starts all the same
+        home = store_home(settings)
+        message = f"no memories were loaded: {logbook.explain(home, error)}"
+        logbook.write(home, f"{name}: {message}")
+        return {"systemMessage": f"git mem: {message}"}
+    reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": briefing.text}}
+    if briefing.notice:
+        return {**reply, "systemMessage": f"git mem: {briefing.notice}"}
+    return reply
 
 
 def _report(worktree: GitDir, home: str, error: Exception) -> Json:
     """The user hears of a failure when it begins, and at each start for as long as it stands."""
-    message, is_news = logbook.explain(home, error), last_failure.last(worktree.common_dir) is None
+    message = logbook.explain(home, error)
+    is_news = last_failure.last(worktree.common_dir) is None
     last_failure.note(home, worktree.common_dir, message)
     return {"systemMessage": f"git mem: capture failed: {message}"} if is_news else {}

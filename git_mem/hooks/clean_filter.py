@@ -32,7 +32,9 @@ def _cleaned(path: str, data: bytes) -> bytes:
     """A generated file passes whole, or git would take it for an empty one of the user's."""
     try:
         cleaned = blocks.remove(data)
-        return data if cleaned is None or cleaned == data or _is_committed(path) else cleaned
+        if cleaned is None or cleaned == data or _is_committed(path):
+            return data
+        return cleaned
     except MemError:
         return data
 
@@ -50,12 +52,14 @@ def _is_committed(path: str) -> bool:
 
 def _receive() -> list[bytes]:
     """The packets up to the next flush."""
-    packets = []
-    while (length := sys.stdin.buffer.read(4)) != _FLUSH:
+    packets: list[bytes] = []
+    while True:
+        length = sys.stdin.buffer.read(4)
+        if length == _FLUSH:
+            return packets
         if not length:
             raise EOFError
         packets.append(sys.stdin.buffer.read(int(length, 16) - 4))
-    return packets
 
 
 def _send(*lists: list[bytes]) -> None:

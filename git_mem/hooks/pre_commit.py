@@ -29,7 +29,8 @@ def _clean(repo: Repository) -> str | None:
     mode = repo.settings().word("folders")
     if mode == "shared":
         return None
-    if mode == "on" and (bypassed := _adjust_filter(repo)):
+    bypassed = _adjust_filter(repo) if mode == "on" else []
+    if bypassed:
         path = bypassed[0]
         return f"{path} was staged without its own filter; run `git add --renormalize {path}`"
     result = cleaning.clean_index(repo, spare_shared=mode not in ("on", "local"))

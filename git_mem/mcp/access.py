@@ -6,8 +6,8 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from typing import Self
 
+from git_mem.api import clones
 from git_mem.errors import InputError, MemError, NotSetUpError
-from git_mem.store import lines, projects
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -25,10 +25,8 @@ class Access:
     def at(cls, folder: str, project: str | None = None, *, all_projects: bool = False) -> Self:
         folder = main_worktree = os.path.abspath(folder)
         # Whatever is wrong is for each call to report: a server that exits tells the agent nothing.
-        with suppress(MemError, OSError):
-            workspace = Workspace.open(folder)
+        with suppress(MemError, OSError), closing(Workspace.open(folder)) as workspace:
             main_worktree = workspace.clone.folder
-            workspace.store.close()
         return cls(folder, main_worktree, project, all_projects)
 
     @contextmanager
@@ -44,14 +42,14 @@ class Access:
             )
         except NotSetUpError as error:
             raise self._lost(error) from error
-        with closing(view.store):
+        with closing(view):
             yield view
 
     @contextmanager
     def anywhere(self) -> Iterator[View]:
         """For what has an id or a name of its own, and so needs no project."""
         view = View.open(self._from(None), all_projects=True)
-        with closing(view.store):
+        with closing(view):
             yield view
 
     @contextmanager
@@ -60,37 +58,17 @@ class Access:
         with self.reading(project, cwd) as view:
             if view.project is None and view.workspace is None:
                 raise self._lost(NotSetUpError("a memory belongs to one project"))
-            here = view.workspace
-            if here and view.project in (None, here.project):
-                yield _on_the_line_named(here, view)
-            else:
-                there = _main_worktree(view)
-                with closing(there.store):
-                    yield _on_the_line_named(there, view)
+            with clones.workspace_to_write(view) as workspace:
+                yield workspace
 
     def _from(self, cwd: str | None) -> str:
         if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise InputError(f"cwd is {cwd!r}; give the absolute path of a folder that exists")
-        return cwd or (self.folder if os.path.isdir(self.folder) else self.main_worktree)
+        if cwd:
+            return cwd
+        return self.folder if os.path.isdir(self.folder) else self.main_worktree
 
     def _lost(self, error: NotSetUpError) -> NotSetUpError:
         with self.anywhere() as view:
-            known = ", ".join(project.name for project in projects.every(view.store)[:20])
+            known = view.known_projects()
         return NotSetUpError(f"{error}; or pass `project`, one of: {known}") if known else error
-
-
-def _main_worktree(view: View) -> Workspace:
-    for clone in projects.clones(view.store, view.project):
-        if clone.path and os.path.isdir(clone.path):
-            return Workspace.of_clone(clone)
-    raise NotSetUpError("that project has no repository here; run `git mem init` in a clone of it")
-
-
-def _on_the_line_named(workspace: Workspace, view: View) -> Workspace:
-    if view.scope.only_lines:
-        here = workspace.repo.branch()
-        if all(lines.get(view.store, line).name != here for line in view.scope.only_lines):
-            raise InputError(
-                "a memory is filed where its branch is checked out; pass that as `cwd`"
-            )
-    return workspace

@@ -97,7 +97,7 @@ def _row(corpus: Corpus) -> str:
 
 
 def _answered(answer: CorpusAnswer) -> str:
-    notes = [f"{replies.note(one_line(note))}" for note in answer.notes]
+    notes = [replies.note(one_line(note)) for note in answer.notes]
     sources = rendering.index(answer.memories) if answer.model else []
     body = "\n\n".join(filter(None, (answer.text, "\n".join(sources))))
-    return replies.framed(body, *notes) if body else "\n".join(notes)
+    return replies.framed(body, *notes) if body else "\n".join(filter(None, notes))

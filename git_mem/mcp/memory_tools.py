@@ -2,24 +2,20 @@
 
 # ruff: noqa: A002, N803 - the parameters' names are claude-mem's
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from git_mem import api, dates, rendering
+from git_mem import rendering
+from git_mem.api import find, values
+from git_mem.api.remember import build_draft, remember, title_from
 from git_mem.errors import InputError, NotFoundError
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Kind, Project, Start, Types
-from git_mem.model import TYPES, Draft, Filters, Memory, Ref, known_type
-from git_mem.redact import redact
-from git_mem.search import engine
-from git_mem.store import reading
-from git_mem.store.validation import MOST_CHARACTERS
-from git_mem.text import one_line, words
-from git_mem.view import View
+from git_mem.model import TYPES
+from git_mem.text import one_line
 
 MOST_ROWS = 200
 _ORDERS = {"relevance": "relevance", "date_desc": "newest", "date_asc": "oldest"}
@@ -56,7 +52,7 @@ class MemoryTools:
         Ask a plain question, or give a name or an error; "phrases", AND, OR and NOT work. With no
         query, lists the newest. Returns an index: read the useful ones with get_observations.
         """
-        limit, note = min(limit, MOST_ROWS), None
+        limit = min(limit, MOST_ROWS)
         with self.access.reading(project, cwd, unmerged=unmerged) as view:
             filters = tool_arguments.filters(
                 view,
@@ -66,16 +62,19 @@ class MemoryTools:
                 start=dateStart,
                 end=dateEnd,
             )
-            if query.strip() not in ("", "*"):
-                order = _ORDERS[orderBy]
-                results = engine.search(
-                    view, query, filters, mode=mode, limit=limit + 1, offset=offset, order=order
-                )
-                found, note = results.memories, replies.note(results.note)
-            else:
-                found = view.recent(filters, limit + 1, offset, oldest_first=orderBy == "date_asc")
+            results = find.find(
+                view,
+                None if query.strip() in ("", "*") else query,
+                filters,
+                mode=mode,
+                order=_ORDERS[orderBy],
+                limit=limit + 1,
+                offset=offset,
+            )
+        found = results.memories
+        note = replies.note(results.note)
         if not found:
-            return "\n".join(filter(None, ["No memories match.", note]))
+            return f"No memories match.\n{note}" if note else "No memories match."
         more = f"For more, pass offset={offset + limit}." if len(found) > limit else None
         rows = rendering.index(found[:limit], projects=view.project is None)
         return replies.index(rows, more, note)
@@ -91,9 +90,10 @@ class MemoryTools:
     ) -> str:
         """List what happened before and after one memory, oldest first."""
         with self.access.reading(project, cwd) as view:
-            centre = _centre(view, "" if anchor is None else str(anchor).strip(), query)
-            depths = (min(depth, MOST_ROWS // 2) for depth in (depth_before, depth_after))
-            found = view.timeline(centre, *depths)
+            centre = find.anchor(view, "" if anchor is None else str(anchor), query)
+            before = min(depth_before, MOST_ROWS // 2)
+            after = min(depth_after, MOST_ROWS // 2)
+            found = find.timeline(view, centre, before, after)
         return replies.index(rendering.timeline(found, centre))
 
     def get_observations(
@@ -104,12 +104,12 @@ class MemoryTools:
         project: Annotated[str | None, Field(description="Not needed: ids are unique.")] = None,
     ) -> str:
         """Read memories in full, by the ids that search, timeline or your context gave."""
-        refs = list(dict.fromkeys(_refs(ids)))
+        refs = values.refs(ids)
         if not 0 < len(refs) <= MOST_ROWS:
             raise InputError(f"give from 1 to {MOST_ROWS} ids")
         with self.access.anywhere() as view:
-            found = reading.get(view.store, refs)
-        absent = ", ".join(map(str, sorted(set(refs) - {memory.ref for memory in found})))
+            found = find.get_existing(view, refs)
+        absent = ", ".join(sorted(set(refs) - {memory.ref for memory in found}))
         if not found:
             raise NotFoundError(f"there is no memory {absent}; search lists them")
         if orderBy in ("date_asc", "date_desc"):
@@ -136,41 +136,16 @@ class MemoryTools:
         """
         narrative = "\n\n".join(filter(None, (narrative, text)))
         with self.access.writing(project, cwd) as workspace:
-            repo = workspace.repo
-            draft = Draft(
-                title=title.strip() or _headline(narrative),
-                type=known_type(type),
-                narrative=narrative,
-                facts=tuple(facts or ()),
-                concepts=tuple(tool_arguments.items(concepts)),
-                files_modified=tuple(
-                    repo.relative(f, repo.root) for f in tool_arguments.items(files)
-                ),
+            draft = build_draft(
+                workspace,
+                title.strip() or title_from(narrative),
+                narrative,
+                kind=type,
+                facts=facts,
+                concepts=concepts,
+                files=tool_arguments.items(files),
                 local=local,
                 source="mcp",
             )
-            memory = api.remember(workspace, draft, supersedes=_refs(supersedes))
+            memory = remember(workspace, draft, supersedes=supersedes)
         return one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")
-
-
-def _refs(ids: Ids | None) -> list[Ref]:
-    given = ids if isinstance(ids, list) else [] if ids is None else [ids]
-    return [Ref.parse(word) for word in words(map(str, given))]
-
-
-def _headline(narrative: str) -> str:
-    # Redacted before it is cut, since half a secret is no longer recognised.
-    return one_line(redact(narrative[:MOST_CHARACTERS]).strip().partition("\n")[0], 100)
-
-
-def _centre(view: View, anchor: str, query: str) -> Memory:
-    if not anchor:
-        if not query:
-            raise InputError("give an anchor, such as 12, or a query to find one by")
-        return engine.best(view, query)
-    if not re.match(r"\d{4}-\d\d-\d\d", anchor):
-        return engine.anchor(view, anchor)
-    then = Filters(summaries=True, until=dates.parse(anchor, end_of_day=True))
-    if found := view.recent(then, 1) or view.recent(Filters(summaries=True), 1, oldest_first=True):
-        return found[0]
-    raise NotFoundError("this project has no memories yet")

@@ -24,11 +24,13 @@ def index(rows: Iterable[str], *afterwords: str | None) -> str:
 
 def details(memories: Sequence[Memory], *afterwords: str | None) -> str:
     """As many in full as fit in one reply."""
-    blocks, room, overflow = list[str](), MOST_CHARACTERS, None
+    blocks: list[str] = []
+    room = MOST_CHARACTERS
+    overflow = None
     for position, memory in enumerate(memories):
         block = "\n".join(rendering.detail(memory))
         if blocks and len(block) > room:
-            rest = ", ".join(str(later.ref) for later in memories[position:])
+            rest = ", ".join(later.ref for later in memories[position:])
             overflow = f"There was no room for {rest}; ask for those in another call."
             break
         blocks.append(block)
@@ -39,4 +41,4 @@ def details(memories: Sequence[Memory], *afterwords: str | None) -> str:
 
 
 def note(remark: str | None) -> str | None:
-    return remark and f"Note: {remark}."
+    return f"Note: {remark}." if remark else None

@@ -4,7 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from git_mem import dates, text
+from git_mem import text
+from git_mem.api.filters import build_filters
 from git_mem.model import SUMMARY, Filters
 from git_mem.view import View
 
@@ -61,27 +62,27 @@ def filters(
     end: Date,
 ) -> Filters:
     """`types` may mix the kinds of record with the types of observation."""
-    named = set(text.words(word for given in types for word in items(given))) - {"all"}
+    named: set[str] = set()
+    for given in types:
+        named.update(text.words(items(given)))
+    named.discard("all")
     exact = sorted(named - _OBSERVATIONS - _SUMMARIES)
-    only_summaries = named and named <= _SUMMARIES
-    return Filters(
-        types=(SUMMARY,) if only_summaries else tuple(exact),
+    if named and named <= _SUMMARIES:
+        exact = [SUMMARY]
+    return build_filters(
+        view,
+        types=exact,
         summaries=not named or not named.isdisjoint(_SUMMARIES),
-        concepts=text.words(items(concepts)),
-        files=tuple(_path(view, path) for path in items(files)),
-        since=dates.parse(start) if start else None,
-        until=dates.parse(end, end_of_day=True) if end else None,
+        concepts=concepts,
+        files=items(files),
+        since=start or None,
+        until=end or None,
     )
 
 
 def items(given: Words) -> list[str]:
     """A list, or one string with commas."""
-    values = given.split(",") if isinstance(given, str) else given or []
-    return [item for value in values if (item := text.storable(value).strip())]
-
-
-def _path(view: View, path: str) -> str:
-    here = view.workspace
-    if here and view.project in (None, here.project):
-        return here.repo.relative(path, here.repo.root)
-    return path.rstrip("/")
+    if isinstance(given, str):
+        given = given.split(",")
+    stripped = [text.storable(value).strip() for value in given or []]
+    return [value for value in stripped if value]

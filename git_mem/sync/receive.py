@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from git_mem import __version__, api, logbook
+from git_mem import __version__, logbook
 from git_mem.adoption import past_commits
+from git_mem.api import forget
 from git_mem.errors import InputError, StoreBusyError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
@@ -94,7 +95,7 @@ class Receiver:
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
             try:
-                api.scrub(self._store, erased)
+                forget.scrub(self._store, erased)
             except StoreBusyError as error:
                 logbook.say(str(error))
 

@@ -1,1 +1,1 @@
-"""Tending the store: archiving, collecting what has had its day, and reuniting project names."""
+"""Tending the store: `gc` finds what can be archived, and `rename_projects` reunites names."""

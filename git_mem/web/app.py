@@ -1,4 +1,4 @@
-"""The routes, and the application that serves them."""
+"""The application: which path leads to which route, and the page's own files."""
 
 import threading
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from git_mem.errors import InputError, MemError
-from git_mem.web import branches, figures, memories, pending, responses, stream, threads
+from git_mem.web import responses, routes, stream, threads
 from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
 from git_mem.web.viewer_session import ViewerSession
@@ -32,7 +32,7 @@ _UNTYPED_LISTING = tuple(name for name in _LISTING if name != "type")
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class ApiRoute:
     method: str
     path: str
     handler: Callable[[ViewerSession, Parameters], responses.Json]
@@ -47,25 +47,27 @@ class Endpoint:
 
 
 ENDPOINTS = (
-    Endpoint("GET", "/api/health", figures.health),
-    Endpoint("GET", "/api/stats", figures.stats, (*SCOPE, *FILTERS)),
-    Endpoint("GET", "/api/projects", figures.every_project, PAGING),
-    Endpoint("GET", "/api/observations", memories.observations, _MIXED_LISTING),
-    Endpoint("GET", "/api/observations/{id}", memories.observation),
-    Endpoint("POST", "/api/observations/{id}/archive", memories.archive),
-    Endpoint("POST", "/api/observations/{id}/restore", memories.restore),
-    Endpoint("GET", "/api/summaries", memories.summaries, _UNTYPED_LISTING),
-    Endpoint("GET", "/api/summaries/{id}", memories.summary),
-    Endpoint("GET", "/api/search", memories.search, ("query", "mode", "order", *_MIXED_LISTING)),
-    Endpoint(
-        "GET", "/api/timeline", memories.timeline, ("anchor", "query", "before", "after", *SCOPE)
+    ApiRoute("GET", "/api/health", routes.health),
+    ApiRoute("GET", "/api/stats", routes.stats, (*SCOPE, *FILTERS)),
+    ApiRoute("GET", "/api/projects", routes.projects, PAGING),
+    ApiRoute("GET", "/api/observations", routes.observations, _MIXED_LISTING),
+    ApiRoute("GET", "/api/observations/{id}", routes.observation),
+    ApiRoute("POST", "/api/observations/{id}/archive", routes.archive_memory),
+    ApiRoute("POST", "/api/observations/{id}/restore", routes.restore_memory),
+    ApiRoute("GET", "/api/summaries", routes.summaries, _UNTYPED_LISTING),
+    ApiRoute("GET", "/api/summaries/{id}", routes.summary),
+    ApiRoute("GET", "/api/search", routes.search, ("query", "mode", "order", *_MIXED_LISTING)),
+    ApiRoute(
+        "GET", "/api/timeline", routes.timeline, ("anchor", "query", "before", "after", *SCOPE)
     ),
-    Endpoint("GET", "/api/context/inject", memories.context, ("project",)),
-    Endpoint("GET", "/api/lines", branches.listed, ("memory", *SCOPE, *PAGING)),
-    Endpoint("POST", "/api/lines/{id}/adopt", branches.adopt),
-    Endpoint("POST", "/api/lines/{id}/undo", branches.undo),
-    Endpoint("GET", "/api/pending-queue", pending.listed, ("project", "all_projects", *PAGING)),
-    Endpoint("POST", "/api/pending-queue/process", pending.process, ("project", "all_projects")),
+    ApiRoute("GET", "/api/context/inject", routes.start_up_context, ("project",)),
+    ApiRoute("GET", "/api/lines", routes.lines, ("memory", *SCOPE, *PAGING)),
+    ApiRoute("POST", "/api/lines/{id}/adopt", routes.adopt_line),
+    ApiRoute("POST", "/api/lines/{id}/undo", routes.undo_line),
+    ApiRoute("GET", "/api/pending-queue", routes.pending, ("project", "all_projects", *PAGING)),
+    ApiRoute(
+        "POST", "/api/pending-queue/process", routes.process_pending, ("project", "all_projects")
+    ),
 )
 
 
@@ -74,8 +76,8 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
 
     async def listen(request: Request) -> Response:
         given = _parameters(request, SCOPE)
-        watch = await threads.run(lambda: stream.ChangePoller(session, given))
-        events = stream.events(session.home, watch, stopping)
+        poller = await threads.run(lambda: stream.ChangePoller(session, given))
+        events = stream.events(session.home, poller, stopping)
         return StreamingResponse(events, media_type="text/event-stream")
 
     def explain(request: Request, error: Exception) -> Response:
@@ -84,14 +86,14 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
         message = f"there is no route {request.method} {request.scope['path']}"
         return responses.error(error.status_code, message, error.headers)
 
-    routes = [
+    served = [
         _asset("/", _STATIC / "index.html"),
         *(_asset(f"{ASSETS}/{file.name}", file) for file in _assets()),
         *(endpoint.route(session) for endpoint in ENDPOINTS),
         Route("/stream", listen),
     ]
     handlers = dict.fromkeys((HTTPException, MemError, Exception), explain)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), token)
+    return Guard(Starlette(routes=served, exception_handlers=handlers), token)
 
 
 def _parameters(request: Request, accepted: tuple[str, ...]) -> Parameters:

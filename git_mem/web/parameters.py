@@ -1,13 +1,14 @@
 """A request's parameters, read strictly: every refusal names the parameter as it was spelled."""
 
-import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from git_mem import dates, text
-from git_mem.errors import InputError
+from git_mem import text
+from git_mem.api.filters import build_filters
+from git_mem.errors import FieldError, InputError
 from git_mem.model import Filters, Ref
+from git_mem.view import View
 from git_mem.web.responses import Json
 
 SCOPE = ("project", "all", "all_projects", "line")
@@ -80,9 +81,10 @@ class Parameters:
 
     def required(self, name: str) -> str:
         with self.about(name):
-            if value := self._one(name):
-                return value
-            raise InputError("a value is required")
+            value = self._one(name)
+            if not value:
+                raise InputError("a value is required")
+            return value
 
     def flag(self, name: str) -> bool:
         with self.about(name):
@@ -93,7 +95,8 @@ class Parameters:
 
     def number(self, name: str, default: int = 0, *, least: int = 0, most: int = _LARGEST) -> int:
         with self.about(name):
-            if (value := self._one(name)) is None:
+            value = self._one(name)
+            if value is None:
                 return default
             is_digits = value.isascii() and value.isdigit() and len(value) < 20
             if not (is_digits and least <= int(value) <= most):
@@ -116,31 +119,24 @@ class Parameters:
     def page(self) -> Page:
         return Page(self.number("limit", 20, least=1, most=MOST_ITEMS), self.number("offset"))
 
-    def filters(self) -> Filters:
-        return Filters(
-            types=text.words(self._values.get("type", ())),
-            concepts=text.words(self._values.get("concept", ())),
-            summaries=self.flag("summaries"),
-            files=self._paths("file"),
-            since=self._time("since", end_of_day=False),
-            until=self._time("until", end_of_day=True),
-            retired=self.flag("retired"),
-        )
+    def filters(self, view: View) -> Filters:
+        try:
+            return build_filters(
+                view,
+                types=self._values.get("type"),
+                concepts=self._values.get("concept"),
+                files=self._values.get("file"),
+                since=self.text("since"),
+                until=self.text("until"),
+                summaries=self.flag("summaries"),
+                retired=self.flag("retired"),
+            )
+        except FieldError as error:
+            with self.about(ALIASES.get(error.field, error.field)):
+                raise
 
     def _one(self, name: str) -> str | None:
         values = self._values.get(name, [])
         if len(values) > 1:
             raise InputError("give it only once")
         return values[0].strip() if values else None
-
-    def _time(self, name: str, *, end_of_day: bool) -> str | None:
-        with self.about(name):
-            value = self._one(name)
-            return dates.parse(value, end_of_day=end_of_day) if value else None
-
-    def _paths(self, name: str) -> tuple[str, ...]:
-        paths = tuple(posixpath.normpath(path) for path in self._values.get(name, ()) if path)
-        with self.about(name):
-            if any(path.partition("/")[0] in ("", "..") for path in paths):
-                raise InputError("give a path inside the repository, relative to its root")
-        return paths

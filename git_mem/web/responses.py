@@ -24,5 +24,8 @@ def error(status: int, message: str, headers: Mapping[str, str] | None = None) -
 
 def failure(home: str, cause: Exception) -> Response:
     """The sentence that the command line would print. A bug's traceback goes to the log."""
-    status = next((code for kind, code in _STATUSES.items() if isinstance(cause, kind)), 500)
-    return error(status, logbook.explain(home, cause))
+    message = logbook.explain(home, cause)
+    for kind, status in _STATUSES.items():
+        if isinstance(cause, kind):
+            return error(status, message)
+    return error(500, message)

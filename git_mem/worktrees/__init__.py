@@ -1,9 +1,11 @@
 """Worktrees for agents, under `.claude/worktrees/` in the main checkout."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from git_mem.api import values
 from git_mem.errors import GitError
 from git_mem.workspace import Workspace
 from git_mem.worktrees import creation, in_use, removal
@@ -27,14 +29,14 @@ class Lease:
 def temporary(
     name: str | None = None,
     *,
-    folder: str | None = None,
+    folder: str | os.PathLike[str] | None = None,
     base: str | None = None,
-    sparse: Sequence[str] = (),
+    sparse: values.Texts = (),
     pr: int | None = None,
 ) -> Iterator[Lease]:
     """A new worktree of the repository around `folder`, removed afterwards unless it holds work."""
-    workspace = Workspace.open(folder)
-    with closing(workspace.store):
+    sparse = values.strings("sparse", sparse)
+    with closing(Workspace.open(os.fspath(folder) if folder else None)) as workspace:
         worktree_folder = WorktreeFolder.of(workspace)
         # Held from its making until it is in use, so that no prune comes between.
         with worktree_folder.lock:
@@ -47,8 +49,10 @@ def temporary(
             with worktree_folder.lock:
                 claim.release()
                 try:
-                    if decision := removal.give_back(worktree_folder, made):
-                        lease.kept, lease.memories = decision.kept, decision.worktree.memories
+                    decision = removal.give_back(worktree_folder, made)
+                    if decision:
+                        lease.kept = decision.kept
+                        lease.memories = decision.worktree.memories
                         lease.branch = decision.worktree.branch or lease.branch
                 except GitError as error:
                     lease.kept = str(error)

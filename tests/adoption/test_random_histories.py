@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from git_mem import api, hooks
+from git_mem import hooks
+from git_mem.api import remember
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, sql
@@ -74,7 +75,7 @@ class Walk:
         self.git("switch", "-q", branch)
         title, life = self.name("note"), self.alive[branch]
         self.trail.append(f"mem add {title}")
-        api.remember(Workspace.open(), Draft(title=title))
+        remember.remember(Workspace.open(), Draft(title=title))
         life.waits[title] = len(life.tips) - (bool(life.tips) and not life.fresh)
 
     def merge(self, branch):

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import background, worker
+from git_mem import background
 from git_mem.adoption.reconcile import reconcile
+from git_mem.api import maintain
 from git_mem.hooks import agents
 from git_mem.model import Filters
 from git_mem.view import View
@@ -48,7 +49,7 @@ def workspace(repo):
 
 
 def flush(repo):
-    worker.flush(workspace(repo))
+    maintain.flush(workspace(repo))
 
 
 def memories(repo, *types, **scope):

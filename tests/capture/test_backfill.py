@@ -6,9 +6,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from git_mem import dates
+from git_mem.api.import_export import import_transcripts
 from git_mem.capture import transcripts
 from git_mem.capture.in_hook import intake, spool
-from git_mem.cli import backfill
+from git_mem.cli.terminal import progress_bar
 from git_mem.view import View
 from tests.capture.agent import RECORDINGS, memories, on_disk, recorded, replay, titles
 from tests.sandbox import Repo
@@ -29,7 +30,7 @@ JSON = st.recursive(
 
 
 def run(repo, path=None):
-    return backfill.run(View.open(str(repo.path)), path and str(path))
+    return import_transcripts(View.open(str(repo.path)), path and str(path), progress_bar)
 
 
 def lines(records):

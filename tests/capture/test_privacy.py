@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import api, logbook
+from git_mem import logbook
+from git_mem.api import forget as forgetting
 from git_mem.store import prompts
 from git_mem.view import View
 from tests.capture.agent import Agent, flush, memories, on_disk, titles, workspace
@@ -14,7 +15,7 @@ KEY = "ghp_" + "madeup12" * 4
 
 
 def forget(repo, *chosen):
-    api.forget(View.open(str(repo.path)), [memory.ref for memory in chosen])
+    forgetting.forget(View.open(str(repo.path)), [memory.ref for memory in chosen])
 
 
 def test_secrets_never_reach_the_queue_even_where_trimming_cuts(repo, agent):

@@ -34,7 +34,7 @@ def routine(number):
 def context(repo, **settings):
     for name, value in settings.items():
         repo.git("config", f"mem.context{name}", value)
-    return briefing.build(View.open(str(repo.path)))
+    return briefing.compose(View.open(str(repo.path))).text
 
 
 def test_memories_are_listed_by_day_and_file_with_a_legend_and_their_costs(repo):

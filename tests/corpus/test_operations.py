@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import api
+from git_mem.api import forget, remember
 from git_mem.corpus import operations
 from git_mem.errors import InputError, NotFoundError, StoreError
 from git_mem.llm.client import LlmError
@@ -40,7 +40,7 @@ def view(repo, **options):
 
 def note(repo, title, narrative="", kind="discovery"):
     draft = Draft(title=title, narrative=narrative, type=kind)
-    return api.remember(Workspace.open(str(repo.path)), draft)
+    return remember.remember(Workspace.open(str(repo.path)), draft)
 
 
 def ids(repo, name):
@@ -136,7 +136,7 @@ def test_a_forgotten_memory_leaves_the_file_and_the_conversation(shop, model):
     model.replies = ["The zebra audit."]
     operations.prime(view(shop), "all")
     operations.ask(view(shop), "all", "Who demands it?")
-    api.forget(view(shop), [Ref.of(1)])
+    forget.forget(view(shop), [Ref.of(1)])
     saved = corpus_file("all").read_text()
     assert "zebra" not in saved and "thirty" not in saved
     assert ids(shop, "all") == [2, 3]
@@ -144,7 +144,7 @@ def test_a_forgotten_memory_leaves_the_file_and_the_conversation(shop, model):
 
 def test_a_memory_forgotten_while_the_model_thinks_is_not_written_back(shop, model):
     def slowly(_):
-        api.forget(view(shop), [Ref.of(1)])
+        forget.forget(view(shop), [Ref.of(1)])
         return "The zebra audit [#1]."
 
     model.replies = [slowly]

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import api, config, worker
+from git_mem import config, worker
+from git_mem.api import remember
 from git_mem.capture import queue
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import last_failure
@@ -32,7 +33,7 @@ def shop(tmp_path, monkeypatch):
     monkeypatch.chdir(repo.path)
     init()
     workspace = Workspace.open()
-    api.remember(workspace, Draft(title="The pool deadlocks"))
+    remember.remember(workspace, Draft(title="The pool deadlocks"))
     workspace.store.close()
     return repo
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import api
+from git_mem.api import adopt, forget
 from git_mem.errors import MemError
 from git_mem.exchange.claude_mem import importer
 from git_mem.exchange.claude_mem.foreign_paths import relative
@@ -72,7 +72,7 @@ def test_a_database_in_use_is_read_with_its_log_and_left_as_it_was(store, tmp_pa
 def test_repeating_adds_only_what_is_new_and_nothing_forgotten(store, tmp_path):
     path = create(tmp_path / "a.db", observations=[observation(1), observation(2)])
     load(store, path)
-    api.forget(View.open(all_projects=True), [Ref.of(1)])
+    forget.forget(View.open(all_projects=True), [Ref.of(1)])
     load(store, create(tmp_path / "b.db", observations=[observation(2, title="another")]))
     assert [memory.title for memory in load(store, path)] == ["n2", "another"]
     assert sql("SELECT count(*) FROM prompts") == [(1,)]
@@ -83,7 +83,7 @@ def test_a_pointer_set_later_is_taken_over_unless_the_user_undid_it(store, tmp_p
     load(store, create(tmp_path / "a.db", observations=[row]))
     later = create(tmp_path / "b.db", observations=[row | {"merged_into_project": "shop"}])
     assert [memory.merged_into_project for memory in load(store, later)] == ["shop"]
-    api.rule(store, projects.named(store, "shop"), None, branch="x", undo=True)
+    adopt.overrule_by_name(store, projects.named(store, "shop"), None, branch="x", undo=True)
     assert [memory.merged_into_project for memory in load(store, later)] == [None]
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from git_mem import api, dates
+from git_mem import dates
+from git_mem.api import forget, remember
 from git_mem.errors import InputError
 from git_mem.explain import report_text
 from git_mem.explain.report import compile_report
@@ -27,7 +28,7 @@ def view(repo):
 
 
 def note(repo, title, **fields):
-    return api.remember(Workspace.open(str(repo.path)), Draft(title=title, **fields))
+    return remember.remember(Workspace.open(str(repo.path)), Draft(title=title, **fields))
 
 
 def report(repo, revisions=None, **filters):
@@ -112,7 +113,7 @@ def test_forgotten_commits_and_scaffolding_stay_out(shop):
     shop.commit("a", message="A secret plan")
     shop.commit("a", message="fixup! Start")
     seen = view(shop)
-    api.forget(seen, [m.ref for m in seen.recent(Filters()) if "secret" in m.title])
+    forget.forget(seen, [m.ref for m in seen.recent(Filters()) if "secret" in m.title])
     assert titles(shop, "HEAD") == {"Start"}
 
 

@@ -1,6 +1,6 @@
 """A worktree whose memories are written in this process, which is much quicker."""
 
-from git_mem import api
+from git_mem.api import forget, remember
 from git_mem.folders import switch_mode
 from git_mem.folders.refresh import refresh
 from git_mem.model import Draft
@@ -24,10 +24,10 @@ class Tree(Repo):
 
     def note(self, title, *files, **fields):
         draft = Draft(title=title, files_modified=files or ("src/a.py",), **fields)
-        return api.remember(self.workspace, draft).ref
+        return remember.remember(self.workspace, draft).ref
 
     def forget(self, ref):
-        api.forget(View.of(self.workspace), [ref])
+        forget.forget(View.of(self.workspace), [ref])
 
     def refresh(self, **options):
         """What became of each file."""

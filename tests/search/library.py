@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from git_mem import api
+from git_mem.api import forget
 from git_mem.config import Settings
 from git_mem.model import Draft, Filters, Place, Scope
 from git_mem.search import engine
@@ -44,7 +44,7 @@ class Library:
         return indexing.health(self.store, self.settings)
 
     def forget(self, *refs):
-        api.forget(self.view, refs)
+        forget.forget(self.view, refs)
 
     def search(self, query, filters=None, **options):
         return engine.search(self.view, query, filters or Filters(), **options)

@@ -1,7 +1,7 @@
 import pytest
 
-from git_mem import api
 from git_mem.adoption.past_commits import mark_stale, record_history
+from git_mem.api import forget, remember
 from git_mem.git import process
 from git_mem.model import Draft, Filters
 from git_mem.view import View
@@ -27,7 +27,7 @@ class Quiet(Repo):
 
     def note(self, title, *files):
         draft = Draft(title=title, files_modified=files)
-        return api.remember(Workspace.open(str(self.path)), draft)
+        return remember.remember(Workspace.open(str(self.path)), draft)
 
     def stale(self):
         memories = self.look().view.recent(Filters(), 100)
@@ -196,5 +196,5 @@ def test_a_commit_to_files_without_memories_starts_no_more_git(shop, monkeypatch
 def test_forgetting_a_memory_forgets_its_watches(shop):
     shop.change("rm", "pool.py")
     memories = shop.look().view.recent(Filters(files=("pool.py",)))
-    api.forget(shop.view, [memory.ref for memory in memories])
+    forget.forget(shop.view, [memory.ref for memory in memories])
     assert sql("SELECT * FROM watches") == []

@@ -3,11 +3,10 @@
 import json
 import subprocess
 
-from git_mem import api
+from git_mem.api import adopt, archive, forget, remember
 from git_mem.exchange import importing, jsonl
 from git_mem.model import Draft, Filters
 from git_mem.sync import ref_format, session
-from git_mem.upkeep import archiving
 from git_mem.view import View
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, empty_store
@@ -43,7 +42,7 @@ class Mate(Repo):
 
     def note(self, title, supersedes=(), **fields):
         refs = [self.memory(old).ref for old in supersedes]
-        return api.remember(self.workspace, Draft(title=title, **fields), supersedes=refs)
+        return remember.remember(self.workspace, Draft(title=title, **fields), supersedes=refs)
 
     def load(self, *records):
         workspace, data = self.workspace, "\n".join(map(json.dumps, records)).encode()
@@ -62,13 +61,13 @@ class Mate(Repo):
         return sorted(m.title for m in self.view().recent(Filters(summaries=True), 10_000))
 
     def forget(self, title):
-        api.forget(self.view(), [self.memory(title).ref])
+        forget.forget(self.view(), [self.memory(title).ref])
 
     def archive(self, title, *, undo=False):
-        archiving.archive(self.view(), [self.memory(title).ref], undo=undo)
+        archive.archive(self.view(), [self.memory(title).ref], undo=undo)
 
     def adopt(self, branch, *, undo=False):
-        api.adopt(self.workspace, branch=branch, undo=undo)
+        adopt.adopt(self.workspace, branch=branch, undo=undo)
 
     def branch(self, name, note=None):
         """Leaves a branch with the commit `Work on <name>` and a note, and goes back to main."""

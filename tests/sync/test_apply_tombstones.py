@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import api
 from git_mem.adoption import past_commits
+from git_mem.api import forget
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, sync_all
 
@@ -52,7 +52,7 @@ def test_a_twin_that_arrives_later_is_forgotten_too(ana, ben):
 def test_forgetting_one_of_two_identical_notes_keeps_the_other(hub, ana, ben):
     first, _ = (ana.note("twice", created_at="2026-03-01T10:00:00Z") for _ in range(2))
     sync_all(ana, ben)
-    api.forget(ana.view(), [first.ref])
+    forget.forget(ana.view(), [first.ref])
     cy = Mate.join(hub, "cy")
     sync_all(ana, ben, cy, ana)
     assert [mate.sees() for mate in (ana, ben, cy)] == [["twice"]] * 3

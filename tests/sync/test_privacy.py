@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from git_mem import api
+from git_mem.api import forget
 from git_mem.capture import heuristics, modes, observer_prompt
 from git_mem.exchange import exporting
 from git_mem.sync import privacy
@@ -107,7 +107,7 @@ def test_a_captured_turn_is_shared_and_forgotten_without_a_trace(hub, ana, ben):
     assert "mortifying" not in hub.history()
 
     (rounding,) = [m for m in ben.memories() if "zanzibar" in m.narrative]
-    api.forget(ben.view(), [rounding.ref])
+    forget.forget(ben.view(), [rounding.ref])
     ben.sync()
     ana.sync(rewrite=True)
     ben.sync()

@@ -1,6 +1,6 @@
 import pytest
 
-from git_mem import api
+from git_mem.api import remember
 from git_mem.errors import InputError, NotFoundError, StoreError
 from git_mem.exchange import importing
 from git_mem.exchange.records import Record
@@ -39,7 +39,7 @@ def undo(store):
 
 def note(repo, title):
     draft = Draft(title=title, files_read=("app.txt",))
-    return api.remember(Workspace.open(str(repo.path)), draft)
+    return remember.remember(Workspace.open(str(repo.path)), draft)
 
 
 def enrolled(path):

@@ -1,10 +1,12 @@
+import os
 import sys
 
 import click
 
-from git_mem import api, text
+from git_mem import text
+from git_mem.api.remember import build_draft, remember
 from git_mem.cli import options, terminal
-from git_mem.model import TYPES, Draft, known_type
+from git_mem.model import TYPES
 from git_mem.workspace import Workspace
 
 
@@ -59,15 +61,18 @@ def command(
       git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
     """
     workspace = Workspace.open()
-    draft = Draft(
-        title=title,
-        type=known_type(kind),
-        narrative="\n\n".join(_standard_input() if part == "-" else part for part in paragraphs),
-        concepts=text.words(concepts),
-        files_modified=tuple(workspace.repo.relative(path) for path in files),
+    parts = [_standard_input() if part == "-" else part for part in paragraphs]
+    draft = build_draft(
+        workspace,
+        title,
+        "\n\n".join(parts),
+        kind=kind,
+        concepts=concepts,
+        files=files,
         local=local,
+        folder=os.getcwd(),
     )
-    memory = api.remember(workspace, draft, supersedes=options.refs(supersedes))
+    memory = remember(workspace, draft, supersedes=supersedes)
     if as_json:
         terminal.print_json(memory.as_json())
     else:

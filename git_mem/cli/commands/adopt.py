@@ -1,14 +1,10 @@
 import click
 
-from git_mem import api, logbook, text
+from git_mem import logbook, text
 from git_mem.adoption.outcome import Change
+from git_mem.api.adopt import AdoptionReport, adopt, adopt_everywhere
 from git_mem.cli import options, terminal
-from git_mem.errors import MemError
-from git_mem.store import projects
-from git_mem.view import View
 from git_mem.workspace import Workspace
-
-_VERBS = {True: ("Adopted", "Would adopt"), False: ("Withdrew", "Would withdraw")}
 
 
 @click.command("adopt")
@@ -35,7 +31,7 @@ def command(
         raise click.UsageError("--branch and --undo apply to one project; leave out --all-projects")
     if all_projects:
         return _adopt_everywhere(dry_run=dry_run, as_json=as_json)
-    report = api.adopt(Workspace.open(), branch=branch, undo=undo, dry_run=dry_run)
+    report = adopt(Workspace.open(), branch=branch, undo=undo, dry_run=dry_run)
     if as_json:
         terminal.print_json(report.as_json())
     else:
@@ -44,25 +40,18 @@ def command(
 
 
 def _adopt_everywhere(*, dry_run: bool, as_json: bool) -> int:
-    reports, failures = [], []
-    for clone in projects.clones(View.unreconciled().store):
-        try:
-            reports.append(api.adopt(Workspace.of_clone(clone), dry_run=dry_run))
-        except (MemError, OSError) as error:
-            failures.append({"path": clone.folder, "error": str(error)})
-            logbook.say(f"skipped {clone.folder}: {error}")
+    result = adopt_everywhere(dry_run=dry_run)
+    for folder, error in result.failures.items():
+        logbook.say(f"skipped {folder}: {error}")
     if as_json:
-        total = api.AdoptionReport.combined(reports, dry_run=dry_run).as_json()
-        terminal.print_json(
-            total | {"projects": [r.as_json() for r in reports], "errors": failures}
-        )
+        terminal.print_json(result.as_json())
     else:
-        for report in reports:
+        for report in result.reports:
             _print(report)
-    return 1 if failures else 0
+    return 1 if result.failures else 0
 
 
-def _print(report: api.AdoptionReport) -> None:
+def _print(report: AdoptionReport) -> None:
     rows = [_describe(change, report.dry_run) for change in report.outcome.changes]
     rows = rows or ["Nothing to adopt or withdraw."]
     rows += [
@@ -82,5 +71,8 @@ def _describe(change: Change, dry_run: bool) -> str:
     amount = text.count(len(change.refs) - summaries, "observation")
     if summaries:
         amount += f" and {text.count(summaries, 'summary')}"
-    verb = _VERBS[change.adopted][dry_run]
+    if change.adopted:
+        verb = "Would adopt" if dry_run else "Adopted"
+    else:
+        verb = "Would withdraw" if dry_run else "Withdrew"
     return f"{verb} {amount} from {change.line} ({change.why}; evidence: {change.why.evidence})."

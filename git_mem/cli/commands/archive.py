@@ -1,8 +1,8 @@
 import click
 
 from git_mem import text
+from git_mem.api.archive import archive, retired
 from git_mem.cli import options, terminal
-from git_mem.upkeep import archiving
 from git_mem.view import View
 
 
@@ -27,9 +27,9 @@ def command(ids: tuple[str, ...], undo: bool, listing: bool, as_json: bool) -> N
         raise click.UsageError("name the memories by ID, or pass --list alone")
     view = View.open(all_projects=not listing)
     if listing:
-        terminal.print_memories(view, archiving.retired(view), as_json=as_json)
+        terminal.print_memories(view, retired(view), as_json=as_json)
         return
-    memories = archiving.archive(view, options.refs(ids), undo=undo)
+    memories = archive(view, ids, undo=undo)
     if as_json:
         terminal.print_json([memory.as_json() for memory in memories])
     else:

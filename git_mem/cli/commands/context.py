@@ -1,8 +1,7 @@
 import click
 
-from git_mem.capture import queue
+from git_mem.api.context import start_up_context
 from git_mem.cli import options, terminal
-from git_mem.context import briefing
 from git_mem.view import View
 
 
@@ -21,9 +20,7 @@ def command(project: str | None, as_json: bool) -> None:
       git -c mem.contextTypes=decision,bugfix mem context
     """
     view = View.open(project=project)
-    composed = briefing.compose(
-        view, queue.pending(view.workspace).warning if view.workspace else ""
-    )
+    composed = start_up_context(view)
     if as_json:
         terminal.print_json(composed.as_json())
     else:

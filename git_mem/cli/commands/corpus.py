@@ -3,10 +3,10 @@ from pathlib import Path
 import click
 
 from git_mem import logbook, rendering
+from git_mem.api.find import MODES
 from git_mem.cli import options, terminal
 from git_mem.corpus import operations
 from git_mem.corpus.values import Corpus, CorpusAnswer
-from git_mem.search.engine import MODES
 from git_mem.text import count, one_line, printable
 from git_mem.view import View
 

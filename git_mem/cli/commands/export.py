@@ -1,7 +1,7 @@
 import click
 
+from git_mem.api.import_export import export
 from git_mem.cli import terminal
-from git_mem.exchange import exporting
 from git_mem.view import View
 
 
@@ -20,5 +20,5 @@ def command(project: str | None, all_projects: bool) -> None:
       git mem export --all-projects > memories.jsonl
     """
     view = View.open(project=project, all_projects=all_projects)
-    for record in exporting.records(view.store, view.scope.projects):
+    for record in export(view):
         terminal.print_json(record)

@@ -1,6 +1,6 @@
 import click
 
-from git_mem import after_change, worker
+from git_mem.api.maintain import flush
 from git_mem.workspace import Workspace
 
 
@@ -16,6 +16,4 @@ def command() -> None:
     Example:
       git mem flush && git mem log
     """
-    workspace = Workspace.open()
-    worker.flush(workspace)
-    after_change.after_change(workspace)
+    flush(Workspace.open())

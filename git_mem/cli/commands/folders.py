@@ -1,13 +1,7 @@
-from contextlib import nullcontext
-
 import click
 
-from git_mem import logbook
+from git_mem.api.folder_blocks import write_blocks
 from git_mem.cli import file_edits, options
-from git_mem.errors import InputError
-from git_mem.folders.options import FolderOptions
-from git_mem.folders.refresh import refresh
-from git_mem.setup.hooks import install
 from git_mem.workspace import Workspace
 
 
@@ -26,13 +20,5 @@ def command(dry_run: bool, as_json: bool) -> int:
     Example:
       git mem init --folders && git mem folders --dry-run
     """
-    workspace = Workspace.open()
-    if FolderOptions.of(workspace.settings).mode == "off":
-        raise InputError("folder context is off; turn it on with `git mem init --folders`")
-    if not dry_run:
-        for line in install.follow_mode(workspace.repo, workspace.settings):
-            logbook.say(line)
-    # Catching up with git may adopt memories, which a dry run must not do for good.
-    with workspace.store.transaction(dry_run=True) if dry_run else nullcontext():
-        done = refresh(workspace, everywhere=True, dry_run=dry_run)
+    done = write_blocks(Workspace.open(), dry_run=dry_run)
     return file_edits.present(done, "No folder has memories yet.", planned=dry_run, as_json=as_json)

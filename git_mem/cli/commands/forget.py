@@ -1,6 +1,8 @@
 import click
 
-from git_mem import api, rendering, text
+from git_mem import rendering, text
+from git_mem.api import find
+from git_mem.api.forget import forget
 from git_mem.cli import options, terminal
 from git_mem.view import View
 
@@ -20,13 +22,13 @@ def command(ids: tuple[str, ...], yes: bool, as_json: bool) -> None:
       git mem forget --yes 12 13
     """
     view = View.open(all_projects=True)
-    memories = view.get(options.refs(ids))
+    memories = find.get(view, ids)
     amount = text.count(len(memories), "memory")
     if not yes:
         click.echo("\n".join(rendering.index(memories)), err=True)
         terminal.confirm(f"Erase {amount}? This cannot be undone.")
-    api.forget(view, [memory.ref for memory in memories])
+    forget(view, [memory.ref for memory in memories])
     if as_json:
-        terminal.print_json([{"id": m.id, "ref": str(m.ref), "uid": m.uid} for m in memories])
+        terminal.print_json([{"id": m.id, "ref": m.ref, "uid": m.uid} for m in memories])
     else:
         click.echo(f"Forgot {amount}.")

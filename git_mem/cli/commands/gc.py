@@ -4,9 +4,10 @@ from itertools import groupby
 import click
 
 from git_mem import text
+from git_mem.api.archive import archive
+from git_mem.api.maintain import compact
 from git_mem.cli import options, terminal
-from git_mem.store import maintenance
-from git_mem.upkeep import archiving, gc
+from git_mem.upkeep import gc
 from git_mem.upkeep.gc import REASONS, Collectable
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -44,11 +45,11 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
     if found and not dry_run:
         if not yes:
             terminal.confirm(f"Archive {amount}?")
-        archived = archiving.archive(View.of(workspace), [each.memory.ref for each in found])
+        archived = archive(View.of(workspace), [each.memory.ref for each in found])
         found = [Collectable(m, f.reason, f.detail) for m, f in zip(archived, found, strict=True)]
         outcome = f"Archived {amount}; `git mem archive --undo ID` restores one."
     if not dry_run:
-        before, after = maintenance.compact(workspace.store)
+        before, after = compact(workspace)
         outcome += f"\nCompacted the store from {before / 1e6:.1f} MB to {after / 1e6:.1f} MB."
     if as_json:
         terminal.print_json([each.as_json() for each in found])

@@ -1,50 +1,15 @@
 import sys
-from collections.abc import Callable
 
 import click
 
-from git_mem import after_change, logbook, text
-from git_mem.adoption import past_commits
+from git_mem import text
+from git_mem.api import import_export
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
-from git_mem.exchange import importing, jsonl
 from git_mem.exchange.importing import ImportCounts
 from git_mem.view import View
-from git_mem.workspace import Workspace
 
-
-def _from_jsonl(view: View, path: str | None, keep_names: bool) -> ImportCounts:
-    if path is None and sys.stdin.isatty():
-        raise InputError("name a JSONL file to import, or - for standard input")
-    with click.open_file(path or "-", "rb") as file:
-        records = jsonl.read(file.read(), "standard input" if path in (None, "-") else str(path))
-    return importing.load(view.store, view.workspace, records, keep_names=keep_names)
-
-
-def _from_git(view: View, path: str | None, keep_names: bool) -> ImportCounts:
-    from git_mem.adoption.past_commits import record_history
-
-    return ImportCounts(observations=record_history(view.workspace or Workspace.open(), path))
-
-
-def _from_claude_mem(view: View, path: str | None, keep_names: bool) -> ImportCounts:
-    from git_mem.exchange.claude_mem import importer
-
-    return importer.load(view.store, view.workspace, path, keep_names=keep_names)
-
-
-def _from_transcripts(view: View, path: str | None, keep_names: bool) -> ImportCounts:
-    from git_mem.cli import backfill
-
-    return backfill.run(view, path)
-
-
-_SOURCES: dict[str, Callable[[View, str | None, bool], ImportCounts]] = {
-    "jsonl": _from_jsonl,
-    "git": _from_git,
-    "claude-mem": _from_claude_mem,
-    "transcripts": _from_transcripts,
-}
+_SOURCES = ("jsonl", "git", "claude-mem", "transcripts")
 
 
 @click.command("import")
@@ -52,7 +17,7 @@ _SOURCES: dict[str, Callable[[View, str | None, bool], ImportCounts]] = {
 @click.option(
     "--from",
     "source",
-    type=click.Choice(list(_SOURCES), case_sensitive=False),
+    type=click.Choice(_SOURCES, case_sensitive=False),
     default="jsonl",
     help="What PATH is. Default: jsonl.",
 )
@@ -72,16 +37,28 @@ def command(path: str | None, source: str, keep_names: bool, as_json: bool) -> N
       git mem import --from git v1.0..main
       git mem import --from claude-mem
     """
-    view = View.unreconciled()
-    tally = _SOURCES[source](view, path, keep_names)
-    for note in tally.notes:
-        logbook.say(note)
-    if view.workspace:
-        past_commits.mark_stale(view.workspace)
-        after_change.after_change(view.workspace)
+    counts = _import(View.unreconciled(), source, path, keep_names)
     if as_json:
-        terminal.print_json(tally.as_json())
+        terminal.print_json(counts.as_json())
         return
-    summaries = f" and {text.count(tally.summaries, 'summary')}" if tally.summaries else ""
-    skipped = f"; skipped {tally.skipped:,} already here or forgotten" if tally.skipped else ""
-    click.echo(f"Imported {text.count(tally.observations, 'observation')}{summaries}{skipped}.")
+    sentence = f"Imported {text.count(counts.observations, 'observation')}"
+    if counts.summaries:
+        sentence += f" and {text.count(counts.summaries, 'summary')}"
+    if counts.skipped:
+        sentence += f"; skipped {counts.skipped:,} already here or forgotten"
+    click.echo(f"{sentence}.")
+
+
+def _import(view: View, source: str, path: str | None, keep_names: bool) -> ImportCounts:
+    if source == "git":
+        return import_export.import_commits(view, path)
+    if source == "claude-mem":
+        return import_export.import_claude_mem(view, path, keep_names=keep_names)
+    if source == "transcripts":
+        return import_export.import_transcripts(view, path, terminal.progress_bar)
+    if path is None and sys.stdin.isatty():
+        raise InputError("name a JSONL file to import, or - for standard input")
+    with click.open_file(path or "-", "rb") as file:
+        data = file.read()
+    name = path if path and path != "-" else "standard input"
+    return import_export.import_jsonl(view, data, name, keep_names=keep_names)

@@ -1,10 +1,8 @@
-from dataclasses import asdict
-
 import click
 
-from git_mem import text, worker
+from git_mem import text
+from git_mem.api.maintain import index
 from git_mem.cli import options, terminal
-from git_mem.vectors import indexing
 from git_mem.view import View
 
 
@@ -23,13 +21,11 @@ def command(rebuild: bool, as_json: bool) -> None:
       git mem import notes.jsonl && git mem index
     """
     view = View.open(all_projects=True)
-    store, settings = view.store, view.settings
-    update = indexing.rebuild if rebuild else indexing.catch_up
-    with worker.holding_worker_lock(store.home), terminal.progress_bar("Embedding") as advance:
-        update(store, settings, advance=advance)
-    health, semantic = indexing.health(store, settings), settings.flag("semantic")
+    with terminal.progress_bar("Embedding") as advance:
+        health = index(view, rebuild=rebuild, advance=advance)
+    semantic = view.settings.flag("semantic")
     if as_json:
-        terminal.print_json(asdict(health) | {"semantic": semantic})
+        terminal.print_json(health.as_json() | {"semantic": semantic})
     elif semantic:
         click.echo(f"{text.count(health.embedded, 'memory')} embedded with {health.model}.")
     else:

@@ -1,5 +1,6 @@
 import click
 
+from git_mem.api.find import find
 from git_mem.cli import options, terminal
 
 
@@ -17,5 +18,7 @@ def command(choice: options.Choice, limit: int, reverse: bool, as_json: bool) ->
     Example:
       git mem log --type decision --since "2 weeks ago" --file src/auth
     """
-    memories = choice.view.recent(choice.filters, limit)
-    terminal.print_memories(choice.view, memories[::-1] if reverse else memories, as_json=as_json)
+    memories = find(choice.view, None, choice.filters, limit=limit).memories
+    if reverse:
+        memories.reverse()
+    terminal.print_memories(choice.view, memories, as_json=as_json)

@@ -1,17 +1,8 @@
-import os
-from collections.abc import Sequence
-
 import click
 
-from git_mem import after_change, text
+from git_mem import text
+from git_mem.api.migrate_names import NameMigration, plan
 from git_mem.cli import options, terminal
-from git_mem.errors import NotFoundError
-from git_mem.store import database
-from git_mem.store.database import Store
-from git_mem.store.renaming import SKIP, RenameStep
-from git_mem.upkeep import rename_projects
-from git_mem.view import View
-from git_mem.workspace import Workspace
 
 
 @click.command("migrate-names")
@@ -45,48 +36,40 @@ def command(
     """
     if old is not None and (new is None or undo):
         raise click.UsageError("give both OLD and NEW, or --undo alone, or no names")
-    store, workspace = _open(home)
-    steps = rename_projects.last_applied(store) if undo else rename_projects.plan(store, old, new)
-    changes = text.count(sum(step.action != SKIP for step in steps), "project")
-    is_needed = any(step.action != SKIP for step in steps)
+    migration = plan(old, new, undo=undo, home=home)
+    amount = text.count(migration.changes, "project")
+    is_applied = migration.changes > 0 and not dry_run
+    will_ask = is_applied and not yes
     # Beside JSON, the plan is shown only to someone who is about to be asked.
-    if not as_json or (is_needed and not (yes or dry_run)):
-        for row in _rows(steps):
+    if will_ask or not as_json:
+        for row in _rows(migration):
             click.echo(row, err=as_json)
-    if is_applied := is_needed and not dry_run:
-        if not yes:
-            terminal.confirm(f"{'Undo this for' if undo else 'Migrate'} {changes}?")
-        (rename_projects.undo if undo else rename_projects.apply)(store, steps)
-        if workspace:
-            after_change.after_change(Workspace.open())
+    if will_ask:
+        terminal.confirm(f"Undo this for {amount}?" if undo else f"Migrate {amount}?")
+    if is_applied:
+        migration.apply()
     if as_json:
-        terminal.print_json({"applied": is_applied, "undo": undo, "steps": list(map(vars, steps))})
-    elif not is_needed:
+        steps = [step.as_json() for step in migration.steps]
+        terminal.print_json({"applied": is_applied, "undo": undo, "steps": steps})
+    elif not migration.changes:
         click.echo("There is nothing to migrate.")
     elif dry_run:
-        click.echo(f"Would {'restore' if undo else 'migrate'} {changes}.")
+        click.echo(f"Would restore {amount}." if undo else f"Would migrate {amount}.")
     else:
-        click.echo(f"Restored {changes}." if undo else f"Migrated {changes}; --undo reverses it.")
+        click.echo(f"Restored {amount}." if undo else f"Migrated {amount}; --undo reverses it.")
 
 
-def _open(home: str | None) -> tuple[Store, Workspace | None]:
-    if home is None:
-        view = View.unreconciled()
-        return view.store, view.workspace
-    folder = os.path.abspath(os.path.expanduser(home))
-    if os.path.basename(folder) == database.NAME:
-        folder = os.path.dirname(folder)
-    if not os.path.isfile(os.path.join(folder, database.NAME)):
-        raise NotFoundError(f"{home} is not a store; name the folder that holds {database.NAME}")
-    return Store(folder), None
-
-
-def _rows(steps: Sequence[RenameStep]) -> list[str]:
-    moves = [text.one_line(" → ".join(filter(None, (step.old, step.new)))) for step in steps]
+def _rows(migration: NameMigration) -> list[str]:
+    moves = []
+    for step in migration.steps:
+        moves.append(text.one_line(f"{step.old} → {step.new}" if step.new else step.old))
     width = max(map(len, moves), default=0)
-    return [
-        f"{step.action.upper():<6}  {move:<{width}}  {text.count(step.observations, 'observation')}"
-        f", {text.count(step.summaries, 'summary')}"
-        + (f"  ({text.one_line(step.note)})" if step.note else "")
-        for step, move in zip(steps, moves, strict=True)
-    ]
+    rows = []
+    for step, move in zip(migration.steps, moves, strict=True):
+        observations = text.count(step.observations, "observation")
+        summaries = text.count(step.summaries, "summary")
+        row = f"{step.action.upper():<6}  {move:<{width}}  {observations}, {summaries}"
+        if step.note:
+            row += f"  ({text.one_line(step.note)})"
+        rows.append(row)
+    return rows

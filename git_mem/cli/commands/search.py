@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import click
 
 from git_mem import logbook, text
+from git_mem.api.find import MODES, find
 from git_mem.cli import options, terminal
-from git_mem.search import engine
+from git_mem.errors import InputError
 
 
 class _Search(click.Command):
@@ -21,7 +22,7 @@ class _Search(click.Command):
 @click.argument("words", nargs=-1, metavar="QUERY")
 @click.option(
     "--mode",
-    type=click.Choice(engine.MODES, case_sensitive=False),
+    type=click.Choice(MODES, case_sensitive=False),
     default="hybrid",
     help="By keyword, by meaning, or by both. Default: hybrid.",
 )
@@ -57,7 +58,7 @@ def command(
         raise click.UsageError("give either a query or --stdin")
     told = set()
     for query in _standard_input() if batch else [" ".join(words)]:
-        results = engine.search(choice.view, query, choice.filters, mode=mode, limit=limit)
+        results = find(choice.view, query, choice.filters, mode=mode, limit=limit)
         if results.note and results.note not in told:
             logbook.say(results.note)
             told.add(results.note)
@@ -68,8 +69,9 @@ def command(
 
 def _standard_input() -> Iterator[str]:
     """A line at a time, so that a program can wait for each answer before it asks again."""
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        if b"\0" in line:  # UTF-16, which cannot be cut into lines as bytes
-            yield from io.StringIO(text.decode(line + sys.stdin.buffer.read(), "standard input"))
-        else:
-            yield text.decode(line, f"query {number} on standard input")
+    stream = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
+    try:
+        for line in io.TextIOWrapper(stream, text.encoding(stream.peek()), newline="\n"):
+            yield line.lstrip(text.BYTE_ORDER_MARK)
+    except UnicodeDecodeError:
+        raise InputError("standard input is not UTF-8 text; save it as UTF-8") from None

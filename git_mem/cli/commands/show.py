@@ -1,6 +1,7 @@
 import click
 
 from git_mem import rendering
+from git_mem.api import find
 from git_mem.cli import options, terminal
 from git_mem.view import View
 
@@ -18,10 +19,10 @@ def command(ids: tuple[str, ...], as_json: bool) -> None:
       git mem show 12 S3
     """
     view = View.open(all_projects=True)
-    memories = view.get(options.refs(ids))
+    memories = find.get(view, ids)
     if as_json:
         terminal.print_json([memory.as_json() for memory in memories])
     else:
         paint = terminal.painter(view.settings)
-        rows = [row for memory in memories for row in ("", *rendering.detail(memory, paint))]
-        terminal.page(view.settings, rows[1:])
+        details = ["\n".join(rendering.detail(memory, paint)) for memory in memories]
+        terminal.page(view.settings, ["\n\n".join(details)] if details else [])

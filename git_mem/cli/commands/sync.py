@@ -62,7 +62,8 @@ def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None
         f"This is the first push to {remote}. Leaving this machine: {_amounts(outgoing.tally)}."
     ]
     rows += _listed(outgoing.memories[-_MOST_PREVIEWED:])
-    if (more := len(outgoing.memories) - _MOST_PREVIEWED) > 0:
+    more = len(outgoing.memories) - _MOST_PREVIEWED
+    if more > 0:
         rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
     rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
     click.echo(text.printable("\n".join(rows)), err=aside)

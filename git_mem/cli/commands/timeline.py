@@ -1,8 +1,8 @@
 import click
 
 from git_mem import rendering
+from git_mem.api import find
 from git_mem.cli import options, terminal
-from git_mem.search import engine
 from git_mem.view import View
 
 
@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Show what happened around a memory, oldest first.
 
-    Give its id, or words to find it by. Summaries are among its neighbours.
+    Give its id, its date, or words to find it by. Summaries are among its neighbours.
 
     \b
     Example:
@@ -35,8 +35,8 @@ def command(
       git mem timeline "token expiry" --before 10 --after 0
     """
     view = View.open(project=project, unmerged=unmerged)
-    anchor = engine.anchor(view, " ".join(words))
-    memories = view.timeline(anchor, before, after)
+    anchor = find.anchor(view, " ".join(words))
+    memories = find.timeline(view, anchor, before, after)
     if as_json:
         terminal.print_json([m.as_json() | {"anchor": m is anchor} for m in memories])
     else:

@@ -57,7 +57,8 @@ def _answer(answer: Explanation, paint: Paint, limit: int) -> Iterator[str]:
     yield f"{heading}  {one_line(answer.text or '', _WIDTH)}".rstrip()
     if answer.uncommitted:
         which = "This line" if is_one_line else count(answer.uncommitted, "line")
-        yield from ("", f"{which} {'is' if answer.uncommitted == 1 else 'are'} not committed yet.")
+        verb = "is" if answer.uncommitted == 1 else "are"
+        yield from ("", f"{which} {verb} not committed yet.")
     for origin in answer.origins:
         yield ""
         yield from _origin(origin, paint, limit, is_one_line=is_one_line)

@@ -1,18 +1,19 @@
 """Hiding memories from listings, searches and context, and bringing them back."""
 
-from collections.abc import Iterable
-
-from git_mem import after_change, dates
-from git_mem.model import Memory, Ref
+from git_mem import dates
+from git_mem.after_change import after_change
+from git_mem.api import values
+from git_mem.api.values import Ids
+from git_mem.model import Memory
 from git_mem.store import reading, writing
 from git_mem.view import View
 
 
-def archive(view: View, refs: Iterable[Ref], *, undo: bool = False) -> list[Memory]:
+def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
     """Hide memories or, with `undo`, restore archived and superseded ones. Returns them all."""
     store = view.store
     with store.transaction():
-        memories = view.get(refs)
+        memories = view.get(values.refs(ids))
         chosen = [memory.ref for memory in memories]
         if undo:
             writing.mark(store, chosen, archived_at=None, superseded_by=None)
@@ -20,7 +21,7 @@ def archive(view: View, refs: Iterable[Ref], *, undo: bool = False) -> list[Memo
             shown = [memory.ref for memory in memories if not memory.archived_at]
             writing.mark(store, shown, archived_at=dates.now())
     if view.workspace:
-        after_change.after_change(view.workspace)
+        after_change(view.workspace)
     return view.get(chosen)
 
 

@@ -1,10 +1,10 @@
 """The agent events that need the store: a start, and the end of a turn when there are blocks."""
 
 from git_mem import background, logbook
+from git_mem.api.context import start_up_context
 from git_mem.capture import queue
-from git_mem.capture.in_hook.payloads import Json
 from git_mem.config import Settings, store_home
-from git_mem.context import briefing
+from git_mem.context.briefing import Briefing
 from git_mem.errors import MemError
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
@@ -14,24 +14,14 @@ from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
 _CATCH_UP_SECONDS = 1.5
 
 
-def start(event_name: str, worktree: GitDir, settings: Settings) -> Json:
-    """The context for the model and, if capture is in trouble, a warning for the user."""
-    home, is_main_agent = store_home(settings), event_name == "SessionStart"
-    try:
-        workspace = _open(worktree, settings)
-        if is_main_agent:
-            _catch_up(workspace)
-        warning = queue.pending(workspace).warning if is_main_agent else ""
-        context = briefing.compose(View.of(workspace), warning).text
-    except Exception as error:  # noqa: BLE001 - the agent starts all the same
-        message = f"no memories were loaded: {logbook.explain(home, error)}"
-        logbook.write(home, f"{event_name}: {message}")
-        return {"systemMessage": f"git mem: {message}"}
-    reply = {"hookSpecificOutput": {"hookEventName": event_name, "additionalContext": context}}
-    return {**reply, "systemMessage": f"git mem: {warning}"} if warning else reply
+def start(worktree: GitDir, settings: Settings, *, is_subagent: bool) -> Briefing:
+    workspace = _open(worktree, settings)
+    if not is_subagent:
+        _catch_up(workspace)
+    return start_up_context(View.of(workspace), warn=not is_subagent)
 
 
-def end_turn(worktree: GitDir, settings: Settings) -> None:
+def refresh_blocks(worktree: GitDir, settings: Settings) -> None:
     from git_mem.folders.refresh import refresh
 
     try:

@@ -1,0 +1,72 @@
+"""Reading memories: by words, by time, and by id."""
+
+import re
+
+from git_mem import dates
+from git_mem.api import values
+from git_mem.api.values import Ids
+from git_mem.errors import InputError, NotFoundError
+from git_mem.model import Filters, Memory
+from git_mem.search import engine
+from git_mem.search.engine import Results
+from git_mem.store import reading
+from git_mem.view import View
+
+MODES = engine.MODES
+ORDERS = engine.ORDERS
+
+
+def find(
+    view: View,
+    query: str | None,
+    filters: Filters,
+    *,
+    mode: str = "hybrid",
+    order: str = "relevance",
+    limit: int = 20,
+    offset: int = 0,
+) -> Results:
+    """The best matches for `query`. With no query, the newest memories, or the oldest."""
+    if mode not in MODES:
+        raise InputError(f"{mode!r} is not a search mode; choose from {', '.join(MODES)}")
+    values.count("limit", limit)
+    values.count("offset", offset)
+    if query is None:
+        return Results(view.recent(filters, limit, offset, oldest_first=order == "oldest"), mode)
+    query = values.string("query", query)
+    return engine.search(view, query, filters, mode=mode, order=order, limit=limit, offset=offset)
+
+
+def get(view: View, ids: Ids) -> list[Memory]:
+    """Memories by id, wherever in the store they are. One that is missing is an error."""
+    return view.get(values.refs(ids))
+
+
+def get_existing(view: View, ids: Ids) -> list[Memory]:
+    return reading.get(view.store, values.refs(ids))
+
+
+def anchor(view: View, given: str = "", query: str = "") -> Memory:
+    """The centre of a timeline: the memory with an id, the last by a date, or the best match."""
+    given = given.strip()
+    if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ]\d.*)?", given):
+        return _last_by(view, dates.parse(given, end_of_day=True))
+    if given:
+        return engine.anchor(view, given)
+    if query:
+        return engine.best(view, query)
+    raise InputError("give an anchor, such as 12, or a query to find one by")
+
+
+def timeline(view: View, centre: Memory, before: int, after: int) -> list[Memory]:
+    """A memory among its neighbours in time, oldest first."""
+    return view.timeline(centre, values.count("before", before), values.count("after", after))
+
+
+def _last_by(view: View, moment: str) -> Memory:
+    found = view.recent(Filters(summaries=True, until=moment), 1)
+    if not found:
+        found = view.recent(Filters(summaries=True), 1, oldest_first=True)
+    if not found:
+        raise NotFoundError("this project has no memories yet")
+    return found[0]

@@ -1,0 +1,33 @@
+"""Erasing memories for good."""
+
+from collections.abc import Sequence
+
+from git_mem.after_change import after_change
+from git_mem.api import values
+from git_mem.api.values import Ids
+from git_mem.capture import erase as capture_traces
+from git_mem.corpus import storage as corpora
+from git_mem.model import Memory
+from git_mem.store import erasure
+from git_mem.store.database import Store
+from git_mem.vectors import indexing
+from git_mem.view import View
+
+
+def forget(view: View, ids: Ids) -> list[Memory]:
+    """Erase memories from every file of the store. Returns what they were."""
+    with view.store.transaction():
+        memories = view.get(values.refs(ids))
+        erasure.erase(view.store, memories)
+    scrub(view.store, memories)
+    if view.workspace:
+        after_change(view.workspace)
+    return memories
+
+
+def scrub(store: Store, erased: Sequence[Memory]) -> None:
+    """After `erasure.erase` has been committed, remove every trace outside the tables."""
+    indexing.erase(store, [memory.ref for memory in erased])
+    capture_traces.erase(store, erased)
+    corpora.erase(store, erased)
+    erasure.scrub(store)

@@ -1,0 +1,27 @@
+"""What happens after git has committed, merged, rewritten or checked out."""
+
+from collections.abc import Sequence
+
+from git_mem import logbook
+from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.snapshot import DETACHED
+from git_mem.after_change import after_git_hook
+from git_mem.store import reconcile_state
+from git_mem.workspace import Workspace
+
+
+def follow_git(workspace: Workspace, hook: str, squashed: Sequence[str] | None) -> None:
+    """`squashed` has the tips of a squash that has just begun, if one has."""
+    repo = workspace.repo
+    # A commit on a detached HEAD begins a line; merely looking at an old commit does not.
+    is_detached_work = hook == "post-commit" and not repo.branch() and not repo.is_rebasing
+    snapshot, outcome = reconcile(workspace, wanted=DETACHED if is_detached_work else None)
+    if squashed is not None:
+        from git_mem.adoption import squashes
+
+        squashes.begin(workspace, squashed)
+    from_worker = reconcile_state.take_news(workspace.store, workspace.clone.id)
+    news = [sentence for sentence in (from_worker, str(outcome)) if sentence]
+    if news:
+        logbook.say("; ".join(news))
+    after_git_hook(workspace, hook, snapshot, outcome)

@@ -1,0 +1,46 @@
+"""Doing now, and waiting for, the work that hooks and the worker otherwise do by themselves."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from git_mem import logbook, worker
+from git_mem.adoption.reconcile import reconcile_fully
+from git_mem.after_change import after_change
+from git_mem.capture import process_queue, queue
+from git_mem.store import maintenance
+from git_mem.vectors import indexing
+from git_mem.vectors.indexing import Health
+from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+
+def flush(workspace: Workspace) -> None:
+    """Do all that is queued for this repository. A long embedding is left to the worker."""
+    with worker.holding_worker_lock(workspace.store.home):
+        _, outcome = reconcile_fully(workspace)
+        if outcome.changes:
+            logbook.say(str(outcome))
+        process_queue.drain(workspace, unfinished=True)
+        if EmbeddingModel.of(workspace.settings).downloaded:
+            with suppress(ModelError):  # it is recorded, for `status` and `doctor`
+                indexing.catch_up(workspace.store, workspace.settings, seconds=worker.SLICE_SECONDS)
+    warning = queue.pending(workspace).warning
+    if warning:
+        logbook.say(warning)
+    after_change(workspace)
+
+
+def index(view: View, *, rebuild: bool, advance: Callable[[int, int], None]) -> Health:
+    """Embed the store's new memories or, with `rebuild`, all of them."""
+    with worker.holding_worker_lock(view.store.home):
+        if rebuild:
+            indexing.rebuild(view.store, view.settings, advance=advance)
+        else:
+            indexing.catch_up(view.store, view.settings, advance=advance)
+    return indexing.health(view.store, view.settings)
+
+
+def compact(workspace: Workspace) -> tuple[int, int]:
+    """Returns the store's size in bytes before and after."""
+    return maintenance.compact(workspace.store)

@@ -1,0 +1,63 @@
+"""Adding a memory."""
+
+from git_mem.adoption import placement
+from git_mem.after_change import after_change
+from git_mem.api import values
+from git_mem.api.values import Ids, Texts
+from git_mem.errors import InputError
+from git_mem.model import SUMMARY, Draft, Memory, known_type
+from git_mem.redact import redact
+from git_mem.store import reading, writing
+from git_mem.store.validation import MOST_CHARACTERS
+from git_mem.text import one_line
+from git_mem.workspace import Workspace
+
+_DERIVED_TITLE_WIDTH = 100
+
+
+def build_draft(
+    workspace: Workspace,
+    title: str,
+    narrative: str = "",
+    *,
+    kind: str = "discovery",
+    facts: Texts | None = None,
+    concepts: Texts | None = None,
+    files: Texts | None = None,
+    local: bool = False,
+    source: str = "manual",
+    folder: str | None = None,
+) -> Draft:
+    """`files` are relative to `folder`, or without one to the repository's root."""
+    repo = workspace.repo
+    paths = [repo.relative(path, folder or repo.root) for path in values.strings("files", files)]
+    return Draft(
+        title=values.string("title", title),
+        narrative=values.string("narrative", narrative),
+        type=known_type(values.string("type", kind)),
+        facts=tuple(values.strings("facts", facts)),
+        concepts=values.words("concepts", concepts),
+        files_modified=tuple(paths),
+        local=bool(local),
+        source=source,
+    )
+
+
+def title_from(narrative: str) -> str:
+    # Redacted before it is cut, since half a secret is no longer recognised.
+    first_line = redact(narrative[:MOST_CHARACTERS]).strip().partition("\n")[0]
+    return one_line(first_line, _DERIVED_TITLE_WIDTH)
+
+
+def remember(workspace: Workspace, draft: Draft, *, supersedes: Ids | None = None) -> Memory:
+    """Store a memory on the workspace's trunk or line, retiring those that it supersedes."""
+    store = workspace.store
+    retired = values.refs(supersedes)
+    reading.require(store, retired)
+    if retired and draft.type.lower() == SUMMARY:
+        raise InputError("a summary cannot supersede a memory; choose another type")
+    with store.transaction():
+        ref = placement.record(workspace, draft)
+        writing.mark(store, retired, superseded_by=ref.id)
+    after_change(workspace)
+    return reading.require(store, [ref])[0]

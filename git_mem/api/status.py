@@ -1,0 +1,156 @@
+"""Where a project's memory stands."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from git_mem.adoption.line_status import LineStatus, line_statuses
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.api import clones
+from git_mem.capture import queue
+from git_mem.capture.queue import Pending
+from git_mem.model import SUMMARY, Filters, Project, Ref, Scope
+from git_mem.store import projects, reports, selection, spending
+from git_mem.store.database import Store
+from git_mem.store.spending import Spend
+from git_mem.vectors import indexing
+from git_mem.vectors.indexing import Health
+from git_mem.view import View, catch_up
+from git_mem.workspace import Workspace
+
+Json = dict[str, object]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectStatus:
+    project: str
+    trunk: str
+    trunk_has_commits: bool
+    branch: str | None
+    store: str
+    observations: int
+    summaries: int
+    index: Health | None  # None if search by meaning is off
+    queue: Pending
+    provider: str
+    daily_tokens: int
+    spend: Spend
+    lines: list[LineStatus]
+
+    def as_json(self) -> Json:
+        allowance = {"provider": self.provider, "daily_tokens": self.daily_tokens}
+        return {
+            "project": self.project,
+            "trunk": self.trunk,
+            "branch": self.branch,
+            "store": self.store,
+            "observations": self.observations,
+            "summaries": self.summaries,
+            "index": self.index.as_json() if self.index else None,
+            "queue": self.queue.as_json(),
+            "spend": allowance | self.spend.as_json(),
+            "lines": [line.as_json() for line in self.lines],
+        }
+
+
+@dataclass(frozen=True)
+class CloneQueue:
+    project: str
+    path: str
+    pending: Pending
+
+    def as_json(self) -> Json:
+        return {"project": self.project, "path": self.path, **self.pending.as_json()}
+
+
+def project_status(workspace: Workspace) -> ProjectStatus:
+    store, settings = workspace.store, workspace.settings
+    snapshot = catch_up(workspace, thorough=True)
+    observations, summaries = _counts(store, View.of(workspace, snapshot).scope)
+    return ProjectStatus(
+        project=workspace.project.name,
+        trunk=snapshot.trunk,
+        trunk_has_commits=bool(snapshot.trunk_tips),
+        branch=workspace.repo.branch(),
+        store=store.home,
+        observations=observations,
+        summaries=summaries,
+        index=indexing.health(store, settings) if settings.flag("semantic") else None,
+        queue=queue.pending(workspace),
+        provider=settings.text("provider"),
+        daily_tokens=settings.number("dailyTokens"),
+        spend=spending.today(store),
+        lines=line_statuses(store, workspace.project, (workspace.repo, snapshot)),
+    )
+
+
+def every_project(view: View) -> list[Json]:
+    """The store's projects, each with all of its memories counted."""
+    records: list[Json] = []
+    for project in projects.every(view.store):
+        scope = Scope(projects=projects.family(view.store, project), unmerged=True)
+        observations, summaries = _counts(view.store, scope)
+        records.append(
+            {
+                "name": project.name,
+                "remote": project.remote,
+                "current": project == view.project,
+                "observations": observations,
+                "summaries": summaries,
+            }
+        )
+    return records
+
+
+def activity(view: View, filters: Filters) -> Json:
+    """How many memories there are of each type, in all and on each day."""
+    types: Counter[str] = Counter()
+    days: dict[str, dict[str, int]] = {}
+    counted = replace(filters, summaries=not filters.types)
+    for day_count in reports.by_day(view.store, view.scope, counted):
+        types[day_count.type] += day_count.count
+        days.setdefault(day_count.day, {})[day_count.type] = day_count.count
+    return {
+        "project": view.project_name,
+        "observations": types.total() - types[SUMMARY],
+        "summaries": types[SUMMARY],
+        "types": dict(types.most_common()),
+        "activity": [{"day": day, "types": counts} for day, counts in days.items()],
+    }
+
+
+def lines_in_view(view: View, of_memory: Ref | None = None) -> list[Json]:
+    """Where each line stands, or only the line of one memory."""
+    store = view.store
+    if of_memory:
+        (memory,) = view.get([of_memory])
+        records = _lines(store, projects.get(store, memory.project_id))
+        return [record for record in records if record["id"] == memory.line_id]
+    records = []
+    for project in [view.project] if view.project else projects.every(store):
+        records += _lines(store, project)
+    if view.scope.only_lines:
+        return [record for record in records if record["id"] in view.scope.only_lines]
+    return records
+
+
+def queues(view: View) -> list[CloneQueue]:
+    """Each clone has its own queue of agent events."""
+    return [
+        CloneQueue(workspace.project.name, workspace.clone.folder, queue.pending(workspace))
+        for workspace in clones.workspaces(view.store, view.project)
+    ]
+
+
+def _lines(store: Store, project: Project) -> list[Json]:
+    repository = trunk = None
+    for workspace in clones.workspaces(store, project):
+        snapshot = RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())
+        repository, trunk = (workspace.repo, snapshot), snapshot.trunk
+        break
+    names = {"project": project.name, "trunk": trunk}
+    return [status.as_json() | names for status in line_statuses(store, project, repository)]
+
+
+def _counts(store: Store, scope: Scope) -> tuple[int, int]:
+    observations = selection.count(store, scope, Filters())
+    return observations, selection.count(store, scope, Filters(types=(SUMMARY,)))

@@ -1,0 +1,133 @@
+"""What each route of the HTTP API answers."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from git_mem import __version__
+from git_mem.api import adopt, archive, clones, context, find, maintain, status
+from git_mem.errors import InputError
+from git_mem.model import SUMMARY, Memory, Ref
+from git_mem.web.parameters import MOST_ITEMS, Parameters
+from git_mem.web.responses import Json
+from git_mem.web.viewer_session import ViewerSession
+
+
+def health(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
+        return {"status": "ok", "version": __version__, "project": view.project_name}
+
+
+def stats(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
+        return status.activity(view, given.filters(view))
+
+
+def projects(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        return page.among(status.every_project(view))
+
+
+def observations(session: ViewerSession, given: Parameters, *, of_type: str = "") -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        filters = given.filters(view)
+        if of_type:
+            filters = replace(filters, types=(of_type,))
+        found = find.find(view, None, filters, limit=page.fetch, offset=page.offset)
+    return page.of(_records(found.memories))
+
+
+def summaries(session: ViewerSession, given: Parameters) -> Json:
+    return observations(session, given, of_type=SUMMARY)
+
+
+def observation(session: ViewerSession, given: Parameters) -> Json:
+    return _one(session, given, given.ref("id"))
+
+
+def summary(session: ViewerSession, given: Parameters) -> Json:
+    return _one(session, given, Ref.of(given.ref("id").id, summary=True))
+
+
+def search(session: ViewerSession, given: Parameters) -> Json:
+    query = given.required("query")
+    mode = given.choice("mode", find.MODES)
+    order = given.choice("order", find.ORDERS)
+    page = given.page()
+    with session.view(given) as view:
+        filters = given.filters(view)
+        with given.about("query"):
+            found = find.find(
+                view, query, filters, mode=mode, order=order, limit=page.fetch, offset=page.offset
+            )
+    return page.of(_records(found.memories)) | {"mode": found.mode, "note": found.note}
+
+
+def timeline(session: ViewerSession, given: Parameters) -> Json:
+    name = "query" if given.text("query") and not given.text("anchor") else "anchor"
+    wanted = given.required(name)
+    before = given.number("before", 5, most=MOST_ITEMS)
+    after = given.number("after", 5, most=MOST_ITEMS)
+    with session.view(given) as view, given.about(name):
+        anchor = find.anchor(view, wanted)
+        memories = find.timeline(view, anchor, before, after)
+    return {"items": [memory.as_json() | {"anchor": memory is anchor} for memory in memories]}
+
+
+def start_up_context(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
+        if view.project is None:
+            with given.about("project"):
+                raise InputError("name one, as the server was not started in a repository")
+        return {"project": view.project.name} | context.start_up_context(view).as_json()
+
+
+def archive_memory(session: ViewerSession, given: Parameters, *, undo: bool = False) -> Json:
+    ref = given.ref("id")
+    with session.view(given) as view:
+        return archive.archive(view, ref, undo=undo)[0].as_json()
+
+
+def restore_memory(session: ViewerSession, given: Parameters) -> Json:
+    return archive_memory(session, given, undo=True)
+
+
+def lines(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    memory = given.ref("memory") if given.text("memory") else None
+    with session.view(given) as view:
+        return page.among(status.lines_in_view(view, memory))
+
+
+def adopt_line(session: ViewerSession, given: Parameters) -> Json:
+    return adopt.overrule_line(session.home, given.number("id", least=1), undo=False).as_json()
+
+
+def undo_line(session: ViewerSession, given: Parameters) -> Json:
+    return adopt.overrule_line(session.home, given.number("id", least=1), undo=True).as_json()
+
+
+def pending(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        queues = status.queues(view)
+    records = [queue.as_json() for queue in queues]
+    return page.among(records) | {"events": sum(queue.pending.events for queue in queues)}
+
+
+def process_pending(session: ViewerSession, given: Parameters) -> Json:
+    """`git mem flush` in each clone. Answers with what is left."""
+    with session.view(given) as view:
+        for workspace in clones.workspaces(view.store, view.project):
+            maintain.flush(workspace)
+    return pending(session, given)
+
+
+def _one(session: ViewerSession, given: Parameters, ref: Ref) -> Json:
+    with session.view(given) as view:
+        return find.get(view, ref)[0].as_json()
+
+
+def _records(memories: Iterable[Memory]) -> list[Json]:
+    return [memory.as_json() for memory in memories]
