@@ -27,18 +27,27 @@ def repository(environment: Environment) -> Iterator[Finding]:
 
 def hooks(environment: Environment) -> Iterator[Finding]:
     repo = environment.enrolled_repo
-    layout, repair = ExistingHooks.of(repo), partial(install.install, repo)
-    wanted = install.wanted(layout.settings)
-    missed = [hook for hook in wanted if not layout.reaches(hook)]
-    fault = shims.fault(repo, wanted, in_config=config_hooks.is_present(layout.settings))
+    existing = ExistingHooks.of(repo)
+    repair = partial(install.install, repo)
+    wanted = install.wanted(existing.settings)
+    fault = shims.fault(repo, wanted, in_config=config_hooks.is_present(existing.settings))
     if fault:
         yield Finding(FAILURE, fault, FIX, repair)
-    if mendable := [hook for hook in missed if layout.can_reach(hook)]:
-        yield Finding(FAILURE, f"git will not run {', '.join(mendable)}", FIX, repair)
-    if others := [hook for hook in missed if hook not in mendable]:
-        remedy = "\n".join(advice.for_unreached(layout, others))
-        yield Finding(FAILURE, f"git will not run {', '.join(others)}", remedy)
-    if not (fault or missed):
+    fixable = []
+    unfixable = []
+    for hook in wanted:
+        if existing.reaches(hook):
+            continue
+        if existing.can_reach(hook):
+            fixable.append(hook)
+        else:
+            unfixable.append(hook)
+    if fixable:
+        yield Finding(FAILURE, f"git will not run {', '.join(fixable)}", FIX, repair)
+    if unfixable:
+        remedy = "\n".join(advice.for_unreached(existing, unfixable))
+        yield Finding(FAILURE, f"git will not run {', '.join(unfixable)}", remedy)
+    if not (fault or fixable or unfixable):
         yield Finding(OK, f"git runs {', '.join(wanted)}")
 
 
@@ -46,8 +55,9 @@ def agents(environment: Environment) -> Iterator[Finding]:
     workspace = environment.workspace
     problems = registration.problems(workspace)
     for problem in problems:
-        register = partial(registration.register, workspace, problem.client)
-        repair = register if problem.fixable else None
+        repair = None
+        if problem.fixable:
+            repair = partial(registration.register, workspace, problem.client)
         yield Finding(FAILURE, problem.description, problem.remedy, repair)
     if not problems:
         clients = ", ".join(registration.registered(workspace))

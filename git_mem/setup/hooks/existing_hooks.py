@@ -55,7 +55,9 @@ class ExistingHooks:
             return lefthook.runs(self.root, hook)
         if self.husky:
             return shims.is_called_by(self.husky / hook, hook)
-        return self.files.runs(hook) if self.is_private else shims.is_called_by(script, hook)
+        if self.is_private:
+            return self.files.runs(hook)
+        return shims.is_called_by(script, hook)
 
     def can_reach(self, hook: str) -> bool:
         """Whether installing, without anyone's consent, would make `reaches` true."""
@@ -66,4 +68,6 @@ class ExistingHooks:
         return self.is_private and self.files.can_chain(hook, shims.EVERY)
 
     def shown(self, path: Path) -> str:
-        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
+        if path.is_relative_to(self.root):
+            return str(path.relative_to(self.root))
+        return str(path)

@@ -14,7 +14,9 @@ def scripts_folder(repo: Repository, hooks_folder: Path) -> Path | None:
     scripts = hooks_folder.parent
     is_huskys = scripts.name == ".husky" or (hooks_folder / "husky.sh").exists()
     is_inside = scripts.is_relative_to(repo.root) and scripts.is_dir()
-    return scripts if hooks_folder.name == "_" and is_huskys and is_inside else None
+    if hooks_folder.name == "_" and is_huskys and is_inside:
+        return scripts
+    return None
 
 
 def join(scripts: Path, hook: str) -> None:
@@ -24,7 +26,8 @@ def join(scripts: Path, hook: str) -> None:
 def leave(repo: Repository, scripts: Path, hooks: tuple[str, ...]) -> list[str]:
     """Lines that were committed stay: they are the team's now, and idle without the shims."""
     notes = []
-    for script in (scripts / hook for hook in hooks):
+    for hook in hooks:
+        script = scripts / hook
         if not IN_SCRIPTS.find(files.content(script)):
             continue
         if IN_SCRIPTS.find(hook_config.committed(repo, str(script))):

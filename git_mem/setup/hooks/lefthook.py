@@ -24,7 +24,7 @@ def owns(script: Path) -> bool:
 
 def will_claim(root: Path, hook: str) -> bool:
     """Whether the next `lefthook install` will take this hook's place."""
-    return any(_names(files.content(file), hook) for file in _existing(root, ""))
+    return any(_has_key(files.content(file), hook) for file in _existing(root, ""))
 
 
 def runs(root: Path, hook: str) -> bool:
@@ -33,8 +33,13 @@ def runs(root: Path, hook: str) -> bool:
 
 
 def local_file(root: Path) -> Path:
-    main = next(iter(_existing(root, "")), root / "lefthook.yml")
-    return next(iter(_existing(root, "-local")), main.with_name(f"{main.stem}-local.yml"))
+    local = _existing(root, "-local")
+    if local:
+        return local[0]
+    main = _existing(root, "")
+    if main:
+        return main[0].with_name(f"{main[0].stem}-local.yml")
+    return root / "lefthook-local.yml"
 
 
 def entry(hook: str) -> str:
@@ -47,7 +52,8 @@ def arrange(repo: Repository, hooks: tuple[str, ...]) -> None:
     """Have lefthook run these hooks of ours, and no others, in every worktree that exists now."""
     for tree in siblings.of(repo):
         file = local_file(Path(tree.root))
-        if free := [hook for hook in hooks if can_join(tree, hook)]:
+        free = [hook for hook in hooks if can_join(tree, hook)]
+        if free:
             if not file.exists():
                 info_files.add(repo, "exclude", [f"/{tree.relative(str(file))}"])
             IN_SCRIPTS.put(str(file), [entry(hook) for hook in free])
@@ -62,14 +68,19 @@ def can_join(tree: Repository, hook: str) -> bool:
     file = local_file(Path(tree.root))
     theirs = IN_SCRIPTS.without(files.content(file))
     is_plain = file.suffix in _YAML and not re.search(rb"\0|^[{\[]", theirs, re.M)
-    return is_plain and not _names(theirs, hook) and not hook_config.committed(tree, str(file))
+    return is_plain and not _has_key(theirs, hook) and not hook_config.committed(tree, str(file))
 
 
 def _existing(root: Path, kind: str) -> list[Path]:
-    paths = (root / f"{stem}{kind}{suffix}" for stem in _STEMS for suffix in _FORMATS)
-    return [file for file in paths if file.is_file()]
+    found = []
+    for stem in _STEMS:
+        for suffix in _FORMATS:
+            file = root / f"{stem}{kind}{suffix}"
+            if file.is_file():
+                found.append(file)
+    return found
 
 
-def _names(configuration: bytes, hook: str) -> bool:
+def _has_key(configuration: bytes, hook: str) -> bool:
     key = rb"^(?:\xef\xbb\xbf)?[\s\[\"']*%s[\"']?\s*[:.\]]" % hook.encode()
     return bool(re.search(key, configuration, re.M))

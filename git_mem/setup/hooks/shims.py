@@ -1,5 +1,6 @@
 """The shell shims, copied into the git directory, where every kind of hook finds them."""
 
+import hashlib
 import os
 import re
 import shlex
@@ -17,17 +18,41 @@ EVERY = (*FOLLOWING, CLEANING)
 _LAUNCH = "launch"
 _EXECUTABLE = 0o755
 _RECORDED = re.compile(r"^python=('.+'|[^\s'\"\\]+)\nin_config=", re.M)
+# How the SHA-256 of each template starts, in every release. An upgrade leaves the installed scripts
+# as they are, and they keep working. So when a template changes, add its digest, and remove none.
+RELEASED = {
+    "chain": ["dece0e5ba8ae4ff5"],
+    "launch": ["b9dda0aa14388915"],
+    "post-checkout": ["5289e09da2b961c1"],
+    "post-commit": ["a13b30a1c9ba1639"],
+    "post-merge": ["3ce7b111d787725a"],
+    "post-rewrite": ["96c656a83201d60c"],
+    "pre-commit": ["dbb3592539ea15fd"],
+}
 
 
 def template(name: str, **values: str) -> bytes:
     """A shipped script, with `values` assigned to its empty variables."""
-    here = Path(__file__).resolve()
-    shipped = here.parents[1] / "shims"
-    # In a checkout the scripts are at the top, where the wheel takes them from.
-    text = ((shipped if shipped.is_dir() else here.parents[3] / "hooks") / name).read_text("utf-8")
+    script = os.fsencode(_shipped(name))
     for variable, value in values.items():
-        text = text.replace(f"\n{variable}=\n", f"\n{variable}={shlex.quote(value)}\n", 1)
-    return os.fsencode(text)
+        script = script.replace(
+            _assignment(variable, ""), _assignment(variable, shlex.quote(value)), 1
+        )
+    return script
+
+
+def is_copy(script: bytes, name: str, **values: str) -> bool:
+    """Whether `script` is what `template` gives, in this release or an earlier one."""
+    for variable, value in values.items():
+        assignment = _assignment(variable, shlex.quote(value))
+        if assignment not in script:
+            return False
+        script = script.replace(assignment, _assignment(variable, ""), 1)
+    return script == template(name) or digest(script) in RELEASED[name]
+
+
+def digest(script: bytes) -> str:
+    return hashlib.sha256(script).hexdigest()[:16]
 
 
 def write_script(path: Path, content: bytes) -> None:
@@ -43,11 +68,15 @@ def is_runnable(path: Path) -> bool:
 
 
 def install(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> None:
-    scripts = _scripts(hooks, config.interpreter(), in_config)
-    for name, script in scripts.items():
-        write_script(_folder(repo) / name, script)
-    for name in set(EVERY) - set(scripts):
-        (_folder(repo) / name).unlink(missing_ok=True)
+    folder = _folder(repo)
+    write_script(
+        folder / _LAUNCH, template(_LAUNCH, **_launch_values(config.interpreter(), in_config))
+    )
+    for hook in EVERY:
+        if hook in hooks:
+            write_script(folder / hook, template(hook))
+        else:
+            (folder / hook).unlink(missing_ok=True)
 
 
 def remove(repo: Repository) -> None:
@@ -75,9 +104,11 @@ def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str |
     # One environment has several names for its interpreter.
     if not os.path.samefile(os.path.dirname(python), os.path.dirname(config.interpreter())):
         return f"the hooks start another installation of git mem, with {python}"
-    for name, script in _scripts(hooks, python, in_config).items():
-        if files.content(folder / name) != script or not is_runnable(folder / name):
-            return f"the shim {folder / name} is missing, changed or out of date"
+    for name in (_LAUNCH, *hooks):
+        shim = folder / name
+        values = _launch_values(python, in_config) if name == _LAUNCH else {}
+        if not (is_runnable(shim) and is_copy(files.content(shim), name, **values)):
+            return f"the shim {shim} is missing, changed or out of date"
     return None
 
 
@@ -93,9 +124,21 @@ def is_called_by(script: Path, hook: str) -> bool:
     return bool(re.search(calling.encode(), files.content(script), re.M))
 
 
-def _scripts(hooks: tuple[str, ...], python: str, in_config: bool) -> dict[str, bytes]:
-    launch = template(_LAUNCH, python=python, in_config="yes" if in_config else "")
-    return {_LAUNCH: launch} | {hook: template(hook) for hook in hooks}
+def _shipped(name: str) -> str:
+    here = Path(__file__).resolve()
+    folder = here.parents[1] / "shims"
+    if not folder.is_dir():
+        # In a checkout the scripts are at the top, where the wheel takes them from.
+        folder = here.parents[3] / "hooks"
+    return (folder / name).read_text("utf-8")
+
+
+def _assignment(variable: str, quoted: str) -> bytes:
+    return os.fsencode(f"\n{variable}={quoted}\n")
+
+
+def _launch_values(python: str, in_config: bool) -> dict[str, str]:
+    return {"python": python, "in_config": "yes" if in_config else ""}
 
 
 def _folder(repo: Repository) -> Path:
