@@ -15,15 +15,18 @@ from git_mem.workspace import Workspace
 
 
 def queue(environment: Environment) -> Iterator[Finding]:
-    pending, repair = events.pending(environment.workspace), partial(_flush, environment.workspace)
+    pending = events.pending(environment.workspace)
+    repair = partial(_flush, environment.workspace)
     waiting = f"{count(pending.events, 'event')} waiting, the oldest since {pending.oldest}"
     if pending.failure:
         message = f"capture failed at {pending.failed_at}: {pending.failure}"
         yield Finding(FAILURE, message, f"remove the cause, then {FIX}", repair)
     elif pending.overdue:
         yield Finding(FAILURE, f"capture is behind: {waiting}", "run `git mem flush`", repair)
+    elif pending.events:
+        yield Finding(OK, waiting)
     else:
-        yield Finding(OK, waiting if pending.events else "empty")
+        yield Finding(OK, "empty")
 
 
 def mode(environment: Environment) -> Iterator[Finding]:
@@ -36,7 +39,9 @@ def provider(environment: Environment) -> Iterator[Finding]:
     name = environment.settings.text("provider").strip().lower() or "none"
     if name == "none":
         yield Finding(OK, "none; memories are written without a language model")
-    elif problem := client.problem(environment.settings, environment.store):
+        return
+    problem = client.problem(environment.settings, environment.store)
+    if problem:
         yield explained(FAILURE, problem)
     else:
         yield Finding(OK, f"{name} is configured; no request was sent")

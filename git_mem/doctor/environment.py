@@ -1,4 +1,4 @@
-"""What is being examined. Any part of it may be missing or broken."""
+"""The repository, settings and store that doctor checks. Any may be missing or broken."""
 
 import os
 from contextlib import closing
@@ -65,5 +65,5 @@ class Environment:
 
     @cached_property
     def workspace(self) -> Workspace:
-        _ = self.enrolled_repo, self.store
+        _ = self.enrolled_repo, self.store  # either raises UnreachableError if it is missing
         return Workspace.open()

@@ -30,6 +30,8 @@ class Finding:
 
 
 def explained(status: str, sentence: str, repair: Repair | None = None) -> Finding:
-    """From a sentence of the usual form, `cause; remedy`."""
+    """Lays out a sentence of the usual form, `cause; remedy`. Its words decide nothing."""
     cause, _, remedy = sentence.partition("; ")
-    return Finding(status, cause, remedy or (FIX if repair else None), repair)
+    if repair:
+        return Finding(status, cause, remedy or FIX, repair)
+    return Finding(status, cause, remedy or None)

@@ -25,22 +25,31 @@ def git(environment: Environment) -> Iterator[Finding]:
 
 def settings(environment: Environment) -> Iterator[Finding]:
     problems = [*_unreadable(environment), *_misspelt(environment)]
-    yield from problems or [Finding(OK, "all are understood")]
+    yield from problems
+    if not problems:
+        yield Finding(OK, "all are understood")
 
 
 def man_page(environment: Environment) -> Iterator[Finding]:
-    message = "`git mem --help` will find no page"
     if not man_pages.has_reader():
         yield Finding(WARNING, "man is not installed", "install it, or use `git mem -h`")
-    elif page := man_pages.found():
+        return
+    page = man_pages.found()
+    if page:
         yield Finding(OK, page)
-    elif not (pages := man_pages.shipped()):
-        yield Finding(WARNING, message, "reinstall git mem, or use `git mem -h`")
-    elif all((man_pages.personal_folder() / page.name).exists() for page in pages):
-        yield Finding(WARNING, message, f"add {man_pages.personal_folder().parent} to MANPATH")
     else:
-        remedy = f"{FIX} to link the pages into {man_pages.personal_folder()}"
-        yield Finding(WARNING, message, remedy, man_pages.link)
+        yield _missing_man_page()
+
+
+def _missing_man_page() -> Finding:
+    message = "`git mem --help` will find no page"
+    pages = man_pages.shipped()
+    if not pages:
+        return Finding(WARNING, message, "reinstall git mem, or use `git mem -h`")
+    folder = man_pages.personal_folder()
+    if all((folder / page.name).exists() for page in pages):
+        return Finding(WARNING, message, f"add {folder.parent} to MANPATH")
+    return Finding(WARNING, message, f"{FIX} to link the pages into {folder}", man_pages.link)
 
 
 def _unreadable(environment: Environment) -> Iterator[Finding]:
@@ -56,8 +65,11 @@ def _unreadable(environment: Environment) -> Iterator[Finding]:
 
 def _misspelt(environment: Environment) -> Iterator[Finding]:
     known = {name.lower(): name for name in SETTINGS}
-    given = (key.removeprefix("mem.") for key in environment.settings.git if key.startswith("mem."))
-    for name in given:
-        if name not in known and (close := difflib.get_close_matches(name, known, 1, 0.8)):
+    for key in environment.settings.git:
+        name = key.removeprefix("mem.")
+        if not key.startswith("mem.") or name in known:
+            continue
+        close = difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+        if close:
             remedy = f"set mem.{known[close[0]]} instead, with git config"
             yield Finding(WARNING, f"mem.{name} is not a setting", remedy)

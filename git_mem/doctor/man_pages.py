@@ -18,7 +18,9 @@ def found() -> str | None:
         asked = subprocess.run(["man", "-w", "git-mem"], capture_output=True, timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         return None
-    return None if asked.returncode else asked.stdout.decode(errors="replace").strip()
+    if asked.returncode:
+        return None
+    return asked.stdout.decode(errors="replace").strip()
 
 
 def shipped() -> list[Path]:
@@ -27,8 +29,11 @@ def shipped() -> list[Path]:
         installed = metadata.files("git-mem") or []
     except metadata.PackageNotFoundError:
         return []
-    pages = (Path(file.locate()).resolve() for file in installed if file.match("man1/git-mem*.1"))
-    return sorted(page for page in pages if page.exists())
+    pages = []
+    for file in installed:
+        if file.match("man1/git-mem*.1") and Path(file.locate()).exists():
+            pages.append(Path(file.locate()).resolve())
+    return sorted(pages)
 
 
 def personal_folder() -> Path:

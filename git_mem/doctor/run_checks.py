@@ -34,8 +34,9 @@ def run_checks(*, fix: bool = False) -> Iterator[Finding]:
     for name, check in CHECKS.items():
         findings = _run(check, environment)
         if fix and any(finding.repair for finding in findings):
-            findings = _mend(check, environment, findings)
-        yield from (replace(finding, check=name) for finding in findings)
+            findings = _repair(check, environment, findings)
+        for finding in findings:
+            yield replace(finding, check=name)
 
 
 def _run(check: Check, environment: Environment) -> list[Finding]:
@@ -47,7 +48,7 @@ def _run(check: Check, environment: Environment) -> list[Finding]:
         return [explained(FAILURE, logbook.explain(environment.home, error))]
 
 
-def _mend(check: Check, environment: Environment, findings: list[Finding]) -> list[Finding]:
+def _repair(check: Check, environment: Environment, findings: list[Finding]) -> list[Finding]:
     """A repair counts only if the check then passes."""
 
     def after_repairs(environment: Environment) -> Iterable[Finding]:

@@ -16,15 +16,20 @@ from git_mem.vectors import indexing
 
 def store(environment: Environment) -> Iterator[Finding]:
     if not environment.has_store:
-        remedy = "restore it from a backup, or run `git mem init` to start afresh"
-        missing = Finding(FAILURE, f"{environment.home} holds no memory.db", remedy)
-        yield missing if environment.is_set_up else Finding(OK, f"none yet in {environment.home}")
-    elif environment.store_fault:
+        if environment.is_set_up:
+            remedy = "restore it from a backup, or run `git mem init` to start afresh"
+            yield Finding(FAILURE, f"{environment.home} holds no memory.db", remedy)
+        else:
+            yield Finding(OK, f"none yet in {environment.home}")
+        return
+    if environment.store_fault:
         yield explained(FAILURE, environment.store_fault)
-    else:
-        memories = count(maintenance.count_memories(environment.store), "memory")
-        held = f"{memories} in {environment.store.path}"
-        yield from list(_exposed(environment.home)) or [Finding(OK, held)]
+        return
+    memories = count(maintenance.count_memories(environment.store), "memory")
+    exposed = list(_exposed(environment.home))
+    yield from exposed
+    if not exposed:
+        yield Finding(OK, f"{memories} in {environment.store.path}")
 
 
 def text_index(environment: Environment) -> Iterator[Finding]:
@@ -41,10 +46,8 @@ def vectors(environment: Environment) -> Iterator[Finding]:
     if not environment.settings.flag("semantic"):
         yield Finding(OK, "turned off by mem.semantic")
         return
-    health, repair = (
-        indexing.health(environment.store, environment.settings),
-        partial(_embed, environment),
-    )
+    health = indexing.health(environment.store, environment.settings)
+    repair = partial(_embed, environment)
     if health.problem:
         yield explained(FAILURE, health.problem, repair)
     elif health.waiting:

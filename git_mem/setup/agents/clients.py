@@ -54,29 +54,33 @@ class Target:
         launch = {"command": executable, "args": [*arguments, "mcp"]}
         if self.client == "codex":
             return ServerEntry(("mcp_servers", SERVER), launch)
-        project = ("projects", self.checkout.replace(os.sep, "/")) if self.checkout else ()
-        return ServerEntry((*project, "mcpServers", SERVER), launch)
+        if self.checkout:
+            project = self.checkout.replace(os.sep, "/")
+            return ServerEntry(("projects", project, "mcpServers", SERVER), launch)
+        return ServerEntry(("mcpServers", SERVER), launch)
 
 
 def targets(client: str, checkout: str | None, *, local_hooks: bool) -> list[Target]:
     """Where a client's hooks and server go. Only Claude Code has settings for one repository."""
     if client == "codex":
         folder = _folder("CODEX_HOME", "~/.codex")
-        hooks, server = os.path.join(folder, "hooks.json"), os.path.join(folder, "config.toml")
-        return [Target(client, hooks, None, False), Target(client, server, None, True)]
-    if client == "gemini":
-        file = os.path.join(_folder("GEMINI_CLI_HOME", "~"), ".gemini", "settings.json")
-        return [Target(client, file, None, False), Target(client, file, None, True)]
-    state = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
-    hooks = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "settings.json")
-    return [
-        local_target(checkout) if checkout and local_hooks else Target(client, hooks, None, False),
-        Target(client, state, checkout, True),
-    ]
+        hooks_file = os.path.join(folder, "hooks.json")
+        server = Target(client, os.path.join(folder, "config.toml"), None, is_server=True)
+    elif client == "gemini":
+        hooks_file = os.path.join(_folder("GEMINI_CLI_HOME", "~"), ".gemini", "settings.json")
+        server = Target(client, hooks_file, None, is_server=True)
+    else:
+        hooks_file = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~/.claude"), "settings.json")
+        state_file = os.path.join(_folder("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+        server = Target(client, state_file, checkout, is_server=True)
+        if checkout and local_hooks:
+            return [local_target(checkout), server]
+    return [Target(client, hooks_file, None, is_server=False), server]
 
 
 def local_target(checkout: str) -> Target:
-    return Target("claude", os.path.join(checkout, *LOCAL_SETTINGS.split("/")), checkout, False)
+    file = os.path.join(checkout, *LOCAL_SETTINGS.split("/"))
+    return Target("claude", file, checkout, is_server=False)
 
 
 def _folder(variable: str, default: str) -> str:
@@ -87,8 +91,9 @@ def _handler(client: str, event: str) -> Data:
     handler: Data = {"type": "command", "command": _command_line(client)}
     if client == "gemini":
         return handler | {"name": SERVER, "timeout": _TIMEOUT_SECONDS * 1000}
-    # At the end of a conversation, these clients keep a shorter limit of their own.
-    return handler if event == "SessionEnd" else handler | {"timeout": _TIMEOUT_SECONDS}
+    if event == "SessionEnd":  # for this one, these clients keep a shorter limit of their own
+        return handler
+    return handler | {"timeout": _TIMEOUT_SECONDS}
 
 
 def _command_line(client: str) -> str:

@@ -32,22 +32,25 @@ def holds(target: Target) -> bool:
 def off_switch(target: Target) -> str | None:
     """The setting, if the file has one, with which the client runs no hooks at all."""
     data = _read(target).data
-    if isinstance(hooks := data.get("hooksConfig"), dict) and hooks.get("enabled") is False:
+    hooks = data.get("hooksConfig")
+    if isinstance(hooks, dict) and hooks.get("enabled") is False:
         return "hooksConfig.enabled"
-    return "disableAllHooks" if data.get("disableAllHooks") is True else None
+    if data.get("disableAllHooks") is True:
+        return "disableAllHooks"
+    return None
 
 
 def put(target: Target, receipts: Receipts) -> bool:
     """Returns whether the file had to change."""
-    return _persisting(lambda: _put(target, receipts))
+    return _retrying(lambda: _put(target, receipts))
 
 
 def take(target: Target, receipts: Receipts) -> bool:
     """Returns whether the entry was there."""
-    return _persisting(lambda: _take(target, receipts))
+    return _retrying(lambda: _take(target, receipts))
 
 
-def _persisting(edit: Callable[[], bool]) -> bool:
+def _retrying(edit: Callable[[], bool]) -> bool:
     for _ in range(_RACES):
         with contextlib.suppress(ChangedMeanwhileError):
             return edit()
@@ -59,48 +62,64 @@ def _read(target: Target) -> SettingsFile:
 
 
 def _put(target: Target, receipts: Receipts) -> bool:
-    file, entry = _read(target), target.entry
+    file = _read(target)
+    entry = target.entry
     wanted = entry.added_to(file.data)
     if wanted == file.data:
         return False
     before = receipts.before.get(target.file) or _as_found(file, target, receipts)
     vacant = dict.fromkeys([*before.vacant, *entries.vacant(file.data, entry)])
     Path(target.file).resolve().parent.mkdir(parents=True, exist_ok=True)
-    file.write(file.holding(wanted))
+    file.write(file.text_for(wanted))
     receipts.before[target.file] = replace(before, vacant=tuple(vacant))
     return True
 
 
 def _as_found(file: SettingsFile, target: Target, receipts: Receipts) -> Before:
-    ours = {folder for before in receipts.before.values() for folder in before.folders}
+    ours: set[str] = set()
+    for before in receipts.before.values():
+        ours.update(before.folders)
     parents = Path(file.path).resolve().parents
     folders = tuple(str(each) for each in parents if not each.exists() or str(each) in ours)
     if not file.data:
-        return Before(file.saved is not None, file.text, folders=folders)
+        return Before(existed=file.saved is not None, empty_text=file.text, folders=folders)
     # A file with nothing but our entries came here with a repository that was moved or copied.
-    return Before(bool(target.entry.removed_from(file.data, ())), folders=folders)
+    has_other_settings = bool(target.entry.removed_from(file.data, ()))
+    return Before(existed=has_other_settings, folders=folders)
 
 
 def _take(target: Target, receipts: Receipts) -> bool:
-    file, before = _read(target), receipts.before.get(target.file, Before())
+    file = _read(target)
+    before = receipts.before.get(target.file, Before())
     wanted = target.entry.removed_from(file.data, before.vacant)
     if wanted == file.data:
         return False
-    text = file.holding(wanted)
-    if wanted or _squeezed(text) != _squeezed(before.empty_text or ""):
+    text = file.text_for(wanted)
+    if wanted or _comments_of(text) != _comments_of(before.empty_text or ""):
         file.write(text)
-    elif before.existed:
-        file.write(before.empty_text if before.empty_text is not None else text)
+    elif not before.existed:
+        _delete(target, receipts)
+    elif before.empty_text is None:
+        file.write(text)
     else:
-        real = Path(file.path).resolve()
-        real.unlink()
-        unnoted = [str(real.parent)] if target.is_local and file.path not in receipts.before else []
-        for folder in before.folders or unnoted:
-            with contextlib.suppress(OSError):  # the client has put files of its own there
-                os.rmdir(folder)
+        file.write(before.empty_text)
     return True
 
 
-def _squeezed(text: str) -> str:
+def _delete(target: Target, receipts: Receipts) -> None:
+    """Remove a file that was made for the entry, and the folders that were made for the file."""
+    real = Path(target.file).resolve()
+    real.unlink()
+    folders: tuple[str, ...] = ()
+    if target.file in receipts.before:
+        folders = receipts.before[target.file].folders
+    elif target.is_local:
+        folders = (str(real.parent),)
+    for folder in folders:
+        with contextlib.suppress(OSError):  # the client has put files of its own there
+            os.rmdir(folder)
+
+
+def _comments_of(text: str) -> str:
     """What is left of a file with no settings: its comments."""
     return "".join(text.split()).replace("{", "").replace("}", "")

@@ -33,14 +33,19 @@ class HooksEntry:
             groups = events.setdefault(event, [])
             if not isinstance(groups, list):
                 raise InputError(f"its hooks.{event} is not a list")
-            if [each for group in groups for each in _ours(group)] != [handler]:
+            present = []
+            for group in groups:
+                present += _ours(group)
+            if present != [handler]:
                 events[event] = [*_others(groups), {"hooks": [handler]}]
         return result
 
     def removed_from(self, data: Data, kept: Collection[Keys]) -> Data:
         result = deepcopy(data)
         events = _at(result, ("hooks",))
-        for event, groups in list(events.items()) if isinstance(events, dict) else []:
+        if not isinstance(events, dict):
+            return result
+        for event, groups in list(events.items()):
             if isinstance(groups, list) and any(map(_ours, groups)):
                 events[event] = _others(groups)
                 _prune(result, ("hooks", event), kept)
@@ -82,20 +87,25 @@ SettingsEntry = HooksEntry | ServerEntry
 
 def vacant(data: Data, entry: SettingsEntry) -> list[Keys]:
     """The user's own empty containers that `entry` would fill, and so must leave behind."""
-    paths = {path for keys in entry.containers for path in _upwards(keys)}
+    paths: set[Keys] = set()
+    for keys in entry.containers:
+        paths.update(_upwards(keys))
     return sorted(path for path in paths if _at(data, path) in ({}, []))
 
 
 def _ours(group: Any) -> list[Data]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
-    return [each for each in handlers if _is_ours(each)] if isinstance(handlers, list) else []
+    handlers = _at(group, ("hooks",))
+    if not isinstance(handlers, list):
+        return []
+    return [handler for handler in handlers if _is_ours(handler)]
 
 
 def _is_ours(handler: Any) -> bool:
     if not isinstance(handler, dict):
         return False
-    arguments = handler.get("args")
-    words = [handler.get("command"), *(arguments if isinstance(arguments, list) else [])]
+    words = [handler.get("command")]
+    if isinstance(handler.get("args"), list):
+        words += handler["args"]
     return bool(_OUR_HOOK.search(" ".join(map(str, words))))
 
 
@@ -105,14 +115,18 @@ def _others(groups: list[Any]) -> list[Any]:
     for group in groups:
         if not _ours(group):
             kept.append(group)
-        elif rest := [each for each in group["hooks"] if not _is_ours(each)]:
+            continue
+        rest = [handler for handler in group["hooks"] if not _is_ours(handler)]
+        if rest:
             kept.append(group | {"hooks": rest})
     return kept
 
 
 def _at(data: Any, keys: Keys) -> Any:
     for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
+        if not isinstance(data, dict):
+            return None
+        data = data.get(key)
     return data
 
 

@@ -23,22 +23,23 @@ class _Member:
 
 def parse(text: str, *, comments: bool) -> Any:
     """Raises ValueError, naming the line. A blank text is an empty object."""
-    return json.loads(
-        (_masked(text) if comments else text).rstrip() or "{}", parse_constant=_refuse
-    )
+    if comments:
+        text = _masked(text)
+    return json.loads(text.rstrip() or "{}", parse_constant=_refuse)
 
 
 def rewrite(text: str, wanted: Any) -> str:
     """`text` with as few changes as make its value `wanted`."""
     if not _masked(text).strip():
-        lead = text if text.endswith("\n") or not text else text + _newline(text)
-        text = f"{lead}{{}}{_newline(text)}"
+        if text and not text.endswith("\n"):
+            text += _newline(text)
+        text += "{}" + _newline(text)
     while True:
         masked = _masked(text)
         start = len(masked) - len(masked.lstrip())
         if _DECODER.raw_decode(masked, start)[0] == wanted:
             return text
-        text = _step(text, masked, start, wanted)
+        text = _change_once(text, masked, start, wanted)
 
 
 def _refuse(constant: str) -> None:
@@ -50,7 +51,7 @@ def _masked(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(r"[^\r\n]", " ", m[0]), text)
 
 
-def _step(text: str, masked: str, start: int, wanted: Any) -> str:
+def _change_once(text: str, masked: str, start: int, wanted: Any) -> str:
     """Make one change that brings the value at `start` closer to `wanted`."""
     value, end = _DECODER.raw_decode(masked, start)
     if type(value) is not type(wanted) or not isinstance(value, dict | list):
@@ -62,21 +63,27 @@ def _step(text: str, masked: str, start: int, wanted: Any) -> str:
             if member.key not in wanted:
                 return _without(text, masked, members, member, (start, end))
             if member.value != wanted[member.key]:
-                return _step(text, masked, member.value_start, wanted[member.key])
+                return _change_once(text, masked, member.value_start, wanted[member.key])
         key = next(key for key in wanted if key not in value)
         return _with(text, masked, members, {key: wanted[key]}, (start, end))
-    at = next((n for n, item in enumerate(value[: len(wanted)]) if item != wanted[n]), -1)
+    at = 0
+    while at < min(len(value), len(wanted)) and value[at] == wanted[at]:
+        at += 1
+    if at == len(value):
+        return _with(text, masked, members, [wanted[at]], (start, end))
+    if at == len(wanted):
+        return _without(text, masked, members, members[-1], (start, end))
     if len(value) > len(wanted):
         return _without(text, masked, members, members[at], (start, end))
-    if at >= 0:
-        return _step(text, masked, members[at].value_start, wanted[at])
-    return _with(text, masked, members, [wanted[len(value)]], (start, end))
+    return _change_once(text, masked, members[at].value_start, wanted[at])
 
 
 def _members(masked: str, start: int) -> list[_Member]:
-    found, at = [], _skip(masked, start + 1)
+    found = []
+    at = _skip(masked, start + 1)
     while masked[at] not in "]}":
-        key, value_start = None, at
+        key = None
+        value_start = at
         if masked[start] == "{":
             key, after = _DECODER.raw_decode(masked, at)
             value_start = _skip(masked, after)
@@ -95,20 +102,36 @@ def _with(text: str, masked: str, members: list[_Member], one: Any, span: tuple[
     """Append the only member of `one` to the container at `span`, after any closing comment."""
     start, end = span
     at = len(text[: end - 1].rstrip())
-    indented = re.search(r"\n([ \t]+)\S", masked)
-    unit = indented[1] if indented else "  "
-    margin, closing = _margin(text, start), ""
-    is_flat = "\n" not in (text[start:end] if members else text.strip())
-    if is_flat and (members or start > len(text) - len(text.lstrip())):
-        is_spaced = '": ' in masked
-        flat = json.dumps(one, ensure_ascii=False, separators=None if is_spaced else (",", ":"))
-        added = " " * bool(members and is_spaced) + flat[1:-1]
+    if members:
+        is_flat = "\n" not in text[start:end]
     else:
-        rows = json.dumps(one, ensure_ascii=False, indent=unit).split("\n")[1:-1]
-        added = "".join(_newline(text) + margin + row for row in rows)
-        closing = "" if "\n" in text[at:end] else _newline(text) + margin
-    comma = members[-1].end if members else at
-    return text[:comma] + "," * bool(members) + text[comma:at] + added + closing + text[at:]
+        is_nested = start > len(text) - len(text.lstrip())
+        is_flat = is_nested and "\n" not in text.strip()
+    if is_flat:
+        added = _on_one_line(one, masked, follows_member=bool(members))
+    else:
+        line_start = _newline(text) + _margin(text, start)
+        rows = json.dumps(one, ensure_ascii=False, indent=_indent_unit(masked)).split("\n")[1:-1]
+        added = line_start + line_start.join(rows)
+        if "\n" not in text[at:end]:
+            added += line_start
+    if not members:
+        return text[:at] + added + text[at:]
+    comma = members[-1].end
+    return text[:comma] + "," + text[comma:at] + added + text[at:]
+
+
+def _on_one_line(one: Any, masked: str, *, follows_member: bool) -> str:
+    """The only member of `one`, spaced as the rest of the text is."""
+    if '": ' not in masked:
+        return json.dumps(one, ensure_ascii=False, separators=(",", ":"))[1:-1]
+    member = json.dumps(one, ensure_ascii=False)[1:-1]
+    return f" {member}" if follows_member else member
+
+
+def _indent_unit(masked: str) -> str:
+    indented = re.search(r"\n([ \t]+)\S", masked)
+    return indented[1] if indented else "  "
 
 
 def _without(
@@ -131,7 +154,9 @@ def _without(
         comma = masked.index(",", members[-2].end)
         return text[:comma] + text[comma + 1 : lead] + text[member.end :]
     inside = text[start + 1 : lead] + text[member.end : end - 1]
-    return text[: start + 1] + (inside if inside.strip() else "") + text[end - 1 :]
+    if inside.isspace():
+        inside = ""
+    return text[: start + 1] + inside + text[end - 1 :]
 
 
 def _margin(text: str, at: int) -> str:

@@ -33,7 +33,9 @@ def include(main: Repository) -> None:
 
 def _patterns(main: Repository) -> list[str]:
     path = _settings_path(main)
-    return ["/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)] if path else []
+    if not path:
+        return []
+    return ["/" + re.sub(r"[*?\[\\]", r"\\\g<0>", path)]
 
 
 def _settings_path(main: Repository) -> str | None:

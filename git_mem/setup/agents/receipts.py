@@ -4,12 +4,13 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from git_mem import files
 from git_mem.locks import Lock
-from git_mem.setup.agents.clients import Target
+from git_mem.setup.agents.clients import NAMES, Target
 from git_mem.setup.agents.entries import Keys
 
 NAME = "agents.json"
@@ -34,20 +35,8 @@ class Receipts:
 def read(home: str) -> Receipts:
     """With no readable note, entries are still recognised by their content."""
     try:
-        noted = json.loads(Path(home, NAME).read_bytes())
-        return Receipts(
-            {uid: [Target(**each) for each in all_] for uid, all_ in noted["wanted"].items()},
-            {
-                file: Before(
-                    was["existed"],
-                    was["empty_text"],
-                    tuple(map(tuple, was["vacant"])),
-                    tuple(was["folders"]),
-                )
-                for file, was in noted["before"].items()
-            },
-        )
-    except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
+        return _from_json(json.loads(files.content(os.path.join(home, NAME))))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return Receipts()
 
 
@@ -61,6 +50,65 @@ def editing(home: str) -> Iterator[Receipts]:
             yield receipts
         finally:
             if receipts.wanted or receipts.before:
-                files.replace(path, json.dumps(asdict(receipts), indent=2).encode())
+                files.replace(path, json.dumps(_as_json(receipts), indent=2).encode())
             else:
                 Path(path).unlink(missing_ok=True)
+
+
+def _as_json(receipts: Receipts) -> dict[str, object]:
+    wanted = {}
+    for uid, targets in receipts.wanted.items():
+        wanted[uid] = list(map(_target_as_json, targets))
+    before = {}
+    for file, was in receipts.before.items():
+        before[file] = {
+            "existed": was.existed,
+            "empty_text": was.empty_text,
+            "vacant": was.vacant,
+            "folders": was.folders,
+        }
+    return {"wanted": wanted, "before": before}
+
+
+def _target_as_json(target: Target) -> dict[str, object]:
+    return {
+        "client": target.client,
+        "file": target.file,
+        "checkout": target.checkout,
+        "is_server": target.is_server,
+    }
+
+
+def _from_json(saved: Any) -> Receipts:
+    receipts = Receipts()
+    for uid, targets in saved["wanted"].items():
+        receipts.wanted[uid] = list(map(_target_from_json, targets))
+    for file, was in saved["before"].items():
+        receipts.before[file] = Before(
+            existed=_checked(was["existed"], bool),
+            empty_text=_checked(was["empty_text"], str | None),
+            vacant=tuple(map(_texts, was["vacant"])),
+            folders=_texts(was["folders"]),
+        )
+    return receipts
+
+
+def _target_from_json(saved: Any) -> Target:
+    if saved["client"] not in NAMES:
+        raise ValueError("not a known client")
+    return Target(
+        client=saved["client"],
+        file=_checked(saved["file"], str),
+        checkout=_checked(saved["checkout"], str | None),
+        is_server=_checked(saved["is_server"], bool),
+    )
+
+
+def _texts(values: object) -> tuple[str, ...]:
+    return tuple(_checked(value, str) for value in _checked(values, list))
+
+
+def _checked(value: object, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"not {kind}")
+    return value

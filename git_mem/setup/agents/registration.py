@@ -26,60 +26,76 @@ def register(workspace: Workspace, client: str) -> list[str]:
     if client not in CLIENTS:
         raise InputError(f"{client!r} is not a known agent; choose from {', '.join(CLIENTS)}")
     targets = _targets(workspace, client)
-    with receipts.editing(workspace.store.home) as noted:
-        held = noted.wanted.get(workspace.clone.uid, [])
-        noted.wanted[workspace.clone.uid] = [t for t in held if t.client != client] + targets
-        outdated = [t for t in held if t.client == client and t not in targets]
-        said = _withdraw(workspace, outdated, noted)
-        said += [_put(target, noted) for target in targets]
+    with receipts.editing(workspace.store.home) as record:
+        of_other_clients = []
+        outdated = []
+        for target in record.wanted.get(workspace.clone.uid, []):
+            if target.client != client:
+                of_other_clients.append(target)
+            elif target not in targets:
+                outdated.append(target)
+        record.wanted[workspace.clone.uid] = of_other_clients + targets
+        lines = _withdraw(workspace, outdated, record)
+        for target in targets:
+            lines.append(_put(target, record))
     if client == "claude":
-        said += _hide_local_settings(workspace, targets[0])
-    return [*said, _TRUST] if client == "codex" else said
+        lines += _hide_local_settings(workspace, targets[0])
+    if client == "codex":
+        lines.append(_TRUST)
+    return lines
 
 
 def registered(workspace: Workspace) -> list[str]:
     """The clients that this repository has asked for."""
-    held = receipts.read(workspace.store.home).wanted.get(workspace.clone.uid, [])
-    return [client for client in CLIENTS if any(target.client == client for target in held)]
+    wanted = receipts.read(workspace.store.home).wanted.get(workspace.clone.uid, [])
+    asked_for = {target.client for target in wanted}
+    return [client for client in CLIENTS if client in asked_for]
 
 
 def unregister(workspace: Workspace) -> list[str]:
     """Take out every entry that no other repository wants. Returns what to tell the user."""
     main = local_settings.main_checkout(workspace)
-    with receipts.editing(workspace.store.home) as noted:
-        held = noted.wanted.pop(workspace.clone.uid, [])
+    with receipts.editing(workspace.store.home) as record:
+        wanted = record.wanted.pop(workspace.clone.uid, [])
         # The local file moves with its repository, and outlives a store.
-        if main and (local := clients.local_target(main.root)) not in held:
-            held += (
-                [local]
-                if edit_settings.holds(local) and not local_settings.is_tracked(main)
-                else []
-            )
-        said = _withdraw(workspace, held, noted)
+        if main:
+            local = clients.local_target(main.root)
+            is_unnoted = local not in wanted and edit_settings.holds(local)
+            if is_unnoted and not local_settings.is_tracked(main):
+                wanted.append(local)
+        lines = _withdraw(workspace, wanted, record)
     if main:
         local_settings.include(main)
-    return said
+    return lines
 
 
 def problems(workspace: Workspace) -> list[Problem]:
     """What keeps a client that this repository asked for from reaching this installation."""
-    targets = [t for client in registered(workspace) for t in _targets(workspace, client)]
-    return list(dict.fromkeys(filter(None, map(_problem, targets))))
+    found = []
+    for client in registered(workspace):
+        for target in _targets(workspace, client):
+            problem = _problem(target)
+            if problem and problem not in found:
+                found.append(problem)
+    return found
 
 
 def _targets(workspace: Workspace, client: str) -> list[Target]:
-    main = local_settings.main_checkout(workspace) if client == "claude" else None
+    main = None
+    if client == "claude":
+        main = local_settings.main_checkout(workspace)
     if main is None:
         return clients.targets(client, None, local_hooks=False)
     return clients.targets(client, main.root, local_hooks=not local_settings.is_tracked(main))
 
 
-def _put(target: Target, noted: Receipts) -> str:
-    name, label = NAMES[target.client], target.entry.label
+def _put(target: Target, record: Receipts) -> str:
+    name = NAMES[target.client]
+    label = target.entry.label
     try:
-        state = "registered" if edit_settings.put(target, noted) else "already registered"
+        state = "registered" if edit_settings.put(target, record) else "already registered"
     except (InputError, OSError) as error:
-        return f"{name}: {label} not registered. {_left_alone(target, error)}; {_mend(target)}."
+        return f"{name}: {label} not registered. {_left_alone(target, error)}; {_remedy(target)}."
     return f"{name}: {label} {state} in {target.file}"
 
 
@@ -92,30 +108,36 @@ def _hide_local_settings(workspace: Workspace, hooks: Target) -> list[str]:
     return [f"Claude Code: {reason}, so the hooks are in your user settings."]
 
 
-def _withdraw(workspace: Workspace, targets: list[Target], noted: Receipts) -> list[str]:
-    said = []
+def _withdraw(workspace: Workspace, targets: list[Target], record: Receipts) -> list[str]:
+    lines = []
     for target in targets:
-        name, label = NAMES[target.client], target.entry.label
+        name = NAMES[target.client]
+        label = target.entry.label
         try:
-            if other := _also_wanted_by(workspace, target, noted):
-                said.append(f"{name}: {label} kept in {target.file}, for {other}")
-            elif edit_settings.take(target, noted):
-                said.append(f"{name}: {label} removed from {target.file}")
+            other = _also_wanted_by(workspace, target, record)
+            if other:
+                lines.append(f"{name}: {label} kept in {target.file}, for {other}")
+            elif edit_settings.take(target, record):
+                lines.append(f"{name}: {label} removed from {target.file}")
         except (InputError, OSError) as error:
-            said.append(f"{name}: {_left_alone(target, error)}; remove our {label} by hand.")
-    in_use = {target.file for held in noted.wanted.values() for target in held}
-    noted.before = {file: before for file, before in noted.before.items() if file in in_use}
-    return said
+            lines.append(f"{name}: {_left_alone(target, error)}; remove our {label} by hand.")
+    in_use: set[str] = set()
+    for wanted in record.wanted.values():
+        in_use.update(target.file for target in wanted)
+    record.before = {file: before for file, before in record.before.items() if file in in_use}
+    return lines
 
 
-def _also_wanted_by(workspace: Workspace, target: Target, noted: Receipts) -> str | None:
+def _also_wanted_by(workspace: Workspace, target: Target, record: Receipts) -> str | None:
     """The folder of another repository that wants the entry. Those that are gone lose their say."""
-    for uid, held in list(noted.wanted.items()):
-        if target in held and (folder := _folder_if_set_up(workspace, uid)):
-            return folder
-        noted.wanted[uid] = [each for each in held if each != target]
-        if not noted.wanted[uid]:
-            del noted.wanted[uid]
+    for uid, wanted in list(record.wanted.items()):
+        if target in wanted:
+            folder = _folder_if_set_up(workspace, uid)
+            if folder:
+                return folder
+        record.wanted[uid] = [each for each in wanted if each != target]
+        if not record.wanted[uid]:
+            del record.wanted[uid]
     return None
 
 
@@ -137,25 +159,30 @@ def _problem(target: Target) -> Problem | None:
             return _switched_off(target)
     except (InputError, OSError) as error:
         description = f"{target.file} cannot be used: {_cause(error)}"
-        return Problem(target.client, description, _mend(target), fixable=False)
+        return Problem(target.client, description, _remedy(target), fixable=False)
     lack = f"{target.file} lacks the {target.entry.label} of this installation"
     return Problem(target.client, lack, f"run `git mem init --agent {target.client}`", fixable=True)
 
 
 def _switched_off(target: Target) -> Problem | None:
-    if switch := None if target.is_server else edit_settings.off_switch(target):
-        description = f"{switch} in {target.file} turns every hook off"
-        return Problem(target.client, description, "remove that setting", fixable=False)
-    return None
+    if target.is_server:
+        return None
+    switch = edit_settings.off_switch(target)
+    if not switch:
+        return None
+    description = f"{switch} in {target.file} turns every hook off"
+    return Problem(target.client, description, "remove that setting", fixable=False)
 
 
 def _left_alone(target: Target, error: Exception) -> str:
     return f"{target.file} was left alone: {_cause(error)}"
 
 
-def _mend(target: Target) -> str:
+def _remedy(target: Target) -> str:
     return f"mend it, then run `git mem init --agent {target.client}`"
 
 
 def _cause(error: Exception) -> str:
-    return (isinstance(error, OSError) and error.strerror) or str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error)

@@ -29,19 +29,25 @@ class SettingsFile:
     def read(cls, path: str, *, comments: bool = False) -> "SettingsFile":
         saved = _content(path)
         text = decode(saved or b"", os.path.basename(path))
-        is_toml = path.endswith(".toml")
+        language = "TOML" if path.endswith(".toml") else "JSON"
         try:
-            data = tomllib.loads(text) if is_toml else json_text.parse(text, comments=comments)
+            if language == "TOML":
+                data = tomllib.loads(text)
+            else:
+                data = json_text.parse(text, comments=comments)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"it is not valid {'TOML' if is_toml else 'JSON'} ({error})") from None
+            raise InputError(f"it is not valid {language} ({error})") from None
         if not isinstance(data, dict):
             raise InputError("it does not hold a JSON object")
         return cls(path, saved, text, data)
 
-    def holding(self, data: Data) -> str:
+    def text_for(self, data: Data) -> str:
         """The file's text, changed only where `data` differs."""
-        rewrite = _rewrite_toml if self.path.endswith(".toml") else json_text.rewrite
-        return self.text if data == self.data else rewrite(self.text, data)
+        if data == self.data:
+            return self.text
+        if self.path.endswith(".toml"):
+            return _rewrite_toml(self.text, data)
+        return json_text.rewrite(self.text, data)
 
     def write(self, text: str) -> None:
         """Replace the file, or the one that it links to, in one step."""
@@ -73,7 +79,7 @@ def _rewrite_toml(text: str, wanted: Data) -> str:
     is_crlf = "\r\n" in text
     plain = text.replace("\r\n", "\n")
     document = tomlkit.parse(plain)
-    _assimilate(document, tomllib.loads(plain), wanted)
+    _update_table(document, tomllib.loads(plain), wanted)
     # A table is appended after a blank line, which would outlast it.
     ending = plain[len(plain.rstrip("\n")) :] if plain else "\n"
     result = tomlkit.dumps(document).rstrip("\n") + ending
@@ -85,13 +91,13 @@ def _rewrite_toml(text: str, wanted: Data) -> str:
     raise InputError("it cannot be edited safely unless each server has its own [table]")
 
 
-def _assimilate(table: Any, present: Data, wanted: Data) -> None:
+def _update_table(table: Any, present: Data, wanted: Data) -> None:
     for key in present.keys() - wanted.keys():
         del table[key]
     for key, value in wanted.items():
         if value == present.get(key):
             continue
         if isinstance(value, dict) and isinstance(present.get(key), dict):
-            _assimilate(table[key], present[key], value)
+            _update_table(table[key], present[key], value)
         else:
             table[key] = value
