@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from git_mem.git import gitpython
 from git_mem.git.repository import Repository
 
 
@@ -19,17 +18,21 @@ def lines(
     repo: Repository, path: str, span: tuple[int, int] | None = None, revision: str | None = None
 ) -> list[Blamed]:
     """Blame a file as the worktree, or `revision`, has it. Reindenting or moving is not writing."""
-    asked = ["blame", "--line-porcelain", "-w", "-M", "-C"]
-    asked += [f"-L{span[0]},{span[1]}"] if span else []
-    output = gitpython.run(repo, *asked, *filter(None, [revision]), "--", path)
-    found, headers = [], list[str]()
-    for row in output.split("\n"):
+    arguments = ["blame", "--line-porcelain", "-w", "-M", "-C"]
+    if span:
+        arguments.append(f"-L{span[0]},{span[1]}")
+    if revision:
+        arguments.append(revision)
+    found = []
+    headers = []
+    for row in repo.git(*arguments, "--", path).split("\n"):
         if not row.startswith("\t"):
             headers.append(row)
             continue
-        oid, then, now = headers[0].split()[:3]
-        name = _unquoted(headers[-1].removeprefix("filename "))
-        found.append(Blamed(int(now), row[1:], oid if oid.strip("0") else None, int(then), name))
+        oid, number_then, number = headers[0].split()[:3]
+        commit = oid if oid.strip("0") else None
+        path_then = _unquoted(headers[-1].removeprefix("filename "))
+        found.append(Blamed(int(number), row[1:], commit, int(number_then), path_then))
         headers = []
     return found
 
@@ -38,9 +41,11 @@ def merge_that_brought(repo: Repository, commit: str, tip: str) -> str | None:
     """The merge on `tip`'s first-parent history where `commit` joined it, if it came by one."""
     rows = repo.git("rev-list", "--parents", "--ancestry-path", f"{commit}..{tip}", "--")
     first_parents = {row.split()[0]: row.split()[1] for row in rows.splitlines()}
-    child, oid = None, tip
+    child = None
+    oid = tip
     while oid in first_parents:
-        child, oid = oid, first_parents[oid]
+        child = oid
+        oid = first_parents[oid]
     return None if oid == commit else child
 
 

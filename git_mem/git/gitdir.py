@@ -13,26 +13,31 @@ _SECONDS = 3.0
 
 HEADS = "refs/heads/"
 REFTABLE_HEAD = f"ref: {HEADS}.invalid"
+# The form of `git status` that `parse_status` reads.
+STATUS = ("status", "--porcelain", "-z", "--no-renames")
 
 
 class GitDir:
     def __init__(self, root: str, git_dir: str) -> None:
-        self.root, self.git_dir = root, git_dir
+        self.root = root
+        self.git_dir = git_dir
         self.common_dir = os.path.realpath(os.path.join(git_dir, read(git_dir, "commondir")))
 
     @classmethod
     def around(cls, path: str) -> GitDir | None:
         """The worktree that holds `path`, which need not exist."""
-        folder, below = os.path.realpath(path), None
-        while folder != below:
+        folder = os.path.realpath(path)
+        while True:
             link = read(folder, ".git").removeprefix("gitdir: ")
             git_dir = os.path.join(folder, link or ".git")
             if os.path.isfile(os.path.join(git_dir, "HEAD")):
                 return cls(folder, os.path.realpath(git_dir))
             if link:  # pruned: it is no part of the repository that happens to surround it
                 return None
-            folder, below = os.path.dirname(folder), folder
-        return None
+            parent = os.path.dirname(folder)
+            if parent == folder:
+                return None
+            folder = parent
 
     @property
     def main_folder(self) -> str:
@@ -56,7 +61,8 @@ class GitDir:
         head = read(self.git_dir, "HEAD")
         commit = head
         if head == REFTABLE_HEAD:
-            head, commit = self._ask("symbolic-ref", "-q", "HEAD"), ""
+            head = self._ask("symbolic-ref", "-q", "HEAD")
+            commit = ""
         elif head.startswith("ref: "):
             commit = read(self.common_dir, head.removeprefix("ref: "))
         if not commit.isalnum():  # the ref is packed, symbolic or unborn
@@ -67,13 +73,15 @@ class GitDir:
         """Takes paths relative to the root. One that git cannot vouch for counts as ignored."""
         if any(path.partition("/")[0] == ".git" for path in paths):
             return True
-        named = [f"./{path}" for path in paths]
-        return bool(named) and self._run("check-ignore", "--", *named)[0] != 1
+        if not paths:
+            return False
+        status, _ = self._run("check-ignore", "--", *(f"./{path}" for path in paths))
+        return status != 1
 
     def uncommitted(self) -> list[str]:
         """The paths that differ from HEAD or are untracked."""
-        _, output = self._run("status", "--porcelain", "-z", "-uall", "--no-renames")
-        return [entry[3:] for entry in os.fsdecode(output).split("\0") if entry]
+        _, output = self._run(*STATUS, "--untracked-files=all")
+        return parse_status(output)
 
     def _run(self, *arguments: str) -> tuple[int, bytes]:
         done = process.run(self.root, arguments, allow=range(256), timeout=_SECONDS)
@@ -90,15 +98,24 @@ def main_folder(common_dir: str) -> str:
     return parent if name == ".git" else common_dir
 
 
+def parse_status(output: bytes) -> list[str]:
+    """The paths that STATUS lists. Each follows two letters and a space."""
+    return [entry[3:] for entry in os.fsdecode(output).split("\0") if entry]
+
+
 def branch_in(git_dir: str, head: str) -> str | None:
     """The branch that a HEAD names, or that a rebase or bisection has detached it from."""
-    if (name := head.removeprefix("ref: ")).startswith(HEADS):
-        return name.removeprefix(HEADS)
+    ref = head.removeprefix("ref: ")
+    if ref.startswith(HEADS):
+        return ref.removeprefix(HEADS)
     for folder in ("rebase-merge", "rebase-apply"):
-        if (name := read(git_dir, f"{folder}/head-name")).startswith(HEADS):
-            return name.removeprefix(HEADS)
+        ref = read(git_dir, f"{folder}/head-name")
+        if ref.startswith(HEADS):
+            return ref.removeprefix(HEADS)
     bisected = read(git_dir, "BISECT_START")
-    return bisected if bisected and not is_object_id(bisected) else None
+    if bisected and not is_object_id(bisected):
+        return bisected
+    return None
 
 
 def is_object_id(text: str) -> bool:

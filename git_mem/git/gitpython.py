@@ -1,32 +1,51 @@
-"""Blame and fetch, through GitPython's command layer. It is slow to import, so no hook uses it."""
+"""Starting a git command that reaches a remote. GitPython is slow to import, so no hook does this.
+
+Such a command starts others (ssh, a credential helper), which may prompt and must end with it.
+"""
 
 import os
+import signal
+import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 
-from git import Git, GitCommandError
+from git import Git, GitCommandNotFound
 
-from git_mem.errors import GitError
-from git_mem.git import process
-from git_mem.git.repository import Repository
-from git_mem.text import one_line
-
-_SECONDS = 600
+from git_mem.git.spawn import Finished
 
 
-def run(repo: Repository, *arguments: str) -> str:
-    """What a git command prints in the repository's worktree."""
-    # GitPython cannot leave out inherited variables, so they are overridden.
-    env = {"GIT_DIR": repo.git_dir, "GIT_INDEX_FILE": os.path.join(repo.git_dir, "index")}
-    if repo.has_worktree:
-        env["GIT_WORK_TREE"] = repo.root
+def run(
+    command: Sequence[str], env: Mapping[str, str], timeout: float | None, *, own_session: bool
+) -> Finished:
+    """Like `spawn.run`. In its own session it has no terminal, so ssh fails rather than asks."""
     try:
-        output: bytes = Git(repo.root).execute(
-            ["git", *arguments],
+        running = Git().execute(
+            _without_inherited_variables(command, env),
+            as_process=True,
             env=env,
-            stdout_as_string=False,
-            kill_after_timeout=None if sys.platform == "win32" else _SECONDS,
+            start_new_session=own_session,
         )
-    except GitCommandError as error:
-        cause = error.stderr.strip().removeprefix("stderr: '").removesuffix("'")
-        raise GitError(f"git {arguments[0]} failed: {one_line(cause, 400)}") from None
-    return process.decode(output)
+    except GitCommandNotFound:
+        raise FileNotFoundError(command[0]) from None
+    try:
+        stdout, stderr = running.communicate(timeout=timeout)
+    except subprocess.TimeoutExpired:
+        raise TimeoutError from None
+    finally:
+        if own_session and sys.platform != "win32" and running.poll() is None:
+            os.killpg(running.pid, signal.SIGKILL)
+    return Finished(running.returncode, stdout, stderr)
+
+
+def _without_inherited_variables(command: Sequence[str], env: Mapping[str, str]) -> list[str]:
+    """GitPython adds `os.environ` to `env`, so the `env` program takes the surplus out again.
+
+    Changing `os.environ` for a moment would affect other threads, and to git an empty variable is
+    not an unset one.
+    """
+    options = []
+    for name in os.environ.keys() - env.keys():
+        options += ["-u", name]
+    if not options:
+        return list(command)
+    return ["env", *options, *command]

@@ -42,8 +42,12 @@ def commits(
 ) -> list[Commit]:
     """What `tips` reach and `known` do not, parents first. Pruned commits are passed over."""
     revisions = [*tips, *(f"^{oid}" for oid in known)]
-    bounds = [f"--max-count={limit}"] * bool(limit) + [f"--max-age={since}"] * bool(since)
-    return in_range(repo, revisions, ("--ignore-missing", *bounds))
+    options = ["--ignore-missing"]
+    if limit:
+        options.append(f"--max-count={limit}")
+    if since:
+        options.append(f"--max-age={since}")
+    return in_range(repo, revisions, options)
 
 
 def in_range(
@@ -54,11 +58,15 @@ def in_range(
         return []
     try:
         found = _log(repo, revisions, (*_RAW, *options))
-        changes = _diffs(repo, {c.oid: c.parents[0] for c in found if len(c.parents) > 1})
+        merges = [commit for commit in found if len(commit.parents) > 1]
+        changes = _diffs(repo, {merge.oid: merge.parents[0] for merge in merges})
     except NotFetchedError:
         found = _log(repo, revisions, options)
         changes = _diffs(repo, _bases_at_hand(repo, found))
-    return [replace(c, changes=changes[c.oid]) if c.oid in changes else c for c in found]
+    for position, commit in enumerate(found):
+        if commit.oid in changes:
+            found[position] = replace(commit, changes=changes[commit.oid])
+    return found
 
 
 def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
@@ -84,7 +92,9 @@ def staged(repo: Repository) -> Changes:
 
 
 def merge_base(repo: Repository, tip: str, others: Sequence[str]) -> str | None:
-    return repo.git("merge-base", tip, *others, allow=[1]) or None if others else None
+    if not others:
+        return None
+    return repo.git("merge-base", tip, *others, allow=[1]) or None
 
 
 def is_ancestor(repo: Repository, oid: str, tips: Sequence[str]) -> bool:
@@ -94,14 +104,18 @@ def is_ancestor(repo: Repository, oid: str, tips: Sequence[str]) -> bool:
 def reflog(repo: Repository, ref: str, limit: int) -> list[tuple[str, str]]:
     """A ref's latest moves, newest first, as (commit, reason). Empty where no log is kept."""
     asked = (*_LOG, "--walk-reflogs", f"--max-count={limit}", "--format=%H %gs", ref, "--")
-    lines = repo.git(*asked, allow=[128]).split("\n")
-    return [(oid, reason) for oid, _, reason in (line.partition(" ") for line in lines if line)]
+    moves = []
+    for row in repo.git(*asked, allow=[128]).split("\n"):
+        if row:
+            oid, _, reason = row.partition(" ")
+            moves.append((oid, reason))
+    return moves
 
 
 def renamed_from(repo: Repository, old: str) -> str | None:
     """The branch whose reflog says that it was once called `old`."""
-    said = f"--grep-reflog=renamed {HEADS}{old} to "
-    asked = (*_LOG, "--walk-reflogs", "--branches", "-1", "-F", said, "--format=%gD", "--")
+    grep = f"--grep-reflog=renamed {HEADS}{old} to "
+    asked = (*_LOG, "--walk-reflogs", "--branches", "-1", "-F", grep, "--format=%gD", "--")
     return repo.git(*asked, allow=[128]).rpartition("@{")[0].removeprefix(HEADS) or None
 
 
@@ -114,40 +128,48 @@ def _log(repo: Repository, revisions: Iterable[str], options: Sequence[str]) -> 
 def _bases_at_hand(repo: Repository, found: Sequence[Commit]) -> dict[str, str]:
     """A treeless clone has only the trees it checked out, so compare each with the one before."""
     oids = {commit.oid for commit in found}
-    edge = {oid for commit in found for oid in commit.parents[:1]} - oids
-    every = [*(_log(repo, edge, ["--no-walk"]) if edge else []), *found]
+    edge = {commit.parents[0] for commit in found if commit.parents} - oids
+    every = list(found)
+    if edge:
+        every = _log(repo, edge, ["--no-walk"]) + every
     asked = ("rev-list", "--objects", "--no-walk", "--filter=tree:1", "--missing=allow-any")
     held = set(repo.git(*asked, "--stdin", stdin="".join(f"{c.oid}\n" for c in every)).split())
     nearest: dict[str, str | None] = {}
     bases = {}
     for commit in every:
         base = nearest.get(commit.parents[0]) if commit.parents else None
-        nearest[commit.oid] = commit.oid if commit.tree in held else base
-        if base and commit.tree in held:
+        if commit.tree not in held:
+            nearest[commit.oid] = base
+            continue
+        nearest[commit.oid] = commit.oid
+        if base:
             bases[commit.oid] = base
     return bases
 
 
 def _parse_log(output: str) -> Iterator[Commit]:
-    fields, at = output.split("\0"), 0
+    fields = output.split("\0")
+    at = 0
     while at + 5 < len(fields):
         oid, parents, tree, author, time, message = fields[at : at + 6]
         changes, at = _parse_changes(fields, at + 6)
-        moment = int(time) if time.isdigit() else 0
         yield Commit(
-            oid.lstrip("\n\x01"),
-            tuple(parents.split()),
-            tree,
-            author,
-            moment,
-            message.strip(),
-            changes,
+            oid=oid.lstrip("\n\x01"),
+            parents=tuple(parents.split()),
+            tree=tree,
+            author=author,
+            time=int(time) if time.isdigit() else 0,
+            message=message.strip(),
+            changes=changes,
         )
 
 
 def _parse_changes(fields: list[str], at: int) -> tuple[Changes, int]:
     changes = {}
-    while at < len(fields) and (entry := fields[at].lstrip("\n")).startswith(":"):
+    while at < len(fields):
+        entry = fields[at].lstrip("\n")
+        if not entry.startswith(":"):
+            break
         old_mode, new_mode, old, new, _ = entry[1:].split(" ")
         changes[fields[at + 1]] = (_entry(old_mode, old), _entry(new_mode, new))
         at += 2
@@ -164,7 +186,8 @@ def _diffs(repo: Repository, bases: dict[str, str]) -> dict[str, Changes]:
         return {}
     pairs = "".join(f"{oid} {base}\n" for oid, base in bases.items())
     fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs, env=NO_FETCH).split("\0")
-    found, at = {}, 0
+    found = {}
+    at = 0
     while at < len(fields):
         oid = fields[at]
         found[oid], at = _parse_changes(fields, at + 1)
@@ -174,7 +197,8 @@ def _diffs(repo: Repository, bases: dict[str, str]) -> dict[str, Changes]:
 def _parents_first(newest_first: list[Commit]) -> list[Commit]:
     """Commit dates tie and lie, and `--topo-order` would walk all history before any limit."""
     waiting = {commit.oid: commit for commit in newest_first}
-    ordered, stack = [], [(commit, False) for commit in newest_first]
+    ordered = []
+    stack = [(commit, False) for commit in newest_first]
     while stack:
         commit, ready = stack.pop()
         if ready:

@@ -39,8 +39,9 @@ def older_git(repo: Repository) -> str | None:
     """A git on this machine that ignores hooks in its configuration, as an editor's might."""
     places = dict.fromkeys([*os.get_exec_path(), *os.defpath.split(os.pathsep)])
     for place in filter(os.path.isabs, places):
+        found = shutil.which("git", path=place)
         try:
-            if (found := shutil.which("git", path=place)) and not reads_config(repo, place):
+            if found and not reads_config(repo, place):
                 return found
         except GitError:
             continue  # one that cannot start runs no hooks either

@@ -1,11 +1,9 @@
 """Reading and changing a worktree's index. Paths are spelled as the file system spells them."""
 
 import os
-import time
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from git_mem.errors import GitError
 from git_mem.git.repository import Repository
 
 _MOST_NAMED_PATHS = 200
@@ -41,8 +39,9 @@ def under(repo: Repository, folders: Collection[str]) -> Listing:
 
 def named(repo: Repository, names: Iterable[str], *, in_ignored_folders: bool) -> Listing:
     """Every file with one of `names`, even if that name is ignored."""
-    wanted = [f"--exclude=!{name}" for name in names]
-    options = [] if in_ignored_folders else ["--exclude-standard", *wanted]
+    options = []
+    if not in_ignored_folders:
+        options = ["--exclude-standard", *(f"--exclude=!{name}" for name in names)]
     found = _list(repo, *options, "--", *(f":(glob)**/{name}" for name in names))
     return {path: entry for path, entry in found.items() if not path.endswith("/")}
 
@@ -53,8 +52,11 @@ def staged(repo: Repository, index_file: str) -> list[IndexEntry]:
     asked = ("diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index")
     output = repo.raw(*asked, "--ignore-submodules=none", base, "--", env=_using(index_file))
     fields = os.fsdecode(output).split("\0")
-    rows = zip((row.split(" ") for row in fields[::2]), fields[1::2], strict=False)
-    return [IndexEntry(path, mode.lstrip("0") or "0", oid) for (_, mode, _, oid, _), path in rows]
+    entries = []
+    for details, path in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, oid, _ = details.split(" ")
+        entries.append(IndexEntry(path, mode.lstrip("0") or "0", oid))
+    return entries
 
 
 def store(repo: Repository, data: bytes) -> str:
@@ -64,15 +66,9 @@ def store(repo: Repository, data: bytes) -> str:
 
 def put(repo: Repository, entries: Sequence[IndexEntry], index_file: str | None = None) -> None:
     rows = os.fsencode("".join(f"{each.mode} {each.oid}\t{each.path}\0" for each in entries))
-    # Git does not wait for index.lock, which an editor's `git status` often holds for a moment.
-    for pause in (0.02, 0.1, 0.3, None):
-        try:
-            repo.raw("update-index", "-z", "--index-info", stdin=rows, env=_using(index_file))
-            return
-        except GitError as error:
-            if pause is None or ".lock" not in str(error):
-                raise
-            time.sleep(pause)
+    # An editor's `git status` often holds index.lock for a moment.
+    arguments = ("update-index", "-z", "--index-info")
+    repo.raw(*arguments, stdin=rows, env=_using(index_file), retry_if_locked=True)
 
 
 def refresh_entries(repo: Repository, entries: Sequence[IndexEntry]) -> None:
@@ -128,5 +124,6 @@ def _list(repo: Repository, *arguments: str) -> Listing:
         else:
             details, _, path = row.partition("\t")
             tag, mode, oid, stage = details.split(" ")
-            found[path] = IndexEntry(path, mode, oid, stage != "0", tag == "S" or tag.islower())
+            is_frozen = tag == "S" or tag.islower()
+            found[path] = IndexEntry(path, mode, oid, stage != "0", is_frozen)
     return found

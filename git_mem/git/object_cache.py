@@ -8,10 +8,10 @@ from __future__ import annotations
 import glob
 import os
 import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from git_mem.git import process
+from git_mem.git import objects, process
 from git_mem.git.repository import Repository
 
 _MOST_FILES = 300
@@ -38,27 +38,19 @@ class ObjectCache(Repository):
     @classmethod
     def at(cls, repo: Repository, folder: str, *borrowed: str) -> ObjectCache:
         os.makedirs(os.path.join(folder, "pack"), exist_ok=True)
-        lenders = (os.path.join(repo.common_dir, "objects"), *filter(os.path.isdir, borrowed))
-        return cls(**vars(repo), folder=folder, borrowed=lenders)
+        alternates = (os.path.join(repo.common_dir, "objects"), *filter(os.path.isdir, borrowed))
+        return cls(
+            repo.root,
+            repo.git_dir,
+            repo.common_dir,
+            repo.timeout,
+            folder=folder,
+            borrowed=alternates,
+        )
 
     @property
     def environment(self) -> dict[str, str]:
-        escaped = (path.replace("\\", "\\\\").replace('"', '\\"') for path in self.borrowed)
-        return {
-            "GIT_OBJECT_DIRECTORY": self.folder,
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(f'"{path}"' for path in escaped),
-            "GIT_NO_LAZY_FETCH": "1",
-        }
-
-    def raw(
-        self,
-        *arguments: str,
-        stdin: bytes = b"",
-        env: Mapping[str, str] | None = None,
-        allow: Sequence[int] = (),
-    ) -> bytes:
-        variables = self.environment | dict(env or {})
-        return super().raw(*arguments, stdin=stdin, env=variables, allow=allow)
+        return super().environment | objects.writing_to(self.folder, self.borrowed)
 
     def holds(self, oids: Iterable[str]) -> set[str]:
         """Those of `oids` that are in the cache or in the repository."""
@@ -66,21 +58,20 @@ class ObjectCache(Repository):
 
     def headers(self, names: Iterable[str]) -> dict[str, tuple[str, int]]:
         """The type and size of each object that exists, without reading any."""
-        if not (asked := list(names)):
+        asked = list(names)
+        if not asked:
             return {}
         query = "".join(f"{name}\n" for name in asked)
         # Before 2.44 git ignores GIT_NO_LAZY_FETCH, and a partial clone would go looking.
         offline = {"GIT_ALLOW_PROTOCOL": ""}
         form = "--batch-check=%(objecttype) %(objectsize)"
-        rows = (
-            row.split(" ")
-            for row in self.git("cat-file", form, stdin=query, env=offline).split("\n")
-        )
-        return {
-            name: (kind, int(size))
-            for name, (kind, size) in zip(asked, rows, strict=True)
-            if size.isdigit()
-        }
+        rows = self.git("cat-file", form, stdin=query, env=offline).split("\n")
+        found = {}
+        for name, row in zip(asked, rows, strict=True):
+            kind, size = row.split(" ")
+            if size.isdigit():
+                found[name] = (kind, int(size))
+        return found
 
     def entries(self, commit: str) -> list[TreeEntry]:
         """The top of a commit's tree."""
@@ -101,9 +92,10 @@ class ObjectCache(Repository):
         listing = "".join(f"{e.mode} {e.type} {e.oid}\t{e.name}\0" for e in entries)
         tree = self.git("mktree", "-z", stdin=listing)
         identity = {
-            f"GIT_{role}_{part}": value
-            for role in ("AUTHOR", "COMMITTER")
-            for part, value in (("NAME", name), ("EMAIL", email))
+            "GIT_AUTHOR_NAME": name,
+            "GIT_AUTHOR_EMAIL": email,
+            "GIT_COMMITTER_NAME": name,
+            "GIT_COMMITTER_EMAIL": email,
         }
         parents = ("-p", parent) if parent else ()
         return self.git("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, env=identity)
@@ -116,10 +108,10 @@ class ObjectCache(Repository):
         """Pack what `tips` reach, and delete the rest."""
         wanted = "".join(f"{tip}\n" for tip in sorted(self.holds(tips)))
         prefix = os.path.join(self.folder, "pack", "pack")
-        asked = ("pack-objects", "-q", "--revs", "--delta-base-offset", prefix)
-        kept = f"{prefix}-{self.git('-c', 'pack.packSizeLimit=0', *asked, stdin=wanted)}."
+        arguments = ("pack-objects", "-q", "--revs", "--delta-base-offset", prefix)
+        pack = self.git("-c", "pack.packSizeLimit=0", *arguments, stdin=wanted)
         for path in self._glob("*", "*"):
-            if not path.startswith(kept):
+            if not path.startswith(f"{prefix}-{pack}."):
                 os.chmod(path, 0o600)  # Windows will not delete a read-only file
                 os.remove(path)
         for path in self._glob("??"):

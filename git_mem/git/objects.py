@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from git_mem.config import Settings
 from git_mem.errors import GitError
 from git_mem.git.history import Commit
-from git_mem.git.process import NO_FETCH
+from git_mem.git.process import NO_FETCH, decode
 from git_mem.git.repository import Repository
 
 _MOST_NAMED_PATHS = 200
@@ -17,11 +17,12 @@ def entries(repo: Repository, commit: str, paths: Collection[str]) -> dict[str, 
     """The tree entry ("mode oid") of each of `paths` that `commit` has."""
     if not paths:
         return {}
+    arguments = ["--literal-pathspecs", "ls-tree", "-rz", "--full-tree", commit, "--"]
     # An escaped name cannot be given back to git, and too many overflow a command line.
-    named = len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths)
-    asked = ("--literal-pathspecs", "ls-tree", "-rz", "--full-tree", commit, "--")
+    if len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths):
+        arguments += paths
     found = {}
-    for row in repo.git(*asked, *(paths if named else ()), env=NO_FETCH).split("\0")[:-1]:
+    for row in repo.git(*arguments, env=NO_FETCH).split("\0")[:-1]:
         details, _, path = row.partition("\t")
         if path in paths:
             mode, _, oid = details.split()
@@ -31,10 +32,20 @@ def entries(repo: Repository, commit: str, paths: Collection[str]) -> dict[str, 
 
 def existing(repo: Repository, oids: Iterable[str]) -> set[str]:
     """Those of `oids` that the repository holds."""
-    if not (asked := "".join(f"{oid}\n" for oid in oids)):
+    asked = "".join(f"{oid}\n" for oid in oids)
+    if not asked:
         return set()
     rows = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked, env=NO_FETCH)
     return {row for row in rows.split("\n") if " " not in row}
+
+
+def writing_to(folder: str, alternates: Iterable[str]) -> dict[str, str]:
+    """The variables that have git write objects to `folder`, and read `alternates` too."""
+    escaped = [path.replace("\\", "\\\\").replace('"', '\\"') for path in alternates]
+    return NO_FETCH | {
+        "GIT_OBJECT_DIRECTORY": folder,
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.pathsep.join(f'"{path}"' for path in escaped),
+    }
 
 
 def merged_trees(
@@ -46,26 +57,33 @@ def merged_trees(
     """
     import tempfile
 
-    # A custom driver could do anything, and one like `ours` makes every merge look like a no-op.
-    drivers = [key for key in settings.git if key.startswith("merge.") and key.endswith(".driver")]
-    command = [*(word for key in drivers for word in ("-c", f"{key}=false")), "merge-tree"]
-    command += ["--write-tree", "-z", "--no-messages", "--name-only", "--allow-unrelated-histories"]
+    command = [*_without_merge_drivers(settings), "merge-tree", "--write-tree", "-z"]
+    command += ["--no-messages", "--name-only", "--allow-unrelated-histories", "--stdin"]
+    trees: list[str | None] = []
     with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
-        objects = os.path.join(repo.common_dir, "objects").replace("\\", "\\\\").replace('"', '\\"')
-        env = NO_FETCH | {
-            "GIT_OBJECT_DIRECTORY": scratch,
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects}"',
-        }
-        trees: list[str | None] = []
-        while rest := pairs[len(trees) :]:
-            asked = "".join(f"{ours} {theirs}\n" for ours, theirs in rest)
-            output = repo.git(*command, "--stdin", stdin=asked, env=env, allow=[128, _USAGE])
-            answers = [record.split("\0") for record in output.split("\0\0")[:-1]]
-            trees += [fields[1] if fields[0] == "1" else None for fields in answers]
+        env = writing_to(scratch, [os.path.join(repo.common_dir, "objects")])
+        while len(trees) < len(pairs):
+            asked = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs[len(trees) :])
+            output = repo.git(*command, stdin=asked, env=env, allow=[128, _USAGE])
+            for record in output.split("\0\0")[:-1]:
+                fields = record.split("\0")
+                trees.append(fields[1] if fields[0] == "1" else None)
+            unanswered = len(pairs) - len(trees)
             # Git stops at a blob that a partial clone lacks, but may have those of the next pair.
-            if unanswered := len(rest) - len(answers):
-                trees += [None] * (1 if _is_partial_clone(settings) else unanswered)
+            if unanswered and _is_partial_clone(settings):
+                trees.append(None)
+            else:
+                trees += [None] * unanswered
     return trees
+
+
+def _without_merge_drivers(settings: Settings) -> list[str]:
+    """A custom driver could do anything, and one like `ours` makes every merge look a no-op."""
+    options = []
+    for key in settings.git:
+        if key.startswith("merge.") and key.endswith(".driver"):
+            options += ["-c", f"{key}=false"]
+    return options
 
 
 def _is_partial_clone(settings: Settings) -> bool:
@@ -89,13 +107,19 @@ def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object named (`<commit>:<path>`, or an id); None where there is none."""
     asked = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
-    output, at = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=NO_FETCH), 0
+    output = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=NO_FETCH)
     found: list[bytes | None] = []
+    at = 0
     for _ in names:
         start = output.index(b"\n", at) + 1
         size = output[at : start - 1]
-        found.append(output[start : start + int(size)] if size.isdigit() else None)
-        at = start + int(size) + 1 if size.isdigit() else start
+        if size.isdigit():
+            end = start + int(size)
+            found.append(output[start:end])
+            at = end + 1
+        else:
+            found.append(None)
+            at = start
     return found
 
 
@@ -135,17 +159,20 @@ def small_blobs(
         if size and int(size) <= min(largest, budget):
             chosen.append(oid)
             budget -= int(size)
-    blobs = contents(repo, chosen) if chosen else []
+    if not chosen:
+        return {}
+    blobs = contents(repo, chosen)
     return {oid: content or b"" for oid, content in zip(chosen, blobs, strict=True)}
 
 
 def uncommitted(repo: Repository, paths: Collection[str]) -> set[str]:
     """Those of `paths` that are tracked, and edited or deleted in the worktree."""
     inside = [path for path in paths if not path.startswith(("/", "../"))]
+    if not inside:
+        return set()
     named = inside if len(inside) <= _MOST_NAMED_PATHS else []
-    asked = ("--literal-pathspecs", "status", "--porcelain", "-z", "-uno", "--no-renames", "--")
-    rows = repo.git(*asked, *named, allow=[128]).split("\0") if inside else []
-    return {row[3:] for row in rows} & set(paths)
+    changed = repo.status("--untracked-files=no", "--", *named, allow=[128])
+    return {decode(os.fsencode(path)) for path in changed} & set(paths)
 
 
 def _deletes_and_adds(commit: Commit) -> bool:

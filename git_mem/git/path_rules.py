@@ -48,7 +48,9 @@ def pattern(path: str) -> str:
     """The attribute pattern that matches this path and no other."""
     literal = "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
     quoted = re.sub(r'[\0-\x1f"\\]', lambda match: f"\\{ord(match[0]):03o}", literal)
-    return literal if quoted == literal and " " not in literal else f'"{quoted}"'
+    if quoted == literal and " " not in literal:
+        return literal
+    return f'"{quoted}"'
 
 
 def _joined(paths: Collection[str]) -> bytes:

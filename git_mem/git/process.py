@@ -1,6 +1,7 @@
-"""Starting git: with a scrubbed environment, and never without a time limit."""
+"""Running git. This alone decides its environment, its time limit and what its failures mean."""
 
 import os
+import time
 from collections.abc import Mapping, Sequence
 
 from git_mem.errors import GitError
@@ -10,13 +11,6 @@ from git_mem.text import one_line
 PATIENT_SECONDS = 120.0
 # Keeps a partial clone from going to the network. Git then fails at an object that it lacks.
 NO_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
-# Newer git says only that the object is not there.
-_NOT_FETCHED = (
-    b"lazy fetching disabled",
-    b"promisor remote",
-    b"unable to read tree",
-    b"not a tree object",
-)
 
 # Hooks inherit these, and they would override the folder that git is run in.
 REPOSITORY_VARIABLES = (
@@ -29,15 +23,59 @@ REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_REFLOG_ACTION",
 )
+_ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+_LOCK_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 
-class NotFetchedError(GitError):
+class GitTimeoutError(GitError):
+    """Git did not finish in time, and was killed."""
+
+
+class GitExitError(GitError):
+    """Git exited with a status that the caller did not allow."""
+
+    stdout = b""
+    stderr = b""
+
+
+class NotFetchedError(GitExitError):
     """Under NO_FETCH, git needed an object that this partial clone has never downloaded."""
 
 
-def scrubbed_environment() -> dict[str, str]:
-    """This process's environment, less what ties it to one repository."""
-    return {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+class GitLockedError(GitExitError):
+    """Another git holds a lock file, such as index.lock or config.lock."""
+
+
+class NoSuchRemoteRefError(GitExitError):
+    """The remote answered, and has no such ref."""
+
+
+class BadRevisionError(GitExitError):
+    """A revision or range names no commit."""
+
+
+class NotARepositoryError(GitExitError):
+    """The folder is in no repository."""
+
+
+# Git has one exit status for all of these, so they are told by what it prints under LC_ALL=C.
+_ERRORS = (
+    (b"lazy fetching disabled", NotFetchedError),
+    (b"promisor remote", NotFetchedError),
+    # Newer git says only that the object is not there.
+    (b"unable to read tree", NotFetchedError),
+    (b"not a tree object", NotFetchedError),
+    (b".lock': File exists", GitLockedError),
+    (b"config: File exists", GitLockedError),
+    (b"find remote ref", NoSuchRemoteRefError),
+    (b"not a git repository", NotARepositoryError),
+    (b"bad revision", BadRevisionError),
+    (b"bad object", BadRevisionError),
+    (b"unknown revision", BadRevisionError),
+    (b"Invalid revision range", BadRevisionError),
+    (b"Invalid symmetric difference", BadRevisionError),
+)
 
 
 def run(
@@ -48,24 +86,75 @@ def run(
     env: Mapping[str, str] | None = None,
     allow: Sequence[int] = (),
     timeout: float = PATIENT_SECONDS,
+    retry_if_locked: bool = False,
+    remote: bool = False,
+    attended: bool = False,
 ) -> spawn.Finished:
-    """Run git in `folder`. Any exit status but 0 and those in `allow` raises GitError."""
-    variables = scrubbed_environment() | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C", **(env or {})}
+    """Run git in `folder`. Any exit status but 0 and those in `allow` raises GitExitError.
+
+    Git does not wait for its own lock files: `retry_if_locked` does, for a command that is safe to
+    repeat. A `remote` command reaches another repository, and reads no `stdin`. If it is
+    `attended`, someone at a terminal can answer a prompt or press Ctrl-C, so it has no time limit.
+    """
     command = ["git", "-C", folder, *arguments]
-    name = next((word for word in arguments if word[0] != "-" and "=" not in word), "")
-    try:
-        done = spawn.run(command, stdin, variables, timeout)
-    except FileNotFoundError:
-        raise GitError("git is not installed, or not on PATH") from None
-    except TimeoutError:
-        raise GitError(f"git {name} did not answer within {timeout:g} seconds") from None
-    if done.returncode and done.returncode not in allow:
-        cause = one_line(decode(done.stderr), 400) or f"exit status {done.returncode}"
-        kind = NotFetchedError if any(sign in done.stderr for sign in _NOT_FETCHED) else GitError
-        raise kind(f"git {name} failed: {cause}")
-    return done
+    variables = {**scrubbed_environment(), **_ALWAYS, **(env or {})}
+    pauses = list(_LOCK_PAUSES) if retry_if_locked else []
+    while True:
+        try:
+            if remote:
+                done = _run_remote(command, variables, timeout, attended=attended)
+            else:
+                done = spawn.run(command, stdin, variables, timeout)
+        except FileNotFoundError:
+            raise GitError("git is not installed, or not on PATH") from None
+        except TimeoutError:
+            message = f"git {_subcommand(arguments)} did not answer within {timeout:g} seconds"
+            raise GitTimeoutError(message) from None
+        if done.returncode == 0 or done.returncode in allow:
+            return done
+        error = _error(arguments, done)
+        if not (pauses and isinstance(error, GitLockedError)):
+            raise error
+        time.sleep(pauses.pop(0))
+
+
+def scrubbed_environment() -> dict[str, str]:
+    """This process's environment, less what ties it to one repository."""
+    return {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
 
 
 def decode(output: bytes) -> str:
     """Git's output as text that can be stored; bytes that are not UTF-8 become escapes."""
     return output.decode(errors="backslashreplace")
+
+
+def _run_remote(
+    command: Sequence[str], variables: dict[str, str], timeout: float, *, attended: bool
+) -> spawn.Finished:
+    from git_mem.git import gitpython
+
+    if attended:
+        return gitpython.run(command, variables, None, own_session=False)
+    return gitpython.run(command, variables | _NO_PROMPTS, timeout, own_session=True)
+
+
+def _error(arguments: Sequence[str], done: spawn.Finished) -> GitExitError:
+    cause = one_line(decode(done.stderr), 400) or f"exit status {done.returncode}"
+    error = _error_class(done.stderr)(f"git {_subcommand(arguments)} failed: {cause}")
+    error.stdout = done.stdout
+    error.stderr = done.stderr
+    return error
+
+
+def _error_class(stderr: bytes) -> type[GitExitError]:
+    for sign, error_class in _ERRORS:
+        if sign in stderr:
+            return error_class
+    return GitExitError
+
+
+def _subcommand(arguments: Sequence[str]) -> str:
+    for word in arguments:
+        if not word.startswith("-") and "=" not in word:
+            return word
+    return ""

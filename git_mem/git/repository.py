@@ -28,17 +28,17 @@ class Repository:
         """The repository around `folder`; without one, the one that git itself would use."""
         ambient = {} if folder else _ambient_repository()
         folder = folder or os.getcwd()
-        asked = ["rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"]
-        done = process.run(folder, asked, env=ambient, allow=[128], timeout=timeout)
-        lines = os.fsdecode(done.stdout).split("\n")[:-1]
-        if len(lines) < 2:
-            if b"not a git repository" in done.stderr or not os.path.isdir(folder):
-                raise NotSetUpError(f"{folder} is not in a git repository; run this inside one")
-            raise GitError(process.decode(done.stderr).strip())
-        git_dir, common_dir, root = (
-            os.path.realpath(os.path.join(folder, line)) for line in (*lines, lines[0])[:3]
-        )
+        paths = _locate(folder, ambient, timeout)
+        git_dir, common_dir = paths[:2]
+        root = paths[2] if len(paths) > 2 else git_dir
         return cls(root, git_dir, common_dir, timeout)
+
+    def main_worktree(self) -> Repository:
+        """The repository as seen from its main worktree; if it is bare, from its git directory."""
+        folder = gitdir.main_folder(self.common_dir)
+        if self.is_main_worktree and (self.has_worktree or self.root == folder):
+            return self
+        return Repository.discover(folder, self.timeout)
 
     @property
     def has_worktree(self) -> bool:
@@ -57,21 +57,32 @@ class Repository:
         folders = ("rebase-merge", "rebase-apply")
         return any(os.path.isdir(os.path.join(self.git_dir, name)) for name in folders)
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """The variables that tie git to this worktree."""
+        if self.has_worktree:
+            return {"GIT_DIR": self.git_dir, "GIT_WORK_TREE": self.root}
+        return {"GIT_DIR": self.git_dir}
+
     def raw(
         self,
         *arguments: str,
         stdin: bytes = b"",
         env: Mapping[str, str] | None = None,
         allow: Sequence[int] = (),
+        retry_if_locked: bool = False,
     ) -> bytes:
         """What a git command prints. Exit statuses in `allow` are not failures."""
-        pinned = {"GIT_DIR": self.git_dir}
-        if self.has_worktree:
-            pinned["GIT_WORK_TREE"] = self.root
-        pinned.update(env or {})
-        return process.run(
-            self.root, arguments, stdin=stdin, env=pinned, allow=allow, timeout=self.timeout
-        ).stdout
+        done = process.run(
+            self.root,
+            arguments,
+            stdin=stdin,
+            env={**self.environment, **(env or {})},
+            allow=allow,
+            timeout=self.timeout,
+            retry_if_locked=retry_if_locked,
+        )
+        return done.stdout
 
     def git(
         self,
@@ -84,31 +95,38 @@ class Repository:
         output = self.raw(*arguments, stdin=os.fsencode(stdin), env=env, allow=allow)
         return process.decode(output).removesuffix("\n")
 
+    def reach_remote(
+        self, *arguments: str, env: Mapping[str, str] | None = None, timeout: float, attended: bool
+    ) -> str:
+        """What `ls-remote`, `fetch` or `push` prints. See `process.run` for `attended`."""
+        variables = {**self.environment, **(env or {})}
+        done = process.run(
+            self.root, arguments, env=variables, timeout=timeout, remote=True, attended=attended
+        )
+        return process.decode(done.stdout)
+
     def settings(self) -> Settings:
         return Settings(os.fsdecode(self.raw("config", "--list", "-z")))
 
     def configure(self, key: str, value: str | None) -> None:
         """Set, or with None unset, a key in the repository's own configuration."""
-        import time
-
-        change = ["--unset-all", key] if value is None else ["--replace-all", key, value]
-        # Git does not wait for config.lock, which a hook in another worktree may hold.
-        for pause in (0.01, 0.03, 0.1, 0.3, None):
-            try:
-                self.git("config", "--local", *change, allow=[5] if value is None else [])
-                return
-            except GitError as error:
-                if pause is None or "could not lock" not in str(error):
-                    raise
-                time.sleep(pause)
+        # A hook in another worktree may hold config.lock.
+        if value is None:
+            self.raw("config", "--local", "--unset-all", key, allow=[5], retry_if_locked=True)
+        else:
+            self.raw("config", "--local", "--replace-all", key, value, retry_if_locked=True)
 
     def refs(self) -> dict[str, str]:
         """Each branch and remote-tracking branch's commit; for a symbolic ref, its target."""
         listing = self.git(
             "for-each-ref", "--format=%(refname) %(objectname) %(symref)", HEADS, REMOTES
         )
-        rows = (line.split(" ") for line in listing.split("\n") if line)
-        return {name: target or oid for name, oid, target in rows}
+        refs = {}
+        for row in listing.split("\n"):
+            if row:
+                name, oid, target = row.split(" ")
+                refs[name] = target or oid
+        return refs
 
     def branch(self) -> str | None:
         """The branch being worked on here, even in the middle of a rebase or bisection."""
@@ -116,18 +134,26 @@ class Repository:
         if head == gitdir.REFTABLE_HEAD:
             head = self.git("symbolic-ref", "-q", "HEAD", allow=[1])
         branch = gitdir.branch_in(self.git_dir, head)
-        return branch and process.decode(os.fsencode(branch))
+        return process.decode(os.fsencode(branch)) if branch else None
 
     def resolve(self, revision: str = "HEAD") -> str | None:
         """The commit that `revision` names, if there is one."""
-        if revision == "HEAD" and gitdir.is_object_id(head := gitdir.read(self.git_dir, "HEAD")):
-            return head
-        asked = ("rev-parse", "-q", "--verify", f"{revision}^{{commit}}")
-        return None if revision.startswith("-") else self.git(*asked, allow=[1, 128]) or None
+        if revision.startswith("-"):
+            return None
+        if revision == "HEAD":
+            head = gitdir.read(self.git_dir, "HEAD")
+            if gitdir.is_object_id(head):
+                return head
+        commit = self.git("rev-parse", "-q", "--verify", f"{revision}^{{commit}}", allow=[1, 128])
+        return commit or None
+
+    def status(self, *options: str, allow: Sequence[int] = ()) -> list[str]:
+        """The paths that `git status` lists, spelled as the file system spells them."""
+        output = self.raw("--literal-pathspecs", *gitdir.STATUS, *options, allow=allow)
+        return gitdir.parse_status(output)
 
     def is_clean(self) -> bool:
-        asked = ("status", "--porcelain", "-z", "--untracked-files=normal")
-        return not self.has_worktree or not self.git(*asked)
+        return not self.has_worktree or not self.status("--untracked-files=normal")
 
     def relative(self, path: str, start: str | None = None) -> str:
         """`path`, as typed in the folder `start`, relative to the root and with `/`."""
@@ -153,6 +179,23 @@ def store_for_reports() -> str:
         return store_home(ambient_settings(timeout=1.0))
     except (GitError, OSError):
         return store_home()
+
+
+def _locate(folder: str, env: Mapping[str, str], timeout: float) -> list[str]:
+    """The git directory, the common directory and, if there is one, the worktree's top folder."""
+    arguments = ["rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-toplevel"]
+    try:
+        output = process.run(folder, arguments, env=env, timeout=timeout).stdout
+    except process.GitExitError as error:
+        if isinstance(error, process.NotARepositoryError) or not os.path.isdir(folder):
+            message = f"{folder} is not in a git repository; run this inside one"
+            raise NotSetUpError(message) from None
+        # Without a worktree, git answers the first two questions and fails at the third.
+        output = error.stdout
+        if output.count(b"\n") < 2:
+            raise GitError(process.decode(error.stderr).strip() or str(error)) from None
+    lines = os.fsdecode(output).split("\n")[:-1]
+    return [os.path.realpath(os.path.join(folder, line)) for line in lines]
 
 
 def _ambient_repository() -> dict[str, str]:

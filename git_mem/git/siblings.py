@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
+from git_mem.git import gitdir
 from git_mem.git.repository import Repository
 
 
@@ -12,8 +13,8 @@ def of(repo: Repository) -> list[Repository]:
     """Each worktree that is on the disk, beginning with `repo` itself."""
     common = repo.common_dir
     roots = {repo.git_dir: repo.root}
-    if os.path.basename(common) == ".git" and not _is_bare(common):
-        roots.setdefault(common, os.path.dirname(common))
+    if not _is_bare(common):
+        roots.setdefault(common, gitdir.main_folder(common))
     for pointer in sorted(glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir")):
         git_dir = os.path.dirname(os.path.normpath(pointer))
         with suppress(FileNotFoundError), open(pointer, "rb") as file:

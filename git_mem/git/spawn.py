@@ -15,14 +15,18 @@ _CHUNK = 1 << 16
 
 class Finished:
     def __init__(self, returncode: int, stdout: bytes, stderr: bytes) -> None:
-        self.returncode, self.stdout, self.stderr = returncode, stdout, stderr
+        self.returncode = returncode
+        self.stdout = stdout
+        self.stderr = stderr
 
 
 def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float) -> Finished:
     """Raises FileNotFoundError if there is no such program, and TimeoutError once it is killed."""
     if sys.platform == "win32":
         return _run_portably(command, stdin, env, timeout)
-    (their_in, our_in), (our_out, their_out), (our_err, their_err) = (os.pipe() for _ in range(3))
+    their_in, our_in = os.pipe()
+    our_out, their_out = os.pipe()
+    our_err, their_err = os.pipe()
     unclosed = {our_in, our_out, our_err}
     try:
         child = _spawn(command, env, (their_in, their_out, their_err))
@@ -52,7 +56,8 @@ def _spawn(command: Sequence[str], env: Mapping[str, str], streams: Sequence[int
 def _find(name: str, env: Mapping[str, str]) -> str:
     """On the child's PATH, as subprocess does; `posix_spawnp` would search our own."""
     for folder in env.get("PATH", os.defpath).split(os.pathsep):
-        if os.path.isfile(path := os.path.join(folder, name)) and os.access(path, os.X_OK):
+        path = os.path.join(folder, name)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
             return path
     raise FileNotFoundError(name)
 
@@ -60,20 +65,24 @@ def _find(name: str, env: Mapping[str, str]) -> str:
 def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dict[int, list[bytes]]:
     """Write `data` and read the other pipes, closing each as it ends."""
     output: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
-    unsent, poll = memoryview(data), select.poll()
+    unsent = memoryview(data)
+    poll = select.poll()
     os.set_blocking(writer, False)
     for pipe in pipes:
         poll.register(pipe, select.POLLOUT if pipe == writer else select.POLLIN)
     while pipes:
-        if not (ready := poll.poll(max(deadline - time.monotonic(), 0) * 1000)):
+        ready = poll.poll(max(deadline - time.monotonic(), 0) * 1000)
+        if not ready:
             raise TimeoutError
         for pipe, _ in ready:
             if pipe == writer:
-                goes_on = bool(unsent := _send(writer, unsent))
+                unsent = _send(writer, unsent)
+                has_ended = not unsent
             else:
-                output[pipe].append(chunk := os.read(pipe, _CHUNK))
-                goes_on = bool(chunk)
-            if not goes_on:
+                chunk = os.read(pipe, _CHUNK)
+                output[pipe].append(chunk)
+                has_ended = not chunk
+            if has_ended:
                 poll.unregister(pipe)
                 pipes.remove(pipe)
                 os.close(pipe)

@@ -1,9 +1,6 @@
 """Listing, fetching and pushing refs by name, with no trace in the repository."""
 
 import os
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -60,9 +57,12 @@ class Remote:
 
     def refs(self, *patterns: str) -> dict[str, str]:
         listing = self._run("reach", ["ls-remote", "--refs", _STAND_IN, *patterns], LISTING_SECONDS)
-        return {
-            ref: oid for oid, _, ref in (row.partition("\t") for row in listing.split("\n")) if ref
-        }
+        refs = {}
+        for row in listing.split("\n"):
+            oid, _, ref = row.partition("\t")
+            if ref:
+                refs[ref] = oid
+        return refs
 
     def fetch(self, refs: Mapping[str, str | None]) -> None:
         """Bring each ref's objects into the cache, given the tip of it that is there already."""
@@ -71,7 +71,8 @@ class Remote:
             chosen = dict(pairs[start : start + _REFS_AT_ONCE])
             tips = [f"--negotiation-tip={tip}" for tip in chosen.values() if tip]
             # The project's own commits have nothing in common with these refs.
-            offer = ["-c", f"fetch.negotiationAlgorithm={'consecutive' if tips else 'noop'}"]
+            algorithm = "consecutive" if tips else "noop"
+            offer = ["-c", f"fetch.negotiationAlgorithm={algorithm}"]
             asked = [*offer, "fetch", "-q", "--recurse-submodules=no", *_FETCH, *tips]
             self._run("fetch from", [*asked, _STAND_IN, *chosen], TRANSFER_SECONDS)
 
@@ -82,47 +83,40 @@ class Remote:
         self._run("push to", asked, TRANSFER_SECONDS)
 
     def _run(self, verb: str, arguments: Sequence[str], seconds: float) -> str:
-        from git import Git
-
-        running = Git(self.cache.root).execute(
-            ["git", *arguments],
-            as_process=True,
-            env=self._environment(),
-            # Without a controlling terminal, ssh fails instead of waiting for a passphrase.
-            start_new_session=not self.attended,
-        )
         try:
-            output, errors = running.communicate(timeout=None if self.attended else seconds)
-        except subprocess.TimeoutExpired:
+            return self.cache.reach_remote(
+                *arguments, env=self._config_variables(), timeout=seconds, attended=self.attended
+            )
+        except process.GitTimeoutError:
             cause = f"no answer in {seconds:g} seconds"
             raise SilentRemoteError(self._explain(verb, cause)) from None
-        finally:
-            if running.poll() is None and not self.attended and sys.platform != "win32":
-                os.killpg(running.pid, signal.SIGKILL)
-        if running.returncode:
-            refusals = [row for row in process.decode(output).split("\n") if row.startswith("!")]
-            reasons = [row.rpartition("\t")[2] for row in refusals]
-            raise RemoteError(self._explain(verb, " ".join([*reasons, process.decode(errors)])))
-        return process.decode(output)
+        except process.GitExitError as error:
+            cause = " ".join([*_refusals(error.stdout), process.decode(error.stderr)])
+            raise RemoteError(self._explain(verb, cause)) from None
 
     def _explain(self, verb: str, cause: str) -> str:
-        said = one_line(redact(cause.replace(_STAND_IN, self.name)), 400).rstrip(".")
-        return f"cannot {verb} the remote {self.name}: {said}"
+        cause = one_line(redact(cause.replace(_STAND_IN, self.name)), 400).rstrip(".")
+        return f"cannot {verb} the remote {self.name}: {cause}"
 
-    def _environment(self) -> dict[str, str]:
+    def _config_variables(self) -> dict[str, str]:
         """Settings go in variables, where a URL's password is not on show to other users."""
-        cache = self.cache
-        variables = cache.environment | {"GIT_DIR": cache.git_dir}
+        variables = {}
         count = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         for key, value in self._configuration():
-            variables |= {f"GIT_CONFIG_KEY_{count}": key, f"GIT_CONFIG_VALUE_{count}": value}
+            variables[f"GIT_CONFIG_KEY_{count}"] = key
+            variables[f"GIT_CONFIG_VALUE_{count}"] = value
             count += 1
-        if not self.attended:
-            variables |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
-        return variables | {"GIT_CONFIG_COUNT": str(count)}
+        variables["GIT_CONFIG_COUNT"] = str(count)
+        return variables
 
     def _configuration(self) -> Iterator[tuple[str, str]]:
         yield from _OVERRIDES.items()
         for key in _CONNECTION_KEYS:
             for value in self.settings.git.get(f"remote.{self.name}.{key}", ()):
                 yield f"remote.{_STAND_IN}.{key}", value
+
+
+def _refusals(output: bytes) -> list[str]:
+    """Why each ref was rejected, from what `push --porcelain` prints."""
+    rows = process.decode(output).split("\n")
+    return [row.rpartition("\t")[2] for row in rows if row.startswith("!")]

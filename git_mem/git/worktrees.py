@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from git_mem.errors import GitError
-from git_mem.git import index
+from git_mem.git import index, process
 from git_mem.git.repository import HEADS, Repository
 
 CHECKOUT_SECONDS = 3600.0
+_FETCH_SECONDS = 600.0
 
 
 @dataclass(frozen=True)
@@ -23,28 +24,29 @@ class WorktreeEntry:
 
 def listed(repo: Repository) -> list[WorktreeEntry]:
     """The main worktree, then the linked ones."""
-    entries = []
-    for block in os.fsdecode(repo.raw("worktree", "list", "--porcelain")).split("\n\n")[:-1]:
-        told = {key: value for key, _, value in (row.partition(" ") for row in block.split("\n"))}
-        entries.append(
-            WorktreeEntry(
-                path=os.path.realpath(told["worktree"]),
-                head=told["HEAD"] if told.get("HEAD", "").strip("0") else None,
-                branch=told.get("branch", "").removeprefix(HEADS) or None,
-                locked="locked" in told,
-            )
-        )
-    return entries
+    blocks = os.fsdecode(repo.raw("worktree", "list", "--porcelain")).split("\n\n")[:-1]
+    return [_parse_entry(block) for block in blocks]
 
 
-def main_checkout(repo: Repository) -> Repository:
-    return repo if repo.is_main_worktree else Repository.discover(listed(repo)[0].path)
+def _parse_entry(block: str) -> WorktreeEntry:
+    fields = {}
+    for row in block.split("\n"):
+        key, _, value = row.partition(" ")
+        fields[key] = value
+    head = fields.get("HEAD", "")
+    return WorktreeEntry(
+        path=os.path.realpath(fields["worktree"]),
+        head=head if head.strip("0") else None,
+        branch=fields.get("branch", "").removeprefix(HEADS) or None,
+        locked="locked" in fields,
+    )
 
 
 def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) -> None:
     """Check out a branch in a new worktree; with `sparse`, only those folders of it."""
+    options = ["--no-checkout"] if sparse else []
     patient = replace(repo, timeout=CHECKOUT_SECONDS)
-    patient.git("worktree", "add", "--quiet", *["--no-checkout"] * bool(sparse), "--", path, branch)
+    patient.git("worktree", "add", "--quiet", *options, "--", path, branch)
     if sparse:
         inside = Repository.discover(path, CHECKOUT_SECONDS)
         inside.git("sparse-checkout", "set", "--cone", "--", *sparse)
@@ -53,7 +55,8 @@ def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) ->
 
 def remove(repo: Repository, path: str, *, force: bool = False) -> None:
     patient = replace(repo, timeout=CHECKOUT_SECONDS)
-    patient.git("worktree", "remove", *["--force"] * force, "--", path)
+    options = ["--force"] if force else []
+    patient.git("worktree", "remove", *options, "--", path)
 
 
 def create_branch(repo: Repository, name: str, commit: str) -> None:
@@ -66,20 +69,22 @@ def delete_branch(repo: Repository, name: str) -> None:
 
 def uncommitted(repo: Repository) -> int:
     """How many files are edited, staged or untracked, whatever the user's status would hide."""
-    asked = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=none")
-    return repo.raw(*asked).count(b"\0") + _edited_unseen(repo)
+    changed = repo.status("--untracked-files=all", "--ignore-submodules=none")
+    return len(changed) + _edited_unseen(repo)
 
 
 def _edited_unseen(repo: Repository) -> int:
     """Git's status never looks at a file that is marked assume-unchanged or skip-worktree."""
-    marked = [
-        entry
-        for entry in index.under(repo, ()).values()
-        if entry and entry.is_frozen and entry.is_file
-        if os.path.isfile(os.path.join(repo.root, entry.path))
-    ]
+    marked = []
+    for path, entry in index.under(repo, ()).items():
+        if not (entry and entry.is_frozen and entry.is_file):
+            continue
+        if os.path.isfile(os.path.join(repo.root, path)):
+            marked.append(entry)
+    if not marked:
+        return 0
     paths = os.fsencode("".join(f"{entry.path}\n" for entry in marked))
-    now = repo.raw("hash-object", "--stdin-paths", stdin=paths).decode().split() if marked else []
+    now = repo.raw("hash-object", "--stdin-paths", stdin=paths).decode().split()
     return sum(entry.oid != oid for entry, oid in zip(marked, now, strict=True))
 
 
@@ -91,19 +96,20 @@ def is_mid_operation(repo: Repository) -> bool:
 
 def fetch_pull_request(repo: Repository, remote: str, number: int) -> str:
     """Fetch a pull request as GitHub and Gitea publish it, or else as GitLab does."""
-    from git_mem.git import gitpython
-
     # FETCH_HEAD is overwritten by any other fetch, so the answer comes by a ref of our own.
-    landing, failures = f"refs/git-mem/fetched-{os.getpid()}", []
+    own_ref = f"refs/git-mem/fetched-{os.getpid()}"
+    attended = os.isatty(0) or os.isatty(2)
+    failures: list[GitError] = []
     for ref in (f"refs/pull/{number}/head", f"refs/merge-requests/{number}/head"):
+        arguments = ("fetch", "--no-tags", "--", remote, f"+{ref}:{own_ref}")
         try:
-            gitpython.run(repo, "fetch", "--no-tags", "--", remote, f"+{ref}:{landing}")
+            repo.reach_remote(*arguments, timeout=_FETCH_SECONDS, attended=attended)
         except GitError as error:
             failures.append(error)
-            if "find remote ref" not in str(error):
+            if not isinstance(error, process.NoSuchRemoteRefError):
                 break
         else:
-            commit = repo.git("rev-parse", landing)
-            repo.git("update-ref", "-d", landing)
+            commit = repo.git("rev-parse", own_ref)
+            repo.git("update-ref", "-d", own_ref)
             return commit
     raise GitError(f"pull request {number} could not be fetched from {remote}: {failures[0]}")

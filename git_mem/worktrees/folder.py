@@ -29,8 +29,7 @@ class WorktreeFolder:
         name = f"worktrees-{workspace.clone.id}.lock"
         path = os.path.join(workspace.store.home, "locks", name)
         lock = Lock(path, "adding or removing a worktree", worktrees.CHECKOUT_SECONDS)
-        with lock:
-            main = worktrees.main_checkout(workspace.repo)
+        main = workspace.repo.main_worktree()
         folder = os.path.realpath(os.path.join(main.root, FOLDER))
         return cls(replace(workspace, repo=main), folder, lock)
 
