@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from git_mem import dates
 from git_mem.adoption import commit_drafts
-from git_mem.errors import GitError, InputError
+from git_mem.errors import InputError
 from git_mem.git import history
 from git_mem.git.history import Commit
+from git_mem.git.process import BadRevisionError
 from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory
 from git_mem.store import commits, reports, writing
 from git_mem.store.validation import fingerprint, validate
@@ -51,10 +52,8 @@ def _commits(workspace: Workspace, revisions: str) -> list[Commit]:
         raise refusal
     try:
         return history.in_range(workspace.repo, [revisions])
-    except GitError as error:
-        if "revision" in str(error).lower() or "bad object" in str(error):
-            raise refusal from None
-        raise
+    except BadRevisionError:
+        raise refusal from None
 
 
 def _period(workspace: Workspace, made: Sequence[Commit], edge: set[str]) -> tuple[str, str]:
