@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 
+from git_mem.git import gitdir
 from git_mem.model import Project
 from git_mem.store.database import Row, Store
 from git_mem.text import new_uid, storable
@@ -21,8 +22,7 @@ class Clone:
     @property
     def folder(self) -> str:
         """Its main worktree, which outlasts the others; if it is bare, its git directory."""
-        path = self.path or ""
-        return os.path.dirname(path) if os.path.basename(path) == ".git" else path
+        return gitdir.main_folder(self.path or "")
 
 
 def normalise_name(name: str) -> str:

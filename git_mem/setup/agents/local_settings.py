@@ -12,10 +12,8 @@ from git_mem.workspace import Workspace
 
 def main_checkout(workspace: Workspace) -> Repository | None:
     """The worktree whose local settings apply in all the others. A bare repository has none."""
-    repo = workspace.repo
-    if not (repo.is_main_worktree and repo.has_worktree):
-        repo = Repository.discover(workspace.clone.folder)
-    return repo if repo.has_worktree else None
+    main = workspace.repo.main_worktree()
+    return main if main.has_worktree else None
 
 
 def is_tracked(main: Repository) -> bool:
