@@ -42,7 +42,8 @@ class Backfill:
     """`read`, then `file`. Call the latter with the worker's lock held."""
 
     def __init__(self, workspace: Workspace, path: str | None) -> None:
-        self._workspace, self._files = workspace, locate.files(path)
+        self._workspace = workspace
+        self._files = locate.files(path)
         self._locator = locate.Locator(workspace, were_chosen=path is not None)
         self._trunk = reconcile(workspace)[0].trunk
         self._conversations: dict[str, list[Event]] = {}
@@ -59,17 +60,31 @@ class Backfill:
     def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
         turns = sorted(self._turns(), key=lambda turn: turn[0].at)
-        added, known = list[Ref](), 0
+        added: list[Ref] = []
+        known = 0
         for done, turn in enumerate(turns, 1):
             refs = self._file(observer, turn)
-            added, known = added + (refs or []), known + (refs is None)
+            if refs is None:
+                known += 1
+            else:
+                added += refs
             advance(done, len(turns))
-        stored = reading.get(self._workspace.store, added)
-        self._counts[_UNMERGED] = sum(not m.merged_into_project for m in stored if m.line_id)
-        notes = [told.format(count(n, noun)) for (noun, told), n in self._counts.items() if n]
-        notes += [observer.problem, "" if self._files else "found no transcripts"]
+        for memory in reading.get(self._workspace.store, added):
+            if memory.line_id and not memory.merged_into_project:
+                self._counts[_UNMERGED] += 1
         summaries = sum(ref.is_summary for ref in added)
-        return ImportCounts(len(added) - summaries, summaries, known, tuple(filter(None, notes)))
+        return ImportCounts(len(added) - summaries, summaries, known, self._notes(observer))
+
+    def _notes(self, observer: Observer) -> tuple[str, ...]:
+        notes = []
+        for (noun, sentence), number in self._counts.items():
+            if number:
+                notes.append(sentence.format(count(number, noun)))
+        if observer.problem:
+            notes.append(observer.problem)
+        if not self._files:
+            notes.append("found no transcripts")
+        return tuple(notes)
 
     def _read(self, file: Path) -> None:
         try:
@@ -94,7 +109,8 @@ class Backfill:
                 self._conversations.setdefault(event.session, []).append(event)
 
     def _event(self, client: str, payload: Json) -> Event | None:
-        kind, root = intake.kind_of(payload), self._locator.root_of(string(payload, "cwd"))
+        kind = intake.kind_of(payload)
+        root = self._locator.root_of(string(payload, "cwd"))
         if kind is None or root is None:
             return None
         fields = intake.common_fields(client, kind, payload)
@@ -113,10 +129,13 @@ class Backfill:
         return Event.of(fields | {"at": at, "root": root, "branch": self._branch(payload, root)})
 
     def _branch(self, payload: Json, root: str) -> str | None:
-        named, usual = storable(string(payload, "branch")), locate.conventional_branch(root)
+        named = storable(string(payload, "branch"))
+        usual = locate.conventional_branch(root)
         if usual and (payload.get("agent_id") or named in ("", self._trunk)):
             return storable(usual)
-        return None if named == DETACHED else named or self._trunk
+        if named == DETACHED:
+            return None
+        return named or self._trunk
 
     def _turns(self) -> list[list[Event]]:
         found = []

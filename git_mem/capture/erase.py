@@ -10,8 +10,9 @@ from dataclasses import replace
 from git_mem import files, logbook
 from git_mem.capture import summaries
 from git_mem.capture.in_hook import spool
+from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.save_turn import is_captured
-from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft, Memory
+from git_mem.model import SUMMARY, Draft, Memory
 from git_mem.store import erasure, keywords, prompts, turns, writing
 from git_mem.store.database import Store
 from git_mem.vectors import indexing
@@ -27,7 +28,7 @@ def erase(store: Store, forgotten: Sequence[Memory]) -> None:
     phrases = _phrases(forgotten)
     with store.transaction():
         emptied = _rewrite_summaries(store, forgotten, phrases)
-        prompts.censor(store, lambda text: _struck(text, phrases))
+        prompts.censor(store, lambda text: _blanked(text, phrases))
     if emptied:
         indexing.erase(store, [summary.ref for summary in emptied])
     _erase_events(store.home, {m.session for m in forgotten if m.session is not None}, phrases)
@@ -36,14 +37,19 @@ def erase(store: Store, forgotten: Sequence[Memory]) -> None:
 
 def _phrases(memories: Sequence[Memory]) -> list[str]:
     """The pieces in which the memories' text could turn up elsewhere, longest first."""
-    lines = {line.strip(" …") for memory in memories for line in memory.body.split("\n")}
-    titles = {memory.title.rstrip("…") for memory in memories}
-    found = {title for title in titles if len(title) >= _LEAST_IN_A_TITLE}
-    found |= {line for line in lines if len(line) >= _LEAST_CHARACTERS}
+    found = set()
+    for memory in memories:
+        title = memory.title.rstrip("…")
+        if len(title) >= _LEAST_IN_A_TITLE:
+            found.add(title)
+        for line in memory.body.split("\n"):
+            phrase = line.strip(" …")
+            if len(phrase) >= _LEAST_CHARACTERS:
+                found.add(phrase)
     return sorted(found, key=len, reverse=True)
 
 
-def _struck(text: str, phrases: Sequence[str]) -> str:
+def _blanked(text: str, phrases: Sequence[str]) -> str:
     for phrase in phrases:
         if len(text) >= _LEAST_CHARACTERS and text in phrase:
             return _MARK
@@ -58,10 +64,12 @@ def _rewrite_summaries(
     store: Store, forgotten: Sequence[Memory], phrases: Sequence[str]
 ) -> list[Memory]:
     """Returns the summaries that had nothing left to tell, and are erased too."""
-    conversations = {
-        (m.project_id, m.session) for m in forgotten if m.session is not None and m.type != SUMMARY
-    }
-    emptied, rewritten = [], []
+    conversations = set()
+    for memory in forgotten:
+        if memory.session is not None and memory.type != SUMMARY:
+            conversations.add((memory.project_id, memory.session))
+    emptied = []
+    rewritten = {}
     for project_id, session in conversations:
         left = turns.memories_of(store, project_id, session, summaries=False)
         for summary in turns.memories_of(store, project_id, session, summaries=True):
@@ -69,33 +77,43 @@ def _rewrite_summaries(
             if draft is None:
                 emptied.append(summary)
             elif draft != summary:
-                rewritten.append((summary.ref, draft))
+                rewritten[summary.ref] = draft
     if emptied:
         erasure.erase(store, emptied)
     if rewritten:
-        keywords.erase(store, [ref for ref, _ in rewritten])
-    for ref, draft in rewritten:
+        keywords.erase(store, list(rewritten))
+    for ref, draft in rewritten.items():
         writing.rewrite(store, ref, draft)
     return emptied
 
 
 def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:
     """Made afresh, because a model may have put the forgotten text in other words."""
-    covered = [
-        each
-        for each in observations
-        if (each.line_id, each.superseded_by) == (summary.line_id, None)
-        and each.created_at <= summary.created_at
-        and each.awaits <= summary.awaits
-    ]
+    covered = []
+    for each in observations:
+        is_current = each.line_id == summary.line_id and each.superseded_by is None
+        if is_current and each.created_at <= summary.created_at and each.awaits <= summary.awaits:
+            covered.append(each)
     draft = summaries.rebuilt(covered)
-    kept = {name: getattr(summary, name) for name in ("created_at", "commit", "author")}
-    return draft and replace(draft, **kept)
+    if draft is None:
+        return None
+    return replace(
+        draft, created_at=summary.created_at, commit=summary.commit, author=summary.author
+    )
 
 
 def _censored(summary: Memory, phrases: Sequence[str]) -> Draft:
-    names = ("title", "subtitle", "narrative", *SUMMARY_FIELDS)
-    return replace(summary, **{name: _struck(getattr(summary, name), phrases) for name in names})  # type: ignore[arg-type]
+    return replace(
+        summary,
+        title=_blanked(summary.title, phrases),
+        subtitle=_blanked(summary.subtitle, phrases),
+        narrative=_blanked(summary.narrative, phrases),
+        request=_blanked(summary.request, phrases),
+        investigated=_blanked(summary.investigated, phrases),
+        learned=_blanked(summary.learned, phrases),
+        completed=_blanked(summary.completed, phrases),
+        next_steps=_blanked(summary.next_steps, phrases),
+    )
 
 
 def _erase_events(home: str, sessions: set[str], phrases: Sequence[str]) -> None:
@@ -108,18 +126,22 @@ def _erase_events(home: str, sessions: set[str], phrases: Sequence[str]) -> None
             if any(tag in path for tag in tags) or any(phrase in data for phrase in escaped):
                 os.remove(path)
     for path in spool.queued_files(home):
+        # The filed start of a running turn would otherwise be filed again with its end.
+        was_filed = spool.is_filed(path) and any(tag in path for tag in tags)
         # A worker may take the event meanwhile, or a hook be half-way through writing it.
         with suppress(FileNotFoundError, ValueError):
-            event = json.loads(files.content(path))
-            # The filed start of a running turn would otherwise be filed again with its end.
-            was_filed = spool.is_filed(path) and any(tag in path for tag in tags)
-            words = {
-                name: "" if was_filed else _struck(event[name], phrases)
-                for name in ("text", "output")
-                if name in event
-            }
-            if event | words != event:
-                files.replace(path, json.dumps(event | words).encode())
+            _erase_from_event(path, phrases, wholly=was_filed)
+
+
+def _erase_from_event(path: str, phrases: Sequence[str], *, wholly: bool) -> None:
+    event = mapping(json.loads(files.content(path)))
+    changed = dict(event)
+    for name in ("text", "output"):
+        words = string(event, name)
+        if words:
+            changed[name] = "" if wholly else _blanked(words, phrases)
+    if changed != event:
+        files.replace(path, json.dumps(changed).encode())
 
 
 def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
@@ -127,5 +149,6 @@ def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
         with suppress(FileNotFoundError):
             path = os.path.join(home, name)
             text = files.content(path).decode(errors="replace")
-            if (struck := _struck(text, phrases)) != text:
-                files.replace(path, struck.encode())
+            blanked = _blanked(text, phrases)
+            if blanked != text:
+                files.replace(path, blanked.encode())

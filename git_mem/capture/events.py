@@ -5,14 +5,12 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.store.validation import digest
 from git_mem.text import storable
-
-_MOMENT = ("branch", "commit", "line", "at")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +36,34 @@ class Event:
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Event:
-        """A newer version's fields are passed over."""
-        return cls(**{f.name: values[f.name] for f in fields(cls) if f.name in values})
+        """From the spool's keys, passing over any of a newer version. Raises ValueError."""
+
+        def read(key: str, kind: Any, default: object = None) -> Any:
+            return _checked(values.get(key, default), kind)
+
+        uncommitted = read("uncommitted", dict | None)
+        for touched_at in (uncommitted or {}).values():
+            _checked(touched_at, int | float)
+        return cls(
+            kind=read("kind", str),
+            client=read("client", str),
+            session=read("session", str),
+            at=read("at", int | float),
+            root=read("root", str),
+            branch=read("branch", str | None),
+            commit=read("commit", str | None),
+            line=read("line", str | None),
+            turn=read("turn", str, ""),
+            agent=read("agent", str, ""),
+            model=read("model", str, ""),
+            text=read("text", str, ""),
+            tool=read("tool", str, ""),
+            action=read("action", str, ""),
+            paths=[_checked(path, str) for path in read("paths", list, [])],
+            output=read("output", str, ""),
+            failed=read("failed", bool, False),
+            uncommitted=uncommitted,
+        )
 
     @property
     def where(self) -> tuple[str, str | None]:
@@ -82,19 +106,27 @@ class TurnWork:
     @property
     def reports(self) -> list[str]:
         """What its subagents said when they finished."""
-        said = (event.text for event in self.events if event.kind == spool.REPORT)
-        return [text for text in dict.fromkeys(said) if text and text != self.closing]
+        reports = []
+        for event in self.events:
+            if event.kind == spool.REPORT and event.text not in ("", self.closing):
+                reports.append(event.text)
+        return list(dict.fromkeys(reports))
 
     @property
     def files_modified(self) -> tuple[str, ...]:
-        edited = (path for edit in self.edits for path in edit.paths)
-        return tuple(dict.fromkeys((*edited, *self.touched)))
+        edited: list[str] = []
+        for edit in self.edits:
+            edited += edit.paths
+        return tuple(dict.fromkeys([*edited, *self.touched]))
 
     @property
     def files_read(self) -> tuple[str, ...]:
-        reads = (step for step in self.steps if step.action != tool_use.EDIT and not step.failed)
-        modified = self.files_modified
-        return tuple(dict.fromkeys(p for step in reads for p in step.paths if p not in modified))
+        read: list[str] = []
+        for step in self.steps:
+            if step.action != tool_use.EDIT and not step.failed:
+                read += step.paths
+        modified = set(self.files_modified)
+        return tuple(path for path in dict.fromkeys(read) if path not in modified)
 
     @property
     def changed_something(self) -> bool:
@@ -104,10 +136,13 @@ class TurnWork:
     @property
     def is_committed(self) -> bool:
         """Whether its last commit holds all that it did."""
-        uncommitted = self.last.uncommitted
-        edited_at = self.edits[-1].commit if self.edits else self.base
-        is_left_out = any(path in (uncommitted or ()) for path in self.files_modified)
-        return uncommitted == {} or (self.last.commit != edited_at and not is_left_out)
+        if self.last.uncommitted == {}:
+            return True
+        if set(self.files_modified).intersection(self.last.uncommitted or ()):
+            return False
+        if self.edits:
+            return self.last.commit != self.edits[-1].commit
+        return self.last.commit != self.base
 
 
 def turn_key(events: Sequence[Event]) -> str:
@@ -127,8 +162,11 @@ def closing_key(work: TurnWork) -> str:
 
 def by_line(events: Sequence[Event]) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
-    request = events[0].text if events[0].kind == spool.PROMPT else ""
-    closing = events[-1].text if events[-1].kind == spool.STOP else ""
+    request = _text_if(spool.PROMPT, events[0])
+    closing = _text_if(spool.STOP, events[-1])
+    first_commits: dict[str, str | None] = {}
+    for event in events:
+        first_commits.setdefault(event.root, event.commit)
     found = []
     for group in _groups([event for event in events if event.kind != spool.END]):
         reports = [event.text for event in group if event.kind == spool.REPORT]
@@ -139,7 +177,7 @@ def by_line(events: Sequence[Event]) -> list[TurnWork]:
                 closing=reports[-1] if is_delegated else closing,
                 events=group,
                 started=events[0].at,
-                base=next(event.commit for event in events if event.root == group[0].root),
+                base=first_commits[group[0].root],
             )
         )
     return found
@@ -151,9 +189,22 @@ def worth_keeping(works: Sequence[TurnWork]) -> list[TurnWork]:
     The closing words tell of all the work, and must not reach the trunk before that work does.
     """
     changed = [work for work in works if work.changed_something]
-    # Merging the turn's own branch is not a second piece of work.
-    own = [w for w in changed if w.edits or not any(shell.merges(run.text) for run in w.commands)]
-    return own or changed or [work for work in works if work.steps][:1] or list(works[:1])
+    if changed:
+        # Merging the turn's own branch is not a second piece of work.
+        own = [work for work in changed if not _only_merged(work)]
+        return own or changed
+    for work in works:
+        if work.steps:
+            return [work]
+    return list(works[:1])
+
+
+def _only_merged(work: TurnWork) -> bool:
+    return not work.edits and any(shell.merges(run.text) for run in work.commands)
+
+
+def _text_if(kind: str, event: Event) -> str:
+    return event.text if event.kind == kind else ""
 
 
 def _groups(events: Sequence[Event]) -> list[list[Event]]:
@@ -168,6 +219,18 @@ def _groups(events: Sequence[Event]) -> list[list[Event]]:
                 groups.setdefault(event.where, []).extend(groups.pop(before.where, []))
             else:
                 # As in `git commit && git switch main`, it began on the branch that it left.
-                event = replace(event, **{name: getattr(before, name) for name in _MOMENT})
+                event = replace(
+                    event,
+                    branch=before.branch,
+                    commit=before.commit,
+                    line=before.line,
+                    at=before.at,
+                )
         groups.setdefault(event.where, []).append(event)
     return list(groups.values())
+
+
+def _checked(value: object, kind: Any) -> Any:
+    if not isinstance(value, kind):
+        raise ValueError(f"an event has {type(value).__name__} in place of {kind}")
+    return value

@@ -9,7 +9,10 @@ from git_mem.capture.modes import Mode
 from git_mem.model import Draft
 from git_mem.text import count, one_line
 
-_REQUEST_WIDTH, _COMMAND_WIDTH, _FACT_WIDTH, _EDIT_WIDTH = 300, 100, 300, 100
+_REQUEST_WIDTH = 300
+_COMMAND_WIDTH = 100
+_FACT_WIDTH = 300
+_EDIT_WIDTH = 100
 _MOST_OF_A_KIND = 5
 _MOST_FILES = 200
 # How much an agent must say for a turn that used no tool to be worth a memory.
@@ -28,11 +31,12 @@ def is_empty(work: TurnWork) -> bool:
 
 def observe(work: TurnWork, mode: Mode) -> list[Draft]:
     """One observation, or none if the mode passes over its type."""
-    changed, commits = work.changed_something, _commits(work)
+    changed = work.changed_something
+    commits = _commits(work)
     if changed:
         commit = commits[0] if len(commits) == 1 else ""
         title, prompt_free = wording.title_of_change(work.request, work.closing, commit)
-        repaired = any(runs[-1].failed < runs[0].failed for runs in _attempts(work))
+        repaired = any(runs[0].failed and not runs[-1].failed for runs in _attempts(work))
         kind = wording.type_of_change(work.request, work.closing, commit, repaired=repaired)
     else:
         title, prompt_free = wording.title_of_finding(work.request, work.closing)
@@ -57,27 +61,38 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
 
 
 def _facts(work: TurnWork, commits: list[str]) -> Iterator[str]:
-    yield from [_outcome(runs) for runs in _attempts(work)][-_MOST_OF_A_KIND:]
-    yield from list(filter(None, map(_small_edit, work.edits)))[:_MOST_OF_A_KIND]
-    yield from (f"A subagent reported: {report}" for report in work.reports[:_MOST_OF_A_KIND])
-    yield from (f"Committed: {subject}" for subject in commits[:_MOST_OF_A_KIND])
+    for runs in _attempts(work)[-_MOST_OF_A_KIND:]:
+        yield _outcome(runs)
+    small_edits = [fact for fact in map(_small_edit, work.edits) if fact]
+    yield from small_edits[:_MOST_OF_A_KIND]
+    for report in work.reports[:_MOST_OF_A_KIND]:
+        yield f"A subagent reported: {report}"
+    for subject in commits[:_MOST_OF_A_KIND]:
+        yield f"Committed: {subject}"
 
 
 def _commits(work: TurnWork) -> list[str]:
-    typed = (shell.commit_subject(run.text) for run in work.commands if not run.failed)
-    return list(dict.fromkeys(work.commits or filter(None, typed)))
+    typed = []
+    for run in work.commands:
+        subject = shell.commit_subject(run.text)
+        if subject and not run.failed:
+            typed.append(subject)
+    return list(dict.fromkeys(work.commits or typed))
 
 
 def _attempts(work: TurnWork) -> list[list[Event]]:
     """The runs of each command that is a check or has failed, from its first failure if any."""
-    runs: dict[str, list[Event]] = {}
+    by_command: dict[str, list[Event]] = {}
     for run in work.commands:
-        runs.setdefault(run.text, []).append(run)
-    return [
-        each[next((at for at, run in enumerate(each) if run.failed), 0) :]
-        for each in runs.values()
-        if any(map(_matters, each))
-    ]
+        by_command.setdefault(run.text, []).append(run)
+    return [_from_first_failure(runs) for runs in by_command.values() if any(map(_matters, runs))]
+
+
+def _from_first_failure(runs: list[Event]) -> list[Event]:
+    for position, run in enumerate(runs):
+        if run.failed:
+            return runs[position:]
+    return runs
 
 
 def _matters(run: Event) -> bool:
@@ -90,23 +105,35 @@ def _outcome(runs: list[Event]) -> str:
     if not failures:
         return f"{command} passed."
     cause = one_line(shell.cause(failures[-1].output), _COMMAND_WIDTH + 50)
-    failed = f"{command} failed ({cause})" if cause else f"{command} failed"
-    return f"{failed}." if runs[-1].failed else f"{failed}, then passed."
+    sentence = f"{command} failed"
+    if cause:
+        sentence += f" ({cause})"
+    if not runs[-1].failed:
+        sentence += ", then passed"
+    return f"{sentence}."
 
 
 def _small_edit(edit: Event) -> str:
     """A one-line change is its own best description; a larger one is left to git."""
     lines = edit.text.split("\n")
-    if len(edit.paths) != 1 or [line[:1] for line in lines] != ["-", "+"]:
+    if len(edit.paths) != 1 or len(lines) != 2:
         return ""
-    before, after = (line[1:].strip() for line in lines)
-    is_short = max(len(before), len(after)) <= _EDIT_WIDTH and before != after
-    return f"{edit.paths[0]}: `{before}` became `{after}`." if is_short else ""
+    removed, added = lines
+    if not (removed.startswith("-") and added.startswith("+")):
+        return ""
+    before = removed[1:].strip()
+    after = added[1:].strip()
+    if before == after or max(len(before), len(after)) > _EDIT_WIDTH:
+        return ""
+    return f"{edit.paths[0]}: `{before}` became `{after}`."
 
 
 def _untitled(work: TurnWork) -> str:
-    if files := work.files_modified:
-        others = f" and {count(len(files) - 1, 'other file')}" if files[1:] else ""
-        return wording.headline(f"Changed {files[0]}{others}")
-    ran = one_line(work.commands[-1].text) if work.commands else ""
-    return wording.headline(f"Ran {ran}" if ran else "Worked on the project")
+    files = work.files_modified
+    if len(files) > 1:
+        return wording.headline(f"Changed {files[0]} and {count(len(files) - 1, 'other file')}")
+    if files:
+        return wording.headline(f"Changed {files[0]}")
+    if work.commands and work.commands[-1].text.strip():
+        return wording.headline(f"Ran {one_line(work.commands[-1].text)}")
+    return "Worked on the project"

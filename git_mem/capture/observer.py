@@ -17,12 +17,14 @@ class Observer:
     """Serves one run over the queue. A fault in its set-up costs quality, never a turn."""
 
     def __init__(self, workspace: Workspace, *, with_model: bool) -> None:
-        self._workspace, self._with_model = workspace, with_model
+        self._workspace = workspace
+        self._with_model = with_model
         self.problem = ""  # the last one, for the user
         try:
             self._mode = modes.chosen(workspace)
         except InputError as error:
-            self._mode, self.problem = modes.default(), f"{error} (the mode code was used instead)"
+            self._mode = modes.default()
+            self.problem = f"{error} (the mode code was used instead)"
 
     def observe(self, work: TurnWork, summary: Draft | None) -> Findings:
         """Call it outside a transaction. `summary` is the conversation's so far."""
@@ -44,10 +46,9 @@ class Observer:
     def _ask(self, work: TurnWork, summary: Draft | None) -> Findings | None:
         from git_mem.llm import client
 
-        settings, mode = self._workspace.settings, self._mode
-        latest_first = sorted(work.events, key=lambda event: (bool(event.agent), -event.at))
-        agent_model = next((event.model for event in latest_first if event.model), None)
-        model = client.connect(settings, self._workspace.store, agent_model=agent_model)
+        settings = self._workspace.settings
+        mode = self._mode
+        model = client.connect(settings, self._workspace.store, agent_model=_agent_model(work))
         if model is None:
             return None
         found: Findings = model.complete(
@@ -57,3 +58,11 @@ class Observer:
             validate=lambda reply: observer_prompt.findings(reply, work, mode),
         ).data
         return found
+
+
+def _agent_model(work: TurnWork) -> str | None:
+    """The latest that the main agent used, else the latest that a subagent did."""
+    for event in sorted(work.events, key=lambda event: (bool(event.agent), -event.at)):
+        if event.model:
+            return event.model
+    return None

@@ -4,11 +4,13 @@ import json
 import math
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from git_mem import logbook
 from git_mem.capture import queue, save_turn
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import last_failure, spool
+from git_mem.capture.in_hook.payloads import mapping
 from git_mem.capture.in_hook.spool import Spool
 from git_mem.capture.observer import Observer, wants_a_model
 from git_mem.errors import GitError, StoreBusyError, StoreError
@@ -20,13 +22,13 @@ def drain(workspace: Workspace, *, seconds: float = math.inf, unfinished: bool =
 
     Call it with the worker's lock held. If the store or git fails, the queue stays as it is.
     """
-    home, common_dir = workspace.store.home, workspace.repo.common_dir
+    home = workspace.store.home
+    common_dir = workspace.repo.common_dir
     events = queue.spool_of(workspace)
-    due = [
-        (names, is_over)
-        for names, is_over in queue.turns(events)
-        if is_over or (unfinished and not spool.is_filed(names[-1]))
-    ]
+    due = []
+    for names, is_over in queue.turns(events):
+        if is_over or (unfinished and not spool.is_filed(names[-1])):
+            due.append((names, is_over))
     try:
         is_done = not due or _file_all(workspace, events, due, time.monotonic() + seconds)
         spool.expire(home, workspace.settings.number("eventDays"))
@@ -41,12 +43,15 @@ def drain(workspace: Workspace, *, seconds: float = math.inf, unfinished: bool =
 def _file_all(
     workspace: Workspace, events: Spool, due: Sequence[tuple[list[str], bool]], deadline: float
 ) -> bool:
-    home, common_dir = workspace.store.home, workspace.repo.common_dir
+    home = workspace.store.home
+    common_dir = workspace.repo.common_dir
     observer = Observer(workspace, with_model=wants_a_model(workspace))
-    problem, has_worked, left = "", False, list(due)
+    problem = ""
+    has_worked = False
+    left = list(due)
     while left and time.monotonic() < deadline:
         names, is_over = left.pop(0)
-        turn = [event for name in names if (event := _read(events, name))]
+        turn = _readable(events, names)
         if len(turn) < len(names):
             problem = "a queued event was damaged, and has been passed over"
         try:
@@ -55,17 +60,23 @@ def _file_all(
         except (StoreError, GitError):
             raise
         except Exception as error:  # noqa: BLE001 - one turn must not hold up those behind it
-            problem, is_over = f"a turn was set aside: {logbook.explain(home, error)}", True
-        (events.retire if is_over else events.hold)(names)
-    if problem := problem or observer.problem:
+            problem = f"a turn was set aside: {logbook.explain(home, error)}"
+            is_over = True
+        if is_over:
+            events.retire(names)
+        else:
+            events.hold(names)
+    problem = problem or observer.problem
+    if problem:
         last_failure.note(home, common_dir, problem)
     elif has_worked:
         last_failure.clear(common_dir)
     return not left
 
 
-def _read(events: Spool, name: str) -> Event | None:
-    try:
-        return Event.of(json.loads(events.read(name)))
-    except (ValueError, TypeError):
-        return None
+def _readable(events: Spool, names: Sequence[str]) -> list[Event]:
+    found = []
+    for name in names:
+        with suppress(ValueError, RecursionError):
+            found.append(Event.of(mapping(json.loads(events.read(name)))))
+    return found

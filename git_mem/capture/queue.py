@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_mem import dates
 from git_mem.capture.in_hook import last_failure, spool
@@ -33,23 +33,37 @@ class Pending:
         return ""
 
     def as_json(self) -> dict[str, object]:
-        return dict(vars(self))
+        return {
+            "events": self.events,
+            "turns": self.turns,
+            "oldest": self.oldest,
+            "failure": self.failure,
+            "failed_at": self.failed_at,
+            "overdue": self.overdue,
+        }
 
 
 def pending(workspace: Workspace) -> Pending:
     """What is queued for this clone, and whether capture has been failing."""
-    waiting = [turn for turn in turns(spool_of(workspace)) if not spool.is_filed(turn[0][-1])]
-    names = [name for turn, _ in waiting for name in turn if not spool.is_filed(name)]
-    ends = [turn[-1] for turn, _ in waiting if spool.kind(turn[-1]) in (spool.STOP, spool.END)]
+    queued: list[str] = []
+    waiting_turns = overdue = 0
+    for names, _ in turns(spool_of(workspace)):
+        last = names[-1]
+        if spool.is_filed(last):
+            continue
+        waiting_turns += 1
+        queued += [name for name in names if not spool.is_filed(name)]
+        has_ended = spool.kind(last) in (spool.STOP, spool.END)
+        if has_ended and time.time() - spool.seconds(last) > _OVERDUE_SECONDS:
+            overdue += 1
+    found = Pending(events=len(queued), turns=waiting_turns, overdue=overdue)
+    if queued:
+        found = replace(found, oldest=dates.from_epoch(spool.seconds(min(queued))))
     failure = last_failure.last(workspace.repo.common_dir)
-    return Pending(
-        events=len(names),
-        turns=len(waiting),
-        oldest=dates.from_epoch(spool.seconds(min(names))) if names else None,
-        failure=failure[0] if failure else None,
-        failed_at=dates.from_epoch(failure[1]) if failure else None,
-        overdue=sum(time.time() - spool.seconds(name) > _OVERDUE_SECONDS for name in ends),
-    )
+    if failure:
+        message, at = failure
+        found = replace(found, failure=message, failed_at=dates.from_epoch(at))
+    return found
 
 
 def has_finished_turns(workspace: Workspace) -> bool:

@@ -1,7 +1,7 @@
 """Filing a turn's memories on the lines where it worked, exactly once."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from git_mem import dates, staleness
@@ -14,7 +14,7 @@ from git_mem.capture.observer import Observer
 from git_mem.capture.observer_prompt import Findings
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
-from git_mem.model import SUMMARY_FIELDS, Draft, Memory, Place, Ref
+from git_mem.model import Draft, Memory, Place, Ref
 from git_mem.store import turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
@@ -32,25 +32,29 @@ def file_turn(
 
     `opening` names the first event of a live turn. A transcript's turn has none.
     """
-    key, store = turn_key(events), workspace.store
-    known = turns.receipts(store, workspace.project.id, key, opening or key)
+    key = turn_key(events)
+    known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
     if known and opening is None:
         return None
     size = sum(event.kind != spool.END for event in events)
+    done = set()
     # A flush may have filed this turn's beginning, which the whole now replaces.
-    partial = [r for r in known if r.opening == opening and r.events < size]
-    done = {receipt.line for receipt in known if receipt not in partial}
-    works = worth_keeping(
-        [shell_effects.with_effects(workspace.repo, work) for work in by_line(events)]
-    )
+    replaced: dict[str, list[Ref]] = {}
+    for receipt in known:
+        if receipt.opening == opening and receipt.events < size:
+            replaced.setdefault(receipt.line, []).extend(receipt.refs)
+        else:
+            done.add(receipt.line)
+    works = [shell_effects.with_effects(workspace.repo, work) for work in by_line(events)]
     added = []
-    for work in works:
-        if work.line_name not in done and not (
-            heuristics.is_empty(work) or _is_echo(workspace, work)
-        ):
-            receipt = Receipt(key, work.line_name, opening or key, size)
-            replaced = [ref for r in partial if r.line == work.line_name for ref in r.refs]
-            added += _file_work(_within(workspace, work), observer, work, receipt, replaced)
+    for work in worth_keeping(works):
+        line = work.line_name
+        if line in done or heuristics.is_empty(work) or _is_echo(workspace, work):
+            continue
+        receipt = Receipt(key, line, opening or key, size)
+        added += _file_work(
+            _within(workspace, work), observer, work, receipt, replaced.get(line, [])
+        )
     return added
 
 
@@ -66,15 +70,16 @@ def _file_work(
     workspace: Workspace, observer: Observer, work: TurnWork, receipt: Receipt, replaced: list[Ref]
 ) -> list[Ref]:
     store = workspace.store
-    shown = [s for s in _open_summaries(workspace, work) if s.branch == work.line_name]
-    findings = observer.observe(work, shown[-1] if shown else None)
+    shown = _open_summary(workspace, work, lambda summary: summary.branch == work.line_name)
+    findings = observer.observe(work, shown)
     stem = f"{KEY_PREFIX}{digest(f'{receipt.key} {receipt.line} {receipt.events}')}"
     with placement.filing(workspace, _moment(work)) as (place, _):
-        drafts = (
-            _stamped(workspace, work, observation, f"{stem}:{number}")
-            for number, observation in enumerate(findings.observations)
-        )
-        refs = [ref for draft in drafts if (ref := writing.add_if_new(store, draft, place))]
+        refs = []
+        for number, observation in enumerate(findings.observations):
+            draft = _stamped(workspace, work, observation, f"{stem}:{number}")
+            ref = writing.add_if_new(store, draft, place)
+            if ref:
+                refs.append(ref)
         turns.add(store, workspace.project.id, replace(receipt, refs=tuple(refs)))
         said = closing_key(work)
         turns.add(store, workspace.project.id, Receipt(said, receipt.line, said, events=1))
@@ -84,7 +89,9 @@ def _file_work(
             staleness.note_uncommitted(workspace, refs)
         writing.mark(store, replaced, superseded_by=refs[0].id)
         summary = _update_summary(workspace, work, findings, place, f"{stem}:summary", shown)
-    return [*refs, summary] if summary else refs
+    if summary:
+        refs.append(summary)
+    return refs
 
 
 def _update_summary(
@@ -93,17 +100,17 @@ def _update_summary(
     findings: Findings,
     place: Place,
     key: str,
-    shown: list[Memory],
+    shown: Memory | None,
 ) -> Ref | None:
     """Returns the summary if it is a new one."""
     store = workspace.store
-    here = [s for s in _open_summaries(workspace, work) if s.line_id == place.line_id]
-    earlier = here[-1] if here else None
+    earlier = _open_summary(workspace, work, lambda summary: summary.line_id == place.line_id)
     draft = summaries.extend(earlier, work.request, findings.observations)
     # While the model wrote, the summary that it built on may have been forgotten or adopted.
-    if findings.summary and shown[-1:] == here[-1:]:
-        told = {name: getattr(findings.summary, name) for name in ("title", *SUMMARY_FIELDS)}
-        draft = replace(draft, **told)
+    if findings.summary and shown == earlier:
+        draft = replace(
+            findings.summary, files_read=draft.files_read, files_modified=draft.files_modified
+        )
     draft = _stamped(workspace, work, draft, key)
     if earlier is None:
         return writing.add_if_new(store, draft, place)
@@ -114,12 +121,18 @@ def _update_summary(
     return None
 
 
-def _open_summaries(workspace: Workspace, work: TurnWork) -> list[Memory]:
-    """An adopted summary is closed: adding to it would put unmerged work on the trunk."""
+def _open_summary(
+    workspace: Workspace, work: TurnWork, is_wanted: Callable[[Memory], bool]
+) -> Memory | None:
+    """The conversation's latest. Adding to an adopted one would put unmerged work on the trunk."""
     found = turns.memories_of(
         workspace.store, workspace.project.id, work.last.session, summaries=True
     )
-    return [s for s in found if is_captured(s) and not (s.merged_into_project or s.archived_at)]
+    for summary in reversed(found):
+        is_closed = summary.merged_into_project or summary.archived_at
+        if is_captured(summary) and not is_closed and is_wanted(summary):
+            return summary
+    return None
 
 
 def is_captured(memory: Memory) -> bool:
@@ -153,7 +166,8 @@ def _moment(work: TurnWork) -> Moment:
 
 def _within(workspace: Workspace, work: TurnWork) -> Workspace:
     """The workspace in the worktree where the work was done, while that is still there."""
-    tree, common_dir = GitDir.around(work.last.root), workspace.repo.common_dir
+    tree = GitDir.around(work.last.root)
+    common_dir = workspace.repo.common_dir
     if tree is None or (tree.root, tree.common_dir) != (work.last.root, common_dir):
         return workspace
     return replace(

@@ -1,6 +1,5 @@
 """Asking git what a turn's shell commands changed, since their events name no file."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from git_mem.capture.events import TurnWork
@@ -16,25 +15,27 @@ _MOST_FILES = 200
 
 
 def with_effects(repo: Repository, work: TurnWork) -> TurnWork:
-    commands = [run.text for run in work.commands]
-    if all(shell.only_looks(command) for command in commands):
+    if all(shell.only_looks(run.text) for run in work.commands):
         return work
-    commits = _commits(repo, work)
-    committed = [path for commit in commits for path in commit.changes]
-    uncommitted = (work.last.uncommitted or {}).items()
-    touched = [*committed, *(path for path, at in uncommitted if at >= work.started)]
-    return replace(
-        work,
-        touched=tuple(dict.fromkeys(touched))[:_MOST_FILES],
-        commits=[redact(commit.message).strip().partition("\n")[0] for commit in commits],
-    )
+    touched: list[str] = []
+    subjects = []
+    for commit in _commits(repo, work):
+        touched += commit.changes
+        subjects.append(redact(commit.message).strip().partition("\n")[0])
+    for path, at in (work.last.uncommitted or {}).items():
+        if at >= work.started:
+            touched.append(path)
+    return replace(work, touched=tuple(dict.fromkeys(touched))[:_MOST_FILES], commits=subjects)
 
 
 def _commits(repo: Repository, work: TurnWork) -> list[Commit]:
     """Those written during the turn, and not merely pulled or merged in it."""
     tip = work.last.commit
-    if tip and tip != work.base:
-        with suppress(GitError):
-            gained = history.commits(repo, [tip], filter(None, [work.base]), limit=_MOST_COMMITS)
-            return [c for c in gained if len(c.parents) < 2 and c.time >= int(work.started)]
-    return []
+    if not tip or tip == work.base:
+        return []
+    excluded = [work.base] if work.base else []
+    try:
+        gained = history.commits(repo, [tip], excluded, limit=_MOST_COMMITS)
+    except GitError:
+        return []
+    return [each for each in gained if len(each.parents) < 2 and each.time >= int(work.started)]

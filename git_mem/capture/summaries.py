@@ -15,19 +15,27 @@ _FINDINGS = ("discovery", "decision")
 def extend(earlier: Draft | None, request: str, observations: Sequence[Draft]) -> Draft:
     """The summary so far, if there is one, with one more turn."""
     earlier = earlier or Draft(title="")
-    deeds = [each for each in observations if each.files_modified or each.type not in _FINDINGS]
-    lessons = [_lesson(each) if each in deeds else each.title for each in observations]
-    read = _latest([*earlier.files_read, *(path for o in observations for path in o.files_read)])
-    modified = [*earlier.files_modified, *(p for o in observations for p in o.files_modified)]
+    learned = []
+    completed = []
+    read = list(earlier.files_read)
+    modified = list(earlier.files_modified)
+    for observation in observations:
+        if observation.files_modified or observation.type not in _FINDINGS:
+            learned.append(_lesson(observation))
+            completed.append(observation.title)
+        else:
+            learned.append(observation.title)
+        read += observation.files_read
+        modified += observation.files_modified
     return Draft(
         type=SUMMARY,
         title=earlier.title or wording.headline(wording.gist(request, 2)) or observations[0].title,
         request=earlier.request or shorten(request, _REQUEST_WIDTH),
-        investigated=", ".join(read[-_MOST_LINES:]),
-        learned=_appended(earlier.learned, lessons),
-        completed=_appended(earlier.completed, (deed.title for deed in deeds)),
+        investigated=", ".join(_latest(read)[-_MOST_LINES:]),
+        learned=_appended(earlier.learned, learned),
+        completed=_appended(earlier.completed, completed),
         next_steps=wording.next_steps(observations[-1].narrative),
-        files_read=read,
+        files_read=_latest(read),
         files_modified=_latest(modified),
     )
 
@@ -40,15 +48,17 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
     return summary
 
 
-def _lesson(deed: Draft) -> str:
+def _lesson(change: Draft) -> str:
     """The sentence that gives the reason for a change, if there is one."""
     reasons = ("cause", "turned out", "the problem", "the bug was", "the issue was", "the reason")
-    found = (s for s in wording.sentences(deed.narrative) if any(r in s.lower() for r in reasons))
-    return shorten(next(found, ""), 300)
+    for sentence in wording.sentences(change.narrative):
+        if any(reason in sentence.lower() for reason in reasons):
+            return shorten(sentence, 300)
+    return ""
 
 
 def _appended(text: str, additions: Iterable[str]) -> str:
-    lines = dict.fromkeys(filter(None, (*text.split("\n"), *additions)))
+    lines = dict.fromkeys(line for line in (*text.split("\n"), *additions) if line)
     return "\n".join(list(lines)[-_MOST_LINES:])
 
 

@@ -21,7 +21,8 @@ _FILLER = (
     "set summary test tests thanks that that's the them this to updated was what with work works "
     "you're"
 )
-_DEED = r"(?i)(?:\w+ed|built|made|wrote|rewrote|split|set|chose|took|put|kept)\b"
+_PAST_TENSE = r"(?i)(?:\w+ed|built|made|wrote|rewrote|split|set|chose|took|put|kept)\b"
+_SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +|(?<=[。！？])"
 _DECISION = r"(?i)\b(?:decided|decision|chose|settled on|opted (?:for|to)|(?:went|go|going) with)\b"
 _CONCEPTS = {
     "gotcha": r"(?i)\b(?:gotcha|beware|careful|pitfall|caveat|silently|watch out|surprising)",
@@ -34,20 +35,24 @@ _BY_TYPE = {"bugfix": "problem-solution", "discovery": "how-it-works", "decision
 def sentences(text: str) -> list[str]:
     """The prose of a Markdown message, without its code blocks, headings and tables."""
     prose = re.sub(r"(?ms)^ *```.*?(?:^ *```|\Z)", "", text).replace("**", "")
-    lines = (re.sub(r"^(?:[-*>•]|\d+[.)]) +", "", line.strip()) for line in prose.split("\n"))
-    return [
-        one_line(sentence)
-        for line in lines
-        if line and not line.startswith(("#", "|", "[…]"))
-        for sentence in re.split(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +|(?<=[。！？])", line)
-        if sentence.strip()
-    ]
+    found = []
+    for row in prose.split("\n"):
+        line = re.sub(r"^(?:[-*>•]|\d+[.)]) +", "", row.strip())
+        if line.startswith(("#", "|", "[…]")):
+            continue
+        for sentence in re.split(_SENTENCE_END, line):
+            if sentence.strip():
+                found.append(one_line(sentence))
+    return found
 
 
 def gist(text: str, least: int = 1) -> str:
     """The first sentence with at least this many words of substance; else nothing."""
-    bare = (re.sub(_COURTESY, "", sentence) for sentence in sentences(text))
-    return next((sentence for sentence in bare if _substance(sentence) >= least), "")
+    for sentence in sentences(text):
+        bare = re.sub(_COURTESY, "", sentence)
+        if _substance(bare) >= least:
+            return bare
+    return ""
 
 
 def title_of_change(request: str, closing: str, commit: str) -> tuple[str, bool]:
@@ -57,7 +62,7 @@ def title_of_change(request: str, closing: str, commit: str) -> tuple[str, bool]
     """
     said = gist(closing, 2)
     asked = gist(request, 2).removesuffix("?")
-    if len(said) <= TITLE_WIDTH and re.match(_DEED, said):
+    if len(said) <= TITLE_WIDTH and re.match(_PAST_TENSE, said):
         return headline(said), True
     if commit:
         return headline(commit), True
@@ -81,21 +86,27 @@ def title_of_finding(request: str, closing: str) -> tuple[str, bool]:
 def headline(sentence: str) -> str:
     text = sentence.rstrip(".:。 ")
     if len(text) > TITLE_WIDTH:
-        text = (text[:TITLE_WIDTH].rpartition(" ")[0] or text[: TITLE_WIDTH - 1]).rstrip(
-            ",;:"
-        ) + "…"
+        whole_words = text[:TITLE_WIDTH].rpartition(" ")[0]
+        text = (whole_words or text[: TITLE_WIDTH - 1]).rstrip(",;:") + "…"
     first = text.partition(" ")[0]
-    return text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+    if first.isalpha() and first.islower():
+        return text[0].upper() + text[1:]
+    return text
 
 
 def type_of_change(request: str, closing: str, commit: str, *, repaired: bool) -> str:
     """`repaired` says that a failing check came to pass, as it also does for test-first work."""
-    clues = (commit, gist(request), next(iter(sentences(closing)), ""), gist(closing))
-    kinds = [type_of(re.sub(_COURTESY, "", clue)) for clue in clues if clue]
-    kind = next((kind for kind in kinds if kind != "change"), "change")
-    if kind == "change" and is_decision(closing):
+    for clue in (commit, gist(request), *sentences(closing)[:1], gist(closing)):
+        if not clue:
+            continue
+        kind = type_of(re.sub(_COURTESY, "", clue))
+        if kind != "change":
+            return kind
+    if is_decision(closing):
         return "decision"
-    return "bugfix" if kind == "change" and repaired else kind
+    if repaired:
+        return "bugfix"
+    return "change"
 
 
 def is_decision(text: str) -> bool:
@@ -103,9 +114,15 @@ def is_decision(text: str) -> bool:
 
 
 def concepts(kind: str, closing: str, *, changed: bool) -> tuple[str, ...]:
-    found = [_BY_TYPE.get(kind), changed and "what-changed"]
-    found += [name for name, pattern in _CONCEPTS.items() if re.search(pattern, closing)]
-    return tuple(dict.fromkeys(name for name in found if isinstance(name, str)))
+    found = []
+    if kind in _BY_TYPE:
+        found.append(_BY_TYPE[kind])
+    if changed:
+        found.append("what-changed")
+    for name, pattern in _CONCEPTS.items():
+        if name not in found and re.search(pattern, closing):
+            found.append(name)
+    return tuple(found)
 
 
 def next_steps(closing: str) -> str:
@@ -114,13 +131,19 @@ def next_steps(closing: str) -> str:
     listed = re.search(
         r"(?im)^[#* ]*(?:next steps?|to-?do|remaining)[:* ]*\n((?:\s*[-*\d].*\n?)+)", closing
     )
-    found = (
-        sentences(listed[1]) if listed else [s for s in sentences(closing) if re.search(marker, s)]
-    )
+    if listed:
+        found = sentences(listed[1])
+    else:
+        found = [sentence for sentence in sentences(closing) if re.search(marker, sentence)]
     return "\n".join(found[:5])
 
 
 def _substance(sentence: str) -> int:
     words = set(re.findall(r"[\w']+", sentence.lower())) - set(_FILLER.split())
-    # Chinese, Japanese and Thai put no spaces between words.
-    return sum(1 if word.isascii() else max(len(word) // 3, 1) for word in words)
+    total = 0
+    for word in words:
+        if word.isascii():
+            total += 1
+        else:  # Chinese, Japanese and Thai put no spaces between words
+            total += max(len(word) // 3, 1)
+    return total

@@ -27,8 +27,11 @@ _KINDS = {
     "SessionEnd": spool.END,
 }
 _OUR_TOOLS = r"mcp_+(?:plugin_.*_)?(?:git[-_])?mem_"
-_MOST_PROMPT, _MOST_CLOSING, _MOST_LABEL = 4000, 8000, 200
-_MOST_PATH, _MOST_PATHS = 1000, 200
+_MOST_PROMPT = 4000
+_MOST_CLOSING = 8000
+_MOST_LABEL = 200
+_MOST_PATH = 1000
+_MOST_PATHS = 200
 
 
 def kind_of(payload: Json) -> str | None:
@@ -44,13 +47,12 @@ def kind_of(payload: Json) -> str | None:
 
 
 def common_fields(client: str, kind: str, payload: Json) -> Fields:
-    labels = {
-        "session": string(payload, "session_id"),
-        "turn": string(payload, "prompt_id", "turn_id"),
-        "agent": string(payload, "agent_id"),
-        "model": string(payload, "model"),
+    fields: Fields = {
+        "session": sanitise(string(payload, "session_id"), _MOST_LABEL),
+        "turn": sanitise(string(payload, "prompt_id", "turn_id"), _MOST_LABEL),
+        "agent": sanitise(string(payload, "agent_id"), _MOST_LABEL),
+        "model": sanitise(string(payload, "model"), _MOST_LABEL),
     }
-    fields: Fields = {name: sanitise(label, _MOST_LABEL) for name, label in labels.items()}
     if kind == spool.PROMPT:
         fields["text"] = sanitise(string(payload, "prompt"), _MOST_PROMPT)
     elif kind in (spool.STOP, spool.REPORT):
@@ -72,7 +74,8 @@ def step_fields(
     ignores_any: Callable[[Sequence[str]], bool],
 ) -> Fields | None:
     """What is kept of a step in the worktree at `root`. None if none of it may be."""
-    tool, cwd = string(payload, "tool_name"), string(payload, "cwd")
+    tool = string(payload, "tool_name")
+    cwd = string(payload, "cwd")
     if _is_skipped(tool, skipped) or (step.action == tool_use.RUN and shell.is_ours(step.text)):
         return None
     paths = files_of(step, cwd, root)
@@ -94,14 +97,15 @@ def step_fields(
 def files_of(step: tool_use.ToolUse, cwd: str, root: str) -> list[str]:
     """The worktree's files that a step read or edited. A command's words must exist as such."""
     paths = _relative(step.paths, cwd, root)
-    return [
-        p for p in paths if step.action != tool_use.RUN or os.path.isfile(os.path.join(root, p))
-    ]
+    if step.action != tool_use.RUN:
+        return paths
+    return [path for path in paths if os.path.isfile(os.path.join(root, path))]
 
 
 def _relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
     """Those of `paths`, as typed in `cwd`, that are inside `root`; relative to it and with `/`."""
-    top, found = os.path.join(root, ""), []
+    top = os.path.join(root, "")
+    found = []
     for path in dict.fromkeys(paths[:_MOST_PATHS]):
         if len(path) <= _MOST_PATH and "\0" not in path:
             real = os.path.realpath(os.path.join(cwd, path))

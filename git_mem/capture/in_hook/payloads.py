@@ -38,14 +38,20 @@ def clipped(text: str) -> str:
     if len(text) <= 3 * _MOST_EXAMINED:
         return text
     # No word or line is split. A private passage or key may have opened in the part left out.
-    start = "".join(text[:_MOST_EXAMINED].rsplit(maxsplit=1)[:1])
-    end = "" if "private" in text.lower() else text[-_MOST_EXAMINED:].partition("\n")[2]
-    return start + _GAP + end
+    pieces = text[:_MOST_EXAMINED].rsplit(maxsplit=1)
+    start = pieces[0] if pieces else ""
+    if "private" in text.lower():
+        return start + _GAP
+    return start + _GAP + text[-_MOST_EXAMINED:].partition("\n")[2]
 
 
 def string(fields: Json, *names: str) -> str:
     """The first of these members that is text."""
-    return next((v for name in names if isinstance(v := fields.get(name), str) and v), "")
+    for name in names:
+        value = fields.get(name)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def mapping(value: object) -> Json:
@@ -53,19 +59,33 @@ def mapping(value: object) -> Json:
 
 
 def mappings(value: object) -> list[Json]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
 def prose(value: object) -> str:
     """A message's content, which is text or a list of blocks that may hold some."""
     if isinstance(value, str):
         return value
-    return "\n".join(filter(None, (string(block, "text") for block in mappings(value))))
+    texts = []
+    for block in mappings(value):
+        text = string(block, "text")
+        if text:
+            texts.append(text)
+    return "\n".join(texts)
 
 
 def _without(text: str, opening: str, closing: str) -> str:
-    kept, position = [], 0
-    while (start := text.find(opening, position)) >= 0 and (end := text.find(closing, start)) >= 0:
+    kept = []
+    position = 0
+    while True:
+        start = text.find(opening, position)
+        if start < 0:
+            break
+        end = text.find(closing, start)
+        if end < 0:
+            break
         kept.append(text[position:start])
         position = end + len(closing)
     return "".join(kept) + text[position:]

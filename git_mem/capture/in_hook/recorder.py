@@ -24,13 +24,16 @@ class Recorder:
     """Takes one client's events in a worktree of a repository that is set up."""
 
     def __init__(self, client: str, worktree: GitDir, settings: Settings) -> None:
-        self._client, self._worktree, self.settings = client, worktree, settings
+        self._client = client
+        self._worktree = worktree
+        self.settings = settings
         self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
         self.has_folder_blocks = settings.word("folders") in ("on", "local")
 
     def take(self, kind: str, payload: Json) -> None:
         event = intake.common_fields(self._client, kind, payload)
-        session, worktree = str(event["session"]), self._worktree
+        session = str(event["session"])
+        worktree = self._worktree
         if kind in (spool.PROMPT, spool.STOP, spool.END):
             turn_marks.remove(worktree, session)
         if kind == spool.PROMPT and self.has_folder_blocks:
@@ -45,10 +48,11 @@ class Recorder:
         elif kind in (spool.STOP, spool.REPORT):
             with suppress(GitError):  # the turn matters more than what a slow git could add
                 event["uncommitted"] = self._uncommitted()
-        self.spool.put(event | self._whereabouts(worktree))
+        self.spool.put(event | self._time_and_place(worktree))
 
     def _step(self, payload: Json, session: str) -> tuple[GitDir, Fields | None]:
-        step, cwd = intake.step_of(payload), string(payload, "cwd")
+        step = intake.step_of(payload)
+        cwd = string(payload, "cwd")
         worktree = self._worktree
         if step.paths and step.action != tool_use.RUN:
             # An agent may reach into another worktree without going there.
@@ -63,26 +67,32 @@ class Recorder:
             payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any
         )
 
-    def _whereabouts(self, worktree: GitDir) -> Fields:
+    def _time_and_place(self, worktree: GitDir) -> Fields:
         branch, commit = worktree.head()
-        branch = branch and storable(branch)
         if branch:
+            branch = storable(branch)
             line = markers.of_branches(self.settings).get(branch)
         else:
             line = markers.of_worktree(worktree.git_dir)
-        place = {"root": worktree.root, "branch": branch, "commit": commit, "line": line}
-        return {"at": time.time(), **place}
+        return {
+            "at": time.time(),
+            "root": worktree.root,
+            "branch": branch,
+            "commit": commit,
+            "line": line,
+        }
 
     def _uncommitted(self) -> dict[str, float]:
         """When each such file was last touched: an edit made through a shell names no file."""
-        root, generated = self._worktree.root, self.settings.text("foldersFile")
-        paths = self._worktree.uncommitted()[:_MOST_UNCOMMITTED]
-        return {
-            sanitise(path, _MOST_PATH): _touched(os.path.join(root, path))
-            for path in paths
-            if not path.endswith("/")
-            and not (self.has_folder_blocks and os.path.basename(path) == generated)
-        }
+        generated = self.settings.text("foldersFile")
+        touched = {}
+        for path in self._worktree.uncommitted()[:_MOST_UNCOMMITTED]:
+            may_be_generated = self.has_folder_blocks and os.path.basename(path) == generated
+            if not (path.endswith("/") or may_be_generated):
+                touched[sanitise(path, _MOST_PATH)] = _touched(
+                    os.path.join(self._worktree.root, path)
+                )
+        return touched
 
 
 def _touched(path: str) -> float:

@@ -46,14 +46,23 @@ def stages(command: str) -> list[list[str]]:
 
 def arguments(command: str) -> list[str]:
     """The words that might name a file, other than programs and a virtual environment's script."""
-    run = (stage for stage in stages(command) if not stage[-1].endswith("/activate"))
-    words = (word for stage in run for word in stage[1 + (stage[0] == "|") :])
-    opened = re.findall(r"""\(["']([^"'\s]+)""", command)  # as in open('.env'), in a script
-    return list(dict.fromkeys(word.rpartition("=")[2] for word in (*opened, *words)))[:_MOST_WORDS]
+    words = re.findall(r"""\(["']([^"'\s]+)""", command)  # as in open('.env'), in a script
+    for stage in stages(command):
+        if stage[-1].endswith("/activate"):
+            continue
+        if stage[0] == "|":
+            words += stage[2:]
+        else:
+            words += stage[1:]
+    return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
 
 
 def files_viewed(command: str) -> list[str]:
-    return [w for s in stages(command) if _program(s) in _FILE_VIEWERS for w in s[1:]][:_MOST_WORDS]
+    words = []
+    for stage in stages(command):
+        if _program(stage) in _FILE_VIEWERS:
+            words += stage[1:]
+    return words[:_MOST_WORDS]
 
 
 def shows_files(command: str) -> bool:
@@ -68,8 +77,10 @@ def is_ours(command: str) -> bool:
 def is_check(command: str) -> bool:
     """Whether it tests, builds or lints."""
     others = {"|", *_NOT_CHECKERS, *_VIEWERS.split()}
-    lines = stages(command.partition("\n")[0])
-    return any(_program(s) not in others and re.search(_CHECK, " ".join(s[:6])) for s in lines)
+    for stage in stages(command.partition("\n")[0]):
+        if _program(stage) not in others and re.search(_CHECK, " ".join(stage[:6])):
+            return True
+    return False
 
 
 def writes(command: str) -> bool:
@@ -96,11 +107,16 @@ def starts_a_branch(command: str) -> bool:
 
 def commit_subject(command: str) -> str:
     """The first line of the message that it gives to `git commit`, if any."""
-    _, found, rest = command.partition("git commit")
+    rest = command.partition("git commit")[2]
     heredoc = re.search(r"<<-? ?['\"]?\w+['\"]?\n\s*(.+)", rest)
     quoted = re.search(r"""(?:-\w*m|--message)[ =]?(["'])((?:(?!\1).)+)""", rest)
-    subject = heredoc[1] if heredoc else quoted[2] if quoted else ""
-    return subject.strip() if found and not subject.startswith("$") else ""
+    if heredoc:
+        subject = heredoc[1]
+    elif quoted:
+        subject = quoted[2]
+    else:
+        return ""
+    return "" if subject.startswith("$") else subject.strip()
 
 
 def exit_status(output: str) -> int | None:
@@ -116,7 +132,8 @@ def looks_failed(output: str) -> bool:
 def cause(output: str) -> str:
     """The line of a failure's output that says most."""
     for pattern in _CAUSES:
-        if found := re.search(pattern, output):
+        found = re.search(pattern, output)
+        if found:
             return found[1].strip()
     return re.sub(_EXIT_STATUS, "", output).strip().rpartition("\n")[2]
 

@@ -13,11 +13,17 @@ from contextlib import suppress
 
 from git_mem import files
 
-PROMPT, STEP, SUBAGENT, REPORT, STOP, END = "prompt", "step", "subagent", "report", "stop", "end"
+PROMPT = "prompt"
+STEP = "step"
+SUBAGENT = "subagent"
+REPORT = "report"
+STOP = "stop"
+END = "end"
 # A turn that has been silent for this long will get no Stop: its client was killed.
 ABANDONED_SECONDS = 3600
 
-_QUEUED, _PROCESSED = "spool", "events"
+_QUEUED = "spool"
+_PROCESSED = "events"
 _FILED = ".filed"
 _DAY = 86_400
 
@@ -107,7 +113,9 @@ def _write(path: str, content: bytes) -> None:
 
 
 def _files(top: str) -> Iterator[str]:
-    return (os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names)
+    for folder, _, names in os.walk(top):
+        for name in names:
+            yield os.path.join(folder, name)
 
 
 def _listing(folder: str) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from git_mem import text
@@ -12,6 +12,7 @@ from git_mem.model import SUMMARY
 from git_mem.workspace import Workspace
 
 DEFAULT = "code"
+_KEYS = ("role", "guidance", "types", "concepts", "skip")
 _SHIPPED = os.path.dirname(__file__)
 
 
@@ -25,7 +26,9 @@ class Mode:
 
     def nearest(self, kind: str) -> str:
         """`kind` if this mode has it, else the mode's first type."""
-        return kind if kind in self.types else next(iter(self.types))
+        if kind in self.types:
+            return kind
+        return next(iter(self.types))
 
 
 def chosen(workspace: Workspace) -> Mode:
@@ -37,8 +40,9 @@ def chosen(workspace: Workspace) -> Mode:
         os.path.join(_SHIPPED, f"{name.lower()}.toml"),
         os.path.join(workspace.repo.root, os.path.expanduser(name)),
     )
-    if path := next(filter(os.path.isfile, candidates), None):
-        return load(path)
+    for path in candidates:
+        if os.path.isfile(path):
+            return load(path)
     raise InputError(
         f"mem.mode is {name!r}; set it to code, quiet, a mode file's path, or a name in {own}"
     )
@@ -51,13 +55,15 @@ def default() -> Mode:
 def load(path: str) -> Mode:
     """What the file leaves out is taken from the default mode."""
     values = _read(os.path.join(_SHIPPED, f"{DEFAULT}.toml")) | _read(path)
-    known = [field.name for field in fields(Mode)]
-    if unknown := values.keys() - set(known):
-        raise InputError(f"{path}: unknown key {min(unknown)!r}; a mode has {', '.join(known)}")
+    unknown = values.keys() - set(_KEYS)
+    if unknown:
+        raise InputError(f"{path}: unknown key {min(unknown)!r}; a mode has {', '.join(_KEYS)}")
     for name in ("role", "guidance"):
         if not isinstance(values[name], str):
             raise InputError(f"{path}: {name} must be text")
-    types, concepts, skip = (_terms(path, n, values[n]) for n in ("types", "concepts", "skip"))
+    types = _terms(path, "types", values["types"])
+    concepts = _terms(path, "concepts", values["concepts"])
+    skip = _terms(path, "skip", values["skip"])
     if not types or SUMMARY in types:
         raise InputError(f"{path}: types must list at least one, and none called {SUMMARY}")
     return Mode(values["role"], values["guidance"], types, concepts, tuple(skip))
@@ -73,8 +79,16 @@ def _read(path: str) -> dict[str, Any]:
 
 def _terms(path: str, name: str, value: object) -> dict[str, str]:
     """A table of words and their meanings, or a list of words."""
-    pairs = [(word, "") for word in value] if isinstance(value, list) else None
-    pairs = list(value.items()) if isinstance(value, dict) else pairs
-    if pairs is None or not all(isinstance(part, str) for pair in pairs for part in pair):
-        raise InputError(f"{path}: {name} must be a list of words, or a table of their meanings")
-    return {word.strip().lower(): meaning for word, meaning in pairs}
+    problem = f"{path}: {name} must be a list of words, or a table of their meanings"
+    if isinstance(value, list):
+        pairs = [(word, "") for word in value]
+    elif isinstance(value, dict):
+        pairs = list(value.items())
+    else:
+        raise InputError(problem)
+    terms = {}
+    for word, meaning in pairs:
+        if not (isinstance(word, str) and isinstance(meaning, str)):
+            raise InputError(problem)
+        terms[word.strip().lower()] = meaning
+    return terms

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from git_mem import text
-from git_mem.capture.in_hook.payloads import Json
+from git_mem.capture.in_hook.payloads import Json, mappings
 from git_mem.capture.transcripts import claude, codex, gemini
 
 _Reader = Callable[[Sequence[Json]], Iterable[Json]]
@@ -40,11 +40,14 @@ def _records(data: bytes) -> tuple[list[Json], int]:
     # A client that is killed may stop in the middle of a character.
     source = text.decode(data, "transcript", errors="replace")
     whole = _parsed(source)
-    lines = (line for line in source.replace("\r", "\n").split("\n") if line.strip())
-    values = [whole] if isinstance(whole, dict) else whole
-    if not isinstance(values, list):
-        values = [_parsed(line) for line in lines]
-    records: list[Json] = [value for value in values if isinstance(value, dict)]
+    if isinstance(whole, dict):
+        return [whole], 0
+    if isinstance(whole, list):
+        values = whole
+    else:
+        lines = source.replace("\r", "\n").split("\n")
+        values = [_parsed(line) for line in lines if line.strip()]
+    records = mappings(values)
     return records, len(values) - len(records)
 
 

@@ -14,25 +14,28 @@ def recognises(record: Json) -> bool:
 
 
 def events(records: Sequence[Json]) -> Iterator[Json]:
-    messages = [
-        record
-        for record in records
-        if recognises(record) and not (record.get("isMeta") or record.get("isCompactSummary"))
-    ]
+    messages = list(filter(_is_message, records))
     calls: dict[str, Json] = {}
     for record, following in zip(messages, [*messages[1:], None], strict=False):
         content = _content(record)
         for block in mappings(content):
             if block.get("type") == "tool_use":
                 calls[string(block, "id")] = block
-            elif call := calls.pop(string(block, "tool_use_id") or "?", None):
+                continue
+            call = calls.pop(string(block, "tool_use_id") or "?", None)
+            if call:
                 yield {**_context(record), **_step(call, block)}
         if record["type"] == "assistant" and _is_last_word(record, following):
             name = "SubagentStop" if record.get("isSidechain") else "Stop"
             closing = {"hook_event_name": name, "last_assistant_message": prose(content)}
             yield {**_context(record), **closing}
-        elif prompt := _prompt(record):
+        prompt = _prompt(record)
+        if prompt:
             yield {**_context(record), "hook_event_name": "UserPromptSubmit", "prompt": prompt}
+
+
+def _is_message(record: Json) -> bool:
+    return recognises(record) and not (record.get("isMeta") or record.get("isCompactSummary"))
 
 
 def _content(record: Json) -> object:
@@ -57,7 +60,9 @@ def _prompt(record: Json) -> str:
     said = prose(_content(record))
     if said.startswith("<command-"):
         return " ".join(re.findall(_COMMAND, said)).strip()
-    return "" if said.startswith(_NOT_THE_USERS) else said
+    if said.startswith(_NOT_THE_USERS):
+        return ""
+    return said
 
 
 def _step(call: Json, result: Json) -> Json:
@@ -69,10 +74,13 @@ def _step(call: Json, result: Json) -> Json:
 
 
 def _context(record: Json) -> Json:
+    agent_id = None
+    if record.get("isSidechain"):
+        agent_id = record.get("agentId") or "subagent"
     return {
         "session_id": record.get("sessionId"),
         "prompt_id": record.get("promptId"),
-        "agent_id": (record.get("agentId") or "subagent") if record.get("isSidechain") else None,
+        "agent_id": agent_id,
         "cwd": record.get("cwd"),
         "branch": record.get("gitBranch"),
         "timestamp": record.get("timestamp"),

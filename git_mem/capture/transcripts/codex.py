@@ -21,21 +21,25 @@ def events(records: Sequence[Json]) -> Iterator[Json]:
         payload = mapping(record.get("payload"))
         if recognises(record):
             git = mapping(payload.get("git"))
-            context = {
-                "session_id": string(payload, "session_id", "id"),
-                "branch": git.get("branch") or ("HEAD" if git else None),
-            }
+            context = {"session_id": string(payload, "session_id", "id"), "branch": None}
+            if git:
+                context["branch"] = git.get("branch") or "HEAD"
         if record.get("type") != "response_item":
-            context |= {name: v for name in ("cwd", "turn_id") if (v := string(payload, name))}
+            for name in ("cwd", "turn_id"):
+                if string(payload, name):
+                    context[name] = payload[name]
         if payload.get("type") in _CALLS:
             calls[string(payload, "call_id")] = payload
-        elif event := _event(payload, calls):
+            continue
+        event = _event(payload, calls)
+        if event:
             yield {**context, "timestamp": record.get("timestamp"), **event}
 
 
 def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
     """The user's words are taken from notices: messages of role `user` also hold instructions."""
-    kind, item = payload.get("type"), mapping(payload.get("item"))
+    kind = payload.get("type")
+    item = mapping(payload.get("item"))
     if kind == "user_message" or (kind == "item_completed" and item.get("type") == "UserMessage"):
         prompt = string(payload, "message") or prose(item.get("content"))
         return {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
@@ -44,7 +48,9 @@ def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
             "hook_event_name": "Stop",
             "last_assistant_message": payload.get("last_agent_message"),
         }
-    if kind in _OUTPUTS and (call := calls.pop(string(payload, "call_id"), None)):
+    call_id = string(payload, "call_id")
+    if kind in _OUTPUTS and call_id in calls:
+        call = calls.pop(call_id)
         tool = string(call, "name")
         return {
             "hook_event_name": "PostToolUse",

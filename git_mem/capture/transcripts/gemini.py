@@ -20,19 +20,24 @@ def events(records: Sequence[Json]) -> Iterator[Json]:
 
 
 def _events(message: Json) -> Iterator[Json]:
-    said, calls = prose(message.get("content")), mappings(message.get("toolCalls"))
+    said = prose(message.get("content"))
+    calls = mappings(message.get("toolCalls"))
     if message.get("type") == "user" and said and not said.startswith("<session_context>"):
         prompt = prose(message.get("displayContent")) or said
         yield {"hook_event_name": "BeforeAgent", "prompt": prompt}
     elif message.get("type") == "gemini":
-        yield from (_step(call) for call in calls if call.get("status") in ("success", "error"))
+        for call in calls:
+            if call.get("status") in ("success", "error"):
+                yield _step(call)
         if said and not calls:
             yield {"hook_event_name": "AfterAgent", "prompt_response": said}
 
 
 def _step(call: Json) -> Json:
-    results = (mapping(part.get("functionResponse")) for part in mappings(call.get("result")))
-    output = (string(mapping(result.get("response")), "output", "error") for result in results)
+    output = []
+    for part in mappings(call.get("result")):
+        response = mapping(part.get("functionResponse")).get("response")
+        output.append(string(mapping(response), "output", "error"))
     return {
         "hook_event_name": "AfterTool",
         "tool_name": call.get("name"),

@@ -24,8 +24,9 @@ _USUAL = (
 def files(path: str | None) -> list[Path]:
     """The transcripts at `path`, or in the clients' usual places."""
     if path is None:
-        homes = ((Path(os.environ.get(name) or usual), glob) for name, usual, glob in _USUAL)
-        found = [file for home, glob in homes for file in home.expanduser().glob(glob)]
+        found: list[Path] = []
+        for variable, usual, pattern in _USUAL:
+            found += Path(os.environ.get(variable) or usual).expanduser().glob(pattern)
     elif os.path.isdir(path):
         found = [*Path(path).glob("**/*.jsonl"), *Path(path).glob("**/session-*.json")]
     elif os.path.exists(path):
@@ -40,41 +41,54 @@ class Locator:
 
     def __init__(self, workspace: Workspace, *, were_chosen: bool) -> None:
         """With `were_chosen`, a transcript that names no folder is taken to be from this one."""
-        self._repo, self._were_chosen = workspace.repo, were_chosen
+        self._repo = workspace.repo
+        self._were_chosen = were_chosen
         self._main = workspace.clone.folder
         self._names = {workspace.project.name, normalise_name(os.path.basename(self._main))}
         self.root_of = cache(self._root_of)
 
     def folder(self, file: Path, event: Json) -> str:
         """Where the agent was; empty if that cannot be told."""
-        if folder := string(event, "cwd") or gitdir.read(str(file.parent.parent), ".project_root"):
+        folder = string(event, "cwd") or gitdir.read(str(file.parent.parent), ".project_root")
+        if folder:
             return folder
         for root in (self._main, self._repo.root):
             if hashlib.sha256(os.fsencode(root)).hexdigest() == event.get("root_hash"):
                 return root
         if file.parent.name == "chats":
-            return self._main if normalise_name(file.parent.parent.name) in self._names else ""
-        return self._repo.root if self._were_chosen else ""
+            if normalise_name(file.parent.parent.name) in self._names:
+                return self._main
+        elif self._were_chosen:
+            return self._repo.root
+        return ""
 
     def _root_of(self, folder: str) -> str | None:
         if not os.path.isabs(folder) or "\0" in folder:
             return None
         tree = GitDir.around(folder)
-        if tree and tree.common_dir != self._repo.common_dir and os.path.exists(folder):
-            return None
         real = os.path.realpath(folder)
-        root = tree.root if tree and tree.common_dir == self._repo.common_dir else None
-        root = root or self._former_root(real)
-        if root and (inside := real.removeprefix(root)).startswith(_AGENT_WORKTREES):
-            return root + _AGENT_WORKTREES + inside.removeprefix(_AGENT_WORKTREES).split("/")[0]
+        root: str | None
+        if tree and tree.common_dir == self._repo.common_dir:
+            root = tree.root
+        elif tree and os.path.exists(folder):  # it is in another repository
+            return None
+        else:
+            root = self._former_root(real)
+        if root and real.startswith(root + _AGENT_WORKTREES):
+            name = real.removeprefix(root + _AGENT_WORKTREES).split("/")[0]
+            return root + _AGENT_WORKTREES + name
         return root
 
     def _former_root(self, folder: str) -> str | None:
         """A folder that is gone, or is on another machine, is known only by its name."""
-        gone = (path for path in (Path(folder), *Path(folder).parents) if not os.path.exists(path))
-        return next((str(path) for path in gone if normalise_name(path.name) in self._names), None)
+        for path in (Path(folder), *Path(folder).parents):
+            if not os.path.exists(path) and normalise_name(path.name) in self._names:
+                return str(path)
+        return None
 
 
 def conventional_branch(root: str) -> str | None:
     """The branch of one of Claude Code's own worktrees, which a transcript may get wrong."""
-    return f"worktree-{os.path.basename(root)}" if _AGENT_WORKTREES in root else None
+    if _AGENT_WORKTREES not in root:
+        return None
+    return f"worktree-{os.path.basename(root)}"
