@@ -10,7 +10,7 @@ from git_mem.git.history import Commit
 from git_mem.store.file_states import FileState
 
 NEXT_VERSION = "next"  # a baseline that is still to be committed
-_EARLIER = -1  # the position of whatever came before the timeline
+_EARLIER = -1  # the position of whatever came before the first step
 
 
 class HistoryStep(Protocol):
@@ -25,7 +25,7 @@ class HistoryStep(Protocol):
 
 
 class Trace(NamedTuple):
-    watch: FileState
+    file: FileState
     path: str  # after any renames
     baseline: str  # the blob that the memory is about; empty if it knew of none on the trunk
     current: str  # the blob there now; empty if there is none
@@ -59,48 +59,53 @@ class FileHistory:
             self._add(position, None, inverse, moves)
         for position, step in enumerate(steps, len(lost)):
             self._positions.update(dict.fromkeys(step.brought, position))
-            if (oid := step.commit.oid) not in followed:
+            oid = step.commit.oid
+            if oid not in followed:
                 self._add(position, oid, step.commit.changes, renames.get(oid, {}))
 
-    def trace(self, watch: FileState) -> Trace | None:
+    def trace(self, file: FileState) -> Trace | None:
         """For a memory that was there as the steps were taken. None if they left its file alone."""
-        made = self._positions.get(watch.commit, _EARLIER)
-        if not watch.line_changed_it:
-            return self._trace(watch, made, made)
+        made = self._positions.get(file.commit, _EARLIER)
+        if not file.line_changed_it:
+            return self._trace(file, made, made)
         # Its line has a version of its own, of which the trunk says nothing until it lands.
-        landed = self._positions.get(watch.landed_at, _EARLIER) if watch.adopted else self._end
-        return self._trace(watch, made, max(made, landed))
+        landed = self._positions.get(file.landed_at, _EARLIER) if file.adopted else self._end
+        return self._trace(file, made, max(made, landed))
 
-    def trace_in_hindsight(self, watch: FileState) -> Trace | None:
+    def trace_afterwards(self, file: FileState) -> Trace | None:
         """For a memory that came afterwards, whose place in the history may be only a date."""
-        events = self._events.get(watch.path)
-        if not events or watch.commit in self._positions:
-            return self.trace(watch)
-        made = bisect_left(self._times, datetime.fromisoformat(watch.created_at).timestamp())
-        if watch.line_changed_it:
-            return self._trace(watch, made, self._positions.get(watch.landed_at, self._end))
+        events = self._events.get(file.path)
+        if not events or file.commit in self._positions:
+            return self.trace(file)
+        made = bisect_left(self._times, datetime.fromisoformat(file.created_at).timestamp())
+        if file.line_changed_it:
+            return self._trace(file, made, self._positions.get(file.landed_at, self._end))
         # The next change may well be the work that it describes. A file long gone is gone.
         first = next((event for event in events if event.position >= made), events[-1])
-        return self._trace(watch, first.position, first.position if first.after else _EARLIER)
+        return self._trace(file, first.position, first.position if first.after else _EARLIER)
 
-    def _trace(self, watch: FileState, start: int, own: int) -> Trace | None:
+    def _trace(self, file: FileState, start: int, own: int) -> Trace | None:
         """Changes up to the position `own` are the memory's own work, and so set its baseline."""
-        baseline, last = watch.baseline, None
-        for last in self._life(watch.path, start):
+        baseline = file.baseline
+        last = None
+        for last in self._events_from(file.path, start):
             if last.position <= own or baseline == NEXT_VERSION:
                 baseline = last.after if own < self._end else ""
             else:
                 baseline = baseline or last.before or last.after
-        return last and Trace(watch, last.path, baseline, last.after, last.commit)
+        if last is None:
+            return None
+        return Trace(file, last.path, baseline, last.after, last.commit)
 
-    def _life(self, path: str, start: int) -> Iterator[_Event]:
+    def _events_from(self, path: str, start: int) -> Iterator[_Event]:
         """A file's changes from a position on, under whichever names it takes."""
         while True:
             events = self._events.get(path, [])
             for event in events[bisect_left(events, start, key=lambda each: each.position) :]:
                 yield event
                 if event.path != path:
-                    path, start = event.path, event.position + 1
+                    path = event.path
+                    start = event.position + 1
                     break
             else:
                 return

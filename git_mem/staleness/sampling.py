@@ -22,20 +22,28 @@ def rewritten(
 ) -> set[tuple[str, str]]:
     """Those pairs of blobs where the second keeps little of the first. Reads `budget` bytes."""
     differing = [(old, new) for old, new in dict.fromkeys(pairs) if old != new]
-    samples = file_states.samples(workspace.store, {old for old, _ in differing})
-    wanted = dict.fromkeys(
-        blob for old, new in differing for blob in (new, old) if blob == new or old not in samples
-    )
-    contents = objects.small_blobs(workspace.repo, list(wanted), _LARGEST_FILE, budget)
+    stored = file_states.samples(workspace.store, {old for old, _ in differing})
+    samples = {blob: each for blob, each in stored.items() if _is_readable(each)}
+    wanted = []
+    for old, new in differing:
+        wanted.append(new)
+        if old not in samples:
+            wanted.append(old)
+    wanted = list(dict.fromkeys(wanted))
+    contents = objects.small_blobs(workspace.repo, wanted, _LARGEST_FILE, budget)
     lines = {blob: line_marks(content) for blob, content in contents.items()}
     taken = {blob: sample(marks) for blob, marks in lines.items() if blob not in samples}
     file_states.save_samples(workspace.store, taken)
     samples |= taken
-    return {
-        (old, new)
-        for old, new in differing
-        if old in samples and new in lines and keeps_little(samples[old], lines[new])
-    }
+    found = set()
+    for old, new in differing:
+        if old in samples and new in lines and keeps_little(samples[old], lines[new]):
+            found.add((old, new))
+    return found
+
+
+def _is_readable(stored: object) -> bool:
+    return isinstance(stored, bytes) and len(stored) % array("I").itemsize == 0
 
 
 def line_marks(content: bytes) -> set[int]:
