@@ -30,9 +30,12 @@ def add(
     pr: int | None = None,
 ) -> NewWorktree:
     """A worktree on a new branch from `base`, a pull request, or else the HEAD of `here`."""
-    slug, main = new_slug() if slug is None else slug, folder.workspace.repo
-    path, branch = folder.path(slug), branch_for(slug)
-    folders = [here.repo.relative(folder, here.repo.root) for folder in sparse]
+    if slug is None:
+        slug = new_slug()
+    main = folder.workspace.repo
+    path = folder.path(slug)
+    branch = branch_for(slug)
+    sparse_folders = [here.repo.relative(each, here.repo.root) for each in sparse]
     with folder.lock:
         if os.path.lexists(path):
             raise InputError(f"{path} exists already; work there, or choose another name")
@@ -48,32 +51,32 @@ def add(
         if start:
             worktrees.create_branch(main, branch, start)
         try:
-            worktrees.add(main, path, branch, folders)
+            worktrees.add(main, path, branch, sparse_folders)
         except GitError:
-            _unmake(folder, made)
+            _undo(folder, made)
             raise
     return made
 
 
 def _start(here: Workspace, base: str | None, pr: int | None) -> str:
     if pr is None:
-        if commit := here.repo.resolve(base or "HEAD"):
+        commit = here.repo.resolve(base or "HEAD")
+        if commit:
             return commit
-        raise InputError(
-            f"{base!r} is not a commit here; name a branch, tag or commit"
-            if base
-            else "there is no commit to start from; make one first"
-        )
+        if base:
+            raise InputError(f"{base!r} is not a commit here; name a branch, tag or commit")
+        raise InputError("there is no commit to start from; make one first")
     if base:
         raise InputError("a worktree starts from a base or from a pull request; give one of them")
-    if not (names := remotes.names(here.settings)):
+    names = remotes.names(here.settings)
+    if not names:
         raise InputError("there is no remote to fetch the pull request from; add one")
     # In a fork, pull requests are the upstream's.
     remote = "upstream" if "upstream" in names else names[0]
     return worktrees.fetch_pull_request(here.repo, remote, pr)
 
 
-def _unmake(folder: WorktreeFolder, made: NewWorktree) -> None:
+def _undo(folder: WorktreeFolder, made: NewWorktree) -> None:
     with suppress(GitError):
         worktrees.remove(folder.workspace.repo, made.path, force=True)
     if made.start:

@@ -20,7 +20,7 @@ _SLUG = r"(?!.*\.\.|.*\.lock$|.*\.$)\w[\w.-]{0,63}"
 @dataclass(frozen=True)
 class WorktreeFolder:
     workspace: Workspace  # of the main checkout, which outlasts any worktree that is removed
-    folder: str
+    root: str
     # Git fails, rather than waits, when two processes add or remove worktrees at once.
     lock: Lock
 
@@ -30,8 +30,8 @@ class WorktreeFolder:
         path = os.path.join(workspace.store.home, "locks", name)
         lock = Lock(path, "adding or removing a worktree", worktrees.CHECKOUT_SECONDS)
         main = workspace.repo.main_worktree()
-        folder = os.path.realpath(os.path.join(main.root, FOLDER))
-        return cls(replace(workspace, repo=main), folder, lock)
+        root = os.path.realpath(os.path.join(main.root, FOLDER))
+        return cls(replace(workspace, repo=main), root, lock)
 
     def path(self, slug: str) -> str:
         if not re.fullmatch(_SLUG, slug):
@@ -39,16 +39,16 @@ class WorktreeFolder:
                 f"{slug!r} cannot name a worktree and its branch; use up to 64 letters and digits, "
                 "with dots, hyphens or underscores between them"
             )
-        return os.path.join(self.folder, slug)
+        return os.path.join(self.root, slug)
 
     def holds(self, path: str) -> bool:
-        return os.path.dirname(path) == self.folder
+        return os.path.dirname(path) == self.root
 
     def tidy(self) -> None:
         """Leave no empty folders behind."""
         with suppress(OSError):
-            os.rmdir(self.folder)
-            os.rmdir(os.path.dirname(self.folder))
+            os.rmdir(self.root)
+            os.rmdir(os.path.dirname(self.root))
 
 
 def branch_for(slug: str) -> str:

@@ -23,7 +23,7 @@ def working_folders() -> set[str]:
     """Where processes are running, as far as this user may know."""
     import psutil
 
-    return {folder for each in psutil.process_iter(["cwd"]) if (folder := each.info["cwd"])}
+    return {each.info["cwd"] for each in psutil.process_iter(["cwd"]) if each.info["cwd"]}
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -35,25 +35,41 @@ class WorktreeStatus:
     missing: bool  # its folder is gone, or is no longer a worktree
 
     def as_json(self) -> dict[str, object]:
-        return vars(self) | {"landed": self.state == LANDED}
+        return {
+            "name": self.name,
+            "path": self.path,
+            "branch": self.branch,
+            "head": self.head,
+            "changes": self.changes,
+            "memories": self.memories,
+            "state": self.state,
+            "temporary": self.temporary,
+            "locked": self.locked,
+            "in_use": self.in_use,
+            "unfinished": self.unfinished,
+            "missing": self.missing,
+            "landed": self.state == LANDED,
+        }
 
 
 class Inspector:
     """One look at the repository, after adoption has caught up. Hold the folder's lock."""
 
-    def __init__(self, worktree_folder: WorktreeFolder, *, thorough: bool = False) -> None:
-        self._folder, self._repo, self._store = (
-            worktree_folder,
-            worktree_folder.workspace.repo,
-            worktree_folder.workspace.store,
-        )
-        workspace = worktree_folder.workspace.with_settings(self._repo.settings())
-        self._sight, _ = (reconcile_fully if thorough else reconcile)(workspace)
+    def __init__(self, folder: WorktreeFolder, *, thorough: bool = False) -> None:
+        self._folder = folder
+        self._repo = folder.workspace.repo
+        self._store = folder.workspace.store
+        workspace = folder.workspace.with_settings(self._repo.settings())
+        if thorough:
+            self._snapshot, _ = reconcile_fully(workspace)
+        else:
+            self._snapshot, _ = reconcile(workspace)
         self.entries = worktrees.listed(self._repo)[1:]
 
     def inspect(self, entry: WorktreeEntry, busy: Collection[str] = ()) -> WorktreeStatus:
         """`busy` has the folders in which processes are running."""
-        inside, name = _opened(entry), os.path.basename(entry.path)
+        name = os.path.basename(entry.path)
+        inside = _opened(entry)
         branch = inside.branch() if inside else entry.branch
         line = self._line(branch, inside)
         memories = ledger.adoption_states(self._store, line.id) if line else []
@@ -73,29 +89,39 @@ class Inspector:
             missing=inside is None,
         )
 
+    def entry_at(self, path: str) -> WorktreeEntry | None:
+        for entry in self.entries:
+            if entry.path == path:
+                return entry
+        return None
+
     def branch_tip(self, branch: str) -> str | None:
-        return self._sight.refs.get(HEADS + branch)
+        return self._snapshot.refs.get(HEADS + branch)
 
     def branch_state(self, branch: str) -> str:
         return self._state(branch, self.branch_tip(branch), self._line(branch, None))
 
     def _line(self, branch: str | None, inside: Repository | None) -> Line | None:
         if branch:
-            return lines.with_uid(self._store, self._sight.markers.get(branch))
-        return lines.with_uid(self._store, markers.of_worktree(inside.git_dir)) if inside else None
+            return lines.with_uid(self._store, self._snapshot.markers.get(branch))
+        if inside:
+            return lines.with_uid(self._store, markers.of_worktree(inside.git_dir))
+        return None
 
     def _state(self, branch: str | None, tip: str | None, line: Line | None) -> str:
         if tip is None:
             return NO_COMMITS
         own = checkpoints.of_lines(self._store, [line.id]) if line else []
         landed = [landing.seq for landing in landings(self._store, line)] if line else []
-        if seqs := [found.seq for found in own if found.tip == tip]:
+        seqs = [found.seq for found in own if found.tip == tip]
+        if seqs:
             return LANDED if max(landed, default=0) >= max(seqs) else UNLANDED
         # It has moved on to commits that are not its own: the trunk's, or another branch's.
-        others = [oid for ref, oid in self._sight.refs.items() if ref != f"{HEADS}{branch}"]
+        others = [oid for ref, oid in self._snapshot.refs.items() if ref != f"{HEADS}{branch}"]
         # Unless it made them while no hook ran, and another branch has taken the credit.
-        if is_own := branch is not None and self._committed(branch, tip):
-            others = list(self._sight.trunk_tips)
+        is_own = branch is not None and self._committed(branch, tip)
+        if is_own:
+            others = list(self._snapshot.trunk_tips)
         theirs = checkpoints.at(self._store, self._folder.workspace.project, [tip])
         if any(each.landed for each in theirs) or not history.reachable(self._repo, [tip], others):
             return LANDED if landed or is_own else NO_COMMITS
@@ -106,10 +132,11 @@ class Inspector:
         return any(oid == tip and reason.startswith("commit") for oid, reason in latest)
 
 
-def every(worktree_folder: WorktreeFolder) -> list[WorktreeStatus]:
+def every(folder: WorktreeFolder) -> list[WorktreeStatus]:
     """The repository's linked worktrees, wherever they are and whoever made them."""
-    with worktree_folder.lock:
-        inspector, busy = Inspector(worktree_folder), in_use.working_folders()
+    with folder.lock:
+        inspector = Inspector(folder)
+        busy = in_use.working_folders()
         return [inspector.inspect(entry, busy) for entry in inspector.entries]
 
 

@@ -24,20 +24,27 @@ class Decision:
     kept_branch: str | None = None  # its branch, if that stays for its unlanded commits
 
     def as_json(self) -> dict[str, object]:
-        verdict = {"removed": not self.kept, "reason": self.kept, "kept_branch": self.kept_branch}
-        return self.worktree.as_json() | verdict
+        return {
+            **self.worktree.as_json(),
+            "removed": not self.kept,
+            "reason": self.kept,
+            "kept_branch": self.kept_branch,
+        }
 
 
 def obstacle(tree: WorktreeStatus) -> str | None:
     """What speaks against removing a worktree, if anything."""
-    reasons = (
-        tree.locked and "it is locked",
-        tree.in_use and "it is in use",
-        tree.changes and f"it has {count(tree.changes, 'uncommitted file')}",
-        tree.unfinished and "a rebase, merge or bisection is under way in it",
-        tree.state == UNLANDED and _NOT_LANDED,
-    )
-    return next((reason for reason in reasons if isinstance(reason, str)), None)
+    if tree.locked:
+        return "it is locked"
+    if tree.in_use:
+        return "it is in use"
+    if tree.changes:
+        return f"it has {count(tree.changes, 'uncommitted file')}"
+    if tree.unfinished:
+        return "a rebase, merge or bisection is under way in it"
+    if tree.state == UNLANDED:
+        return _NOT_LANDED
+    return None
 
 
 def remove(folder: WorktreeFolder, name: str, *, force: bool = False) -> Decision:
@@ -48,26 +55,30 @@ def remove(folder: WorktreeFolder, name: str, *, force: bool = False) -> Decisio
         if tree.locked:
             raise InputError(f"{tree.name} is locked; run `git worktree unlock {tree.path}` first")
         at_risk = replace(tree, state=NO_COMMITS) if tree.branch else tree
-        if not force and (reason := _obstacle(inspector, at_risk)):
+        reason = _reason_to_keep(inspector, at_risk)
+        if reason and not force:
             raise InputError(f"{tree.name} stays, because {reason}; pass --force to discard it")
-        return _take_down(folder, inspector, tree, force=force)
+        return _delete(folder, inspector, tree, force=force)
 
 
 def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iterator[Decision]:
     """Decide on each temporary worktree, and remove the idle ones that hold nothing."""
     with folder.lock:
-        inspector, busy = Inspector(folder, thorough=True), in_use.working_folders()
+        inspector = Inspector(folder, thorough=True)
+        busy = in_use.working_folders()
         for entry in inspector.entries:
-            if not (tree := inspector.inspect(entry, busy)).temporary:
+            tree = inspector.inspect(entry, busy)
+            if not tree.temporary:
                 continue
-            reason = _obstacle(inspector, tree)
+            reason = _reason_to_keep(inspector, tree)
             if not (reason or tree.missing) and days * _DAY > _idle_seconds(tree):
-                reason = f"it was used within {days:g} day{'s' * (days != 1)}"
+                unit = "day" if days == 1 else "days"
+                reason = f"it was used within {days:g} {unit}"
             if reason or dry_run:
                 yield Decision(tree, reason)
                 continue
             try:
-                yield _take_down(folder, inspector, tree)
+                yield _delete(folder, inspector, tree)
             except GitError as error:
                 yield Decision(tree, str(error))
             # The branch that went may have been all that held another worktree's commits.
@@ -77,24 +88,28 @@ def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iter
 def give_back(folder: WorktreeFolder, made: NewWorktree) -> Decision | None:
     """Remove a lent worktree unless it holds work. None if it is gone already."""
     inspector = Inspector(folder)
-    if not (entry := next((e for e in inspector.entries if e.path == made.path), None)):
+    entry = inspector.entry_at(made.path)
+    if not entry:
         return None
     tree = inspector.inspect(entry)
     if tree.head == made.start:
         tree = replace(tree, state=NO_COMMITS)
-    if reason := _obstacle(inspector, tree):
+    reason = _reason_to_keep(inspector, tree)
+    if reason:
         return Decision(tree, reason)
     # The borrower committed, then checked out something else: that is work all the same.
     has_moved = inspector.branch_tip(made.branch) not in (None, tree.head, made.start)
     if has_moved and inspector.branch_state(made.branch) == UNLANDED:
         return Decision(replace(tree, branch=made.branch), _NOT_LANDED)
-    return _take_down(folder, inspector, tree, start=made.start)
+    return _delete(folder, inspector, tree, start=made.start)
 
 
 def _named(folder: WorktreeFolder, inspector: Inspector, name: str) -> WorktreeStatus:
-    paths = (os.path.join(folder.folder, name), os.path.realpath(name))
-    found = [entry for path in paths for entry in inspector.entries if entry.path == path][:1]
-    found = found or [entry for entry in inspector.entries if os.path.basename(entry.path) == name]
+    for path in (os.path.join(folder.root, name), os.path.realpath(name)):
+        entry = inspector.entry_at(path)
+        if entry:
+            return inspector.inspect(entry)
+    found = [entry for entry in inspector.entries if os.path.basename(entry.path) == name]
     if len(found) > 1:
         raise InputError(f"several worktrees are called {name!r}; give the path of one")
     if not found:
@@ -102,17 +117,22 @@ def _named(folder: WorktreeFolder, inspector: Inspector, name: str) -> WorktreeS
     return inspector.inspect(found[0])
 
 
-def _obstacle(inspector: Inspector, tree: WorktreeStatus) -> str | None:
+def _reason_to_keep(inspector: Inspector, tree: WorktreeStatus) -> str | None:
+    reason = obstacle(tree)
+    if reason:
+        return reason
     # An inner worktree is ignored, so git would delete it unasked.
-    inner = [e for e in inspector.entries if in_use.is_inside(os.path.dirname(e.path), tree.path)]
-    return obstacle(tree) or (f"it contains the worktree {inner[0].path}" if inner else None)
+    for entry in inspector.entries:
+        if in_use.is_inside(os.path.dirname(entry.path), tree.path):
+            return f"it contains the worktree {entry.path}"
+    return None
 
 
 def _idle_seconds(tree: WorktreeStatus) -> float:
     return max(time.time() - os.path.getmtime(tree.path), 0)
 
 
-def _take_down(
+def _delete(
     folder: WorktreeFolder,
     inspector: Inspector,
     tree: WorktreeStatus,
@@ -121,7 +141,8 @@ def _take_down(
     start: str | None = None,
 ) -> Decision:
     """Only the branch that was made for it goes too, if landed or still at its `start`."""
-    main, branch = folder.workspace.repo, branch_for(tree.name)
+    main = folder.workspace.repo
+    branch = branch_for(tree.name)
     worktrees.remove(main, tree.path, force=force)
     folder.tidy()
     tip = inspector.branch_tip(branch)

@@ -46,7 +46,9 @@ class Relay:
         for number in self._early:
             self._child.send_signal(number)
         status = self._child.wait()
-        return _KILLED - status if status < 0 else status
+        if status < 0:  # minus the number of the signal that killed it
+            return _KILLED - status
+        return status
 
     def _pass_on(self, number: int, _: FrameType | None) -> None:
         if self._child is None:
