@@ -1,4 +1,5 @@
 """Following branches, telling when their work lands, and adopting their memories.
 
-Start at `reconcile`. The decisions are in `landing` and `plan`, which are pure.
+A line is one life of a branch, and a checkpoint is a tip that it has had. Start at `reconcile`,
+then `update`, which calls the rest in order. The decisions, in `landing` and `plan`, are pure.
 """

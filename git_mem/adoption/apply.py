@@ -1,6 +1,7 @@
 """Applying the plan: setting and clearing lines' pointers."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
@@ -14,23 +15,23 @@ from git_mem.workspace import Workspace
 
 def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Change, ...]:
     """Make these lines' pointers agree with their checkpoints' verdicts."""
-    chosen = reversed(lines.with_ids(workspace.store, line_ids))
-    return tuple(change for line in chosen for change in _apply_to_line(workspace, line))
+    changes: list[Change] = []
+    for line in reversed(lines.with_ids(workspace.store, line_ids)):
+        changes += _apply_to_line(workspace, line)
+    return tuple(changes)
 
 
 def landings(store: Store, line: Line) -> list[Landing]:
     """The line's checkpoints that have landed, less those that the user has overruled."""
-    found, reverted = [], checkpoints.reverted(store, line.id)
+    reverted = checkpoints.reverted(store, line.id)
+    found = []
     for seq, landed in checkpoints.landings(store, line.id):
-        if landed.verdict and seq > line.undone_seq:
-            via = None if landed.line_id == line.id else lines.get(store, landed.line_id).name
-            verdict = landed.verdict
-            why = Adoption(
-                how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via
-            )
-            found.append(
-                Landing(seq, why, landed.verdict_by, _left_out(store, reverted, landed, seq))
-            )
+        verdict = landed.verdict
+        if not verdict or seq <= line.undone_seq:
+            continue
+        via = None if landed.line_id == line.id else lines.get(store, landed.line_id).name
+        why = Adoption(how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via)
+        found.append(Landing(seq, why, landed.verdict_by, _left_out(store, reverted, landed, seq)))
     return found
 
 
@@ -40,7 +41,8 @@ def _left_out(store: Store, reverted: list[Checkpoint], landed: Checkpoint, seq:
     if not earlier:
         return -1
     changes = checkpoints.changes(store, [landed.id, *(found.id for found in earlier)])
-    missing = (c.seq for c in earlier if changes[c.id].keys().isdisjoint(changes[landed.id]))
+    landed_paths = changes[landed.id].keys()
+    missing = [found.seq for found in earlier if landed_paths.isdisjoint(changes[found.id])]
     return max(missing, default=-1)
 
 
@@ -51,7 +53,7 @@ def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
         ledger.adopt(store, refs, workspace.project, line.id, landing.why, landing.seen_by)
     if decided.adopt:
         latest = max(decided.adopt, key=lambda landing: landing.seq)
-        adopted = tuple(ref for refs in decided.adopt.values() for ref in refs)
+        adopted = tuple(chain.from_iterable(decided.adopt.values()))
         yield Change(line.name, True, adopted, latest.why)
     if decided.withdraw:
         why = _why_withdrawn(store, line)

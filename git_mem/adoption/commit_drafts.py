@@ -52,15 +52,25 @@ def draft(commit: Commit) -> Draft:
 
 
 def type_of(subject: str) -> str:
-    prefix, colon, rest = subject.lower().partition(": ")
+    subject = subject.lower()
+    prefix, colon, rest = subject.partition(": ")
     label = prefix.partition("(")[0].removesuffix("!")
     if colon and label in _CONVENTIONAL:
         return _CONVENTIONAL[label]
-    words = (rest if colon and " " not in prefix else subject.lower()).split()
-    first = next((word for word in words if not word.startswith("[")), "").strip(":,")
-    forms = {first, *(first.removesuffix(ending) for ending in ("s", "es", "d", "ed"))}
+    has_label = colon and " " not in prefix
+    first = _first_word(rest if has_label else subject)
+    forms = {first.removesuffix(ending) for ending in ("", "s", "es", "d", "ed")}
     for kind, verbs in _FIRST_WORDS.items():
         if forms.intersection(verbs.split()):
             return kind
-    is_fix = first != "revert" and re.search(_MENTIONS_A_FAULT, subject.lower())
-    return "bugfix" if is_fix else "change"
+    if first != "revert" and re.search(_MENTIONS_A_FAULT, subject):
+        return "bugfix"
+    return "change"
+
+
+def _first_word(text: str) -> str:
+    """Past any tags, such as `[ABC-12]`."""
+    for word in text.split():
+        if not word.startswith("["):
+            return word.strip(":,")
+    return ""

@@ -20,35 +20,43 @@ _FOR_GOOD = 0
 
 
 def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
-    store, gained = workspace.store, moved.history.commits
+    store = workspace.store
     for memory in commits.like(store, workspace.project, moved.lost):
         if memory.line_id is not None:
             continue
-        if successor := moved.successors.get(memory.commit):
-            _rewrite(workspace, memory, gained[successor])
+        successor = moved.successors.get(memory.commit)
+        if successor:
+            _rewrite(workspace, memory, moved.history.commits[successor])
         else:
             writing.mark(store, [memory.ref], dropped=_FOR_GOOD)
 
 
 def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) -> int:
     """Returns how many were added. Call it after adoption, which brings lines' own commits."""
-    store, added, claimed = workspace.store, 0, set[Ref]()
+    store = workspace.store
+    added = 0
+    claimed: set[Ref] = set()
     for draft, same, copies in _with_memories(workspace, made):
-        # Two trunk commits are two memories, however alike; a line's commit is the same one.
-        copies = [m for m in copies if (same or m.line_id or m.dropped) and m.ref not in claimed]
-        memories = [*same, *copies]
-        if shown := next((memory for memory in memories if memory.on_trunk), None):
-            claimed.add(shown.ref)
+        memories = list(same)
+        for copy in copies:
+            # Two trunk commits are two memories, however alike; a line's commit is the same one.
+            if (same or copy.line_id or copy.dropped) and copy.ref not in claimed:
+                memories.append(copy)
+        shown = [memory.ref for memory in memories if memory.on_trunk]
+        if shown:
+            claimed.add(shown[0])
             continue
-        if back := next((memory for memory in memories if memory.line_id is None), None):
-            claimed.add(back.ref)
-            writing.mark(store, [back.ref], dropped=None, commit=draft.commit)
-        else:
-            added += _add(workspace, draft, workspace.place(trunk))
+        dropped = [memory.ref for memory in memories if memory.line_id is None]
+        if dropped:
+            claimed.add(dropped[0])
+            writing.mark(store, [dropped[0]], dropped=None, commit=draft.commit)
+        elif _add(workspace, draft, workspace.place(trunk)):
+            added += 1
         # It was picked from a line that has not landed; the trunk's copy now stands for it.
-        picked = [memory.ref for memory in memories if memory.line_id][:1]
-        claimed.update(picked)
-        writing.mark(store, picked, dropped=_FOR_GOOD)
+        picked = [memory.ref for memory in memories if memory.line_id]
+        if picked:
+            claimed.add(picked[0])
+            writing.mark(store, [picked[0]], dropped=_FOR_GOOD)
     return added
 
 
@@ -64,7 +72,8 @@ def record_on_line(
     for draft, same, copies in _with_memories(workspace, made):
         if any(memory.on_trunk or memory.line_id in carried for memory in copies):
             continue
-        if own := [memory.ref for memory in same if memory.line_id == line.id]:
+        own = [memory.ref for memory in same if memory.line_id == line.id]
+        if own:
             writing.mark(workspace.store, own, dropped=None)
         elif all(memory.dropped for memory in same):
             _add(workspace, draft, workspace.place(line.name, line.id, seq))
@@ -97,40 +106,50 @@ def complete_landed(workspace: Workspace, changed: Sequence[Checkpoint]) -> None
 
 def filed_on(workspace: Workspace, commit: Commit) -> set[int | None]:
     """The lines that have a memory of this commit; None for the trunk, which may have a copy."""
-    return {
-        None if memory.on_trunk else memory.line_id
-        for _, same, copies in _with_memories(workspace, [commit])
-        for memory in (*same, *(copy for copy in copies if copy.line_id is None))
-        if not memory.dropped
-    }
+    line_ids = set()
+    for _, same, copies in _with_memories(workspace, [commit]):
+        trunk_copies = [copy for copy in copies if copy.line_id is None]
+        for memory in same + trunk_copies:
+            if not memory.dropped:
+                line_ids.add(None if memory.on_trunk else memory.line_id)
+    return line_ids
 
 
 def _with_memories(
     workspace: Workspace, made: Sequence[Commit]
 ) -> list[tuple[Draft, list[CommitMemory], list[CommitMemory]]]:
     """Each commit's draft, with the memories of that very commit and those of its copies."""
-    is_shallow = workspace.repo.is_shallow
-    drafts = [
+    drafts = _drafts(made, is_shallow=workspace.repo.is_shallow)
+    fingerprints = [fingerprint(draft) for draft in drafts]
+    oids = [commit.oid for commit in made]
+    by_commit: dict[str | None, list[CommitMemory]] = {}
+    by_fingerprint: dict[str, list[CommitMemory]] = {}
+    for memory in commits.like(workspace.store, workspace.project, oids, fingerprints):
+        by_commit.setdefault(memory.commit, []).append(memory)
+        by_fingerprint.setdefault(memory.fingerprint, []).append(memory)
+    found = []
+    for draft, key in zip(drafts, fingerprints, strict=True):
+        copies = [memory for memory in by_fingerprint.get(key, []) if memory.commit != draft.commit]
+        found.append((draft, by_commit.get(draft.commit, []), copies))
+    return found
+
+
+def _drafts(made: Sequence[Commit], *, is_shallow: bool) -> list[Draft]:
+    drafts = []
+    for commit in made:
+        if len(commit.parents) > 1 or commit.subject.startswith("fixup! "):
+            continue
         # The boundary of a shallow clone seems to add every file.
-        validate(commit_drafts.draft(replace(c, changes={}) if is_shallow and not c.parents else c))
-        for c in made
-        if len(c.parents) < 2 and not c.subject.startswith("fixup! ")
-    ]
-    marks = [fingerprint(draft) for draft in drafts]
-    by_key: dict[str | None, list[CommitMemory]] = {}
-    for memory in commits.like(workspace.store, workspace.project, [c.oid for c in made], marks):
-        by_key.setdefault(memory.commit, []).append(memory)
-        by_key.setdefault(memory.fingerprint, []).append(memory)
-    return [
-        (d, by_key.get(d.commit, []), [m for m in by_key.get(mark, []) if m.commit != d.commit])
-        for d, mark in zip(drafts, marks, strict=True)
-    ]
+        if is_shallow and not commit.parents:
+            commit = replace(commit, changes={})
+        drafts.append(validate(commit_drafts.draft(commit)))
+    return drafts
 
 
-def _add(workspace: Workspace, admitted: Draft, place: Place) -> bool:
-    if writing.is_forgotten(workspace.store, admitted, place.project_id):
+def _add(workspace: Workspace, draft: Draft, place: Place) -> bool:
+    if writing.is_forgotten(workspace.store, draft, place.project_id):
         return False
-    writing.add(workspace.store, admitted, place)
+    writing.add(workspace.store, draft, place)
     return True
 
 

@@ -28,9 +28,12 @@ class Comparison:
     def __init__(
         self, workspace: Workspace, history: History, candidates: Sequence[Checkpoint]
     ) -> None:
-        self._workspace, self._history = workspace, history
-        self.works = _works(workspace, candidates)
-        paths = {path for work in self.works for path in work.changes}
+        self._workspace = workspace
+        self._history = history
+        self.branch_changes = _branch_changes(workspace, candidates)
+        paths: set[str] = set()
+        for work in self.branch_changes:
+            paths.update(work.changes)
         self._starts = [self._start(chain, paths) for chain in history.chains]
 
     def verdict(
@@ -53,11 +56,14 @@ class Comparison:
         earlier = self._history.ancestors(work.checkpoint.base)
         for chain, start in zip(self._history.chains, self._starts, strict=True):
             tree = {path: start.get(path, "") for path in work.changes}
+            steps = []
             for step in chain:
-                if step.commit.oid in earlier:
-                    tree.update((path, new) for path, (_, new) in step.commit.changes.items())
-            steps = (step for step in chain if step.commit.oid not in earlier)
-            so_far = landing.judge(work, so_far, steps, tree, merges_as_no_op)
+                if step.commit.oid not in earlier:
+                    steps.append(step)
+                    continue
+                for path, (_, new) in step.commit.changes.items():
+                    tree[path] = new
+            so_far = landing.verdict_after(work, so_far, steps, tree, merges_as_no_op)
         return so_far, candidates
 
     def _start(self, chain: Sequence[TrunkCommit], paths: set[str]) -> dict[str, str]:
@@ -67,8 +73,10 @@ class Comparison:
             for path in step.commit.changes.keys() & paths:
                 start.setdefault(path, step.commit.changes[path][0])
         # Any step has the rest, but a treeless clone holds only the trees of those with changes.
-        if commit := next((step.commit.oid for step in chain if step.commit.changes), None):
-            start |= objects.entries(self._workspace.repo, commit, paths - start.keys())
+        for step in chain:
+            if step.commit.changes:
+                rest = paths - start.keys()
+                return start | objects.entries(self._workspace.repo, step.commit.oid, rest)
         return start
 
 
@@ -78,8 +86,11 @@ class LandingDetector:
     def __init__(
         self, workspace: Workspace, trunk_tips: list[str], deadline: float, *, thorough: bool
     ) -> None:
-        self._workspace, self._store = workspace, workspace.store
-        self._tips, self._deadline, self._thorough = trunk_tips, deadline, thorough
+        self._workspace = workspace
+        self._store = workspace.store
+        self._tips = trunk_tips
+        self._deadline = deadline
+        self._thorough = thorough
         self._changed: set[int] = set()
         self.unfinished = False
 
@@ -89,21 +100,33 @@ class LandingDetector:
         Most are compared with the trunk's new commits alone. Those in `to_recheck`, which are new
         or have new evidence, are compared with all that it has gained since they forked.
         """
-        workspace, again = self._workspace, set(to_recheck)
+        workspace = self._workspace
         invalidated = checkpoints.judged_by(self._store, workspace.clone.id, moved.lost)
-        siblings = checkpoints.of_lines(self._store, {found.line_id for found in invalidated})
-        again |= {found.id for found in invalidated} | {c.id for c in siblings if not c.verdict}
+        invalidated_ids = {found.id for found in invalidated}
+        again = set(to_recheck) | invalidated_ids
+        for found in checkpoints.of_lines(self._store, {found.line_id for found in invalidated}):
+            if not found.verdict:
+                again.add(found.id)
         if moved.history.chains:
-            concerned = self._concerned(moved.history) - {found.id for found in invalidated}
-            again -= self._try(moved.history, self._ours(concerned), afresh=False)
+            affected = self._affected_by(moved.history) - invalidated_ids
+            again -= self._compare(moved.history, self._ours(affected), afresh=False)
         if self._thorough:
             backlog = checkpoints.backlog(self._store, workspace.project, workspace.clone.id)
             again |= {found.id for found in backlog}
         self._catch_up(again)
         return checkpoints.with_ids(self._store, self._changed)
 
-    def _concerned(self, gained: History) -> set[int]:
-        workspace, steps, entries = self._workspace, gained.steps, written(gained)
+    def _affected_by(self, gained: History) -> set[int]:
+        """The checkpoints that the trunk's new commits may have landed or reverted."""
+        workspace = self._workspace
+        steps = gained.steps
+        entries = written(gained)
+        suspected: list[tuple[str, str]] = []
+        named: list[str] = []
+        for step in steps:
+            named += step.reverts
+            if step.sounds_like_a_revert:
+                suspected += [(path, "") for path in step.commit.changes]
         found = checkpoints.that_may_land(
             self._store, workspace.project, gained.brought, entries, exact=False
         )
@@ -111,16 +134,16 @@ class LandingDetector:
             self._store,
             workspace.clone.id,
             restored=entries,
-            suspected=[(p, "") for s in steps if s.sounds_like_a_revert for p in s.commit.changes],
-            named=[oid for step in steps for oid in step.reverts],
+            suspected=suspected,
+            named=named,
             digests=[digest_of(step.commit.changes) for step in steps],
         )
         return {checkpoint.id for checkpoint in found}
 
     def _ours(self, ids: Iterable[int]) -> list[Checkpoint]:
         """Newest first. Only the clone that gave a verdict may change it."""
-        found = reversed(checkpoints.with_ids(self._store, ids))
-        return [c for c in found if c.verdict_by in (None, self._workspace.clone.id)]
+        every = reversed(checkpoints.with_ids(self._store, ids))
+        return [found for found in every if found.verdict_by in (None, self._workspace.clone.id)]
 
     def _catch_up(self, ids: set[int]) -> None:
         checkpoints.postpone(self._store, ids, None)
@@ -134,17 +157,20 @@ class LandingDetector:
             # Work cannot land before it was written.
             since = max(min(found.time for found in group) - _CLOCK_SKEW_SECONDS, 0)
             ahead = [tip for tip in self._tips if tip != base]
+            known = [base] if base else []
             commits = history.commits(
-                self._workspace.repo, ahead, filter(None, [base]), limit=MOST_COMMITS, since=since
+                self._workspace.repo, ahead, known, limit=MOST_COMMITS, since=since
             )
-            self._try(History(commits, self._tips), group, afresh=True)
+            self._compare(History(commits, self._tips), group, afresh=True)
 
-    def _try(self, commits: History, candidates: Sequence[Checkpoint], *, afresh: bool) -> set[int]:
+    def _compare(
+        self, commits: History, candidates: Sequence[Checkpoint], *, afresh: bool
+    ) -> set[int]:
         """Returns the checkpoints that were found to have landed."""
         comparison = Comparison(self._workspace, commits, candidates)
         verdicts: list[tuple[Checkpoint, Verdict | None]] = []
         questions: list[_Question] = []
-        for work in comparison.works:
+        for work in comparison.branch_changes:
             so_far = None if afresh else work.checkpoint.verdict
             verdict, undecided = comparison.verdict(work, so_far)
             if undecided and not (verdict and verdict.landed):
@@ -163,27 +189,37 @@ class LandingDetector:
     def _ask_merge_tree(
         self, comparison: Comparison, questions: list[_Question]
     ) -> list[tuple[Checkpoint, Verdict | None]]:
-        repo, answers = self._workspace.repo, []
-        held = objects.existing(repo, {work.checkpoint.tip for work, _, _ in questions})
+        tips = {work.checkpoint.tip for work, _, _ in questions}
+        held = objects.existing(self._workspace.repo, tips)
+        answers = []
         for number, batch in enumerate(_batches(questions)):
-            pairs = [
-                (c, w.checkpoint.tip) for w, _, cs in batch for c in cs if w.checkpoint.tip in held
-            ]
+            pairs = []
+            for work, _, commits in batch:
+                if work.checkpoint.tip in held:
+                    pairs += [(commit, work.checkpoint.tip) for commit in commits]
             too_long = len(pairs) > 2 * _MERGES_AT_ONCE and not self._thorough
             if too_long or (number and self._is_late()):
                 self._postpone([work.checkpoint for work, _, _ in batch])
                 continue
-            asked = [(commit.oid, tip) for commit, tip in pairs]
-            merged = objects.merged_trees(repo, self._workspace.settings, asked) if asked else []
-            no_ops = {
-                (commit.oid, tip)
-                for (commit, tip), tree in zip(pairs, merged, strict=True)
-                # Merging an ancestor is always a no-op, even one that `-s ours` threw away.
-                if tree == commit.tree and not history.is_ancestor(repo, tip, [commit.oid])
-            }
+            no_ops = self._no_op_merges(pairs)
             for work, so_far, _ in batch:
-                answers.append((work.checkpoint, comparison.verdict(work, so_far, no_ops)[0]))
+                verdict, _ = comparison.verdict(work, so_far, no_ops)
+                answers.append((work.checkpoint, verdict))
         return answers
+
+    def _no_op_merges(self, pairs: Sequence[tuple[Commit, str]]) -> set[tuple[str, str]]:
+        """Each (commit, tip) where merging the tip into the commit would change nothing."""
+        if not pairs:
+            return set()
+        repo = self._workspace.repo
+        oids = [(commit.oid, tip) for commit, tip in pairs]
+        trees = objects.merged_trees(repo, self._workspace.settings, oids)
+        no_ops = set()
+        for (commit, tip), tree in zip(pairs, trees, strict=True):
+            # Merging an ancestor is always a no-op, even one that `-s ours` threw away.
+            if tree == commit.tree and not history.is_ancestor(repo, tip, [commit.oid]):
+                no_ops.add((commit.oid, tip))
+        return no_ops
 
     def _is_late(self) -> bool:
         return time.monotonic() > self._deadline
@@ -207,23 +243,26 @@ def _batches(questions: list[_Question]) -> list[list[_Question]]:
 
 def written(history: History) -> set[tuple[str, str]]:
     """Each (path, entry) that a history's steps write."""
-    return {(path, new) for step in history.steps for path, (_, new) in step.commit.changes.items()}
+    entries = set()
+    for step in history.steps:
+        for path, (_, new) in step.commit.changes.items():
+            entries.add((path, new))
+    return entries
 
 
-def _works(workspace: Workspace, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
+def _branch_changes(workspace: Workspace, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
     store = workspace.store
     changes = checkpoints.changes(store, [found.id for found in candidates])
     empty = checkpoints.changing_nothing(store, {found.line_id for found in candidates})
-    return [
-        BranchChanges(
-            found,
-            changes[found.id],
-            frozenset(
-                later.tip
-                for later in empty
-                if (later.line_id, later.base) == (found.line_id, found.base)
+    every = []
+    for found in candidates:
+        cancelled_by = set()
+        for later in empty:
+            if (
+                later.line_id == found.line_id
+                and later.base == found.base
                 and later.seq > found.seq
-            ),
-        )
-        for found in candidates
-    ]
+            ):
+                cancelled_by.add(later.tip)
+        every.append(BranchChanges(found, changes[found.id], frozenset(cancelled_by)))
+    return every

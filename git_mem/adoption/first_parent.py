@@ -25,7 +25,8 @@ class TrunkCommit:
     sounds_like_a_revert: bool
 
     def names_as_reverted(self, *oids: str) -> bool:
-        return any(oid.startswith(named) for named in self.reverts for oid in oids)
+        prefixes = tuple(self.reverts)
+        return any(oid.startswith(prefixes) for oid in oids)
 
 
 class History:
@@ -34,15 +35,20 @@ class History:
     def __init__(self, commits: Sequence[Commit], tips: Sequence[str]) -> None:
         self.commits = {commit.oid: commit for commit in commits}
         self._reached: set[str] = set()
-        self.chains = [chain for tip in tips if (chain := self._chain(tip))]
-
-    @property
-    def steps(self) -> list[TrunkCommit]:
-        return [step for chain in self.chains for step in chain]
+        self.chains: list[list[TrunkCommit]] = []
+        self.steps: list[TrunkCommit] = []
+        for tip in tips:
+            chain = self._chain(tip)
+            if chain:
+                self.chains.append(chain)
+                self.steps += chain
 
     @property
     def brought(self) -> set[str]:
-        return {oid for step in self.steps for oid in step.brought}
+        oids: set[str] = set()
+        for step in self.steps:
+            oids |= step.brought
+        return oids
 
     @property
     def kept(self) -> list[Commit]:
@@ -52,22 +58,26 @@ class History:
 
     def ancestors(self, oid: str | None) -> set[str]:
         """Those of the commits that `oid` reaches, itself included."""
-        found, stack = set(), [oid]
+        found = set()
+        stack = [oid] if oid else []
         while stack:
-            if (commit := self.commits.get(stack.pop() or "")) and commit.oid not in found:
-                found.add(commit.oid)
-                stack += commit.parents
+            current = stack.pop()
+            if current in self.commits and current not in found:
+                found.add(current)
+                stack += self.commits[current].parents
         return found
 
     def _chain(self, tip: str) -> list[TrunkCommit]:
-        newest_first, oid = [], tip
-        while (commit := self.commits.get(oid)) and oid not in self._reached:
+        newest_first = []
+        oid = tip
+        while oid in self.commits and oid not in self._reached:
+            commit = self.commits[oid]
             newest_first.append(commit)
             oid = commit.parents[0] if commit.parents else ""
         return [self._step(commit) for commit in reversed(newest_first)]
 
     def _step(self, commit: Commit) -> TrunkCommit:
-        brought: list[Commit] = []
+        brought: set[str] = set()
         reverts: set[str] = set()
         stack = [commit]
         while stack:
@@ -75,28 +85,28 @@ class History:
             if current.oid in self._reached:
                 continue
             self._reached.add(current.oid)
-            brought.append(current)
+            brought.add(current.oid)
             reverts.update(_NAMES_A_REVERT.findall(current.message))
             # A merge that changes nothing (`-s ours`), or is reverted, brings in no work.
             kept = current.changes and current.oid not in reverts
             parents = current.parents if kept else current.parents[:1]
             stack += [self.commits[oid] for oid in parents if oid in self.commits]
         suspicious = bool(reverts or _SOUNDS_LIKE_A_REVERT.search(commit.subject))
-        return TrunkCommit(
-            commit, frozenset(c.oid for c in brought), frozenset(reverts), suspicious
-        )
+        return TrunkCommit(commit, frozenset(brought), frozenset(reverts), suspicious)
 
 
 def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:
     """For each of `old` that was amended or rebased, the one of `new` that it became."""
     found: dict[str, str] = {}
-    waiting, free = list(old), list(new)
+    waiting = list(old)
+    free = list(new)
     for likeness in _LIKENESSES:
         copies: dict[object, list[str]] = {}
         for commit in reversed(free):
             copies.setdefault(likeness(commit), []).append(commit.oid)
         for commit in waiting:
-            if matches := copies.get(likeness(commit)):
+            matches = copies.get(likeness(commit))
+            if matches:
                 found[commit.oid] = matches.pop()
         taken = set(found.values())
         waiting = [commit for commit in waiting if commit.oid not in found]
@@ -105,4 +115,5 @@ def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:
 
 
 def digest_of(changes: Changes) -> str:
+    """Stored with verdicts, so the text that is digested must stay as it is."""
     return digest(repr(sorted(changes.items())))

@@ -23,7 +23,7 @@ class BranchChanges:
     cancelled_by: frozenset[str] = frozenset()
 
 
-def judge(
+def verdict_after(
     work: BranchChanges,
     verdict: Verdict | None,
     steps: Iterable[TrunkCommit],
@@ -36,14 +36,15 @@ def judge(
     tree = {path: start.get(path, "") for path in work.changes}
     for step in steps:
         touched = step.commit.changes.keys() & tree.keys()
-        tree.update((path, step.commit.changes[path][1]) for path in touched)
-        if verdict and verdict.landed:
-            if _is_undone(work, verdict, step, tree if touched else None):
-                verdict = Verdict(
-                    landed=False, commit=step.commit.oid, how="revert", evidence="revert"
-                )
-        elif evidence := _evidence(work, verdict, step, tree if touched else None, merges_as_no_op):
-            verdict = _landed(work.checkpoint, step.commit, evidence)
+        for path in touched:
+            tree[path] = step.commit.changes[path][1]
+        changed_tree = tree if touched else None
+        if not (verdict and verdict.landed):
+            evidence = _evidence(work, verdict, step, changed_tree, merges_as_no_op)
+            if evidence:
+                verdict = _landed(work.checkpoint, step.commit, evidence)
+        elif _is_undone(work, verdict, step, changed_tree):
+            verdict = Verdict(landed=False, commit=step.commit.oid, how="revert", evidence="revert")
     return verdict
 
 
@@ -54,8 +55,8 @@ def _evidence(
     tree: Mapping[str, str] | None,
     merges_as_no_op: Callable[[Commit], bool],
 ) -> str | None:
-    tip, squashed_as = work.checkpoint.tip, work.checkpoint.squashed_as
-    for oid, evidence in ((tip, ANCESTRY), (squashed_as, LOCAL_SQUASH)):
+    checkpoint = work.checkpoint
+    for oid, evidence in ((checkpoint.tip, ANCESTRY), (checkpoint.squashed_as, LOCAL_SQUASH)):
         if oid and oid in step.brought and not step.names_as_reverted(oid):
             return evidence
     if reverted and step.names_as_reverted(reverted.commit):
@@ -65,7 +66,9 @@ def _evidence(
     if all(tree[path] == after for path, (_, after) in work.changes.items()):
         return BLOBS
     all_touched = all(tree[path] != before for path, (before, _) in work.changes.items())
-    return MERGE_TREE if all_touched and merges_as_no_op(step.commit) else None
+    if all_touched and merges_as_no_op(step.commit):
+        return MERGE_TREE
+    return None
 
 
 def _is_undone(
@@ -74,10 +77,9 @@ def _is_undone(
     commit = step.commit
     if not commit.changes:
         return False
-    if (
-        step.names_as_reverted(landed.commit, work.checkpoint.tip)
-        or work.cancelled_by & step.brought
-    ):
+    if step.names_as_reverted(landed.commit, work.checkpoint.tip):
+        return True
+    if work.cancelled_by & step.brought:
         return True
     if tree is None:
         return False

@@ -1,14 +1,14 @@
 """Where each of a project's lines stands."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from git_mem.adoption.apply import landings
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.git import objects
 from git_mem.git.history import Changes
-from git_mem.git.process import NotFetchedError
-from git_mem.git.repository import REMOTES, Repository
+from git_mem.git.process import NotFetchedError, decode
+from git_mem.git.repository import Repository
 from git_mem.model import Adoption, Project
 from git_mem.store import checkpoints, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
@@ -16,7 +16,7 @@ from git_mem.store.database import Store
 from git_mem.store.lines import Line
 
 OPEN, LANDED, PROBABLY_LANDED, ABANDONED = "open", "landed", "probably landed", "abandoned"
-_MOST = 0.8
+_PROBABLE_SHARE = 0.8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,8 +37,12 @@ class LineStatus:
             "tip": line.tip,
             "created_at": line.created_at,
             "gone_at": line.gone_at,
-            **{name: value for name, value in vars(self).items() if name != "line"},
-            "adoption": asdict(self.adoption) if self.adoption else None,
+            "state": self.state,
+            "memories": self.memories,
+            "adopted": self.adopted,
+            "undone": self.undone,
+            "adoption": self.adoption.as_json() if self.adoption else None,
+            "share_on_trunk": self.share_on_trunk,
         }
 
 
@@ -46,27 +50,33 @@ def line_statuses(
     store: Store, project: Project, repository: tuple[Repository, RefSnapshot] | None = None
 ) -> list[LineStatus]:
     """Each line that has memories, newest first. Weak evidence needs the repository."""
-    tallies, adoptions = ledger.tallies(store, project), ledger.latest_adoptions(store)
-    every = [line for line in lines.of_project(store, project) if line.id in tallies]
-    unadopted = [line for line in every if tallies[line.id][0] > tallies[line.id][1]]
-    waiting = {line.id: _waiting_work(store, line) for line in unadopted}
-    shares = (
-        _shares_on_trunk(store, [*filter(None, waiting.values())], *repository)
-        if repository
-        else {}
-    )
-    refs = repository[1].refs if repository else {}
-    pushed = {branch_of_remote_ref(ref) for ref in refs if ref.startswith(REMOTES)}
+    counts = ledger.tallies(store, project)
+    adoptions = ledger.latest_adoptions(store)
+    every = [line for line in lines.of_project(store, project) if line.id in counts]
+    waiting: dict[int, Checkpoint] = {}
+    for line in every:
+        memories, adopted, _ = counts[line.id]
+        work = _waiting_work(store, line) if adopted < memories else None
+        if work:
+            waiting[line.id] = work
+    shares = {}
+    pushed = set()
+    if repository:
+        repo, snapshot = repository
+        shares = _shares_on_trunk(store, list(waiting.values()), repo, snapshot)
+        pushed = {branch_of_remote_ref(ref) for ref in snapshot.remote_tips}
     statuses = []
     for line in every:
-        memories, adopted, undone = tallies[line.id]
-        if adopted == memories or (adopted and not waiting[line.id]):
+        memories, adopted, undone = counts[line.id]
+        if adopted == memories or (adopted and line.id not in waiting):
             state = LANDED
         elif line.id in shares:
             state = PROBABLY_LANDED
+        # A deleted branch whose remote one lives on is waiting for review.
+        elif line.gone_at and line.name not in pushed:
+            state = ABANDONED
         else:
-            # A deleted branch whose remote one lives on is waiting for review.
-            state = ABANDONED if line.gone_at and line.name not in pushed else OPEN
+            state = OPEN
         statuses.append(
             LineStatus(
                 line=line,
@@ -83,10 +93,13 @@ def line_statuses(
 
 def _waiting_work(store: Store, line: Line) -> Checkpoint | None:
     """The line's latest checkpoint, unless it has landed."""
-    latest = max(
-        reversed(checkpoints.of_lines(store, [line.id])), key=lambda c: c.seq, default=None
-    )
-    return latest if latest and all(x.seq < latest.seq for x in landings(store, line)) else None
+    own = checkpoints.of_lines(store, [line.id])
+    if not own:
+        return None
+    latest = max(reversed(own), key=lambda found: found.seq)
+    if any(landing.seq >= latest.seq for landing in landings(store, line)):
+        return None
+    return latest
 
 
 def _shares_on_trunk(
@@ -94,18 +107,19 @@ def _shares_on_trunk(
 ) -> dict[int, float]:
     """For each line whose added text is mostly on the trunk, how much of it is."""
     held = objects.existing(repo, [found.tip for found in waiting])
-    unjudged = [found for found in waiting if not found.verdict and found.tip in held]
-    changes = checkpoints.changes(store, [found.id for found in unjudged])
+    undecided = [found for found in waiting if not found.verdict and found.tip in held]
+    changes = checkpoints.changes(store, [found.id for found in undecided])
+    paths = set().union(*changes.values())
     shares: dict[int, float] = {}
     for tip in snapshot.trunk_tips:
         # A partial clone may not have the content, and a suggestion is not worth a download.
         with suppress(NotFetchedError):
-            tree = objects.entries(
-                repo, tip, {path for paths in changes.values() for path in paths}
-            )
-            touched = (found for found in unjudged if _is_half_touched(changes[found.id], tree))
-            for found in touched:
-                if (share := _share(repo, found, tip)) >= _MOST:
+            tree = objects.entries(repo, tip, paths)
+            for found in undecided:
+                if not _is_half_touched(changes[found.id], tree):
+                    continue
+                share = _share(repo, found, tip)
+                if share >= _PROBABLE_SHARE:
                     shares[found.line_id] = round(share, 2)
     return shares
 
@@ -122,8 +136,6 @@ def _share(repo: Repository, checkpoint: Checkpoint, trunk_tip: str) -> float:
     names = [f"{trunk_tip}:{path}" for path in ours]
     present = 0
     for added, content in zip(ours.values(), objects.contents(repo, names), strict=True):
-        there = {
-            row.strip() for row in (content or b"").decode(errors="backslashreplace").split("\n")
-        }
+        there = {row.strip() for row in decode(content or b"").split("\n")}
         present += sum(row in there for row in added)
     return present / max(sum(map(len, ours.values())), 1)

@@ -20,11 +20,12 @@ _FILE = "git-mem-line"
 
 
 def of_branches(settings: Settings) -> dict[str, str]:
-    return {
-        storable(key.removeprefix("branch.").removesuffix(_KEY)): values[-1]
-        for key, values in settings.git.items()
-        if key.endswith(_KEY)
-    }
+    uids = {}
+    for key, values in settings.git.items():
+        if key.endswith(_KEY):
+            branch = key.removeprefix("branch.").removesuffix(_KEY)
+            uids[storable(branch)] = values[-1]
+    return uids
 
 
 def mark_branch(repo: Repository, branch: str, uid: str) -> None:

@@ -22,16 +22,15 @@ def find(
 ) -> dict[int, str]:
     """Each checkpoint that `carrier` holds, and the commit that brought it.
 
-    The line is judged as if it were a trunk, so a merge into it is undone in the same ways.
+    The line is treated as if it were a trunk, so a merge into it is undone in the same ways.
     """
     store = workspace.store
     inherited = checkpoints.carried_by(store, previous.id) if previous else {}
     if not inherited and not _candidates(workspace, carrier, History(gained, [carrier.tip])):
         return {}
-    base = filter(None, [carrier.base])
-    whole = History(
-        history.commits(workspace.repo, [carrier.tip], base, limit=MOST_COMMITS), [carrier.tip]
-    )
+    known = [carrier.base] if carrier.base else []
+    commits = history.commits(workspace.repo, [carrier.tip], known, limit=MOST_COMMITS)
+    whole = History(commits, [carrier.tip])
     candidates = {found.id: found for found in _candidates(workspace, carrier, whole)}
     for found in checkpoints.with_ids(store, inherited):
         brought_by = rewritten.get(inherited[found.id], inherited[found.id])
@@ -39,15 +38,18 @@ def find(
         commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
         candidates[found.id] = replace(found, squashed_as=commit)
     comparison = Comparison(workspace, whole, list(candidates.values()))
-    verdicts = {work.checkpoint.id: comparison.verdict(work)[0] for work in comparison.works}
-    return {
-        number: verdict.commit for number, verdict in verdicts.items() if verdict and verdict.landed
-    }
+    merged = {}
+    for work in comparison.branch_changes:
+        verdict, _ = comparison.verdict(work)
+        if verdict and verdict.landed:
+            merged[work.checkpoint.id] = verdict.commit
+    return merged
 
 
 def _candidates(workspace: Workspace, carrier: Checkpoint, commits: History) -> list[Checkpoint]:
     # A line that has just forked from another gained none of its commits, but starts at one.
-    oids = commits.brought | {oid for step in commits.steps for oid in step.commit.parents[:1]}
+    first_parents = {step.commit.parents[0] for step in commits.steps if step.commit.parents}
+    oids = commits.brought | first_parents
     found = checkpoints.that_may_land(
         workspace.store, workspace.project, oids, written(commits), exact=True
     )

@@ -1,4 +1,4 @@
-"""What a reconcile, or a user's ruling, did to lines' memories."""
+"""What a reconcile, or a user's `adopt`, did to lines' memories."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,10 @@ class Change:
             "action": "adopt" if self.adopted else "withdraw",
             "observations": len(self.refs) - summaries,
             "summaries": summaries,
-            **{name: value for name, value in vars(self.why).items() if name != "at"},
+            "how": self.why.how,
+            "evidence": self.why.evidence,
+            "commit": self.why.commit,
+            "via": self.why.via,
         }
 
 
@@ -33,18 +36,22 @@ class Outcome:
     unfinished: bool = False  # time ran out, and the worker should go on
 
     def total(self, *, adopted: bool, summaries: bool) -> int:
-        chosen = (change for change in self.changes if change.adopted == adopted)
-        return sum(ref.is_summary == summaries for change in chosen for ref in change.refs)
+        total = 0
+        for change in self.changes:
+            if change.adopted == adopted:
+                total += sum(ref.is_summary == summaries for ref in change.refs)
+        return total
 
     def __str__(self) -> str:
         """One line, such as `adopted 12 memories from feature-x (squash 3f9c2ab)`, or nothing."""
         sentences = []
         for adopted, verb in ((True, "adopted"), (False, "withdrew")):
             chosen = [change for change in self.changes if change.adopted == adopted]
+            if not chosen:
+                continue
             names = [f"{change.line} ({change.why})" for change in chosen[:_MOST_NAMED]]
-            if chosen[_MOST_NAMED:]:
+            if len(chosen) > _MOST_NAMED:
                 names.append(f"and {len(chosen) - _MOST_NAMED} more")
-            if chosen:
-                memories = count(sum(len(change.refs) for change in chosen), "memory")
-                sentences.append(f"{verb} {memories} from {', '.join(names)}")
+            memories = count(sum(len(change.refs) for change in chosen), "memory")
+            sentences.append(f"{verb} {memories} from {', '.join(names)}")
         return "; ".join(sentences)

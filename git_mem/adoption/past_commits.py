@@ -1,4 +1,4 @@
-"""Reading the trunk's past: into memories, and to tell which late arrivals are already stale."""
+"""Reading the trunk's past: into memories, and to tell which imported ones are already stale."""
 
 from collections.abc import Sequence
 
@@ -37,23 +37,27 @@ def record_history(workspace: Workspace, revisions: str | None = None) -> int:
 
 
 def mark_stale(workspace: Workspace) -> None:
-    """Follow such memories' files through past renames, and mark those whose files are gone."""
+    """Follow memories' files through past renames, and mark those whose files are gone."""
     if file_states.any_in(workspace.store, workspace.project):
         tips = reconcile(workspace)[0].trunk_tips
         past = history.commits(workspace.repo, tips, limit=MOST_COMMITS)
         staleness.review(workspace, History(past, tips).steps)
 
 
-def mark_stale_among(workspace: Workspace, arrivals: Sequence[Ref]) -> None:
-    """`mark_stale`, at a cost that follows the arrivals' age and not the store's size."""
-    watched = file_states.of_memories(workspace.store, arrivals)
-    if len(watched) > _FEW_FILES:
+def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
+    """`mark_stale`, at a cost that follows these memories' age and not the store's size."""
+    files = file_states.of_memories(workspace.store, refs)
+    if not files:
+        return
+    if len(files) > _FEW_FILES:
         mark_stale(workspace)
-    elif watched:
-        repo, tips = workspace.repo, reconcile(workspace)[0].trunk_tips
-        # A memory made today, in a checkout from last month, has missed a month of changes.
-        bases = [oid for oid in {watch.commit or "" for watch in watched} if is_object_id(oid)]
-        times = [c.time for c in history.in_range(repo, bases, ("--no-walk", "--ignore-missing"))]
-        times += [int(dates.local(watch.created_at).timestamp()) for watch in watched]
-        past = history.commits(repo, tips, limit=MOST_COMMITS, since=max(min(times), 0))
-        staleness.review(workspace, History(past, tips).steps, arrivals)
+        return
+    repo = workspace.repo
+    tips = reconcile(workspace)[0].trunk_tips
+    # A memory made today, in a checkout from last month, has missed a month of changes.
+    oids = {file.commit for file in files if file.commit and is_object_id(file.commit)}
+    bases = history.in_range(repo, list(oids), ("--no-walk", "--ignore-missing"))
+    times = [commit.time for commit in bases]
+    times += [int(dates.local(file.created_at).timestamp()) for file in files]
+    past = history.commits(repo, tips, limit=MOST_COMMITS, since=max(min(times), 0))
+    staleness.review(workspace, History(past, tips).steps, refs)

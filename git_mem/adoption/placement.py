@@ -47,43 +47,49 @@ def filing(
 
     If their work has landed already, they are adopted as it ends.
     """
-    repo, store = workspace.repo, workspace.store
+    repo = workspace.repo
     branch = moment.branch if moment else repo.branch()
     is_here = not moment or (not repo.branch() and repo.root.endswith(moment.worktree))
-    with store.transaction():
-        snapshot, _ = reconcile(workspace, wanted=branch or (DETACHED if is_here else None))
+    wanted = DETACHED if is_here and not branch else branch
+    with workspace.store.transaction():
+        snapshot, _ = reconcile(workspace, wanted=wanted)
         now = moment or Moment(branch=branch, commit=snapshot.tip(repo, branch))
         if branch == snapshot.trunk:
             yield workspace.place(branch), now.commit
             return
         line = _line(workspace, snapshot, now, is_here=is_here)
         awaits, landed = _awaited(workspace, line, now)
-        if landed and not (moment.clean if moment else repo.is_clean()):
-            awaits += 1
+        if landed:
+            is_clean = moment.clean if moment else repo.is_clean()
+            if not is_clean:  # the memory is about work that is still to be committed
+                awaits += 1
         yield workspace.place(line.name, line.id, awaits), now.commit
         apply_landings(workspace, [line.id])
 
 
 def _line(workspace: Workspace, snapshot: RefSnapshot, moment: Moment, *, is_here: bool) -> Line:
-    store, name = workspace.store, moment.branch or moment.worktree
+    store = workspace.store
+    current_uid = None
     if moment.branch:
-        current = snapshot.markers.get(moment.branch)
-    else:
-        current = markers.of_worktree(workspace.repo.git_dir) if is_here else None
-    if line := lines.with_uid(store, moment.line_uid) or lines.with_uid(store, current):
+        current_uid = snapshot.markers.get(moment.branch)
+    elif is_here:
+        current_uid = markers.of_worktree(workspace.repo.git_dir)
+    line = lines.with_uid(store, moment.line_uid) or lines.with_uid(store, current_uid)
+    if line:
         return line
     # The branch or worktree went before its memories were filed.
-    clone_id = workspace.clone.id
-    namesakes = (x for x in lines.named(store, workspace.project, name) if x.clone_id == clone_id)
-    if line := next(namesakes, None):
-        return line
-    line = lines.create(store, workspace.project.id, name, clone_id=clone_id)
+    name = moment.branch or moment.worktree
+    for line in lines.named(store, workspace.project, name):
+        if line.clone_id == workspace.clone.id:
+            return line
+    line = lines.create(store, workspace.project.id, name, clone_id=workspace.clone.id)
     return lines.change(store, line, gone_at=dates.now())
 
 
 def _awaited(workspace: Workspace, line: Line, moment: Moment) -> tuple[int, bool]:
     """The checkpoint that a memory waits for, and whether that was the tip and has landed."""
-    store, tip = workspace.store, [moment.commit or ""]
+    store = workspace.store
+    tip = [moment.commit or ""]
     seqs = [c.seq for c in checkpoints.at(store, workspace.project, tip) if c.line_id == line.id]
     if seqs:
         return max(seqs), any(landing.seq >= max(seqs) for landing in landings(store, line))

@@ -30,18 +30,22 @@ def plan(memories: Iterable[AdoptionState], landings: Sequence[Landing]) -> Plan
         if not memory.adopted:
             if best and not memory.vetoed:
                 result.adopt.setdefault(best, []).append(memory.ref)
-        elif memory.detected_at and all(
-            found.why.commit != memory.detected_at for found in support
-        ):
-            (result.repoint.setdefault(best, []) if best else result.withdraw).append(memory.ref)
+            continue
+        commits = {found.why.commit for found in support}
+        if not memory.detected_at or memory.detected_at in commits:
+            continue
+        if best:
+            result.repoint.setdefault(best, []).append(memory.ref)
+        else:
+            result.withdraw.append(memory.ref)
     return result
 
 
 def supporting(memory: AdoptionState, landings: Sequence[Landing]) -> list[Landing]:
     """A memory waits for the checkpoint at which it was made, or any later one."""
-    return [
-        landing
-        for landing in landings
-        if landing.without < memory.awaits <= landing.seq
-        and (memory.dropped is None or landing.seq < memory.dropped)
-    ]
+    found = []
+    for landing in landings:
+        was_dropped = memory.dropped is not None and memory.dropped <= landing.seq
+        if landing.without < memory.awaits <= landing.seq and not was_dropped:
+            found.append(landing)
+    return found

@@ -21,7 +21,8 @@ def reconcile(
     `wanted` is a branch, or DETACHED for this worktree's detached one, that needs a line even if it
     has no commit yet. `thorough` also takes on work that earlier runs postponed.
     """
-    store, repo = workspace.store, workspace.repo
+    store = workspace.store
+    repo = workspace.repo
     seen = reconcile_state.seen(store, workspace.clone.id)
     refs = repo.refs()
     snapshot = RefSnapshot.of(repo, workspace.settings, refs)
@@ -32,11 +33,14 @@ def reconcile(
 
     with store.transaction():
         # Another process may have reconciled, and marked a branch, before the lock was ours.
-        latest, settings = reconcile_state.seen(store, workspace.clone.id), repo.settings()
-        snapshot = RefSnapshot.of(repo, settings, refs if latest == seen else repo.refs())
+        latest = reconcile_state.seen(store, workspace.clone.id)
+        settings = repo.settings()
+        if latest != seen:
+            refs = repo.refs()
+        snapshot = RefSnapshot.of(repo, settings, refs)
         snapshot, outcome = update(
             workspace.with_settings(settings),
-            RefSnapshot.load(latest) if latest else None,
+            _previous(workspace, latest, snapshot),
             snapshot,
             wanted=wanted,
             thorough=thorough,
@@ -59,12 +63,27 @@ def reconcile_fully(workspace: Workspace) -> tuple[RefSnapshot, Outcome]:
     return snapshot, Outcome(changes, moved=True)
 
 
+def _previous(workspace: Workspace, seen: str | None, now: RefSnapshot) -> RefSnapshot | None:
+    """The snapshot that the last reconcile left; None if this is the first."""
+    if seen is None:
+        return None
+    snapshot = RefSnapshot.load(seen)
+    if snapshot:
+        return snapshot
+
+    from git_mem.adoption import lost_snapshot
+
+    return lost_snapshot.rebuild(workspace, now)
+
+
 def _is_settled_here(workspace: Workspace, snapshot: RefSnapshot, wanted: str | None) -> bool:
     """Whether nothing that belongs to this worktree alone needs a look."""
-    store, repo = workspace.store, workspace.repo
+    store = workspace.store
+    repo = workspace.repo
     if reconcile_state.open_squash(store, repo.git_dir):
         return False
-    if uid := markers.of_worktree(repo.git_dir):
+    uid = markers.of_worktree(repo.git_dir)
+    if uid:
         line = lines.with_uid(store, uid)
         return line is not None and not repo.branch() and line.tip == repo.resolve()
     return wanted in (None, snapshot.trunk) or wanted in snapshot.markers

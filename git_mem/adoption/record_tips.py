@@ -8,7 +8,6 @@ from git_mem.adoption.first_parent import successors
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref, upstream
 from git_mem.git import history
 from git_mem.git.history import Commit
-from git_mem.git.repository import REMOTES
 from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
@@ -28,9 +27,13 @@ class Move:
 
 class TipRecorder:
     def __init__(self, workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot) -> None:
-        self._workspace, self._store, self._repo = workspace, workspace.store, workspace.repo
-        self._before, self._now, self._trunk = before, now, now.trunk_tips
-        self.late: list[int] = []  # new checkpoints that may have landed before they were seen
+        self._workspace = workspace
+        self._store = workspace.store
+        self._repo = workspace.repo
+        self._before = before
+        self._now = now
+        self._trunk = now.trunk_tips
+        self.to_recheck: list[int] = []  # new checkpoints, which may have landed unseen
 
     def move(self, old: str | None, tip: str | None) -> Move:
         if tip is None or tip in self._trunk:
@@ -45,35 +48,32 @@ class TipRecorder:
         """False if the branch has no commits of its own, and only sits on another's."""
         if not move.commits:
             return False
-        tracked = {
-            branch_of_remote_ref(ref)
-            for ref, oid in self._now.refs.items()
-            if oid == move.tip and ref.startswith(REMOTES)
-        }
+        remote_tips = self._now.remote_tips.items()
+        tracked = {branch_of_remote_ref(ref) for ref, oid in remote_tips if oid == move.tip}
         if tracked and name not in tracked and not (line and line.tip):
             return False
         own_id = line.id if line else None
-        others = [c for c in self._at(move.tip) if c.line_id != own_id]
-        owners = {c.line_id for c in others} | commit_memories.filed_on(
-            self._workspace, move.commits[-1]
-        )
+        others = [found for found in self._at(move.tip) if found.line_id != own_id]
+        owners = commit_memories.filed_on(self._workspace, move.commits[-1])
+        owners.update(found.line_id for found in others)
         if None in owners or any(found.landed for found in others):
             return False
         # The same branch, checked out in another clone, is no rival.
-        rivals = lines.with_ids(self._store, filter(None, owners - {own_id}))
+        rivals = lines.with_ids(self._store, [each for each in owners if each and each != own_id])
         return all(rival.gone_at or rival.clone_id != self._workspace.clone.id for rival in rivals)
 
     def advance(self, line: Line, move: Move, reflog: Sequence[tuple[str, str]] = ()) -> None:
         """Take a line to its new tip. `reflog` has its moves since the old one, where known."""
-        store, known = self._store, self._trunk
-        previous = next((c for c in reversed(self._at(line.tip)) if c.line_id == line.id), None)
+        store = self._store
+        known = self._trunk
+        previous = self._current_checkpoint(line)
         if move.tip and not move.commits and self._before and _was_committed(move.tip, reflog):
             # It was committed here and merged, both while no hook ran.
             known = self._before.trunk_tips
             move = Move(move.tip, False, self._commits(move.tip, known))
         rewritten = {}
-        if line.tip and move.commits and not move.forward:
-            left = self._commits(line.tip, [*known, *filter(None, [move.tip])])
+        if line.tip and move.tip and move.commits and not move.forward:
+            left = self._commits(line.tip, [*known, move.tip])
             rewritten = successors(left, move.commits)
             checkpoints.follow_rewrites(store, rewritten)
         seq = checkpoints.next_seq(store, line.id)
@@ -94,15 +94,14 @@ class TipRecorder:
         """A pushed branch may gain a reviewer's commit, or be rebased, on the hosting site."""
         if self._before is None:
             return
-        workspace, now = self._workspace, self._now
-        moved = {
-            ref: oid
-            for ref, oid in now.refs.items()
-            if ref.startswith(REMOTES)
-            and ref not in now.trunk_refs
-            and self._before.refs.get(ref) != oid
-        }
-        alive = lines.alive(self._store, workspace.clone.id) if moved else []
+        workspace = self._workspace
+        moved = {}
+        for ref, oid in self._now.remote_tips.items():
+            if ref not in self._now.trunk_refs and self._before.refs.get(ref) != oid:
+                moved[ref] = oid
+        if not moved:
+            return
+        alive = lines.alive(self._store, workspace.clone.id)
         upstreams = [(upstream(workspace.settings, line.name), line) for line in alive]
         for ref, tip in moved.items():
             tracking = [line for followed, line in upstreams if followed == ref]
@@ -113,9 +112,10 @@ class TipRecorder:
 
     def _follow_remote(self, line: Line, tip: str, *, is_bound: bool) -> None:
         own = checkpoints.of_lines(self._store, [line.id])
-        if any(found.tip == tip for found in own) or not (
-            commits := self._commits(tip, self._trunk)
-        ):
+        if any(found.tip == tip for found in own):
+            return
+        commits = self._commits(tip, self._trunk)
+        if not commits:
             return
         oids = {commit.oid for commit in commits}
         held = [found for found in own if found.tip in oids]
@@ -125,9 +125,8 @@ class TipRecorder:
             held = [found for found in own if found.tip in rewritten]
         previous = max(reversed(held), key=lambda found: found.seq, default=None)
         if previous or (is_bound and not own):
-            made = self._record(
-                line, previous.seq if previous else 1, commits[-1], self._trunk, remote=True
-            )
+            seq = previous.seq if previous else 1
+            made = self._record(line, seq, commits[-1], self._trunk, remote=True)
             merged_checkpoints = merged_lines.find(
                 self._workspace, made, commits, previous, rewritten
             )
@@ -136,8 +135,11 @@ class TipRecorder:
     def _record(
         self, line: Line, seq: int, tip: Commit, trunk: Sequence[str], *, remote: bool = False
     ) -> Checkpoint:
-        is_first = len(tip.parents) == 1 and list(trunk) == [*tip.parents]
-        base = tip.parents[0] if is_first else history.merge_base(self._repo, tip.oid, trunk)
+        base: str | None
+        if len(tip.parents) == 1 and tip.parents == tuple(trunk):
+            base = tip.parents[0]
+        else:
+            base = history.merge_base(self._repo, tip.oid, trunk)
         changes = tip.changes if tip.parents == (base,) else history.diff(self._repo, base, tip.oid)
         checkpoint = Checkpoint(
             line_id=line.id,
@@ -150,7 +152,7 @@ class TipRecorder:
         )
         number = checkpoints.add(self._store, checkpoint, changes)
         if not self._is_newly_written(line, tip.oid):
-            self.late.append(number)
+            self.to_recheck.append(number)
         return replace(checkpoint, id=number)
 
     def _is_newly_written(self, line: Line, tip: str) -> bool:
@@ -158,14 +160,21 @@ class TipRecorder:
         before = self._before
         if before is None or not (line.tip or line.name in before.branches):
             return False
-        fetched = (oid for ref, oid in self._now.refs.items() if ref.startswith(REMOTES))
-        if tip in before.refs.values() or tip in fetched:
+        if tip in before.refs.values() or tip in self._now.remote_tips.values():
             return False
         # Work that has landed and is then amended or rebased is still the same work.
         return not any(found.landed for found in checkpoints.of_lines(self._store, [line.id]))
 
+    def _current_checkpoint(self, line: Line) -> Checkpoint | None:
+        for found in reversed(self._at(line.tip)):
+            if found.line_id == line.id:
+                return found
+        return None
+
     def _at(self, tip: str | None) -> list[Checkpoint]:
-        return checkpoints.at(self._store, self._workspace.project, filter(None, [tip]))
+        if not tip:
+            return []
+        return checkpoints.at(self._store, self._workspace.project, [tip])
 
     def _commits(self, tip: str, known: Sequence[str]) -> list[Commit]:
         return history.commits(self._repo, [tip], known, limit=_MOST_COMMITS)

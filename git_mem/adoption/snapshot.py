@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from git_mem.adoption import markers
 from git_mem.config import Settings
 from git_mem.git import remotes
+from git_mem.git.gitdir import is_object_id
 from git_mem.git.repository import HEADS, REMOTES, Repository
 from git_mem.text import storable
 from git_mem.workspace import FIRST_BRANCH_KEY
@@ -37,11 +38,41 @@ class RefSnapshot:
         )
 
     @classmethod
-    def load(cls, text: str) -> RefSnapshot:
-        return cls(**json.loads(text))
+    def load(cls, text: str) -> RefSnapshot | None:
+        """What `dump` wrote; None if `text` is anything else."""
+        try:
+            stored = json.loads(text)
+            snapshot = cls(
+                refs=stored["refs"],
+                trunk=stored["trunk"],
+                trunk_refs=stored["trunk_refs"],
+                markers=stored["markers"],
+                remote=stored["remote"],
+            )
+        except (ValueError, KeyError, TypeError):
+            return None
+        return snapshot if snapshot._is_well_formed() else None
 
     def dump(self) -> str:
-        return json.dumps(vars(self), sort_keys=True)
+        stored = {
+            "refs": self.refs,
+            "trunk": self.trunk,
+            "trunk_refs": self.trunk_refs,
+            "markers": self.markers,
+            "remote": self.remote,
+        }
+        return json.dumps(stored, sort_keys=True)
+
+    def _is_well_formed(self) -> bool:
+        return (
+            isinstance(self.refs, dict)
+            and all(isinstance(oid, str) and is_object_id(oid) for oid in self.refs.values())
+            and isinstance(self.trunk, str)
+            and isinstance(self.trunk_refs, list)
+            and all(isinstance(ref, str) for ref in self.trunk_refs)
+            and isinstance(self.markers, dict)
+            and isinstance(self.remote, str | None)
+        )
 
     @property
     def trunk_tips(self) -> list[str]:
@@ -50,8 +81,16 @@ class RefSnapshot:
     @property
     def branches(self) -> dict[str, str]:
         """The tip of each local branch but the trunk."""
-        local = {r.removeprefix(HEADS): oid for r, oid in self.refs.items() if r.startswith(HEADS)}
-        return {name: oid for name, oid in local.items() if name != self.trunk}
+        tips = {}
+        for ref, oid in self.refs.items():
+            if ref.startswith(HEADS) and ref != HEADS + self.trunk:
+                tips[ref.removeprefix(HEADS)] = oid
+        return tips
+
+    @property
+    def remote_tips(self) -> dict[str, str]:
+        """The tip of each remote-tracking ref."""
+        return {ref: oid for ref, oid in self.refs.items() if ref.startswith(REMOTES)}
 
     def tip(self, repo: Repository, branch: str | None) -> str | None:
         """The commit of a branch or, for None, of a detached HEAD."""
@@ -60,8 +99,11 @@ class RefSnapshot:
 
 def upstream(settings: Settings, branch: str) -> str | None:
     """The remote-tracking ref that a branch is set to follow."""
-    remote, merge = (settings.get(f"branch.{branch}.{key}") for key in ("remote", "merge"))
-    return f"{REMOTES}{remote}/{merge.removeprefix(HEADS)}" if remote and merge else None
+    remote = settings.get(f"branch.{branch}.remote")
+    merge = settings.get(f"branch.{branch}.merge")
+    if not (remote and merge):
+        return None
+    return f"{REMOTES}{remote}/{merge.removeprefix(HEADS)}"
 
 
 def branch_of_remote_ref(ref: str) -> str:
@@ -70,12 +112,20 @@ def branch_of_remote_ref(ref: str) -> str:
 
 def _trunk(settings: Settings, refs: dict[str, str]) -> str | None:
     names = remotes.names(settings)
-    if chosen := storable(settings.text("trunk")).strip().removeprefix(HEADS):
+    chosen = storable(settings.text("trunk")).strip().removeprefix(HEADS)
+    if chosen:
         remote, _, rest = chosen.partition("/")
-        return rest if remote in names and HEADS + chosen not in refs else chosen
-    if names and (default := refs.get(f"{REMOTES}{names[0]}/HEAD", "")).startswith(REMOTES):
-        return default.removeprefix(f"{REMOTES}{names[0]}/")
-    for prefix in (HEADS, *(f"{REMOTES}{name}/" for name in names[:1])):
+        if remote in names and HEADS + chosen not in refs:
+            return rest
+        return chosen
+    prefixes = [HEADS]
+    if names:
+        remote_prefix = f"{REMOTES}{names[0]}/"
+        default = refs.get(remote_prefix + "HEAD", "")
+        if default.startswith(REMOTES):
+            return default.removeprefix(remote_prefix)
+        prefixes.append(remote_prefix)
+    for prefix in prefixes:
         for usual in ("main", "master"):
             if prefix + usual in refs:
                 return usual
@@ -89,7 +139,8 @@ def _first_branch(repo: Repository, settings: Settings, refs: dict[str, str]) ->
         return first
     from git_mem.git import history
 
-    if renamed := history.renamed_from(repo, first):
+    renamed = history.renamed_from(repo, first)
+    if renamed:
         repo.configure(FIRST_BRANCH_KEY, renamed)  # the reflog will expire
     return renamed or first
 
@@ -97,5 +148,8 @@ def _first_branch(repo: Repository, settings: Settings, refs: dict[str, str]) ->
 def _trunk_refs(settings: Settings, trunk: str) -> list[str]:
     """A deploy target's or a colleague's branch of the same name is not the trunk."""
     trusted = [*remotes.names(settings)[:1], "upstream"]
-    tracking = [upstream(settings, trunk), *(f"{REMOTES}{name}/{trunk}" for name in trusted)]
-    return [*dict.fromkeys(filter(None, tracking)), HEADS + trunk]
+    refs = [f"{REMOTES}{name}/{trunk}" for name in trusted]
+    followed = upstream(settings, trunk)
+    if followed:
+        refs.insert(0, followed)
+    return [*dict.fromkeys(refs), HEADS + trunk]

@@ -26,69 +26,84 @@ class LineTracker:
         now: RefSnapshot,
         recorder: TipRecorder,
     ) -> None:
-        self._workspace, self._store, self._repo = workspace, workspace.store, workspace.repo
-        self._before, self._now, self._recorder = before, now, recorder
+        self._workspace = workspace
+        self._store = workspace.store
+        self._repo = workspace.repo
+        self._before = before
+        self._now = now
+        self._recorder = recorder
         self._unclaimed = {line.uid: line for line in lines.alive(self._store, workspace.clone.id)}
         self.markers = dict(now.markers)
 
     def follow(self, wanted: str | None, trunk: Movement) -> None:
         tips: dict[str, str | None] = dict(self._now.branches)
-        if wanted not in (None, DETACHED, self._now.trunk) and wanted == self._repo.branch():
-            tips.setdefault(wanted or "", None)
+        if wanted and wanted not in (DETACHED, self._now.trunk) and wanted == self._repo.branch():
+            tips.setdefault(wanted, None)
         marked = self._claim_marked(tips)
         for name, line in marked.items():
             if line.tip != tips[name]:
                 self._move(line, tips[name], HEADS + name)
         earlier = self._before.branches if self._before else {}
-        # A commit that the trunk has given up may now be a branch's own, unless it was replaced.
-        changed = {
-            name
-            for name, tip in tips.items()
-            if (earlier.get(name) != tip or tip in trunk.lost) and tip not in trunk.successors
-        }
-        unmarked = [
-            (name, self._recorder.move(None, tip))
-            for name, tip in tips.items()
-            if name not in marked and (name == wanted or name in self.markers or name in changed)
-        ]
+        unmarked = []
+        for name, tip in tips.items():
+            # A commit that the trunk has lost may now be a branch's own, unless it was replaced.
+            has_moved = earlier.get(name) != tip or tip in trunk.lost
+            has_changed = has_moved and tip not in trunk.successors
+            if name not in marked and (name == wanted or name in self.markers or has_changed):
+                unmarked.append((name, self._recorder.move(None, tip)))
         # A branch before those stacked on it, so that each commit is filed where it was made.
         for name, move in sorted(unmarked, key=lambda pair: len(pair[1].commits)):
-            self._meet(name, move, wanted=name == wanted)
+            self._follow_unmarked(name, move, wanted=name == wanted)
         self._follow_this_worktree(wanted=wanted == DETACHED)
         self._end_the_rest()
         self._recorder.follow_remotes()
 
     def _claim_marked(self, tips: dict[str, str | None]) -> dict[str, Line]:
         """`branch -c` copies a mark, so the branch that has the line's name comes first."""
-        claims = [(name, self._unclaimed.get(self.markers.get(name, ""))) for name in tips]
+        claims = []
+        for name in tips:
+            line = self._unclaimed.get(self.markers.get(name, ""))
+            if line:
+                claims.append((name, line))
+        claims.sort(key=lambda claim: claim[0] != claim[1].name)
         claimed = {}
-        for name, line in sorted(claims, key=lambda c: c[1] is None or c[1].name != c[0]):
-            if line and self._unclaimed.pop(line.uid, None):
-                claimed[name] = (
-                    line if line.name == name else lines.change(self._store, line, name=name)
-                )
+        for name, line in claims:
+            if line.uid not in self._unclaimed:
+                continue
+            del self._unclaimed[line.uid]
+            if line.name != name:
+                line = lines.change(self._store, line, name=name)
+            claimed[name] = line
         return claimed
 
     def _move(self, line: Line, tip: str | None, ref: str) -> None:
         move = self._recorder.move(line.tip, tip)
-        moves = [] if move.forward else history.reflog(self._repo, ref, _RECENT_MOVES)
-        since = moves[
-            : next((n for n, (oid, _) in enumerate(moves) if oid == line.tip), len(moves))
-        ]
+        since = [] if move.forward else self._moves_since(ref, line.tip)
         if line.tip and any(self._is_fresh_start(line, oid, reason) for oid, reason in since):
             self._end(line)
-            line, move = self._start(line.name, line.worktree), self._recorder.move(None, tip)
+            line = self._start(line.name, line.worktree)
+            move = self._recorder.move(None, tip)
         self._recorder.advance(line, move, since)
 
-    def _is_fresh_start(self, line: Line, oid: str, reason: str) -> bool:
-        # Tools that restack branches also reset them, but to commits that hold their work.
-        return reason.startswith(_FRESH_STARTS) and (
-            bool(line.worktree) or history.is_ancestor(self._repo, oid, self._now.trunk_tips)
-        )
+    def _moves_since(self, ref: str, tip: str | None) -> list[tuple[str, str]]:
+        """A ref's reflog entries since it was last at `tip`, newest first."""
+        moves = []
+        for oid, reason in history.reflog(self._repo, ref, _RECENT_MOVES):
+            if oid == tip:
+                break
+            moves.append((oid, reason))
+        return moves
 
-    def _meet(self, name: str, move: Move, *, wanted: bool) -> None:
+    def _is_fresh_start(self, line: Line, oid: str, reason: str) -> bool:
+        if not reason.startswith(_FRESH_STARTS):
+            return False
+        # Tools that restack branches also reset them, but to commits that hold their work.
+        return bool(line.worktree) or history.is_ancestor(self._repo, oid, self._now.trunk_tips)
+
+    def _follow_unmarked(self, name: str, move: Move, *, wanted: bool) -> None:
         """An unmarked branch resumes a line, starts one, or has nothing to record yet."""
-        if line := self._resumed(name, move):
+        line = self._resumed(name, move)
+        if line:
             self._unclaimed.pop(line.uid, None)
             line = lines.change(self._store, line, name=name, worktree=None, gone_at=None)
             self._mark(line)
@@ -107,17 +122,17 @@ class LineTracker:
         if here and is_new and self._repo.branch() == name and here.tip in (move.tip, *held):
             return here
         for line in lines.named(self._store, self._workspace.project, name):
-            unborn = line.tip is None and line.uid == self.markers.get(name)
+            is_ours = line.clone_id == self._workspace.clone.id
             is_free = line.gone_at or line.uid in self._unclaimed
-            if (
-                line.clone_id == self._workspace.clone.id
-                and is_free
-                and (unborn or line.tip in held)
-            ):
+            is_unborn = line.tip is None and line.uid == self.markers.get(name)
+            if is_ours and is_free and (is_unborn or line.tip in held):
                 return line
-        # Renamed by something that did not carry the mark along.
-        vanished = (line for line in self._unclaimed.values() if not line.worktree)
-        return next((line for line in vanished if is_new and held and line.tip == move.tip), None)
+        if is_new and held:
+            # Renamed by something that did not carry the mark along.
+            for line in self._unclaimed.values():
+                if not line.worktree and line.tip == move.tip:
+                    return line
+        return None
 
     def _follow_this_worktree(self, *, wanted: bool) -> None:
         git_dir = self._repo.git_dir
@@ -129,7 +144,8 @@ class LineTracker:
             if uid and not self._store.is_dry_run:
                 markers.mark_worktree(git_dir, None)
         elif line:
-            if line.tip != (tip := self._repo.resolve()):
+            tip = self._repo.resolve()
+            if line.tip != tip:
                 self._move(line, tip, DETACHED)
         elif wanted or uid:
             line = self._start(os.path.basename(self._repo.root), git_dir)
@@ -145,7 +161,8 @@ class LineTracker:
                 self._end(line)
 
     def _start(self, name: str, worktree: str | None = None, uid: str | None = None) -> Line:
-        project, clone = self._workspace.project.id, self._workspace.clone.id
+        project = self._workspace.project.id
+        clone = self._workspace.clone.id
         line = lines.create(self._store, project, name, clone_id=clone, worktree=worktree, uid=uid)
         self._mark(line)
         return line

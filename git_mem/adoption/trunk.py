@@ -21,12 +21,15 @@ class Movement:
 
 
 def movement(workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot) -> Movement:
-    old, new = before.trunk_tips if before else [], now.trunk_tips
+    old = before.trunk_tips if before else []
+    new = now.trunk_tips
     if before is None or set(old) == set(new):
         return Movement(History([], []))
     repo = workspace.repo
     gained = history.commits(repo, new, old, limit=MOST_COMMITS)
-    still_held = {*new, *(parent for commit in gained for parent in commit.parents)}
+    still_held = set(new)
+    for commit in gained:
+        still_held.update(commit.parents)
     left = [tip for tip in old if tip not in still_held]
     # Beyond a shallow clone's boundary, "not an ancestor" only means unknown.
     if not left or not new or (repo.is_shallow and any(not commit.parents for commit in gained)):
@@ -34,16 +37,19 @@ def movement(workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot)
     dropped = history.commits(repo, left, new, limit=MOST_COMMITS)
     lost = {commit.oid for commit in dropped}
     if len(objects.existing(repo, left)) < len(left):
-        lost |= _no_longer_held(workspace, new)
+        # The slow way, for when gc has removed the trunk's old tip.
+        lost |= recorded_commits(workspace, dropped_too=True) - history.reachable(repo, new, [])
     undone = History(dropped, left).steps
     return Movement(History(gained, new), frozenset(lost), successors(dropped, gained), undone)
 
 
-def _no_longer_held(workspace: Workspace, tips: list[str]) -> set[str]:
-    """The slow way to find what was lost, for when gc has removed the trunk's old tip."""
-    store, clone_id = workspace.store, workspace.clone.id
-    known = {
-        found.verdict.commit for found in checkpoints.judged_by(store, clone_id) if found.verdict
-    }
-    known |= {memory.commit for memory in commits.mined_on_trunk(store, clone_id)}
-    return known - history.reachable(workspace.repo, tips, [])
+def recorded_commits(workspace: Workspace, *, dropped_too: bool) -> set[str]:
+    """The trunk's commits on which this clone has based a verdict or a memory."""
+    oids = set()
+    for checkpoint in checkpoints.judged_by(workspace.store, workspace.clone.id):
+        if checkpoint.verdict:
+            oids.add(checkpoint.verdict.commit)
+    for memory in commits.mined_on_trunk(workspace.store, workspace.clone.id):
+        if dropped_too or not memory.dropped:
+            oids.add(memory.commit)
+    return oids

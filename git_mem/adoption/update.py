@@ -25,7 +25,8 @@ def update(
     deadline: float,
 ) -> tuple[RefSnapshot, Outcome]:
     """Returns `now` with the marks that were made. Call it in a transaction."""
-    store, project = workspace.store, workspace.project
+    store = workspace.store
+    project = workspace.project
     if now.remote and (not project.remote or (before and before.remote != now.remote)):
         projects.set_remote(store, project, now.remote)
 
@@ -39,7 +40,7 @@ def update(
     tracker.follow(wanted, moved)
 
     detector = LandingDetector(workspace, now.trunk_tips, deadline, thorough=thorough)
-    to_recheck = [*recorder.late, *squashed]
+    to_recheck = [*recorder.to_recheck, *squashed]
     if before is None:
         to_recheck += [found.id for found in checkpoints.unjudged(store, project)]
     changed = detector.detect(moved, to_recheck)

@@ -9,16 +9,18 @@ from git_mem.workspace import Workspace
 
 def scope_here(workspace: Workspace, snapshot: RefSnapshot) -> Scope:
     """The trunk's and adopted memories, this line's, and those of lines that HEAD contains."""
-    store, repo = workspace.store, workspace.repo
-    family, branch = projects.family(store, workspace.project), repo.branch()
+    store = workspace.store
+    repo = workspace.repo
+    family = projects.family(store, workspace.project)
+    branch = repo.branch()
     if branch == snapshot.trunk:
         return Scope(projects=family)
     uid = snapshot.markers.get(branch) if branch else markers.of_worktree(repo.git_dir)
     own = lines.with_uid(store, uid)
     head = snapshot.tip(repo, branch)
-    contained = (
-        _contained(workspace, snapshot, head) if head and head not in snapshot.trunk_tips else {}
-    )
+    contained = {}
+    if head and head not in snapshot.trunk_tips:
+        contained = _contained(workspace, snapshot, head)
     return Scope(
         projects=family, own_line=own.id if own else None, contained=tuple(contained.items())
     )
@@ -27,17 +29,15 @@ def scope_here(workspace: Workspace, snapshot: RefSnapshot) -> Scope:
 def _contained(workspace: Workspace, snapshot: RefSnapshot, head: str) -> dict[int, int]:
     from git_mem.store import checkpoints
 
-    store, project = workspace.store, workspace.project
+    store = workspace.store
+    project = workspace.project
     # A checkpoint knows what it carries. Only between checkpoints must git be asked.
     held = [found for found in checkpoints.at(store, project, [head]) if not found.landed]
     if not held:
         from git_mem.git import history
 
-        held = checkpoints.at(
-            store, project, history.reachable(workspace.repo, [head], snapshot.trunk_tips)
-        )
-    merged_checkpoints = checkpoints.with_merged(store, [found.id for found in held])
-    return {
-        found.line_id: found.seq
-        for found in sorted(merged_checkpoints, key=lambda found: found.seq)
-    }
+        unmerged = history.reachable(workspace.repo, [head], snapshot.trunk_tips)
+        held = checkpoints.at(store, project, unmerged)
+    every = checkpoints.with_merged(store, [found.id for found in held])
+    every.sort(key=lambda found: found.seq)
+    return {found.line_id: found.seq for found in every}
