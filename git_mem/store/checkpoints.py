@@ -3,10 +3,10 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from git_mem.model import Project
-from git_mem.store.database import EACH, Row, Store, each
+from git_mem.store.database import EACH, Row, Store, each, json_list
 from git_mem.store.projects import FAMILY
 
 ANY_CLONE = 0
@@ -54,13 +54,19 @@ class Checkpoint:
 
 
 def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, str]]) -> int:
-    columns = {
-        name: getattr(checkpoint, name)
-        for name in ("line_id", "seq", "tip", "base", "time", "subject", "remote")
-    }
-    number = store.insert("checkpoints", **columns, seen_at=time.time())
+    number = store.insert(
+        "checkpoints",
+        line_id=checkpoint.line_id,
+        seq=checkpoint.seq,
+        tip=checkpoint.tip,
+        base=checkpoint.base,
+        time=checkpoint.time,
+        subject=checkpoint.subject,
+        remote=checkpoint.remote,
+        seen_at=time.time(),
+    )
     store.run_many(
-        "INSERT INTO checkpoint_paths VALUES (?, ?, ?, ?)",
+        "INSERT INTO checkpoint_paths (checkpoint_id, path, before, after) VALUES (?, ?, ?, ?)",
         [(number, path, *entries) for path, entries in changes.items()],
     )
     return number
@@ -69,7 +75,8 @@ def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, s
 def changes(store: Store, ids: Iterable[int]) -> dict[int, dict[str, tuple[str, str]]]:
     """For each checkpoint, every path's tree entry at its base and at its tip."""
     found: dict[int, dict[str, tuple[str, str]]] = {number: {} for number in ids}
-    sql = f"SELECT * FROM checkpoint_paths WHERE checkpoint_id IN {EACH}"
+    sql = f"""SELECT checkpoint_id, path, before, after FROM checkpoint_paths
+        WHERE checkpoint_id IN {EACH}"""
     for number, path, before, after in store.rows(sql, [each(found)]):
         found[number][path] = (before, after)
     return found
@@ -171,15 +178,25 @@ def postpone(store: Store, ids: Iterable[int], clone_id: int | None) -> None:
 
 
 def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: int) -> None:
-    details = verdict and json.dumps([verdict.how, verdict.evidence, verdict.subject])
+    if verdict is None:
+        store.update(
+            "checkpoints",
+            number,
+            verdict=None,
+            verdict_by=None,
+            verdict_commit=None,
+            verdict_details=None,
+            undo=None,
+        )
+        return
     store.update(
         "checkpoints",
         number,
-        verdict=verdict and ("landed" if verdict.landed else "reverted"),
-        verdict_by=verdict and clone_id,
-        verdict_commit=verdict and verdict.commit,
-        verdict_details=details,
-        undo=verdict and verdict.undo,
+        verdict="landed" if verdict.landed else "reverted",
+        verdict_by=clone_id,
+        verdict_commit=verdict.commit,
+        verdict_details=json.dumps([verdict.how, verdict.evidence, verdict.subject]),
+        undo=verdict.undo,
     )
 
 
@@ -196,7 +213,9 @@ def follow_rewrites(store: Store, successors: Mapping[str, str]) -> None:
 def set_carried(store: Store, carrier_id: int, commits: Mapping[int, str]) -> None:
     """Record the other lines' checkpoints whose work a checkpoint holds, each since a commit."""
     rows = [(carrier_id, number, commit) for number, commit in commits.items()]
-    store.run_many("INSERT INTO carried VALUES (?, ?, ?)", rows)
+    store.run_many(
+        'INSERT INTO carried (carrier_id, checkpoint_id, "commit") VALUES (?, ?, ?)', rows
+    )
 
 
 def carried_by(store: Store, carrier_id: int) -> dict[int, str]:
@@ -233,16 +252,29 @@ def landings(store: Store, line_id: int) -> list[tuple[int, Checkpoint]]:
 
 def _select(store: Store, condition: str, values: list[object]) -> list[Checkpoint]:
     rows = store.rows(f"SELECT * FROM checkpoints c WHERE {condition} ORDER BY +id", values)
-    plain = [field.name for field in fields(Checkpoint) if field.name != "verdict"]
-    return [
-        Checkpoint(**{name: row[name] for name in plain}, verdict=_verdict(row)) for row in rows
-    ]
+    return [_checkpoint(store, row) for row in rows]
 
 
-def _verdict(row: Row) -> Verdict | None:
+def _checkpoint(store: Store, row: Row) -> Checkpoint:
+    return Checkpoint(
+        id=row["id"],
+        line_id=row["line_id"],
+        seq=row["seq"],
+        tip=row["tip"],
+        base=row["base"],
+        time=row["time"],
+        subject=row["subject"],
+        remote=row["remote"],
+        squashed_as=row["squashed_as"],
+        verdict=_verdict(store, row),
+        verdict_by=row["verdict_by"],
+    )
+
+
+def _verdict(store: Store, row: Row) -> Verdict | None:
     if row["verdict"] is None:
         return None
-    how, evidence, subject = json.loads(row["verdict_details"])
+    how, evidence, subject = _verdict_details(store, row)
     return Verdict(
         landed=row["verdict"] == "landed",
         commit=row["verdict_commit"],
@@ -251,3 +283,15 @@ def _verdict(row: Row) -> Verdict | None:
         subject=subject,
         undo=row["undo"],
     )
+
+
+def _verdict_details(store: Store, row: Row) -> tuple[str, str, str]:
+    """The verdict's how, evidence and subject. If they are damaged, the ledger has two of them."""
+    match json_list(row["verdict_details"]):
+        case [str(how), str(evidence), str(subject)]:
+            return how, evidence, subject
+    sql = 'SELECT how, evidence FROM ledger WHERE "commit" = ? ORDER BY id DESC LIMIT 1'
+    entry = store.row(sql, [row["verdict_commit"]])
+    if entry is None:
+        return "unknown", "unknown", ""
+    return entry["how"], entry["evidence"], ""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from git_mem.model import COMMIT_SOURCE, Project, Ref
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 
 
@@ -52,7 +52,16 @@ def _select(store: Store, condition: str, values: list[object]) -> list[CommitMe
         FROM observations WHERE {condition} AND source = ? AND +"commit" IS NOT NULL ORDER BY id""",
         [*values, COMMIT_SOURCE],
     )
-    return [
-        CommitMemory(Ref.of(number), oid, mark, line_id, awaits, bool(into), dropped is not None)
-        for number, oid, mark, line_id, awaits, into, dropped in rows
-    ]
+    return [_commit_memory(row) for row in rows]
+
+
+def _commit_memory(row: Row) -> CommitMemory:
+    return CommitMemory(
+        ref=Ref.of(row["id"]),
+        commit=row["commit"],
+        fingerprint=row["fingerprint"],
+        line_id=row["line_id"],
+        awaits=row["awaits"],
+        adopted=bool(row["merged_into_project"]),
+        dropped=row["dropped"] is not None,
+    )

@@ -31,7 +31,7 @@ _CAUSES = {
 class Store:
     """One open store. Use it from one thread at a time."""
 
-    def __init__(self, home: str, patience: float = PATIENT_SECONDS) -> None:
+    def __init__(self, home: str, timeout: float = PATIENT_SECONDS) -> None:
         """Opens the store in the folder `home`, creating or migrating it if need be."""
         self.home = home
         self.path = os.path.join(home, NAME)
@@ -41,7 +41,7 @@ class Store:
             os.makedirs(home, exist_ok=True)
             os.chmod(home, 0o700)
         with self._explained():
-            version = self._connect(patience)
+            version = self._connect(timeout)
         if version > FORMAT:
             raise StoreError(
                 f"{self.path} has format {version}, and this git mem reads up to {FORMAT}; "
@@ -55,23 +55,20 @@ class Store:
         for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
             self.run(f"PRAGMA {pragma}")
 
-    def _connect(self, patience: float) -> int:
+    def _connect(self, timeout: float) -> int:
         """Returns the store's format."""
         try:
-            self.connection = _connection(self.path, patience)
+            self.connection = _connection(self.path, timeout)
             return int(self.connection.execute("PRAGMA user_version").fetchone()[0])
         except sqlite3.OperationalError as error:
             # A WAL reader must make two files, which a full or read-only disk prevents. With
             # nothing in the journal it can do without, as long as it does not write.
-            journal = f"{self.path}-wal"
-            if _code(error) not in _CAUSES or (
-                os.path.exists(journal) and os.path.getsize(journal)
-            ):
+            if _code(error) not in _CAUSES or _has_content(f"{self.path}-wal"):
                 raise
             from pathlib import Path
 
             self._causes = _CAUSES | {sqlite3.SQLITE_READONLY: _CAUSES[_code(error)]}
-            self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", patience)
+            self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", timeout)
             return self.number("PRAGMA user_version")
 
     def close(self) -> None:
@@ -116,19 +113,27 @@ class Store:
 
         A dry run is rolled back; while it lasts, `is_dry_run` tells code to change nothing else.
         """
-        nested, was_dry_run = self.connection.in_transaction, self.is_dry_run
-        self.run("SAVEPOINT inner" if nested else "BEGIN IMMEDIATE")
-        self.is_dry_run, kept = was_dry_run or dry_run, False
+        is_nested = self.connection.in_transaction
+        was_dry_run = self.is_dry_run
+        self.run("SAVEPOINT inner" if is_nested else "BEGIN IMMEDIATE")
+        self.is_dry_run = was_dry_run or dry_run
+        kept = False
         try:
             yield
             if not dry_run:
-                self.run("RELEASE inner" if nested else "COMMIT")
+                self.run("RELEASE inner" if is_nested else "COMMIT")
                 kept = True
         finally:
             self.is_dry_run = was_dry_run
             if not kept and self.connection.in_transaction:
-                for statement in ("ROLLBACK TO inner", "RELEASE inner") if nested else ["ROLLBACK"]:
-                    self.run(statement)
+                self._roll_back(is_nested)
+
+    def _roll_back(self, is_nested: bool) -> None:
+        if is_nested:
+            self.run("ROLLBACK TO inner")
+            self.run("RELEASE inner")
+        else:
+            self.run("ROLLBACK")
 
     @contextmanager
     def short_timeout(self) -> Iterator[None]:
@@ -158,16 +163,20 @@ class Store:
             raise
 
 
-def _connection(target: str, patience: float) -> sqlite3.Connection:
+def _connection(target: str, timeout: float) -> sqlite3.Connection:
     connection = sqlite3.connect(
         target,
-        timeout=patience,
+        timeout=timeout,
         isolation_level=None,
         check_same_thread=False,
         uri=target.startswith("file:"),
     )
     connection.row_factory = Row
     return connection
+
+
+def _has_content(path: str) -> bool:
+    return os.path.exists(path) and os.path.getsize(path) > 0
 
 
 def _code(error: sqlite3.Error) -> int:
@@ -191,3 +200,14 @@ def each(values: Iterable[object]) -> str:
 
 def each_key(refs: Iterable[Ref]) -> str:
     return each(ref.key for ref in refs)
+
+
+def json_list(column: str | bytes | None) -> list[object]:
+    """The list in a column that can be done without. Anything else there counts as empty."""
+    import json
+
+    try:
+        value = json.loads(column or "[]")
+    except (ValueError, RecursionError):
+        return []
+    return value if isinstance(value, list) else []

@@ -24,19 +24,23 @@ def with_key(store: Store, project: Project, key: str) -> list[Memory]:
     return _select(store, project, "m.key = ?", [key])
 
 
-def with_fingerprint(store: Store, project: Project, marks: Iterable[str]) -> list[Memory]:
-    return _select(store, project, f"m.fingerprint IN {EACH}", [each(marks)])
+def with_fingerprint(store: Store, project: Project, fingerprints: Iterable[str]) -> list[Memory]:
+    return _select(store, project, f"m.fingerprint IN {EACH}", [each(fingerprints)])
 
 
 def keys_by_digest(store: Store, project: Project) -> dict[str, str]:
     sql = f"SELECT key FROM {{}} m WHERE key IS NOT NULL AND {_SHAREABLE}"
-    return {digest(key): key for t in TABLES for (key,) in store.rows(sql.format(t), [project.id])}
+    keys = {}
+    for table in TABLES:
+        for (key,) in store.rows(sql.format(table), [project.id]):
+            keys[digest(key)] = key
+    return keys
 
 
 def _select(store: Store, project: Project, condition: str, values: list[object]) -> list[Memory]:
     """Those that readers are shown come first."""
     sql = f"{condition} AND {_SHAREABLE}"
-    found = [m for t in TABLES for m in reading.select(store, t, sql, [*values, project.id])]
+    found = reading.select_both(store, sql, [*values, project.id])
     return sorted(found, key=lambda m: (m.dropped is not None, _is_unmerged(m), m.ref))
 
 

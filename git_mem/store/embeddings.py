@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from git_mem import dates
 from git_mem.model import Ref
 from git_mem.store.database import EACH, Store, each
-from git_mem.store.selection import TABLES, by_table, table_of
+from git_mem.store.selection import TABLES, by_table, key_sql, ref_in, table_of
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class Packed:
 
 def model(store: Store, name: str) -> ModelRecord | None:
     row = store.row("SELECT id, problem, failed_at FROM models WHERE name = ?", [name])
-    return ModelRecord(*row) if row else None
+    if row is None:
+        return None
+    return ModelRecord(id=row["id"], problem=row["problem"], failed_at=row["failed_at"])
 
 
 def enrol(store: Store, name: str) -> bool:
@@ -38,7 +40,8 @@ def enrol(store: Store, name: str) -> bool:
 
 
 def set_problem(store: Store, model_id: int, problem: str | None) -> None:
-    store.update("models", model_id, problem=problem, failed_at=problem and dates.now())
+    failed_at = dates.now() if problem else None
+    store.update("models", model_id, problem=problem, failed_at=failed_at)
 
 
 def tally(store: Store, model_id: int | None) -> tuple[int, int]:
@@ -59,26 +62,24 @@ def dimensions(store: Store, model_id: int) -> int:
 
 def waiting(store: Store, model_id: int) -> list[Ref]:
     """The memories that have no vectors yet, the last stored first."""
-    expected, found = tally(store, model_id)[1], list[Ref]()
-    for parity, table in reversed(list(enumerate(TABLES))):
-        ref = f"m.id * 2 + {parity}"
-        done = f"SELECT 1 FROM embeddings WHERE ref = {ref} AND model_id = ?"
-        sql = f"SELECT {ref} FROM {table} m WHERE NOT EXISTS ({done}) ORDER BY m.id DESC LIMIT ?"
-        found += (
-            Ref.from_key(row[0]) for row in store.rows(sql, [model_id, expected - len(found)])
-        )
+    _, expected = tally(store, model_id)
+    found: list[Ref] = []
+    for table in reversed(TABLES):
+        done = f"SELECT 1 FROM embeddings WHERE ref = {key_sql(table)} AND model_id = ?"
+        sql = f"SELECT m.id FROM {table} m WHERE NOT EXISTS ({done}) ORDER BY m.id DESC LIMIT ?"
+        rows = store.rows(sql, [model_id, expected - len(found)])
+        found += [ref_in(table, row["id"]) for row in rows]
     return found
 
 
 def fingerprints(store: Store, refs: Iterable[Ref]) -> dict[Ref, str]:
     """Read these before the memories' text, and give them to `save`."""
-    return {
-        Ref.of(row[0], summary=table == TABLES[1]): row[1]
-        for table, ids in by_table(refs)
-        for row in store.rows(
-            f"SELECT id, fingerprint FROM {table} WHERE id IN {EACH}", [each(ids)]
-        )
-    }
+    found = {}
+    for table, ids in by_table(refs):
+        sql = f"SELECT id, fingerprint FROM {table} WHERE id IN {EACH}"
+        for number, fingerprint in store.rows(sql, [each(ids)]):
+            found[ref_in(table, number)] = fingerprint
+    return found
 
 
 def save(
@@ -112,5 +113,7 @@ def of_segment(store: Store, model_id: int, segment_id: int | None) -> Packed:
 
 def _packed(store: Store, condition: str, values: list[object]) -> Packed:
     rows = store.rows(f"SELECT ref, chunks, vectors FROM embeddings WHERE {condition}", values)
-    refs = [ref for ref, chunks, _ in rows for _ in range(chunks)]
-    return Packed(refs, b"".join(row[2] for row in rows))
+    refs = []
+    for ref, chunks, _ in rows:
+        refs += [ref] * chunks
+    return Packed(refs, b"".join(row["vectors"] for row in rows))

@@ -10,16 +10,16 @@ from git_mem.model import Memory
 from git_mem.store import keywords
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.selection import by_table
-from git_mem.store.validation import digest
+from git_mem.store.validation import key_digest
 
 
 def erase(store: Store, memories: Sequence[Memory]) -> None:
     """Delete memories and leave tombstones. Call `scrub` once the transaction has ended."""
     refs = [memory.ref for memory in memories]
     for table, ids in by_table(refs):
-        for row in store.rows(f"SELECT * FROM {table} WHERE id IN {EACH}", [each(ids)]):
-            key_digest = row["key"] and digest(row["key"])
-            add_tombstone(store, row["uid"], row["project_id"], row["fingerprint"], key_digest)
+        sql = f"SELECT uid, project_id, fingerprint, key FROM {table} WHERE id IN {EACH}"
+        for uid, project_id, fingerprint, key in store.rows(sql, [each(ids)]):
+            add_tombstone(store, uid, project_id, fingerprint, key_digest(key))
         store.run(f"DELETE FROM {table} WHERE id IN {EACH}", [each(ids)])
     observations = each(ref.id for ref in refs if not ref.is_summary)
     store.run(
@@ -35,7 +35,8 @@ def add_tombstone(
 ) -> None:
     """Leave the tombstone that keeps a memory from being imported, mined or synced again."""
     store.run(
-        "INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?, ?)",
+        """INSERT OR IGNORE INTO tombstones (uid, project_id, fingerprint, key_digest, at)
+        VALUES (?, ?, ?, ?, ?)""",
         [uid, project_id, fingerprint, key_digest, dates.now()],
     )
 

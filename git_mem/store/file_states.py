@@ -5,16 +5,19 @@ from typing import NamedTuple
 
 from git_mem.model import Project, Ref
 from git_mem.redact import redact
-from git_mem.store.database import EACH, Store, each, each_key
+from git_mem.store.database import EACH, Row, Store, each, each_key
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES
+from git_mem.store.selection import TABLES, key_bit
 
 _SELECT = """
-    SELECT f.ref, f.path, coalesce(w.baseline, ''), w.fate, m.stale_reason IS NOT NULL,
-        m.created_at, m."commit", m.merged_into_project IS NOT NULL,
-        landing."commit", m.received_from IS NOT NULL AND landing."commit" IS NOT NULL OR
+    SELECT f.ref, f.path, w.baseline, w.fate, m.created_at, m."commit",
+        m.stale_reason IS NOT NULL AS is_stale,
+        m.merged_into_project IS NOT NULL AS adopted,
+        landing."commit" AS landed_at,
+        m.received_from IS NOT NULL AND landing."commit" IS NOT NULL OR
         m.line_id IS NOT NULL AND EXISTS (SELECT 1 FROM checkpoints c CROSS JOIN checkpoint_paths p
-            ON p.checkpoint_id = c.id AND p.path = f.path WHERE c.line_id = m.line_id)
+            ON p.checkpoint_id = c.id AND p.path = f.path WHERE c.line_id = m.line_id
+        ) AS line_changed_it
     FROM memory_files f CROSS JOIN {} m ON f.ref % 2 = {} AND m.id = f.ref / 2
     LEFT JOIN ledger landing ON landing.id = m.adoption_id
     LEFT JOIN watches w ON w.ref = f.ref AND w.path = f.path WHERE {}
@@ -48,7 +51,7 @@ def of_memories(store: Store, refs: Iterable[Ref]) -> list[FileState]:
 def unjudged(store: Store, project: Project) -> list[FileState]:
     """Those whose file the trunk has not been seen to change, newest first."""
     found = _select(store, f"f.project_id IN {FAMILY} AND w.ref IS NULL", [project.id])
-    return sorted(found, key=lambda watch: watch.created_at, reverse=True)
+    return sorted(found, key=lambda state: state.created_at, reverse=True)
 
 
 def any_in(store: Store, project: Project) -> bool:
@@ -56,14 +59,18 @@ def any_in(store: Store, project: Project) -> bool:
     return bool(store.row(sql, [project.id]))
 
 
-def save(store: Store, watch: FileState, path: str, baseline: str, fate: str | None) -> None:
-    if path != watch.path:
-        path, old = redact(path), [watch.ref.key, watch.path]
+def save(store: Store, state: FileState, path: str, baseline: str, fate: str | None) -> None:
+    if path != state.path:
+        path = redact(path)
+        old = [state.ref.key, state.path]
         store.run(
             "UPDATE OR REPLACE memory_files SET path = ? WHERE ref = ? AND path = ?", [path, *old]
         )
         store.run("DELETE FROM watches WHERE ref = ? AND path = ?", old)
-    store.run("REPLACE INTO watches VALUES (?, ?, ?, ?)", [watch.ref.key, path, baseline, fate])
+    store.run(
+        "REPLACE INTO watches (ref, path, baseline, fate) VALUES (?, ?, ?, ?)",
+        [state.ref.key, path, baseline, fate],
+    )
 
 
 def fates(store: Store, refs: Iterable[Ref]) -> dict[Ref, list[tuple[str, str | None]]]:
@@ -82,7 +89,7 @@ def samples(store: Store, blobs: Iterable[str]) -> dict[str, bytes]:
 
 
 def save_samples(store: Store, taken: Mapping[str, bytes]) -> None:
-    store.run_many("INSERT OR IGNORE INTO samples VALUES (?, ?)", taken.items())
+    store.run_many("INSERT OR IGNORE INTO samples (blob, lines) VALUES (?, ?)", taken.items())
 
 
 def follow(store: Store, project: Project, commits: Collection[str]) -> set[str]:
@@ -90,7 +97,9 @@ def follow(store: Store, project: Project, commits: Collection[str]) -> set[str]
     sql = f'SELECT "commit" FROM followed_commits WHERE project_id = ? AND "commit" IN {EACH}'
     known = {row[0] for row in store.rows(sql, [project.id, each(commits)])}
     rows = [(project.id, oid) for oid in commits]
-    store.run_many("INSERT OR IGNORE INTO followed_commits VALUES (?, ?)", rows)
+    store.run_many(
+        'INSERT OR IGNORE INTO followed_commits (project_id, "commit") VALUES (?, ?)', rows
+    )
     return known
 
 
@@ -100,8 +109,23 @@ def unfollow(store: Store, project: Project, commits: Collection[str]) -> None:
 
 
 def _select(store: Store, condition: str, values: list[object]) -> list[FileState]:
-    return [
-        FileState(Ref.from_key(ref), *rest)
-        for bit, table in enumerate(TABLES)
-        for ref, *rest in store.rows(_SELECT.format(table, bit, condition), values)
-    ]
+    found = []
+    for table in TABLES:
+        rows = store.rows(_SELECT.format(table, key_bit(table), condition), values)
+        found += [_file_state(row) for row in rows]
+    return found
+
+
+def _file_state(row: Row) -> FileState:
+    return FileState(
+        ref=Ref.from_key(row["ref"]),
+        path=row["path"],
+        baseline=row["baseline"] or "",
+        fate=row["fate"],
+        is_stale=bool(row["is_stale"]),
+        created_at=row["created_at"],
+        commit=row["commit"],
+        adopted=bool(row["adopted"]),
+        landed_at=row["landed_at"],
+        line_changed_it=bool(row["line_changed_it"]),
+    )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from git_mem.model import COMMIT_SOURCE, Filters, Scope
 from git_mem.store import selection
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Row, Store, each
 
 _CURRENT = Filters(stale=False)
 
@@ -41,12 +41,24 @@ def headlines(
             ) AS place
             FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
         )
-        SELECT id, type, title, created_at, tokens, source = ?,
-            CASE WHEN received_from IS NOT NULL THEN coalesce(author, 'unknown') END
+        SELECT id, type, title, created_at, tokens, source = ? AS is_commit,
+            CASE WHEN received_from IS NOT NULL THEN coalesce(author, 'unknown') END AS teammate
         FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
     inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
     asked = [each(scope.projects or ()), *inside, COMMIT_SOURCE, private, *values]
-    return [Headline(*row) for row in store.rows(sql, [*asked, COMMIT_SOURCE, limit])]
+    return [_headline(row) for row in store.rows(sql, [*asked, COMMIT_SOURCE, limit])]
+
+
+def _headline(row: Row) -> Headline:
+    return Headline(
+        id=row["id"],
+        type=row["type"],
+        title=row["title"],
+        created_at=row["created_at"],
+        tokens=row["tokens"],
+        is_commit=bool(row["is_commit"]),
+        teammate=row["teammate"],
+    )
 
 
 def fingerprints(store: Store, scope: Scope, ids: Iterable[int]) -> dict[int, str]:

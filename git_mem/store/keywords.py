@@ -41,10 +41,12 @@ def ranked(
     """The BM25 scores of the eligible memories that best match any of `phrases`, by key."""
     singles = tuple(phrase for phrase in phrases if " " not in phrase)
     # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
-    if common := _too_common(store, singles):
-        telling = words.any_phrase(tuple(word for word in singles if word not in common))
-        narrowed = f"({telling}) AND ({words.any_phrase(phrases + common)})"
-        if len(found := _best(store, narrowed, eligible, limit)) == limit:
+    common = _too_common(store, singles)
+    if common:
+        rare = words.any_phrase(tuple(word for word in singles if word not in common))
+        narrowed = f"({rare}) AND ({words.any_phrase(phrases + common)})"
+        found = _best(store, narrowed, eligible, limit)
+        if len(found) == limit:
             return found
     return _best(store, words.any_phrase(phrases + singles), eligible, limit)
 
@@ -59,7 +61,9 @@ def _too_common(store: Store, singles: tuple[str, ...]) -> tuple[str, ...]:
         return ()
     sql = "SELECT count(*) FROM keywords(?)"
     counts = {word: store.number(sql, [words.any_phrase((word,))]) for word in singles}
-    present = sorted(filter(counts.get, singles), key=counts.__getitem__)
+    present = [word for word in singles if counts[word]]
+    present.sort(key=lambda word: counts[word])
+    # The rarest word is never too common, so that something is left to match.
     return tuple(word for word in present[1:] if counts[word] > total * _COMMON_SHARE)
 
 

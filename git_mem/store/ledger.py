@@ -7,7 +7,7 @@ from git_mem import dates
 from git_mem.model import Adoption, Project, Ref
 from git_mem.store.database import Store
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES
+from git_mem.store.selection import TABLES, ref_in
 from git_mem.store.writing import mark
 
 
@@ -26,13 +26,19 @@ class AdoptionState:
 def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
     sql = """SELECT m.id, awaits, dropped, vetoed, merged_into_project, l.clone_id, l."commit"
         FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE m.line_id = ?"""
-    return [
-        AdoptionState(
-            Ref.of(n, summary=t == TABLES[1]), awaits, dropped, bool(veto), bool(into), by and at
-        )
-        for t in TABLES
-        for n, awaits, dropped, veto, into, by, at in store.rows(sql.format(t), [line_id])
-    ]
+    states = []
+    for table in TABLES:
+        for row in store.rows(sql.format(table), [line_id]):
+            state = AdoptionState(
+                ref=ref_in(table, row["id"]),
+                awaits=row["awaits"],
+                dropped=row["dropped"],
+                vetoed=bool(row["vetoed"]),
+                adopted=bool(row["merged_into_project"]),
+                detected_at=row["commit"] if row["clone_id"] else None,
+            )
+            states.append(state)
+    return states
 
 
 def adopt(
@@ -44,7 +50,7 @@ def adopt(
     seen_by: int | None = None,
 ) -> None:
     """Point memories at their project. Unless a clone saw the evidence, none will withdraw it."""
-    entry = _enter(store, "adopt", line_id, why, seen_by)
+    entry = _add_entry(store, "adopt", line_id, why, seen_by)
     mark(
         store, refs, merged_into_project=project.name, adoption_id=entry, vetoed=False, dropped=None
     )
@@ -57,7 +63,7 @@ def withdraw(
     why: Adoption,
     seen_by: int | None = None,
 ) -> None:
-    _enter(store, "withdraw", line_id, why, seen_by)
+    _add_entry(store, "withdraw", line_id, why, seen_by)
     mark(store, refs, merged_into_project=None, adoption_id=None)
 
 
@@ -92,9 +98,23 @@ def latest_adoptions(store: Store) -> dict[int, Adoption]:
         """SELECT line_id, how, evidence, "commit", via, at, max(id) FROM ledger
         WHERE action = 'adopt' GROUP BY line_id"""
     )
-    return {r[0]: Adoption(how=r[1], evidence=r[2], commit=r[3], via=r[4], at=r[5]) for r in rows}
+    adoptions = {}
+    for line_id, how, evidence, commit, via, at, _ in rows:
+        adoptions[line_id] = Adoption(how=how, evidence=evidence, commit=commit, via=via, at=at)
+    return adoptions
 
 
-def _enter(store: Store, action: str, line_id: int | None, why: Adoption, by: int | None) -> int:
-    columns = vars(why) | {"at": why.at or dates.now()}
-    return store.insert("ledger", action=action, line_id=line_id, clone_id=by, **columns)
+def _add_entry(
+    store: Store, action: str, line_id: int | None, why: Adoption, seen_by: int | None
+) -> int:
+    return store.insert(
+        "ledger",
+        action=action,
+        line_id=line_id,
+        clone_id=seen_by,
+        how=why.how,
+        evidence=why.evidence,
+        commit=why.commit,
+        via=why.via,
+        at=why.at or dates.now(),
+    )

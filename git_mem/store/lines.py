@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from git_mem import dates
 from git_mem.model import Project
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.text import new_uid, storable
 
@@ -60,7 +60,8 @@ def with_ids(store: Store, ids: Iterable[int]) -> list[Line]:
 
 
 def with_uid(store: Store, uid: str | None) -> Line | None:
-    return next(iter(_select(store, "uid = ?", [uid])), None)
+    found = _select(store, "uid = ?", [uid])
+    return found[0] if found else None
 
 
 def named(store: Store, project: Project, name: str) -> list[Line]:
@@ -78,13 +79,27 @@ def of_project(store: Store, project: Project) -> list[Line]:
 
 def imported(store: Store, project: Project, name: str) -> Line:
     """The line for memories that an import says, by name alone, were made on a branch."""
-    known = (line for line in named(store, project, name) if line.clone_id is None)
-    return next(known, None) or create(store, project.id, name)
+    for line in named(store, project, name):
+        if line.clone_id is None:
+            return line
+    return create(store, project.id, name)
 
 
 def _select(store: Store, condition: str, values: list[object]) -> list[Line]:
     rows = store.rows(f"SELECT * FROM lines WHERE {condition} ORDER BY id DESC", values)
-    return [
-        Line(**{**row, "worktree": row["worktree"] and os.fsdecode(row["worktree"])})
-        for row in rows
-    ]
+    return [_line(row) for row in rows]
+
+
+def _line(row: Row) -> Line:
+    return Line(
+        id=row["id"],
+        uid=row["uid"],
+        project_id=row["project_id"],
+        clone_id=row["clone_id"],
+        name=row["name"],
+        worktree=os.fsdecode(row["worktree"]) if row["worktree"] else None,
+        tip=row["tip"],
+        undone_seq=row["undone_seq"],
+        created_at=row["created_at"],
+        gone_at=row["gone_at"],
+    )

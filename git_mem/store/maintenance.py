@@ -5,18 +5,17 @@ import os
 from git_mem.errors import StoreBusyError, StoreError
 from git_mem.store import keywords, reading
 from git_mem.store.database import Store
-from git_mem.store.selection import TABLES
+from git_mem.store.selection import TABLES, key_sql
 
-_REFS = " UNION ALL ".join(
-    f"SELECT id * 2 + {parity} AS ref FROM {table}" for parity, table in enumerate(TABLES)
-)
+_REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} AS ref FROM {table} m" for table in TABLES)
 
 
 def verify(store: Store) -> None:
     """Raises StoreError if the store is damaged, read-only or locked. It reads the whole file."""
     found = (row[0] for row in store.rows("PRAGMA integrity_check"))
     # A newer SQLite checks the text index too, whose damage loses nothing.
-    if faults := [fault for fault in found if fault != "ok" and "fts5" not in fault.lower()]:
+    faults = [fault for fault in found if fault != "ok" and "fts5" not in fault.lower()]
+    if faults:
         raise StoreError(
             f"{store.path} is damaged ({faults[0]}); restore it from a backup, "
             "or save what `git mem export` can read and move it aside"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from git_mem.model import Filters, Ref, Scope
 from git_mem.store import selection, words
 from git_mem.store.database import EACH, Store, each
-from git_mem.store.selection import TABLES, Clause
+from git_mem.store.selection import Clause
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Eligible:
     condition: Condition | None = None
 
     def holds(self, ref_sql: str) -> Clause:
-        """The test of an SQL expression whose value is a Ref."""
+        """The test of an SQL expression whose value is a `Ref.key`."""
         return self._narrowed(selection.holds(ref_sql, self.scope, self.filters), ref_sql)
 
     def sources(self) -> list[tuple[str, Clause]]:
-        """For each table, its Ref and the `FROM … WHERE …` of its eligible rows, called `m`."""
+        """For each table, the key and the `FROM … WHERE …` of its eligible rows, called `m`."""
         found = []
         for table in selection.tables(self.filters):
-            ref = f"(m.id * 2 + {TABLES.index(table)})"
+            ref = selection.key_sql(table)
             sql, values = self._narrowed(selection.where(table, self.scope, self.filters), ref)
             found.append((ref, (f"FROM {table} m WHERE {sql}", values)))
         return found
@@ -62,34 +62,31 @@ class Eligible:
 
 
 def every_ref(store: Store, eligible: Eligible) -> str:
-    """The eligible Refs, with commas between. A row for each would take ten times as long."""
-    lists = (
-        store.rows(f"SELECT group_concat({ref}) {source}", values)[0][0]
-        for ref, (source, values) in eligible.sources()
-    )
-    return ",".join(filter(None, lists))
+    """The eligible keys, with commas between. A row for each would take ten times as long."""
+    lists = []
+    for key, (source, values) in eligible.sources():
+        keys = store.rows(f"SELECT group_concat({key}) {source}", values)[0][0]
+        if keys:
+            lists.append(keys)
+    return ",".join(lists)
 
 
 def newest(store: Store, eligible: Eligible, limit: int) -> list[int]:
-    found = [
-        tuple(row)
-        for ref, (source, values) in eligible.sources()
-        for row in store.rows(
-            f"SELECT m.created_at, {ref} {source} ORDER BY 1 DESC, m.id DESC LIMIT ?",
-            [*values, limit],
-        )
-    ]
-    return [ref for _, ref in sorted(found, reverse=True)[:limit]]
+    found = []
+    for key, (source, values) in eligible.sources():
+        sql = f"SELECT m.created_at, {key} {source} ORDER BY 1 DESC, m.id DESC LIMIT ?"
+        found += [tuple(row) for row in store.rows(sql, [*values, limit])]
+    found.sort(reverse=True)
+    return [key for _, key in found[:limit]]
 
 
 def stale_among(store: Store, refs: Iterable[int]) -> set[int]:
-    return {
-        Ref.of(row[0], summary=table == TABLES[1]).key
-        for table, ids in selection.by_table(map(Ref.from_key, refs))
-        for row in store.rows(
-            f"SELECT id FROM {table} WHERE id IN {EACH} AND stale_reason IS NOT NULL", [each(ids)]
-        )
-    }
+    stale = set()
+    for table, ids in selection.by_table(map(Ref.from_key, refs)):
+        sql = f"SELECT id FROM {table} WHERE id IN {EACH} AND stale_reason IS NOT NULL"
+        for row in store.rows(sql, [each(ids)]):
+            stale.add(selection.ref_in(table, row["id"]).key)
+    return stale
 
 
 def _compiled(condition: Condition, ref_sql: str) -> Clause:
@@ -100,11 +97,12 @@ def _compiled(condition: Condition, ref_sql: str) -> Clause:
         case Not(operand):
             sql, values = _compiled(operand, ref_sql)
             return f"NOT {sql}", values
-        case AllOf(operands) | AnyOf(operands):
-            operator = " AND " if isinstance(condition, AllOf) else " OR "
-            return _joined(operator, [_compiled(operand, ref_sql) for operand in operands])
+        case AllOf(operands):
+            return _joined(" AND ", [_compiled(operand, ref_sql) for operand in operands])
+        case AnyOf(operands):
+            return _joined(" OR ", [_compiled(operand, ref_sql) for operand in operands])
 
 
 def _joined(operator: str, clauses: list[Clause]) -> Clause:
-    sql = operator.join(sql for sql, _ in clauses)
-    return f"({sql})", [value for _, values in clauses for value in values]
+    sql, values = selection.joined(operator, clauses)
+    return f"({sql})", values

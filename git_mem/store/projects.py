@@ -26,35 +26,36 @@ class Clone:
 
 
 def normalise_name(name: str) -> str:
-    return "".join("_" if c.isspace() or c == "-" else c for c in storable(name).lower()).strip("_")
+    lower = storable(name).lower().replace("-", "_")
+    return "".join("_" if character.isspace() else character for character in lower).strip("_")
 
 
 def get(store: Store, project_id: int) -> Project:
-    (project,) = _find(store, "id", project_id)
+    project = _find(store, "id", project_id)
+    if project is None:
+        raise LookupError(f"no project has the id {project_id}")
     return project
 
 
 def with_uid(store: Store, uid: str) -> Project | None:
-    return next(iter(_find(store, "uid", uid)), None)
+    return _find(store, "uid", uid)
 
 
 def with_remote(store: Store, remote: str) -> Project | None:
-    return next(iter(_find(store, "remote", storable(remote))), None)
+    return _find(store, "remote", storable(remote))
 
 
 def named(store: Store, name: str, *, exactly: bool = False) -> Project | None:
     """The project that has, or once had, this name; else the one with its normal spelling."""
     found = _find(store, "name", storable(name))
-    return next(
-        iter(found if exactly else found or _find(store, "name", normalise_name(name))), None
-    )
+    if found or exactly:
+        return found
+    return _find(store, "name", normalise_name(name))
 
 
 def every(store: Store) -> list[Project]:
-    return [
-        _project(r)
-        for r in store.rows("SELECT * FROM projects WHERE alias_of IS NULL ORDER BY name")
-    ]
+    rows = store.rows("SELECT * FROM projects WHERE alias_of IS NULL ORDER BY name")
+    return [_project(row) for row in rows]
 
 
 def family(store: Store, project: Project) -> tuple[int, ...]:
@@ -63,7 +64,8 @@ def family(store: Store, project: Project) -> tuple[int, ...]:
 
 def create(store: Store, name: str, remote: str | None = None, uid: str | None = None) -> Project:
     """A new project, numbered (`shop_2`) if the name is taken."""
-    label, number = storable(name), 1
+    label = storable(name)
+    number = 1
     while named(store, label, exactly=True):
         number += 1
         label = f"{storable(name)}_{number}"
@@ -72,9 +74,8 @@ def create(store: Store, name: str, remote: str | None = None, uid: str | None =
 
 
 def aliases(store: Store, project: Project) -> list[str]:
-    return [
-        row[0] for row in store.rows("SELECT name FROM projects WHERE alias_of = ?", [project.id])
-    ]
+    rows = store.rows("SELECT name FROM projects WHERE alias_of = ?", [project.id])
+    return [row["name"] for row in rows]
 
 
 def add_alias(store: Store, project: Project, name: str) -> None:
@@ -88,7 +89,8 @@ def set_remote(store: Store, project: Project, remote: str) -> None:
 
 
 def clone_with_uid(store: Store, uid: str) -> Clone | None:
-    return next(iter(_clones(store, "uid = ?", [uid])), None)
+    found = _clones(store, "uid = ?", [uid])
+    return found[0] if found else None
 
 
 def clones(store: Store, project: Project | None = None) -> list[Clone]:
@@ -108,23 +110,29 @@ def save_clone(store: Store, uid: str, project: Project, path: str | None) -> Cl
 
 
 def clone_uid(store: Store, clone_id: int | None) -> str | None:
-    return next((clone.uid for clone in _clones(store, "id = ?", [clone_id])), None)
+    row = store.row("SELECT uid FROM clones WHERE id = ?", [clone_id])
+    return row["uid"] if row else None
 
 
-def _find(store: Store, column: str, value: object) -> list[Project]:
-    rows = store.rows(
+def _find(store: Store, column: str, value: object) -> Project | None:
+    row = store.row(
         f"""SELECT p.* FROM projects found
         JOIN projects p ON p.id = coalesce(found.alias_of, found.id)
         WHERE found.{column} = ? ORDER BY found.id""",
         [value],
     )
-    return [_project(row) for row in rows]
+    return _project(row) if row else None
 
 
 def _project(row: Row) -> Project:
-    return Project(row["id"], row["uid"], row["name"], row["remote"])
+    return Project(id=row["id"], uid=row["uid"], name=row["name"], remote=row["remote"])
 
 
 def _clones(store: Store, condition: str, values: list[object]) -> list[Clone]:
     rows = store.rows(f"SELECT id, uid, project_id, path FROM clones WHERE {condition}", values)
-    return [Clone(row[0], row[1], row[2], row[3] and os.fsdecode(row[3])) for row in rows]
+    return [_clone(row) for row in rows]
+
+
+def _clone(row: Row) -> Clone:
+    path = os.fsdecode(row["path"]) if row["path"] else None
+    return Clone(id=row["id"], uid=row["uid"], project_id=row["project_id"], path=path)

@@ -21,14 +21,14 @@ def add_if_new(
     """Store a prompt, redacted, unless the project has it or nothing is left of it."""
     words = shorten(redact(storable(text)).strip(), MOST_CHARACTERS)
     session = session and redact(storable(session))
-    mark = digest(storable(key) if key else f"{session}\0{created_at}\0{words}")
+    identity = digest(storable(key) if key else f"{session}\0{created_at}\0{words}")
     known = f"SELECT 1 FROM prompts WHERE key = ? AND +project_id IN {FAMILY}"
-    if not words or store.row(known, [mark, project_id]):
+    if not words or store.row(known, [identity, project_id]):
         return False
     store.insert(
         "prompts",
         project_id=project_id,
-        key=mark,
+        key=identity,
         session=session,
         created_at=created_at,
         text=words,
@@ -39,5 +39,6 @@ def add_if_new(
 def censor(store: Store, edit: Callable[[str], str]) -> None:
     """Pass every prompt through `edit`. Keys stay, so that no import brings the old text back."""
     for row in store.rows("SELECT id, text FROM prompts"):
-        if (text := edit(row["text"])) != row["text"]:
+        text = edit(row["text"])
+        if text != row["text"]:
             store.update("prompts", row["id"], text=text)

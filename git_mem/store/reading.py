@@ -20,11 +20,10 @@ _LATEST_ENTRIES = 200
 def get(store: Store, refs: Iterable[Ref]) -> list[Memory]:
     """Those of `refs` that exist, in the order asked for, whoever may see them."""
     wanted = list(refs)
-    found = {
-        memory.ref: memory
-        for table, ids in selection.by_table(wanted)
-        for memory in select(store, table, f"m.id IN {EACH}", [each(ids)])
-    }
+    found = {}
+    for table, ids in selection.by_table(wanted):
+        for memory in select(store, table, f"m.id IN {EACH}", [each(ids)]):
+            found[memory.ref] = memory
     return [found[ref] for ref in wanted if ref in found]
 
 
@@ -32,15 +31,15 @@ def require(store: Store, refs: Iterable[Ref]) -> list[Memory]:
     """`get`, for ids that a user gave."""
     wanted = list(dict.fromkeys(refs))
     found = get(store, wanted)
-    if missing := set(wanted) - {memory.ref for memory in found}:
+    missing = set(wanted) - {memory.ref for memory in found}
+    if missing:
         names = ", ".join(str(ref) for ref in sorted(missing))
         raise NotFoundError(f"there is no memory {names}; `git mem log` lists them")
     return found
 
 
 def with_uids(store: Store, uids: Iterable[str]) -> list[Memory]:
-    values = [each(uids)]
-    return [m for t in selection.TABLES for m in select(store, t, f"m.uid IN {EACH}", values)]
+    return select_both(store, f"m.uid IN {EACH}", [each(uids)])
 
 
 def listed(
@@ -54,13 +53,14 @@ def listed(
     beyond: Memory | None = None,
 ) -> list[Memory]:
     """Memories by time, newest first; with `beyond`, only those that come after it."""
-    order, further = ("ASC", ">") if oldest_first else ("DESC", "<")
+    order = "ASC" if oldest_first else "DESC"
+    further = ">" if oldest_first else "<"
     found = []
     for table in selection.tables(filters):
         sql, values = selection.where(table, scope, filters)
         if beyond:
-            ref = f"m.id * 2 + {selection.TABLES.index(table)}"
-            sql += f" AND m.created_at {further}= ? AND (m.created_at != ? OR {ref} {further} ?)"
+            key = selection.key_sql(table)
+            sql += f" AND m.created_at {further}= ? AND (m.created_at != ? OR {key} {further} ?)"
             values += [beyond.created_at, beyond.created_at, beyond.ref.key]
         sql += f" ORDER BY m.created_at {order}, m.id {order} LIMIT ?"
         found += select(store, table, sql, [*values, limit + offset])
@@ -70,13 +70,16 @@ def listed(
 
 def everything(store: Store, projects: Sequence[int] | None) -> Iterator[Memory]:
     """Every memory of `projects`, hidden ones too, in the order they were stored."""
-    chosen = "1" if projects is None else f"+m.project_id IN {EACH}"
-    values = [] if projects is None else [each(projects)]
+    condition = f"m.id > ? ORDER BY m.id LIMIT {_PAGE}"
+    values = []
+    if projects is not None:
+        condition = f"+m.project_id IN {EACH} AND {condition}"
+        values.append(each(projects))
     for table in selection.TABLES:
-        sql, last = f"{chosen} AND m.id > ? ORDER BY m.id LIMIT {_PAGE}", 0
-        while page := select(store, table, sql, [*values, last]):
+        page = select(store, table, condition, [*values, 0])
+        while page:
             yield from page
-            last = page[-1].id
+            page = select(store, table, condition, [*values, page[-1].id])
 
 
 def select(store: Store, table: str, condition: str, values: Sequence[object]) -> list[Memory]:
@@ -87,6 +90,14 @@ def select(store: Store, table: str, condition: str, values: Sequence[object]) -
     # A Row searches its columns for each name, which is slow for a table as wide as these.
     columns = rows[0].keys()
     return [_memory(dict(zip(columns, row, strict=True))) for row in rows]
+
+
+def select_both(store: Store, condition: str, values: Sequence[object]) -> list[Memory]:
+    """`select`, from the observations and then from the summaries."""
+    found = []
+    for table in selection.TABLES:
+        found += select(store, table, condition, values)
+    return found
 
 
 def _memory(row: dict[str, Any]) -> Memory:
@@ -152,7 +163,7 @@ def adopted_since(
     store: Store, scope: Scope, filters: Filters, since: str, limit: int
 ) -> list[Memory]:
     """Observations, however old: notes before commits, and the latest adoption first."""
-    table = selection.TABLES[0]
+    table = selection.OBSERVATIONS
     visible, values = selection.where(table, scope, filters)
     # CROSS JOIN makes SQLite start from the few ledger entries, not from the project's memories.
     chosen = f"""SELECT m.id

@@ -24,9 +24,10 @@ def leave_news(store: Store, clone_id: int, message: str) -> None:
 
 def take_news(store: Store, clone_id: int) -> str:
     row = store.row("SELECT news FROM clones WHERE id = ? AND news IS NOT NULL", [clone_id])
-    if row:
-        store.update("clones", clone_id, news=None)
-    return row[0] if row else ""
+    if row is None:
+        return ""
+    store.update("clones", clone_id, news=None)
+    return str(row["news"])
 
 
 def open_squash(store: Store, worktree: str) -> tuple[str, str] | None:
@@ -38,7 +39,10 @@ def open_squash(store: Store, worktree: str) -> tuple[str, str] | None:
 
 
 def begin_squash(store: Store, worktree: str, head: str, details: str) -> None:
-    store.run("REPLACE INTO squashes VALUES (?, ?, ?)", [os.fsencode(worktree), head, details])
+    store.run(
+        "REPLACE INTO squashes (worktree, head, details) VALUES (?, ?, ?)",
+        [os.fsencode(worktree), head, details],
+    )
 
 
 def end_squash(store: Store, worktree: str) -> None:

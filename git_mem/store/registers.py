@@ -34,26 +34,35 @@ def of(store: Store, project: Project, uids: Iterable[str]) -> dict[Key, Registe
         WHERE project_id = ? AND uid IN {EACH}""",
         [project.id, each(uids)],
     )
-    return {(row[0], row[1]): Register(State(row[2], row[3]), row[4]) for row in rows}
+    found = {}
+    for uid, kind, version, value, seen in rows:
+        found[uid, kind] = Register(State(version, value), seen)
+    return found
 
 
 def save(store: Store, project: Project, registers: Mapping[Key, Register]) -> None:
+    rows = []
+    for (uid, kind), register in registers.items():
+        state = register.state
+        rows.append((project.id, uid, kind, state.version, state.value, register.seen))
     store.run_many(
-        "REPLACE INTO sync_registers VALUES (?, ?, ?, ?, ?, ?)",
-        (
-            (project.id, *key, register.state.version, register.state.value, register.seen)
-            for key, register in registers.items()
-        ),
+        """REPLACE INTO sync_registers (project_id, uid, kind, version, value, seen)
+        VALUES (?, ?, ?, ?, ?, ?)""",
+        rows,
     )
 
 
 def merge(store: Store, project: Project, states: Iterable[tuple[Key, State]]) -> None:
     """Keep each state that outranks the one that its register has."""
     offered = list(states)
-    known, won = of(store, project, {uid for (uid, _), _ in offered}), {}
+    known = of(store, project, {uid for (uid, _), _ in offered})
+    won = {}
     for key, state in offered:
-        if key not in known or state.rank > known[key].state.rank:
-            known[key] = won[key] = Register(state, known[key].seen if key in known else None)
+        register = known.get(key)
+        if register is None:
+            known[key] = won[key] = Register(state)
+        elif state.rank > register.state.rank:
+            known[key] = won[key] = Register(state, register.seen)
     save(store, project, won)
 
 
@@ -68,7 +77,10 @@ def superseded_by(store: Store, project: Project, successors: Iterable[str]) -> 
 
 def link(store: Store, project: Project, alias: str, uid: str) -> None:
     """Let `alias` stand for the memory `uid`, which takes over what has arrived for it."""
-    store.run("REPLACE INTO sync_aliases VALUES (?, ?, ?)", [project.id, alias, uid])
+    store.run(
+        "REPLACE INTO sync_aliases (project_id, alias, uid) VALUES (?, ?, ?)",
+        [project.id, alias, uid],
+    )
     earlier = of(store, project, [alias]).items()
     merge(store, project, (((uid, kind), register.state) for (_, kind), register in earlier))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from git_mem import dates
+from git_mem.git.gitdir import is_object_id
 from git_mem.model import Project
 from git_mem.store import projects
 from git_mem.store.database import EACH, Store, each
@@ -35,18 +36,18 @@ class RemoteState:
 
     @classmethod
     def find(cls, store: Store, project: Project, address: str) -> "RemoteState":
-        """The channel, without writing. One that was never opened is empty."""
+        """Writes nothing. The state of a remote that was never opened is empty."""
         sql = "SELECT id FROM sync_channels WHERE project_id = ? AND address = ?"
         return cls(store, project, store.number(sql, [project.id, address]))
 
     @classmethod
     def open(cls, store: Store, project: Project, address: str) -> "RemoteState":
-        """The channel, with all of the project in its outbox if it is new or has been merged."""
+        """Puts all of the project in the outbox if the remote is new or projects have merged."""
         family = each(sorted(projects.family(store, project)))
         with store.transaction():
-            number = cls.find(store, project, address).id or store.insert(
-                "sync_channels", project_id=project.id, address=address
-            )
+            number = cls.find(store, project, address).id
+            if not number:
+                number = store.insert("sync_channels", project_id=project.id, address=address)
             sql = "UPDATE sync_channels SET family = ?1 WHERE id = ?2 AND family != ?1"
             if store.run(sql, [family, number]):
                 for table in (*TABLES, "tombstones"):
@@ -66,13 +67,17 @@ class RemoteState:
         rows = self.store.rows(
             "SELECT id, ref, tip, own, skipped_by FROM sync_feeds WHERE channel_id = ?", [self.id]
         )
-        return {row[1]: WriterRef(row[0], row[1], row[2], bool(row[3]), row[4]) for row in rows}
+        found = {}
+        for number, ref, tip, own, skipped_by in rows:
+            found[ref] = WriterRef(
+                id=number, ref=ref, tip=_usable_tip(tip), own=bool(own), skipped_by=skipped_by
+            )
+        return found
 
-    def feed_id(self, ref: str) -> int:
+    def _ref_id(self, ref: str) -> int:
         sql = "SELECT id FROM sync_feeds WHERE channel_id = ? AND ref = ?"
-        return self.store.number(sql, [self.id, ref]) or self.store.insert(
-            "sync_feeds", channel_id=self.id, ref=ref
-        )
+        known = self.store.number(sql, [self.id, ref])
+        return known or self.store.insert("sync_feeds", channel_id=self.id, ref=ref)
 
     def note_reading(self, ref: str) -> None:
         """If this is never followed by `note_read`, the ref is read again from its start."""
@@ -81,11 +86,11 @@ class RemoteState:
     def note_read(self, ref: str, tip: str, skipped_by: str | None = None) -> None:
         self.store.run(
             "UPDATE sync_feeds SET tip = ?, skipped_by = coalesce(?, skipped_by) WHERE id = ?",
-            [tip, skipped_by, self.feed_id(ref)],
+            [tip, skipped_by, self._ref_id(ref)],
         )
 
     def note_writing(self, ref: str) -> None:
-        self.store.update("sync_feeds", self.feed_id(ref), own=True)
+        self.store.update("sync_feeds", self._ref_id(ref), own=True)
         self.store.update("sync_channels", self.id, pushed_at=dates.now())
 
     def disregard(self, writer_ref: WriterRef) -> None:
@@ -99,13 +104,14 @@ class RemoteState:
         self.store.update("sync_feeds", writer_ref.id, tip=None, skipped_by=None)
 
     def note_held(self, ref: str, states: Iterable[tuple[Key, State]]) -> None:
-        feed_id = self.feed_id(ref)
+        ref_id = self._ref_id(ref)
         self.store.run_many(
-            """INSERT INTO sync_held VALUES (?, ?, ?, ?, ?) ON CONFLICT (uid, kind, feed_id)
+            """INSERT INTO sync_held (uid, kind, feed_id, version, value) VALUES (?, ?, ?, ?, ?)
+            ON CONFLICT (uid, kind, feed_id)
             DO UPDATE SET version = excluded.version, value = excluded.value
             WHERE (excluded.version, excluded.value = '', excluded.value)
                 > (version, value = '', value)""",
-            ((*key, feed_id, state.version, state.value) for key, state in states),
+            ((*key, ref_id, state.version, state.value) for key, state in states),
         )
 
     def held(self, uids: Iterable[str]) -> dict[Key, State]:
@@ -137,10 +143,10 @@ class RemoteState:
         """Pages of the memories that have changed, oldest first, each with its place in line."""
         sql = f"""SELECT uid, seq FROM sync_outbox WHERE +channel_id = ? AND seq > ?
             ORDER BY seq LIMIT {_PAGE}"""
-        last = 0
-        while rows := self.store.rows(sql, [self.id, last]):
+        rows = self.store.rows(sql, [self.id, 0])
+        while rows:
             yield {row["uid"]: row["seq"] for row in rows}
-            last = rows[-1][1]
+            rows = self.store.rows(sql, [self.id, rows[-1]["seq"]])
 
     def dequeue(self, places: Iterable[int]) -> None:
         """A memory that has changed again meanwhile has a new place, and so stays."""
@@ -150,3 +156,10 @@ class RemoteState:
         self.store.run(
             f"DELETE FROM sync_outbox WHERE channel_id = ? AND uid IN {EACH}", [self.id, each(uids)]
         )
+
+
+def _usable_tip(tip: object) -> str | None:
+    """A damaged tip counts as an unfinished reading, so the ref is read again from its start."""
+    if tip is None or (isinstance(tip, str) and is_object_id(tip)):
+        return tip
+    return ""

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from git_mem import dates
 from git_mem.model import Project
 from git_mem.store import projects
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES
+from git_mem.store.selection import OBSERVATIONS, SUMMARIES, TABLES, key_bit
 
 RENAME, MERGE, SKIP = "rename", "merge", "skip"
 
@@ -35,6 +36,15 @@ class RenameStep:
         }
 
 
+class _ProjectRow(NamedTuple):
+    """The columns of `projects` that a renaming can change."""
+
+    id: int
+    name: str
+    alias_of: int | None
+    remote: str | None
+
+
 @dataclass(frozen=True)
 class ProjectSize:
     observations: int
@@ -43,11 +53,15 @@ class ProjectSize:
 
 
 def size_of(store: Store, project: Project) -> ProjectSize:
-    observations, summaries, clones = (
-        store.number(f"SELECT count(*) FROM {table} WHERE project_id IN {FAMILY}", [project.id])
-        for table in (*TABLES, "clones")
+    def count(table: str) -> int:
+        sql = f"SELECT count(*) FROM {table} WHERE project_id IN {FAMILY}"
+        return store.number(sql, [project.id])
+
+    return ProjectSize(
+        observations=count(OBSERVATIONS),
+        summaries=count(SUMMARIES),
+        is_repository=bool(count("clones") or project.remote),
     )
-    return ProjectSize(observations, summaries, bool(clones or project.remote))
 
 
 def has_source(store: Store, project: Project, source: str) -> bool:
@@ -79,35 +93,54 @@ def journalled(store: Store, steps: Sequence[RenameStep]) -> Iterator[None]:
     before = _snapshot(store)
     yield
     after = _snapshot(store)
-    changed = {row[0] for row in before if row not in after}
-    changed |= {row[2] for row in after if row[0] in changed}
+    changed = {row.id for row in before - after}
+    survivors = {row.alias_of for row in after if row.id in changed}
+    saved = []
+    for row in before:
+        if row.id in changed or row.id in survivors:
+            saved.append([row.id, row.name, row.alias_of, row.remote])
     store.insert(
         "renamings",
         at=dates.now(),
         steps=json.dumps([step.as_json() for step in steps]),
-        before=json.dumps([row for row in before if row[0] in changed]),
-        added=each({row[0] for row in after} - {row[0] for row in before}),
+        before=json.dumps(saved),
+        added=each({row.id for row in after} - {row.id for row in before}),
     )
 
 
 def latest(store: Store) -> list[RenameStep]:
     """The steps of the renaming that `undo` would reverse."""
     row = store.row("SELECT steps FROM renamings ORDER BY id DESC LIMIT 1")
-    return [RenameStep(**step) for step in json.loads(row[0])] if row else []
+    if row is None:
+        return []
+    return [_step(saved) for saved in json.loads(row["steps"])]
+
+
+def _step(saved: dict[str, Any]) -> RenameStep:
+    return RenameStep(
+        action=saved["action"],
+        old=saved["old"],
+        new=saved["new"],
+        observations=saved["observations"],
+        summaries=saved["summaries"],
+        note=saved["note"],
+    )
 
 
 def undo(store: Store) -> None:
     """Reverse the latest renaming. Call it in a transaction."""
     (entry,) = store.rows("SELECT * FROM renamings ORDER BY id DESC LIMIT 1")
-    before = json.loads(entry["before"])
-    parted = [(row[0], projects.get(store, row[0]).id) for row in before if row[2] is None]
+    before = []
+    for number, name, alias_of, remote in json.loads(entry["before"]):
+        before.append(_ProjectRow(id=number, name=name, alias_of=alias_of, remote=remote))
+    survivors = {row.id: projects.get(store, row.id).id for row in before if row.alias_of is None}
     store.run(f"DELETE FROM projects WHERE id IN {EACH}", [entry["added"]])
-    store.run(f"UPDATE projects SET name = uid WHERE id IN {EACH}", [each(r[0] for r in before)])
-    for number, name, alias_of, remote in before:
-        store.update("projects", number, name=name, alias_of=alias_of)
-        if remote is None:  # it may have been given that of the other repository
-            store.update("projects", number, remote=None)
-    for absorbed, survivor in parted:
+    store.run(f"UPDATE projects SET name = uid WHERE id IN {EACH}", [each(r.id for r in before)])
+    for row in before:
+        store.update("projects", row.id, name=row.name, alias_of=row.alias_of)
+        if row.remote is None:  # it may have been given that of the other repository
+            store.update("projects", row.id, remote=None)
+    for absorbed, survivor in survivors.items():
         if absorbed != survivor:
             _hand_back(store, absorbed, survivor)
     store.run("DELETE FROM renamings WHERE id = ?", [entry["id"]])
@@ -121,11 +154,11 @@ def _hand_back(store: Store, absorbed: int, survivor: int) -> None:
         (SELECT name FROM projects WHERE id IN {FAMILY})"""
     theirs = f"project_id = ? AND ({cloned} OR {labelled})"
     values = [absorbed, survivor, absorbed, absorbed]
-    for bit, table in enumerate(TABLES):
-        refs = f"SELECT id * 2 + {bit} FROM {table} WHERE {theirs}"
+    for table in TABLES:
+        refs = f"SELECT id * 2 + {key_bit(table)} FROM {table} WHERE {theirs}"
         store.run(f"UPDATE memory_files SET project_id = ? WHERE ref IN ({refs})", values)
         store.run(f"UPDATE {table} SET project_id = ? WHERE {theirs}", values)
-    lines = f"SELECT line_id FROM {TABLES[0]} WHERE line_id IS NOT NULL AND project_id = ?"
+    lines = f"SELECT line_id FROM {OBSERVATIONS} WHERE line_id IS NOT NULL AND project_id = ?"
     store.run(
         f"""UPDATE lines SET project_id = ? WHERE project_id = ?
         AND ({cloned} OR id IN ({lines} EXCEPT {lines}))""",
@@ -133,5 +166,6 @@ def _hand_back(store: Store, absorbed: int, survivor: int) -> None:
     )
 
 
-def _snapshot(store: Store) -> set[tuple[object, ...]]:
-    return {tuple(row) for row in store.rows("SELECT id, name, alias_of, remote FROM projects")}
+def _snapshot(store: Store) -> set[_ProjectRow]:
+    rows = store.rows("SELECT id, name, alias_of, remote FROM projects")
+    return {_ProjectRow(row["id"], row["name"], row["alias_of"], row["remote"]) for row in rows}

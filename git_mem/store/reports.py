@@ -7,7 +7,6 @@ from git_mem.model import Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES
 
 _ADOPTED = "m.adoption_id IN (SELECT id FROM ledger WHERE {})"
 # An imported adoption is dated by the import, not by the merge.
@@ -22,14 +21,15 @@ class DayCount:
 
 
 def by_day(store: Store, scope: Scope, filters: Filters) -> list[DayCount]:
-    """Oldest first. A day with no memory of some type has no tally for it."""
-    tallies = []
+    """Oldest first. A day with no memory of some type has no count for it."""
+    counts = []
     for table in selection.tables(filters):
         condition, values = selection.where(table, scope, filters)
         sql = f"""SELECT date(m.created_at, 'localtime'), m.type, count(*) FROM {table} m
             WHERE {condition} GROUP BY 1, 2"""
-        tallies += [DayCount(*row) for row in store.rows(sql, values)]
-    return sorted(tallies)
+        for day, kind, count in store.rows(sql, values):
+            counts.append(DayCount(day=day, type=kind, count=count))
+    return sorted(counts)
 
 
 def in_period(store: Store, scope: Scope, filters: Filters) -> list[Memory]:
@@ -80,6 +80,6 @@ def tips_taken_by(store: Store, project: Project, commit: str) -> dict[int, str 
 def made_on(store: Store, line_id: int) -> list[Memory]:
     """A line's memories that are still shown, oldest first."""
     shown = "m.line_id = ? AND m.archived_at IS NULL AND m.superseded_by IS NULL"
-    found = [memory for t in TABLES for memory in reading.select(store, t, shown, [line_id])]
+    found = reading.select_both(store, shown, [line_id])
     kept = (memory for memory in found if memory.dropped is None or memory.adoption)
     return sorted(kept, key=lambda memory: (memory.created_at, memory.ref))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from git_mem.store.database import Store
+from git_mem.store.database import Row, Store
 
 _LOOSE = "FROM embeddings WHERE model_id = ? AND segment_id IS NULL"
 
@@ -19,7 +19,18 @@ class Segment:
 
 def every(store: Store, model_id: int | None = None) -> list[Segment]:
     rows = store.rows("SELECT * FROM segments WHERE model_id = coalesce(?, model_id)", [model_id])
-    return [Segment(*row) for row in rows]
+    return [_segment(row) for row in rows]
+
+
+def _segment(row: Row) -> Segment:
+    return Segment(
+        id=row["id"],
+        model_id=row["model_id"],
+        file=row["file"],
+        bytes=row["bytes"],
+        checksum=row["checksum"],
+        outdated=row["outdated"],
+    )
 
 
 def loose(store: Store, model_id: int) -> int:
@@ -34,7 +45,7 @@ def gather(store: Store, model_id: int, most: int) -> Segment:
         f"UPDATE embeddings SET segment_id = ? WHERE rowid IN (SELECT rowid {_LOOSE} LIMIT ?)",
         [number, model_id, most],
     )
-    return Segment(number, model_id, "", 0, 0, outdated=1)
+    return Segment(id=number, model_id=model_id, file="", bytes=0, checksum=0, outdated=1)
 
 
 def set_file(store: Store, segment: Segment, file: str, size: int, checksum: int) -> None:

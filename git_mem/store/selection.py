@@ -8,14 +8,42 @@ from collections.abc import Iterable, Iterator
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Filters, Ref, Scope
 from git_mem.store.database import EACH, Store, each, marks
 
-# Indexed by whether a memory is a summary, which is also the last bit of its Ref.
-TABLES = ("observations", "session_summaries")
+OBSERVATIONS = "observations"
+SUMMARIES = "session_summaries"
+TABLES = (OBSERVATIONS, SUMMARIES)
 
 Clause = tuple[str, list[object]]
 
 
+def table_for(*, summary: bool) -> str:
+    return SUMMARIES if summary else OBSERVATIONS
+
+
 def table_of(ref: Ref) -> str:
-    return TABLES[ref.is_summary]
+    return table_for(summary=ref.is_summary)
+
+
+def ref_in(table: str, row_id: int) -> Ref:
+    return Ref.of(row_id, summary=table == SUMMARIES)
+
+
+def key_bit(table: str) -> int:
+    """The last bit of `Ref.key` for the memories in `table`."""
+    return 1 if table == SUMMARIES else 0
+
+
+def key_sql(table: str) -> str:
+    """`Ref.key` for a row of `table`, which the query must call `m`."""
+    return f"(m.id * 2 + {key_bit(table)})"
+
+
+def joined(operator: str, clauses: Iterable[Clause]) -> Clause:
+    parts = []
+    values: list[object] = []
+    for sql, its_values in clauses:
+        parts.append(sql)
+        values += its_values
+    return operator.join(parts), values
 
 
 def by_table(refs: Iterable[Ref]) -> list[tuple[str, list[int]]]:
@@ -27,33 +55,36 @@ def by_table(refs: Iterable[Ref]) -> list[tuple[str, list[int]]]:
 
 def tables(filters: Filters) -> list[str]:
     """The tables that can hold a match."""
-    observations = not filters.types or set(filters.types) != {SUMMARY}
-    summaries = filters.summaries or SUMMARY in filters.types
-    return [
-        table for table, wanted in zip(TABLES, (observations, summaries), strict=True) if wanted
-    ]
+    found = []
+    if set(filters.types) != {SUMMARY}:
+        found.append(OBSERVATIONS)
+    if filters.summaries or SUMMARY in filters.types:
+        found.append(SUMMARIES)
+    return found
 
 
 def where(table: str, scope: Scope, filters: Filters) -> Clause:
     """The condition on a row of `table`, which the query must call `m`."""
-    clauses = [*_scope(scope), *_filters(table, scope, filters)]
-    return " AND ".join(sql for sql, _ in clauses), [v for _, values in clauses for v in values]
+    return joined(" AND ", [*_scope(scope), *_filters(table, scope, filters)])
 
 
 def holds(ref_sql: str, scope: Scope, filters: Filters) -> Clause:
-    """The same condition, on an SQL expression whose value is a Ref."""
-    tests, parameters = [], []
+    """The same condition, on an SQL expression whose value is a `Ref.key`."""
+    tests = []
     for table in tables(filters):
         sql, values = where(table, scope, filters)
         row = f"SELECT 1 FROM {table} m WHERE m.id = {ref_sql} / 2 AND {sql}"
-        tests.append(f"({ref_sql} % 2 = {TABLES.index(table)} AND EXISTS ({row}))")
-        parameters += values
-    return f"({' OR '.join(tests)})", parameters
+        tests.append((f"({ref_sql} % 2 = {key_bit(table)} AND EXISTS ({row}))", values))
+    sql, values = joined(" OR ", tests)
+    return f"({sql})", values
 
 
 def count(store: Store, scope: Scope, filters: Filters) -> int:
-    clauses = ((table, *where(table, scope, filters)) for table in tables(filters))
-    return sum(store.number(f"SELECT count(*) FROM {t} m WHERE {sql}", v) for t, sql, v in clauses)
+    total = 0
+    for table in tables(filters):
+        sql, values = where(table, scope, filters)
+        total += store.number(f"SELECT count(*) FROM {table} m WHERE {sql}", values)
+    return total
 
 
 def _scope(scope: Scope) -> Iterator[Clause]:
@@ -64,8 +95,11 @@ def _scope(scope: Scope) -> Iterator[Clause]:
         yield f"m.line_id IN {EACH}", [each(scope.only_lines)]
     elif not scope.unmerged:
         visible = "m.line_id IS NULL OR m.merged_into_project IS NOT NULL OR m.line_id = ?"
-        visible += " OR m.line_id = ? AND m.awaits <= ?" * len(scope.contained)
-        yield f"({visible})", [scope.own_line, *(n for pair in scope.contained for n in pair)]
+        values: list[object] = [scope.own_line]
+        for line_id, last_checkpoint in scope.contained:
+            visible += " OR m.line_id = ? AND m.awaits <= ?"
+            values += [line_id, last_checkpoint]
+        yield f"({visible})", values
 
 
 def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
@@ -75,7 +109,7 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
         yield "m.stale_reason IS NULL", []
     if not filters.commits:
         yield "m.source != ?", [COMMIT_SOURCE]
-    if filters.types and table == TABLES[0]:
+    if filters.types and table == OBSERVATIONS:
         yield f"m.type IN ({marks(filters.types)})", [*filters.types]
     if filters.concepts:
         concepts = f"SELECT 1 FROM json_each(m.concepts) WHERE value IN ({marks(filters.concepts)})"
@@ -94,15 +128,15 @@ def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:
     projects = "SELECT id FROM projects" if scope.projects is None else marks(scope.projects)
     files = (
         f"SELECT ref / 2 FROM memory_files WHERE project_id IN ({projects}) "
-        f"AND ref % 2 = {TABLES.index(table)} AND "
+        f"AND ref % 2 = {key_bit(table)} AND "
     )
-    tests: list[Clause] = []
+    project_ids = scope.projects or ()
+    queries: list[Clause] = []
     for path in paths:
+        queries.append((files + "path = ?", [*project_ids, path]))
         # "0" follows "/", so this range is everything inside the folder.
-        tests += [("path = ?", [path]), ("path > ? AND path < ?", [f"{path}/", f"{path}0"])]
+        queries.append((files + "path > ? AND path < ?", [*project_ids, f"{path}/", f"{path}0"]))
         if "*" in path or "?" in path:
-            tests.append(("path GLOB ?", [path]))
-    sql = " UNION ALL ".join(files + test for test, _ in tests)
-    return f"m.id IN ({sql})", [
-        v for _, values in tests for v in (*(scope.projects or ()), *values)
-    ]
+            queries.append((files + "path GLOB ?", [*project_ids, path]))
+    sql, values = joined(" UNION ALL ", queries)
+    return f"m.id IN ({sql})", values

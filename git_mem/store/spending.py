@@ -25,7 +25,8 @@ def today(store: Store) -> Spend:
 def record(store: Store, provider: str, model: str, spend: Spend) -> None:
     """Add to today's total. Negative tokens give back part of an estimate."""
     store.run(
-        """INSERT INTO spending VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (day, provider, model)
+        """INSERT INTO spending (day, provider, model, calls, tokens, at)
+        VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (day, provider, model)
         DO UPDATE SET calls = calls + excluded.calls, tokens = tokens + excluded.tokens,
         at = excluded.at""",
         [date.today().isoformat(), provider, model, spend.calls, spend.tokens, dates.now()],
@@ -50,4 +51,6 @@ def set_refusal(store: Store, setup: str, cause: str | None) -> None:
     if cause is None:
         store.run("DELETE FROM refusals WHERE setup = ?", [setup])
     else:
-        store.run("REPLACE INTO refusals VALUES (?, ?, ?)", [setup, cause, dates.now()])
+        store.run(
+            "REPLACE INTO refusals (setup, cause, at) VALUES (?, ?, ?)", [setup, cause, dates.now()]
+        )

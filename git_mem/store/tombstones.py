@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from git_mem.model import Draft, Project
 from git_mem.store import erasure
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.duplicates import commit_of
 from git_mem.store.projects import FAMILY
-from git_mem.store.validation import digest, fingerprint
+from git_mem.store.validation import fingerprint, key_digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +27,16 @@ def of(store: Store, uids: Iterable[str]) -> dict[str, Tombstone]:
         LEFT JOIN sync_graves USING (uid) WHERE uid IN {EACH}""",
         [each(uids)],
     )
-    return {row["uid"]: Tombstone(**row) for row in rows}
+    return {row["uid"]: _tombstone(row) for row in rows}
+
+
+def _tombstone(row: Row) -> Tombstone:
+    return Tombstone(
+        uid=row["uid"],
+        fingerprint=row["fingerprint"],
+        key_digest=row["key_digest"],
+        commit=row["commit"],
+    )
 
 
 def add_received(store: Store, project: Project, tombstone: Tombstone) -> None:
@@ -36,18 +45,19 @@ def add_received(store: Store, project: Project, tombstone: Tombstone) -> None:
         store, tombstone.uid, project.id, tombstone.fingerprint, tombstone.key_digest
     )
     store.run(
-        "INSERT INTO sync_graves VALUES (?, ?, 1) ON CONFLICT (uid) DO UPDATE SET received = 1",
+        """INSERT INTO sync_graves (uid, "commit", received) VALUES (?, ?, 1)
+        ON CONFLICT (uid) DO UPDATE SET received = 1""",
         [tombstone.uid, tombstone.commit],
     )
 
 
-def covering(store: Store, project: Project, admitted: Draft) -> str | None:
+def covering(store: Store, project: Project, valid: Draft) -> str | None:
     """The uid under which the project has forgotten this memory, if it has.
 
     Identical text counts only where it was forgotten: that store may have kept an identical
     memory on purpose, and if not, it sends a tombstone for this one too.
     """
-    marks = [fingerprint(admitted), fingerprint(admitted, dated=False)]
+    fingerprints = [fingerprint(valid), fingerprint(valid, dated=False)]
     row = store.row(
         f"""SELECT uid FROM tombstones WHERE +project_id IN {FAMILY} AND uid IN (
             SELECT uid FROM tombstones WHERE key_digest = ?
@@ -55,6 +65,6 @@ def covering(store: Store, project: Project, admitted: Draft) -> str | None:
             UNION ALL SELECT uid FROM tombstones LEFT JOIN sync_graves USING (uid)
                 WHERE fingerprint IN (?, ?) AND received IS NOT 1
         )""",
-        [project.id, admitted.key and digest(admitted.key), commit_of(admitted), *marks],
+        [project.id, key_digest(valid.key), commit_of(valid), *fingerprints],
     )
     return row[0] if row else None

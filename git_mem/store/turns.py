@@ -1,13 +1,12 @@
 """The record of which agent turns have been compressed, and the memories of a conversation."""
 
-import json
 from dataclasses import dataclass
 
 from git_mem.model import Memory, Ref
 from git_mem.store import reading
-from git_mem.store.database import Store, each_key
+from git_mem.store.database import Row, Store, each_key, json_list
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES
+from git_mem.store.selection import table_for
 
 
 @dataclass(frozen=True)
@@ -28,19 +27,36 @@ def receipts(store: Store, project_id: int, key: str, opening: str) -> list[Rece
         WHERE (key = ? OR opening = ?) AND +project_id IN {FAMILY} ORDER BY id DESC""",
         [key, opening, project_id],
     )
-    return [
-        Receipt(r[0], r[1], r[2], r[3], tuple(map(Ref.from_key, json.loads(r[4])))) for r in rows
-    ]
+    return [_receipt(row) for row in rows]
+
+
+def _receipt(row: Row) -> Receipt:
+    # Without its refs, a receipt still keeps the turn from being compressed twice.
+    keys = [key for key in json_list(row["refs"]) if type(key) is int and key > 0]
+    return Receipt(
+        key=row["key"],
+        line=row["line"],
+        opening=row["opening"],
+        events=row["events"],
+        refs=tuple(map(Ref.from_key, keys)),
+    )
 
 
 def add(store: Store, project_id: int, receipt: Receipt) -> None:
-    columns = vars(receipt) | {"refs": each_key(receipt.refs)}
-    store.insert("turns", project_id=project_id, **columns)
+    store.insert(
+        "turns",
+        project_id=project_id,
+        key=receipt.key,
+        line=receipt.line,
+        opening=receipt.opening,
+        events=receipt.events,
+        refs=each_key(receipt.refs),
+    )
 
 
 def memories_of(store: Store, project_id: int, session: str, *, summaries: bool) -> list[Memory]:
     """A conversation's observations, or its summaries, oldest first."""
-    family = "(SELECT coalesce(alias_of, id) FROM projects WHERE id = ?)"
+    sql = "SELECT coalesce(alias_of, id) FROM projects WHERE id = ?"
+    current_id = store.number(sql, [project_id])
     condition = f"m.session = ? AND +m.project_id IN {FAMILY} ORDER BY m.id"
-    values = [session, store.number(f"SELECT {family}", [project_id])]
-    return reading.select(store, TABLES[summaries], condition, values)
+    return reading.select(store, table_for(summary=summaries), condition, [session, current_id])

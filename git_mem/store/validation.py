@@ -5,14 +5,13 @@ from hashlib import blake2b
 
 from git_mem import dates
 from git_mem.errors import InputError
-from git_mem.model import LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Draft
+from git_mem.model import SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.text import new_uid, storable
 
 MOST_TITLE_CHARACTERS = 2_000
 MOST_CHARACTERS = 1_000_000
 MOST_ITEMS = 10_000
-_PROSE = ("subtitle", "narrative", *SUMMARY_FIELDS)
 
 
 def validate(draft: Draft) -> Draft:
@@ -22,13 +21,19 @@ def validate(draft: Draft) -> Draft:
     if not title and not draft.title.strip():
         raise InputError("a memory needs a title")
     kind = " ".join(_clean(draft.type).lower().split()) or "discovery"
-    prose = {name: _clean(getattr(draft, name)) for name in _PROSE}
     if kind != SUMMARY:
-        prose |= dict.fromkeys(SUMMARY_FIELDS, "")
+        draft = replace(draft, request="", investigated="", learned="", completed="", next_steps="")
     return replace(
         draft,
         title=title or "[private]",
         type=kind,
+        subtitle=_clean(draft.subtitle),
+        narrative=_clean(draft.narrative),
+        request=_clean(draft.request),
+        investigated=_clean(draft.investigated),
+        learned=_clean(draft.learned),
+        completed=_clean(draft.completed),
+        next_steps=_clean(draft.next_steps),
         facts=_items(draft.facts),
         concepts=_items(tuple(concept.lower() for concept in _items(draft.concepts))),
         files_read=_items(draft.files_read),
@@ -40,24 +45,23 @@ def validate(draft: Draft) -> Draft:
         commit=draft.commit and _clean(draft.commit),
         uid=_clean_key(draft.uid) or new_uid(),
         created_at=draft.created_at or dates.now(),
-        **prose,  # type: ignore[arg-type]
     )
 
 
-def fingerprint(admitted: Draft, *, dated: bool = True) -> str:
+def fingerprint(valid: Draft, *, dated: bool = True) -> str:
     """Equal for identical records, and for a commit and its rebased copy.
 
     A record that came with no time is known by its text alone, so that importing it again
     tomorrow adds nothing.
     """
-    made = admitted.created_at if dated else ""
+    made = valid.created_at if dated else ""
     parts = (
-        admitted.type,
-        admitted.title,
-        admitted.body,
+        valid.type,
+        valid.title,
+        valid.body,
         made,
-        *admitted.concepts,
-        *admitted.files,
+        *valid.concepts,
+        *valid.files,
     )
     return digest("\0".join(parts))
 
@@ -66,22 +70,31 @@ def digest(text: str) -> str:
     return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
+def key_digest(key: str | None) -> str | None:
+    """What a tombstone keeps of a memory's key."""
+    return key and digest(key)
+
+
 def _check_size(draft: Draft) -> None:
     if len(draft.title) > MOST_TITLE_CHARACTERS:
         raise InputError(
             f"a title may have {MOST_TITLE_CHARACTERS:,} characters, and this has "
             f"{len(draft.title):,}; put the rest in the narrative"
         )
-    lists = [getattr(draft, name) for name in LIST_FIELDS]
+    lists = [draft.facts, draft.concepts, draft.files_read, draft.files_modified]
     if max(map(len, lists)) > MOST_ITEMS:
         raise InputError(f"a memory may list {MOST_ITEMS:,} facts, concepts or files; split it")
     size = sum(len(value) for value in vars(draft).values() if isinstance(value, str))
-    if size + sum(len(item) for items in lists for item in items) > MOST_CHARACTERS:
+    for items in lists:
+        size += sum(map(len, items))
+    if size > MOST_CHARACTERS:
         raise InputError(f"a memory may have {MOST_CHARACTERS:,} characters; split this one")
 
 
 def _clean(text: str) -> str:
-    return text and redact(storable(text)).replace("\r\n", "\n").strip()
+    if not text:
+        return ""
+    return redact(storable(text)).replace("\r\n", "\n").strip()
 
 
 def _clean_key(key: str) -> str:
@@ -91,4 +104,5 @@ def _clean_key(key: str) -> str:
 
 
 def _items(items: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(_clean, items))))
+    cleaned = dict.fromkeys(map(_clean, items))
+    return tuple(item for item in cleaned if item)

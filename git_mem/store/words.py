@@ -25,8 +25,12 @@ def spaced(text: str) -> str:
 
 def parts(text: str) -> list[str]:
     """Second spellings of the names in `text`: `get User Name` for `getUserName`."""
-    names = dict.fromkeys(_NAME.findall(text))
-    return [spelling for name in names if (spelling := _respelled(name)) != name]
+    spellings = []
+    for name in dict.fromkeys(_NAME.findall(text)):
+        spelling = _respelled(name)
+        if spelling != name:
+            spellings.append(spelling)
+    return spellings
 
 
 def any_phrase(phrases: tuple[str, ...]) -> str:

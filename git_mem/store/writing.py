@@ -7,134 +7,131 @@ from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Place, Ref
 from git_mem.store import keywords
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import TABLES, by_table, table_of
-from git_mem.store.validation import digest, fingerprint, validate
+from git_mem.store.selection import Clause, by_table, ref_in, table_for, table_of
+from git_mem.store.validation import fingerprint, key_digest, validate
 from git_mem.text import tokens
 
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
     """Store a memory, redacted. Call it in a transaction."""
-    admitted = validate(draft)
-    return _insert(store, admitted, place, fingerprint(admitted))
+    valid = validate(draft)
+    return _insert(store, valid, place, fingerprint(valid))
 
 
 def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
     """`add`, unless the project has this record already or has forgotten it."""
-    admitted = validate(draft)
-    mark = fingerprint(admitted, dated=bool(draft.created_at))
-    if is_forgotten(store, admitted, place.project_id):
+    valid = validate(draft)
+    text_hash = fingerprint(valid, dated=bool(draft.created_at))
+    if is_forgotten(store, valid, place.project_id):
         return None
-    if _is_repeat(store, admitted, place, mark, by_text=not draft.uid):
+    if _is_duplicate(store, valid, place, text_hash, by_text=not draft.uid):
         return None
-    return _insert(store, admitted, place, mark)
+    return _insert(store, valid, place, text_hash)
 
 
-def is_forgotten(store: Store, admitted: Draft, project_id: int) -> bool:
-    marks = [fingerprint(admitted), fingerprint(admitted, dated=False)]
-    return bool(
-        store.row(
-            f"""SELECT 1 FROM tombstones WHERE uid = ?
-            OR (fingerprint IN (?, ?) OR key_digest = ?) AND project_id IN {FAMILY}""",
-            [admitted.uid, *marks, admitted.key and digest(admitted.key), project_id],
-        )
+def is_forgotten(store: Store, valid: Draft, project_id: int) -> bool:
+    fingerprints = [fingerprint(valid), fingerprint(valid, dated=False)]
+    row = store.row(
+        f"""SELECT 1 FROM tombstones WHERE uid = ?
+        OR (fingerprint IN (?, ?) OR key_digest = ?) AND project_id IN {FAMILY}""",
+        [valid.uid, *fingerprints, key_digest(valid.key), project_id],
     )
+    return row is not None
 
 
 def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     """Replace the text of a memory that mirrors a commit or a conversation, keeping its id."""
-    admitted, table = validate(draft), table_of(ref)
-    store.update(table, ref.id, fingerprint=fingerprint(admitted), **_content(admitted))
+    valid = validate(draft)
+    table = table_of(ref)
+    store.update(table, ref.id, fingerprint=fingerprint(valid), **_content(valid))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
-    _index(store, ref, admitted, project_id)
+    _index(store, ref, valid, project_id)
 
 
 def mark(store: Store, refs: Iterable[Ref], **columns: object) -> int:
     """Set pointers, such as `archived_at`, on memories. Returns how many there were."""
     assignments = ", ".join(f'"{name}" = ?' for name in columns)
-    return sum(
-        store.run(
-            f"UPDATE {table} SET {assignments} WHERE id IN {EACH}", [*columns.values(), each(ids)]
-        )
-        for table, ids in by_table(refs)
-    )
+    changed = 0
+    for table, ids in by_table(refs):
+        sql = f"UPDATE {table} SET {assignments} WHERE id IN {EACH}"
+        changed += store.run(sql, [*columns.values(), each(ids)])
+    return changed
 
 
-def _is_repeat(store: Store, admitted: Draft, place: Place, mark: str, *, by_text: bool) -> bool:
+def _is_duplicate(
+    store: Store, valid: Draft, place: Place, text_hash: str, *, by_text: bool
+) -> bool:
     # The unary plus keeps SQLite from walking the project's index instead of the exact one.
     in_project = f"+project_id IN {FAMILY}"
-    tests: list[tuple[str, list[object]]] = [("uid = ?", [admitted.uid])]
-    if admitted.source == COMMIT_SOURCE and admitted.commit:
+    tests: list[Clause] = [("uid = ?", [valid.uid])]
+    if valid.source == COMMIT_SOURCE and valid.commit:
         mined = f'"commit" = ? AND +source = ? AND dropped IS NULL AND {in_project}'
-        tests.append((mined, [admitted.commit, COMMIT_SOURCE, place.project_id]))
-    if admitted.key:
-        tests.append((f"key = ? AND {in_project}", [admitted.key, place.project_id]))
+        tests.append((mined, [valid.commit, COMMIT_SOURCE, place.project_id]))
+    if valid.key:
+        tests.append((f"key = ? AND {in_project}", [valid.key, place.project_id]))
     elif by_text:
         here = "(+line_id IS ? OR line_id IS NULL OR merged_into_project IS NOT NULL)"
-        tests.append(
-            (
-                f"fingerprint = ? AND {in_project} AND {here}",
-                [mark, place.project_id, place.line_id],
-            )
-        )
-    table = TABLES[admitted.type == SUMMARY]
+        same_text = f"fingerprint = ? AND {in_project} AND {here}"
+        tests.append((same_text, [text_hash, place.project_id, place.line_id]))
+    table = table_for(summary=valid.type == SUMMARY)
     return any(store.row(f"SELECT 1 FROM {table} WHERE {test}", values) for test, values in tests)
 
 
-def _insert(store: Store, admitted: Draft, place: Place, mark: str) -> Ref:
-    summary = admitted.type == SUMMARY
+def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
+    table = table_for(summary=valid.type == SUMMARY)
     number = store.insert(
-        TABLES[summary],
-        fingerprint=mark,
-        uid=admitted.uid,
-        key=admitted.key,
-        source=admitted.source,
-        session=admitted.session,
-        local=admitted.local,
-        received_from=admitted.received_from,
+        table,
+        fingerprint=text_hash,
+        uid=valid.uid,
+        key=valid.key,
+        source=valid.source,
+        session=valid.session,
+        local=valid.local,
+        received_from=valid.received_from,
         project_id=place.project_id,
         project=place.project,
         branch=place.branch,
         clone_id=place.clone_id,
         line_id=place.line_id,
         awaits=place.awaits,
-        **_content(admitted),
+        **_content(valid),
     )
-    ref = Ref.of(number, summary=summary)
-    _index(store, ref, admitted, place.project_id)
+    ref = ref_in(table, number)
+    _index(store, ref, valid, place.project_id)
     return ref
 
 
-def _content(admitted: Draft) -> dict[str, object]:
+def _content(valid: Draft) -> dict[str, object]:
     """The columns that `rewrite` replaces."""
-    text = "\n".join((admitted.title, admitted.body, *admitted.concepts, *admitted.files))
+    text = "\n".join((valid.title, valid.body, *valid.concepts, *valid.files))
     columns: dict[str, object] = {
-        "type": admitted.type,
-        "title": admitted.title,
-        "prompt_free_title": admitted.prompt_free_title,
-        "subtitle": admitted.subtitle,
-        "narrative": admitted.narrative,
-        "facts": json.dumps(admitted.facts, ensure_ascii=False),
-        "concepts": json.dumps(admitted.concepts, ensure_ascii=False),
-        "files_read": json.dumps(admitted.files_read, ensure_ascii=False),
-        "files_modified": json.dumps(admitted.files_modified, ensure_ascii=False),
-        "created_at": admitted.created_at,
-        "commit": admitted.commit,
-        "author": admitted.author,
+        "type": valid.type,
+        "title": valid.title,
+        "prompt_free_title": valid.prompt_free_title,
+        "subtitle": valid.subtitle,
+        "narrative": valid.narrative,
+        "facts": json.dumps(valid.facts, ensure_ascii=False),
+        "concepts": json.dumps(valid.concepts, ensure_ascii=False),
+        "files_read": json.dumps(valid.files_read, ensure_ascii=False),
+        "files_modified": json.dumps(valid.files_modified, ensure_ascii=False),
+        "created_at": valid.created_at,
+        "commit": valid.commit,
+        "author": valid.author,
         "tokens": tokens(text),
     }
-    if admitted.type == SUMMARY:
-        columns["request"] = admitted.request
-        columns["investigated"] = admitted.investigated
-        columns["learned"] = admitted.learned
-        columns["completed"] = admitted.completed
-        columns["next_steps"] = admitted.next_steps
+    if valid.type == SUMMARY:
+        columns["request"] = valid.request
+        columns["investigated"] = valid.investigated
+        columns["learned"] = valid.learned
+        columns["completed"] = valid.completed
+        columns["next_steps"] = valid.next_steps
     return columns
 
 
-def _index(store: Store, ref: Ref, admitted: Draft, project_id: int) -> None:
-    keywords.index(store, ref, admitted)
+def _index(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
+    keywords.index(store, ref, valid)
     store.run_many(
-        "INSERT INTO memory_files VALUES (?, ?, ?)",
-        [(project_id, path, ref.key) for path in admitted.files],
+        "INSERT INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)",
+        [(project_id, path, ref.key) for path in valid.files],
     )
