@@ -1,1 +1,5 @@
-"""Sharing a project's memories through refs on its git remote. See docs/sharing.md."""
+"""Sharing a project's memories through refs on its git remote. See docs/sharing.md.
+
+Start with `session`, which runs one sync: `fetch`, then `receive`, then `send`. What travels is
+defined in `record_format` and `ref_format`, and what must not travel in `privacy`.
+"""

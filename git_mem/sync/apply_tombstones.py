@@ -18,13 +18,17 @@ def apply_tombstones(workspace: Workspace, received: Sequence[Tombstone]) -> lis
     to_erase = pointers.of_project(workspace, uids.values())
     forgotten = tombstones.of(store, uids.values())
     received = [tombstone for tombstone in received if uids[tombstone.uid] not in forgotten]
-    strangers = [tombstone for tombstone in received if uids[tombstone.uid] not in to_erase]
-    keys = duplicates.keys_by_digest(store, project) if any(s.key_digest for s in strangers) else {}
-    for tombstone in strangers:
-        found = _duplicates(workspace, tombstone, keys.get(tombstone.key_digest or ""))
-        if duplicate := next((memory for memory in found if memory.uid not in to_erase), None):
-            registers.link(store, project, tombstone.uid, duplicate.uid)
-            to_erase[duplicate.uid], uids[tombstone.uid] = duplicate, duplicate.uid
+    unmatched = [tombstone for tombstone in received if uids[tombstone.uid] not in to_erase]
+    keys = {}
+    if any(tombstone.key_digest for tombstone in unmatched):
+        keys = duplicates.keys_by_digest(store, project)
+    for tombstone in unmatched:
+        for duplicate in _duplicates(workspace, tombstone, keys.get(tombstone.key_digest or "")):
+            if duplicate.uid not in to_erase:
+                registers.link(store, project, tombstone.uid, duplicate.uid)
+                to_erase[duplicate.uid] = duplicate
+                uids[tombstone.uid] = duplicate.uid
+                break
     if to_erase:
         erasure.erase(store, list(to_erase.values()))
     # Whatever still has one of these uids is another project's, or is marked local.
@@ -37,11 +41,15 @@ def apply_tombstones(workspace: Workspace, received: Sequence[Tombstone]) -> lis
 
 def _duplicates(workspace: Workspace, tombstone: Tombstone, key: str | None) -> list[Memory]:
     store, project = workspace.store, workspace.project
-    if tombstone.commit and (same := duplicates.of_commit(store, project, tombstone.commit)):
-        return same
+    if tombstone.commit:
+        same = duplicates.of_commit(store, project, tombstone.commit)
+        if same:
+            return same
     if key:
         return duplicates.with_key(store, project, key)
+    if not tombstone.fingerprint:
+        return []
     # One that the remote has under its own uid may be a duplicate that was kept on purpose.
-    alike = duplicates.with_fingerprint(store, project, filter(None, [tombstone.fingerprint]))
+    alike = duplicates.with_fingerprint(store, project, [tombstone.fingerprint])
     shared = registers.of(store, project, (memory.uid for memory in alike))
     return [memory for memory in alike if (memory.uid, MEMORY) not in shared]

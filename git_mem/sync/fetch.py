@@ -1,4 +1,4 @@
-"""Finding out which writers' refs have news, and bringing it here. The store is only read."""
+"""Finding out which writers' refs have moved, and downloading them. The store is only read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,10 +21,10 @@ class RefUpdate:
 
 @dataclass(frozen=True)
 class Fetched:
-    news: list[RefUpdate]
-    lost: list[WriterRef]  # deleted, rewritten or ruined since they were read
+    updates: list[RefUpdate]
+    lost: list[WriterRef]  # deleted, rewritten or made invalid since they were read
     skipped: list[Skipped]
-    ruined: set[str]  # refs that arrived, and cannot be a writer's
+    invalid: set[str]  # refs that arrived, and cannot be a writer's
 
 
 def fetch(
@@ -34,38 +34,44 @@ def fetch(
     needed: Sequence[str],
 ) -> Fetched:
     """Fetch the refs that have moved, and those of `needed` that the cache lacks."""
-    gone = [
-        writer_ref
-        for writer_ref in writer_refs.values()
-        if writer_ref.tip is not None and writer_ref.ref not in listed
-    ]
-    fetched = Fetched([], gone, [], set())
+    fetched = Fetched(updates=[], lost=[], skipped=[], invalid=set())
+    read = {}
+    for ref, writer_ref in writer_refs.items():
+        if writer_ref.tip is not None and ref not in listed:
+            fetched.lost.append(writer_ref)
+        # What an earlier release had to skip, this one may understand.
+        if writer_ref.tip and writer_ref.skipped_by in (None, __version__):
+            read[ref] = writer_ref.tip
     tips = {}
     for ref, tip in sorted(listed.items()):
-        if objection := ref_format.objection_to(ref):
+        objection = ref_format.objection_to(ref)
+        if objection:
             fetched.skipped.append(Skipped(ref, None, objection))
-        else:
+        elif read.get(ref) != tip or ref in needed:
             tips[ref] = tip
-    # What an earlier release had to skip, this one may understand.
-    read = {
-        r: f.tip for r, f in writer_refs.items() if f.tip and f.skipped_by in (None, __version__)
-    }
-    wanted = [ref for ref, tip in tips.items() if read.get(ref) != tip or ref in needed]
-    cached = remote.cache.holds(oid for ref in wanted for oid in (tips[ref], read.get(ref)) if oid)
-    missing = {
-        ref: read[ref] if read.get(ref) in cached else None
-        for ref in wanted
-        if tips[ref] not in cached
-    }
-    failed = _download(remote, missing)
-    cached |= remote.cache.holds(tips[ref] for ref in missing)
-    for ref in wanted:
-        if tips[ref] not in cached:
-            reason = failed.get(ref, "it was rewritten just now; the next sync will read it")
-            fetched.skipped.append(Skipped(ref, None, reason))
-        elif read.get(ref) != tips[ref]:
-            _unpack(remote, fetched, ref, tips[ref], writer_refs.get(ref), read.get(ref))
+    failed = _download_missing(remote, tips, read)
+    for ref, tip in tips.items():
+        if ref in failed:
+            fetched.skipped.append(Skipped(ref, None, failed[ref]))
+        elif read.get(ref) != tip:
+            _unpack(remote, fetched, ref, tip, writer_refs.get(ref), read.get(ref))
     return fetched
+
+
+def _download_missing(
+    remote: Remote, tips: Mapping[str, str], read: Mapping[str, str]
+) -> dict[str, str]:
+    """Returns the reason for each ref whose tip the cache still lacks."""
+    earlier_tips = [read[ref] for ref in tips if ref in read]
+    cached = remote.cache.holds([*tips.values(), *earlier_tips])
+    missing = {}
+    for ref, tip in tips.items():
+        if tip not in cached:
+            missing[ref] = read[ref] if read.get(ref) in cached else None
+    errors = _download(remote, missing)
+    arrived = remote.cache.holds(tips[ref] for ref in missing)
+    moved = "it was rewritten just now; the next sync will read it"
+    return {ref: errors.get(ref, moved) for ref in missing if tips[ref] not in arrived}
 
 
 def _download(remote: Remote, refs: Mapping[str, str | None]) -> dict[str, str]:
@@ -79,8 +85,8 @@ def _download(remote: Remote, refs: Mapping[str, str | None]) -> dict[str, str]:
             remote.refs("HEAD")  # raises if it is the connection, and not the ref, that failed
             return dict.fromkeys(refs, str(error))
         pairs = list(refs.items())
-        halves = (pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :])
-        return _download(remote, dict(halves[0])) | _download(remote, dict(halves[1]))
+        middle = len(pairs) // 2
+        return _download(remote, dict(pairs[:middle])) | _download(remote, dict(pairs[middle:]))
     return {}
 
 
@@ -97,11 +103,13 @@ def _unpack(
         files = ref_format.listing(cache, tip)
     except InputError as error:
         fetched.skipped.append(Skipped(ref, None, str(error)))
-        fetched.ruined.add(ref)
+        fetched.invalid.add(ref)
         files = None
     earlier = set(cache.entries(read)) if read and cache.holds([read]) else None
     if earlier is None or not earlier.issubset(files or ()):
         earlier = set()
-        fetched.lost.extend([writer_ref] if writer_ref and writer_ref.tip is not None else [])
+        if writer_ref and writer_ref.tip is not None:
+            fetched.lost.append(writer_ref)
     if files is not None:
-        fetched.news.append(RefUpdate(ref, tip, [entry for entry in files if entry not in earlier]))
+        unread = [entry for entry in files if entry not in earlier]
+        fetched.updates.append(RefUpdate(ref, tip, unread))

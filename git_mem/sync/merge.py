@@ -19,14 +19,15 @@ class Merger:
     """Use it within transactions, and only until one is rolled back."""
 
     def __init__(self, workspace: Workspace, remote: str) -> None:
-        self._workspace, self._remote = workspace, remote
-        self._store, self._project = workspace.store, workspace.project
+        self._store = workspace.store
+        self._project = workspace.project
+        self._remote = remote
         self._family = projects.family(self._store, self._project)
         self._lines: dict[LineOrigin, int] = {}
         self.added: dict[str, Ref] = {}
         self.revised: set[str] = set()
 
-    def file(self, texts: Sequence[MemoryRecord]) -> None:
+    def merge(self, texts: Sequence[MemoryRecord]) -> None:
         """Store new memories and revise known ones. Each uid may come once."""
         store, project = self._store, self._project
         uids = registers.own_uids(store, project, (text.uid for text in texts))
@@ -35,53 +36,63 @@ class Merger:
         known = registers.of(store, project, uids.values())
         seen: dict[registers.Key, Register] = {}
         for text in texts:
-            uid, (_, state) = uids[text.uid], record_format.state_of(text)
-            memory, register = stored.get(uid), known.get((uid, MEMORY))
+            uid = uids[text.uid]
             if uid in forgotten:
                 continue
+            _, state = record_format.state_of(text)
+            memory = stored.get(uid)
+            register = known.get((uid, MEMORY))
             if memory is None or memory.project_id not in self._family or memory.local:
-                self._welcome(text, taken=memory is not None)
+                self._add_or_link(text, taken=memory is not None)
             elif register is None:
                 seen[uid, MEMORY] = Register(state, record_format.edition(memory))
             elif state.rank > register.state.rank:
                 seen[uid, MEMORY] = Register(state, self._revise(memory, text) or register.seen)
         registers.save(store, project, seen)
 
-    def _welcome(self, text: MemoryRecord, *, taken: bool) -> None:
+    def _add_or_link(self, text: MemoryRecord, *, taken: bool) -> None:
         store, project = self._store, self._project
-        uid, edition = text.uid, None
-        if forgotten_uid := tombstones.covering(store, project, text.draft):
-            uid = forgotten_uid
-        elif duplicate := self._duplicate(text):
-            uid, edition = duplicate.uid, record_format.edition(duplicate)
-        else:
-            # Two projects of one store may share a remote, but no two memories a uid.
-            uid = digest(project.uid + uid) if taken else uid
-            author = text.draft.author or _UNKNOWN_AUTHOR
-            draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
-            self.added[uid] = writing.add(store, draft, self._place(text))
-            edition = record_format.edition(draft)
+        uid, edition = self._match_or_add(text, taken=taken)
         if uid != text.uid:
             registers.link(store, project, text.uid, uid)
         if uid in self.added or (uid, MEMORY) not in registers.of(store, project, [uid]):
             _, state = record_format.state_of(text)
             registers.save(store, project, {(uid, MEMORY): Register(state, edition)})
 
+    def _match_or_add(self, text: MemoryRecord, *, taken: bool) -> tuple[str, str | None]:
+        """Returns this store's uid for the memory, and its edition unless it is forgotten."""
+        forgotten_uid = tombstones.covering(self._store, self._project, text.draft)
+        if forgotten_uid:
+            return forgotten_uid, None
+        duplicate = self._duplicate(text)
+        if duplicate:
+            return duplicate.uid, record_format.edition(duplicate)
+        # Two projects of one store may share a remote, but no two memories a uid.
+        uid = digest(self._project.uid + text.uid) if taken else text.uid
+        author = text.draft.author or _UNKNOWN_AUTHOR
+        draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
+        self.added[uid] = writing.add(self._store, draft, self._place(text))
+        return uid, record_format.edition(draft)
+
     def _duplicate(self, text: MemoryRecord) -> Memory | None:
-        store, project, draft = self._store, self._project, text.draft
-        if commit := duplicates.commit_of(draft):
-            same = duplicates.of_commit(store, project, commit)
-            if shown := [m for m in same if m.dropped is None or m.line_id is None]:
-                return shown[0]
+        store, project = self._store, self._project
+        draft = text.draft
+        commit = duplicates.commit_of(draft)
+        if commit:
+            for memory in duplicates.of_commit(store, project, commit):
+                if memory.dropped is None or memory.line_id is None:
+                    return memory
         elif draft.key:
-            return next(iter(duplicates.with_key(store, project, draft.key)), None)
-        marks = (fingerprint(draft), fingerprint(draft, dated=False))
-        alike = [
-            m for m in duplicates.with_fingerprint(store, project, marks) if self._is_copy(text, m)
-        ]
+            same_key = duplicates.with_key(store, project, draft.key)
+            return same_key[0] if same_key else None
+        fingerprints = (fingerprint(draft), fingerprint(draft, dated=False))
+        same_text = duplicates.with_fingerprint(store, project, fingerprints)
+        alike = [memory for memory in same_text if self._is_copy(text, memory)]
+        if not alike:
+            return None
         # Of several that are alike, each answers for one other.
-        names = registers.names(store, project, (m.uid for m in alike)) if alike else {}
-        return min(alike, key=lambda memory: len(names[memory.uid]), default=None)
+        names = registers.names(store, project, (memory.uid for memory in alike))
+        return min(alike, key=lambda memory: len(names[memory.uid]))
 
     def _is_copy(self, text: MemoryRecord, memory: Memory) -> bool:
         """Whether a memory with the same text and time is the same one."""
@@ -99,7 +110,8 @@ class Merger:
         if not _may_replace(text, memory):
             return None
         draft = replace(text.draft, author=memory.author)
-        if (commit := duplicates.commit_of(draft)) and commit != memory.commit:
+        commit = duplicates.commit_of(draft)
+        if commit and commit != memory.commit:
             # This store met the amended commit before it heard of the amendment.
             mined = duplicates.of_commit(self._store, self._project, commit)
             writing.mark(self._store, [m.ref for m in mined if m.line_id is None], dropped=0)
@@ -131,8 +143,8 @@ class Merger:
             if line.project_id in self._family:
                 return line.id
         elsewhere = projects.save_clone(store, f"sync-{project.uid}", project, None)
-        free = None if line else uid
-        line = lines.create(store, project.id, origin.name, clone_id=elsewhere.id, uid=free)
+        free_uid = None if line else uid
+        line = lines.create(store, project.id, origin.name, clone_id=elsewhere.id, uid=free_uid)
         return lines.change(store, line, gone_at=dates.now()).id
 
 

@@ -1,4 +1,7 @@
-"""Between a memory's own columns and the registers that all copies agree on."""
+"""Keeping a memory's pointers (adopted, archived, superseded, dropped) in step with teammates'.
+
+A register holds the value of one pointer that all copies agree on.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -63,16 +66,17 @@ def apply(workspace: Workspace, uids: Iterable[str]) -> set[str]:
     known = {key: r for key, r in registers.of(store, project, uids).items() if key[1] in POINTERS}
     memories = of_project(workspace, {uid for uid, _ in known})
     before = values(workspace, memories.values())
-    due = {
-        (uid, kind): register
-        for (uid, kind), register in known.items()
-        if kind in before.get(uid, ()) and not was_changed_here(register, before[uid][kind])
-    }
+    due = {}
     groups: dict[tuple[str, str, int | None], list[Ref]] = defaultdict(list)
-    for (uid, kind), register in due.items():
-        memory, value = memories[uid], register.state.value
-        if value != before[uid][kind] and not _adopted_alike(memory, kind, value):
-            groups[kind, value, memory.line_id].append(memory.ref)
+    for (uid, kind), register in known.items():
+        here = before.get(uid, {}).get(kind)
+        if here is None or was_changed_here(register, here):
+            continue
+        due[uid, kind] = register
+        memory = memories[uid]
+        agreed = register.state.value
+        if agreed != here and not _adopted_alike(memory, kind, agreed):
+            groups[kind, agreed, memory.line_id].append(memory.ref)
     for (kind, value, line_id), refs in groups.items():
         _set(workspace, refs, kind, value, line_id)
     after = values(workspace, of_project(workspace, memories).values()) if groups else before

@@ -26,8 +26,11 @@ _MOST_COMPLAINTS = 20  # about one ref
 
 class Receiver:
     def __init__(self, workspace: Workspace, remote_state: RemoteState, remote: Remote) -> None:
-        self._workspace, self._state, self._cache = workspace, remote_state, remote.cache
-        self._store, self._project = workspace.store, workspace.project
+        self._workspace = workspace
+        self._store = workspace.store
+        self._project = workspace.project
+        self._state = remote_state
+        self._cache = remote.cache
         self._merger = Merger(workspace, remote.name)
         self._latest: dict[str, int] = {}
         self._changed: set[str] = set()
@@ -38,9 +41,8 @@ class Receiver:
     @property
     def tally(self) -> SyncCounts:
         added = self._merger.added.keys()
-        return SyncCounts(
-            len(added), len((self._changed | self._merger.revised) - added), self._erased
-        )
+        changed = (self._changed | self._merger.revised) - added
+        return SyncCounts(memories=len(added), changes=len(changed), forgotten=self._erased)
 
     def receive(self, fetched: Fetched) -> None:
         for skipped in fetched.skipped:
@@ -48,36 +50,38 @@ class Receiver:
         with self._store.transaction():
             for writer_ref in fetched.lost:
                 self._state.disregard(writer_ref)
-        self._look_ahead(fetched.news)
+        self._look_ahead(fetched.updates)
         earlier = len(self._merger.added)
-        for news in fetched.news:
-            self._read(news)
+        for update in fetched.updates:
+            self._read(update)
         arrivals = list(self._merger.added.values())[earlier:]
         if arrivals and not self._store.is_dry_run:
             past_commits.mark_stale_among(self._workspace, arrivals)
 
-    def _read(self, news: RefUpdate) -> None:
+    def _read(self, update: RefUpdate) -> None:
         with self._store.transaction():
-            self._state.note_reading(news.ref)
-        for lines in self._batches(news, complain=True):
-            decoded = [record for line in lines if (record := self._decode(news, line))]
+            self._state.note_reading(update.ref)
+        for lines in self._batches(update, complain=True):
+            decoded = self._decode(update, lines)
             with self._store.transaction():
-                self._take(news.ref, decoded)
-        skipped_by = __version__ if news.ref in self._complaints else None
+                self._store_batch(update.ref, decoded)
+        skipped_by = __version__ if update.ref in self._complaints else None
         with self._store.transaction():
-            self._state.note_read(news.ref, news.tip, skipped_by)
+            self._state.note_read(update.ref, update.tip, skipped_by)
 
-    def _look_ahead(self, news: Sequence[RefUpdate]) -> None:
+    def _look_ahead(self, updates: Sequence[RefUpdate]) -> None:
         """Revisions and tombstones come first, so that text they replace is never stored.
 
         Erasing is last, because it also scrubs away a summary's words about what was forgotten.
         """
         received = []
-        for lines in (lines for each in news for lines in self._batches(each)):
-            urgent = list(_beyond_first_versions(lines))
-            received += [record for record in urgent if isinstance(record, Tombstone)]
-            if revisions := _latest_texts(urgent):
-                self._revise(revisions)
+        for update in updates:
+            for lines in self._batches(update):
+                urgent = list(_beyond_first_versions(lines))
+                received += [record for record in urgent if isinstance(record, Tombstone)]
+                revisions = _latest_texts(urgent)
+                if revisions:
+                    self._revise(revisions)
         self._forget(received)
 
     def _revise(self, revisions: Sequence[MemoryRecord]) -> None:
@@ -85,13 +89,13 @@ class Receiver:
             self._latest[text.uid] = max(text.version, self._latest.get(text.uid, 0))
         with self._store.transaction():
             stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
-            self._merger.file([text for text in revisions if text.uid in stored])
+            self._merger.merge([text for text in revisions if text.uid in stored])
 
     def _forget(self, received: Sequence[Tombstone]) -> None:
+        if not received:
+            return
         with self._store.transaction():
-            erased = (
-                apply_tombstones.apply_tombstones(self._workspace, received) if received else []
-            )
+            erased = apply_tombstones.apply_tombstones(self._workspace, received)
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
             try:
@@ -99,67 +103,75 @@ class Receiver:
             except StoreBusyError as error:
                 logbook.say(str(error))
 
-    def _take(self, ref: str, arrived: Sequence[WireRecord]) -> None:
-        store, project, remote_state = self._store, self._project, self._state
+    def _store_batch(self, ref: str, arrived: Sequence[WireRecord]) -> None:
+        store, project = self._store, self._project
         names = {record.uid for record in arrived}
-        familiar = {uid for uid, _ in registers.of(store, project, names)}
+        known = {uid for uid, _ in registers.of(store, project, names)}
         texts = [t for t in _latest_texts(arrived) if t.version >= self._latest.get(t.uid, 0)]
-        self._merger.file(texts)
+        self._merger.merge(texts)
 
         states = [record_format.state_of(record) for record in arrived]
-        remote_state.note_held(ref, states)
+        self._state.note_held(ref, states)
         uids = registers.own_uids(store, project, names)
-        merged = (((uids[name], kind), s) for (name, kind), s in states if kind != MEMORY)
-        registers.merge(store, project, merged)
+        offered = []
+        for (name, kind), state in states:
+            if kind != MEMORY:
+                offered.append(((uids[name], kind), state))
+        registers.merge(store, project, offered)
         predecessors = registers.superseded_by(store, project, (text.uid for text in texts))
         self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
 
         # This store may know better than the remote, unless the memory is new to it.
-        fresh = (names - familiar) & self._merger.added.keys()
-        remote_state.enqueue(set(uids.values()) - fresh)
-        remote_state.dequeue_uids(fresh)
+        fresh = (names - known) & self._merger.added.keys()
+        self._state.enqueue(set(uids.values()) - fresh)
+        self._state.dequeue_uids(fresh)
 
-    def _batches(self, news: RefUpdate, *, complain: bool = False) -> Iterator[list[RawRecord]]:
-        objections = {entry: ref_format.objection_to_file(entry) for entry in news.files}
+    def _batches(self, update: RefUpdate, *, complain: bool = False) -> Iterator[list[RawRecord]]:
+        objections = {entry: ref_format.objection_to_file(entry) for entry in update.files}
         waiting: list[RawRecord] = []
-        for entry, content in ref_format.read(
-            self._cache, [e for e in objections if not objections[e]]
-        ):
+        readable = [entry for entry in objections if not objections[entry]]
+        for entry, content in ref_format.read(self._cache, readable):
             try:
                 waiting += ref_format.lines(entry, content)
             except InputError as error:
                 objections[entry] = str(error)
-            while (
-                len(waiting) >= _RECORDS_AT_ONCE
-                or sum(len(w.content) for w in waiting) > ref_format.MOST_BYTES
-            ):
+            while _fills_a_batch(waiting):
                 yield waiting[:_RECORDS_AT_ONCE]
                 del waiting[:_RECORDS_AT_ONCE]
         if waiting:
             yield waiting
         for entry, objection in objections.items():
             if objection and complain:
-                self._complain(news, entry.name, objection)
+                self._complain(update, entry.name, objection)
 
-    def _decode(self, news: RefUpdate, line: RawRecord) -> WireRecord | None:
-        try:
-            return record_format.decode(line.content)
-        except InputError as error:
-            self._complain(news, line.where, str(error))
-            return None
+    def _decode(self, update: RefUpdate, lines: Sequence[RawRecord]) -> list[WireRecord]:
+        records = []
+        for line in lines:
+            try:
+                records.append(record_format.decode(line.content))
+            except InputError as error:
+                self._complain(update, line.where, str(error))
+        return records
 
-    def _complain(self, news: RefUpdate, where: str, reason: str) -> None:
-        count = self._complaints[news.ref] = self._complaints.get(news.ref, 0) + 1
+    def _complain(self, update: RefUpdate, where: str, reason: str) -> None:
+        count = self._complaints.get(update.ref, 0) + 1
+        self._complaints[update.ref] = count
         if count <= _MOST_COMPLAINTS:
-            self._report(Skipped(news.ref, where, reason))
+            self._report(Skipped(update.ref, where, reason))
         elif count == _MOST_COMPLAINTS + 1:
-            self._report(Skipped(news.ref, "further records", "too many to list"))
+            self._report(Skipped(update.ref, "further records", "too many to list"))
 
     def _report(self, skipped: Skipped) -> None:
         """At once, since the sync may yet fail, and a record is not read twice."""
         if skipped not in self.skipped:
             self.skipped.append(skipped)
             logbook.say(str(skipped))
+
+
+def _fills_a_batch(lines: Sequence[RawRecord]) -> bool:
+    if len(lines) >= _RECORDS_AT_ONCE:
+        return True
+    return sum(len(line.content) for line in lines) > ref_format.MOST_BYTES
 
 
 def _beyond_first_versions(lines: Sequence[RawRecord]) -> Iterator[WireRecord]:
@@ -170,7 +182,7 @@ def _beyond_first_versions(lines: Sequence[RawRecord]) -> Iterator[WireRecord]:
 
 
 def _latest_texts(arrived: Sequence[WireRecord]) -> list[MemoryRecord]:
-    texts = sorted(
-        (r for r in arrived if isinstance(r, MemoryRecord)), key=lambda text: text.version
-    )
-    return list({text.uid: text for text in texts}.values())
+    texts = [record for record in arrived if isinstance(record, MemoryRecord)]
+    texts.sort(key=lambda text: text.version)
+    latest = {text.uid: text for text in texts}
+    return list(latest.values())

@@ -6,25 +6,31 @@ of record, which it skips.
 
 import json
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label, parse_adoption, parse_draft
-from git_mem.model import LIST_FIELDS, SUMMARY_FIELDS, Adoption, Draft
+from git_mem.model import Adoption, Draft
 from git_mem.redact import redact
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
 from git_mem.store.validation import fingerprint, validate
 from git_mem.text import one_line
 
-MEMORY, FORGOTTEN = "memory", "forgotten"
-POINTERS = ADOPTED, ARCHIVED, SUPERSEDED, DROPPED = "adopted", "archived", "superseded", "dropped"
+MEMORY = "memory"
+FORGOTTEN = "forgotten"
+ADOPTED = "adopted"
+ARCHIVED = "archived"
+SUPERSEDED = "superseded"
+DROPPED = "dropped"
+POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED)
 LAST_VERSION = 2**53 - 1
 
-_TEXT_FIELDS = (
-    *("type", "title", "subtitle", "narrative", *LIST_FIELDS),
-    *(name for name in SUMMARY_FIELDS if name != "request"),
+# The only fields of a received memory that its draft is made from.
+_DRAFT_FIELDS = (
+    *("uid", "type", "title", "subtitle", "narrative", "facts", "concepts"),
+    *("files_read", "files_modified", "investigated", "learned", "completed", "next_steps"),
     *("created_at", "author", "source", "commit", "key"),
 )
 _UID = re.compile(r"[^\x00-\x1f\x7f-\x9f]{1,500}")
@@ -85,11 +91,21 @@ def adoption_value(why: Adoption | None) -> str:
     if why is None:
         return ""
     commit = why.commit if COMMIT.fullmatch(why.commit or "") else None
-    return _dump(dict(sorted(asdict(replace(why, commit=commit)).items())))
+    # Writers compare these as text, so the keys stay sorted.
+    return _dump(
+        {"at": why.at, "commit": commit, "evidence": why.evidence, "how": why.how, "via": why.via}
+    )
 
 
 def adoption_of(value: str) -> Adoption:
-    return Adoption(**json.loads(value))
+    saved = json.loads(value)
+    return Adoption(
+        how=saved["how"],
+        evidence=saved["evidence"],
+        commit=saved["commit"],
+        via=saved["via"],
+        at=saved["at"],
+    )
 
 
 def is_inside(path: str) -> bool:
@@ -101,15 +117,60 @@ def is_inside(path: str) -> bool:
 
 def encode(record: WireRecord) -> bytes:
     if isinstance(record, Pointer):
-        fields = {"version": record.state.version, "value": _written(record)}
+        fields = _pointer_fields(record)
     elif isinstance(record, MemoryRecord):
-        said = {name: getattr(record.draft, name) for name in _TEXT_FIELDS}
-        said |= {"branch": record.branch, "line": record.line and asdict(record.line)}
-        fields = {"version": record.version} | {name: v for name, v in said.items() if v}
+        fields = _memory_fields(record)
     else:
-        fields = {name: value for name, value in asdict(record).items() if value}
-    (uid, kind), _ = state_of(record)
-    return _dump({"record": kind, "uid": uid} | fields).encode() + b"\n"
+        fields = _tombstone_fields(record)
+    return _dump(fields).encode() + b"\n"
+
+
+def _memory_fields(record: MemoryRecord) -> dict[str, object]:
+    draft = record.draft
+    optional: dict[str, object] = {
+        "type": draft.type,
+        "title": draft.title,
+        "subtitle": draft.subtitle,
+        "narrative": draft.narrative,
+        "facts": draft.facts,
+        "concepts": draft.concepts,
+        "files_read": draft.files_read,
+        "files_modified": draft.files_modified,
+        "investigated": draft.investigated,
+        "learned": draft.learned,
+        "completed": draft.completed,
+        "next_steps": draft.next_steps,
+        "created_at": draft.created_at,
+        "author": draft.author,
+        "source": draft.source,
+        "commit": draft.commit,
+        "key": draft.key,
+        "branch": record.branch,
+    }
+    if record.line:
+        optional["line"] = {"uid": record.line.uid, "name": record.line.name}
+    return {"record": MEMORY, "uid": draft.uid, "version": record.version, **_non_empty(optional)}
+
+
+def _pointer_fields(pointer: Pointer) -> dict[str, object]:
+    state = pointer.state
+    value = state.value or None
+    if value and pointer.kind in (ADOPTED, DROPPED):
+        value = json.loads(value)
+    return {"record": pointer.kind, "uid": pointer.uid, "version": state.version, "value": value}
+
+
+def _tombstone_fields(tombstone: Tombstone) -> dict[str, object]:
+    optional: dict[str, object] = {
+        "fingerprint": tombstone.fingerprint,
+        "key_digest": tombstone.key_digest,
+        "commit": tombstone.commit,
+    }
+    return {"record": FORGOTTEN, "uid": tombstone.uid, **_non_empty(optional)}
+
+
+def _non_empty(fields: dict[str, object]) -> dict[str, object]:
+    return {name: value for name, value in fields.items() if value}
 
 
 def is_plainly_a_first_version(line: bytes) -> bool:
@@ -138,26 +199,27 @@ def decode(line: bytes) -> WireRecord:
     if version < 1:
         raise InputError("`version` must be 1 or more")
     if kind == MEMORY:
-        return _text(given, version)
-    return Pointer(uid, kind, State(version, _value(given, kind, uid)))
+        return _memory_record(given, version)
+    return Pointer(uid, kind, State(version, _pointer_value(given, kind, uid)))
 
 
-def _text(given: Fields, version: int) -> MemoryRecord:
+def _memory_record(given: Fields, version: int) -> MemoryRecord:
     if not _matching(given, "created_at", _TIME):
         raise InputError("the record has no `created_at`")
     _matching(given, "commit", COMMIT)
-    said = Fields({name: given.values.get(name) for name in ("uid", *_TEXT_FIELDS)})
-    draft = validate(replace(parse_draft(said), author=label(given, "author")))
-    if outside := [path for path in draft.files if not is_inside(path)]:
-        raise InputError(f"the path {one_line(outside[0], 80)} is outside the repository")
+    allowed = Fields({name: given.values.get(name) for name in _DRAFT_FIELDS})
+    draft = validate(replace(parse_draft(allowed), author=label(given, "author")))
+    for path in draft.files:
+        if not is_inside(path):
+            raise InputError(f"the path {one_line(path, 80)} is outside the repository")
     line = given.child("line")
-    origin = (
-        LineOrigin(uid=_uid(line, "uid"), name=label(line, "name") or "unnamed") if line else None
-    )
+    origin = None
+    if line:
+        origin = LineOrigin(uid=_uid(line, "uid"), name=label(line, "name") or "unnamed")
     return MemoryRecord(draft=draft, version=version, branch=label(given, "branch"), line=origin)
 
 
-def _value(given: Fields, kind: str, uid: str) -> str:
+def _pointer_value(given: Fields, kind: str, uid: str) -> str:
     if "value" not in given.values:
         raise InputError("the record has no `value`")
     if given.values["value"] is None:
@@ -172,14 +234,10 @@ def _value(given: Fields, kind: str, uid: str) -> str:
         return given.time("value") or ""
     if kind == DROPPED:
         return "true" if given.flag("value") else ""
-    if (successor := _uid(given, "value")) == uid:
+    successor = _uid(given, "value")
+    if successor == uid:
         raise InputError("a memory cannot supersede itself")
     return successor
-
-
-def _written(pointer: Pointer) -> object:
-    value = pointer.state.value
-    return json.loads(value) if value and pointer.kind in (ADOPTED, DROPPED) else value or None
 
 
 def _uid(given: Fields, name: str) -> str:

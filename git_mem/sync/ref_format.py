@@ -1,6 +1,7 @@
 """Format 1 of a writer's ref: a chain of commits, whose flat tree gains a file of records each."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -34,7 +35,8 @@ def own_ref(workspace: Workspace) -> str:
 
 def objection_to(ref: str) -> str | None:
     """Why a ref in the namespace is not to be fetched, if it is not."""
-    if not (match := _REF.fullmatch(ref)):
+    match = _REF.fullmatch(ref)
+    if not match:
         return "not named as a writer's ref is"
     if int(match[1]) > FORMAT:
         return f"it has format {match[1]}, and this git mem reads {FORMAT}; upgrade git mem"
@@ -66,6 +68,10 @@ def objection_to_file(entry: TreeEntry) -> str | None:
     return None
 
 
+def record_files(cache: ObjectCache, tip: str) -> list[TreeEntry]:
+    return [entry for entry in cache.entries(tip) if not objection_to_file(entry)]
+
+
 def read(cache: ObjectCache, files: Sequence[TreeEntry]) -> Iterator[tuple[TreeEntry, bytes]]:
     """The content of files that met no objection, with only a few in memory at once."""
     group: list[TreeEntry] = []
@@ -75,8 +81,10 @@ def read(cache: ObjectCache, files: Sequence[TreeEntry]) -> Iterator[tuple[TreeE
         size += entry.size
         if size >= _USUAL_BYTES or number == len(files):
             contents = objects.contents(cache, [each.oid for each in group])
-            yield from zip(group, (content or b"" for content in contents), strict=True)
-            group, size = [], 0
+            for file, content in zip(group, contents, strict=True):
+                yield file, content or b""
+            group = []
+            size = 0
 
 
 def lines(entry: TreeEntry, content: bytes) -> list[RawRecord]:
@@ -91,14 +99,20 @@ def write(
     workspace: Workspace, cache: ObjectCache, rows: Iterable[bytes], parent: str | None
 ) -> str:
     """Commit the lines `rows` on top of `parent`'s. Returns the new tip."""
-    entries = [e for e in cache.entries(parent) if not objection_to_file(e)] if parent else []
-    taken, number = {entry.name for entry in entries}, len(entries)
+    entries = record_files(cache, parent) if parent else []
+    taken = {entry.name for entry in entries}
+    names = _free_names(taken, start=len(entries) + 1)
     for content in _in_files(rows):
-        while (name := f"{(number := number + 1):08}{_SUFFIX}") in taken:
-            continue
-        entries.append(cache.write_file(name, content))
+        entries.append(cache.write_file(next(names), content))
     email = workspace.settings.get("user.email") or "git-mem@invalid"
     return cache.commit(entries, parent, "Share memories", workspace.author or "git mem", email)
+
+
+def _free_names(taken: set[str], start: int) -> Iterator[str]:
+    for number in itertools.count(start):
+        name = f"{number:08}{_SUFFIX}"
+        if name not in taken:
+            yield name
 
 
 def _in_files(rows: Iterable[bytes]) -> Iterator[bytes]:

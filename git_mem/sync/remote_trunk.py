@@ -15,31 +15,39 @@ class RemoteTrunk:
     def __init__(
         self, cache: ObjectCache, snapshot: RefSnapshot, remote: str, listed: Mapping[str, str]
     ) -> None:
-        self._cache, self._sight, self._remote, self._listed = cache, snapshot, remote, listed
-        self._verdicts: dict[str, bool] = {}
+        self._cache = cache
+        self._snapshot = snapshot
+        self._remote = remote
+        self._listed = listed
+        self._is_held: dict[str, bool] = {}
         self._tips: list[str] | None = None
 
     def look_up(self, oids: Iterable[str | None]) -> None:
         """Ask git about many commits at once, before `holds` is asked about each."""
-        if not (asked := {oid for oid in oids if oid and oid not in self._verdicts}):
+        asked = {oid for oid in oids if oid and oid not in self._is_held}
+        if not asked:
             return
         here = self._cache.holds(filter(is_object_id, asked))
         published = here - history.reachable(self._cache, here, self._remote_tips())
-        self._verdicts |= {oid: oid in published for oid in asked}
+        self._is_held |= {oid: oid in published for oid in asked}
 
     def holds(self, oid: str) -> bool:
         self.look_up([oid])
-        return self._verdicts[oid]
+        return self._is_held[oid]
 
     def holds_merge(self, why: Adoption) -> bool:
         """An adoption by hand or by import names no merge, so any unpushed commit may be it."""
-        merge = why.commit or self._sight.refs.get(HEADS + self._sight.trunk)
+        merge = why.commit or self._snapshot.refs.get(HEADS + self._snapshot.trunk)
         return merge is None or self.holds(merge)
 
     def has_touched(self, changes: Changes) -> bool:
         """Whether any of these files has changed there, as some must have if they were merged."""
-        found = (objects.entries(self._cache, tip, set(changes)) for tip in self._remote_tips())
-        return any(tree.get(path, "") != changes[path][0] for tree in found for path in changes)
+        for tip in self._remote_tips():
+            tree = objects.entries(self._cache, tip, set(changes))
+            for path, (before, _) in changes.items():
+                if tree.get(path, "") != before:
+                    return True
+        return False
 
     def _remote_tips(self) -> list[str]:
         if self._tips is None:
@@ -47,8 +55,9 @@ class RemoteTrunk:
         return self._tips
 
     def _find_tips(self) -> list[str]:
-        snapshot = self._sight
-        if not (tip := self._listed.get(HEADS + snapshot.trunk)):
+        snapshot = self._snapshot
+        tip = self._listed.get(HEADS + snapshot.trunk)
+        if not tip:
             # A remote that is only for memories goes by what the code's remote holds.
             tracking = [ref for ref in snapshot.trunk_refs if ref.startswith(REMOTES)]
         elif self._cache.holds([tip]):

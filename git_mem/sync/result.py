@@ -1,7 +1,7 @@
 """What a sync did, or would do."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from git_mem.model import Memory
 
@@ -13,7 +13,10 @@ class SyncCounts:
     forgotten: int = 0
 
     def __bool__(self) -> bool:
-        return any(asdict(self).values())
+        return bool(self.memories or self.changes or self.forgotten)
+
+    def as_json(self) -> dict[str, int]:
+        return {"memories": self.memories, "changes": self.changes, "forgotten": self.forgotten}
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,11 @@ class Skipped:
     reason: str
 
     def __str__(self) -> str:
-        return f"skipped {', '.join(filter(None, (self.ref, self.where)))}: {self.reason}"
+        place = f"{self.ref}, {self.where}" if self.where else self.ref
+        return f"skipped {place}: {self.reason}"
+
+    def as_json(self) -> dict[str, str | None]:
+        return {"ref": self.ref, "where": self.where, "reason": self.reason}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +47,19 @@ class SyncResult:
     still_holding: Sequence[str] = ()  # after a rewrite, others' refs with forgotten text
 
     def as_json(self) -> dict[str, object]:
-        return vars(self) | {
-            "received": asdict(self.received),
-            "sent": asdict(self.sent),
-            "outgoing": [
-                {"id": m.id, "ref": str(m.ref), "uid": m.uid, "title": m.title}
-                for m in self.outgoing
-            ],
-            "skipped": [asdict(each) for each in self.skipped],
+        return {
+            "remote": self.remote,
+            "ref": self.ref,
+            "dry_run": self.dry_run,
+            "received": self.received.as_json(),
+            "sent": self.sent.as_json(),
+            "outgoing": [_brief_json(memory) for memory in self.outgoing],
+            "waiting": self.waiting,
+            "skipped": [each.as_json() for each in self.skipped],
+            "rewritten": self.rewritten,
+            "still_holding": self.still_holding,
         }
+
+
+def _brief_json(memory: Memory) -> dict[str, object]:
+    return {"id": memory.id, "ref": str(memory.ref), "uid": memory.uid, "title": memory.title}

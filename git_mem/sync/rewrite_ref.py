@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
@@ -13,27 +14,37 @@ from git_mem.sync import ref_format
 from git_mem.sync.record_format import FORGOTTEN, MEMORY
 
 
+class _RecordLine(NamedTuple):
+    """Enough of a record, of any release, to decide whether it stays."""
+
+    uid: str
+    kind: str
+    version: int
+    content: bytes
+
+
 def kept_lines(remote_state: RemoteState, cache: ObjectCache, tip: str) -> Iterator[bytes]:
     """What a newer release wrote is kept too, unless it is about a forgotten memory."""
     store, project = remote_state.store, remote_state.project
-    files = [entry for entry in cache.entries(tip) if not ref_format.objection_to_file(entry)]
-    for entry, content in ref_format.read(cache, files):
-        rows = []
-        with suppress(InputError):
-            rows = list(_legible(ref_format.lines(entry, content)))
-        uids = registers.own_uids(store, project, (name for name, _, _, _ in rows))
-        forgotten, held = tombstones.of(store, uids.values()), remote_state.held(uids)
-        for name, kind, version, row in rows:
-            latest = held.get((name, MEMORY))
-            is_replaced = kind == MEMORY and latest is not None and version < latest.version
-            if kind == FORGOTTEN or not (uids[name] in forgotten or is_replaced):
-                yield row.rstrip() + b"\n"
+    for entry, content in ref_format.read(cache, ref_format.record_files(cache, tip)):
+        try:
+            lines = list(_readable(ref_format.lines(entry, content)))
+        except InputError:
+            continue
+        uids = registers.own_uids(store, project, (line.uid for line in lines))
+        forgotten = tombstones.of(store, uids.values())
+        held = remote_state.held(uids)
+        for line in lines:
+            latest = held.get((line.uid, MEMORY))
+            is_replaced = line.kind == MEMORY and latest and line.version < latest.version
+            if line.kind == FORGOTTEN or not (uids[line.uid] in forgotten or is_replaced):
+                yield line.content.rstrip() + b"\n"
 
 
-def _legible(lines: list[ref_format.RawRecord]) -> Iterator[tuple[str, str, int, bytes]]:
+def _readable(lines: list[ref_format.RawRecord]) -> Iterator[_RecordLine]:
     """A damaged line is left out: nobody can tell whose text it holds."""
     for line in lines:
         with suppress(InputError, ValueError, RecursionError):
             given = Fields(json.loads(line.content))
             version = given.number("version") or 0
-            yield given.text("uid"), given.text("record"), version, line.content
+            yield _RecordLine(given.text("uid"), given.text("record"), version, line.content)

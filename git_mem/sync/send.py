@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
+from git_mem.git.history import Changes
 from git_mem.model import Memory
 from git_mem.store import checkpoints, lines, registers, tombstones, turns
 from git_mem.store.duplicates import commit_of
@@ -51,18 +53,21 @@ class _Packer:
         page: Mapping[str, int],
     ) -> None:
         store, project = workspace.store, workspace.project
-        self._workspace, self._trunk, self._outgoing, self._page = workspace, trunk, outgoing, page
+        self._workspace = workspace
+        self._trunk = trunk
+        self._outgoing = outgoing
+        self._page = page
         self._memories = pointers.of_project(workspace, page)
         self._values = pointers.values(workspace, self._memories.values())
-        successors = {value for each in self._values.values() if (value := each[SUPERSEDED])}
+        successors = {each[SUPERSEDED] for each in self._values.values() if each[SUPERSEDED]}
         self._successors = pointers.of_project(workspace, successors)
         self._tombstones = tombstones.of(store, page.keys() - self._memories.keys())
         self._registers = registers.of(store, project, page)
         self._names = registers.names(store, project, [*page, *successors])
-        self._held = remote_state.held(name for names in self._names.values() for name in names)
+        self._held = remote_state.held(chain.from_iterable(self._names.values()))
         line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
         self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
-        self._plausible: dict[int, bool] = {}
+        self._seems_merged: dict[int, bool] = {}
 
     def pack(self) -> None:
         memories = self._memories.values()
@@ -70,8 +75,10 @@ class _Packer:
         for uid, place in self._page.items():
             if uid in self._memories:
                 is_done = self._pack_memory(self._memories[uid])
+            elif uid in self._tombstones:
+                is_done = self._pack_tombstone(self._tombstones[uid])
             else:
-                is_done = uid not in self._tombstones or self._pack_tombstone(self._tombstones[uid])
+                is_done = True
             if is_done:
                 self._outgoing.done.append(place)
 
@@ -99,17 +106,24 @@ class _Packer:
 
     def _may_be_merged(self, line_id: int) -> bool:
         """`adopt --branch` also takes work that was never merged, and that is not to be shared."""
-        if line_id not in self._plausible:
-            store = self._workspace.store
-            newest = sorted(checkpoints.of_lines(store, [line_id]), key=lambda c: c.seq)[-1:]
-            work = checkpoints.changes(store, [found.id for found in newest]).values()
-            self._plausible[line_id] = all(map(self._trunk.has_touched, filter(None, work)))
-        return self._plausible[line_id]
+        if line_id not in self._seems_merged:
+            changes = self._latest_changes(line_id)
+            self._seems_merged[line_id] = not changes or self._trunk.has_touched(changes)
+        return self._seems_merged[line_id]
+
+    def _latest_changes(self, line_id: int) -> Changes:
+        store = self._workspace.store
+        found = checkpoints.of_lines(store, [line_id])
+        if not found:
+            return {}
+        latest = max(found, key=lambda checkpoint: (checkpoint.seq, checkpoint.id))
+        return checkpoints.changes(store, [latest.id])[latest.id]
 
     def _pack_text(self, memory: Memory, name: str | None) -> bool:
-        edition, outgoing = record_format.edition(memory), self._outgoing
+        edition = record_format.edition(memory)
         state = pointers.current(self._registers.get((memory.uid, MEMORY)), edition)
-        version, there = state.version if state else 1, self._remote_state(memory.uid, MEMORY)
+        version = state.version if state else 1
+        there = self._held_state(memory.uid, MEMORY)
         if there and there.version >= version:
             return True
         if there and not self._may_go(memory):
@@ -124,7 +138,8 @@ class _Packer:
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
         )
         self._add(memory.uid, text, edition)
-        outgoing.memories += [] if there else [shared]
+        if not there:
+            self._outgoing.memories.append(shared)
         return True
 
     def _turns(self, memory: Memory) -> list[Memory]:
@@ -136,7 +151,7 @@ class _Packer:
     def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
         register = self._registers.get((memory.uid, kind))
         state = pointers.current(register, value)
-        there = self._remote_state(memory.uid, kind)
+        there = self._held_state(memory.uid, kind)
         if state is None or (there and there.rank >= state.rank):
             return True
         if state.value and not self._is_public(memory, kind, state.value):
@@ -158,8 +173,9 @@ class _Packer:
         return True
 
     def _pack_tombstone(self, tombstone: Tombstone) -> bool:
-        uid, names = tombstone.uid, self._names[tombstone.uid]
-        is_known = self._remote_state(uid, FORGOTTEN) is not None
+        uid = tombstone.uid
+        names = self._names[uid]
+        is_known = self._held_state(uid, FORGOTTEN) is not None
         due = [name for name in names if (name, MEMORY) in self._held]
         if not due and not is_known:
             was_shared = any((uid, kind) in self._registers for kind in (MEMORY, FORGOTTEN))
@@ -167,11 +183,11 @@ class _Packer:
             if not was_shared and not (tombstone.commit and self._trunk.holds(tombstone.commit)):
                 return tombstone.commit is None
             due = names
-        if due := [name for name in due if (name, FORGOTTEN) not in self._held]:
+        due = [name for name in due if (name, FORGOTTEN) not in self._held]
+        if due:
+            _, state = record_format.state_of(tombstone)
             self._outgoing.records += [replace(tombstone, uid=name) for name in due]
-            self._outgoing.registers[uid, FORGOTTEN] = Register(
-                record_format.state_of(tombstone)[1]
-            )
+            self._outgoing.registers[uid, FORGOTTEN] = Register(state)
             self._outgoing.forgotten += 1
         return True
 
@@ -182,13 +198,21 @@ class _Packer:
         self._outgoing.changed.add(uid)
 
     def _remote_name(self, uid: str) -> str | None:
-        return next((name for name in self._names[uid] if (name, MEMORY) in self._held), None)
+        """The uid under which the remote has this memory, if it does."""
+        for name in self._names[uid]:
+            if (name, MEMORY) in self._held:
+                return name
+        return None
 
-    def _remote_state(self, uid: str, kind: str) -> State | None:
-        states = (self._held.get((name, kind)) for name in self._names[uid])
-        return max(filter(None, states), key=lambda state: state.rank, default=None)
+    def _held_state(self, uid: str, kind: str) -> State | None:
+        """The winning state that the remote has, under any of the memory's names."""
+        states = [self._held[name, kind] for name in self._names[uid] if (name, kind) in self._held]
+        return max(states, key=lambda state: state.rank, default=None)
 
 
-def _commits(memories: Iterable[Memory], received: Iterable[Tombstone]) -> list[str | None]:
-    merges = [m.adoption.commit if m.adoption else commit_of(m) for m in memories]
-    return [*merges, *(tombstone.commit for tombstone in received)]
+def _commits(memories: Iterable[Memory], forgotten: Iterable[Tombstone]) -> list[str | None]:
+    """The commits that decide whether these may go."""
+    commits = [tombstone.commit for tombstone in forgotten]
+    for memory in memories:
+        commits.append(memory.adoption.commit if memory.adoption else commit_of(memory))
+    return commits

@@ -45,8 +45,8 @@ def sync(
     """
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
-    alone = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
-    with alone, _cache(workspace, address, dry_run=dry_run) as cache:
+    lock = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
+    with lock, _cache(workspace, address, dry_run=dry_run) as cache:
         session = _Session(workspace, Remote(name, workspace.settings, cache, attended), address)
         try:
             if dry_run:
@@ -82,8 +82,11 @@ def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[Obj
 
 class _Session:
     def __init__(self, workspace: Workspace, remote: Remote, address: str) -> None:
-        self._workspace, self._remote, self._address = workspace, remote, address
-        self._store, self._ref = workspace.store, ref_format.own_ref(workspace)
+        self._workspace = workspace
+        self._store = workspace.store
+        self._remote = remote
+        self._address = address
+        self._ref = ref_format.own_ref(workspace)
         self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
         self._has_garbage = False
@@ -94,7 +97,7 @@ class _Session:
             snapshot, receiver = self._begin()
             receiver.receive(fetched)
             outgoing = Outgoing() if pull_only else self._pack(snapshot)
-            return self._report(receiver, outgoing, self._own_refs() if rewrite else [])
+            return self._result(receiver, outgoing, self._own_refs() if rewrite else [])
 
     def run(
         self, before_first_push: Callable[[str, Outgoing], None], *, pull_only: bool, rewrite: bool
@@ -111,8 +114,9 @@ class _Session:
             if receiver.tally:
                 after_change.after_change(self._workspace)
         if self._has_garbage or self._remote.cache.is_cluttered:
-            self._remote.cache.keep_only(f.tip for f in self._state.writer_refs().values() if f.tip)
-        return self._report(receiver, outgoing, rewritten)
+            writer_refs = self._state.writer_refs().values()
+            self._remote.cache.keep_only(each.tip for each in writer_refs if each.tip)
+        return self._result(receiver, outgoing, rewritten)
 
     def _begin(self) -> tuple[RefSnapshot, Receiver]:
         snapshot, _ = reconcile_fully(self._workspace)
@@ -123,7 +127,8 @@ class _Session:
         self._listed = self._remote.refs(f"{ref_format.NAMESPACE}*", f"{HEADS}*")
         writers = {r: tip for r, tip in self._listed.items() if r.startswith(ref_format.NAMESPACE)}
         fetched = fetch.fetch(self._remote, writers, self._state.writer_refs(), self._own_refs())
-        self._has_garbage |= bool(fetched.lost)
+        if fetched.lost:
+            self._has_garbage = True
         return fetched
 
     def _pack(self, snapshot: RefSnapshot) -> Outgoing:
@@ -143,7 +148,7 @@ class _Session:
             outgoing = self._pack(snapshot)
             if outgoing.records and not self._state.has_pushed:
                 before_first_push(self._remote.name, outgoing)
-            if not outgoing.records or self._push(outgoing, afresh=self._ref in fetched.ruined):
+            if not outgoing.records or self._push(outgoing, afresh=self._ref in fetched.invalid):
                 with self._store.transaction():
                     self._state.dequeue(outgoing.done)
                 return outgoing
@@ -151,19 +156,18 @@ class _Session:
 
     def _push(self, outgoing: Outgoing, *, afresh: bool) -> bool:
         """Returns False if the ref has moved since it was listed."""
-        store, remote_state, expected = self._store, self._state, self._listed.get(self._ref)
+        expected = self._listed.get(self._ref)
         if expected and not self._remote.cache.holds([expected]):
             raise MemError(
                 f"cannot add to {self._ref}, which could not be fetched; if that persists, run "
                 f"`git push {self._remote.name} :{self._ref}`, and the next sync makes it anew"
             )
         rows = map(record_format.encode, outgoing.records)
-        tip = ref_format.write(
-            self._workspace, self._remote.cache, rows, None if afresh else expected
-        )
+        parent = None if afresh else expected
+        tip = ref_format.write(self._workspace, self._remote.cache, rows, parent)
         # First, since a push that seems to fail may have arrived: no version is ever used twice.
-        with store.transaction():
-            registers.save(store, remote_state.project, outgoing.registers)
+        with self._store.transaction():
+            registers.save(self._store, self._state.project, outgoing.registers)
         try:
             self._remote.push(self._ref, tip, expected)
         except RemoteError:
@@ -171,31 +175,22 @@ class _Session:
                 raise
             return False
         self._listed[self._ref] = tip
-        with store.transaction():
-            remote_state.note_writing(self._ref)
-            remote_state.note_held(self._ref, map(record_format.state_of, outgoing.records))
-            remote_state.note_read(self._ref, tip)
+        with self._store.transaction():
+            self._state.note_writing(self._ref)
+            self._state.note_held(self._ref, map(record_format.state_of, outgoing.records))
+            self._state.note_read(self._ref, tip)
         return True
 
     def _own_refs(self) -> list[str]:
         """This writer's, and those that the store wrote from other clones."""
-        own = {
-            self._ref,
-            *(
-                writer_ref.ref
-                for writer_ref in self._state.writer_refs().values()
-                if writer_ref.own
-            ),
-        }
+        own = {each.ref for each in self._state.writer_refs().values() if each.own}
+        own.add(self._ref)
         return sorted(own & self._listed.keys())
 
     def _rewrite(self, receiver: Receiver) -> list[str]:
-        cache, writer_refs = self._remote.cache, self._state.writer_refs()
-        refs = [
-            r
-            for r in self._own_refs()
-            if r in writer_refs and writer_refs[r].tip == self._listed[r]
-        ]
+        cache = self._remote.cache
+        read_tips = {each.ref: each.tip for each in self._state.writer_refs().values()}
+        refs = [ref for ref in self._own_refs() if read_tips.get(ref) == self._listed[ref]]
         for ref in refs:
             rows = rewrite_ref.kept_lines(self._state, cache, self._listed[ref])
             tip = ref_format.write(self._workspace, cache, rows, None)
@@ -204,7 +199,7 @@ class _Session:
         receiver.receive(self._fetch())
         return refs
 
-    def _report(self, receiver: Receiver, outgoing: Outgoing, rewritten: list[str]) -> SyncResult:
+    def _result(self, receiver: Receiver, outgoing: Outgoing, rewritten: list[str]) -> SyncResult:
         holding = self._state.refs_holding_forgotten(record_format.MEMORY) if rewritten else []
         return SyncResult(
             remote=self._remote.name,
