@@ -35,7 +35,8 @@ class Fields:
             except (ValueError, RecursionError):
                 value = [value]
         items = value if isinstance(value, list) else [value]
-        return tuple(filter(None, (_text(item, name) for item in items)))
+        texts = [_text(item, name) for item in items]
+        return tuple(text for text in texts if text)
 
     def number(self, name: str) -> int | None:
         value = self.values.get(name)

@@ -1,4 +1,4 @@
-"""Filing records in the store: all of them, or none."""
+"""Putting records in the store: all of them, or none."""
 
 import posixpath
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from git_mem.adoption import placement
 from git_mem.adoption.reconcile import reconcile
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.exchange.line_export import Restorer
+from git_mem.exchange.line_export import LineRestorer
 from git_mem.exchange.records import Record, label
 from git_mem.model import Adoption, Place, Project, Ref
 from git_mem.store import ledger, lines, projects, reading, writing
@@ -49,12 +49,16 @@ def load(
         if workspace and any(record.project is None for record in records):
             here, _ = stack.enter_context(placement.filing(workspace))
         importer = _Importer(store, workspace, here, keep_names)
-        added = [ref for record in records if (ref := importer.add(record))]
+        for record in records:
+            importer.add(record)
         importer.finish()
         if workspace and any(record.line for record in records):
             reconcile(workspace, thorough=True)
-    summaries = sum(ref.is_summary for ref in added)
-    return ImportCounts(len(added) - summaries, summaries, len(records) - len(added))
+    added = importer.added
+    summaries = len([ref for ref in added if ref.is_summary])
+    return ImportCounts(
+        observations=len(added) - summaries, summaries=summaries, skipped=len(records) - len(added)
+    )
 
 
 def project_named(store: Store, name: str, keep_names: bool) -> Project:
@@ -62,7 +66,9 @@ def project_named(store: Store, name: str, keep_names: bool) -> Project:
     known = projects.named(store, name, exactly=True)
     if known and known.name != name:
         return known
-    spelling = name if keep_names else projects.normalise_name(name) or name
+    spelling = name
+    if not keep_names:
+        spelling = projects.normalise_name(name) or name
     return projects.named(store, spelling, exactly=True) or projects.create(store, spelling)
 
 
@@ -70,40 +76,48 @@ class _Importer:
     def __init__(
         self, store: Store, workspace: Workspace | None, here: Place | None, keep_names: bool
     ) -> None:
-        self._store, self._workspace = store, workspace
-        self._here, self._keep_names = here, keep_names
-        self._restorer = Restorer(store)
+        self._store = store
+        self._workspace = workspace
+        self._here = here
+        self._keep_names = keep_names
+        self._restorer = LineRestorer(store)
         self._projects: dict[tuple[str, str], Project] = {}
         self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
         self._successors: dict[Ref, str] = {}
+        self.added: list[Ref] = []
 
-    def add(self, record: Record) -> Ref | None:
+    def add(self, record: Record) -> None:
         try:
-            place, draft = self._place(record), record.draft
+            place = self._place(record)
+            draft = record.draft
             if not record.home:
-                read, modified = self._paths(draft.files_read), self._paths(draft.files_modified)
-                draft = replace(draft, files_read=read, files_modified=modified)
+                draft = replace(
+                    draft,
+                    files_read=self._paths(draft.files_read),
+                    files_modified=self._paths(draft.files_modified),
+                )
             ref = writing.add_if_new(self._store, draft, place)
         except InputError as error:
             raise InputError(f"{record.where}: {error}; nothing was imported") from None
         if ref:
+            self.added.append(ref)
             self._note_pointers(record, ref, place)
-        return ref
 
     def finish(self) -> None:
         store = self._store
         self._restorer.finish()
         for (project_id, line_id, why), refs in self._adoptions.items():
             ledger.adopt(store, refs, projects.get(store, project_id), line_id, why)
-        ids = {
-            memory.uid: memory.id for memory in reading.with_uids(store, self._successors.values())
-        }
+        successors = reading.with_uids(store, self._successors.values())
+        ids = {memory.uid: memory.id for memory in successors}
         for ref, uid in self._successors.items():
             writing.mark(store, [ref], superseded_by=ids.get(uid))
 
     def _note_pointers(self, record: Record, ref: Ref, place: Place) -> None:
         pointers = {
-            name: getattr(record, name) for name in ("archived_at", "stale_reason", "dropped")
+            "archived_at": record.archived_at,
+            "stale_reason": record.stale_reason,
+            "dropped": record.dropped,
         }
         if record.vetoed or any(value is not None for value in pointers.values()):
             writing.mark(self._store, [ref], vetoed=record.vetoed, **pointers)
@@ -130,13 +144,14 @@ class _Importer:
                 name, branch = joined, name
         project = self._project(name, record.home)
         # An export's label is kept as it is, even if its project has been renamed since.
-        keeps_label = record.home or self._keep_names
+        if record.home or self._keep_names:
+            filed_as = record.project
+        elif branch:
+            filed_as = f"{project.name}/{branch}"
+        else:
+            filed_as = project.name
         place = Place(
-            project_id=project.id,
-            project=record.project
-            if keeps_label
-            else "/".join(filter(None, (project.name, branch))),
-            branch=record.branch or branch or None,
+            project_id=project.id, project=filed_as, branch=record.branch or branch or None
         )
         if record.line:
             line, awaits = self._restorer.line(project, record.line, record.awaits)
@@ -148,28 +163,30 @@ class _Importer:
     def _project(self, name: str, home: Fields | None) -> Project:
         key = (name, home.text("uid") if home else "")
         if key not in self._projects:
-            self._projects[key] = (
-                self._exported_project(home)
-                if home
-                else project_named(self._store, name, self._keep_names)
-            )
+            if home:
+                project = self._exported_project(home)
+                for alias in home.texts("aliases"):
+                    projects.add_alias(self._store, project, alias)
+            else:
+                project = project_named(self._store, name, self._keep_names)
+            self._projects[key] = project
         return self._projects[key]
 
     def _exported_project(self, home: Fields) -> Project:
-        store, name = self._store, label(home, "name") or "project"
-        uid, remote = label(home, "uid"), label(home, "remote")
+        """The project with the export's uid, remote or name, in that order; else a new one."""
+        store = self._store
+        name = label(home, "name") or "project"
+        uid = label(home, "uid")
+        remote = label(home, "remote")
+        known = projects.with_uid(store, uid) if uid else None
+        if known is None and remote:
+            known = projects.with_remote(store, remote)
+        if known:
+            return known
         namesake = projects.named(store, name, exactly=True)
-        if namesake and (namesake in self._projects.values() or (remote and namesake.remote)):
-            namesake = None
-        project = (
-            (uid and projects.with_uid(store, uid))
-            or (remote and projects.with_remote(store, remote))
-            or namesake
-            or projects.create(store, name, remote, uid)
-        )
-        for alias in home.texts("aliases"):
-            projects.add_alias(store, project, alias)
-        return project
+        if namesake is None or namesake in self._projects.values() or (remote and namesake.remote):
+            return projects.create(store, name, remote, uid)
+        return namesake
 
     def _paths(self, paths: Sequence[str]) -> tuple[str, ...]:
         return tuple(self._path(path.replace("\\", "/")) for path in paths)

@@ -15,7 +15,8 @@ _BETWEEN_RECORDS = ", \t\r\n\ufeff\x1a"
 
 def read(data: bytes, name: str) -> list[Record]:
     """Every record, or an InputError that names the first bad line."""
-    found, unknown = [], set[str]()
+    found = []
+    unknown: set[str] = set()
     for line, value in _values(text.decode(data, name), name):
         where = f"{name}, line {line}"
         try:
@@ -34,14 +35,18 @@ def _values(source: str, name: str) -> Iterator[tuple[int, object]]:
     if "\n" not in source:
         source = source.replace("\r", "\n")
     source = source.rstrip(_BETWEEN_RECORDS)
-    at, line, counted = _skip(source, 0), 1, 0
-    is_array, is_closed = source.startswith("[", at), source.endswith("]")
+    at = _skip(source, 0)
+    is_array = source.startswith("[", at)
+    is_closed = source.endswith("]")
     if is_array:
         source = source.removesuffix("]")
         at = _skip(source, at + 1)
     decoder = json.JSONDecoder()
+    line = 1
+    counted_to = 0
     while at < len(source):
-        line, counted = line + source.count("\n", counted, at), at
+        line += source.count("\n", counted_to, at)
+        counted_to = at
         try:
             value, end = decoder.raw_decode(source, at)
             if end - at > MOST_LINE_CHARACTERS:

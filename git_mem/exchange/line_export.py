@@ -13,10 +13,14 @@ from git_mem.store.lines import Line
 
 def describe(store: Store, line: Line, *, with_checkpoints: bool) -> dict[str, object]:
     described: dict[str, object] = {
-        name: getattr(line, name)
-        for name in ("uid", "name", "tip", "undone_seq", "created_at", "gone_at")
+        "uid": line.uid,
+        "name": line.name,
+        "tip": line.tip,
+        "undone_seq": line.undone_seq,
+        "created_at": line.created_at,
+        "gone_at": line.gone_at,
+        "clone": projects.clone_uid(store, line.clone_id),
     }
-    described["clone"] = projects.clone_uid(store, line.clone_id)
     if with_checkpoints:
         own = checkpoints.of_lines(store, [line.id])
         changes = checkpoints.changes(store, [found.id for found in own])
@@ -29,10 +33,13 @@ def _checkpoint(
 ) -> dict[str, object]:
     carried = checkpoints.carried_by(store, found.id)
     return {
-        **{
-            name: getattr(found, name)
-            for name in ("seq", "tip", "base", "time", "subject", "remote", "squashed_as")
-        },
+        "seq": found.seq,
+        "tip": found.tip,
+        "base": found.base,
+        "time": found.time,
+        "subject": found.subject,
+        "remote": found.remote,
+        "squashed_as": found.squashed_as,
         "changes": [
             {"path": path, "before": old, "after": new} for path, (old, new) in changes.items()
         ],
@@ -42,20 +49,21 @@ def _checkpoint(
     }
 
 
-class Restorer:
+class LineRestorer:
     """Rebuilds the lines that an export describes."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._lines: dict[str, Line] = {}
         self._outdated: set[int] = set()
-        self._cargo: list[tuple[Project, int, Fields]] = []
+        self._restored: list[tuple[Project, int, Fields]] = []
 
     def line(self, project: Project, given: Fields, awaits: int) -> tuple[Line, int]:
         """The line, and what a memory's `awaits` becomes in this store's numbering."""
         uid = label(given, "uid") or ""
         if uid not in self._lines:
-            if known := lines.with_uid(self._store, uid):
+            known = lines.with_uid(self._store, uid)
+            if known:
                 self._outdated.add(known.id)
             self._lines[uid] = known or self._create(project, given)
         line = self._lines[uid]
@@ -67,21 +75,20 @@ class Restorer:
         return line, awaits
 
     def finish(self) -> None:
-        for project, carrier, described in self._cargo:
-            carried = {
-                found.id: _oid(each, "commit") or found.tip
-                for each in described.children("carries")
-                for found in checkpoints.at(self._store, project, [each.text("tip")])
-            }
+        """Link checkpoints to those that they carry, now that all of them exist."""
+        for project, carrier, described in self._restored:
+            carried = {}
+            for each in described.children("carries"):
+                for found in checkpoints.at(self._store, project, [each.text("tip")]):
+                    carried[found.id] = _oid(each, "commit") or found.tip
             checkpoints.set_carried(self._store, carrier, carried)
 
     def _create(self, project: Project, given: Fields) -> Line:
-        store, clone_uid = self._store, label(given, "clone")
-        clone = projects.save_clone(store, clone_uid, project, None) if clone_uid else None
+        store = self._store
+        clone_uid = label(given, "clone")
+        clone_id = projects.save_clone(store, clone_uid, project, None).id if clone_uid else None
         name = label(given, "name") or "imported"
-        line = lines.create(
-            store, project.id, name, clone_id=clone.id if clone else None, uid=label(given, "uid")
-        )
+        line = lines.create(store, project.id, name, clone_id=clone_id, uid=label(given, "uid"))
         return lines.change(
             store,
             line,
@@ -101,14 +108,15 @@ class Restorer:
             subject=label(given, "subject") or "",
             remote=given.flag("remote"),
         )
-        changes = {
-            c.text("path"): (c.text("before"), c.text("after")) for c in given.children("changes")
-        }
+        changes = {}
+        for change in given.children("changes"):
+            changes[change.text("path")] = (change.text("before"), change.text("after"))
         number = checkpoints.add(self._store, checkpoint, changes)
-        if squashed_as := _oid(given, "squashed_as"):
+        squashed_as = _oid(given, "squashed_as")
+        if squashed_as:
             checkpoints.set_squashed_as(self._store, number, squashed_as)
         checkpoints.postpone(self._store, [number], checkpoints.ANY_CLONE)
-        self._cargo.append((project, number, given))
+        self._restored.append((project, number, given))
 
 
 def _oid(given: Fields, name: str) -> str | None:

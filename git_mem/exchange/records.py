@@ -119,4 +119,6 @@ def parse_adoption(given: Fields | None) -> Adoption | None:
 def label(given: Fields, name: str) -> str | None:
     """A short text that is stored beside a memory, and so is redacted like one."""
     text = given.text(name)
-    return one_line(redact(text), 500) or None if text else None
+    if not text:
+        return None
+    return one_line(redact(text), 500) or None

@@ -12,24 +12,25 @@ from git_mem.store.renaming import MERGE, RenameStep
 
 def join(store: Store) -> list[str]:
     """Merge each that has no repository into the only one in a folder of its name. Says which."""
-    told = []
+    notes = []
     with store.transaction():
         owners = _owners_by_folder(store)
         for project in projects.every(store):
             candidates = owners.get(normalise_name(project.name), set())
             if len(candidates) != 1 or project in candidates:
                 continue
-            held, (owner,) = renaming.size_of(store, project), candidates
-            if held.is_repository or not renaming.has_source(store, project, SOURCE):
+            (owner,) = candidates
+            size = renaming.size_of(store, project)
+            if size.is_repository or not renaming.has_source(store, project, SOURCE):
                 continue
-            step = RenameStep(MERGE, project.name, owner.name, held.observations, held.summaries)
+            step = RenameStep(MERGE, project.name, owner.name, size.observations, size.summaries)
             with renaming.journalled(store, [step]):
                 renaming.merge(store, project, owner)
-            told.append(
+            notes.append(
                 f"claude-mem's project {project.name} joined {owner.name}, whose folder has that "
                 "name; `git mem migrate-names --undo` parts them"
             )
-    return told
+    return notes
 
 
 def _owners_by_folder(store: Store) -> dict[str, set[Project]]:

@@ -16,15 +16,19 @@ def relative(path: str, label: str, top_level: Collection[str]) -> str:
     meant: it has the names known to be at the repository's top.
     """
     path = path.replace("\\", "/")
-    if inside := _IN_AN_AGENTS_WORKTREE.fullmatch(path):
+    inside = _IN_AN_AGENTS_WORKTREE.fullmatch(path)
+    if inside:
         return inside[1]
     if not _ABSOLUTE.match(path):
         return path
     parts = path.split("/")
     for name in reversed(label.split("/")):
         cuts = [n for n in range(2, len(parts)) if _is_called(parts[n - 1], name)]
+        for cut in cuts:
+            if parts[cut] in top_level:
+                return "/".join(parts[cut:])
         if cuts:
-            return "/".join(parts[next((n for n in cuts if parts[n] in top_level), cuts[0]) :])
+            return "/".join(parts[cuts[0] :])
     return path
 
 

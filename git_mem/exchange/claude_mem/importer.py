@@ -26,20 +26,28 @@ def load(
     """Import what is new in the database at `path`, or in its usual place: all of it, or none."""
     tables = read_tables.read(_locate(path))
     translator = Translator(tables)
-    records, asked = translator.records(), translator.prompts()
+    records = translator.records()
+    user_prompts = translator.prompts()
     with store.transaction():
-        tally = importing.load(store, workspace, records, keep_names=keep_names)
+        counts = importing.load(store, workspace, records, keep_names=keep_names)
         _adopt_since(store, records)
         joined = [] if keep_names else folder_names.join(store)
-        labels = [record.project for record in records] + [prompt.project for prompt in asked]
+        labels = [record.project for record in records] + [
+            prompt.project for prompt in user_prompts
+        ]
         homes = _homes(store, labels, keep_names)
-        added = sum(_add_prompt(store, homes, prompt) for prompt in asked)
+        added = sum(_add_prompt(store, homes, prompt) for prompt in user_prompts)
         waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
-    notes = [f"imported {count(added, 'prompt')}"] * bool(added) + joined
-    if waiting and tally.observations + tally.summaries:
-        names = ", ".join(waiting[:_MOST_NAMED]) + ", …" * (len(waiting) > _MOST_NAMED)
+    notes = []
+    if added:
+        notes.append(f"imported {count(added, 'prompt')}")
+    notes += joined
+    if waiting and counts.observations + counts.summaries:
+        names = ", ".join(waiting[:_MOST_NAMED])
+        if len(waiting) > _MOST_NAMED:
+            names += ", …"
         notes.append(f"no repository is known for {names}; `git mem init` in one joins it")
-    return replace(tally, notes=(*tally.notes, *notes))
+    return replace(counts, notes=(*counts.notes, *notes))
 
 
 def _locate(path: str | None) -> str:
@@ -64,11 +72,12 @@ def _adopt_since(store: Store, records: Sequence[Record]) -> None:
 
 
 def _homes(store: Store, labels: Iterable[str | None], keep_names: bool) -> dict[str, Project]:
-    return {
-        label: importing.project_named(store, label.partition("/")[0] or label, keep_names)
-        for label in dict.fromkeys(labels)
-        if label
-    }
+    homes = {}
+    for label in labels:
+        if label and label not in homes:
+            name = label.partition("/")[0] or label
+            homes[label] = importing.project_named(store, name, keep_names)
+    return homes
 
 
 def _add_prompt(store: Store, homes: Mapping[str, Project], prompt: Prompt) -> bool:

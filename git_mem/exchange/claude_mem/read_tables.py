@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
@@ -35,7 +35,12 @@ def read(path: str) -> Tables:
                 db.text_factory = lambda data: data.decode(errors="replace")
                 if not _is_claude_mems(db):
                     raise InputError(f"{path} is not claude-mem's database; name its claude-mem.db")
-                return Tables(*(list(_rows(db, name)) for name in Tables.__annotations__))
+                return Tables(
+                    observations=_rows(db, "observations"),
+                    session_summaries=_rows(db, "session_summaries"),
+                    user_prompts=_rows(db, "user_prompts"),
+                    sdk_sessions=_rows(db, "sdk_sessions"),
+                )
         except sqlite3.DatabaseError as error:
             raise InputError(
                 f"{path} cannot be read as claude-mem's database ({error}); nothing was imported"
@@ -45,7 +50,8 @@ def read(path: str) -> Tables:
 def _snapshot(path: str, scratch: str) -> str:
     """The log may grow while it is copied, but it must not be written back or begun anew."""
     for attempt in range(_ATTEMPTS):
-        copy, before = os.path.join(scratch, f"{attempt}.db"), _generation(path)
+        copy = os.path.join(scratch, f"{attempt}.db")
+        before = _generation(path)
         shutil.copyfile(path, copy)
         for suffix in ("-wal", "-journal"):
             with suppress(FileNotFoundError):
@@ -58,7 +64,8 @@ def _snapshot(path: str, scratch: str) -> str:
 
 
 def _generation(path: str) -> tuple[int, int, bytes]:
-    status, header = os.stat(path), b""
+    status = os.stat(path)
+    header = b""
     with suppress(FileNotFoundError), open(f"{path}-wal", "rb") as log:
         header = log.read(_WAL_HEADER_BYTES)
     return status.st_size, status.st_mtime_ns, header
@@ -73,10 +80,13 @@ def _columns(db: sqlite3.Connection, table: str) -> list[str]:
     return [row[0] for row in db.execute("SELECT lower(name) FROM pragma_table_info(?)", [table])]
 
 
-def _rows(db: sqlite3.Connection, table: str) -> Iterator[Mapping[str, object]]:
-    if _columns(db, table):
-        cursor = db.execute(f"SELECT * FROM {table} ORDER BY rowid")
-        names = [column[0] for column in cursor.description]
-        for row in cursor:
-            values = (v.decode(errors="replace") if isinstance(v, bytes) else v for v in row)
-            yield dict(zip(names, values, strict=True))
+def _rows(db: sqlite3.Connection, table: str) -> Rows:
+    if not _columns(db, table):
+        return []
+    cursor = db.execute(f"SELECT * FROM {table} ORDER BY rowid")
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, map(_decoded, row), strict=True)) for row in cursor]
+
+
+def _decoded(value: object) -> object:
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

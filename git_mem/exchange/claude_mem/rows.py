@@ -41,17 +41,16 @@ class Translator:
         self._observations = list(map(Fields, tables.observations))
         self._summaries = list(map(Fields, tables.session_summaries))
         self._prompts = list(map(Fields, tables.user_prompts))
-        self._sessions = {
-            session.text(name): session
-            for session in map(Fields, tables.sdk_sessions)
-            for name in ("id", *_ITS_SESSION, *_AGENTS_SESSION)
-            if session.text(name)
-        }
+        self._sessions: dict[str, Fields] = {}
+        for session in map(Fields, tables.sdk_sessions):
+            for name in ("id", *_ITS_SESSION, *_AGENTS_SESSION):
+                if session.text(name):
+                    self._sessions[session.text(name)] = session
         self._top_levels: dict[str, set[str]] = {}
         for row in self._observations:
-            paths = (path for name in _FILE_LISTS for path in _list(row, name))
             known = self._top_levels.setdefault(self._label(row).partition("/")[0], set())
-            known |= foreign_paths.top_level_of(paths)
+            for name in _FILE_LISTS:
+                known |= foreign_paths.top_level_of(_list(row, name))
 
     def records(self) -> list[Record]:
         observations = [self._record(row, _observation(row)) for row in self._observations]
@@ -70,19 +69,21 @@ class Translator:
         ]
 
     def _record(self, row: Fields, draft: Draft) -> Record:
-        project, kind = self._label(row), SUMMARY if draft.type == SUMMARY else "observation"
+        project = self._label(row)
+        kind = SUMMARY if draft.type == SUMMARY else "observation"
         top_level = self._top_levels.get(project.partition("/")[0], ())
-        read, modified, edited = (
-            tuple(foreign_paths.relative(path, project, top_level) for path in _list(row, name))
-            for name in _FILE_LISTS
-        )
+
+        def paths(name: str) -> tuple[str, ...]:
+            listed = _list(row, name)
+            return tuple(foreign_paths.relative(path, project, top_level) for path in listed)
+
         uid = _identity(row, kind, _first(row, "title", "request", "text"))
         session = _first(self._session(row), *_AGENTS_SESSION) or _first(row, *_ITS_SESSION)
         return Record(
             draft=replace(
                 draft,
-                files_read=read,
-                files_modified=modified or edited,
+                files_read=paths("files_read"),
+                files_modified=paths("files_modified") or paths("files_edited"),
                 created_at=_time(row),
                 uid=uid,
                 key=f"{SOURCE}:{row.text('id')}:{uid[:8]}",
@@ -108,11 +109,14 @@ class Translator:
 
 
 def _observation(row: Fields) -> Draft:
-    kind, title = _prose(row, "type")[:_TITLE_WIDTH], _prose(row, "title")
-    subtitle, facts = _prose(row, "subtitle"), _list(row, "facts")
+    kind = _prose(row, "type")[:_TITLE_WIDTH]
+    title = _prose(row, "title")
+    subtitle = _prose(row, "subtitle")
+    facts = _list(row, "facts")
     narrative = _prose(row, "narrative") or _prose(row, "text")
     if len(title) > MOST_TITLE_CHARACTERS:
-        title, narrative = "", f"{title}\n\n{narrative}"
+        narrative = f"{title}\n\n{narrative}"
+        title = ""
     return Draft(
         title=title or _title(subtitle, narrative, *facts) or "(untitled)",
         prompt_free_title=True,
@@ -146,8 +150,11 @@ def _summary(row: Fields) -> Draft:
 
 def _title(*texts: str) -> str:
     """The first line of the first text. It is redacted whole, for a cut secret would slip by."""
-    first = next(filter(None, (redact(text).strip() for text in texts)), "")
-    return one_line(first.partition("\n")[0], _TITLE_WIDTH)
+    for text in texts:
+        redacted = redact(text).strip()
+        if redacted:
+            return one_line(redacted.partition("\n")[0], _TITLE_WIDTH)
+    return ""
 
 
 def _prose(row: Fields, name: str) -> str:
@@ -160,7 +167,8 @@ def _list(row: Fields, name: str) -> tuple[str, ...]:
         items = row.texts(name)
     except InputError:
         items = (row.text(name),)
-    kept, room = [], _FIELD_WIDTH
+    kept = []
+    room = _FIELD_WIDTH
     for item in items[:MOST_ITEMS]:
         if len(item) <= room and item != "null":
             kept.append(item)
@@ -171,7 +179,8 @@ def _list(row: Fields, name: str) -> tuple[str, ...]:
 def _time(row: Fields) -> str:
     for name in ("created_at_epoch", "created_at"):
         with suppress(InputError):
-            if time := row.time(name):
+            time = row.time(name)
+            if time:
                 return time
     return ""
 
@@ -182,4 +191,8 @@ def _identity(row: Fields, kind: str, opening: str) -> str:
 
 
 def _first(row: Fields, *names: str) -> str:
-    return next(filter(None, map(row.text, names)), "")
+    """The first of these columns that is not empty."""
+    for name in names:
+        if row.text(name):
+            return row.text(name)
+    return ""
