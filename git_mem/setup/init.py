@@ -31,7 +31,8 @@ def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent)
     yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))
     if outcome.changes:
         yield f"Caught up: {outcome}."
-    if options.history and (mined := record_history(workspace)):
+    mined = record_history(workspace) if options.history else 0
+    if mined:
         yield f"Read {count(mined, 'commit')} from the history of {snapshot.trunk}."
     past_commits.mark_stale(workspace)
     mode = options.folders or workspace.settings.choice("folders", MODES)
