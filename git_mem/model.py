@@ -149,6 +149,8 @@ class Memory(Draft):
     stale_reason: str | None
     archived_at: str | None
     superseded_by: int | None
+    pinned_by: str | None  # whoever pinned it: this user, an agent or a teammate
+    pinned_here: bool  # this user did, so it is their standing rule and not only reference data
     tokens: int
 
     @property
@@ -189,6 +191,9 @@ class Memory(Draft):
             "stale_reason": self.stale_reason,
             "archived_at": self.archived_at,
             "superseded_by": self.superseded_by,
+            "pinned": self.pinned_by is not None,
+            "pinned_by": self.pinned_by,
+            "pinned_here": self.pinned_here,
             "tokens": self.tokens,
         }
         if self.type == SUMMARY:

@@ -19,7 +19,7 @@ KNOWN_FIELDS = {
     *("received_from", "project", "home", "branch", "line", "awaits"),
     # What has become of it.
     *("merged_into_project", "adoption", "vetoed", "dropped", "stale_reason", "archived_at"),
-    "superseded_by_uid",
+    *("superseded_by_uid", "pinned", "pinned_by", "pinned_here"),
     # What each store works out for itself.
     *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens"),
 }

@@ -140,6 +140,8 @@ def _memory(row: dict[str, Any]) -> Memory:
         stale_reason=row["stale_reason"],
         archived_at=row["archived_at"],
         superseded_by=row["superseded_by"],
+        pinned_by=row["pinned_by"],
+        pinned_here=bool(row["pinned_here"]),
     )
 
 

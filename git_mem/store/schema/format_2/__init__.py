@@ -1,0 +1,9 @@
+"""Store format 2, a part to a module. It is not released yet, so schema changes belong here."""
+
+from sqlite_utils import Database
+
+from git_mem.store.schema.format_2 import memory_columns
+
+
+def upgrade(db: Database) -> None:
+    memory_columns.upgrade(db)
