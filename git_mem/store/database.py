@@ -4,16 +4,23 @@ from __future__ import annotations
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from git_mem.errors import StoreBusyError, StoreError
-from git_mem.model import Ref
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from git_mem.model import Ref
 
 FORMAT = 2
 NAME = "memory.db"
 PATIENT_SECONDS = 30.0
-_BRIEF_MILLISECONDS = 3000
+_BRIEF_SECONDS = 3.0
+# About a dozen commits: reading this much costs a hook less than syncing the disk each time would.
+_JOURNAL_BYTES = 1_000_000
+_STEPS_PER_LOOK_AT_THE_CLOCK = 2000
 
 Row = sqlite3.Row
 _DAMAGED = "is damaged; restore it from a backup, or move it aside to start afresh"
@@ -54,6 +61,7 @@ class Store:
                 schema.migrate(self.connection, self.path)
         for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
             self.run(f"PRAGMA {pragma}")
+        self._empty_long_journal()
 
     def _connect(self, timeout: float) -> int:
         """Returns the store's format."""
@@ -63,7 +71,7 @@ class Store:
         except sqlite3.OperationalError as error:
             # A WAL reader must make two files, which a full or read-only disk prevents. With
             # nothing in the journal it can do without, as long as it does not write.
-            if _code(error) not in _CAUSES or _has_content(f"{self.path}-wal"):
+            if _code(error) not in _CAUSES or self.journal_size():
                 raise
             from pathlib import Path
 
@@ -71,8 +79,33 @@ class Store:
             self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", timeout)
             return self.number("PRAGMA user_version")
 
+    def _empty_long_journal(self) -> None:
+        """Hooks exit without closing the store, and a process that is alone reads the whole
+        journal before it starts. SQLite would then go on appending to it for ever.
+        """
+        if self.journal_size() > _JOURNAL_BYTES:
+            # If the store is busy or the disk is full, a later process does it.
+            with self.short_timeout(0), suppress(StoreError):
+                self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def journal_size(self) -> int:
+        try:
+            return os.path.getsize(f"{self.path}-wal")
+        except OSError:
+            return 0
+
     def close(self) -> None:
         self.connection.close()
+
+    def give_up_at(self, deadline: float) -> None:
+        """Once `time.monotonic()` passes `deadline`, long queries raise StoreBusyError.
+
+        A wait for another writer is cut to the time that is left now.
+        """
+        self._wait_at_most(deadline - time.monotonic())
+        self.connection.set_progress_handler(
+            lambda: time.monotonic() > deadline, _STEPS_PER_LOOK_AT_THE_CLOCK
+        )
 
     def rows(self, sql: str, values: Sequence[object] = ()) -> list[Row]:
         with self._explained():
@@ -136,14 +169,19 @@ class Store:
             self.run("ROLLBACK")
 
     @contextmanager
-    def short_timeout(self) -> Iterator[None]:
+    def short_timeout(self, seconds: float = _BRIEF_SECONDS) -> Iterator[None]:
         """Within the block, wait only briefly for another writer."""
-        usual = self.number("PRAGMA busy_timeout")
-        self.run(f"PRAGMA busy_timeout = {min(usual, _BRIEF_MILLISECONDS)}")
+        usual = self._wait_at_most(seconds)
         try:
             yield
         finally:
             self.run(f"PRAGMA busy_timeout = {usual}")
+
+    def _wait_at_most(self, seconds: float) -> int:
+        """Returns the limit as it was, in milliseconds."""
+        usual = self.number("PRAGMA busy_timeout")
+        self.run(f"PRAGMA busy_timeout = {min(usual, max(0, int(seconds * 1000)))}")
+        return usual
 
     def version(self) -> tuple[int, int]:
         """Differs whenever any process has written since it was last asked."""
@@ -158,6 +196,8 @@ class Store:
             if code == sqlite3.SQLITE_BUSY:
                 message = f"{self.path} is locked by another process; try again when it ends"
                 raise StoreBusyError(message) from error
+            if code == sqlite3.SQLITE_INTERRUPT:
+                raise StoreBusyError(f"{self.path} did not answer in time") from error
             if code in self._causes:
                 raise StoreError(f"{self.path} {self._causes[code]}") from error
             raise
@@ -173,10 +213,6 @@ def _connection(target: str, timeout: float) -> sqlite3.Connection:
     )
     connection.row_factory = Row
     return connection
-
-
-def _has_content(path: str) -> bool:
-    return os.path.exists(path) and os.path.getsize(path) > 0
 
 
 def _code(error: sqlite3.Error) -> int:

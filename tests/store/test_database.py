@@ -1,10 +1,13 @@
 import sqlite3
 import stat
+import subprocess
+import sys
+import time
 from contextlib import closing
 
 import pytest
 
-from git_mem.errors import StoreError
+from git_mem.errors import StoreBusyError, StoreError
 from git_mem.store import database, erasure, schema
 from git_mem.store.database import Store
 from tests.sandbox import sql
@@ -72,3 +75,47 @@ def test_where_a_memory_was_made_cannot_be_changed(repo):
     repo.add("note")
     with pytest.raises(sqlite3.IntegrityError):
         sql("UPDATE observations SET project = 'other'")
+
+
+def leave_long_journal(home):
+    """Write as hooks do, in a process that exits without closing the store."""
+    Store(str(home)).close()
+    script = """import os, sqlite3, sys
+db = sqlite3.connect(sys.argv[1], isolation_level=None)
+db.execute("CREATE TABLE filler AS SELECT zeroblob(3000000) AS bytes")
+os._exit(0)"""
+    subprocess.run([sys.executable, "-c", script, home / "memory.db"], check=True)
+    assert (home / "memory.db-wal").stat().st_size > 3_000_000
+
+
+def test_a_long_journal_is_emptied_by_the_next_process_and_nothing_in_it_is_lost(home):
+    leave_long_journal(home)
+    store = Store(str(home))
+    assert store.journal_size() == 0
+    assert store.number("SELECT length(bytes) FROM filler") == 3_000_000
+
+
+def test_a_long_journal_is_left_for_later_while_another_process_writes(home):
+    leave_long_journal(home)
+    with closing(sqlite3.connect(home / "memory.db")) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        store = Store(str(home), timeout=600)
+        assert store.journal_size() > 0
+        assert store.number("PRAGMA busy_timeout") == 600_000
+
+
+def test_a_query_that_passes_the_deadline_is_given_up_and_its_transaction_undone(home):
+    store = Store(str(home))
+    endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT max(i) FROM n"
+    store.give_up_at(time.monotonic())
+    with pytest.raises(StoreBusyError, match="in time"), store.transaction():
+        store.run("PRAGMA user_version = 99")
+        store.rows(endless)
+    assert store.number("PRAGMA user_version") == database.FORMAT
+
+
+def test_a_deadline_also_ends_the_wait_for_another_writer(home):
+    store = Store(str(home), timeout=600)
+    store.give_up_at(time.monotonic())
+    with Store(str(home)).transaction(), pytest.raises(StoreBusyError, match="locked"):
+        store.run("BEGIN IMMEDIATE")
