@@ -31,6 +31,9 @@ SETTINGS = {
     "contextSummaries": ("3", "The most summaries in an agent's start-up context."),
     "contextTypes": ("", "Types in an agent's start-up context. Default: all."),
     "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
+    "recall": ("true", "When agents are reminded: false, or any of prompt, read, edit, failure."),
+    "recallTokens": ("600", "The most tokens recalled to an agent in one turn."),
+    "recallTimeout": ("400", "Milliseconds after which a hook gives up on recall."),
     "remote": ("origin", "The remote that sync uses."),
 }
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(

@@ -158,6 +158,10 @@ class Memory(Draft):
         return Ref.of(self.id, summary=self.type == SUMMARY)
 
     @property
+    def pinned(self) -> bool:
+        return self.pinned_by is not None
+
+    @property
     def stale(self) -> bool:
         return self.stale_reason is not None
 
@@ -191,7 +195,7 @@ class Memory(Draft):
             "stale_reason": self.stale_reason,
             "archived_at": self.archived_at,
             "superseded_by": self.superseded_by,
-            "pinned": self.pinned_by is not None,
+            "pinned": self.pinned,
             "pinned_by": self.pinned_by,
             "pinned_here": self.pinned_here,
             "tokens": self.tokens,
@@ -234,6 +238,7 @@ class Scope:
     own_line: int | None = None
     contained: tuple[tuple[int, int], ...] = ()  # (line, its last checkpoint that HEAD holds)
     only_lines: tuple[int, ...] = ()  # nothing but these lines' memories
+    dead_ends: tuple[int, ...] = ()  # lines that went nowhere, whose memories are shown as such
 
 
 @dataclass(frozen=True, kw_only=True)
