@@ -3,6 +3,7 @@
 from git_mem.adoption import placement
 from git_mem.after_change import after_change
 from git_mem.api import values
+from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent
 from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, known_type
@@ -12,6 +13,7 @@ from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
 from git_mem.workspace import Workspace
 
+MCP_SOURCE = "mcp"
 _DERIVED_TITLE_WIDTH = 100
 
 
@@ -49,15 +51,26 @@ def title_from(narrative: str) -> str:
     return one_line(first_line, _DERIVED_TITLE_WIDTH)
 
 
-def remember(workspace: Workspace, draft: Draft, *, supersedes: Ids | None = None) -> Memory:
-    """Store a memory on the workspace's trunk or line, retiring those that it supersedes."""
+def remember(
+    workspace: Workspace, draft: Draft, *, supersedes: Ids | None = None, pin: bool = False
+) -> Memory:
+    """Store a memory on the workspace's trunk or line, retiring those that it supersedes.
+
+    It is pinned if asked, or if it supersedes a pin. That is an agent's pin when the draft came
+    through MCP or this process runs in an agent's shell, and otherwise the user's.
+    """
     store = workspace.store
     retired = values.refs(supersedes)
-    reading.require(store, retired)
+    earlier = reading.require(store, retired)
     if retired and draft.type.lower() == SUMMARY:
         raise InputError("a summary cannot supersede a memory; choose another type")
+    by_agent = draft.source == MCP_SOURCE or run_by_agent()
+    if by_agent:
+        protect_rules(earlier)
     with store.transaction():
         ref = placement.record(workspace, draft)
         writing.mark(store, retired, superseded_by=ref.id)
+        if pin or any(memory.pinned_by for memory in earlier):
+            mark_pinned(store, reading.get(store, [ref]), workspace.author, by_agent=by_agent)
     after_change(workspace)
     return reading.require(store, [ref])[0]

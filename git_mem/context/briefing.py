@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from git_mem.context import choose, render
-from git_mem.model import Memory
+from git_mem.model import Memory, Ref
 from git_mem.text import tokens
 from git_mem.view import View
 
@@ -20,6 +20,7 @@ class Briefing:
     text: str
     memories: tuple[Memory, ...]
     notice: str
+    told_in_full: tuple[Ref, ...] = ()  # those whose text is given, and not only their title
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -29,10 +30,10 @@ class Briefing:
         }
 
 
-def compose(view: View, notice: str = "") -> Briefing:
+def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing:
     """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
     budget = min(view.settings.number("contextTokens"), CLIENT_LIMIT)
-    observations, summaries = choose.observations(view), choose.summaries(view)
+    observations, summaries = choose.observations(view, folder), choose.summaries(view)
 
     def fits(text: str, share: float = 1.0) -> bool:
         units = len(text.encode("utf-16-le", "replace")) // 2
@@ -46,9 +47,9 @@ def compose(view: View, notice: str = "") -> Briefing:
     width = next((w for w in widths if fits_aside(render.conversations(summaries, w))), 0)
     aside = render.conversations(summaries, width)
     listed = _most(observations, lambda some: fits(render.frame(render.index(some), aside, notice)))
-    return Briefing(
-        render.frame(render.index(listed), aside, notice), (*listed, *summaries), notice
-    )
+    text = render.frame(render.index(listed), aside, notice)
+    in_full = (summaries[0].ref,) if width else ()
+    return Briefing(text, (*listed, *summaries), notice, in_full)
 
 
 def _most(memories: list[Memory], fits: Callable[[Sequence[Memory]], bool]) -> list[Memory]:

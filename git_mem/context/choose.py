@@ -13,7 +13,7 @@ _JUST_ADOPTED_DAYS = 7
 _MOST_ROWS = 1000  # more could never fit a client's limit
 
 
-def observations(view: View) -> list[Memory]:
+def observations(view: View, folder: str | None) -> list[Memory]:
     count = min(view.settings.number("contextCount"), _MOST_ROWS)
     types = _words(view, "contextTypes")
     if set(types) == {SUMMARY}:
@@ -33,7 +33,10 @@ def observations(view: View) -> list[Memory]:
         decisions = view.recent(replace(filters, types=("decision",)), count)
     since = dates.days_ago(_JUST_ADOPTED_DAYS)
     adopted = reading.adopted_since(view.store, view.scope, filters, since, count)
-    return ranked([adopted, decisions, notes[:share]], latest)[:count]
+    nearby = []
+    if folder and folder != ".":
+        nearby = view.recent(replace(filters, files=(folder,), commits=False), share)
+    return ranked([nearby, adopted, decisions, notes[:share]], latest)[:count]
 
 
 def summaries(view: View) -> list[Memory]:

@@ -1,0 +1,73 @@
+"""Pinning memories, so that every agent starts with them."""
+
+import os
+from collections.abc import Sequence
+
+from git_mem.after_change import after_change
+from git_mem.api import values
+from git_mem.api.values import Ids
+from git_mem.errors import InputError
+from git_mem.model import Memory
+from git_mem.store import writing
+from git_mem.store.database import Store
+from git_mem.view import View
+
+# What Claude Code, Codex, Gemini CLI, Copilot CLI, Cursor and OpenCode set for their commands.
+_AGENT_VARIABLES = (
+    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI"),
+    *("COPILOT_CLI", "CURSOR_AGENT", "OPENCODE"),
+)
+
+
+def run_by_agent() -> bool:
+    """Whether this process was started from an agent's shell."""
+    return any(os.environ.get(name) for name in _AGENT_VARIABLES)
+
+
+def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Memory]:
+    """Pin memories, or unpin them. Only the user's own pin makes a standing rule."""
+    with view.store.transaction():
+        memories = view.get(values.refs(ids))
+        if undo:
+            _unpin(view.store, memories, by_agent=by_agent)
+        else:
+            user = view.workspace.author if view.workspace else view.settings.get("user.name")
+            mark_pinned(view.store, memories, user, by_agent=by_agent)
+    if view.workspace:
+        after_change(view.workspace)
+    return view.get(memory.ref for memory in memories)
+
+
+def mark_pinned(
+    store: Store, memories: Sequence[Memory], user: str | None, *, by_agent: bool
+) -> None:
+    """Call it in a transaction. An agent leaves an earlier pin as it is."""
+    for memory in memories:
+        if memory.archived_at or memory.superseded_by:
+            raise InputError(
+                f"{memory.ref} is archived or superseded, so no agent would see it; "
+                f"restore it first with `git mem archive --undo {memory.ref.removeprefix('#')}`"
+            )
+    name = user or "an unnamed user"
+    if by_agent:
+        unpinned = [memory.ref for memory in memories if memory.pinned_by is None]
+        writing.mark(store, unpinned, pinned_by=f"an agent of {name}")
+    else:
+        writing.mark(store, [memory.ref for memory in memories], pinned_by=name, pinned_here=True)
+
+
+def protect_rules(memories: Sequence[Memory]) -> None:
+    """Refuse an agent that would take away one of the user's standing rules."""
+    for memory in memories:
+        if memory.pinned_here:
+            raise InputError(
+                f"{memory.ref} is the user's standing rule, which an agent may not remove or "
+                "replace; ask them to unpin it, in their own terminal or in the viewer"
+            )
+
+
+def _unpin(store: Store, memories: Sequence[Memory], *, by_agent: bool) -> None:
+    if by_agent:
+        protect_rules(memories)
+    pinned = [memory.ref for memory in memories if memory.pinned_by is not None]
+    writing.mark(store, pinned, pinned_by=None, pinned_here=False)

@@ -1,0 +1,68 @@
+"""What a memory is worth to an agent, going by who wrote it and what it is. Pure."""
+
+import re
+
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft
+
+# Who wrote a captured memory: our own observer, whose keys begin so, or claude-mem's.
+_CAPTURED_KEY = "turn:"
+_CAPTURED_SOURCE = "claude-mem"
+
+_BOTS = ("bot", "dependabot", "renovate", "greenkeeper", "github-actions", "actions", "weblate")
+_VERSION = r"v?\d+(?:\.\w+)+"
+_UPKEEP = (
+    rf"{_VERSION}\S*(?: release)?$",
+    r"bump(?:ed|s)? (?:.*(?:\d|\bversion|\bdependenc|\bdeps\b)|\S+$)",
+    rf"(?:prep\w* (?:for )?)?(?:release[ds]?|version|publish|tag|changelog)\b\D{{0,20}}{_VERSION}",
+    rf"(?:update|upgrade)[ds]? .*(?:\b(?:to|from) [<>=~^]*(?:{_VERSION}|v\d+)| digest to |\d -> )",
+    r"(?:update|upgrade|sync)[ds]? (?:the )?(?:changelog|release.notes|dependencies|deps)$",
+    r"version bump|new version$|release.notes: sync|pre-commit autoupdate|(?:fixup|squash)! ",
+)
+
+
+def is_commit(memory: Draft) -> bool:
+    return memory.source == COMMIT_SOURCE
+
+
+def is_deliberate(memory: Draft) -> bool:
+    """Whether someone chose to write it down: with `add`, `remember` or an import of notes."""
+    if memory.source in (COMMIT_SOURCE, _CAPTURED_SOURCE) or memory.type == SUMMARY:
+        return False
+    return not (memory.key or "").startswith(_CAPTURED_KEY)
+
+
+def is_routine_commit(memory: Draft) -> bool:
+    """Whether it is a bot's commit, or one that only moves a version number."""
+    if not is_commit(memory):
+        return False
+    if _is_bot(memory.author or ""):
+        return True
+    subject = memory.title.lower()
+    label, colon, rest = subject.partition(": ")
+    if colon and label.endswith(("(deps)", "(deps-dev)", "(release)")):
+        return True
+    upkeep = "|".join(_UPKEEP)
+    if re.match(upkeep, subject):
+        return True
+    return bool(colon and " " not in label and re.match(upkeep, rest))
+
+
+def is_standing(memory: Draft) -> bool:
+    """Whether it is a gotcha or a decision, which stays worth knowing as it grows old.
+
+    A commit's type is only a guess from its first word, so it must be labelled as a decision.
+    """
+    if is_commit(memory):
+        return memory.type == "decision" and _label(memory.title) in ("adr", "decision")
+    return memory.type == "decision" or "gotcha" in memory.concepts
+
+
+def _is_bot(author: str) -> bool:
+    name = author.lower()
+    last_word = name.replace("-", " ").replace("_", " ").rpartition(" ")[2]
+    return name.endswith("[bot]") or name in _BOTS or last_word in _BOTS
+
+
+def _label(subject: str) -> str:
+    """`fix`, from `Fix(cart)!: round once`."""
+    return subject.partition(": ")[0].partition("(")[0].removesuffix("!").lower()
