@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.errors import InputError
 
@@ -209,8 +210,7 @@ class Memory(Draft):
         return record
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     id: int
     uid: str
     name: str

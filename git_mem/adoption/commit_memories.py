@@ -1,7 +1,6 @@
 """Keeping one memory for each commit, through amends, rebases, merges and resets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from git_mem.adoption import commit_drafts
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
@@ -141,7 +140,7 @@ def _drafts(made: Sequence[Commit], *, is_shallow: bool) -> list[Draft]:
             continue
         # The boundary of a shallow clone seems to add every file.
         if is_shallow and not commit.parents:
-            commit = replace(commit, changes={})
+            commit = commit._replace(changes={})
         drafts.append(validate(commit_drafts.draft(commit)))
     return drafts
 

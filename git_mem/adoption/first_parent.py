@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.git.history import Changes, Commit
 from git_mem.store.validation import digest
@@ -17,8 +17,7 @@ _LIKENESSES: tuple[Callable[[Commit], object], ...] = (
 )
 
 
-@dataclass(frozen=True)
-class TrunkCommit:
+class TrunkCommit(NamedTuple):
     commit: Commit
     brought: frozenset[str]  # itself, and the commits whose work it merged
     reverts: frozenset[str]  # the commits that their messages say they revert

@@ -5,7 +5,7 @@ A wrong adoption is worse than a missed one, so every test here asks for all of 
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.adoption.first_parent import TrunkCommit, digest_of
 from git_mem.git.history import Changes, Commit
@@ -15,8 +15,7 @@ from git_mem.store.validation import digest
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
 
 
-@dataclass(frozen=True)
-class BranchChanges:
+class BranchChanges(NamedTuple):
     checkpoint: Checkpoint
     changes: Changes
     # Later tips of its line that are back where it began: whoever takes one takes nothing.

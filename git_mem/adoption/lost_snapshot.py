@@ -4,8 +4,6 @@ Starting afresh would miss whatever the trunk has reverted or lost since. It wou
 checkpoints with the trunk's whole past, and take a branch of backports for one that has landed.
 """
 
-from dataclasses import replace
-
 from git_mem import dates
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS, recorded_commits
@@ -26,7 +24,7 @@ def rebuild(workspace: Workspace, now: RefSnapshot) -> RefSnapshot | None:
     for line in lines.alive(workspace.store, workspace.clone.id):
         if line.tip and not line.worktree:
             refs[HEADS + line.name] = line.tip
-    return replace(now, refs=refs, trunk_refs=trunk_refs)
+    return now._replace(refs=refs, trunk_refs=trunk_refs)
 
 
 def _earlier_trunk_tips(workspace: Workspace, now: RefSnapshot) -> set[str]:

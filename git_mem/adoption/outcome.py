@@ -1,6 +1,6 @@
 """What a reconcile, or a user's `adopt`, did to lines' memories."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.model import Adoption, Ref
 from git_mem.text import count
@@ -8,8 +8,7 @@ from git_mem.text import count
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     line: str
     adopted: bool  # else withdrawn
     refs: tuple[Ref, ...]
@@ -29,8 +28,7 @@ class Change:
         }
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     changes: tuple[Change, ...] = ()
     moved: bool = False  # the repository had changed since the last reconcile
     unfinished: bool = False  # time ran out, and the worker should go on

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from git_mem import dates, staleness
 from git_mem.adoption import markers
@@ -15,8 +16,7 @@ from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 
-@dataclass(frozen=True, kw_only=True)
-class Moment:
+class Moment(NamedTuple):
     """Where work stood at some earlier time, for memories that are filed afterwards."""
 
     branch: str | None  # None if HEAD was detached

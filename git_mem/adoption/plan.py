@@ -1,22 +1,20 @@
 """Which of a line's memories to adopt or withdraw, given what has landed. Pure."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.model import Adoption, Ref
 from git_mem.store.ledger import AdoptionState
 
 
-@dataclass(frozen=True)
-class Landing:
+class Landing(NamedTuple):
     seq: int  # the checkpoint of the line that has landed
     why: Adoption
     seen_by: int | None
     without: int = -1  # a reverted checkpoint whose work this one does not bring back
 
 
-@dataclass(frozen=True)
-class Plan:
+class Plan(NamedTuple):
     adopt: dict[Landing, list[Ref]]
     repoint: dict[Landing, list[Ref]]  # adopted already, at a commit that has been replaced
     withdraw: list[Ref]

@@ -1,7 +1,8 @@
 """Recording a line's tips, local and remote-tracking, as checkpoints."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from git_mem.adoption import commit_memories, merged_lines
 from git_mem.adoption.first_parent import successors
@@ -18,8 +19,7 @@ _MOST_COMMITS = 1_000
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(NamedTuple):
     tip: str | None
     forward: bool  # it only gained commits
     commits: list[Commit]  # those gained if so; else all that it has and the trunk lacks

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.adoption import markers
 from git_mem.config import Settings
@@ -16,8 +16,7 @@ from git_mem.workspace import FIRST_BRANCH_KEY
 DETACHED = "HEAD"  # stands for a detached worktree's branch, which git will not let one be called
 
 
-@dataclass(frozen=True)
-class RefSnapshot:
+class RefSnapshot(NamedTuple):
     refs: dict[str, str]
     trunk: str
     trunk_refs: list[str]  # remote-tracking ones first

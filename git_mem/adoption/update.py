@@ -1,7 +1,5 @@
 """One pass of the reconcile, from what was seen last time to what is there now."""
 
-from dataclasses import replace
-
 from git_mem import staleness
 from git_mem.adoption import commit_memories, squashes
 from git_mem.adoption.apply import apply_landings
@@ -53,4 +51,4 @@ def update(
         staleness.follow(workspace, moved.history.steps, moved.undone)
 
     outcome = Outcome(changes, moved=True, unfinished=detector.unfinished)
-    return replace(now, markers=tracker.markers), outcome
+    return now._replace(markers=tracker.markers), outcome

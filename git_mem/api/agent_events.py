@@ -1,6 +1,5 @@
 """What happens at each of an agent's events. A tool event imports nothing beyond this."""
 
-from git_mem import background
 from git_mem.capture.in_hook import intake, spool
 from git_mem.capture.in_hook.payloads import Json
 from git_mem.capture.in_hook.recorder import Recorder
@@ -23,4 +22,6 @@ def record(client: str, worktree: GitDir, settings: Settings, payload: Json) -> 
         agent_start_stop.refresh_blocks(worktree, settings)
     has_ended = kind in (spool.STOP, spool.END) and payload["hook_event_name"] not in STARTS
     if has_ended and recorder.spool.conversations():
+        from git_mem import background
+
         background.wake(recorder.spool.home, worktree.main_folder)

@@ -2,8 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from git_mem.capture import wording
 from git_mem.capture.events import Event, TurnWork
@@ -26,8 +25,7 @@ one sentence, a narrative of what and why, facts that each make sense alone, con
 files of the turn that it is about. State only what the record shows."""
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(NamedTuple):
     observations: tuple[Draft, ...]
     summary: Draft | None  # None if it is to be made from the observations
 

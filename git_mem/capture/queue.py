@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.capture.in_hook import last_failure, spool
@@ -13,8 +13,7 @@ from git_mem.workspace import Workspace
 _OVERDUE_SECONDS = 1800
 
 
-@dataclass(frozen=True)
-class Pending:
+class Pending(NamedTuple):
     events: int = 0
     turns: int = 0
     oldest: str | None = None  # when the oldest event was queued; ISO, UTC
@@ -58,11 +57,11 @@ def pending(workspace: Workspace) -> Pending:
             overdue += 1
     found = Pending(events=len(queued), turns=waiting_turns, overdue=overdue)
     if queued:
-        found = replace(found, oldest=dates.from_epoch(spool.seconds(min(queued))))
+        found = found._replace(oldest=dates.from_epoch(spool.seconds(min(queued))))
     failure = last_failure.last(workspace.repo.common_dir)
     if failure:
         message, at = failure
-        found = replace(found, failure=message, failed_at=dates.from_epoch(at))
+        found = found._replace(failure=message, failed_at=dates.from_epoch(at))
     return found
 
 

@@ -80,7 +80,7 @@ def _file_work(
             ref = writing.add_if_new(store, draft, place)
             if ref:
                 refs.append(ref)
-        turns.add(store, workspace.project.id, replace(receipt, refs=tuple(refs)))
+        turns.add(store, workspace.project.id, receipt._replace(refs=tuple(refs)))
         said = closing_key(work)
         turns.add(store, workspace.project.id, Receipt(said, receipt.line, said, events=1))
         if not refs:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.context import choose, render
 from git_mem.model import Memory, Ref
@@ -15,8 +15,7 @@ _SUMMARY_SHARE = 0.35
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
 
 
-@dataclass(frozen=True)
-class Briefing:
+class Briefing(NamedTuple):
     text: str
     memories: tuple[Memory, ...]
     notice: str

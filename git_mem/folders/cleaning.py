@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from git_mem.errors import InputError
 from git_mem.folders import blocks, edits, files
@@ -13,8 +13,7 @@ from git_mem.git.repository import Repository
 NOTHING_LEFT = "only generated text was staged, so there is nothing to commit"
 
 
-@dataclass(frozen=True)
-class Cleaning:
+class Cleaning(NamedTuple):
     edits: list[Edit]
     leaves_nothing: bool = False  # generated text was all that the commit had
 
@@ -83,8 +82,8 @@ def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str)
 
 def _cleaned(repo: Repository, entry: index.IndexEntry, data: bytes | None) -> index.IndexEntry:
     if data is None:
-        return replace(entry, mode="0")
-    return replace(entry, oid=index.store(repo, data))
+        return entry._replace(mode="0")
+    return entry._replace(oid=index.store(repo, data))
 
 
 def _is_merging(repo: Repository) -> bool:

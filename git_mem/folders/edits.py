@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from git_mem.errors import GitError
 from git_mem.folders import blocks, files
@@ -17,8 +17,7 @@ KEEP, SKIP, WAIT, REFUSE = "keep", "skip", "wait", "refuse"
 _WRITES = (CREATE, UPDATE, CLEAN, DELETE)
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     path: str  # relative to the root
     action: str
     reason: str = ""  # why it is skipped, waiting or refused
@@ -40,7 +39,7 @@ class Edit:
         return self.action in (SKIP, WAIT, REFUSE)
 
     def instead(self, action: str, reason: str) -> Edit:
-        return replace(self, action=action, reason=reason)
+        return self._replace(action=action, reason=reason)
 
     def as_json(self) -> dict[str, object]:
         shown = [] if self.is_held_back else list(self.shown)

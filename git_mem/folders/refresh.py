@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Collection
-from dataclasses import replace
 
 from git_mem import logbook
 from git_mem.capture.in_hook import turn_marks
@@ -84,7 +83,7 @@ def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> 
     # Git already knows an unchanged file for what it is, so its entry needs no second look.
     for position, edit in enumerate(plan):
         if edit.action == edits.KEEP:
-            plan[position] = replace(edit, entry=None)
+            plan[position] = edit._replace(entry=None)
     return plan
 
 

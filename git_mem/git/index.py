@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.git.repository import Repository
 
@@ -14,8 +14,7 @@ _EMPTY_BLOBS = (
 _REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
 
 
-@dataclass(frozen=True)
-class IndexEntry:
+class IndexEntry(NamedTuple):
     path: str
     mode: str  # "0" takes the path out of the index
     oid: str

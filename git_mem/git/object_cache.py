@@ -28,25 +28,19 @@ class TreeEntry:
     size: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
 class ObjectCache(Repository):
     """The repository, with new objects written to `folder`."""
 
-    folder: str
-    borrowed: tuple[str, ...] = ()
+    def __init__(self, repo: Repository, folder: str, borrowed: tuple[str, ...]) -> None:
+        super().__init__(repo.root, repo.git_dir, repo.common_dir, repo.timeout)
+        self.folder = folder
+        self.borrowed = borrowed
 
     @classmethod
     def at(cls, repo: Repository, folder: str, *borrowed: str) -> ObjectCache:
         os.makedirs(os.path.join(folder, "pack"), exist_ok=True)
         alternates = (os.path.join(repo.common_dir, "objects"), *filter(os.path.isdir, borrowed))
-        return cls(
-            repo.root,
-            repo.git_dir,
-            repo.common_dir,
-            repo.timeout,
-            folder=folder,
-            borrowed=alternates,
-        )
+        return cls(repo, folder, alternates)
 
     @property
     def environment(self) -> dict[str, str]:

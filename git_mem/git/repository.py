@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
@@ -14,12 +13,22 @@ HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
 
 
-@dataclass(frozen=True)
 class Repository:
-    root: str  # the worktree's top folder; for a bare repository, its git directory
-    git_dir: str  # this worktree's own
-    common_dir: str  # shared by all worktrees
-    timeout: float = process.PATIENT_SECONDS
+    """A plain class, because importing dataclasses is a quarter of the pre-commit hook."""
+
+    def __init__(
+        self, root: str, git_dir: str, common_dir: str, timeout: float = process.PATIENT_SECONDS
+    ) -> None:
+        self.root = root  # the worktree's top folder; for a bare repository, its git directory
+        self.git_dir = git_dir  # this worktree's own
+        self.common_dir = common_dir  # shared by all worktrees
+        self.timeout = timeout
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Repository) and self.environment == other.environment
+
+    def __hash__(self) -> int:
+        return hash(self.git_dir)
 
     @classmethod
     def discover(
@@ -32,6 +41,9 @@ class Repository:
         git_dir, common_dir = paths[:2]
         root = paths[2] if len(paths) > 2 else git_dir
         return cls(root, git_dir, common_dir, timeout)
+
+    def with_timeout(self, seconds: float) -> Repository:
+        return Repository(self.root, self.git_dir, self.common_dir, seconds)
 
     def main_worktree(self) -> Repository:
         """The repository as seen from its main worktree; if it is bare, from its git directory."""

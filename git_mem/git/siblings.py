@@ -3,7 +3,6 @@
 import glob
 import os
 from contextlib import suppress
-from dataclasses import replace
 
 from git_mem.git import gitdir
 from git_mem.git.repository import Repository
@@ -21,7 +20,9 @@ def of(repo: Repository) -> list[Repository]:
             link = os.path.join(git_dir, os.fsdecode(file.read()).rstrip("\r\n"))
             if os.path.isfile(link):
                 roots.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))
-    found = (replace(repo, root=root, git_dir=git_dir) for git_dir, root in roots.items())
+    found = (
+        Repository(root, git_dir, repo.common_dir, repo.timeout) for git_dir, root in roots.items()
+    )
     return [each for each in found if each.has_worktree]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from git_mem.errors import GitError
 from git_mem.git import index, process
@@ -45,7 +45,7 @@ def _parse_entry(block: str) -> WorktreeEntry:
 def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) -> None:
     """Check out a branch in a new worktree; with `sparse`, only those folders of it."""
     options = ["--no-checkout"] if sparse else []
-    patient = replace(repo, timeout=CHECKOUT_SECONDS)
+    patient = repo.with_timeout(CHECKOUT_SECONDS)
     patient.git("worktree", "add", "--quiet", *options, "--", path, branch)
     if sparse:
         inside = Repository.discover(path, CHECKOUT_SECONDS)
@@ -54,7 +54,7 @@ def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) ->
 
 
 def remove(repo: Repository, path: str, *, force: bool = False) -> None:
-    patient = replace(repo, timeout=CHECKOUT_SECONDS)
+    patient = repo.with_timeout(CHECKOUT_SECONDS)
     options = ["--force"] if force else []
     patient.git("worktree", "remove", *options, "--", path)
 

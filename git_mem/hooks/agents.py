@@ -19,7 +19,8 @@ from git_mem.git.gitdir import GitDir
 
 def run(client: str) -> int:
     try:
-        payload = mapping(json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace")))
+        text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
+        payload = mapping(json.loads(text))
         reply = handle(client, payload)
     except Exception as error:  # noqa: BLE001 - status 2 would block the user's prompt
         logbook.write(store_home(), f"{client}: an event was unreadable: {type(error).__name__}")

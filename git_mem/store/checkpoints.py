@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.model import Project
 from git_mem.store.database import EACH, Row, Store, each, json_list
@@ -21,8 +22,7 @@ _BY_PATH = """SELECT p.checkpoint_id FROM json_each(?) j
 _ENTRY = "json_extract(j.value, '$[1]')"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verdict(NamedTuple):
     """The last thing that happened to a checkpoint's work: it landed, or was reverted."""
 
     landed: bool

@@ -1,15 +1,14 @@
 """Finding the memories that mirror commits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.model import COMMIT_SOURCE, Project, Ref
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 
 
-@dataclass(frozen=True)
-class CommitMemory:
+class CommitMemory(NamedTuple):
     """A commit's memory, without its text."""
 
     ref: Ref

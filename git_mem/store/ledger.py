@@ -1,7 +1,7 @@
 """Adoption's pointers, each set or cleared together with a ledger entry that says why."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.model import Adoption, Project, Ref
@@ -11,8 +11,7 @@ from git_mem.store.selection import TABLES, ref_in
 from git_mem.store.writing import mark
 
 
-@dataclass(frozen=True)
-class AdoptionState:
+class AdoptionState(NamedTuple):
     """What adoption needs to know of one memory."""
 
     ref: Ref

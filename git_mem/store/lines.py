@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.model import Project
@@ -11,8 +11,7 @@ from git_mem.store.projects import FAMILY
 from git_mem.text import new_uid, storable
 
 
-@dataclass(frozen=True)
-class Line:
+class Line(NamedTuple):
     id: int
     uid: str
     project_id: int

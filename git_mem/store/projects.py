@@ -1,7 +1,7 @@
 """Projects, and the clones in which they have been seen."""
 
 import os
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.git import gitdir
 from git_mem.model import Project
@@ -12,8 +12,7 @@ from git_mem.text import new_uid, storable
 FAMILY = "(SELECT id FROM projects WHERE coalesce(alias_of, id) = ?)"
 
 
-@dataclass(frozen=True)
-class Clone:
+class Clone(NamedTuple):
     id: int
     uid: str
     project_id: int

@@ -1,6 +1,6 @@
 """The record of which agent turns have been compressed, and the memories of a conversation."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from git_mem.model import Memory, Ref
 from git_mem.store import reading
@@ -9,8 +9,7 @@ from git_mem.store.projects import FAMILY
 from git_mem.store.selection import table_for
 
 
-@dataclass(frozen=True)
-class Receipt:
+class Receipt(NamedTuple):
     """Says that a turn's work on one line was compressed. It holds none of the turn's text."""
 
     key: str

@@ -1,7 +1,7 @@
 """What every memory passes through on its way in: limits, redaction and one spelling."""
 
+from _blake2 import blake2b  # hashlib has the same, but first loads OpenSSL, which slows hooks
 from dataclasses import replace
-from hashlib import blake2b
 
 from git_mem import dates
 from git_mem.errors import InputError

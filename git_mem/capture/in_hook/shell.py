@@ -8,6 +8,8 @@ _VIEWERS = (
 )
 _FILE_VIEWERS = ("cat", "bat", "head", "tail", "nl", "less", "sed")
 _PREFIXES = ("sudo", "time", "command", "do", "then")
+# A new line begins a stage, and a space a word. A pattern would have to be compiled in every hook.
+_SEPARATORS = str.maketrans(";()`\"'<>", "\n\n\n\n    ") | {ord("|"): "\n| "}
 _CHECK = (
     r"(?i)\b(?:py|unit|vi|c|nex)?tests?\b|(?:\b|_)(?:jest|mocha|rspec|phpunit|tox|nox|mypy|pyright"
     r"|ruff|eslint|tsc|lint|clippy|vet|check|build|make|mvn|gradlew?|test_\w+)\b"
@@ -35,8 +37,9 @@ _MOST_WORDS = 200
 def stages(command: str) -> list[list[str]]:
     """The words of each simple command, from its program on. One that is piped into starts `|`."""
     found = []
-    for part in re.split(r"&&|\|\||[;\n()`]|(?=\|)", command):
-        words = [word for word in re.split(r"""[\s"'<>]+|(?<=\|)""", part) if word]
+    marked = command.replace("&&", "\n").replace("||", "\n").translate(_SEPARATORS)
+    for part in marked.split("\n"):
+        words = part.split()
         while words and ("=" in words[0] or words[0] in _PREFIXES):
             del words[0]
         if words:
@@ -46,7 +49,9 @@ def stages(command: str) -> list[list[str]]:
 
 def arguments(command: str) -> list[str]:
     """The words that might name a file, other than programs and a virtual environment's script."""
-    words = re.findall(r"""\(["']([^"'\s]+)""", command)  # as in open('.env'), in a script
+    words = []
+    if "(" in command:
+        words = re.findall(r"""\(["']([^"'\s]+)""", command)  # as in open('.env'), in a script
     for stage in stages(command):
         if stage[-1].endswith("/activate"):
             continue
@@ -121,7 +126,10 @@ def commit_subject(command: str) -> str:
 
 def exit_status(output: str) -> int | None:
     """The status that a client has written above or below a command's output."""
-    found = re.search(_EXIT_STATUS, f"{output[:300]}\n{output[-300:]}")
+    ends = f"{output[:300]}\n{output[-300:]}"
+    if "exit" not in ends.lower():  # compiling the pattern is what costs a hook
+        return None
+    found = re.search(_EXIT_STATUS, ends)
     return int(found[1]) if found else None
 
 

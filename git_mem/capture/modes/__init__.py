@@ -3,8 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from git_mem import text
 from git_mem.errors import InputError
@@ -16,8 +15,7 @@ _KEYS = ("role", "guidance", "types", "concepts", "skip")
 _SHIPPED = os.path.dirname(__file__)
 
 
-@dataclass(frozen=True)
-class Mode:
+class Mode(NamedTuple):
     role: str
     guidance: str
     types: Mapping[str, str]  # each with its meaning
