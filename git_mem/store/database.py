@@ -169,9 +169,9 @@ class Store:
             self.run("ROLLBACK")
 
     @contextmanager
-    def short_timeout(self, seconds: float = _BRIEF_SECONDS) -> Iterator[None]:
+    def short_timeout(self, seconds: float | None = None) -> Iterator[None]:
         """Within the block, wait only briefly for another writer."""
-        usual = self._wait_at_most(seconds)
+        usual = self._wait_at_most(_BRIEF_SECONDS if seconds is None else seconds)
         try:
             yield
         finally:

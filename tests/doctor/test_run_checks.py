@@ -146,7 +146,7 @@ def test_a_lost_store_is_not_silently_replaced(shop, store):
 
 
 def test_a_locked_store_is_not_mistaken_for_a_damaged_one(shop, store, monkeypatch):
-    monkeypatch.setattr(database, "_BRIEF_MILLISECONDS", 1)
+    monkeypatch.setattr(database, "_BRIEF_SECONDS", 0)
     with closing(sqlite3.connect(store / "memory.db", isolation_level=None)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         failures = found()
