@@ -7,6 +7,7 @@ from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell
 from git_mem.capture.modes import Mode
 from git_mem.model import Draft
+from git_mem.store import causes
 from git_mem.text import count, one_line
 
 _REQUEST_WIDTH = 300
@@ -104,7 +105,7 @@ def _outcome(runs: list[Event]) -> str:
     failures = [run for run in runs if run.failed]
     if not failures:
         return f"{command} passed."
-    cause = one_line(shell.cause(failures[-1].output), _COMMAND_WIDTH + 50)
+    cause = one_line(causes.headline(failures[-1].output), _COMMAND_WIDTH + 50)
     sentence = f"{command} failed"
     if cause:
         sentence += f" ({cause})"

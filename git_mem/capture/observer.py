@@ -1,7 +1,7 @@
 """Compressing a turn: by the user's model if there is one and it answers, else without."""
 
 from git_mem import logbook
-from git_mem.capture import heuristics, modes, observer_prompt
+from git_mem.capture import heuristics, modes, observer_prompt, remedies
 from git_mem.capture.events import TurnWork
 from git_mem.capture.observer_prompt import Findings
 from git_mem.errors import InputError, StoreError
@@ -31,8 +31,7 @@ class Observer:
         if self._with_model:
             try:
                 found = self._ask(work, summary)
-                # A model may think a turn idle, but one that edited files is not to be lost.
-                if found and (found.observations or not work.files_modified):
+                if found and (found.observations or not _must_be_kept(work)):
                     return found
             except StoreError:
                 raise
@@ -58,6 +57,11 @@ class Observer:
             validate=lambda reply: observer_prompt.findings(reply, work, mode),
         ).data
         return found
+
+
+def _must_be_kept(work: TurnWork) -> bool:
+    """A model may think a turn idle, but its edits and its failures are not to be lost."""
+    return bool(work.files_modified or remedies.follow(work))
 
 
 def _agent_model(work: TurnWork) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from git_mem import dates, staleness
 from git_mem.adoption import placement
 from git_mem.adoption.placement import Moment
-from git_mem.capture import heuristics, shell_effects, summaries
+from git_mem.capture import heuristics, save_failures, shell_effects, summaries
 from git_mem.capture.events import Event, TurnWork, by_line, closing_key, turn_key, worth_keeping
 from git_mem.capture.in_hook import spool
 from git_mem.capture.observer import Observer
@@ -49,7 +49,13 @@ def file_turn(
     added = []
     for work in worth_keeping(works):
         line = work.line_name
-        if line in done or heuristics.is_empty(work) or _is_echo(workspace, work):
+        if line in done or _is_echo(workspace, work):
+            continue
+        if heuristics.is_empty(work):
+            # It leaves no memory, but may have run what mends the last turn's failure.
+            if work.commands:
+                with workspace.store.transaction():
+                    save_failures.save(workspace.store, work, [], _turn_before(workspace, work, []))
             continue
         receipt = Receipt(key, line, opening or key, size)
         added += _file_work(
@@ -74,6 +80,7 @@ def _file_work(
     findings = observer.observe(work, shown)
     stem = f"{KEY_PREFIX}{digest(f'{receipt.key} {receipt.line} {receipt.events}')}"
     with placement.filing(workspace, _moment(work)) as (place, _):
+        previous = _turn_before(workspace, work, replaced)
         refs = []
         for number, observation in enumerate(findings.observations):
             draft = _stamped(workspace, work, observation, f"{stem}:{number}")
@@ -83,6 +90,8 @@ def _file_work(
         turns.add(store, workspace.project.id, receipt._replace(refs=tuple(refs)))
         said = closing_key(work)
         turns.add(store, workspace.project.id, Receipt(said, receipt.line, said, events=1))
+        if refs or not work.changed_something:
+            save_failures.save(store, work, refs, previous)
         if not refs:
             return []
         if place.line_id is None:
@@ -92,6 +101,23 @@ def _file_work(
     if summary:
         refs.append(summary)
     return refs
+
+
+def _turn_before(workspace: Workspace, work: TurnWork, replaced: list[Ref]) -> list[Memory]:
+    """The memories of the conversation's last turn that left any, if this one ran a command."""
+    if not work.commands:
+        return []
+    found = turns.memories_of(
+        workspace.store, workspace.project.id, work.last.session, summaries=False
+    )
+    ended = dates.from_epoch(work.last.at)
+    by_turn: dict[str, list[Memory]] = {}
+    for memory in found:
+        is_current = memory.superseded_by is None and memory.ref not in replaced
+        if is_captured(memory) and is_current and memory.created_at <= ended:
+            stem = (memory.key or "").rpartition(":")[0]
+            by_turn.setdefault(stem, []).append(memory)
+    return next(reversed(by_turn.values()), [])
 
 
 def _update_summary(

@@ -26,11 +26,6 @@ _FAILURE = (
     r"(?m)^(?:FAIL(?:ED)?\b|ERROR\b|Traceback \(most|error(?:\[\w+\])?:|fatal:|panic:|npm ERR!"
     r"|--- FAIL|make.{0,5}: \*\*\*)|\b[1-9]\d{0,5} (?:failed|failing)\b|command not found"
 )
-_CAUSES = (
-    r"(?m)^(?:E +)?([\w.]{0,80}(?:Error|Exception)\b.*)",
-    r"(?im)^(.{0,200}\b(?:error|fatal|panic)\b.*)",
-    r"(?im)^(.{0,200}\b(?:fail|failed|not found|denied)\b.*)",
-)
 _MOST_WORDS = 200
 
 
@@ -89,7 +84,7 @@ def is_check(command: str) -> bool:
 
 
 def writes(command: str) -> bool:
-    unquoted = re.sub(r"""'[^']*'|"[^"]*\"""", "x", command.partition("\n")[0])
+    unquoted = _unquoted(command.partition("\n")[0])
     return bool(re.search(_WRITES, unquoted)) and (not is_check(command) or "commit" in unquoted)
 
 
@@ -137,14 +132,19 @@ def looks_failed(output: str) -> bool:
     return bool(re.search(_FAILURE, output))
 
 
-def cause(output: str) -> str:
-    """The line of a failure's output that says most."""
-    for pattern in _CAUSES:
-        found = re.search(pattern, output)
-        if found:
-            return found[1].strip()
-    return re.sub(_EXIT_STATUS, "", output).strip().rpartition("\n")[2]
+def is_unfinished(output: str) -> bool:
+    """Whether the client answered while the command was still running."""
+    return bool(re.search(r"(?m)^(?:Process running with|Command running in background)", output))
+
+
+def hides_status(command: str) -> bool:
+    """Whether it could end well though a part of it failed, as `make | tail` and `make; ls` can."""
+    return bool(re.search(r"[|;\n]|& *$", _unquoted(command).replace("\\\n", "").strip()))
 
 
 def _program(stage: list[str]) -> str:
     return stage[0].rpartition("/")[2]
+
+
+def _unquoted(command: str) -> str:
+    return re.sub(r"""'[^']*'|"[^"]*\"""", "x", command)

@@ -2,8 +2,9 @@
 
 from sqlite_utils import Database
 
-from git_mem.store.schema.format_2 import memory_columns
+from git_mem.store.schema.format_2 import failed_commands, memory_columns
 
 
 def upgrade(db: Database) -> None:
     memory_columns.upgrade(db)
+    failed_commands.upgrade(db)

@@ -1,0 +1,181 @@
+"""Commands that failed in captured turns, and what then worked. A hook imports this."""
+
+import re
+from collections.abc import Sequence
+
+from git_mem.model import Filters, Ref, Scope
+from git_mem.store import causes, selection
+from git_mem.store.database import EACH, Row, Store, each, json_list
+from git_mem.text import count, one_line
+
+_COMMAND_WIDTH = 120
+_CAUSE_WIDTH = 160
+_MOST_NAMED = 3
+_MOST_ROWS = 100
+# A cause with this many telling words is the same failure whichever command meets it.
+_DISTINCT_WORDS = 3
+
+
+class FailedCommand:
+    """A command, why it failed, and what followed. Its text is redacted."""
+
+    ref: Ref  # the memory of its turn, once it is stored
+
+    def __init__(self, command: str, cause: str) -> None:
+        self.command = command
+        self.cause = cause
+        self.signature = causes.signature(cause)
+        self.ran: list[str] = []  # since it failed
+        self.edited: list[str] = []
+        self.passed: str | None = None  # the command itself, or one that did its job
+        self.conversations = 1  # how many met it; only `recurring` counts them
+
+    def sentence(self) -> str:
+        failed = f'{_quoted(self.command)} failed with "{one_line(self.cause, _CAUSE_WIDTH)}"'
+        if self.passed is None:
+            return f"{failed}."
+        steps = []
+        if self.ran:
+            steps.append(f"running {_listed([_quoted(run) for run in self.ran], 'other command')}")
+        if self.edited:
+            steps.append(f"editing {_listed(self.edited, 'other file')}")
+        subject = "it" if self.passed == self.command else _quoted(self.passed)
+        if steps:
+            return f"{failed}; {subject} passed after {' and '.join(steps)}."
+        if self.passed == self.command:
+            return f"{failed}; it passed when run again."
+        return f"{failed}; then {subject} passed."
+
+
+def add(store: Store, failure: FailedCommand, sources: Sequence[Ref]) -> None:
+    """It belongs to the first of `sources`, and is hidden or forgotten with any of them."""
+    failure_id = store.insert(
+        "failures",
+        observation_id=sources[0].id,
+        signature=failure.signature,
+        command=failure.command,
+        cause=failure.cause,
+        passed=failure.passed,
+        ran=each(failure.ran),
+        edited=each(failure.edited),
+    )
+    store.run_many(
+        "INSERT OR IGNORE INTO failure_sources (failure_id, observation_id) VALUES (?, ?)",
+        [(failure_id, ref.id) for ref in sources],
+    )
+    conversations = store.number(
+        """SELECT count(DISTINCT m.session) FROM failures f
+        CROSS JOIN observations m ON m.id = f.observation_id WHERE f.signature = ?""",
+        [failure.signature],
+    )
+    if conversations > 1:
+        sql = "UPDATE failures SET recurs = 1 WHERE signature = ? AND NOT recurs"
+        store.run(sql, [failure.signature])
+
+
+def unsolved(store: Store, memories: Sequence[Ref]) -> list[FailedCommand]:
+    """Those that the turn with these memories left failing."""
+    rows = store.rows(
+        f"""SELECT * FROM failures WHERE passed IS NULL
+        AND id IN (SELECT failure_id FROM failure_sources WHERE observation_id IN {EACH})""",
+        [each(ref.id for ref in memories)],
+    )
+    return [_failure(row) for row in rows]
+
+
+def matching(
+    store: Store, scope: Scope, command: str, output: str, limit: int
+) -> list[FailedCommand]:
+    """What worked when a command failed as this one just has. Best first, and then newest."""
+    lines = causes.of(output) or [causes.last_words(output)]
+    found = []
+    for line in filter(None, lines):
+        condition = "f.signature = ? AND f.passed IS NOT NULL"
+        rows = _visible(store, scope, condition, [causes.signature(line)])
+        alike = []
+        for failure in map(_failure, rows):
+            is_elsewhere = _is_plain(failure) and causes.file_blamed(failure.cause) not in line
+            if _applies_to(failure, command) and not is_elsewhere:
+                alike.append(failure)
+        alike.sort(key=lambda failure: (_is_retry(failure), failure.command not in command))
+        found += alike
+    by_remedy: dict[tuple[str | None, ...], FailedCommand] = {}
+    for failure in found:
+        by_remedy.setdefault((failure.passed, *failure.ran, *failure.edited), failure)
+    return list(by_remedy.values())[:limit]
+
+
+def recurring(store: Store, scope: Scope, limit: int) -> list[FailedCommand]:
+    """Failures that several conversations met, with what last worked. The most met come first."""
+    latest: dict[str, FailedCommand] = {}
+    solved = map(_failure, _visible(store, scope, "f.recurs = 1 AND f.passed IS NOT NULL", []))
+    for failure in sorted(solved, key=_is_retry):
+        if not _is_plain(failure):
+            latest.setdefault(failure.signature, failure)
+    found = []
+    for failure in latest.values():
+        sessions = set()
+        for row in _visible(store, scope, "f.signature = ?", [failure.signature]):
+            if _applies_to(failure, row["command"]):
+                sessions.add(row["session"])
+        failure.conversations = len(sessions)
+        if failure.conversations > 1:
+            found.append(failure)
+    found.sort(key=lambda failure: -failure.conversations)
+    return found[:limit]
+
+
+def _visible(store: Store, scope: Scope, condition: str, values: list[object]) -> list[Row]:
+    """Newest first. CROSS JOIN keeps SQLite from starting with the project's memories."""
+    shown, shown_values = selection.where(selection.OBSERVATIONS, scope, Filters())
+    rows = store.rows(
+        f"""SELECT f.*, own.created_at, own.session FROM failures f
+        CROSS JOIN observations own ON own.id = f.observation_id
+        WHERE {condition} AND NOT EXISTS (
+            SELECT 1 FROM failure_sources s CROSS JOIN observations m ON m.id = s.observation_id
+            WHERE s.failure_id = f.id AND ({shown}) IS NOT 1
+        ) ORDER BY f.id DESC LIMIT {_MOST_ROWS}""",
+        [*values, *shown_values],
+    )
+    return sorted(rows, key=lambda row: row["created_at"], reverse=True)
+
+
+def _failure(row: Row) -> FailedCommand:
+    failure = FailedCommand(row["command"], row["cause"])
+    failure.ref = Ref.of(row["observation_id"])
+    failure.signature = row["signature"]
+    failure.passed = row["passed"]
+    failure.ran = [str(command) for command in json_list(row["ran"])]
+    failure.edited = [str(path) for path in json_list(row["edited"])]
+    return failure
+
+
+def _applies_to(failure: FailedCommand, command: str) -> bool:
+    """A vague cause, such as "Permission denied", is the same failure only of the same program."""
+    if causes.weight(failure.signature) >= _DISTINCT_WORDS:
+        return True
+    words = [word for word in failure.command.split() if "=" not in word]
+    return set(words[:2]) <= set(re.split(r"[\s;&|()]+", command))
+
+
+def _is_plain(failure: FailedCommand) -> bool:
+    """Whether it was mended by editing just the file that the error itself points to."""
+    names = {path.rpartition("/")[2] for path in failure.edited}
+    return not failure.ran and names == {causes.file_blamed(failure.cause)}
+
+
+def _is_retry(failure: FailedCommand) -> bool:
+    return failure.passed == failure.command and not failure.ran and not failure.edited
+
+
+def _quoted(command: str) -> str:
+    return f"`{one_line(command, _COMMAND_WIDTH)}`"
+
+
+def _listed(names: Sequence[str], noun: str) -> str:
+    shown = [one_line(name) for name in names[:_MOST_NAMED]]
+    if len(names) > _MOST_NAMED:
+        shown.append(count(len(names) - _MOST_NAMED, noun))
+    if len(shown) == 1:
+        return shown[0]
+    return f"{', '.join(shown[:-1])} and {shown[-1]}"
