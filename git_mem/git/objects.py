@@ -145,24 +145,18 @@ def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, 
     return found
 
 
-def small_blobs(
-    repo: Repository, oids: Sequence[str], largest: int, budget: int
-) -> dict[str, bytes]:
-    """The content of the blobs up to `largest` bytes, in order until `budget` bytes are read."""
+def blob_sizes(repo: Repository, oids: Collection[str]) -> dict[str, int]:
+    """The size in bytes of each of these blobs that the repository holds."""
     if not oids:
         return {}
     asked = "".join(f"{oid}\n" for oid in oids)
-    chosen = []
     listing = repo.git("cat-file", "--batch-check", stdin=asked, env=NO_FETCH, allow=[128])
+    sizes = {}
     for row in listing.splitlines():
         oid, _, size = row.partition(" blob ")
-        if size and int(size) <= min(largest, budget):
-            chosen.append(oid)
-            budget -= int(size)
-    if not chosen:
-        return {}
-    blobs = contents(repo, chosen)
-    return {oid: content or b"" for oid, content in zip(chosen, blobs, strict=True)}
+        if size:
+            sizes[oid] = int(size)
+    return sizes
 
 
 def uncommitted(repo: Repository, paths: Collection[str]) -> set[str]:

@@ -3,24 +3,29 @@
 Each file of a memory is watched from the version that the memory knew, its baseline. A memory is
 stale while every one of its files is deleted, or has kept little of its baseline.
 
-Start at `follow`. `file_history` traces a file through commits, and `sampling` compares versions.
+Start at `follow`. `file_history` traces a file through commits, `sampling` compares two versions,
+and `rewrites` chooses which to compare.
 """
 
 from collections.abc import Iterable, Sequence
 
 from git_mem.git import objects
 from git_mem.model import Ref
-from git_mem.staleness import sampling
+from git_mem.staleness import rewrites
 from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, HistoryStep, Trace
+from git_mem.staleness.sampling import Sampler
 from git_mem.store import file_states, writing
+from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
 # How much file content is read at once. What is left over is read when the file next changes.
 _HOOK_BYTES = 2_000_000
-_REVIEW_BYTES = 50_000_000
+_REVIEW_BYTES = 200_000_000
+_SPARE_BYTES = 2_000_000  # for files whose memory has another that survives
 # A stored fate is one of these and its cause, so they are part of the store's format.
 _DELETED = "deleted in"
 _REWRITTEN = "largely rewritten by"
+_UNKNOWN_CAUSE = "earlier commits"
 
 
 def follow(
@@ -32,6 +37,10 @@ def follow(
     file_states.unfollow(store, project, [step.commit.oid for step in lost])
     # Another clone may have been here first, and memories have been made since.
     followed = file_states.follow(store, project, [step.commit.oid for step in gained])
+    if workspace.repo.is_shallow:
+        # A commit at the boundary seems to add every file. What really happened is still unknown.
+        followed |= {step.commit.oid for step in gained if not step.commit.parents}
+        lost = [step for step in lost if step.commit.parents]
     changing = [step.commit for step in (*lost, *gained) if step.commit.oid not in followed]
     paths: set[str] = set()
     for commit in changing:
@@ -41,7 +50,9 @@ def follow(
     newest = gained[-1].commit.oid if gained else ""
     if any(file.commit != newest or file.baseline for file in touched):
         history = FileHistory(gained, objects.renames(workspace.repo, changing), lost, followed)
-        _record(workspace, map(history.trace, touched), _HOOK_BYTES)
+        sampler = Sampler(workspace, _HOOK_BYTES)
+        _record(store, _fates(sampler, map(history.trace, touched)))
+        sampler.save()
 
 
 def review(
@@ -51,12 +62,17 @@ def review(
     store = workspace.store
     renames = objects.renames(workspace.repo, [step.commit for step in past])
     history = FileHistory(past, renames)
+    if only:
+        files = file_states.of_memories(store, only)
+    else:
+        files = file_states.unjudged(store, workspace.project)
+    # Reading takes seconds, so other writers are not kept waiting for it.
+    sampler = Sampler(workspace, _REVIEW_BYTES)
+    fates = _fates(sampler, map(history.trace_afterwards, files))
     with store.transaction():
-        if only:
-            files = file_states.of_memories(store, only)
-        else:
-            files = file_states.unjudged(store, workspace.project)
-        _record(workspace, map(history.trace_afterwards, files), _REVIEW_BYTES)
+        unchanged = set(file_states.of_memories(store, {file.ref for file in files}))
+        _record(store, [(trace, fate) for trace, fate in fates if trace.file in unchanged])
+        sampler.save()
 
 
 def note_uncommitted(workspace: Workspace, refs: Iterable[Ref]) -> None:
@@ -80,34 +96,45 @@ def reason(fates: Sequence[tuple[str, str | None]]) -> str | None:
     return f"{path} was {fate}, and {len(fates) - 1} more deleted or rewritten"
 
 
-def _record(workspace: Workspace, found: Iterable[Trace | None], budget: int) -> None:
-    """Save what became of each file, and mark or unmark its memory as stale."""
-    store = workspace.store
+def _fates(sampler: Sampler, found: Iterable[Trace | None]) -> list[tuple[Trace, str | None]]:
+    """What became of each file. A fate that it has had for some time keeps its first cause."""
     traces = [trace for trace in found if trace]
-    pairs = [(each.baseline, each.current) for each in traces if each.baseline and each.current]
-    rewritten = sampling.rewritten(workspace, pairs, budget)
-    affected = set()
+    fates = {}
     for trace in traces:
+        if trace.baseline and not trace.current:
+            fates[trace.file] = _standing(trace, _DELETED) or _fate(_DELETED, trace, -1)
+    newly_rewritten = []
+    for trace in rewrites.among(sampler, traces, _SPARE_BYTES):
+        fates[trace.file] = _standing(trace, _REWRITTEN) or f"{_REWRITTEN} {_UNKNOWN_CAUSE}"
+        if not _standing(trace, _REWRITTEN):
+            newly_rewritten.append(trace)
+    culprits = rewrites.culprits(sampler, newly_rewritten)
+    for trace, culprit in zip(newly_rewritten, culprits, strict=True):
+        if culprit is not None:
+            fates[trace.file] = _fate(_REWRITTEN, trace, culprit)
+    return [(trace, fates.get(trace.file)) for trace in traces]
+
+
+def _standing(trace: Trace, kind: str) -> str:
+    """The file's fate so far, if it is of this kind."""
+    earlier = trace.file.fate or ""
+    return earlier if earlier.startswith(kind) else ""
+
+
+def _fate(kind: str, trace: Trace, version: int) -> str:
+    commit = trace.versions[version].commit
+    return f"{kind} {commit[:7]}" if commit else f"{kind} a reset"
+
+
+def _record(store: Store, fates: Iterable[tuple[Trace, str | None]]) -> None:
+    """Save what became of each file, and mark or unmark its memory as stale."""
+    affected = set()
+    for trace, fate in fates:
         file = trace.file
-        fate = _fate(trace, (trace.baseline, trace.current) in rewritten)
         if (trace.path, trace.baseline, fate) == (file.path, file.baseline, file.fate):
             continue
         file_states.save(store, file, trace.path, trace.baseline, fate)
         if fate or file.is_stale:
             affected.add(file.ref)
-    for ref, fates in file_states.fates(store, affected).items():
-        writing.mark(store, [ref], stale_reason=reason(fates))
-
-
-def _fate(trace: Trace, is_rewritten: bool) -> str | None:
-    if trace.baseline and not trace.current:
-        kind = _DELETED
-    elif is_rewritten:
-        kind = _REWRITTEN
-    else:
-        return None
-    earlier = trace.file.fate
-    if earlier and earlier.startswith(kind):
-        return earlier
-    cause = trace.commit[:7] if trace.commit else "a reset"
-    return f"{kind} {cause}"
+    for ref, of_files in file_states.fates(store, affected).items():
+        writing.mark(store, [ref], stale_reason=reason(of_files))

@@ -24,20 +24,31 @@ class HistoryStep(Protocol):
         """Itself, and the commits whose work it merged."""
 
 
+class FileVersion(NamedTuple):
+    commit: str | None  # the one that wrote it; None if a commit was undone, or if it is unknown
+    blob: str  # empty if there is no such file
+
+
 class Trace(NamedTuple):
     file: FileState
     path: str  # after any renames
     baseline: str  # the blob that the memory is about; empty if it knew of none on the trunk
-    current: str  # the blob there now; empty if there is none
-    commit: str | None  # the last to change it; None if that was undone
+    versions: list[FileVersion]  # the one that these steps began with, then each that they wrote
+
+    @property
+    def current(self) -> str:
+        return self.versions[-1].blob
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.baseline and self.current) and self.baseline != self.current
 
 
 class _Event(NamedTuple):
     position: int
-    commit: str | None
     path: str  # where the file is afterwards
     before: str
-    after: str
+    after: FileVersion
 
 
 class FileHistory:
@@ -82,20 +93,28 @@ class FileHistory:
             return self._trace(file, made, self._positions.get(file.landed_at, self._end))
         # The next change may well be the work that it describes. A file long gone is gone.
         first = next((event for event in events if event.position >= made), events[-1])
-        return self._trace(file, first.position, first.position if first.after else _EARLIER)
+        return self._trace(file, first.position, first.position if first.after.blob else _EARLIER)
 
     def _trace(self, file: FileState, start: int, own: int) -> Trace | None:
         """Changes up to the position `own` are the memory's own work, and so set its baseline."""
         baseline = file.baseline
-        last = None
-        for last in self._events_from(file.path, start):
-            if last.position <= own or baseline == NEXT_VERSION:
-                baseline = last.after if own < self._end else ""
-            else:
-                baseline = baseline or last.before or last.after
-        if last is None:
+        path = file.path
+        versions: list[FileVersion] = []
+        for event in self._events_from(file.path, start):
+            path = event.path
+            if event.position <= own or baseline == NEXT_VERSION:
+                baseline = event.after.blob if own < self._end else ""
+                versions = [event.after]
+                continue
+            if not baseline:
+                baseline = event.before or event.after.blob
+                versions = [FileVersion(None, baseline)]
+            elif not versions:
+                versions = [FileVersion(None, event.before)]
+            versions.append(event.after)
+        if not versions:
             return None
-        return Trace(file, last.path, baseline, last.after, last.commit)
+        return Trace(file, path, baseline, versions)
 
     def _events_from(self, path: str, start: int) -> Iterator[_Event]:
         """A file's changes from a position on, under whichever names it takes."""
@@ -119,7 +138,8 @@ class FileHistory:
     ) -> None:
         for path, (before, _) in changes.items():
             now = moves.get(path, path)
-            event = _Event(position, commit, now, _blob(before), _blob(changes[now][1]))
+            after = FileVersion(commit, _blob(changes[now][1]))
+            event = _Event(position, now, _blob(before), after)
             self._events.setdefault(path, []).append(event)
 
 
