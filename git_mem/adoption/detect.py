@@ -2,10 +2,10 @@
 gathering what `landing` needs to decide.
 """
 
-import time
 from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.adoption import landing
+from git_mem.adoption.budget import Budget
 from git_mem.adoption.first_parent import History, TrunkCommit, digest_of
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
@@ -13,9 +13,11 @@ from git_mem.git import history, objects
 from git_mem.git.history import Commit
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint, Verdict
+from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 _MERGES_AT_ONCE = 100
+_CHECKPOINTS_AT_ONCE = 25
 _CLOCK_SKEW_SECONDS = 3600
 
 # A checkpoint, its verdict before these steps, and the commits at which merge-tree could tell.
@@ -53,7 +55,7 @@ class Comparison:
             return (commit.oid, work.checkpoint.tip) in no_ops
 
         # What came before the line forked says nothing about it, even if the content matches.
-        earlier = self._history.ancestors(work.checkpoint.base)
+        earlier = self._history.ancestors(work.checkpoint.base, *work.checkpoint.written_after)
         for chain, start in zip(self._history.chains, self._starts, strict=True):
             tree = {path: start.get(path, "") for path in work.changes}
             steps = []
@@ -84,13 +86,13 @@ class LandingDetector:
     """Gives checkpoints their verdicts. What it has no time for goes into the clone's backlog."""
 
     def __init__(
-        self, workspace: Workspace, trunk_tips: list[str], deadline: float, *, thorough: bool
+        self, workspace: Workspace, trunk_tips: list[str], budget: Budget, current: Line | None
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._tips = trunk_tips
-        self._deadline = deadline
-        self._thorough = thorough
+        self._budget = budget
+        self._current = current.id if current else None
         self._changed: set[int] = set()
         self.unfinished = False
 
@@ -109,12 +111,25 @@ class LandingDetector:
                 again.add(found.id)
         if moved.history.chains:
             affected = self._affected_by(moved.history) - invalidated_ids
-            again -= self._compare(moved.history, self._ours(affected), afresh=False)
-        if self._thorough:
+            again -= self._compare_with_gains(moved.history, self._ours(affected))
+        if self._budget.thorough:
             backlog = checkpoints.backlog(self._store, workspace.project, workspace.clone.id)
             again |= {found.id for found in backlog}
         self._catch_up(again)
         return checkpoints.with_ids(self._store, self._changed)
+
+    def _compare_with_gains(self, gained: History, affected: list[Checkpoint]) -> set[int]:
+        """Returns the checkpoints that were found to have landed."""
+        # A verdict is never postponed: the objects that would give it again may be gone.
+        judged = [found for found in affected if found.verdict]
+        landed = self._compare(gained, judged, afresh=False) if judged else set()
+        unjudged = [found for found in affected if not found.verdict]
+        for number, group in enumerate(_in_groups(unjudged)):
+            if number and self._budget.is_spent():
+                self._postpone(group)
+            else:
+                landed |= self._compare(gained, group, afresh=False)
+        return landed
 
     def _affected_by(self, gained: History) -> set[int]:
         """The checkpoints that the trunk's new commits may have landed or reverted."""
@@ -141,8 +156,9 @@ class LandingDetector:
         return {checkpoint.id for checkpoint in found}
 
     def _ours(self, ids: Iterable[int]) -> list[Checkpoint]:
-        """Newest first. Only the clone that gave a verdict may change it."""
-        every = reversed(checkpoints.with_ids(self._store, ids))
+        """The current line's, then the newest. Only the clone that gave a verdict may change it."""
+        every = checkpoints.with_ids(self._store, ids)
+        every.sort(key=lambda found: (found.line_id != self._current, -found.id))
         return [found for found in every if found.verdict_by in (None, self._workspace.clone.id)]
 
     def _catch_up(self, ids: set[int]) -> None:
@@ -150,10 +166,14 @@ class LandingDetector:
         by_base: dict[str | None, list[Checkpoint]] = {}
         for found in self._ours(ids):
             by_base.setdefault(found.base, []).append(found)
-        for number, (base, group) in enumerate(by_base.items()):
-            if number and self._is_late():
+        groups = []
+        for same_base in by_base.values():
+            groups += _in_groups(same_base)
+        for number, group in enumerate(groups):
+            if number and self._budget.is_spent():
                 self._postpone(group)
                 continue
+            base = group[0].base
             # Work cannot land before it was written.
             since = max(min(found.time for found in group) - _CLOCK_SKEW_SECONDS, 0)
             ahead = [tip for tip in self._tips if tip != base]
@@ -197,8 +217,8 @@ class LandingDetector:
             for work, _, commits in batch:
                 if work.checkpoint.tip in held:
                     pairs += [(commit, work.checkpoint.tip) for commit in commits]
-            too_long = len(pairs) > 2 * _MERGES_AT_ONCE and not self._thorough
-            if too_long or (number and self._is_late()):
+            too_long = len(pairs) > 2 * _MERGES_AT_ONCE and not self._budget.thorough
+            if too_long or (number and self._budget.is_spent()):
                 self._postpone([work.checkpoint for work, _, _ in batch])
                 continue
             no_ops = self._no_op_merges(pairs)
@@ -221,12 +241,14 @@ class LandingDetector:
                 no_ops.add((commit.oid, tip))
         return no_ops
 
-    def _is_late(self) -> bool:
-        return time.monotonic() > self._deadline
-
     def _postpone(self, waiting: Iterable[Checkpoint]) -> None:
         checkpoints.postpone(self._store, [found.id for found in waiting], self._workspace.clone.id)
         self.unfinished = True
+
+
+def _in_groups(every: list[Checkpoint]) -> list[list[Checkpoint]]:
+    starts = range(0, len(every), _CHECKPOINTS_AT_ONCE)
+    return [every[start : start + _CHECKPOINTS_AT_ONCE] for start in starts]
 
 
 def _batches(questions: list[_Question]) -> list[list[_Question]]:

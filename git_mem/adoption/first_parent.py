@@ -55,10 +55,10 @@ class History:
         brought = self.brought
         return [commit for commit in self.commits.values() if commit.oid in brought]
 
-    def ancestors(self, oid: str | None) -> set[str]:
-        """Those of the commits that `oid` reaches, itself included."""
+    def ancestors(self, *oids: str | None) -> set[str]:
+        """Those of the commits that `oids` reach, themselves included."""
         found = set()
-        stack = [oid] if oid else []
+        stack = [oid for oid in oids if oid]
         while stack:
             current = stack.pop()
             if current in self.commits and current not in found:

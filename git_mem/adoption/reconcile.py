@@ -4,63 +4,107 @@ import time
 
 from git_mem import background
 from git_mem.adoption import markers
+from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.git.repository import HEADS
 from git_mem.store import lines, reconcile_state
 from git_mem.workspace import Workspace
 
-# How long costly comparisons may go on before the rest is left to the worker.
-_BUDGET_SECONDS = 0.5
+# How long a reconcile goes on, and so holds the write lock, before the worker takes over.
+SLICE_SECONDS = 0.5
 
 
 def reconcile(
-    workspace: Workspace, *, wanted: str | None = None, thorough: bool = False
+    workspace: Workspace,
+    *,
+    wanted: str | None = None,
+    thorough: bool = False,
+    seconds: float | None = None,
 ) -> tuple[RefSnapshot, Outcome]:
     """Follow every ref that has moved, and adopt or withdraw memories. Idempotent.
 
     `wanted` is a branch, or DETACHED for this worktree's detached one, that needs a line even if it
-    has no commit yet. `thorough` also takes on work that earlier runs postponed.
+    has no commit yet. `thorough` also takes on all kinds of work that earlier runs postponed.
+
+    A hook gives the `seconds` that it can spare. The current branch is followed whatever they are,
+    and what does not fit is left to the worker. Without them, a pull of any size is read.
     """
     store = workspace.store
     repo = workspace.repo
     seen = reconcile_state.seen(store, workspace.clone.id)
+    postponed = Postponed.load(workspace)
     refs = repo.refs()
     snapshot = RefSnapshot.of(repo, workspace.settings, refs)
-    if seen == snapshot.dump() and not thorough and _is_settled_here(workspace, snapshot, wanted):
+    is_due = thorough or _must_resume(workspace, postponed, wanted, seconds)
+    if seen == snapshot.dump() and not is_due and _is_settled_here(workspace, snapshot, wanted):
         return snapshot, Outcome()
 
-    from git_mem.adoption.update import update
+    from git_mem.adoption import postponed_commits
+    from git_mem.adoption.update import read_movement, update
 
+    # The trunk's new commits are read before the write lock is taken.
+    started = time.monotonic()
+    before = _previous(workspace, seen, snapshot)
+    moved = read_movement(workspace, before, snapshot, postponed, seconds)
+    was_read_for = (seen, postponed.trunk_since, snapshot.trunk_tips)
+    allowed = SLICE_SECONDS
+    if seconds is not None:
+        allowed = seconds - (time.monotonic() - started)
     with store.transaction():
+        budget = Budget(allowed, thorough=thorough)
         # Another process may have reconciled, and marked a branch, before the lock was ours.
         latest = reconcile_state.seen(store, workspace.clone.id)
-        settings = repo.settings()
+        postponed = Postponed.load(workspace)
+        workspace = workspace.with_settings(repo.settings())
         if latest != seen:
             refs = repo.refs()
-        snapshot = RefSnapshot.of(repo, settings, refs)
+        snapshot = RefSnapshot.of(repo, workspace.settings, refs)
+        if was_read_for != (latest, postponed.trunk_since, snapshot.trunk_tips):
+            before = _previous(workspace, latest, snapshot)
+            moved = read_movement(workspace, before, snapshot, postponed, seconds)
         snapshot, outcome = update(
-            workspace.with_settings(settings),
-            _previous(workspace, latest, snapshot),
-            snapshot,
-            wanted=wanted,
-            thorough=thorough,
-            deadline=time.monotonic() + _BUDGET_SECONDS,
+            workspace, before, snapshot, moved, wanted=wanted, budget=budget, postponed=postponed
         )
+        postponed.save(workspace)
         reconcile_state.set_seen(store, workspace.clone.id, snapshot.dump())
+    if thorough and postponed.commits:
+        postponed_commits.record_slice(workspace, snapshot)
     if outcome.unfinished and not (thorough or store.is_dry_run):
         background.wake(store.home, workspace.clone.folder)
     return snapshot, outcome
 
 
+def has_postponed_work(workspace: Workspace) -> bool:
+    from git_mem.store import checkpoints
+
+    if Postponed.load(workspace):
+        return True
+    return bool(checkpoints.backlog(workspace.store, workspace.project, workspace.clone.id))
+
+
 def reconcile_fully(workspace: Workspace) -> tuple[RefSnapshot, Outcome]:
     """`reconcile` until nothing is left, letting other writers in between slices."""
+    from git_mem.adoption.postponed_commits import PAUSE_SECONDS
+
     snapshot, outcome = reconcile(workspace, thorough=True)
     changes = outcome.changes
     while outcome.unfinished:
-        time.sleep(0.1)
+        time.sleep(PAUSE_SECONDS)
         snapshot, outcome = reconcile(workspace, thorough=True)
         changes += outcome.changes
     return snapshot, Outcome(changes, moved=True)
+
+
+def _must_resume(
+    workspace: Workspace, postponed: Postponed, wanted: str | None, seconds: float | None
+) -> bool:
+    """A command does its share of what was postponed. A hook does only the branch in hand."""
+    if seconds is None:
+        return bool(postponed.refs or postponed.trunk_since)
+    if not postponed.refs:
+        return False
+    return any(f"{HEADS}{name}" in postponed.refs for name in (wanted, workspace.repo.branch()))
 
 
 def _previous(workspace: Workspace, seen: str | None, now: RefSnapshot) -> RefSnapshot | None:

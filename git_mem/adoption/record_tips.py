@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from git_mem.adoption import commit_memories, merged_lines
+from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.first_parent import successors
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref, upstream
 from git_mem.git import history
 from git_mem.git.history import Commit
+from git_mem.git.repository import HEADS, REMOTES
 from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
@@ -26,7 +28,14 @@ class Move(NamedTuple):
 
 
 class TipRecorder:
-    def __init__(self, workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        before: RefSnapshot | None,
+        now: RefSnapshot,
+        budget: Budget,
+        postponed: Postponed,
+    ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._repo = workspace.repo
@@ -34,6 +43,24 @@ class TipRecorder:
         self._now = now
         self._trunk = now.trunk_tips
         self.to_recheck: list[int] = []  # new checkpoints, which may have landed unseen
+        self._budget = budget
+        self._postponed = postponed
+        self.overdue = postponed.refs  # the refs that earlier runs postponed, with their tips
+        self._overdue_since = RefSnapshot.load(postponed.refs_since)
+        postponed.refs = {}
+
+    def before(self, ref: str) -> RefSnapshot | None:
+        """The repository as it was when this ref was last followed."""
+        return self._overdue_since if ref in self.overdue else self._before
+
+    def has_time_for(self, ref: str, tip: str) -> bool:
+        """If there is no time to follow a ref, it is postponed."""
+        if self._budget.take_ref():
+            return True
+        if not (self.overdue or self._postponed.refs):
+            self._postponed.refs_since = self._before.dump() if self._before else ""
+        self._postponed.refs[ref] = tip
+        return False
 
     def move(self, old: str | None, tip: str | None) -> Move:
         if tip is None or tip in self._trunk:
@@ -67,9 +94,10 @@ class TipRecorder:
         store = self._store
         known = self._trunk
         previous = self._current_checkpoint(line)
-        if move.tip and not move.commits and self._before and _was_committed(move.tip, reflog):
+        before = self.before(HEADS + line.name)
+        if move.tip and not move.commits and before and _was_committed(move.tip, reflog):
             # It was committed here and merged, both while no hook ran.
-            known = self._before.trunk_tips
+            known = before.trunk_tips
             move = Move(move.tip, False, self._commits(move.tip, known))
         rewritten = {}
         if line.tip and move.tip and move.commits and not move.forward:
@@ -79,7 +107,12 @@ class TipRecorder:
         seq = checkpoints.next_seq(store, line.id)
         if not move.forward:
             commit_memories.follow_rewrite(self._workspace, line, move.commits, rewritten, seq)
-        if (move.forward and previous) or self.is_own_work(line.name, move, line):
+        is_own = move.forward and previous
+        if (
+            is_own
+            or self._was_committed_unseen(line, move)
+            or self.is_own_work(line.name, move, line)
+        ):
             made = self._record(line, seq, move.commits[-1], known)
             merged_checkpoints = merged_lines.find(
                 self._workspace, made, move.commits, previous, rewritten
@@ -90,25 +123,47 @@ class TipRecorder:
             )
         lines.change(store, line, tip=move.tip)
 
+    def _was_committed_unseen(self, line: Line, move: Move) -> bool:
+        """While a branch was postponed, the trunk may have been credited with its commits."""
+        ref = HEADS + line.name
+        if not (move.tip and move.commits and ref in self.overdue):
+            return False
+        return _was_committed(move.tip, history.reflog(self._repo, ref, 1))
+
     def follow_remotes(self) -> None:
         """A pushed branch may gain a reviewer's commit, or be rebased, on the hosting site."""
-        if self._before is None:
+        moved = self._moved_remotes()
+        if not moved:
             return
         workspace = self._workspace
-        moved = {}
+        by_upstream: dict[str | None, list[Line]] = {}
+        by_name: dict[str, list[Line]] = {}
+        for line in lines.of_project(self._store, workspace.project):
+            if line.clone_id == workspace.clone.id:
+                by_name.setdefault(line.name, []).append(line)
+                if not line.gone_at:
+                    followed = upstream(workspace.settings, line.name)
+                    by_upstream.setdefault(followed, []).append(line)
+        current = self._repo.branch()
+        for ref, tip in moved.items():
+            name = branch_of_remote_ref(ref)
+            tracking = by_upstream.get(ref, [])
+            namesakes = by_name.get(name, [])
+            if HEADS + name in self._postponed.refs:
+                # A remote tip takes its place from the local one that it holds, so it comes after.
+                self._postponed.refs[ref] = tip
+            elif (tracking or namesakes) and (name == current or self.has_time_for(ref, tip)):
+                for line in {*tracking, *namesakes}:
+                    self._follow_remote(line, tip, is_bound=line in tracking and line in namesakes)
+
+    def _moved_remotes(self) -> dict[str, str]:
+        if self._before is None:
+            return {}
+        moved = {ref: tip for ref, tip in self.overdue.items() if ref.startswith(REMOTES)}
         for ref, oid in self._now.remote_tips.items():
             if ref not in self._now.trunk_refs and self._before.refs.get(ref) != oid:
                 moved[ref] = oid
-        if not moved:
-            return
-        alive = lines.alive(self._store, workspace.clone.id)
-        upstreams = [(upstream(workspace.settings, line.name), line) for line in alive]
-        for ref, tip in moved.items():
-            tracking = [line for followed, line in upstreams if followed == ref]
-            namesakes = lines.named(self._store, workspace.project, branch_of_remote_ref(ref))
-            for line in {*tracking, *namesakes}:
-                if line.clone_id == workspace.clone.id:
-                    self._follow_remote(line, tip, is_bound=line in tracking and line in namesakes)
+        return moved
 
     def _follow_remote(self, line: Line, tip: str, *, is_bound: bool) -> None:
         own = checkpoints.of_lines(self._store, [line.id])
@@ -141,6 +196,7 @@ class TipRecorder:
         else:
             base = history.merge_base(self._repo, tip.oid, trunk)
         changes = tip.changes if tip.parents == (base,) else history.diff(self._repo, base, tip.oid)
+        written_after = self._written_after(line, tip.oid)
         checkpoint = Checkpoint(
             line_id=line.id,
             seq=seq,
@@ -149,21 +205,24 @@ class TipRecorder:
             time=tip.time,
             remote=remote,
             subject=digest(tip.subject),
+            written_after=() if remote else written_after,
         )
         number = checkpoints.add(self._store, checkpoint, changes)
-        if not self._is_newly_written(line, tip.oid):
+        if not checkpoint.written_after or HEADS + line.name in self.overdue:
             self.to_recheck.append(number)
         return replace(checkpoint, id=number)
 
-    def _is_newly_written(self, line: Line, tip: str) -> bool:
-        """Then the trunk's past cannot hold it: a match there is what it was picked from."""
-        before = self._before
-        if before is None or not (line.tip or line.name in before.branches):
-            return False
+    def _written_after(self, line: Line, tip: str) -> tuple[str, ...]:
+        """For a newly written tip, the trunk's tips: a match in their past is what it copies."""
+        before = self.before(HEADS + line.name)
+        if before is None or not (line.tip or HEADS + line.name in before.refs):
+            return ()
         if tip in before.refs.values() or tip in self._now.remote_tips.values():
-            return False
+            return ()
         # Work that has landed and is then amended or rebased is still the same work.
-        return not any(found.landed for found in checkpoints.of_lines(self._store, [line.id]))
+        if any(found.landed for found in checkpoints.of_lines(self._store, [line.id])):
+            return ()
+        return tuple(before.trunk_tips)
 
     def _current_checkpoint(self, line: Line) -> Checkpoint | None:
         for found in reversed(self._at(line.tip)):

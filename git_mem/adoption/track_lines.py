@@ -19,44 +19,73 @@ _FRESH_STARTS = ("branch: Reset to", "branch: Created from", "checkout: moving f
 
 
 class LineTracker:
-    def __init__(
-        self,
-        workspace: Workspace,
-        before: RefSnapshot | None,
-        now: RefSnapshot,
-        recorder: TipRecorder,
-    ) -> None:
+    def __init__(self, workspace: Workspace, now: RefSnapshot, recorder: TipRecorder) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._repo = workspace.repo
-        self._before = before
         self._now = now
         self._recorder = recorder
         self._unclaimed = {line.uid: line for line in lines.alive(self._store, workspace.clone.id)}
+        self._branch = workspace.repo.branch()
         self.markers = dict(now.markers)
 
     def follow(self, wanted: str | None, trunk: Movement) -> None:
         tips: dict[str, str | None] = dict(self._now.branches)
-        if wanted and wanted not in (DETACHED, self._now.trunk) and wanted == self._repo.branch():
+        if wanted and wanted not in (DETACHED, self._now.trunk) and wanted == self._branch:
             tips.setdefault(wanted, None)
         marked = self._claim_marked(tips)
-        for name, line in marked.items():
-            if line.tip != tips[name]:
+        urgent = {self._branch, wanted}
+        for name, line in sorted(marked.items(), key=lambda pair: pair[0] not in urgent):
+            if line.tip != tips[name] and (name in urgent or self._has_time_for(name)):
                 self._move(line, tips[name], HEADS + name)
-        earlier = self._before.branches if self._before else {}
-        unmarked = []
+        unmarked = {}
         for name, tip in tips.items():
-            # A commit that the trunk has lost may now be a branch's own, unless it was replaced.
-            has_moved = earlier.get(name) != tip or tip in trunk.lost
-            has_changed = has_moved and tip not in trunk.successors
-            if name not in marked and (name == wanted or name in self.markers or has_changed):
-                unmarked.append((name, self._recorder.move(None, tip)))
-        # A branch before those stacked on it, so that each commit is filed where it was made.
-        for name, move in sorted(unmarked, key=lambda pair: len(pair[1].commits)):
-            self._follow_unmarked(name, move, wanted=name == wanted)
+            if name in marked:
+                continue
+            if name == wanted or name in self.markers or self._has_changed(name, tip, trunk):
+                unmarked[name] = tip
+        for name in self._in_order(unmarked, urgent):
+            if name in urgent or self._has_time_for(name):
+                move = self._recorder.move(None, tips[name])
+                self._follow_unmarked(name, move, wanted=name == wanted)
         self._follow_this_worktree(wanted=wanted == DETACHED)
         self._end_the_rest()
         self._recorder.follow_remotes()
+
+    def current_line(self) -> Line | None:
+        uid = self.markers.get(self._branch or "") or markers.of_worktree(self._repo.git_dir)
+        return lines.with_uid(self._store, uid)
+
+    def _has_time_for(self, name: str) -> bool:
+        return self._recorder.has_time_for(HEADS + name, self._now.refs[HEADS + name])
+
+    def _has_changed(self, name: str, tip: str | None, trunk: Movement) -> bool:
+        before = self._recorder.before(HEADS + name)
+        if before is None or HEADS + name in self._recorder.overdue:
+            return True
+        # A commit that the trunk has lost may now be a branch's own, unless it was replaced.
+        has_moved = before.refs.get(HEADS + name) != tip or tip in trunk.lost
+        return has_moved and tip not in trunk.successors
+
+    def _in_order(self, tips: dict[str, str | None], urgent: set[str | None]) -> list[str]:
+        """A branch before those stacked on it, so that each commit is filed where it was made.
+
+        What an urgent branch stands on comes first. Those with nothing to record are left out.
+        """
+        if len(tips) < 2:
+            return list(tips)
+        parents = history.parents_of(self._repo, filter(None, tips.values()), self._now.trunk_tips)
+        first = {tips[name] for name in tips if name in urgent}
+        first.update(line.tip for line in self._unclaimed.values())  # it may have been renamed
+        for oid in reversed(parents):
+            if oid in first:
+                first.update(parents[oid])
+        position = {oid: number for number, oid in enumerate(parents)}
+        ranked = []
+        for name, tip in tips.items():
+            if tip in parents or name in urgent or name in self.markers:
+                ranked.append((tip not in first, position.get(tip or "", -1), name))
+        return [name for _, _, name in sorted(ranked)]
 
     def _claim_marked(self, tips: dict[str, str | None]) -> dict[str, Line]:
         """`branch -c` copies a mark, so the branch that has the line's name comes first."""
@@ -117,7 +146,8 @@ class LineTracker:
 
     def _resumed(self, name: str, move: Move) -> Line | None:
         held = {commit.oid for commit in move.commits}
-        is_new = self._before is not None and name not in self._before.branches
+        before = self._recorder.before(HEADS + name)
+        is_new = before is not None and HEADS + name not in before.refs
         here = self._unclaimed.get(markers.of_worktree(self._repo.git_dir) or "")
         if here and is_new and self._repo.branch() == name and here.tip in (move.tip, *held):
             return here
@@ -158,6 +188,9 @@ class LineTracker:
             else:
                 lives_on = line.tip is None and self.markers.get(line.name) == line.uid
             if not lives_on:
+                last_tip = self._recorder.overdue.get(HEADS + line.name)
+                if last_tip and line.name not in self._now.branches:
+                    self._recorder.advance(line, self._recorder.move(line.tip, last_tip))
                 self._end(line)
 
     def _start(self, name: str, worktree: str | None = None, uid: str | None = None) -> Line:

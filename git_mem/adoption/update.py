@@ -1,54 +1,117 @@
 """One pass of the reconcile, from what was seen last time to what is there now."""
 
+from dataclasses import replace
+
 from git_mem import staleness
-from git_mem.adoption import commit_memories, squashes
+from git_mem.adoption import commit_memories, postponed_commits, squashes
 from git_mem.adoption.apply import apply_landings
+from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.detect import LandingDetector
+from git_mem.adoption.first_parent import History
 from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.track_lines import LineTracker
-from git_mem.adoption.trunk import movement
-from git_mem.store import checkpoints, projects
+from git_mem.adoption.trunk import Movement, movement
+from git_mem.git.process import GitTimeoutError
+from git_mem.store import checkpoints, lines, projects, reconcile_state
 from git_mem.workspace import Workspace
+
+_COMMITS_A_SECOND = 1_000
+_FEW_COMMITS = 100
+# A busy machine can hold up even a small read, which is still worth the wait.
+_PATIENCE = 4
+_LEAST_PATIENCE_SECONDS = 0.4
+
+
+def read_movement(
+    workspace: Workspace,
+    before: RefSnapshot | None,
+    now: RefSnapshot,
+    postponed: Postponed,
+    seconds: float | None,
+) -> Movement | None:
+    """How the trunk has moved since it was last read; None if that is too much for `seconds`."""
+    if seconds is None:
+        return movement(workspace, RefSnapshot.load(postponed.trunk_since) or before, now)
+    if postponed.trunk_since:
+        return None
+    patience = max(_PATIENCE * seconds, _LEAST_PATIENCE_SECONDS)
+    hurried = replace(workspace, repo=workspace.repo.with_timeout(patience))
+    try:
+        moved = movement(hurried, before, now)
+    except GitTimeoutError:
+        return None
+    if len(moved.history.commits) + len(moved.lost) > max(
+        seconds * _COMMITS_A_SECOND, _FEW_COMMITS
+    ):
+        return None
+    return moved
 
 
 def update(
     workspace: Workspace,
     before: RefSnapshot | None,
     now: RefSnapshot,
+    moved: Movement | None,
     *,
     wanted: str | None,
-    thorough: bool,
-    deadline: float,
+    budget: Budget,
+    postponed: Postponed,
 ) -> tuple[RefSnapshot, Outcome]:
-    """Returns `now` with the marks that were made. Call it in a transaction."""
+    """Returns `now` with the marks that were made, and revises `postponed`. Use a transaction."""
     store = workspace.store
     project = workspace.project
     if now.remote and (not project.remote or (before and before.remote != now.remote)):
         projects.set_remote(store, project, now.remote)
 
-    moved = movement(workspace, before, now)
+    is_trunk_read = moved is not None
+    if moved is None:
+        moved = Movement(History([], []))
+        if before and not postponed.trunk_since:
+            postponed.trunk_since = before.dump()
+    else:
+        postponed.trunk_since = ""
     checkpoints.follow_rewrites(store, moved.successors)
     commit_memories.follow_trunks_losses(workspace, moved)
     squashed = squashes.finish(workspace)
 
-    recorder = TipRecorder(workspace, before, now)
-    tracker = LineTracker(workspace, before, now, recorder)
+    recorder = TipRecorder(workspace, before, now, budget, postponed)
+    tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
 
-    detector = LandingDetector(workspace, now.trunk_tips, deadline, thorough=thorough)
+    detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
     to_recheck = [*recorder.to_recheck, *squashed]
     if before is None:
-        to_recheck += [found.id for found in checkpoints.unjudged(store, project)]
-    changed = detector.detect(moved, to_recheck)
+        to_recheck += _left_by_other_clones(workspace)
+    changed = []
+    if is_trunk_read:
+        changed = detector.detect(moved, to_recheck)
+    else:
+        checkpoints.postpone(store, to_recheck, workspace.clone.id)
 
     commit_memories.complete_landed(workspace, changed)
     affected = checkpoints.with_merged(store, [found.id for found in changed])
     changes = apply_landings(workspace, {found.line_id for found in affected})
-    commit_memories.record_on_trunk(workspace, now.trunk, moved.history.kept)
-    if before and before.trunk_tips != now.trunk_tips:
+    postponed.commits = [oid for oid in postponed.commits if oid not in moved.lost]
+    postponed.commits += postponed_commits.record_newest(
+        workspace, now.trunk, moved.history.kept, budget
+    )
+    if moved.history.steps or moved.undone:
         staleness.follow(workspace, moved.history.steps, moved.undone)
 
-    outcome = Outcome(changes, moved=True, unfinished=detector.unfinished)
+    outcome = Outcome(changes, moved=True, unfinished=detector.unfinished or bool(postponed))
     return now._replace(markers=tracker.markers), outcome
+
+
+def _left_by_other_clones(workspace: Workspace) -> list[int]:
+    """The undecided checkpoints, for a new clone to compare with what their own has not read."""
+    store = workspace.store
+    waiting = checkpoints.unjudged(store, workspace.project)
+    for line in lines.with_ids(store, {found.line_id for found in waiting}):
+        if line.clone_id in (None, workspace.clone.id):
+            continue
+        theirs = RefSnapshot.load(reconcile_state.seen(store, line.clone_id or 0) or "")
+        if theirs and not reconcile_state.postponed(store, line.clone_id or 0):
+            checkpoints.rule_out(store, line.id, theirs.trunk_tips)
+    return [found.id for found in waiting]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from git_mem import logbook
-from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.reconcile import SLICE_SECONDS, reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.after_change import after_git_hook
 from git_mem.store import reconcile_state
@@ -15,7 +15,8 @@ def follow_git(workspace: Workspace, hook: str, squashed: Sequence[str] | None) 
     repo = workspace.repo
     # A commit on a detached HEAD begins a line; merely looking at an old commit does not.
     is_detached_work = hook == "post-commit" and not repo.branch() and not repo.is_rebasing
-    snapshot, outcome = reconcile(workspace, wanted=DETACHED if is_detached_work else None)
+    wanted = DETACHED if is_detached_work else None
+    snapshot, outcome = reconcile(workspace, wanted=wanted, seconds=SLICE_SECONDS)
     if squashed is not None:
         from git_mem.adoption import squashes
 

@@ -74,6 +74,17 @@ def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> se
     return set(repo.git("rev-list", "--ignore-missing", "--stdin", "--", stdin=revisions).split())
 
 
+def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> dict[str, list[str]]:
+    """The parents of each commit that `tips` reach and `known` do not, parents first."""
+    revisions = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in known)])
+    asked = ("rev-list", "--ignore-missing", "--parents", "--topo-order", "--reverse", "--stdin")
+    parents = {}
+    for row in repo.git(*asked, "--", stdin=revisions).splitlines():
+        oid, *its_parents = row.split()
+        parents[oid] = its_parents
+    return parents
+
+
 def unmerged_paths(repo: Repository) -> set[str]:
     return {row.partition("\t")[2] for row in repo.git("ls-files", "-uz").split("\0") if row}
 

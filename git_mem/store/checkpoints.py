@@ -45,6 +45,8 @@ class Checkpoint:
     subject: str  # its digest: the text belongs to a memory, which may be forgotten
     remote: bool = False  # seen only as a remote-tracking tip
     squashed_as: str | None = None  # the commit that the hooks saw it squashed into
+    # Tips of the trunk whose past is no evidence for it, as when it was written after them.
+    written_after: tuple[str, ...] = ()
     verdict: Verdict | None = None
     verdict_by: int | None = None  # the clone that saw the evidence
 
@@ -63,6 +65,7 @@ def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, s
         time=checkpoint.time,
         subject=checkpoint.subject,
         remote=checkpoint.remote,
+        written_after=" ".join(checkpoint.written_after),
         seen_at=time.time(),
     )
     store.run_many(
@@ -204,6 +207,15 @@ def set_squashed_as(store: Store, number: int, commit: str) -> None:
     store.update("checkpoints", number, squashed_as=commit)
 
 
+def rule_out(store: Store, line_id: int, tips: Iterable[str]) -> None:
+    """Say that a line's undecided checkpoints have been compared with all that `tips` reach."""
+    store.run(
+        """UPDATE checkpoints SET written_after = ?
+        WHERE line_id = ? AND written_after = '' AND verdict IS NULL AND recheck_by IS NULL""",
+        [" ".join(tips), line_id],
+    )
+
+
 def follow_rewrites(store: Store, successors: Mapping[str, str]) -> None:
     """Keep sight of squash commits that were amended or rebased."""
     pairs = [(new, old) for old, new in successors.items()]
@@ -266,6 +278,7 @@ def _checkpoint(store: Store, row: Row) -> Checkpoint:
         subject=row["subject"],
         remote=row["remote"],
         squashed_as=row["squashed_as"],
+        written_after=tuple(row["written_after"].split()),
         verdict=_verdict(store, row),
         verdict_by=row["verdict_by"],
     )

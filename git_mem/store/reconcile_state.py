@@ -15,6 +15,16 @@ def set_seen(store: Store, clone_id: int, state: str) -> None:
     store.update("clones", clone_id, seen=state)
 
 
+def postponed(store: Store, clone_id: int) -> str:
+    """The work that reconciles have had no time for; empty if there is none."""
+    row = store.row("SELECT coalesce(postponed, '') FROM clones WHERE id = ?", [clone_id])
+    return str(row[0]) if row else ""
+
+
+def set_postponed(store: Store, clone_id: int, work: str | None) -> None:
+    store.update("clones", clone_id, postponed=work)
+
+
 def leave_news(store: Store, clone_id: int, message: str) -> None:
     """Keep a message from the worker, which has no terminal, for the next hook to print."""
     store.run(
