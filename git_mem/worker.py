@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from git_mem import background, logbook
-from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
 from git_mem.locks import POLL_SECONDS
-from git_mem.store import checkpoints, reconcile_state
+from git_mem.store import reconcile_state
 from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 
@@ -70,7 +70,7 @@ def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
     store = workspace.store
     unfinished = False
-    if checkpoints.backlog(store, workspace.project, workspace.clone.id):
+    if has_postponed_work(workspace):
         _, outcome = reconcile(workspace, thorough=True)
         unfinished = outcome.unfinished
         if outcome.changes:
