@@ -13,6 +13,8 @@ from git import Git, GitCommandNotFound
 
 from git_mem.git.spawn import Finished
 
+_ENDING_SECONDS = 2
+
 
 def run(
     command: Sequence[str], env: Mapping[str, str], timeout: float | None, *, own_session: bool
@@ -33,8 +35,18 @@ def run(
         raise TimeoutError from None
     finally:
         if own_session and sys.platform != "win32" and running.poll() is None:
-            os.killpg(running.pid, signal.SIGKILL)
+            _end_session(running)
     return Finished(running.returncode, stdout, stderr)
+
+
+def _end_session(git: Git.AutoInterrupt) -> None:
+    """With SIGTERM, on which git and the gits that it has started remove their lock files."""
+    os.killpg(git.pid, signal.SIGTERM)
+    try:
+        if git.proc:
+            git.proc.wait(_ENDING_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.killpg(git.pid, signal.SIGKILL)  # GitPython would wait for it without limit
 
 
 def _without_inherited_variables(command: Sequence[str], env: Mapping[str, str]) -> list[str]:

@@ -29,7 +29,7 @@ _LOCK_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
 
 class GitTimeoutError(GitError):
-    """Git did not finish in time, and was killed."""
+    """Git did not finish in time, and was told to end."""
 
 
 class GitExitError(GitError):

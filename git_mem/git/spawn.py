@@ -8,9 +8,13 @@ import select
 import sys
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
-_SIGKILL, _SIGPIPE = 9, 13  # importing signal is not free either
+_SIGPIPE, _SIGTERM = 13, 15  # importing signal is not free either
 _CHUNK = 1 << 16
+_ENDING_PAUSES = (0.001, 0.002, 0.005, 0.012)
+
+_still_ending: list[int] = []
 
 
 class Finished:
@@ -21,7 +25,7 @@ class Finished:
 
 
 def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float) -> Finished:
-    """Raises FileNotFoundError if there is no such program, and TimeoutError once it is killed."""
+    """Raises FileNotFoundError if there is no such program, and TimeoutError once it is ended."""
     if sys.platform == "win32":
         return _run_portably(command, stdin, env, timeout)
     their_in, our_in = os.pipe()
@@ -33,21 +37,41 @@ def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: f
         try:
             output = _exchange(our_in, stdin, unclosed, time.monotonic() + timeout)
         except BaseException:
-            os.kill(child, _SIGKILL)
+            _end(child)
             raise
-        finally:
-            status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     finally:
         for descriptor in unclosed:
             os.close(descriptor)
     return Finished(status, b"".join(output[our_out]), b"".join(output[our_err]))
 
 
+def _end(child: int) -> None:
+    """Never SIGKILL, which would leave git's lock files behind, and never a long wait either."""
+    os.kill(child, _SIGTERM)
+    for pause in _ENDING_PAUSES:
+        time.sleep(pause)
+        if _has_ended(child):
+            break
+    else:
+        _still_ending.append(child)
+    # A server lives long enough to collect zombies.
+    for earlier in list(_still_ending):
+        with suppress(ChildProcessError, ValueError):  # another thread was first
+            if _has_ended(earlier):
+                _still_ending.remove(earlier)
+
+
+def _has_ended(child: int) -> bool:
+    return os.waitpid(child, os.WNOHANG)[0] == child
+
+
 def _spawn(command: Sequence[str], env: Mapping[str, str], streams: Sequence[int]) -> int:
     actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(streams)]
     try:
         program = _find(command[0], env)
-        return os.posix_spawn(program, [*command], env, file_actions=actions, setsigdef=[_SIGPIPE])
+        signals = [_SIGPIPE, _SIGTERM]
+        return os.posix_spawn(program, [*command], env, file_actions=actions, setsigdef=signals)
     finally:
         for pipe in streams:
             os.close(pipe)
@@ -71,10 +95,10 @@ def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dic
     for pipe in pipes:
         poll.register(pipe, select.POLLOUT if pipe == writer else select.POLLIN)
     while pipes:
-        ready = poll.poll(max(deadline - time.monotonic(), 0) * 1000)
-        if not ready:
+        seconds_left = deadline - time.monotonic()
+        if seconds_left <= 0:
             raise TimeoutError
-        for pipe, _ in ready:
+        for pipe, _ in poll.poll(seconds_left * 1000):
             if pipe == writer:
                 unsent = _send(writer, unsent)
                 has_ended = not unsent

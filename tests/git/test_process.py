@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from git_mem.errors import NotSetUpError
-from git_mem.git import blame, history, index, process, siblings, worktrees
+from git_mem.git import blame, history, index, process, siblings, spawn, worktrees
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import Repository
 from git_mem.git.transport import Remote
@@ -143,3 +143,46 @@ def test_the_main_worktree_is_found_from_anywhere_in_the_repository(shop, tmp_pa
     for place in (bare, linked):
         assert opened(place).main_worktree() == opened(bare)
     assert siblings.of(opened(linked)) == [opened(linked)]
+
+
+@pytest.mark.parametrize("failure", [TimeoutError, KeyboardInterrupt])
+@pytest.mark.parametrize(
+    ("lock", "arguments"),
+    [
+        ("index.lock", ["update-index", "--index-info"]),
+        ("config.lock", ["config", "--file", ".git/slow/config", "mem.test", "yes"]),
+        ("new.lock", ["update-ref", "--stdin"]),
+    ],
+)
+def test_git_that_is_ended_leaves_no_lock(shop, monkeypatch, failure, lock, arguments):
+    def locks():
+        return list((shop.path / ".git").rglob(lock))
+
+    def give_up_once_locked(writer, data, pipes, deadline):
+        os.write(writer, data)
+        wait_until(locks)
+        time.sleep(0.02)  # git notes a lock for removal just after it has taken it
+        raise failure
+
+    # Git holds config.lock while it waits to read this file.
+    (shop.path / ".git/slow").mkdir()
+    os.mkfifo(shop.path / ".git/slow/config")
+    stdin = b"start\ncreate refs/heads/new HEAD\nprepare\n" if lock == "new.lock" else b""
+    monkeypatch.setattr(spawn, "_exchange", give_up_once_locked)
+    with pytest.raises((process.GitTimeoutError, KeyboardInterrupt)):
+        process.run(str(shop.path), arguments, stdin=stdin)
+    wait_until(lambda: not locks())
+
+
+def test_a_remote_command_that_is_ended_leaves_no_lock(shop):
+    waiting = "!sleep 600 | git update-index --index-info"
+    with pytest.raises(process.GitTimeoutError):
+        process.run(str(shop.path), ["-c", f"alias.hang={waiting}", "hang"], timeout=1, remote=True)
+    wait_until(lambda: not (shop.path / ".git/index.lock").exists())
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)

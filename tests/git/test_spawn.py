@@ -1,5 +1,7 @@
 import os
+import signal
 
+import psutil
 import pytest
 
 from git_mem.git import spawn
@@ -33,3 +35,23 @@ def test_one_that_hangs_is_killed_and_nothing_is_left_open(run):
 def test_the_program_is_looked_for_on_the_path_that_it_is_given(start, tmp_path):
     with pytest.raises(FileNotFoundError):
         start(["git"], b"", {"PATH": str(tmp_path)}, 60)
+
+
+def test_one_that_never_stops_printing_is_ended_too(run):
+    with pytest.raises(TimeoutError):
+        run("while :; do echo more; done", timeout=0.05)
+
+
+def test_one_that_is_slow_to_end_is_neither_waited_for_nor_killed(tmp_path, monkeypatch):
+    def time_out_once_ready(writer, data, pipes, deadline):
+        while not (tmp_path / "pid").exists():
+            os.sched_yield()
+        raise TimeoutError
+
+    monkeypatch.setattr(spawn, "_exchange", time_out_once_ready)
+    script = "trap '' TERM; echo $$ >new; mv new pid; exec sleep 60"
+    with pytest.raises(TimeoutError):
+        spawn.run(["sh", "-c", script], b"", os.environ, 60)
+    child = psutil.Process(int((tmp_path / "pid").read_text()))
+    assert child.status() != psutil.STATUS_ZOMBIE
+    child.send_signal(signal.SIGKILL)
