@@ -4,12 +4,15 @@ import gc
 import os
 import sys
 
+from git_mem import isolation
+
 # Nearly all that a short run allocates is modules, which the collector would scan again and again.
 _ALLOCATIONS_PER_COLLECTION = 100_000
 
 
 def main() -> None:
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    isolation.protect()
     arguments = sys.argv[1:]
     # Hooks run on every commit and tool call, and cannot afford to import click.
     if len(arguments) > 1 and arguments[0] == "hook" and arguments[1] not in ("-h", "--help"):

@@ -8,7 +8,7 @@ import os
 import sys
 import zlib
 
-from git_mem import files
+from git_mem import files, isolation
 from git_mem.locks import Lock
 
 _REQUESTS = "requests"
@@ -65,12 +65,15 @@ def _start(home: str) -> None:
 
     from git_mem.git.process import scrubbed_environment
 
+    environment = scrubbed_environment() | {"GIT_MEM_HOME": home}
+    flags = isolation.flags()
+    if not flags:
+        environment["PYTHONPATH"] = os.pathsep.join(isolation.installed_folders())
     # Its own session and no shared streams: it outlives the hook, and holds up no pipe.
-    # -P keeps the working folder off the module path.
     subprocess.Popen(
-        [sys.executable, "-P", "-m", "git_mem.worker"],
+        [sys.executable, *isolation.arguments(flags, "git_mem.worker")],
         cwd=home,
-        env=scrubbed_environment() | {"GIT_MEM_HOME": home},
+        env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -104,8 +104,3 @@ def store_home(settings: Settings | None = None) -> str:
 def interpreter() -> str:
     """Links are kept as they are: a virtual environment's python is one."""
     return os.path.abspath(sys.executable)
-
-
-def own_command() -> list[str]:
-    """The absolute argv that runs `git mem`. -P keeps the working folder off the module path."""
-    return [interpreter(), "-P", "-m", "git_mem"]

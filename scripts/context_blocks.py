@@ -8,10 +8,15 @@ could not put them back over an index that had changed.
 
 from __future__ import annotations
 
-import argparse
 import os
-import subprocess
 import sys
+
+# The project's own modules must not take the place of the standard library's.
+if os.environ.get("PYTHONPATH") and not sys.flags.ignore_environment and os.name == "posix":
+    os.execv(sys.executable, [sys.executable, "-E", *sys.argv])
+
+import argparse
+import subprocess
 
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 

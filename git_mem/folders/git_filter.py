@@ -6,9 +6,9 @@ own rules, and so switch off LFS or git-crypt for every context file under them.
 
 import os
 import posixpath
-import sys
 from collections.abc import Collection
 
+from git_mem import config, isolation
 from git_mem.config import Settings
 from git_mem.folders import exclusions, files
 from git_mem.git import info_files, path_rules
@@ -22,11 +22,20 @@ _FALLBACK = r"{ printf '0016git-filter-server\n000eversion=2\n00000000'; cat >/d
 
 def command() -> str:
     """Starts the filter from this installation, else from PATH, else lets git go on without it."""
+    return _command(isolation.flags())
+
+
+def is_sound(settings: Settings) -> bool:
+    """Whether git would start this installation's filter."""
+    return settings.get(KEY) in [_command(flags) for flags in isolation.EVERY_CHOICE]
+
+
+def _command(flags: list[str]) -> str:
     import shlex
 
-    python = shlex.quote(os.path.abspath(sys.executable).replace(os.sep, "/"))
+    own = shlex.join([config.interpreter().replace(os.sep, "/"), *isolation.arguments(flags)])
     arguments = "hook filter 2>/dev/null"
-    return f"{python} -P -m git_mem {arguments} || git-mem {arguments} || {_FALLBACK}"
+    return f"{own} {arguments} || git-mem {arguments} || {_FALLBACK}"
 
 
 def prepare(repo: Repository, settings: Settings, mode: str) -> None:

@@ -91,7 +91,7 @@ def _missing_set_up(workspace: Workspace, mode: str, removals: list[Edit]) -> li
     repo = workspace.repo
     causes = []
     if mode == "on":
-        if workspace.settings.get(git_filter.KEY) != git_filter.command():
+        if not git_filter.is_sound(workspace.settings):
             causes.append("the filter that hides folder blocks is missing or out of date")
         tracked = [edit.path for edit in removals if edit.entry]
         if set(tracked) - set(path_rules.filters(repo, tracked)):

@@ -17,8 +17,9 @@ def test_no_hook_imports_a_heavy_library(repo):
     ]
     steps += ["merge -q --squash a", "commit -qm Squash"]
     repo.write("a.txt", "a\n")
-    profiled = {"PYTHONPROFILEIMPORTTIME": "1"}
-    said = "".join(repo.run("git", *step.split(), env=profiled).stderr for step in steps)
+    launch = repo.path / ".git/git-mem-hooks/launch"
+    launch.write_text(launch.read_text().replace("flag=-E", "flag=-Ximporttime"))
+    said = "".join(repo.run("git", *step.split()).stderr for step in steps)
     imported = set(re.findall(r"\| +([\w.]+)$", said, re.MULTILINE))
     assert "adopted 1 memory" in said
     assert "git_mem.adoption.detect" in imported

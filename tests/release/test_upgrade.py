@@ -302,3 +302,23 @@ def test_a_teammate_on_the_release_still_syncs_both_ways(team, you, teammate):
     report = you.json("sync")
     assert (report["received"]["memories"], report["skipped"]) == (1, [])
     assert "Staging resets nightly" in you.titles()
+
+
+def test_what_the_release_installed_is_proof_against_a_projects_pythonpath(you, tmp_path):
+    for name in ("select", "json", "sqlite3", "click"):
+        you.write(tmp_path / f"modules/{name}.py", "raise SystemExit('the wrong module')\n")
+    environment = you.environment | {"PYTHONPATH": str(tmp_path / "modules")}
+    you = Checkout(you.path, you.installation, environment)
+    assert "adopted" in you.run("git", "merge", "-q", "--no-ff", "coupons").stderr
+    os.utime(you.path / "src/CLAUDE.md", (0, 0))
+    assert you.git("status", "--porcelain") == ""
+    agent_turn(you, "after", "Fix the otter crash", "Fixed the otter crash.")
+    you.installation.wait_for_workers()
+    assert "Fixed the otter crash" in you.titles()
+
+
+def test_init_replaces_the_releases_commands_and_doubles_none(you):
+    you.mem("init", "--no-history", "--agent", "claude", "--folders=on")
+    for file in (you.path / ".claude/settings.local.json", you.home / ".claude.json"):
+        assert file.read_text().count("-E") == file.read_text().count("git_mem") > 0
+    assert " -E " in you.git("config", "filter.git-mem.process")

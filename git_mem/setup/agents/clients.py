@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from dataclasses import dataclass
 
-from git_mem import config
+from git_mem import config, isolation
 from git_mem.setup.agents.entries import HooksEntry, ServerEntry, SettingsEntry
 from git_mem.setup.agents.settings_file import Data
 
@@ -46,12 +46,19 @@ class Target:
 
     @property
     def entry(self) -> SettingsEntry:
+        return self._entry(isolation.flags())
+
+    @property
+    def sound_entries(self) -> list[SettingsEntry]:
+        """Each that starts this installation, as written by this release or an earlier one."""
+        return [self._entry(flags) for flags in isolation.EVERY_CHOICE]
+
+    def _entry(self, flags: list[str]) -> SettingsEntry:
         if not self.is_server:
             return HooksEntry(
-                {event: _handler(self.client, event) for event in _EVENTS[self.client]}
+                {event: _handler(self.client, event, flags) for event in _EVENTS[self.client]}
             )
-        executable, *arguments = config.own_command()
-        launch = {"command": executable, "args": [*arguments, "mcp"]}
+        launch = {"command": config.interpreter(), "args": [*isolation.arguments(flags), "mcp"]}
         if self.client == "codex":
             return ServerEntry(("mcp_servers", SERVER), launch)
         if self.checkout:
@@ -87,8 +94,8 @@ def _folder(variable: str, default: str) -> str:
     return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
 
 
-def _handler(client: str, event: str) -> Data:
-    handler: Data = {"type": "command", "command": _command_line(client)}
+def _handler(client: str, event: str, flags: list[str]) -> Data:
+    handler: Data = {"type": "command", "command": _command_line(client, flags)}
     if client == "gemini":
         return handler | {"name": SERVER, "timeout": _TIMEOUT_SECONDS * 1000}
     if event == "SessionEnd":  # for this one, these clients keep a shorter limit of their own
@@ -96,9 +103,9 @@ def _handler(client: str, event: str) -> Data:
     return handler | {"timeout": _TIMEOUT_SECONDS}
 
 
-def _command_line(client: str) -> str:
+def _command_line(client: str, flags: list[str]) -> str:
     """Succeeds even once the program is gone, since clients take some statuses as a veto."""
-    words = [*config.own_command(), "hook", client]
+    words = [config.interpreter(), *isolation.arguments(flags), "hook", client]
     if os.name != "nt" or client == "claude":  # on Windows too, Claude Code uses a POSIX shell
         return f"{shlex.join(words)} || exit 0"
     if client == "codex":

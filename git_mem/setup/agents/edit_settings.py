@@ -17,7 +17,7 @@ _RACES = 3
 
 def is_current(target: Target) -> bool:
     data = _read(target).data
-    return target.entry.added_to(data) == data
+    return any(entry.added_to(data) == data for entry in target.sound_entries)
 
 
 def holds(target: Target) -> bool:

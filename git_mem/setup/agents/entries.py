@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from git_mem import isolation
 from git_mem.errors import InputError
 from git_mem.setup.agents.settings_file import Data
 
@@ -79,7 +80,8 @@ class ServerEntry:
         return result
 
     def _is_ours(self, entry: Any) -> bool:
-        return isinstance(entry, dict) and entry.get("args") == self.launch["args"]
+        ours = [[*isolation.arguments(flags), "mcp"] for flags in isolation.EVERY_CHOICE]
+        return isinstance(entry, dict) and entry.get("args") in ours
 
 
 SettingsEntry = HooksEntry | ServerEntry

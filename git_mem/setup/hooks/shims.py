@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from git_mem import config, files
+from git_mem import config, files, isolation
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
 
@@ -22,12 +22,12 @@ _RECORDED = re.compile(r"^python=('.+'|[^\s'\"\\]+)\nin_config=", re.M)
 # as they are, and they keep working. So when a template changes, add its digest, and remove none.
 RELEASED = {
     "chain": ["dece0e5ba8ae4ff5"],
-    "launch": ["b9dda0aa14388915"],
+    "launch": ["b9dda0aa14388915", "fa7e398c699a8de5"],
     "post-checkout": ["5289e09da2b961c1"],
     "post-commit": ["a13b30a1c9ba1639"],
     "post-merge": ["3ce7b111d787725a"],
     "post-rewrite": ["96c656a83201d60c"],
-    "pre-commit": ["dbb3592539ea15fd"],
+    "pre-commit": ["dbb3592539ea15fd", "e91d4a0083fc4cde"],
 }
 
 
@@ -69,9 +69,8 @@ def is_runnable(path: Path) -> bool:
 
 def install(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> None:
     folder = _folder(repo)
-    write_script(
-        folder / _LAUNCH, template(_LAUNCH, **_launch_values(config.interpreter(), in_config))
-    )
+    values = _launch_values(config.interpreter(), in_config)
+    write_script(folder / _LAUNCH, template(_LAUNCH, **values, flag="".join(isolation.flags())))
     for hook in EVERY:
         if hook in hooks:
             write_script(folder / hook, template(hook))
@@ -107,7 +106,8 @@ def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str |
     for name in (_LAUNCH, *hooks):
         shim = folder / name
         values = _launch_values(python, in_config) if name == _LAUNCH else {}
-        if not (is_runnable(shim) and is_copy(files.content(shim), name, **values)):
+        script = _without_flag(files.content(shim))
+        if not (is_runnable(shim) and is_copy(script, name, **values)):
             return f"the shim {shim} is missing, changed or out of date"
     return None
 
@@ -135,6 +135,14 @@ def _shipped(name: str) -> str:
 
 def _assignment(variable: str, quoted: str) -> bytes:
     return os.fsencode(f"\n{variable}={quoted}\n")
+
+
+def _without_flag(script: bytes) -> bytes:
+    """A script is sound whichever flag it was given, and that of 543a550 takes none."""
+    for flags in isolation.EVERY_CHOICE:
+        chosen = _assignment("flag", shlex.quote("".join(flags)))
+        script = script.replace(chosen, _assignment("flag", ""), 1)
+    return script
 
 
 def _launch_values(python: str, in_config: bool) -> dict[str, str]:

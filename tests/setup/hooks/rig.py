@@ -9,8 +9,8 @@ from tests.sandbox import Repo
 
 TOOLS = Path(__file__).parents[3] / ".tools"
 AWKWARD = 'it\'s "a" $café'
-# The shims pass -P, -c, a program and `hook` before the hook's name.
-_SPY = '#!/bin/sh\nshift 4\necho "$*" >>"$HOME/calls"\nexit "${SPY_STATUS:-0}"\n'
+# The shims pass -E, -P, -c, a program and `hook` before the hook's name.
+_SPY = '#!/bin/sh\nshift 5\necho "$*" >>"$HOME/calls"\nexit "${SPY_STATUS:-0}"\n'
 
 
 def script(path, *lines):

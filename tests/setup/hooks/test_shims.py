@@ -45,7 +45,7 @@ def test_a_file_checkout_runs_the_hook_too(shop):
 
 def test_a_squash_passes_its_flag_and_what_was_merged(shop, python):
     tip = shop.worktree("side").commit("a.txt")
-    script(python, "#!/bin/sh", f'shift 4; echo "$* $GITHEAD_{tip}" >"$HOME/calls"')
+    script(python, "#!/bin/sh", f'shift 5; echo "$* $GITHEAD_{tip}" >"$HOME/calls"')
     shop.install()
     shop.git("merge", "-q", "--squash", "side")
     assert taken("calls") == ["post-merge 1 side"]
