@@ -96,6 +96,8 @@ class Draft:
     received_from: str | None = None  # the remote that sync brought it from
     # Whether the title is known to hold none of the user's prompt. Only export shows it.
     prompt_free_title: bool = False
+    # Its fingerprints, with and without its time, if store format 1 redacted it differently.
+    former_fingerprints: tuple[str, ...] = ()
 
     @property
     def files(self) -> tuple[str, ...]:

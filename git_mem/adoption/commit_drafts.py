@@ -6,6 +6,8 @@ from git_mem import dates
 from git_mem.git.history import Commit
 from git_mem.model import COMMIT_SOURCE, Draft
 from git_mem.redact import redact
+from git_mem.store import format_1_redaction
+from git_mem.store.validation import validate, with_former_fingerprints
 from git_mem.text import shorten
 
 _MOST_TITLE = 300
@@ -36,7 +38,16 @@ _MENTIONS_A_FAULT = r"\b(?:fix(?:e[sd])?|bug|crash(?:es)?|regression|deadlock)\b
 
 def draft(commit: Commit) -> Draft:
     # Redacted whole, because a private passage may begin in the subject and end in the body.
-    subject, _, body = redact(commit.message[: 5 * _MOST_NARRATIVE]).strip().partition("\n")
+    message = commit.message[: 5 * _MOST_NARRATIVE]
+    redacted = redact(message)
+    former = format_1_redaction.redact(message)
+    if former == redacted:
+        return _draft(commit, redacted)
+    return with_former_fingerprints(validate(_draft(commit, redacted)), _draft(commit, former))
+
+
+def _draft(commit: Commit, message: str) -> Draft:
+    subject, _, body = message.strip().partition("\n")
     if len(subject) > _MOST_TITLE:
         body = f"{subject}\n{body}"
     return Draft(

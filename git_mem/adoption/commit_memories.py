@@ -120,15 +120,19 @@ def _with_memories(
     """Each commit's draft, with the memories of that very commit and those of its copies."""
     drafts = _drafts(made, is_shallow=workspace.repo.is_shallow)
     fingerprints = [fingerprint(draft) for draft in drafts]
+    formers = [former for draft in drafts for former in draft.former_fingerprints]
     oids = [commit.oid for commit in made]
     by_commit: dict[str | None, list[CommitMemory]] = {}
     by_fingerprint: dict[str, list[CommitMemory]] = {}
-    for memory in commits.like(workspace.store, workspace.project, oids, fingerprints):
+    for memory in commits.like(workspace.store, workspace.project, oids, fingerprints + formers):
         by_commit.setdefault(memory.commit, []).append(memory)
         by_fingerprint.setdefault(memory.fingerprint, []).append(memory)
     found = []
     for draft, key in zip(drafts, fingerprints, strict=True):
-        copies = [memory for memory in by_fingerprint.get(key, []) if memory.commit != draft.commit]
+        alike = list(by_fingerprint.get(key, []))
+        for former in draft.former_fingerprints:
+            alike += by_fingerprint.get(former, [])
+        copies = [memory for memory in alike if memory.commit != draft.commit]
         found.append((draft, by_commit.get(draft.commit, []), copies))
     return found
 

@@ -11,7 +11,7 @@ from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
 from git_mem.model import COMMIT_SOURCE, Adoption, Draft, Memory, Ref
 from git_mem.store import commits, lines, reading, reports
-from git_mem.store.validation import fingerprint, validate
+from git_mem.store.validation import fingerprints, validate
 from git_mem.workspace import Workspace
 
 _EXPLAINING_TYPES = ("decision", "bugfix")
@@ -66,7 +66,7 @@ def trace(workspace: Workspace, written: Sequence[Blamed], shown: Collection[Ref
     store, project = workspace.store, workspace.project
     oid = written[0].commit or ""
     draft = _draft(workspace.repo, oid)
-    alike = commits.like(store, project, [oid], [fingerprint(draft)])
+    alike = commits.like(store, project, [oid], fingerprints(draft))
     refs = [found.ref for found in alike if found.commit == oid or found.line_id]
     commit_memories = reading.get(store, refs)
 

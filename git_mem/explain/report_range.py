@@ -11,7 +11,7 @@ from git_mem.git.history import Commit
 from git_mem.git.process import BadRevisionError
 from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory
 from git_mem.store import commits, reports, writing
-from git_mem.store.validation import fingerprint, validate
+from git_mem.store.validation import fingerprints, validate
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -121,5 +121,5 @@ def _matches(draft: Draft, filters: Filters) -> bool:
 def _is_accounted_for(workspace: Workspace, draft: Draft) -> bool:
     """Forgotten, or a rebased copy of a line's commit, whose own memory decides."""
     store, project = workspace.store, workspace.project
-    copies = commits.like(store, project, [], [fingerprint(draft)])
+    copies = commits.like(store, project, [], fingerprints(draft))
     return any(copy.adopted for copy in copies) or writing.is_forgotten(store, draft, project.id)

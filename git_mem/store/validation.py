@@ -1,12 +1,14 @@
 """What every memory passes through on its way in: limits, redaction and one spelling."""
 
 from _blake2 import blake2b  # hashlib has the same, but first loads OpenSSL, which slows hooks
+from collections.abc import Callable
 from dataclasses import replace
 
 from git_mem import dates
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft
 from git_mem.redact import redact
+from git_mem.store import format_1_redaction
 from git_mem.text import new_uid, storable
 
 MOST_TITLE_CHARACTERS = 2_000
@@ -17,35 +19,36 @@ MOST_ITEMS = 10_000
 def validate(draft: Draft) -> Draft:
     """`draft` as it may be written. Raises InputError for one that is empty or too large."""
     _check_size(draft)
-    title = " ".join(_clean(draft.title).split())
-    if not title and not draft.title.strip():
+    if not draft.title.strip():
         raise InputError("a memory needs a title")
-    kind = " ".join(_clean(draft.type).lower().split()) or "discovery"
-    if kind != SUMMARY:
-        draft = replace(draft, request="", investigated="", learned="", completed="", next_steps="")
-    return replace(
+    draft = replace(
         draft,
-        title=title or "[private]",
-        type=kind,
-        subtitle=_clean(draft.subtitle),
-        narrative=_clean(draft.narrative),
-        request=_clean(draft.request),
-        investigated=_clean(draft.investigated),
-        learned=_clean(draft.learned),
-        completed=_clean(draft.completed),
-        next_steps=_clean(draft.next_steps),
-        facts=_items(draft.facts),
-        concepts=_items(tuple(concept.lower() for concept in _items(draft.concepts))),
-        files_read=_items(draft.files_read),
-        files_modified=_items(draft.files_modified),
         key=draft.key and _clean_key(draft.key),
-        source=_clean(draft.source),
-        author=draft.author and _clean(draft.author),
+        source=_clean(draft.source, redact),
+        author=draft.author and _clean(draft.author, redact),
         session=draft.session and _clean_key(draft.session),
-        commit=draft.commit and _clean(draft.commit),
+        commit=draft.commit and _clean(draft.commit, redact),
         uid=_clean_key(draft.uid) or new_uid(),
         created_at=draft.created_at or dates.now(),
     )
+    valid = _with_clean_text(draft, redact)
+    if valid.former_fingerprints:
+        return valid
+    return with_former_fingerprints(valid, draft)
+
+
+def with_former_fingerprints(valid: Draft, given: Draft) -> Draft:
+    """`valid`, knowing how store format 1 would have known it if it was handed `given`."""
+    former = _with_clean_text(given, format_1_redaction.redact)
+    if _text_of(former) == _text_of(valid):
+        return valid
+    found = (fingerprint(former), fingerprint(former, dated=False))
+    return replace(valid, former_fingerprints=found)
+
+
+def fingerprints(valid: Draft) -> list[str]:
+    """Every fingerprint that a store of any release may have for this record."""
+    return [fingerprint(valid), fingerprint(valid, dated=False), *valid.former_fingerprints]
 
 
 def fingerprint(valid: Draft, *, dated: bool = True) -> str:
@@ -55,14 +58,7 @@ def fingerprint(valid: Draft, *, dated: bool = True) -> str:
     tomorrow adds nothing.
     """
     made = valid.created_at if dated else ""
-    parts = (
-        valid.type,
-        valid.title,
-        valid.body,
-        made,
-        *valid.concepts,
-        *valid.files,
-    )
+    parts = (valid.type, valid.title, valid.body, made, *valid.concepts, *valid.files)
     return digest("\0".join(parts))
 
 
@@ -73,6 +69,10 @@ def digest(text: str) -> str:
 def key_digest(key: str | None) -> str | None:
     """What a tombstone keeps of a memory's key."""
     return key and digest(key)
+
+
+def _text_of(valid: Draft) -> tuple[object, ...]:
+    return valid.type, valid.title, valid.body, valid.concepts, valid.files
 
 
 def _check_size(draft: Draft) -> None:
@@ -91,18 +91,44 @@ def _check_size(draft: Draft) -> None:
         raise InputError(f"a memory may have {MOST_CHARACTERS:,} characters; split this one")
 
 
-def _clean(text: str) -> str:
+def _with_clean_text(draft: Draft, redactor: Callable[[str], str]) -> Draft:
+    """Cleans the fields that a fingerprint is made from."""
+
+    def clean(text: str) -> str:
+        return _clean(text, redactor)
+
+    def items(texts: tuple[str, ...]) -> tuple[str, ...]:
+        cleaned = dict.fromkeys(map(clean, texts))
+        return tuple(item for item in cleaned if item)
+
+    kind = " ".join(clean(draft.type).lower().split()) or "discovery"
+    if kind != SUMMARY:
+        draft = replace(draft, request="", investigated="", learned="", completed="", next_steps="")
+    return replace(
+        draft,
+        title=" ".join(clean(draft.title).split()) or "[private]",
+        type=kind,
+        subtitle=clean(draft.subtitle),
+        narrative=clean(draft.narrative),
+        request=clean(draft.request),
+        investigated=clean(draft.investigated),
+        learned=clean(draft.learned),
+        completed=clean(draft.completed),
+        next_steps=clean(draft.next_steps),
+        facts=items(draft.facts),
+        concepts=items(tuple(concept.lower() for concept in items(draft.concepts))),
+        files_read=items(draft.files_read),
+        files_modified=items(draft.files_modified),
+    )
+
+
+def _clean(text: str, redactor: Callable[[str], str]) -> str:
     if not text:
         return ""
-    return redact(storable(text)).replace("\r\n", "\n").strip()
+    return redactor(storable(text)).replace("\r\n", "\n").strip()
 
 
 def _clean_key(key: str) -> str:
-    """Two keys that hold secrets must stay different."""
+    """Two keys that hold secrets must stay different, and each the same in every release."""
     text = storable(key)
-    return text if redact(text) == text else digest(text)
-
-
-def _items(items: tuple[str, ...]) -> tuple[str, ...]:
-    cleaned = dict.fromkeys(map(_clean, items))
-    return tuple(item for item in cleaned if item)
+    return text if format_1_redaction.redact(text) == text else digest(text)

@@ -8,7 +8,7 @@ from git_mem.store import keywords
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import Clause, by_table, ref_in, table_for, table_of
-from git_mem.store.validation import fingerprint, key_digest, validate
+from git_mem.store.validation import fingerprint, fingerprints, key_digest, validate
 from git_mem.text import tokens
 
 
@@ -30,11 +30,10 @@ def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
 
 
 def is_forgotten(store: Store, valid: Draft, project_id: int) -> bool:
-    fingerprints = [fingerprint(valid), fingerprint(valid, dated=False)]
     row = store.row(
         f"""SELECT 1 FROM tombstones WHERE uid = ?
-        OR (fingerprint IN (?, ?) OR key_digest = ?) AND project_id IN {FAMILY}""",
-        [valid.uid, *fingerprints, key_digest(valid.key), project_id],
+        OR (fingerprint IN {EACH} OR key_digest = ?) AND project_id IN {FAMILY}""",
+        [valid.uid, each(fingerprints(valid)), key_digest(valid.key), project_id],
     )
     return row is not None
 
@@ -72,10 +71,20 @@ def _is_duplicate(
         tests.append((f"key = ? AND {in_project}", [valid.key, place.project_id]))
     elif by_text:
         here = "(+line_id IS ? OR line_id IS NULL OR merged_into_project IS NOT NULL)"
-        same_text = f"fingerprint = ? AND {in_project} AND {here}"
-        tests.append((same_text, [text_hash, place.project_id, place.line_id]))
+        same_text = f"fingerprint IN (?, ?) AND {in_project} AND {here}"
+        tests.append(
+            (same_text, [text_hash, _former(valid, text_hash), place.project_id, place.line_id])
+        )
     table = table_for(summary=valid.type == SUMMARY)
     return any(store.row(f"SELECT 1 FROM {table} WHERE {test}", values) for test, values in tests)
+
+
+def _former(valid: Draft, text_hash: str) -> str | None:
+    """What store format 1 has in place of `text_hash`, if that differs."""
+    if not valid.former_fingerprints:
+        return None
+    dated, undated = valid.former_fingerprints
+    return dated if text_hash == fingerprint(valid) else undated
 
 
 def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
@@ -97,6 +106,9 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
         awaits=place.awaits,
         **_content(valid),
     )
+    former = _former(valid, text_hash)
+    if former:
+        store.run("REPLACE INTO former_fingerprints VALUES (?, ?)", [former, valid.uid])
     ref = ref_in(table, number)
     _index(store, ref, valid, place.project_id)
     return ref

@@ -7,7 +7,7 @@ from git_mem import dates
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
 from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
 from git_mem.store.registers import Register
-from git_mem.store.validation import digest, fingerprint
+from git_mem.store.validation import digest, fingerprint, fingerprints
 from git_mem.sync import record_format
 from git_mem.sync.record_format import MEMORY, LineOrigin, MemoryRecord
 from git_mem.workspace import Workspace
@@ -85,8 +85,10 @@ class Merger:
         elif draft.key:
             same_key = duplicates.with_key(store, project, draft.key)
             return same_key[0] if same_key else None
-        fingerprints = (fingerprint(draft), fingerprint(draft, dated=False))
-        same_text = duplicates.with_fingerprint(store, project, fingerprints)
+        same_text = duplicates.with_fingerprint(store, project, fingerprints(draft))
+        if not same_text:
+            as_it_is = (fingerprint(draft), fingerprint(draft, dated=False))
+            same_text = duplicates.known_formerly_as(store, project, as_it_is)
         alike = [memory for memory in same_text if self._is_copy(text, memory)]
         if not alike:
             return None

@@ -12,7 +12,7 @@ from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label, parse_adoption, parse_draft
 from git_mem.model import Adoption, Draft
-from git_mem.redact import redact
+from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
 from git_mem.store.validation import fingerprint, validate
@@ -242,7 +242,7 @@ def _pointer_value(given: Fields, kind: str, uid: str) -> str:
 
 def _uid(given: Fields, name: str) -> str:
     uid = _matching(given, name, _UID)
-    if not uid or redact(uid) != uid:
+    if not uid or format_1_redaction.redact(uid) != uid:
         raise InputError(f"`{name}` is not a uid")
     return uid
 

@@ -21,6 +21,8 @@ from tests.sandbox import Repo, sealed_environment
 RELEASE = "543a550"
 BLOCK = "<git-mem-context>"
 HAND_WRITTEN = "# Src\n\nKeep functions short.\n"
+# The release kept the password in the first, and removed a word from the second.
+REDACTED_DIFFERENTLY = ("Ran redis-cli -a " + "Madeup4Kx9Lm2Pw8", "Add a --password option")
 OWN_HOOK = '#!/bin/sh\necho "my own hook ran" >&2\n'
 
 
@@ -195,6 +197,36 @@ def test_the_old_hooks_adopt_a_branch_that_was_open(you):
     assert "Coupons never stack" in block_in_src(you)
     note = you.json("search", "never stack")[0]
     assert (note["project"], note["merged_into_project"]) == ("shop/coupons", "shop")
+
+
+@pytest.mark.full
+def test_text_that_is_now_redacted_differently_is_neither_doubled_nor_brought_back(you, teammate):
+    """The store that the teammate fills here is then opened by today's build."""
+    kept = [{"title": f"{title} today"} for title in REDACTED_DIFFERENTLY]
+    forgotten = [{"title": f"{title} once"} for title in REDACTED_DIFFERENTLY]
+    teammate.load(*kept, *forgotten)
+    for number, title in enumerate(REDACTED_DIFFERENTLY):
+        teammate.commit(f"{number}.txt", message=f"{title} once more")
+    teammate.mem("forget", "--yes", *(m["id"] for m in teammate.json("search", "once")))
+    before = teammate.titles()
+    teammate.installation.wait_for_workers()
+
+    upgraded = Checkout(teammate.path, you.installation, teammate.environment)
+    upgraded.load(*kept, *forgotten)
+    upgraded.mem("init")
+    assert [title for title in upgraded.titles() if "once" in title] == []
+    assert len([title for title in upgraded.titles() if "today" in title]) == 2
+    assert set(before) <= set(upgraded.titles())
+
+
+@pytest.mark.full
+def test_what_you_and_a_teammate_on_the_release_both_imported_is_one_memory(you, teammate):
+    records = [{"title": f"{title} today"} for title in REDACTED_DIFFERENTLY]
+    for checkout in (teammate, you):
+        checkout.load(*records)
+    for checkout in (teammate, you, teammate):
+        checkout.mem("sync")
+        assert len([title for title in checkout.titles() if "today" in title]) == 2
 
 
 def test_an_old_adoption_can_be_undone(you):

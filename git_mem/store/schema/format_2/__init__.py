@@ -2,10 +2,16 @@
 
 from sqlite_utils import Database
 
-from git_mem.store.schema.format_2 import adoption_columns, failed_commands, memory_columns
+from git_mem.store.schema.format_2 import (
+    adoption_columns,
+    failed_commands,
+    former_fingerprints,
+    memory_columns,
+)
 
 
 def upgrade(db: Database) -> None:
     memory_columns.upgrade(db)
     failed_commands.upgrade(db)
     adoption_columns.upgrade(db)
+    former_fingerprints.upgrade(db)
