@@ -16,8 +16,11 @@ _MOST_STEPS = 50
 _NO_REMEDY = (
     r"(?:git (?:add|commit|push|rev-parse|ls-\w+|grep|remote -v)|gh|which|command -v|find|test"
     r"|go (?:doc|list|vet|version|env)|ps|lsof|stat|file|tree|du|df|date)(?: |$)"
-    r"|.* (?:--help|--version)$"
+    r"|.* (?:--help|--version|version)$|git config .*--(?:get|list)|cp .* /tmp/\S+$"
 )
+# These go with any edit. They are a remedy only where nothing was edited.
+_ROUTINE = r"(?:\S+ ){0,2}(?:gofmt|goimports|prettier|black|ruff format|cargo fmt|go fmt|go build) "
+_QUESTION = r"(?:which|command -v|test|cd) |.* --help$"
 _TESTS = r"\b(?:(?:py|vi)?tests?|jest|mypy|lint|check|tsc|clippy)\b"
 _PREPARES = r"\b(?:install|add|setup|prepare)\b|--fix"
 
@@ -32,7 +35,7 @@ def follow(work: TurnWork, earlier: Sequence[FailedCommand] = ()) -> list[Failed
                 failure.edited = _extended(failure.edited, step.paths)
         elif step.action == tool_use.RUN and step.failed:
             failure = _failure(step)
-            if failure.command and failure.cause:
+            if failure.cause and not _is_probe(failure.command):
                 # What was tried before it failed in the same way again did not mend it.
                 repeated = [each for each in waiting if _is_repeat(each, failure)]
                 found = [each for each in found if each not in repeated] + [failure]
@@ -54,7 +57,21 @@ def _cause(output: str) -> str:
 
 
 def _failure(run: Event) -> FailedCommand:
-    return FailedCommand(" && ".join(reruns.parts(run.text)), _cause(run.output))
+    return FailedCommand(" && ".join(_parts(run)), _cause(run.output))
+
+
+def _parts(run: Event) -> list[str]:
+    """With paths from the worktree's top, so that they hold in any other."""
+    top = re.escape(run.root)
+    command = re.sub(rf"(?<![\w/.]){top}(?![\w.-])", ".", run.text)
+    return reruns.parts(re.sub(r"""\bcd (["']?)\./?\1(?![^\s;&])""", "cd .", command))
+
+
+def _is_probe(command: str) -> bool:
+    """Whether failing was its answer, as for `which`, or for tests run with the fix stashed."""
+    parts = reruns.parts(command)
+    is_experiment = len(parts) > 1 and any(part.startswith("git stash") for part in parts)
+    return is_experiment or all(re.match(_QUESTION, part) for part in parts)
 
 
 def _is_repeat(earlier: FailedCommand, later: FailedCommand) -> bool:
@@ -63,24 +80,33 @@ def _is_repeat(earlier: FailedCommand, later: FailedCommand) -> bool:
 
 def _advance(failure: FailedCommand, run: Event) -> None:
     """Takes a command that was not seen to fail as the pass, or as a step towards it."""
-    parts = reruns.parts(run.text)
+    parts = _parts(run)
+    own = reruns.parts(failure.command)
     matched = _matched(failure, parts)
-    if matched and _surely_passed(run, failure):
-        own = reruns.parts(failure.command)
-        steps = [part for part in parts[: matched[-1]] if part not in own]
-        failure.ran = _extended(failure.ran, _remedies(steps, [parts[at] for at in matched]))
-        failure.passed = " && ".join(parts[position] for position in matched)
-        if set(own) <= set(parts):
-            failure.passed = failure.command
-    else:
-        failure.ran = _extended(failure.ran, _remedies(parts, [parts[at] for at in matched]))
+    again = [parts[position] for position in matched]
+    if not matched or not _surely_passed(run, failure):
+        failure.ran = _extended(failure.ran, _remedies(parts, again))
+        return
+    steps = [part for part in parts[: matched[-1]] if part not in own]
+    failure.ran = _extended(failure.ran, _remedies(steps, again))
+    if failure.edited:
+        failure.ran = [part for part in failure.ran if not re.match(_ROUTINE, part)]
+    if set(own) <= set(parts):
+        failure.passed = failure.command
+    elif failure.ran or failure.edited or not any(map(shell.writes, own)):
+        # Otherwise it changed a file itself, which something unseen has changed back.
+        failure.passed = " && ".join(again)
 
 
 def _matched(failure: FailedCommand, parts: Sequence[str]) -> list[int]:
     """Where in `parts` each piece of the failed command is run again. Nothing unless all are."""
     own = reruns.parts(failure.command)
+    moves = set(filter(reruns.is_move, own))
+    if moves and set(filter(reruns.is_move, parts)) - moves:
+        return []  # the same words in another folder are another job
+    work = [part for part in own if part not in moves]
     # In `gofmt -w a.go && go test`, the job is the check.
-    jobs = [part for part in own if shell.is_check(part)] or own
+    jobs = [part for part in work if shell.is_check(part)] or work
     positions = set()
     for job in jobs:
         same = [at for at, part in enumerate(parts) if part == job and "<<" not in job]

@@ -20,7 +20,7 @@ _EVERYTHING = (".", "./", "./...")
 
 
 def parts(command: str) -> list[str]:
-    """The commands in it that do work, without `cd`, `echo`, `| tail` and the like."""
+    """The commands in it that do work, without `ls`, `echo`, `| tail` and the like."""
     first_line, heredoc, _ = command.partition("<<")
     pieces = [""]
     is_piped = False
@@ -37,10 +37,16 @@ def parts(command: str) -> list[str]:
     found = []
     for piece in pieces:
         part = " ".join(re.sub(r"[\d&]?> */dev/null", "", piece).split())
-        is_idle = shell.only_looks(part) and not part.startswith("export ")
-        if not (is_idle or part == "true" or part.startswith("#")):
+        is_idle = shell.only_looks(part) and not part.startswith(("export ", "cd "))
+        if not (is_idle or part in ("true", "cd .") or part.startswith("#")):
             found.append(part)
+    if len(pieces) > 1 and all(map(is_move, found)):
+        return []  # it went there only to look
     return found
+
+
+def is_move(part: str) -> bool:
+    return part.startswith("cd ")
 
 
 def does_the_job(passed: str, failed: str, cause: str) -> bool:

@@ -18,11 +18,12 @@ _NOISE = (
 )
 # What a runner adds after any failure, naming only its own target.
 _EPILOGUE = (
-    r"(?i)g?make(?:\[\d+\])?: \*\*\* \[|fail\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$"
+    r"(?i)g?make(?:\[\d+\])?: \*\*\* \[|fail\s+(?:\S+\s+)?(?:[\d.]+s|\[\w+ failed\])$"
     r"|error: (?:could not compile|aborting due|test failed, to rerun|recipe .* failed)"
     r"|npm (?:err!|error) (?:code|errno|path|command|lifecycle|a complete log)"
     r"|.*(?:command|task|script)\b.* (?:failed|exited) with (?:exit )?(?:code|status)"
-    r"|[=_!-]{3,} .* [=_!-]{3,}$|found \d+ errors?\b|.*could not read from remote repository"
+    r"|\S+: : # |.*error task failed$|[=_!-]{3,} .* [=_!-]{3,}$|found \d+ errors?\b"
+    r"|.*could not read from remote repository"
 )
 # The kinds of line that give a cause, the most telling first.
 _KINDS = (
@@ -30,7 +31,7 @@ _KINDS = (
     r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+\d)?: |^npm (?:err!|error) ",
     rf"^{_LOCATION}",
     r"(?i)\b(?:not found|no such|cannot|can't|could not|couldn't|unable to|denied|refused|missing"
-    r"|unknown|unrecogni[sz]ed|invalid|undefined|timed out|already in use|no rule to)\b",
+    r"|unknown|unrecogni[sz]ed|invalid|undefined|timed out|already in use|no rule to|must be)\b",
     r"^(?:FAILED|ERROR|--- FAIL:|FAIL:?|not ok|[●✕✗×]) ",
     r"(?i)\b(?:errors?|fatal|fail|failed|failure)\b",
 )
@@ -50,7 +51,7 @@ _SAYS_NOTHING = (
     "err error errors exception exit exited expected fail failed failing fails failure failures "
     "false fatal file files found got in is none non not of ok out passed passing problem problems "
     "process received returned run skipped status suite suites test tests the to total true want "
-    "warning warnings was were with xfailed deselected zero occurred"
+    "warning warnings was were with xfailed deselected zero occurred usage"
 )
 
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from git_mem.model import Filters, Ref, Scope
 from git_mem.store import causes, selection
 from git_mem.store.database import EACH, Row, Store, each, json_list
-from git_mem.text import count, one_line
+from git_mem.text import count, one_line, shorten
 
 _COMMAND_WIDTH = 120
+_QUOTATION_WIDTH = 30
 _CAUSE_WIDTH = 160
 _MOST_NAMED = 3
 _MOST_ROWS = 100
@@ -41,7 +42,7 @@ class FailedCommand:
             steps.append(f"editing {_listed(self.edited, 'other file')}")
         subject = "it" if self.passed == self.command else _quoted(self.passed)
         if steps:
-            return f"{failed}; {subject} passed after {' and '.join(steps)}."
+            return f"{failed}; {subject} passed after {', and '.join(steps)}."
         if self.passed == self.command:
             return f"{failed}; it passed when run again."
         return f"{failed}; then {subject} passed."
@@ -159,9 +160,9 @@ def _applies_to(failure: FailedCommand, command: str) -> bool:
 
 
 def _is_plain(failure: FailedCommand) -> bool:
-    """Whether it was mended by editing just the file that the error itself points to."""
+    """Whether it was mended by editing the file that the error itself points to."""
     names = {path.rpartition("/")[2] for path in failure.edited}
-    return not failure.ran and names == {causes.file_blamed(failure.cause)}
+    return not failure.ran and causes.file_blamed(failure.cause) in names
 
 
 def _is_retry(failure: FailedCommand) -> bool:
@@ -169,7 +170,14 @@ def _is_retry(failure: FailedCommand) -> bool:
 
 
 def _quoted(command: str) -> str:
+    if len(command) > _COMMAND_WIDTH:
+        # A long list of tests, or a message, says less than the words after it.
+        command = re.sub(r"""(['"])(.*?)\1""", _shortened, command)
     return f"`{one_line(command, _COMMAND_WIDTH)}`"
+
+
+def _shortened(quotation: re.Match[str]) -> str:
+    return quotation[1] + shorten(quotation[2], _QUOTATION_WIDTH) + quotation[1]
 
 
 def _listed(names: Sequence[str], noun: str) -> str:

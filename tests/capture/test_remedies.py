@@ -6,6 +6,8 @@ from git_mem.capture import reruns
 from git_mem.store import causes, failures
 from git_mem.view import View
 from tests.capture.agent import Agent, flush, memories, on_disk, workspace
+from tests.capture.test_observer import REPLY
+from tests.llm.mock import MockModel
 
 MISSING = "ImportError: libpelican.so is missing"
 FAILED = f'`make check` failed with "{MISSING}"'
@@ -49,6 +51,12 @@ BROKE = ("make check", MISSING)
         (["make deps && make check"], "it passed after running `make deps`."),
         (["app.txt", "git status", "make check"], "it passed after editing app.txt."),
         (["make clean", BROKE, "make deps", "make check"], "it passed after running `make deps`."),
+        (["cd lib && ls", "cd web && make check"], "it passed after running `cd web`."),
+        (["gofmt -w a.go", "make check"], "it passed after running `gofmt -w a.go`."),
+        (
+            ["app.txt", "gofmt -w a.go", 'rg "a|b\\(" src', "make check"],
+            "it passed after editing app.txt.",
+        ),
         (["make check"], "it passed when run again."),
     ],
 )
@@ -87,6 +95,32 @@ def test_the_next_turn_may_find_what_works(repo, steps, ending):
     repo.mem("forget", memories(repo)[0].id, "--yes")
     assert offered(repo) == []
     assert on_disk(repo, "libpelican") == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed"),
+    [
+        ("cd web && make check", "cd api && make check"),
+        ("git stash && make check; git stash pop", "make check"),
+        ("cp old.c new.c && make check", "make check"),
+    ],
+)
+def test_a_pass_of_other_code_is_no_remedy(repo, failed, passed):
+    play(repo, (failed, MISSING), passed)
+    assert offered(repo) == []
+
+
+def test_a_command_is_told_so_that_it_works_in_any_worktree(repo):
+    play(repo, (f"cd {repo.path} && make check", MISSING), f"{repo.path}/setup && make check")
+    assert offered(repo) == [f"{FAILED}; it passed after running `./setup`."]
+
+
+def test_a_model_that_thinks_the_turn_idle_does_not_lose_the_remedy(repo):
+    with MockModel(REPLY | {"observations": []}) as model:
+        model.configure(repo)
+        play(repo, BROKE, "make deps check")
+    assert len(model.requests) == 1
+    assert offered(repo) == [f"{FAILED}; then `make deps check` passed."]
 
 
 def test_a_later_pass_is_no_remedy_if_what_led_to_it_was_not_seen(repo):
@@ -137,6 +171,15 @@ def test_a_failure_recurs_once_a_second_conversation_meets_it(repo):
     assert failure.sentence() == f"{FAILED}; then `make deps check` passed."
     assert (failure.ref, failure.conversations) == (memories(repo)[1].ref, 2)
     repo.mem("archive", memories(repo)[2].id)
+    assert recurring(repo) == []
+
+
+def test_an_edit_to_the_file_that_an_error_names_is_told_only_for_that_file(repo):
+    error = "app.txt:3:1: the result is not checked"
+    for session in ("s1", "s2"):
+        play(repo, ("make lint", error), "app.txt", "make lint", session=session)
+    assert len(offered(repo, "make lint", error)) == 1
+    assert offered(repo, "make lint", error.replace("app", "web")) == []
     assert recurring(repo) == []
 
 

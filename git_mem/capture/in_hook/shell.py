@@ -25,6 +25,8 @@ _EXIT_STATUS = r"(?im)^(?:exit code:?|process exited with code) (-?\d{1,9})$"
 _FAILURE = (
     r"(?m)^(?:FAIL(?:ED)?\b|ERROR\b|Traceback \(most|error(?:\[\w+\])?:|fatal:|panic:|npm ERR!"
     r"|--- FAIL|make.{0,5}: \*\*\*)|\b[1-9]\d{0,5} (?:failed|failing)\b|command not found"
+    r"|^\S{1,200}\.go:\d+:\d+: |^\S{1,200}: error[: ]"
+    r"|(?:^[\w.]{0,80}Error: .*|: Permission denied|: No such file or directory)\s*\Z"
 )
 _MOST_WORDS = 200
 
@@ -93,7 +95,7 @@ def only_looks(command: str) -> bool:
     harmless = {"|", "ls", "cd", "pwd", "echo", "wc", *_VIEWERS.split()} - {"find", "xargs", "env"}
     return not writes(command) and all(
         _program(stage) in harmless or " ".join(stage[:2]) in _GIT_READS
-        for stage in stages(command)
+        for stage in stages(_unquoted(command, keeping=("$(", "`")))
     )
 
 
@@ -146,5 +148,10 @@ def _program(stage: list[str]) -> str:
     return stage[0].rpartition("/")[2]
 
 
-def _unquoted(command: str) -> str:
-    return re.sub(r"""'[^']*'|"[^"]*\"""", "x", command)
+def _unquoted(command: str, keeping: tuple[str, ...] = ()) -> str:
+    """With one word for each quoted passage, except those that hold any of `keeping`."""
+    return re.sub(
+        r"""'[^']*'|"[^"]*\"""",
+        lambda found: found[0] if any(mark in found[0] for mark in keeping) else "x",
+        command,
+    )
