@@ -18,7 +18,8 @@ _FIRST_SECOND = 1_600_000_000
 class Scratch:
     """A repository with one commit and git mem set up, in a HOME of its own."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, history: tuple[Path, str] | None = None) -> None:
+        """With `history`, a clone and one of its commits, the repository starts there instead."""
         self.path, self.store = root / "shop", root / "store"
         self.path.mkdir(parents=True)
         self.env = {
@@ -31,8 +32,16 @@ class Scratch:
         for key, value in (settings | {"gc.auto": "0"}).items():
             self.git("config", "--global", key, value)
         self.git("init", "-q", "-b", "main")
-        self.git("commit", "-q", "--allow-empty", "-m", "Start")
-        self.git("mem", "init", "--no-history")
+        if history:
+            clone, commit = history
+            where = ("rev-parse", "--path-format=absolute", "--git-path", "objects")
+            objects = self.git("-C", str(clone.resolve()), *where)
+            (self.path / ".git/objects/info/alternates").write_text(objects)
+            self.git("reset", "-q", "--hard", commit)
+            self.git("mem", "init")
+        else:
+            self.git("commit", "-q", "--allow-empty", "-m", "Start")
+            self.git("mem", "init", "--no-history")
 
     def git(self, *arguments: str, stdin: str = "") -> str:
         """What git printed, on both streams."""
