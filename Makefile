@@ -33,6 +33,7 @@ bench:
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
 	.venv-bench/bin/python -m benchmarks.sharing
+	$(if $(RECALL),.venv-bench/bin/python -m benchmarks.recall "$(RECALL)")
 
 reference: .venv/ready
 	$(BIN)/python scripts/generate_reference.py
