@@ -17,7 +17,13 @@ _FRAMES = (
 
 def frame(tag: str, body: str, *other_tags: str) -> str:
     """`body` between the tags. Name `other_tags` if the same message has frames of those."""
-    if "<" in body:
-        names = "|".join([*_FRAMES, *(rf"{name}\b" for name in (tag, *other_tags))])
-        body = re.sub(rf"(?i)<(?=\s{{0,9}}/?\s{{0,9}}(?:{names}))", "‹", body)
-    return f"<{tag}>\n{body}\n</{tag}>"
+    return f"<{tag}>\n{inert(body, tag, *other_tags)}\n</{tag}>"
+
+
+def inert(text: str, *tags: str) -> str:
+    """`text` with nothing that opens or closes a frame."""
+    # Gemini CLI escapes our own tags, so their escaped spelling must not be forged either.
+    if "<" not in text and "&" not in text:
+        return text
+    names = "|".join([*_FRAMES, *(rf"{name}\b" for name in tags)])
+    return re.sub(rf"(?i)(?:<|&lt;)(?=\s{{0,9}}/?\s{{0,9}}(?:{names}))", "‹", text)

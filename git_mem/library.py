@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from git_mem import logbook
 from git_mem.api import adopt, context, find, forget, remember
 from git_mem.api.filters import When, build_filters
+from git_mem.api.pin import pin, pinned, run_by_agent
 from git_mem.api.values import Id, Ids, Texts
 from git_mem.errors import MemError
 from git_mem.model import Memory
@@ -35,13 +36,14 @@ class Memories:
         concepts: Texts = (),
         supersedes: Ids = (),
         local: bool = False,
+        pin: bool = False,
     ) -> Memory:
         """Remember something on this worktree's branch."""
         with self._workspace() as workspace:
             draft = remember.build_draft(
                 workspace, title, narrative, kind=type, files=files, concepts=concepts, local=local
             )
-            return remember.remember(workspace, draft, supersedes=supersedes)
+            return remember.remember(workspace, draft, supersedes=supersedes, pin=pin)
 
     def find(
         self,
@@ -80,10 +82,20 @@ class Memories:
         with self._workspace() as workspace:
             forget.forget(View.of(workspace), ids)
 
+    def pin(self, *ids: Id, undo: bool = False) -> list[Memory]:
+        """Pin memories, or unpin them. In an agent's shell, the pin is the agent's."""
+        with self._workspace() as workspace:
+            return pin(View.of(workspace), ids, by_agent=run_by_agent(), undo=undo)
+
+    def pins(self) -> list[Memory]:
+        with self._workspace() as workspace:
+            return pinned(View.of(workspace))
+
     def context(self) -> str:
         """What an agent that starts in this folder is told."""
         with self._workspace() as workspace:
-            return context.start_up_context(View.of(workspace)).text
+            view = View.of(workspace)
+            return context.start_up_context(view, folder=context.folder_in(view, self._folder)).text
 
     def adopt(
         self, branch: str | None = None, *, undo: bool = False, dry_run: bool = False

@@ -47,6 +47,8 @@ def index(memories: Sequence[Memory], paint: Paint = plain, *, projects: bool = 
             cells.append(paint(f"({one_line(memory.project)})", "aside"))
         if memory.received_from:
             cells.append(paint(byline(memory), "aside"))
+        if memory.pinned:
+            cells.append(paint(_pin_mark(memory), "type"))
         cells += [paint(f"[{warning}]", "warning") for warning in _warnings(memory)]
         rows.append("  ".join(cells))
     return rows
@@ -66,12 +68,18 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     if memory.merged_into_project and memory.adoption:
         evidence = f"{memory.adoption}; evidence: {memory.adoption.evidence}"
         adopted = f"into {memory.merged_into_project} ({evidence})"
+    pinned = None
+    if memory.pinned_here:
+        pinned = "by this user, as a standing rule"
+    elif memory.pinned:
+        pinned = f"by {memory.pinned_by}; reference data until this user pins it"
     headers = {
         "Type": memory.type,
         "Date": f"{dates.local(memory.created_at):%Y-%m-%d %H:%M %z}",
         "Author": memory.author,
         "Project": memory.project,
         "Adopted": adopted,
+        "Pinned": pinned,
         "Commit": memory.commit,
         "Source": f"{memory.source}, never synced" if memory.local else memory.source,
         "Remote": memory.received_from,
@@ -95,6 +103,20 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
 def byline(memory: Memory) -> str:
     """What came from a remote is someone else's text, and is always shown with its author."""
     return f"by {one_line(memory.author or 'unknown', 40)}" if memory.received_from else ""
+
+
+def pin_outcome(memory: Memory) -> str:
+    if memory.pinned_here:
+        return f"Pinned {memory.ref} as your standing rule"
+    if memory.pinned:
+        return f"Pinned {memory.ref} as reference data, until the user pins it outside an agent"
+    return f"Unpinned {memory.ref}"
+
+
+def _pin_mark(memory: Memory) -> str:
+    if memory.pinned_here:
+        return "[pinned]"
+    return f"[pinned by {one_line(memory.pinned_by or '', 60)}]"
 
 
 def _warnings(memory: Memory) -> list[str]:

@@ -1,8 +1,11 @@
 """What an agent is told when it starts."""
 
+import os
+
 from git_mem.capture import queue
 from git_mem.context import briefing
 from git_mem.context.briefing import Briefing
+from git_mem.errors import InputError
 from git_mem.view import View
 
 
@@ -14,4 +17,17 @@ def start_up_context(view: View, *, folder: str | None = None, warn: bool = True
     notice = ""
     if warn and view.workspace:
         notice = queue.pending(view.workspace).warning
-    return briefing.compose(view, notice, folder)
+    composed = briefing.compose(view, notice, folder)
+    if warn and composed.overflow:
+        return composed._replace(notice="; ".join(filter(None, (notice, composed.overflow))))
+    return composed
+
+
+def folder_in(view: View, path: str) -> str | None:
+    """`path` as a `folder` for `start_up_context`; None if it is not in the view's worktree."""
+    if view.workspace is None or view.project != view.workspace.project:
+        return None
+    try:
+        return view.workspace.repo.relative(os.path.realpath(path))
+    except InputError:
+        return None

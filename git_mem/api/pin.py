@@ -3,12 +3,14 @@
 import os
 from collections.abc import Sequence
 
+from git_mem import logbook
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.values import Ids
+from git_mem.context import pins
 from git_mem.errors import InputError
 from git_mem.model import Memory
-from git_mem.store import writing
+from git_mem.store import start_up, writing
 from git_mem.store.database import Store
 from git_mem.view import View
 
@@ -35,7 +37,20 @@ def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Mem
             mark_pinned(view.store, memories, user, by_agent=by_agent)
     if view.workspace:
         after_change(view.workspace)
+    warn_of_overflow(view)
     return view.get(memory.ref for memory in memories)
+
+
+def pinned(view: View) -> list[Memory]:
+    """The project's pins, oldest first, with those that wait on other branches."""
+    return start_up.pins(view.store, view.with_unmerged().scope)
+
+
+def warn_of_overflow(view: View) -> None:
+    if view.project:
+        overflow = pins.fit(start_up.pins(view.store, view.scope)).overflow
+        if overflow:
+            logbook.say(overflow)
 
 
 def mark_pinned(
@@ -48,9 +63,11 @@ def mark_pinned(
                 f"{memory.ref} is archived or superseded, so no agent would see it; "
                 f"restore it first with `git mem archive --undo {memory.ref.removeprefix('#')}`"
             )
+        if memory.dropped is not None:
+            raise InputError(f"the commit of {memory.ref} was dropped, so no agent would see it")
     name = user or "an unnamed user"
     if by_agent:
-        unpinned = [memory.ref for memory in memories if memory.pinned_by is None]
+        unpinned = [memory.ref for memory in memories if not memory.pinned]
         writing.mark(store, unpinned, pinned_by=f"an agent of {name}")
     else:
         writing.mark(store, [memory.ref for memory in memories], pinned_by=name, pinned_here=True)
@@ -69,5 +86,5 @@ def protect_rules(memories: Sequence[Memory]) -> None:
 def _unpin(store: Store, memories: Sequence[Memory], *, by_agent: bool) -> None:
     if by_agent:
         protect_rules(memories)
-    pinned = [memory.ref for memory in memories if memory.pinned_by is not None]
-    writing.mark(store, pinned, pinned_by=None, pinned_here=False)
+    refs = [memory.ref for memory in memories if memory.pinned]
+    writing.mark(store, refs, pinned_by=None, pinned_here=False)

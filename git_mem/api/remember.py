@@ -3,7 +3,7 @@
 from git_mem.adoption import placement
 from git_mem.after_change import after_change
 from git_mem.api import values
-from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent
+from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent, warn_of_overflow
 from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, known_type
@@ -11,6 +11,7 @@ from git_mem.redact import redact
 from git_mem.store import reading, writing
 from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
+from git_mem.view import View
 from git_mem.workspace import Workspace
 
 MCP_SOURCE = "mcp"
@@ -67,10 +68,13 @@ def remember(
     by_agent = draft.source == MCP_SOURCE or run_by_agent()
     if by_agent:
         protect_rules(earlier)
+    is_pinned = pin or any(memory.pinned for memory in earlier)
     with store.transaction():
         ref = placement.record(workspace, draft)
         writing.mark(store, retired, superseded_by=ref.id)
-        if pin or any(memory.pinned_by for memory in earlier):
+        if is_pinned:
             mark_pinned(store, reading.get(store, [ref]), workspace.author, by_agent=by_agent)
     after_change(workspace)
+    if is_pinned:
+        warn_of_overflow(View.of(workspace))
     return reading.require(store, [ref])[0]

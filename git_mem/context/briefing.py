@@ -1,25 +1,37 @@
-"""An agent's start-up context: as many of the best memories as fit its budget."""
+"""An agent's start-up context: the pins, then as many of the best memories as fit its budget."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_mem.context import choose, render
+from git_mem.context import choose, later_work, pins, render
+from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.model import Memory, Ref
+from git_mem.store import failures, start_up
 from git_mem.text import tokens
 from git_mem.view import View
 
-# Given one UTF-16 unit more, Claude Code shows the model only a short preview.
-CLIENT_LIMIT = 10_000
 _SUMMARY_SHARE = 0.35
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
+_MOST_FAILURES = 3
+_FAILURES = "Failures that keep coming back"
+_CONVERSATIONS = "Recent conversations"
+_SECTIONS = (
+    choose.NOTES,
+    choose.THIS_BRANCH,
+    choose.JUST_ADOPTED,
+    _FAILURES,
+    choose.RECENT_WORK,
+    _CONVERSATIONS,
+    choose.COMMITS,
+)
 
 
 class Briefing(NamedTuple):
     text: str
     memories: tuple[Memory, ...]
-    notice: str
+    notice: str  # for the user
     told_in_full: tuple[Ref, ...] = ()  # those whose text is given, and not only their title
+    overflow: str = ""  # says so if the pins did not fit
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -29,32 +41,80 @@ class Briefing(NamedTuple):
         }
 
 
+class _Index:
+    """Rows under their headings, in no more than `room` bytes."""
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.memories: list[Memory] = []
+        self._rows: dict[str, list[str]] = {}
+
+    def add(self, section: str, rows: Sequence[str], most: int = CLIENT_LIMIT) -> bool:
+        """All of the rows or, if they do not fit, none."""
+        size = sum(len(row.encode()) + 1 for row in rows)
+        if section not in self._rows:
+            size += len(f"\n\n## {section}")
+        if size > min(self.room, most):
+            return False
+        self.room -= size
+        self._rows.setdefault(section, []).extend(rows)
+        return True
+
+    def add_memory(self, section: str, memory: Memory, *, is_later: bool) -> bool:
+        fits = self.add(section, [render.row(memory, is_later=is_later)])
+        if fits:
+            self.memories.append(memory)
+        return fits
+
+    def paragraphs(self) -> list[str]:
+        filled = [section for section in _SECTIONS if section in self._rows]
+        return ["\n".join([f"## {section}", *self._rows[section]]) for section in filled]
+
+
 def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing:
     """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
-    budget = min(view.settings.number("contextTokens"), CLIENT_LIMIT)
-    observations, summaries = choose.observations(view, folder), choose.summaries(view)
+    every_pin = start_up.pins(view.store, view.scope)
+    pinned = pins.fit(every_pin)
+    later = later_work.find(view)
+    opening = [render.warning(notice), render.warning(pinned.overflow), render.behind(later)]
 
-    def fits(text: str, share: float = 1.0) -> bool:
-        units = len(text.encode("utf-16-le", "replace")) // 2
-        return tokens(text) <= budget * share and units <= CLIENT_LIMIT * share
+    # However long the pins are, the index keeps half of its budget, if the client has room.
+    budget = 4 * view.settings.number("contextTokens")
+    room = min(max(budget - pinned.size, budget // 2), CLIENT_LIMIT - pinned.size)
+    index = _Index(room - len(render.frame(opening).encode()))
+    chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin})
+    if view.settings.number("contextCount"):
+        for failure in failures.recurring(view.store, view.scope, _MOST_FAILURES):
+            index.add(_FAILURES, [render.failure(failure)], index.room // 4)
+    for memory in chooser.observations():
+        if not index.add_memory(chooser.section(memory), memory, is_later=chooser.is_later(memory)):
+            break
+    summarised = _list_conversations(index, chooser, int(room * _SUMMARY_SHARE))
 
-    def fits_aside(rows: list[str]) -> bool:
-        return fits("\n".join(rows), _SUMMARY_SHARE) and fits(render.frame([], rows, notice))
-
-    summaries = _most(summaries, lambda some: fits_aside(render.conversations(some, 0)))
-    widths = _FIELD_WIDTHS if summaries and _is_last_word(summaries[0], observations) else ()
-    width = next((w for w in widths if fits_aside(render.conversations(summaries, w))), 0)
-    aside = render.conversations(summaries, width)
-    listed = _most(observations, lambda some: fits(render.frame(render.index(some), aside, notice)))
-    text = render.frame(render.index(listed), aside, notice)
-    in_full = (summaries[0].ref,) if width else ()
-    return Briefing(text, (*listed, *summaries), notice, in_full)
+    shown = (*pinned.rules.shown, *pinned.others.shown, *index.memories)
+    paragraphs = [pinned.others.text, *index.paragraphs()]
+    text = render.frame([*opening, *paragraphs], is_empty=not any([*shown, *paragraphs]))
+    if pinned.rules.text:
+        text = f"{pinned.rules.text}\n\n{text}"
+    in_full = (*pinned.rules.whole, *pinned.others.whole, *summarised)
+    return Briefing(text, shown, notice, in_full, pinned.overflow)
 
 
-def _most(memories: list[Memory], fits: Callable[[Sequence[Memory]], bool]) -> list[Memory]:
-    """The longest start of the list that fits."""
-    sizes = range(1, len(memories) + 1)
-    return memories[: bisect_left(sizes, True, key=lambda size: not fits(memories[:size]))]
+def _list_conversations(index: _Index, chooser: choose.Chooser, most: int) -> list[Ref]:
+    """The newest is given in full, within `most` bytes, if nothing has happened since."""
+    observations = list(index.memories)
+    in_full = []
+    for position, summary in enumerate(chooser.summaries()):
+        if not index.add_memory(_CONVERSATIONS, summary, is_later=chooser.is_later(summary)):
+            break
+        if position or not _is_last_word(summary, observations):
+            continue
+        titles = {memory.title for memory in index.memories}
+        for width in _FIELD_WIDTHS:
+            if index.add(_CONVERSATIONS, render.fields(summary, width, titles), most):
+                in_full.append(summary.ref)
+                break
+    return in_full
 
 
 def _is_last_word(summary: Memory, observations: Sequence[Memory]) -> bool:

@@ -1,59 +1,172 @@
-"""Which memories deserve a place in an agent's context, most deserving first."""
+"""Which memories deserve a place in an agent's start-up index, most deserving first."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain, zip_longest
+from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
 
 from git_mem import dates
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Filters, Memory
-from git_mem.store import reading
+from git_mem.context import kinds
+from git_mem.context.later_work import LaterWork
+from git_mem.model import SUMMARY, Filters, Memory, Ref, Scope
+from git_mem.store import reading, start_up
 from git_mem.view import View
 
+NOTES = "Notes and decisions"
+THIS_BRANCH = "This branch's work"
+JUST_ADOPTED = "Just merged"
+RECENT_WORK = "Recent work"
+COMMITS = "Latest commits"
+
 _JUST_ADOPTED_DAYS = 7
-_MOST_ROWS = 1000  # more could never fit a client's limit
+_MOST_NOTES = 1000  # more could never fit a client's limit
+# So many rows of each kind come before any more of the kinds above it.
+_FIRST_NOTES = 15
+_FIRST_OF_OTHERS = 4
+_MOST_OF_OTHERS = 12
+_MOST_TURNS = 8
+_MOST_DECISIONS = 5
+_MOST_COMMITS = 3
+_MOST_OWN_COMMITS = 5
+_COMMITS_READ = 20
+# The trunk's commits only give some bearings to an agent that is told little else.
+_LITTLE = 10
 
 
-def observations(view: View, folder: str | None) -> list[Memory]:
-    count = min(view.settings.number("contextCount"), _MOST_ROWS)
-    types = _words(view, "contextTypes")
-    if set(types) == {SUMMARY}:
-        return []
-    filters = Filters(
-        types=tuple(kind for kind in types if kind != SUMMARY),
-        concepts=_words(view, "contextConcepts"),
-        stale=False,
-    )
-    latest = view.recent(filters, count)
-    notes = [memory for memory in latest if memory.source != COMMIT_SOURCE]
-    share = (count + 1) // 2
-    if len(latest) == count and len(notes) < share:
-        notes = view.recent(replace(filters, commits=False), share)
-    decisions = []
-    if not types or "decision" in types:
-        decisions = view.recent(replace(filters, types=("decision",)), count)
-    since = dates.days_ago(_JUST_ADOPTED_DAYS)
-    adopted = reading.adopted_since(view.store, view.scope, filters, since, count)
-    nearby = []
-    if folder and folder != ".":
-        nearby = view.recent(replace(filters, files=(folder,), commits=False), share)
-    return ranked([nearby, adopted, decisions, notes[:share]], latest)[:count]
+class Chooser:
+    """`folder` is favoured. The `pinned` memories are told already, and so are passed over."""
+
+    def __init__(
+        self, view: View, folder: str | None, later: LaterWork, pinned: Collection[Ref]
+    ) -> None:
+        self._view = view
+        self._later = later
+        self._pinned = pinned
+        self._folder = None if folder == "." else folder
+        self._lines = _lines_here(view.scope)
+        self._since = dates.days_ago(_JUST_ADOPTED_DAYS)
+
+    def observations(self) -> list[Memory]:
+        view = self._view
+        count = min(view.settings.number("contextCount"), _MOST_NOTES)
+        types = _words(view, "contextTypes")
+        if set(types) == {SUMMARY} or not count:
+            return []
+        filters = Filters(
+            types=tuple(kind for kind in types if kind != SUMMARY),
+            concepts=_words(view, "contextConcepts"),
+            stale=False,
+        )
+        found = start_up.Candidates(view.store, view.scope, filters)
+        notes = self._notes(found, count)
+        branch = []
+        if self._lines:
+            branch = self._read(found.on_lines(self._lines, _MOST_OF_OTHERS), _MOST_OWN_COMMITS)
+        adopted = self._read(found.adopted_since(self._since, _MOST_OF_OTHERS))
+        decisions = self._read(self._near_first(found, start_up.FOUND_DECISION, _MOST_DECISIONS))
+        turns = self._read(self._near_first(found, start_up.WORK, _MOST_TURNS))
+        others = (branch, adopted, decisions, turns)
+
+        # What was written on this branch, or has just come from one, is never crowded out.
+        lead = min(_FIRST_NOTES, (count + 1) // 2)
+        queue = notes[:lead]
+        for group in others:
+            queue += group[:_FIRST_OF_OTHERS]
+        for group in (branch, adopted):
+            queue += filter(kinds.is_deliberate, group)
+        queue += notes[lead:]
+        for group in others:
+            queue += group
+        if len(_distinct(queue)) < _LITTLE:
+            nearby = found.newest([start_up.COMMIT], _COMMITS_READ, self._folder)
+            queue += self._read(nearby)
+        return _distinct(queue)[:count]
+
+    def summaries(self) -> list[Memory]:
+        """Newest first, without the conversations that were only talk."""
+        count = min(self._view.settings.number("contextSummaries"), _MOST_NOTES)
+        found = start_up.summaries(self._view.store, self._view.scope, count)
+        return [summary for summary in found if summary.ref not in self._pinned]
+
+    def section(self, memory: Memory) -> str:
+        if memory.line_id in self._lines:
+            return THIS_BRANCH
+        adoption = memory.adoption
+        if adoption and adoption.at >= self._since and adoption.evidence != "import":
+            return JUST_ADOPTED
+        if kinds.is_deliberate(memory) or (memory.type == "decision" and kinds.is_standing(memory)):
+            return NOTES
+        if kinds.is_commit(memory):
+            return COMMITS
+        return RECENT_WORK
+
+    def is_later(self, memory: Memory) -> bool:
+        """Whether it is of work that this branch lacks. Its own is here, even once squashed."""
+        return self._later.holds(memory) and memory.line_id not in self._lines
+
+    def _notes(self, found: start_up.Candidates, count: int) -> list[Memory]:
+        """Groups take turns, so that old lessons and new notes both have a place."""
+        written = [
+            found.newest([start_up.WRITTEN_LESSON], count),
+            found.newest([start_up.WRITTEN_NOTE], count),
+        ]
+        imported_lessons = found.newest([start_up.IMPORTED_LESSON], count)
+        refs = _in_turn([_in_turn(written), imported_lessons])
+        if len(refs) < count:
+            refs += found.newest([start_up.IMPORTED_NOTE], count)
+        if self._folder:
+            share = (count + 1) // 2
+            lessons = (start_up.WRITTEN_LESSON, start_up.IMPORTED_LESSON)
+            nearby = [
+                found.newest(lessons, share, self._folder),
+                found.newest(start_up.DELIBERATE, share, self._folder),
+            ]
+            refs = _in_turn(nearby)[:share] + refs
+        return self._read(list(dict.fromkeys(refs))[:count])
+
+    def _near_first(self, found: start_up.Candidates, worth: int, limit: int) -> list[Ref]:
+        refs = found.newest([worth], limit)
+        if self._folder:
+            refs = _in_turn([found.newest([worth], limit, self._folder), refs])
+        return refs[:limit]
+
+    def _read(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> list[Memory]:
+        kept = []
+        commits = 0
+        for memory in reading.get(self._view.store, refs):
+            if memory.ref in self._pinned:
+                continue
+            if kinds.is_commit(memory) and not kinds.is_standing(memory):
+                is_unwanted = commits == most_commits or self.is_later(memory)
+                if is_unwanted or kinds.is_routine_commit(memory):
+                    continue
+                commits += 1
+            kept.append(memory)
+        return kept
 
 
-def summaries(view: View) -> list[Memory]:
-    """Newest first."""
-    count = min(view.settings.number("contextSummaries"), _MOST_ROWS)
-    return view.recent(Filters(types=(SUMMARY,), stale=False), count)
+def _lines_here(scope: Scope) -> list[int]:
+    lines = [*scope.only_lines, *(line for line, _ in scope.contained)]
+    if scope.own_line:
+        lines.append(scope.own_line)
+    return lines
 
 
-def ranked(favoured: Sequence[Sequence[Memory]], rest: Sequence[Memory]) -> list[Memory]:
-    """The favoured groups take turns, so that none crowds out another; the rest follow.
+def _in_turn(groups: Iterable[Sequence[Ref]]) -> list[Ref]:
+    refs: list[Ref] = []
+    for row in zip_longest(*groups):
+        refs += filter(None, row)
+    return list(dict.fromkeys(refs))
 
-    A commit is left out if a note has its title, as when an agent committed its own work.
-    """
-    in_turn = filter(None, chain.from_iterable(zip_longest(*favoured)))
-    memories = {memory.id: memory for memory in chain(in_turn, rest)}.values()
-    noted = {memory.title for memory in memories if memory.source != COMMIT_SOURCE}
-    return [m for m in memories if m.source != COMMIT_SOURCE or m.title not in noted]
+
+def _distinct(memories: Sequence[Memory]) -> list[Memory]:
+    """Each once, and no commit whose title a note has, as when an agent committed its own work."""
+    titles = {memory.title for memory in memories if not kinds.is_commit(memory)}
+    kept = {}
+    for memory in memories:
+        if memory.id in kept or (kinds.is_commit(memory) and memory.title in titles):
+            continue
+        titles.add(memory.title)
+        kept[memory.id] = memory
+    return list(kept.values())
 
 
 def _words(view: View, setting: str) -> tuple[str, ...]:

@@ -33,11 +33,14 @@ def is_deliberate(memory: Draft) -> bool:
 
 def is_routine_commit(memory: Draft) -> bool:
     """Whether it is a bot's commit, or one that only moves a version number."""
-    if not is_commit(memory):
-        return False
-    if _is_bot(memory.author or ""):
+    return is_commit(memory) and is_routine(memory.title, memory.author)
+
+
+def is_routine(title: str, author: str | None) -> bool:
+    """`is_routine_commit`, from a commit's subject and author."""
+    if _is_bot(author or ""):
         return True
-    subject = memory.title.lower()
+    subject = title.lower()
     label, colon, rest = subject.partition(": ")
     if colon and label.endswith(("(deps)", "(deps-dev)", "(release)")):
         return True

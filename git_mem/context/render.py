@@ -1,87 +1,86 @@
-"""The text of an agent's context. Pure."""
+"""The rows of an agent's start-up index, and the frame around them. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from git_mem import dates, frames
-from git_mem.model import SUMMARY_FIELDS, Memory
-from git_mem.rendering import ICONS, OTHER_ICON, byline
-from git_mem.text import one_line
+from git_mem.context import kinds
+from git_mem.context.later_work import LaterWork
+from git_mem.model import SUMMARY, SUMMARY_FIELDS, Memory
+from git_mem.rendering import byline
+from git_mem.store.failures import FailedCommand
+from git_mem.text import count, one_line
 
 _TAG = "git-mem-context"
 _FETCHING = (
     "~N is the tokens to read one in full: get_observations(ids) or `git mem show ID`. "
-    "For more: search, timeline or `git mem search QUERY`."
+    "For more: search or `git mem search QUERY`."
 )
-_NO_FILE = "General"
-_TITLE_WIDTH = 100
+_LATER = "[not in this branch]"
+_TITLE_WIDTH = 120
+_PATH_WIDTH = 60
+_FAILURE_WIDTH = 500
 
 
-def frame(index: Sequence[str], summaries: Sequence[str], notice: str = "") -> str:
-    """The whole context, from the rows of its two sections."""
-    sections = (
-        [frames.PREAMBLE, _FETCHING if index or summaries else "No memories to list here."],
-        [f"Warning: {_quoted(notice, 400)}"] if notice else [],
-        index,
-        summaries,
+def frame(paragraphs: Sequence[str], *, is_empty: bool = False) -> str:
+    opening = f"{frames.PREAMBLE}\n{'No memories to list here.' if is_empty else _FETCHING}"
+    return frames.frame(_TAG, "\n\n".join([opening, *filter(None, paragraphs)]))
+
+
+def warning(notice: str) -> str:
+    return f"Warning: {_quoted(notice, 400)}" if notice else ""
+
+
+def behind(later: LaterWork) -> str:
+    if not later.commits:
+        return ""
+    return (
+        f"This branch is {count(len(later.commits), 'commit')} behind {_quoted(later.trunk, 60)}. "
+        f"A row marked {_LATER} comes from that later work, which these files lack."
     )
-    body = "\n\n".join("\n".join(rows) for rows in sections if rows)
-    return frames.frame(_TAG, body)
 
 
-def index(memories: Sequence[Memory]) -> list[str]:
-    """A legend, then one row for each memory, by day and file, newest first."""
-    days: dict[str, dict[str, list[Memory]]] = {}
-    for memory in sorted(memories, key=lambda m: (m.created_at, m.id), reverse=True):
-        files = days.setdefault(_day(memory), {})
-        files.setdefault(next(iter(memory.files), _NO_FILE), []).append(memory)
-    rows = [_legend(memories)] if memories else []
-    for day, files in days.items():
-        rows.append(f"## {day}")
-        for path, group in files.items():
-            if path != _NO_FILE or len(files) > 1:
-                rows.append(f"### {_quoted(path, _TITLE_WIDTH)}")
-            rows += [_row(memory, ICONS.get(memory.type, OTHER_ICON)) for memory in group]
-    return rows
+def row(memory: Memory, *, is_later: bool = False) -> str:
+    """`#12 2026-03-01 gotcha: The pool leaks (db/pool.py) ~40`"""
+    words = [memory.ref, dates.local(memory.created_at).date().isoformat()]
+    if memory.type != SUMMARY:
+        words.append(f"{_kind(memory)}:")
+    words.append(_quoted(memory.title, _TITLE_WIDTH))
+    files = memory.files
+    if files and memory.type != SUMMARY:
+        more = f" +{len(files) - 1}" if len(files) > 1 else ""
+        words.append(f"({_quoted(files[0], _PATH_WIDTH)}{more})")
+    words.append(f"~{memory.tokens}")
+    if memory.received_from:
+        words.append(byline(memory))
+    if is_later:
+        words.append(_LATER)
+    return frames.inert(" ".join(words))
 
 
-def conversations(summaries: Sequence[Memory], width: int) -> list[str]:
-    """One row for each summary. With a `width`, the first is shown in full, to that a field."""
-    rows = [_row(summary, _day(summary)) for summary in summaries]
-    if rows and width:
-        rows[1:1] = _fields(summaries[0], width)
-    return ["## Recent conversations", *rows] if rows else []
+def failure(failed: FailedCommand) -> str:
+    sentence = _quoted(failed.sentence(), _FAILURE_WIDTH)
+    return frames.inert(f"{failed.ref} in {failed.conversations} conversations: {sentence}")
 
 
-def _fields(summary: Memory, width: int) -> list[str]:
+def fields(summary: Memory, width: int, listed: Collection[str]) -> list[str]:
+    """A summary's text, cut to `width` a field, less the lines that repeat a `listed` title."""
     rows = []
     for name in ("narrative", *SUMMARY_FIELDS):
-        text = getattr(summary, name)
-        if text and text.rstrip(".") != summary.title:
+        lines = [line.strip() for line in getattr(summary, name).split("\n")]
+        fresh = [line for line in lines if line and line.rstrip(".") not in listed]
+        if fresh:
             label = name.replace("_", " ").capitalize()
-            rows.append(f"  {label}: {_quoted(_run_on(text), width)}")
+            text = "; ".join(fresh).replace(".; ", ". ")
+            rows.append(frames.inert(f"  {label}: {_quoted(text, width)}"))
     return rows
 
 
-def _legend(memories: Sequence[Memory]) -> str:
-    present = {memory.type for memory in memories}
-    entries = [f"{icon} {kind}" for kind, icon in ICONS.items() if kind in present]
-    entries += [f"{OTHER_ICON} other"] if present - ICONS.keys() else []
-    return f"Legend: {', '.join(entries)}"
-
-
-def _row(memory: Memory, label: str) -> str:
-    row = f"{memory.ref} {label} {_quoted(memory.title, _TITLE_WIDTH)} ~{memory.tokens}"
-    return f"{row} {_quoted(byline(memory), _TITLE_WIDTH)}".rstrip()
-
-
-def _run_on(lines: str) -> str:
-    return "; ".join(filter(None, (line.strip() for line in lines.split("\n")))).replace(
-        ".; ", ". "
-    )
-
-
-def _day(memory: Memory) -> str:
-    return dates.local(memory.created_at).date().isoformat()
+def _kind(memory: Memory) -> str:
+    if kinds.is_commit(memory):
+        return "commit"
+    if "gotcha" in memory.concepts:
+        return "gotcha"
+    return _quoted(memory.type, 16)
 
 
 def _quoted(text: str, width: int) -> str:

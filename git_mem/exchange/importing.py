@@ -14,6 +14,7 @@ from git_mem.exchange.records import Record, label
 from git_mem.model import Adoption, Place, Project, Ref
 from git_mem.store import ledger, lines, projects, reading, writing
 from git_mem.store.database import Store
+from git_mem.text import count
 from git_mem.workspace import Workspace
 
 IMPORTED = Adoption(how="import", evidence="import")
@@ -56,8 +57,17 @@ def load(
             reconcile(workspace, thorough=True)
     added = importer.added
     summaries = len([ref for ref in added if ref.is_summary])
+    notes = []
+    if importer.pins:
+        notes.append(
+            f"{count(importer.pins, 'pin')} came as reference data; `git mem pin` lists them, "
+            "and `git mem pin ID` makes one your own rule"
+        )
     return ImportCounts(
-        observations=len(added) - summaries, summaries=summaries, skipped=len(records) - len(added)
+        observations=len(added) - summaries,
+        summaries=summaries,
+        skipped=len(records) - len(added),
+        notes=tuple(notes),
     )
 
 
@@ -85,6 +95,7 @@ class _Importer:
         self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
         self._successors: dict[Ref, str] = {}
         self.added: list[Ref] = []
+        self.pins = 0
 
     def add(self, record: Record) -> None:
         try:
@@ -118,9 +129,12 @@ class _Importer:
             "archived_at": record.archived_at,
             "stale_reason": record.stale_reason,
             "dropped": record.dropped,
+            "pinned_by": record.pinned_by,
         }
         if record.vetoed or any(value is not None for value in pointers.values()):
             writing.mark(self._store, [ref], vetoed=record.vetoed, **pointers)
+        if record.pinned_by:
+            self.pins += 1
         if record.merged_into_project:
             key = (place.project_id, place.line_id, record.adoption or IMPORTED)
             self._adoptions.setdefault(key, []).append(ref)

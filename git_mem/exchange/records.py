@@ -36,6 +36,7 @@ class Record:
     archived_at: str | None = None
     stale_reason: str | None = None
     superseded_by_uid: str | None = None
+    pinned_by: str | None = None
     # What only an export has: the project's identity, and the line's.
     home: Fields | None = None
     line: Fields | None = None
@@ -55,12 +56,21 @@ def parse(given: Fields, where: str = "") -> Record:
         archived_at=given.time("archived_at"),
         stale_reason=label(given, "stale_reason"),
         superseded_by_uid=given.optional("superseded_by_uid"),
+        pinned_by=_pinned_by(given),
         home=given.child("home"),
         line=given.child("line"),
         awaits=given.number("awaits") or 0,
         vetoed=given.flag("vetoed"),
         dropped=given.number("dropped"),
     )
+
+
+def _pinned_by(given: Fields) -> str | None:
+    """`pinned_here` is never read: a file cannot make itself the user's standing rule."""
+    name = label(given, "pinned_by")
+    if name is None and given.flag("pinned"):
+        return "an import"
+    return name
 
 
 def _has_prompt_free_title(given: Fields) -> bool:

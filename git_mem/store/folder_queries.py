@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from git_mem.model import COMMIT_SOURCE, Filters, Scope
+from git_mem.model import Filters, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Row, Store, each
+from git_mem.store.start_up import WORTH
 
 _CURRENT = Filters(stale=False)
 
@@ -17,8 +18,11 @@ class Headline:
     title: str
     created_at: str
     tokens: int
-    is_commit: bool
-    teammate: str | None = None  # the author, if it came from a remote
+    worth: int  # one of those in `start_up`
+    author: str | None = None
+    is_received: bool = False  # it came from a remote
+    is_pinned: bool = False
+    is_unmerged: bool = False
 
 
 def headlines(
@@ -37,16 +41,17 @@ def headlines(
             AND (path = ? OR path > ? AND NOT instr(substr(path, ?), '/'))
         ), ranked AS (
             SELECT m.id, row_number() OVER (
-                PARTITION BY m.type, m.source = ? ORDER BY m.created_at DESC, m.id DESC
+                PARTITION BY m.type, {WORTH}, m.pinned_by IS NULL
+                ORDER BY m.created_at DESC, m.id DESC
             ) AS place
             FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
         )
-        SELECT id, type, title, created_at, tokens, source = ? AS is_commit,
-            CASE WHEN received_from IS NOT NULL THEN coalesce(author, 'unknown') END AS teammate
+        SELECT id, type, title, created_at, tokens, {WORTH} AS worth, author, received_from,
+            pinned_by, line_id, merged_into_project
         FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
     inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
-    asked = [each(scope.projects or ()), *inside, COMMIT_SOURCE, private, *values]
-    return [_headline(row) for row in store.rows(sql, [*asked, COMMIT_SOURCE, limit])]
+    asked = [each(scope.projects or ()), *inside, private, *values]
+    return [_headline(row) for row in store.rows(sql, [*asked, limit])]
 
 
 def _headline(row: Row) -> Headline:
@@ -56,8 +61,11 @@ def _headline(row: Row) -> Headline:
         title=row["title"],
         created_at=row["created_at"],
         tokens=row["tokens"],
-        is_commit=bool(row["is_commit"]),
-        teammate=row["teammate"],
+        worth=row["worth"],
+        author=row["author"],
+        is_received=row["received_from"] is not None,
+        is_pinned=row["pinned_by"] is not None,
+        is_unmerged=row["line_id"] is not None and row["merged_into_project"] is None,
     )
 
 
@@ -67,6 +75,11 @@ def fingerprints(store: Store, scope: Scope, ids: Iterable[int]) -> dict[int, st
     sql = f"""SELECT m.id, substr(m.fingerprint, 1, 8) FROM json_each(?) asked
         CROSS JOIN observations m ON m.id = asked.value WHERE {visible}"""
     return {row[0]: row[1] for row in store.rows(sql, [each(ids), *values])}
+
+
+def pinned(store: Store) -> list[int]:
+    rows = store.rows("SELECT id FROM observations WHERE pinned_by IS NOT NULL")
+    return sorted(row[0] for row in rows)
 
 
 def erased(store: Store, ids: Iterable[int]) -> set[int]:

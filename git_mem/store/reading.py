@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from git_mem.errors import NotFoundError
-from git_mem.model import COMMIT_SOURCE, Adoption, Filters, Memory, Ref, Scope
+from git_mem.model import Adoption, Filters, Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each
 
@@ -14,7 +14,6 @@ _SELECT = """
     FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE {}
 """
 _PAGE = 1000
-_LATEST_ENTRIES = 200
 
 
 def get(store: Store, refs: Iterable[Ref]) -> list[Memory]:
@@ -159,19 +158,3 @@ def _adoption(row: dict[str, Any]) -> Adoption | None:
         via=row["via"],
         at=row["adopted_at"],
     )
-
-
-def adopted_since(
-    store: Store, scope: Scope, filters: Filters, since: str, limit: int
-) -> list[Memory]:
-    """Observations, however old: notes before commits, and the latest adoption first."""
-    table = selection.OBSERVATIONS
-    visible, values = selection.where(table, scope, filters)
-    # CROSS JOIN makes SQLite start from the few ledger entries, not from the project's memories.
-    chosen = f"""SELECT m.id
-        FROM (SELECT * FROM ledger ORDER BY id DESC LIMIT {_LATEST_ENTRIES}) entry
-        CROSS JOIN {table} m INDEXED BY {table}_by_adoption_id ON m.adoption_id = entry.id
-        WHERE entry.at >= ? AND entry.evidence != 'import' AND {visible}
-        ORDER BY m.source = ?, entry.id DESC, m.id DESC LIMIT ?"""
-    rows = store.rows(chosen, [since, *values, COMMIT_SOURCE, limit])
-    return get(store, (Ref.of(row[0]) for row in rows))

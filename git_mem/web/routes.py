@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from git_mem import __version__
-from git_mem.api import adopt, archive, clones, context, find, maintain, status
+from git_mem.api import adopt, archive, clones, context, find, maintain, pin, status
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Memory, Ref
 from git_mem.web.parameters import MOST_ITEMS, Parameters
@@ -91,6 +91,23 @@ def archive_memory(session: ViewerSession, given: Parameters, *, undo: bool = Fa
 
 def restore_memory(session: ViewerSession, given: Parameters) -> Json:
     return archive_memory(session, given, undo=True)
+
+
+def pin_memory(session: ViewerSession, given: Parameters, *, undo: bool = False) -> Json:
+    """An agent that started the server holds its token, and could be the one who asks."""
+    ref = given.ref("id")
+    with session.view(given) as view:
+        return pin.pin(view, ref, by_agent=pin.run_by_agent(), undo=undo)[0].as_json()
+
+
+def unpin_memory(session: ViewerSession, given: Parameters) -> Json:
+    return pin_memory(session, given, undo=True)
+
+
+def pins(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        return page.among(_records(pin.pinned(view)))
 
 
 def lines(session: ViewerSession, given: Parameters) -> Json:

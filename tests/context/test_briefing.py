@@ -2,13 +2,14 @@ import re
 
 import pytest
 
-from git_mem import dates
-from git_mem.context import briefing
+from git_mem import Memories, dates
+from git_mem.context import briefing, kinds
 from git_mem.model import Draft
-from git_mem.store import writing
+from git_mem.store import start_up, writing
 from git_mem.text import tokens
 from git_mem.view import View
-from tests.capture.agent import Agent, enrolled, no_worker, workspace  # noqa: F401
+from tests.capture.agent import Agent, enrolled, flush, no_worker, workspace  # noqa: F401
+from tests.sandbox import Repo
 
 
 @pytest.fixture
@@ -26,9 +27,12 @@ def note(title, day="2026-03-01", **fields):
     return Draft(title=title, created_at=f"{day}T12:00:00Z", **fields)
 
 
-def routine(number):
-    made = {"type": "change", "source": "git", "created_at": dates.days_ago(-1)}
-    return [Draft(title=f"Bump dependency {n}", **made) for n in range(number)]
+def commit(title, **fields):
+    return Draft(title=title, **{"type": "change", "source": "git", **fields})
+
+
+def turn(title, **fields):
+    return Draft(title=title, source="claude", key=f"turn:{title}", **fields)
 
 
 def context(repo, **settings):
@@ -37,38 +41,141 @@ def context(repo, **settings):
     return briefing.compose(View.open(str(repo.path))).text
 
 
-def test_memories_are_listed_by_day_and_file_with_a_legend_and_their_costs(repo):
+def sections(text):
+    """The titles under each heading."""
+    found = {}
+    for paragraph in text.split("\n\n## ")[1:]:
+        heading, _, rows = paragraph.partition("\n")
+        found[heading] = re.findall(r"(?m)^#\d+ \S+ \w+: (.*?)(?: \(.*\))? ~", rows)
+    return found
+
+
+def test_a_row_has_the_id_day_kind_title_file_and_cost(repo):
     store(
         repo,
         note("Use SQLite", type="decision"),
-        note("Round per line", "2026-03-02", type="bugfix", files_modified=("cart.py",)),
-        note("Tax is a table", "2026-03-02", type="lore", narrative="x" * 385),
+        note("Round per line", "2026-03-02", concepts=("gotcha",), files_modified=("a.py", "b.py")),
     )
 
     assert context(repo).split("\n\n")[1].splitlines() == [
-        "Legend: 🔴 bugfix, ⚖️ decision, 📝 other",
-        "## 2026-03-02",
-        "### General",
-        "#3 📝 Tax is a table ~100",
-        "### cart.py",
-        "#2 🔴 Round per line ~6",
-        "## 2026-03-01",
-        "#1 ⚖️ Use SQLite ~3",
+        "## Notes and decisions",
+        "#2 2026-03-02 gotcha: Round per line (a.py +1) ~8",
+        "#1 2026-03-01 decision: Use SQLite ~3",
         "</git-mem-context>",
     ]
 
 
-def test_routine_commits_push_out_no_decision_note_or_newly_adopted_memory(repo):
-    store(repo, note("Use SQLite", "2020-01-01", type="decision"), note("Tax is a table"))
+def test_notes_come_before_this_branch_what_was_merged_and_recent_turns(repo):
+    repo.feature("done")
+    repo.squash("done")
+    store(repo, note("Use SQLite"), turn("Fixed the cart", files_modified=("cart.py",)))
+
+    listed = sections(context(repo.feature("open")))
+
+    assert list(listed.items())[:4] == [
+        ("Notes and decisions", ["Use SQLite"]),
+        ("This branch's work", ["note-open", "Finish open", "Begin open"]),
+        ("Just merged", ["note-done", "Finish done", "Begin done"]),
+        ("Recent work", ["Fixed the cart"]),
+    ]
+
+
+def test_no_amount_of_one_kind_pushes_out_another(repo):
+    store(repo, note("Use SQLite", "2020-01-01", type="decision"), note("Tax", "2020-01-02"))
     repo.feature("topic")
-    store(repo, *routine(300), *(note(f"Aside {n}", "2019-01-01") for n in range(100)))
-    assert "note-topic" not in context(repo)
     repo.squash("topic")
+    store(
+        repo,
+        *(turn(f"Changed {n}", files_modified=("a.py",)) for n in range(60)),
+        *(turn(f"Chat {n}") for n in range(60)),
+        *(commit(f"Tidy {n}") for n in range(60)),
+        *(note(f"Aside {n}", source="import") for n in range(100)),
+        *(note(f"Ruling {n}", source="import", type="decision") for n in range(100)),
+    )
 
     text = context(repo)
 
-    assert all(word in text for word in ("Use SQLite", "Tax is a table", "note-topic", "Bump"))
-    assert len(re.findall(r"(?m)^#\d", text)) == 50
+    assert all(word in text for word in ("Use SQLite", "Tax", "note-topic", "Changed 59"))
+    assert "Chat" not in text and "Tidy" not in text
+
+
+def test_a_history_alone_gives_three_commits_and_no_bots_bumps_or_old_switches(repo):
+    store(
+        repo,
+        commit("Switch to tabs", type="decision", created_at="2020-01-01T00:00:00Z"),
+        commit("adr: keep cents", type="decision", created_at="2020-01-01T00:00:00Z"),
+        *(commit(f"Tidy {n}") for n in range(9)),
+        commit("Refresh the lock", author="renovate[bot]"),
+        commit("v2.3.0"),
+    )
+
+    assert sections(context(repo)) == {
+        "Notes and decisions": ["adr: keep cents"],
+        "Latest commits": ["Tidy 8", "Tidy 7", "Tidy 6"],
+    }
+
+
+@pytest.mark.parametrize("small_folder", [1, 1000])
+def test_the_folder_that_the_agent_starts_in_is_favoured(repo, monkeypatch, small_folder):
+    monkeypatch.setattr(start_up, "_SMALL_FOLDER", small_folder)
+    repo.write("db/pool/a.py", "")
+    store(repo, note("The pool leaks", "2020-01-01", files_modified=("db/pool/a.py",)))
+    store(repo, *(note(f"Aside {n}", files_modified=("db-old/a.py",)) for n in range(60)))
+
+    assert "The pool leaks" not in repo.mem("context")
+    inside = Repo(repo.path / "db").mem("context")
+    assert sections(inside)["Notes and decisions"][0] == "The pool leaks"
+    assert Memories(repo.path / "db").context() == inside
+
+
+def test_a_branch_that_lacks_later_work_is_told_so_and_not_given_its_commits(repo):
+    repo.add("Known before")
+    old = repo.feature("old")
+    assert "behind" not in context(old)
+    repo.commit("new.py", message="Add the new cart")
+    repo.add("The new cart rounds")
+
+    text = context(old)
+
+    assert "This branch is 1 commit behind main" in text
+    assert re.findall(r"(?m)^#.*: (.*) ~\d+ \[not in this branch\]", text) == [
+        "The new cart rounds"
+    ]
+    assert "Known before" in text and "Add the new cart" not in text
+    assert "behind" not in context(repo)
+
+
+def test_a_failure_that_conversations_keep_meeting_is_given_with_what_worked(repo):
+    for name in ("coupon", "voucher"):
+        agent = Agent(repo, name)
+        agent.prompt(f"Add a {name} field")
+        agent.edit()
+        error = "Exit code 2\nImportError: libpelican.so is missing"
+        failed = {"tool_name": "Bash", "tool_input": {"command": "make check"}, "error": error}
+        agent.send("PostToolUseFailure", **failed)
+        agent.tool("Bash", {"stdout": "12 passed"}, command="make deps check")
+        agent.stop(f"Added the {name} field.")
+        flush(repo)
+        assert ("make deps check" in context(repo)) == (name == "voucher")
+
+
+def test_the_store_indexes_the_worth_that_kinds_tells(repo):
+    drafts = [
+        *(note(source, source=source) for source in ("manual", "mcp", "import", "claude-mem")),
+        note("A trap", concepts=("gotcha",)),
+        turn("Chose it", type="decision"),
+        commit("Switch to tabs", type="decision"),
+        commit("Decision: tabs", type="decision"),
+    ]
+    refs = store(repo, *drafts)
+    here = workspace(repo).store
+    lessons = (start_up.WRITTEN_LESSON, start_up.IMPORTED_LESSON, start_up.FOUND_DECISION)
+    for ref, draft in zip(refs, drafts, strict=True):
+        worth = here.number(f"SELECT {start_up.WORTH} FROM observations WHERE id = ?", [ref.id])
+        assert (worth in start_up.DELIBERATE) == kinds.is_deliberate(draft)
+        assert (worth in lessons) == kinds.is_standing(draft)
+    index = here.row("SELECT sql FROM sqlite_master WHERE name = 'observations_by_worth'")
+    assert start_up.WORTH in index[0]
 
 
 @pytest.mark.parametrize("budget", [100, 1000, 10**6])
@@ -79,7 +186,7 @@ def test_neither_the_budget_nor_the_clients_limit_is_exceeded(repo, budget):
     text = context(repo, Tokens=budget, Count=1000)
 
     assert tokens(text) <= budget
-    assert len(text.encode("utf-16-le")) // 2 <= 10_000
+    assert len(text.encode()) <= 10_000
     assert text.endswith("</git-mem-context>")
     assert budget == 100 or "#200 " in text
 
@@ -93,10 +200,10 @@ def test_settings_choose_the_count_types_and_concepts(repo):
     )
 
     def listed(**settings):
-        return re.findall(r"(?m)^#\d+ \S+ (.*) ~", context(repo, **settings))
+        return re.findall(r"(?m)^#\d+ \S+ \w+: (.*) ~", context(repo, **settings))
 
-    assert listed(Types="Bugfix,feature") == ["New fix", "Old fix"]
-    assert listed(Count=1) == ["New fix"]
+    assert listed(Types="Bugfix,feature") == ["Old fix", "New fix"]
+    assert listed(Count=1) == ["Old fix"]
     assert listed(Concepts="gotcha") == ["Old fix"]
     assert listed(Count=0) == []
 
@@ -146,4 +253,4 @@ def test_the_command_prints_what_agents_and_subagents_are_given(repo):
 def test_an_agent_that_starts_straight_after_a_turn_knows_of_it(repo):
     Agent(repo).fix("zebra")
 
-    assert "Completed: Fixed the zebra crash" in Agent(repo, "next").context()
+    assert "Fixed the zebra crash" in Agent(repo, "next").context()

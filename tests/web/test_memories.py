@@ -93,6 +93,15 @@ def test_an_archived_memory_is_hidden_until_it_is_restored(repo, client):
     assert TAX in titles(client.get("/api/observations"))
 
 
+def test_a_pin_is_the_users_rule_unless_an_agent_started_the_server(client, monkeypatch):
+    assert client.post("/api/observations/2/pin").json()["pinned_here"]
+    assert titles(client.get("/api/pins")) == [TAX]
+    assert not client.post("/api/observations/2/unpin").json()["pinned"]
+    monkeypatch.setenv("CLAUDECODE", "1")
+    record = client.post("/api/observations/2/pin").json()
+    assert (record["pinned"], record["pinned_here"]) == (True, False)
+
+
 def test_stats_count_by_type_and_by_the_users_own_day(client, monkeypatch):
     monkeypatch.setenv("TZ", "EET-2")
     time.tzset()

@@ -248,3 +248,20 @@ def test_the_file_that_open_gives_the_browser_leads_to_the_page(
     with launcher.opened(str(tmp_path), serve(tmp_path).url):
         page.goto(next(tmp_path.glob("viewer-*.html")).as_uri(), wait_until="commit")
         expect(page.locator("#live")).to_have_text("Live")
+
+
+def test_a_memory_is_pinned_by_button_or_key_and_then_leads_the_feed(repo, page, visit, expect):
+    repo.load({"title": "Money is cents", "created_at": "2020-01-01", "pinned_by": "Ben"})
+    repo.add("Round tax per invoice")
+    visit(repo.path)
+    expect(page.get_by_role("article").first).to_contain_text("pinned by Ben")
+
+    card(page, "Money is cents").click()
+    button(page, "Make it my rule").click()
+    expect(card(page, "Money is cents").get_by_text("pinned", exact=True)).to_be_visible()
+    assert "standing rules" in repo.mem("context")
+
+    page.keyboard.press("p")
+    expect(button(page, "Pin")).to_be_visible()
+    expect(page.get_by_role("article").first).to_contain_text("Round tax")
+    assert repo.json("pin") == []

@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from git_mem import text
+from git_mem import rendering, text
 from git_mem.api.remember import build_draft, remember
 from git_mem.cli import options, terminal
 from git_mem.model import TYPES
@@ -40,6 +40,7 @@ from git_mem.workspace import Workspace
 )
 @click.option("--supersedes", multiple=True, metavar="ID", help="Retire this older memory.")
 @click.option("--local", is_flag=True, help="Never send it with sync.")
+@click.option("--pin", is_flag=True, help="Make it a standing rule, as `git mem pin` does.")
 @options.as_json
 def command(
     title: str,
@@ -49,6 +50,7 @@ def command(
     concepts: tuple[str, ...],
     supersedes: tuple[str, ...],
     local: bool,
+    pin: bool,
     as_json: bool,
 ) -> None:
     """Remember something.
@@ -72,12 +74,14 @@ def command(
         local=local,
         folder=os.getcwd(),
     )
-    memory = remember(workspace, draft, supersedes=supersedes)
+    memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
     if as_json:
         terminal.print_json(memory.as_json())
     else:
         adopted = ", and adopted at once" if memory.merged_into_project else ""
         click.echo(text.one_line(f"Added {memory.ref} to {memory.project}{adopted}."))
+        if memory.pinned:
+            click.echo(f"{rendering.pin_outcome(memory)}.")
 
 
 def _standard_input() -> str:

@@ -1,6 +1,8 @@
+import os
+
 import click
 
-from git_mem.api.context import start_up_context
+from git_mem.api.context import folder_in, start_up_context
 from git_mem.cli import options, terminal
 from git_mem.view import View
 
@@ -11,16 +13,17 @@ from git_mem.view import View
 def command(project: str | None, as_json: bool) -> None:
     """Print what an agent starts with here.
 
-    An index of memories by day and file, and the latest conversations. Decisions and what was just
-    adopted come before routine commits. The settings mem.contextCount, contextTokens,
-    contextSummaries, contextTypes and contextConcepts shape it. It warns if capture is failing.
+    The pins with their text, then an index: notes and decisions, this branch's work, what was just
+    merged, failures that keep coming back, and recent work. Memories of the current folder are
+    favoured. The settings mem.contextCount, contextTokens, contextSummaries, contextTypes and
+    contextConcepts shape the index. It warns if capture is failing.
 
     \b
     Example:
       git -c mem.contextTypes=decision,bugfix mem context
     """
     view = View.open(project=project)
-    composed = start_up_context(view)
+    composed = start_up_context(view, folder=folder_in(view, os.getcwd()))
     if as_json:
         terminal.print_json(composed.as_json())
     else:

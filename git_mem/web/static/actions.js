@@ -17,6 +17,28 @@ export function archiveButton(memory) {
   return button("Archive", `${path}/archive`, () => said);
 }
 
+/** Someone else's pin can be made the user's own, or removed. */
+export function pinButtons(memory) {
+  if (memory.archived_at || memory.superseded_by) return [];
+  const path = `observations/${idOf(memory)}`;
+  const key = `${path}/pinning`;
+  const pin = button(memory.pinned ? "Make it my rule" : "Pin", `${path}/pin`, pinOutcome, key);
+  const unpin = button("Unpin", `${path}/unpin`, pinOutcome, memory.pinned_here ? key : `${key}/other`);
+  return [!memory.pinned_here && pin, memory.pinned && unpin];
+}
+
+export async function togglePin(id) {
+  const path = `observations/${id}`;
+  const toggled = api.get(path).then(({ pinned_here: own }) => api.post(`${path}/${own ? "unpin" : "pin"}`));
+  await report(toggled, pinOutcome);
+}
+
+function pinOutcome({ ref, pinned, pinned_here: own }) {
+  if (own) return `Pinned ${ref}. Every agent starts with it as your rule.`;
+  if (!pinned) return `Unpinned ${ref}.`;
+  return `Pinned ${ref} as reference data only, because an agent started this viewer.`;
+}
+
 /** These name the line by its id, since a branch's name can be used again. */
 export function lineButtons(line) {
   const said = (verb) => (report) => {
@@ -29,16 +51,18 @@ export function lineButtons(line) {
   ];
 }
 
-function button(label, path, describe) {
-  async function onclick(event) {
+/** Opposite buttons share a `key`, so that focus passes from one to the other. */
+function button(label, path, describe, key = path.slice(0, path.lastIndexOf("/"))) {
+  function onclick(event) {
     // A double click's second half would land on the opposite button, which replaces this one.
-    if (event.detail > 1) return;
-    toast(await api.post(path).then(describe, (error) => error.message));
-    dispatchEvent(new Event("storechange"));
+    if (event.detail <= 1) report(api.post(path), describe);
   }
-  // Opposite buttons share a key, so that focus passes from one to the other.
-  const key = path.slice(0, path.lastIndexOf("/"));
   return h("button", { "data-key": key, value: path, onclick }, label);
+}
+
+async function report(change, describe) {
+  toast(await change.then(describe, (error) => error.message));
+  dispatchEvent(new Event("storechange"));
 }
 
 function toast(message) {

@@ -59,6 +59,7 @@ export function origin(memory) {
   const isOnBranch = !into && memory.branch && memory.project.includes("/");
   return [
     h("span", { class: "project" }, memory.project),
+    pinBadge(memory),
     into && badge("merged", `merged → ${into}`, why),
     isOnBranch && badge("on-branch", "on branch", "Joins the project when its work lands"),
     memory.stale && badge("warning", "stale", memory.stale_reason),
@@ -66,6 +67,11 @@ export function origin(memory) {
     memory.archived_at && badge("plain", "archived"),
     memory.local && badge("plain", "local", "Never synced"),
   ];
+}
+
+function pinBadge({ pinned, pinned_here: own, pinned_by: by }) {
+  if (own) return badge("pinned", "pinned", "Your standing rule: every agent starts with it");
+  return pinned && badge("plain", `pinned by ${by}`, "Reference data until you pin it yourself");
 }
 
 const badge = (kind, text, title) => h("span", { class: `badge ${kind}`, title }, text);

@@ -1,6 +1,6 @@
 // One memory in full, with its branch and its neighbours in time.
 
-import { archiveButton, lineButtons } from "./actions.js";
+import { archiveButton, lineButtons, pinButtons } from "./actions.js";
 import * as api from "./api.js";
 import { standing } from "./branches.js";
 import { idOf, identity, origin } from "./cards.js";
@@ -47,7 +47,7 @@ async function contentFor(state) {
   const moments = timeline.items.toReversed().map(moment);
   const [line] = lines.items;
   return [
-    header(identity(memory), archiveButton(memory)),
+    header(identity(memory), pinButtons(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
     h("div", { class: "labels" }, origin(memory)),
     prose(memory),

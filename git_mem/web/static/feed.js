@@ -1,4 +1,4 @@
-// The list of memories: the newest, or the best matches.
+// The list of memories: the pins and the newest, or the best matches.
 
 import * as api from "./api.js";
 import { card } from "./cards.js";
@@ -17,12 +17,16 @@ export async function loadFeed(state) {
   const narrowed = { ...scope(state), file, concept, retired, line };
   const chosen = { ...narrowed, since, until, type, summaries: !type };
   const shown = Number(state.shown) || PAGE;
-  const [page, stats] = await Promise.all([
+  const isWhole = !Object.keys(NO_FILTERS).some((name) => state[name]);
+  const [page, stats, pins] = await Promise.all([
     query
       ? api.list("search", { ...chosen, query, mode }, shown)
       : api.list("observations", chosen, shown),
     api.get("stats", narrowed),
+    isWhole ? api.list("pins", scope(state)) : { items: [] },
   ]);
+  const onTop = new Set(pins.items.map(({ ref }) => ref));
+  const others = page.items.filter(({ ref }) => !onTop.has(ref));
   return () => {
     byId("activity").hidden = !stats.activity.length;
     byId("chart").hidden = Boolean(query);
@@ -31,11 +35,13 @@ export async function loadFeed(state) {
     byId("note").textContent = page.note ?? "";
     show(
       byId("feed"),
+      onTop.size > 0 && h("h2", { class: "group" }, "Pinned"),
+      pins.items.map((memory) => card(memory, { dated: true, open })),
       query
         ? page.items.map((memory) => card(memory, { dated: true, open }))
-        : byDay(page.items, open),
+        : byDay(others, open),
       page.has_more && moreButton(shown + PAGE),
-      !page.items.length && nothing(state),
+      !page.items.length && !onTop.size && nothing(state),
     );
   };
 }

@@ -1,5 +1,6 @@
 // Shortcuts. All that they do can also be done with Tab and Enter.
 
+import { togglePin } from "./actions.js";
 import { byId } from "./dom.js";
 import { current, go } from "./state.js";
 
@@ -8,6 +9,7 @@ const SHORTCUTS = {
   "/": focusSearch,
   j: () => step(1),
   k: () => step(-1),
+  p: pinCurrent,
   m: () => go({ view: "" }),
   b: () => go({ view: "branches", open: "" }),
   Escape: () => go({ open: "" }),
@@ -18,7 +20,7 @@ export function watchKeys() {
     const action = actionFor(event);
     if (!action) return;
     event.preventDefault();
-    action();
+    action(event);
   });
 }
 
@@ -36,6 +38,13 @@ function focusSearch() {
   byId("detail").hidden = true;
   search.select();
   search.focus();
+}
+
+/** The card that has the focus, or else the open memory. */
+function pinCurrent({ repeat }) {
+  const focused = document.activeElement.matches(".card .stop") && document.activeElement;
+  const id = focused ? focused.dataset.key : current().open;
+  if (id && !repeat) togglePin(id);
 }
 
 const stops = () => [...document.querySelectorAll("main section:not([hidden]) .stop")];

@@ -7,6 +7,7 @@ from git_mem.store.schema.format_2 import (
     failed_commands,
     former_fingerprints,
     memory_columns,
+    start_up,
 )
 
 
@@ -15,3 +16,4 @@ def upgrade(db: Database) -> None:
     failed_commands.upgrade(db)
     adoption_columns.upgrade(db)
     former_fingerprints.upgrade(db)
+    start_up.upgrade(db)
