@@ -3,6 +3,7 @@
 from git_mem import dates
 from git_mem.after_change import after_change
 from git_mem.api import values
+from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.model import Memory
 from git_mem.store import reading, writing
@@ -14,6 +15,8 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
     store = view.store
     with store.transaction():
         memories = view.get(values.refs(ids))
+        if run_by_agent():
+            protect_rules(memories)
         chosen = [memory.ref for memory in memories]
         if undo:
             writing.mark(store, chosen, archived_at=None, superseded_by=None)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from git_mem.after_change import after_change
 from git_mem.api import values
+from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.capture import erase as capture_traces
 from git_mem.corpus import storage as corpora
@@ -18,6 +19,8 @@ def forget(view: View, ids: Ids) -> list[Memory]:
     """Erase memories from every file of the store. Returns what they were."""
     with view.store.transaction():
         memories = view.get(values.refs(ids))
+        if run_by_agent():
+            protect_rules(memories)
         erasure.erase(view.store, memories)
     scrub(view.store, memories)
     if view.workspace:

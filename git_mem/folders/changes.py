@@ -126,6 +126,7 @@ class FolderChanges:
                 "version": __version__,
                 "store": self.workspace.store.home,
                 "projects": self.scope.projects,
+                "pins": queries.pinned(self.workspace.store),
                 "mode": self.options.mode,
                 "file": self.options.name,
                 "excluded": self.options.excluded,

@@ -44,6 +44,8 @@ def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterat
     for memory in memories:
         if memory.archived_at or memory.superseded_by or memory.dropped is not None:
             continue
+        if memory.pinned:
+            continue
         line_id = _unmerged_line(memory)
         if memory.stale_reason:
             yield Collectable(memory, STALE, memory.stale_reason)

@@ -11,6 +11,7 @@ Json = Mapping[str, object]
 _INJECTED = (
     "hook_context",
     "git-mem-context",
+    "git-mem-rules",
     "claude-mem-context",
     "system-reminder",
     "session_context",
