@@ -12,8 +12,9 @@ from git_mem.capture import summaries
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.save_turn import is_captured
-from git_mem.model import SUMMARY, Draft, Memory
-from git_mem.store import erasure, keywords, prompts, turns, writing
+from git_mem.git.gitdir import GitDir
+from git_mem.model import SUMMARY, Draft, Memory, Project
+from git_mem.store import erasure, keywords, projects, prompts, turns, writing
 from git_mem.store.database import Store
 from git_mem.vectors import indexing
 
@@ -25,14 +26,27 @@ _LEAST_IN_A_TITLE = 4
 
 def erase(store: Store, forgotten: Sequence[Memory]) -> None:
     """Called after the memories' rows are gone, and before the journal is scrubbed."""
+    by_project: dict[Project, list[Memory]] = {}
+    for memory in forgotten:
+        by_project.setdefault(projects.get(store, memory.project_id), []).append(memory)
+    for project, memories in by_project.items():
+        _erase_in_project(store, project, memories)
+    _erase_from_log(store.home, _phrases(forgotten))
+
+
+def _erase_in_project(store: Store, project: Project, forgotten: Sequence[Memory]) -> None:
+    """The same words in another project are that project's own."""
     phrases = _phrases(forgotten)
     with store.transaction():
         emptied = _rewrite_summaries(store, forgotten, phrases)
-        prompts.censor(store, lambda text: _blanked(text, phrases))
+        prompts.censor(store, project.id, lambda text: _blanked(text, phrases))
     if emptied:
         indexing.erase(store, [summary.ref for summary in emptied])
-    _erase_events(store.home, {m.session for m in forgotten if m.session is not None}, phrases)
-    _erase_from_log(store.home, phrases)
+    tags = [f".{spool.tag(m.session)}." for m in forgotten if m.session is not None]
+    own = projects.clones(store, project)
+    others = {clone.path for clone in projects.clones(store) if clone not in own}
+    _erase_processed_events(store.home, tags, phrases, others)
+    _erase_from_queue(store.home, tags, phrases, {spool.tag(clone.uid) for clone in own})
 
 
 def _phrases(memories: Sequence[Memory]) -> list[str]:
@@ -116,16 +130,37 @@ def _censored(summary: Memory, phrases: Sequence[str]) -> Draft:
     )
 
 
-def _erase_events(home: str, sessions: set[str], phrases: Sequence[str]) -> None:
-    """Processed events go with their conversation. Queued ones lose only the words."""
-    tags = [f".{spool.tag(session)}." for session in sessions]
+def _erase_processed_events(
+    home: str, tags: Sequence[str], phrases: Sequence[str], other_clones: set[str | None]
+) -> None:
+    """They go with their conversation, or if they hold the words."""
     escaped = [json.dumps(phrase)[1:-1].encode() for phrase in phrases]
     for path in spool.processed_files(home):
         with suppress(FileNotFoundError):
             data = files.content(path)
-            if any(tag in path for tag in tags) or any(phrase in data for phrase in escaped):
+            is_named = any(tag in path for tag in tags)
+            has_words = any(phrase in data for phrase in escaped)
+            if is_named or (has_words and _common_dir_of(data) not in other_clones):
                 os.remove(path)
+
+
+def _common_dir_of(turn: bytes) -> str:
+    """The repository that a processed turn took place in; empty if that cannot be told."""
+    with suppress(ValueError):
+        root = string(mapping(json.loads(turn.partition(b"\n")[0])), "root")
+        worktree = GitDir.around(root) if root else None
+        if worktree:
+            return worktree.common_dir
+    return ""
+
+
+def _erase_from_queue(
+    home: str, tags: Sequence[str], phrases: Sequence[str], clone_tags: set[str]
+) -> None:
+    """Queued events lose only the words."""
     for path in spool.queued_files(home):
+        if os.path.basename(os.path.dirname(path)) not in clone_tags:
+            continue
         # The filed start of a running turn would otherwise be filed again with its end.
         was_filed = spool.is_filed(path) and any(tag in path for tag in tags)
         # A worker may take the event meanwhile, or a hook be half-way through writing it.

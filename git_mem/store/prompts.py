@@ -36,9 +36,11 @@ def add_if_new(
     return True
 
 
-def censor(store: Store, edit: Callable[[str], str]) -> None:
-    """Pass every prompt through `edit`. Keys stay, so that no import brings the old text back."""
-    for row in store.rows("SELECT id, text FROM prompts"):
+def censor(store: Store, project_id: int, edit: Callable[[str], str]) -> None:
+    """Pass a project's prompts through `edit`. Keys stay, so no import brings the text back."""
+    for row in store.rows(
+        f"SELECT id, text FROM prompts WHERE project_id IN {FAMILY}", [project_id]
+    ):
         text = edit(row["text"])
         if text != row["text"]:
             store.update("prompts", row["id"], text=text)
