@@ -9,13 +9,10 @@ from git_mem.workspace import Workspace
 
 def after_change(workspace: Workspace) -> None:
     """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
-    if workspace.settings.flag("semantic"):
-        from git_mem.vectors import indexing
-
-        indexing.announce(workspace.store, workspace.settings)
-        health = indexing.health(workspace.store, workspace.settings)
-        if health.waiting or health.problem or not health.downloaded:
-            _embed_soon(workspace)
+    try:
+        _leave_work_for_the_worker(workspace)
+    except (MemError, OSError) as error:
+        logbook.say(f"nothing was embedded: {logbook.explain(workspace.store.home, error)}")
     try:
         if _keeps_blocks_fresh(workspace):
             from git_mem.folders import triggers
@@ -27,10 +24,22 @@ def after_change(workspace: Workspace) -> None:
         logbook.say(f"folder blocks were not refreshed: {cause}")
 
 
+def _leave_work_for_the_worker(workspace: Workspace) -> None:
+    background.wake_hourly(workspace.store.home)
+    if workspace.settings.flag("semantic"):
+        from git_mem.vectors import indexing
+
+        indexing.announce(workspace.store, workspace.settings)
+        health = indexing.health(workspace.store, workspace.settings)
+        if health.waiting or health.problem or not health.downloaded:
+            _embed_soon(workspace)
+
+
 def after_git_hook(
     workspace: Workspace, hook: str, snapshot: RefSnapshot, outcome: Outcome
 ) -> None:
     if outcome.moved and hook != "post-checkout":
+        background.wake_hourly(workspace.store.home)
         _embed_soon(workspace)
     if _keeps_blocks_fresh(workspace):
         from git_mem.folders import triggers

@@ -6,12 +6,14 @@ the lock; a worker looks for requests once more after letting go, so none is lef
 
 import os
 import sys
+import time
 import zlib
 
 from git_mem import files, isolation
 from git_mem.locks import Lock
 
 _REQUESTS = "requests"
+_HOUR = 3600
 _LOCK_SECONDS = 3600  # `git mem index` holds it until a whole store is embedded
 
 
@@ -24,6 +26,16 @@ def wake(home: str, repository: str) -> None:
     """Have the slow work of the repository at this path done soon, without waiting for it."""
     ask(home, repository)
     resume(home)
+
+
+def wake_hourly(home: str) -> None:
+    """Have the worker see to the store's backups, even if nothing else ever needs it."""
+    stamp = os.path.join(home, "last-upkeep")
+    if not os.path.exists(stamp):
+        files.replace(stamp, b"")
+    elif abs(time.time() - os.path.getmtime(stamp)) > _HOUR:
+        os.utime(stamp)
+        wake(home, home)
 
 
 def ask(home: str, repository: str) -> None:

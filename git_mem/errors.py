@@ -35,3 +35,11 @@ class StoreError(MemError):
 
 class StoreBusyError(StoreError):
     """Another process has held a lock for too long."""
+
+
+class StoreDamagedError(StoreError):
+    """The store's file is damaged. Nothing is written to it until it has been salvaged."""
+
+
+class StoreVanishedError(StoreError):
+    """The store's file was there, and is gone or empty."""

@@ -10,7 +10,8 @@ from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
 from git_mem.locks import POLL_SECONDS
-from git_mem.store import reconcile_state
+from git_mem.store import backups, reconcile_state
+from git_mem.store.database import Store, exists
 from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 
@@ -58,10 +59,16 @@ def main() -> None:
 
 
 def _serve(home: str, folder: str) -> None:
+    """A request that names the store itself is for its migration and its backup."""
     try:
-        with closing(Workspace.open(folder)) as workspace:
-            if not _work_one_slice(workspace):
-                background.ask(home, folder)
+        if folder != home:
+            with closing(Workspace.open(folder)) as workspace:
+                if not _work_one_slice(workspace):
+                    background.ask(home, folder)
+                    return
+        if exists(home):
+            with closing(Store(home)) as store:
+                backups.take_if_due(store)
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
 

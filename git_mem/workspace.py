@@ -45,7 +45,7 @@ class Workspace:
         if not settings.get(_CLONE_KEY) or (in_hook and not settings.text("store")):
             raise NotSetUpError("git mem is not set up in this repository; run `git mem init`")
         patience = _HOOK_STORE_SECONDS if in_hook else database.PATIENT_SECONDS
-        return cls._identify(repo, settings, Store(store_home(settings), patience))
+        return cls._identify(repo, settings, database.open_store(settings, patience))
 
     @classmethod
     def enrol(cls, folder: str | None = None) -> Workspace:

@@ -7,7 +7,8 @@ from git_mem import logbook, worker
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
-from git_mem.store import maintenance
+from git_mem.errors import StoreDamagedError, StoreError
+from git_mem.store import backups, maintenance
 from git_mem.vectors import indexing
 from git_mem.vectors.indexing import Health
 from git_mem.vectors.models import EmbeddingModel, ModelError
@@ -25,6 +26,12 @@ def flush(workspace: Workspace) -> None:
         if EmbeddingModel.of(workspace.settings).downloaded:
             with suppress(ModelError):  # it is recorded, for `status` and `doctor`
                 indexing.catch_up(workspace.store, workspace.settings, seconds=worker.SLICE_SECONDS)
+        try:
+            backups.take_if_due(workspace.store)
+        except StoreDamagedError:
+            raise
+        except (StoreError, OSError) as error:
+            logbook.say(f"no backup was made: {logbook.explain(workspace.store.home, error)}")
     warning = queue.pending(workspace).warning
     if warning:
         logbook.say(warning)

@@ -8,7 +8,7 @@ from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, known_type
 from git_mem.redact import redact
-from git_mem.store import reading, writing
+from git_mem.store import maintenance, reading, writing
 from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
 from git_mem.view import View
@@ -61,6 +61,7 @@ def remember(
     through MCP or this process runs in an agent's shell, and otherwise the user's.
     """
     store = workspace.store
+    maintenance.check_if_small(store)
     retired = values.refs(supersedes)
     earlier = reading.require(store, retired)
     if retired and draft.type.lower() == SUMMARY:

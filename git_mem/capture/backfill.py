@@ -1,21 +1,28 @@
 """Turning the transcripts of past conversations into memories, once, and with no model."""
 
+import json
+import os
+import shutil
+import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from git_mem import dates, logbook
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
-from git_mem.capture import queue, save_turn, transcripts
+from git_mem.capture import queue, save_turn
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, spool
+from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.observer import Observer
-from git_mem.capture.transcripts import locate
+from git_mem.capture.transcripts import Transcript, locate
 from git_mem.errors import GitError, InputError, StoreError
 from git_mem.exchange.importing import ImportCounts
 from git_mem.git.gitdir import GitDir
@@ -38,15 +45,25 @@ _UNMERGED = (
 )
 
 
+class _Parked(NamedTuple):
+    """An event that waits on disk, so that no number of transcripts can fill the memory."""
+
+    at: float
+    offset: int
+    kind: str
+
+
 class Backfill:
     """`read`, then `file`. Call the latter with the worker's lock held."""
 
-    def __init__(self, workspace: Workspace, path: str | None) -> None:
+    def __init__(self, workspace: Workspace, path: str | None, scratch: IO[bytes]) -> None:
+        self._path = path
+        self._scratch = scratch
         self._workspace = workspace
         self._files = locate.files(path)
         self._locator = locate.Locator(workspace, were_chosen=path is not None)
         self._trunk = reconcile(workspace)[0].trunk
-        self._conversations: dict[str, list[Event]] = {}
+        self._conversations: dict[str, list[_Parked]] = {}
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
         here = GitDir(workspace.repo.root, workspace.repo.git_dir)
@@ -56,6 +73,11 @@ class Backfill:
         for done, file in enumerate(self._files, 1):
             self._read(file)
             advance(done, len(self._files))
+        if self._path and self._counts[_BAD_FILES] == len(self._files):
+            raise InputError(
+                f"found no transcript that can be read at {self._path}; "
+                "name one of Claude Code, Codex or Gemini CLI, or a folder of them"
+            )
 
     def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
@@ -63,7 +85,7 @@ class Backfill:
         added: list[Ref] = []
         known = 0
         for done, turn in enumerate(turns, 1):
-            refs = self._file(observer, turn)
+            refs = self._file(observer, [self._fetch(parked) for parked in turn])
             if refs is None:
                 known += 1
             else:
@@ -88,27 +110,47 @@ class Backfill:
 
     def _read(self, file: Path) -> None:
         try:
-            transcript = transcripts.read(file.read_bytes())
+            opened = file.open("rb")
         except OSError:
-            transcript = transcripts.Transcript(None, [], 0)
-        if transcript.client is None:
             self._counts[_BAD_FILES] += 1
             return
-        folders = [self._locator.folder(file, payload) for payload in transcript.events]
-        if folders and not any(map(self._locator.root_of, folders)):
-            self._counts[_ELSEWHERE] += 1
-            return
-        self._counts[_BAD_LINES] += transcript.bad_lines
-        for payload, folder in zip(transcript.events, folders, strict=True):
+        with opened, _seekable(opened) as source:
+            transcript = Transcript(source)
+            if transcript.client:
+                self._read_events(file, transcript, transcript.client)
+            else:
+                self._counts[_BAD_FILES] += 1
+
+    def _read_events(self, file: Path, transcript: Transcript, client: str) -> None:
+        here = elsewhere = 0
+        for payload in transcript.events():
+            folder = self._locator.folder(file, payload)
+            if not self._locator.root_of(folder):
+                elsewhere += 1
+                continue
+            here += 1
             try:
-                event = self._event(transcript.client, {**payload, "cwd": folder})
+                fields = self._fields(client, {**payload, "cwd": folder})
+                if fields:
+                    self._park(fields)
             except (InputError, ValueError):
                 self._counts[_BAD_LINES] += 1
-                continue
-            if event:
-                self._conversations.setdefault(event.session, []).append(event)
+        if elsewhere and not here:
+            self._counts[_ELSEWHERE] += 1
+        else:
+            self._counts[_BAD_LINES] += transcript.bad_lines
 
-    def _event(self, client: str, payload: Json) -> Event | None:
+    def _park(self, fields: Fields) -> None:
+        event = Event.of(fields)
+        parked = _Parked(event.at, self._scratch.seek(0, os.SEEK_END), event.kind)
+        self._scratch.write(json.dumps(fields).encode() + b"\n")
+        self._conversations.setdefault(event.session, []).append(parked)
+
+    def _fetch(self, parked: _Parked) -> Event:
+        self._scratch.seek(parked.offset)
+        return Event.of(json.loads(self._scratch.readline()))
+
+    def _fields(self, client: str, payload: Json) -> Fields | None:
         kind = intake.kind_of(payload)
         root = self._locator.root_of(string(payload, "cwd"))
         if kind is None or root is None:
@@ -126,7 +168,7 @@ class Backfill:
                 return None
             fields |= details
         at = _seconds(string(payload, "timestamp"))
-        return Event.of(fields | {"at": at, "root": root, "branch": self._branch(payload, root)})
+        return fields | {"at": at, "root": root, "branch": self._branch(payload, root)}
 
     def _branch(self, payload: Json, root: str) -> str | None:
         named = storable(string(payload, "branch"))
@@ -137,7 +179,7 @@ class Backfill:
             return None
         return named or self._trunk
 
-    def _turns(self) -> list[list[Event]]:
+    def _turns(self) -> list[list[_Parked]]:
         found = []
         for events in self._conversations.values():
             events.sort(key=lambda event: event.at)  # a subagent's are in a file of its own
@@ -158,6 +200,18 @@ class Backfill:
             logbook.write(home, f"backfill: {logbook.explain(home, error)}")
             self._counts[_BAD_TURNS] += 1
             return []
+
+
+@contextmanager
+def _seekable(file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A pipe is first copied to a file."""
+    if file.seekable():
+        yield file
+        return
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(file, copy)
+        copy.seek(0)
+        yield copy
 
 
 def _seconds(timestamp: str) -> float:

@@ -45,6 +45,7 @@ def _file_all(
 ) -> bool:
     home = workspace.store.home
     common_dir = workspace.repo.common_dir
+    workspace.store.require_writable()  # before a model is paid for a turn that cannot be kept
     observer = Observer(workspace, with_model=wants_a_model(workspace))
     problem = ""
     has_worked = False

@@ -1,14 +1,15 @@
 """The repository, settings and store that doctor checks. Any may be missing or broken."""
 
-import os
 from contextlib import closing
 from functools import cached_property
 
+from git_mem import background, worker
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotSetUpError, StoreError
 from git_mem.git.repository import Repository, ambient_settings
-from git_mem.store import database, maintenance
+from git_mem.store import backups, database, maintenance, projects, salvage
 from git_mem.store.database import Store
+from git_mem.store.salvage import Salvaged
 from git_mem.workspace import Workspace
 
 
@@ -18,6 +19,7 @@ class UnreachableError(Exception):
 
 class Environment:
     def __init__(self) -> None:
+        self.salvaged: Salvaged | None = None
         self.repo: Repository | None
         try:
             self.repo = Repository.discover()
@@ -38,7 +40,7 @@ class Environment:
 
     @property
     def has_store(self) -> bool:
-        return os.path.exists(os.path.join(self.home, database.NAME))
+        return database.exists(self.home)
 
     @property
     def enrolled_repo(self) -> Repository:
@@ -47,14 +49,23 @@ class Environment:
         return self.repo
 
     @cached_property
-    def store_fault(self) -> str | None:
+    def store_fault(self) -> StoreError | None:
         """Why the store, which exists, cannot be relied on, with the remedy."""
         try:
             with closing(Store(self.home)) as store:
                 maintenance.verify(store)
         except StoreError as error:
-            return str(error)
+            return error
         return None
+
+    def salvage(self) -> None:
+        with worker.holding_worker_lock(self.home):
+            self.salvaged = salvage.salvage(self.home)
+            vars(self).pop("store_fault", None)
+            backups.take_if_due(self.store)
+            # Agents' turns have been waiting, and the vector index has to be written again.
+            for clone in projects.clones(self.store):
+                background.ask(self.home, clone.folder)
 
     @cached_property
     def store(self) -> Store:

@@ -8,28 +8,61 @@ from functools import partial
 from git_mem import worker
 from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
+from git_mem.errors import StoreDamagedError
 from git_mem.llm import credentials
-from git_mem.store import maintenance
-from git_mem.text import count
+from git_mem.store import database, maintenance
+from git_mem.store.salvage import Salvaged
+from git_mem.text import count, one_line
 from git_mem.vectors import indexing
+
+_MOST_NAMED = 50
 
 
 def store(environment: Environment) -> Iterator[Finding]:
+    home = environment.home
     if not environment.has_store:
-        if environment.is_set_up:
-            remedy = "restore it from a backup, or run `git mem init` to start afresh"
-            yield Finding(FAILURE, f"{environment.home} holds no memory.db", remedy)
+        if database.backup_files(home):
+            yield explained(FAILURE, str(database.vanished(home)), environment.salvage)
+        elif environment.is_set_up:
+            yield explained(FAILURE, str(database.vanished(home)))
         else:
-            yield Finding(OK, f"none yet in {environment.home}")
+            yield Finding(OK, f"none yet in {home}")
         return
-    if environment.store_fault:
-        yield explained(FAILURE, environment.store_fault)
+    fault = environment.store_fault
+    if fault:
+        repair = environment.salvage if isinstance(fault, StoreDamagedError) else None
+        yield explained(FAILURE, str(fault), repair)
         return
     memories = count(maintenance.count_memories(environment.store), "memory")
-    exposed = list(_exposed(environment.home))
+    exposed = list(_exposed(home))
     yield from exposed
-    if not exposed:
+    if environment.salvaged:
+        yield from _after_salvage(environment.salvaged)
+    elif not exposed:
         yield Finding(OK, f"{memories} in {environment.store.path}")
+
+
+def _after_salvage(salvaged: Salvaged) -> Iterator[Finding]:
+    if salvaged.kept_as:
+        saved = f"salvaged {count(salvaged.read, 'memory')}"
+        if salvaged.restored:
+            saved += f", and restored {salvaged.restored:,} from a backup"
+        yield Finding(OK, f"{saved}; the damaged file is kept as {salvaged.kept_as}")
+    else:
+        yield Finding(OK, f"restored {count(salvaged.restored, 'memory')} from a backup")
+    if salvaged.lost:
+        named = [f"{ref} {one_line(title, 80)}" for ref, title in salvaged.lost.items()]
+        if len(named) > _MOST_NAMED:
+            named[_MOST_NAMED:] = [f"and {len(named) - _MOST_NAMED:,} more"]
+        remedy = "\n".join(["add or import them again:", *named])
+        yield Finding(WARNING, f"lost {count(len(salvaged.lost), 'memory')}", remedy)
+    since = f" since the backup of {salvaged.backup_at}" if salvaged.backup_at else ""
+    if salvaged.may_lack_more:
+        remedy = "`git mem import` brings back those from git, transcripts or an export"
+        yield Finding(WARNING, f"memories stored{since} may be missing", remedy)
+    elif salvaged.incomplete:
+        message = f"records made{since} may be missing from {', '.join(salvaged.incomplete)}"
+        yield Finding(WARNING, message, "run `git mem status` to check on your branches")
 
 
 def text_index(environment: Environment) -> Iterator[Finding]:

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from git_mem.errors import StoreBusyError, StoreError
+from git_mem.config import Settings, store_home
+from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
@@ -16,18 +17,19 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 NAME = "memory.db"
+BACKUPS = "backups"
+# While this file is there, nothing writes to the store.
+DAMAGE_MARK = "memory.db.needs-repair"
 PATIENT_SECONDS = 30.0
 _BRIEF_SECONDS = 3.0
 # About a dozen commits: reading this much costs a hook less than syncing the disk each time would.
 _JOURNAL_BYTES = 1_000_000
 _STEPS_PER_LOOK_AT_THE_CLOCK = 2000
+_BYTES_THAT_A_HOOK_MIGRATES = 5_000_000
 
 Row = sqlite3.Row
-_DAMAGED = "is damaged; restore it from a backup, or move it aside to start afresh"
 _UNWRITABLE = "is read-only or out of reach; check its permissions and those of its folder"
 _CAUSES = {
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space",
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
@@ -44,9 +46,9 @@ class Store:
         self.path = os.path.join(home, NAME)
         self.is_dry_run = False
         self._causes = _CAUSES
-        if not os.path.exists(self.path):
-            os.makedirs(home, exist_ok=True)
-            os.chmod(home, 0o700)
+        if not exists(home):
+            _create_file(home)
+        self._identity = _identity(self.path)
         with self._explained():
             version = self._connect(timeout)
         if version > FORMAT:
@@ -55,13 +57,13 @@ class Store:
                 "upgrade git mem"
             )
         if version < FORMAT:
-            from git_mem.store import schema
-
-            with self._explained():
-                schema.migrate(self.connection, self.path)
+            self._migrate(timeout)
         for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
             self.run(f"PRAGMA {pragma}")
-        self._empty_long_journal()
+        if self.is_marked_damaged():
+            self.run("PRAGMA query_only = ON")
+        else:
+            self._empty_long_journal()
 
     def _connect(self, timeout: float) -> int:
         """Returns the store's format."""
@@ -79,6 +81,29 @@ class Store:
             self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", timeout)
             return self.number("PRAGMA user_version")
 
+    def _migrate(self, timeout: float) -> None:
+        is_hurried = timeout < PATIENT_SECONDS
+        self.require_writable()
+        if is_hurried and os.path.getsize(self.path) > _BYTES_THAT_A_HOOK_MIGRATES:
+            from git_mem import background
+
+            background.wake(self.home, self.home)
+            raise StoreBusyError(f"{self.path} is being upgraded, and will then catch up")
+        from git_mem.store import schema
+
+        with self._explained():
+            try:
+                schema.migrate(self.connection, self.path, timeout)
+            except (sqlite3.OperationalError, OSError) as error:
+                cause = (
+                    _UNWRITABLE if isinstance(error, OSError) else self._causes.get(_code(error))
+                )
+                if is_hurried or cause is None:
+                    raise
+                # On a full or read-only disk, an older store can still be read.
+                self._causes = _CAUSES | {sqlite3.SQLITE_READONLY: cause}
+                self.connection = schema.migrated_copy(self.connection, _connection(":memory:", 0))
+
     def _empty_long_journal(self) -> None:
         """Hooks exit without closing the store, and a process that is alone reads the whole
         journal before it starts. SQLite would then go on appending to it for ever.
@@ -93,6 +118,25 @@ class Store:
             return os.path.getsize(f"{self.path}-wal")
         except OSError:
             return 0
+
+    def is_marked_damaged(self) -> bool:
+        return os.path.exists(os.path.join(self.home, DAMAGE_MARK))
+
+    def mark_damaged(self) -> StoreDamagedError:
+        """Stop every process from writing to this file. Returns the error to raise."""
+        if _identity(self.path) == self._identity:
+            with suppress(OSError), open(os.path.join(self.home, DAMAGE_MARK), "a"):
+                pass
+        return StoreDamagedError(
+            f"{self.path} is damaged; run `git mem doctor --fix` to salvage it"
+        )
+
+    def require_writable(self) -> None:
+        """Raises StoreError if what is written now would probably be lost."""
+        if _identity(self.path) != self._identity:
+            raise StoreError(f"{self.path} was removed or replaced while in use; try again")
+        if self.is_marked_damaged():
+            raise self.mark_damaged()
 
     def close(self) -> None:
         self.connection.close()
@@ -148,6 +192,8 @@ class Store:
         """
         is_nested = self.connection.in_transaction
         was_dry_run = self.is_dry_run
+        if not is_nested:
+            self.require_writable()
         self.run("SAVEPOINT inner" if is_nested else "BEGIN IMMEDIATE")
         self.is_dry_run = was_dry_run or dry_run
         kept = False
@@ -160,6 +206,16 @@ class Store:
             self.is_dry_run = was_dry_run
             if not kept and self.connection.in_transaction:
                 self._roll_back(is_nested)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Within the block, reads see the store as it was at the first. Writers go on."""
+        self.run("BEGIN")
+        try:
+            with self._explained():
+                yield
+        finally:
+            self.connection.rollback()
 
     def _roll_back(self, is_nested: bool) -> None:
         if is_nested:
@@ -198,9 +254,74 @@ class Store:
                 raise StoreBusyError(message) from error
             if code == sqlite3.SQLITE_INTERRUPT:
                 raise StoreBusyError(f"{self.path} did not answer in time") from error
+            if getattr(error, "sqlite_errorcode", 0) == sqlite3.SQLITE_CORRUPT_VTAB:
+                message = f"the text index in {self.path} is damaged; run `git mem doctor --fix`"
+                raise StoreError(message) from error
+            is_refused = code == sqlite3.SQLITE_READONLY and self.is_marked_damaged()
+            if is_refused or code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                raise self.mark_damaged() from error
             if code in self._causes:
                 raise StoreError(f"{self.path} {self._causes[code]}") from error
             raise
+
+
+def open_store(settings: Settings, timeout: float = PATIENT_SECONDS) -> Store:
+    """A repository's store. If it is the one that `init` recorded, it must still be there."""
+    home = store_home(settings)
+    if not exists(home) and is_recorded(settings):
+        raise vanished(home)
+    return Store(home, timeout)
+
+
+def exists(home: str) -> bool:
+    try:
+        return os.path.getsize(os.path.join(home, NAME)) > 0
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+
+
+def is_recorded(settings: Settings) -> bool:
+    """Whether the store in use is the one that this repository was set up with."""
+    recorded = os.path.expanduser(settings.text("store"))
+    if not (recorded and settings.get("mem.cloneid")):
+        return False
+    return os.path.realpath(recorded) == os.path.realpath(store_home(settings))
+
+
+def backup_files(home: str) -> list[str]:
+    """The worker's backups, newest first."""
+    import glob
+
+    pattern = os.path.join(glob.escape(home), BACKUPS, "memory-*Z-[0-9]*-*[0-9].db")
+    return sorted(glob.glob(pattern), reverse=True)
+
+
+def vanished(home: str) -> StoreVanishedError:
+    remedy = "put it back"
+    if backup_files(home):
+        remedy = "run `git mem doctor --fix` to restore its backup"
+    return StoreVanishedError(
+        f"{os.path.join(home, NAME)} has vanished; {remedy}, or run `git mem init` to start afresh"
+    )
+
+
+def _create_file(home: str) -> None:
+    if backup_files(home):
+        raise vanished(home)
+    os.makedirs(home, exist_ok=True)
+    os.chmod(home, 0o700)
+    with suppress(FileNotFoundError):
+        os.remove(os.path.join(home, DAMAGE_MARK))
+    # Closing the file when another thread has it open would drop SQLite's locks.
+    with suppress(FileExistsError), open(os.path.join(home, NAME), "x"):
+        pass
+
+
+def _identity(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return None
 
 
 def _connection(target: str, timeout: float) -> sqlite3.Connection:

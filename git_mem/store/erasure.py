@@ -1,13 +1,11 @@
 """Forgetting: taking a memory's text out of the database, its journal and its backups."""
 
-import glob
-import os
 from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.model import Memory
-from git_mem.store import keywords
+from git_mem.store import backups, keywords
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.selection import by_table
 from git_mem.store.validation import key_digest
@@ -43,8 +41,7 @@ def add_tombstone(
 
 def scrub(store: Store) -> None:
     """Remove the copies of erased text that live outside the tables."""
-    for backup in glob.glob(f"{glob.escape(store.path)}.format-*.backup*"):
-        os.remove(backup)
+    backups.renew(store)
     if store.number("PRAGMA wal_checkpoint(TRUNCATE)"):
         raise StoreBusyError(
             f"the memory is forgotten, but its text stays in {store.path}-wal until another "

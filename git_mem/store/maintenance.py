@@ -2,26 +2,42 @@
 
 import os
 
-from git_mem.errors import StoreBusyError, StoreError
+from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError
 from git_mem.store import keywords, reading
 from git_mem.store.database import Store
-from git_mem.store.selection import TABLES, key_sql
+from git_mem.store.selection import SUMMARIES, TABLES, key_sql
 
+_BYTES_CHECKED_AT_ONCE = 5_000_000
 _REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} AS ref FROM {table} m" for table in TABLES)
 
 
 def verify(store: Store) -> None:
     """Raises StoreError if the store is damaged, read-only or locked. It reads the whole file."""
-    found = (row[0] for row in store.rows("PRAGMA integrity_check"))
-    # A newer SQLite checks the text index too, whose damage loses nothing.
-    faults = [fault for fault in found if fault != "ok" and "fts5" not in fault.lower()]
-    if faults:
-        raise StoreError(
-            f"{store.path} is damaged ({faults[0]}); restore it from a backup, "
-            "or save what `git mem export` can read and move it aside"
-        )
+    check(store, "integrity_check")
     with store.short_timeout(), store.transaction(dry_run=True):
         store.run(f"PRAGMA user_version = {store.number('PRAGMA user_version')}")
+
+
+def check(store: Store, pragma: str = "quick_check") -> None:
+    """Raises StoreDamagedError, and stops further writing, if any page is damaged."""
+    for (fault,) in store.rows(f"PRAGMA {pragma}"):
+        # A newer SQLite checks the text index too, whose damage loses nothing.
+        if fault != "ok" and "fts5" not in fault.lower():
+            raise store.mark_damaged()
+    # SQLite does not notice when the page that holds the end of a long text has been zeroed.
+    for table in TABLES:
+        texts = ["title", "narrative", "facts", "files_read", "files_modified"]
+        if table == SUMMARIES:
+            texts += ["request", "investigated", "learned", "completed", "next_steps"]
+        row_text = " || ".join(texts)
+        if store.row(f"SELECT 1 FROM {table} WHERE instr(CAST({row_text} AS BLOB), x'00')"):
+            raise store.mark_damaged()
+
+
+def check_if_small(store: Store) -> None:
+    """For a command that is about to add memories. A larger store is left to the worker."""
+    if _size(store) < _BYTES_CHECKED_AT_ONCE:
+        check(store)
 
 
 def count_memories(store: Store) -> int:
@@ -31,7 +47,7 @@ def count_memories(store: Store) -> int:
 def is_text_index_sound(store: Store) -> bool:
     try:
         store.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
-    except StoreBusyError:
+    except (StoreBusyError, StoreDamagedError):
         raise
     except StoreError:
         return False

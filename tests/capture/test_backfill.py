@@ -1,4 +1,6 @@
+import io
 import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -31,6 +33,10 @@ JSON = st.recursive(
 
 def run(repo, path=None):
     return import_transcripts(View.open(str(repo.path)), path and str(path), progress_bar)
+
+
+def read(data):
+    return list(transcripts.Transcript(io.BytesIO(data)).events())
 
 
 def lines(records):
@@ -129,22 +135,23 @@ def test_a_missing_path_is_refused(repo):
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_transcript_reads_the_same_however_it_was_saved(name):
     text = lines(RECORDED[name])
-    expected = transcripts.read(text.encode())
+    expected = read(text.encode())
 
-    assert expected.events
+    assert expected
     for data in (
         text.encode("utf-8-sig"),
         text.replace("\n", "\r\n\r\n").encode("utf-16"),
         json.dumps(RECORDED[name], indent=2).encode(),
+        json.dumps(RECORDED[name]).encode(),
     ):
-        assert transcripts.read(data) == expected
+        assert read(data) == expected
 
 
 @PROPERTY
 @given(st.sampled_from(list(RECORDED)), st.data())
 def test_a_transcript_that_was_cut_short_tells_of_no_other_steps(name, data):
     def steps(content):
-        return [event for event in transcripts.read(content).events if "tool_name" in event]
+        return [event for event in read(content) if "tool_name" in event]
 
     whole = lines(RECORDED[name]).encode()
     some = steps(whole[: data.draw(st.integers(0, len(whole)))])
@@ -164,9 +171,9 @@ def test_no_value_in_any_place_stops_a_reader(name, random, junk):
             return {key: spoiled(inner) for key, inner in value.items()}
         return [spoiled(inner) for inner in value] if isinstance(value, list) else value
 
-    transcript = transcripts.read(lines(map(spoiled, RECORDED[name])).encode())
+    events = read(lines(map(spoiled, RECORDED[name])).encode())
 
-    for event in transcript.events:
+    for event in events:
         kind = intake.kind_of(event)
         assert isinstance(intake.common_fields("any", kind, event)["session"], str)
         assert kind != spool.STEP or isinstance(intake.step_of(event).text, str)
@@ -175,4 +182,26 @@ def test_no_value_in_any_place_stops_a_reader(name, random, junk):
 @PROPERTY
 @given(st.binary())
 def test_arbitrary_bytes_are_no_transcript(data):
-    assert transcripts.read(data).events == []
+    assert read(data) == []
+
+
+def test_naming_a_file_that_is_no_transcript_is_a_failure(repo):
+    assert "no transcript" in repo.refusal("import", "--from", "transcripts", "app.txt")
+
+
+def test_a_transcript_can_come_through_a_pipe(repo):
+    piped = recorded("transcripts/codex", repo)
+    done = repo.run("git", "mem", "import", "--from", "transcripts", "/dev/stdin", stdin=piped)
+    assert "Imported 1 observation" in done.stdout
+
+
+@pytest.mark.parametrize("name", ["bugfix", "codex", "gemini"])
+def test_a_long_transcript_is_never_held_in_memory(tmp_path, name):
+    padded = [record | {"padding": "x" * 50_000} for record in RECORDED[name]]
+    file = save(tmp_path / "long.jsonl", "{broken\n" + lines(padded) * (200 // len(padded) + 1))
+    tracemalloc.start()
+    with file.open("rb") as source:
+        events = sum(1 for _ in transcripts.Transcript(source).events())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert events and peak < file.stat().st_size / 10

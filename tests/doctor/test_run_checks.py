@@ -124,7 +124,8 @@ def test_a_store_that_is_not_a_database_is_reported_and_kept(shop, store):
     (store / "memory.db").write_text("garbage")
     failures = found(fix=True)
     assert list(failures) == ["store"]
-    assert "memory.db is damaged" in failures["store"].message
+    assert "memory.db is damaged" in found()["store"].message
+    assert "git mem init" in failures["store"].remedy
     assert "hooks" in found("ok")
     assert (store / "memory.db").read_text() == "garbage"
 

@@ -1,3 +1,5 @@
+import os
+import signal
 import sqlite3
 import stat
 import subprocess
@@ -7,7 +9,9 @@ from contextlib import closing
 
 import pytest
 
+from git_mem import background, worker
 from git_mem.errors import StoreBusyError, StoreError
+from git_mem.locks import Lock
 from git_mem.store import database, erasure, schema
 from git_mem.store.database import Store
 from tests.sandbox import sql
@@ -69,6 +73,43 @@ def test_a_failed_migration_changes_nothing(home, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         Store(str(home))
     assert sql("SELECT name FROM sqlite_master WHERE name = 'later'") == []
+
+
+def test_a_migration_that_is_killed_leaves_the_old_format_whole(repo, home):
+    repo.add("Kept")
+    script = """import os, signal, sys
+from git_mem.store import database, schema
+def migration(db):
+    db.execute("PRAGMA cache_size = 1")
+    db.execute("UPDATE observations SET title = hex(zeroblob(500000))")
+    os.kill(os.getpid(), signal.SIGKILL)
+database.FORMAT += 1
+schema.MIGRATIONS.append(migration)
+database.Store(sys.argv[1])"""
+    killed = subprocess.run([sys.executable, "-c", script, home], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    assert repo.titles() == ["Kept"]
+
+
+def test_a_hook_leaves_the_migration_of_a_large_store_to_the_worker(home, monkeypatch):
+    Store(str(home)).close()
+    next_format(monkeypatch, lambda db: db.create_table("later", {"id": int}))
+    monkeypatch.setattr(database, "_BYTES_THAT_A_HOOK_MIGRATES", 1000)
+    monkeypatch.setattr(background, "_start", lambda home: None)
+    monkeypatch.setattr(os, "nice", lambda by: 0)
+    with pytest.raises(StoreBusyError, match="being upgraded"):
+        Store(str(home), timeout=1)
+    worker.main()
+    assert Store(str(home), timeout=1).rows("SELECT * FROM later") == []
+
+
+def test_a_hook_does_not_wait_long_to_migrate(home, monkeypatch):
+    writer = Store(str(home))
+    next_format(monkeypatch, lambda db: db.create_table("later", {"id": int}))
+    for holder in (Lock(f"{home}/memory.db.lock", "migrating"), writer.transaction()):
+        with holder, pytest.raises(StoreBusyError):
+            Store(str(home), timeout=0.01)
+    assert not list(home.glob("*.backup*"))
 
 
 def test_where_a_memory_was_made_cannot_be_changed(repo):

@@ -13,6 +13,7 @@ from git_mem.store import database
 from tests.sandbox import Repo, pointer, sql
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz"
+FILL = 'cat /dev/zero >"$GIT_MEM_HOME/filler" 2>&-'
 
 
 @pytest.fixture
@@ -49,3 +50,30 @@ def test_its_indexes_corpora_and_tombstones_still_work(shop):
 def test_a_branch_that_was_open_is_adopted_when_it_lands(shop):
     shop.squash("open")
     assert pointer("Login fails when the open token expires") == "shop"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("breakage", "cause"),
+    [
+        (FILL, "disk"),
+        (f'{FILL}; truncate -s -99K "$GIT_MEM_HOME/filler"', "disk"),
+        ('mount -o remount,ro "$GIT_MEM_HOME"', "read-only"),
+    ],
+    ids=["full", "nearly full", "read-only"],
+)
+def test_on_a_disk_where_it_cannot_be_migrated_it_is_still_read(tmp_path, breakage, cause):
+    with tarfile.open(FIXTURE) as archive:
+        archive.extractall(tmp_path, filter="data")
+    sql("UPDATE clones SET path = ?", bytes(tmp_path / "shop/.git"))
+    script = f"""
+        cp -a "$GIT_MEM_HOME" "$GIT_MEM_HOME.saved"
+        mount -t tmpfs -o size=4m tmpfs "$GIT_MEM_HOME"
+        cp -a "$GIT_MEM_HOME.saved/." "$GIT_MEM_HOME"
+        {breakage}
+        git mem export --all-projects && ! git mem add Refused &&
+            ! ls "$GIT_MEM_HOME"/*.backup* 2>&-
+    """
+    done = Repo(tmp_path / "shop").run("unshare", "--map-root-user", "--mount", "sh", "-c", script)
+    assert len(done.stdout.splitlines()) == 11
+    assert cause in done.stderr.splitlines()[-1]

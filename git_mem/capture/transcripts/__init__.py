@@ -3,15 +3,17 @@
 Each reader goes by an allow-list, and passes over every record that it does not know.
 """
 
+import io
 import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import IO
 
 from git_mem import text
-from git_mem.capture.in_hook.payloads import Json, mappings
+from git_mem.capture.in_hook.payloads import Json
 from git_mem.capture.transcripts import claude, codex, gemini
 
-_Reader = Callable[[Sequence[Json]], Iterable[Json]]
+_Reader = Callable[[Iterable[Json]], Iterator[Json]]
 # Each client, what tells one of its records, and its reader.
 _CLIENTS: dict[str, tuple[Callable[[Json], bool], _Reader]] = {
     "codex": (codex.recognises, codex.events),
@@ -20,35 +22,60 @@ _CLIENTS: dict[str, tuple[Callable[[Json], bool], _Reader]] = {
 }
 
 
-@dataclass(frozen=True)
 class Transcript:
-    client: str | None  # None if it is no client's
-    events: Sequence[Json]  # as a hook gets them, with a `timestamp` and any `branch` and `commit`
-    bad_lines: int
+    """The records of a file, which is read afresh, a line at a time, whenever they are wanted.
 
+    It has JSON Lines, or one JSON document, which has to be read whole.
+    """
 
-def read(data: bytes) -> Transcript:
-    records, bad_lines = _records(data)
-    for client, (recognises, events) in _CLIENTS.items():
-        if any(map(recognises, records)):
-            return Transcript(client, list(events(records)), bad_lines)
-    return Transcript(None, [], bad_lines)
+    def __init__(self, file: IO[bytes]) -> None:
+        """`file` must be seekable."""
+        # A client that is killed may stop in the middle of a character.
+        self._text = io.TextIOWrapper(file, text.encoding(file.read(4)), errors="replace")
+        self._document = self._as_document()
+        self.client = self._client()  # None if it is no client's
+        self.bad_lines = 0  # known once all the events have been read
 
+    def events(self) -> Iterator[Json]:
+        """As a hook gets them, with a `timestamp` and any `branch` and `commit`."""
+        if self.client:
+            _, reader = _CLIENTS[self.client]
+            yield from reader(self)
 
-def _records(data: bytes) -> tuple[list[Json], int]:
-    """JSON Lines, or one JSON document; and how many lines were neither."""
-    # A client that is killed may stop in the middle of a character.
-    source = text.decode(data, "transcript", errors="replace")
-    whole = _parsed(source)
-    if isinstance(whole, dict):
-        return [whole], 0
-    if isinstance(whole, list):
-        values = whole
-    else:
-        lines = source.replace("\r", "\n").split("\n")
-        values = [_parsed(line) for line in lines if line.strip()]
-    records = mappings(values)
-    return records, len(values) - len(records)
+    def __iter__(self) -> Iterator[Json]:
+        self.bad_lines = 0
+        for value in self._document or map(_parsed, self._lines()):
+            if isinstance(value, dict):
+                yield value
+            else:
+                self.bad_lines += 1
+
+    def _client(self) -> str | None:
+        for record in self:
+            for client, (recognises, _) in _CLIENTS.items():
+                if recognises(record):
+                    return client
+        return None
+
+    def _lines(self) -> Iterator[str]:
+        self._text.seek(0)
+        for line in iter(self._text.readline, ""):
+            content = line.lstrip(text.BYTE_ORDER_MARK).strip()
+            if content:
+                yield content
+
+    def _as_document(self) -> list[object] | None:
+        opening = list(islice(self._lines(), 2))
+        if not opening or not opening[0].startswith(("{", "[")):
+            return None
+        has_records = any(isinstance(_parsed(line), dict) for line in opening)
+        if has_records and opening[0] != "[":
+            return None
+        self._text.seek(0)
+        whole = _parsed(self._text.read().lstrip(text.BYTE_ORDER_MARK))
+        if isinstance(whole, dict):
+            return [whole]
+        return whole if isinstance(whole, list) else None
 
 
 def _parsed(source: str) -> object:

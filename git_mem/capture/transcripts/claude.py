@@ -1,11 +1,13 @@
 """Claude Code's transcripts, and those of its subagents."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
 
 _NOT_THE_USERS = ("<local-command", "<bash-", "[Request interrupted")
+_END: Json = {}
 _COMMAND = r"<command-(?:name|args)>([^<]*)"
 
 
@@ -13,10 +15,10 @@ def recognises(record: Json) -> bool:
     return record.get("type") in ("user", "assistant") and "message" in record
 
 
-def events(records: Sequence[Json]) -> Iterator[Json]:
-    messages = list(filter(_is_message, records))
+def events(records: Iterable[Json]) -> Iterator[Json]:
+    messages = filter(_is_message, records)
     calls: dict[str, Json] = {}
-    for record, following in zip(messages, [*messages[1:], None], strict=False):
+    for record, following in pairwise(chain(messages, [_END])):
         content = _content(record)
         for block in mappings(content):
             if block.get("type") == "tool_use":
@@ -46,7 +48,7 @@ def _has(record: Json, block_type: str) -> bool:
     return any(block.get("type") == block_type for block in mappings(_content(record)))
 
 
-def _is_last_word(record: Json, following: Json | None) -> bool:
+def _is_last_word(record: Json, following: Json) -> bool:
     """Each block of a reply is a record, so text may yet be followed by the reply's tool call."""
     if following and (following["type"] == "assistant" or _has(following, "tool_result")):
         return False

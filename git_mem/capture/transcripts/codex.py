@@ -1,7 +1,7 @@
 """Codex's rollout files."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from git_mem.capture.in_hook.payloads import Json, mapping, prose, string
 
@@ -14,7 +14,7 @@ def recognises(record: Json) -> bool:
     return record.get("type") == "session_meta" and "payload" in record
 
 
-def events(records: Sequence[Json]) -> Iterator[Json]:
+def events(records: Iterable[Json]) -> Iterator[Json]:
     context: dict[str, object] = {}
     calls: dict[str, Json] = {}
     for record in records:

@@ -1,6 +1,7 @@
 """Gemini CLI's chat files, which name neither the folder nor the branch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
 
@@ -9,14 +10,17 @@ def recognises(record: Json) -> bool:
     return "sessionId" in record and "projectHash" in record
 
 
-def events(records: Sequence[Json]) -> Iterator[Json]:
+def events(records: Iterable[Json]) -> Iterator[Json]:
+    """Goes through `records` more than once."""
     header = next(filter(recognises, records))
     context = {"session_id": header["sessionId"], "root_hash": header["projectHash"]}
     # A message is written again each time it grows. Older versions list them all in the header.
-    latest = {string(m, "id"): m for m in (*mappings(header.get("messages")), *records)}
-    for message in latest.values():
-        for event in _events(message):
-            yield {**context, "timestamp": message.get("timestamp"), **event}
+    listed = mappings(header.get("messages"))
+    latest = {string(m, "id"): place for place, m in enumerate(chain(listed, records))}
+    for place, message in enumerate(chain(listed, records)):
+        if latest.get(string(message, "id")) == place:
+            for event in _events(message):
+                yield {**context, "timestamp": message.get("timestamp"), **event}
 
 
 def _events(message: Json) -> Iterator[Json]:

@@ -23,7 +23,8 @@ def command(fix: bool, as_json: bool) -> int:
     warning.
 
     With --fix it reinstalls hooks and registrations, rebuilds indexes, drains the queue and links
-    the man pages. It never replaces a damaged store, or edits the hooks that a team shares.
+    the man pages. It salvages a damaged store, fills in from a backup, keeps the damaged file and
+    says what was lost. It never edits the hooks that a team shares.
 
     \b
     Example:

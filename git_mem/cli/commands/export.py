@@ -2,7 +2,6 @@ import click
 
 from git_mem.api.import_export import export
 from git_mem.cli import terminal
-from git_mem.view import View
 
 
 @click.command("export")
@@ -13,12 +12,12 @@ def command(project: str | None, all_projects: bool) -> None:
     """Write memories to standard output as JSON Lines.
 
     Everything goes, unmerged branches and archived memories too, with the lines and adoptions that
-    `git mem import` needs to put it all back.
+    `git mem import` needs to put it all back. From a damaged store it writes what can be read or
+    is in a backup, and exits 1.
 
     \b
     Example:
       git mem export --all-projects > memories.jsonl
     """
-    view = View.open(project=project, all_projects=all_projects)
-    for record in export(view):
+    for record in export(project, all_projects=all_projects):
         terminal.print_json(record)

@@ -37,7 +37,7 @@ def command(path: str | None, source: str, keep_names: bool, as_json: bool) -> N
       git mem import --from git v1.0..main
       git mem import --from claude-mem
     """
-    counts = _import(View.unreconciled(), source, path, keep_names)
+    counts = _import(import_export.open_for_import(), source, path, keep_names)
     if as_json:
         terminal.print_json(counts.as_json())
         return
