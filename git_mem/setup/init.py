@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from git_mem import after_change
+from git_mem import after_change, logbook
 from git_mem.adoption import past_commits
 from git_mem.adoption.past_commits import record_history
 from git_mem.adoption.reconcile import reconcile
+from git_mem.config import store_home
 from git_mem.exchange.claude_mem import folder_names
 from git_mem.folders import switch_mode
-from git_mem.folders.options import MODES
+from git_mem.folders.options import MODES, FolderOptions
+from git_mem.git.repository import Repository
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import install
+from git_mem.store import backups, database
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
@@ -21,6 +24,30 @@ class InitOptions:
     history: bool = True
     folders: str | None = None  # None keeps the present mode
     agents: tuple[str, ...] = ()
+
+
+def begin(options: InitOptions) -> Workspace:
+    """Refuse what could not be finished before anything is changed, then enrol the repository."""
+    repo = Repository.discover()
+    settings = repo.settings()
+    home = store_home(settings)
+    mode = options.folders or settings.choice("folders", MODES)
+    if mode != "off" and settings.word("folders") in MODES:  # --folders may replace a bad mode
+        FolderOptions.of(settings)
+    earlier = registration.asked_for_by(home, settings.get("mem.cloneid") or "")
+    for agent in dict.fromkeys([*options.agents, *earlier]):
+        registration.rehearse(repo, agent)
+    if not database.exists(home) and (database.is_recorded(settings) or backups.every(home)):
+        _start_afresh(home)
+    return Workspace.enrol()
+
+
+def _start_afresh(home: str) -> None:
+    kept = backups.set_aside(home)
+    notice = f"the store in {home} had vanished, so this starts a new one"
+    if kept:
+        notice += f"; the old one's last backup is {kept}"
+    logbook.say(notice)
 
 
 def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent) -> Iterator[str]:

@@ -64,3 +64,15 @@ def test_what_needs_a_working_store_is_finished_by_a_second_run(repo):
     Path(os.environ["GIT_MEM_HOME"], "memory.db").unlink()
     repo.mem("uninstall")
     assert not (repo.path / ".claude").exists()
+
+
+@pytest.mark.parametrize("is_left", [False, True])
+def test_no_line_stays_in_the_exclude_file_and_no_worktree_becomes_visible(repo, is_left):
+    exclude = repo.path / ".git/info/exclude"
+    before = exclude.read_bytes()
+    repo.mem("worktree", "add", "spare")
+    if not is_left:
+        repo.mem("worktree", "remove", "spare")
+    repo.mem("uninstall")
+    assert exclude.read_bytes() == before
+    assert repo.git("status", "--porcelain") == ""

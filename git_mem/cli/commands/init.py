@@ -7,8 +7,7 @@ from git_mem.cli import terminal
 from git_mem.errors import InputError
 from git_mem.folders.options import MODES
 from git_mem.setup.agents import registration
-from git_mem.setup.init import InitOptions, set_up
-from git_mem.workspace import Workspace
+from git_mem.setup.init import InitOptions, begin, set_up
 
 _SUGGESTIONS = {
     'git mem search "why was this changed"': "ask the history a question",
@@ -52,8 +51,8 @@ def command(no_history: bool, folders: str | None, agents: tuple[str, ...], yes:
       git mem init
       git mem init --agent claude --folders=local
     """
-    workspace = Workspace.enrol()
     wanted = InitOptions(not no_history, folders, agents)
+    workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
     suggestions = _SUGGESTIONS | ({} if registration.registered(workspace) else _AGENT_SUGGESTION)

@@ -2,10 +2,12 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from git_mem import files
 from git_mem.errors import InputError
 from git_mem.setup.agents import entries
 from git_mem.setup.agents.clients import Target
@@ -38,6 +40,24 @@ def off_switch(target: Target) -> str | None:
     if data.get("disableAllHooks") is True:
         return "disableAllHooks"
     return None
+
+
+def rehearse(target: Target) -> None:
+    """Raises what `put` would about the file, and changes nothing."""
+    file = _read(target)
+    wanted = target.entry.added_to(file.data)
+    if wanted != file.data:
+        file.text_for(wanted)
+        file.require_writable()
+
+
+def rehearse_taking(target: Target) -> None:
+    """Raises what `take` would about a file that may have the entry, and changes nothing."""
+    if not re.search(rb"git[-_]mem", files.content(target.file).replace(b"\0", b"")):
+        return
+    file = _read(target)
+    if target.entry.removed_from(file.data, ()) != file.data:
+        file.require_writable()
 
 
 def put(target: Target, receipts: Receipts) -> bool:

@@ -7,12 +7,11 @@ from git_mem.errors import InputError
 from git_mem.git import info_files
 from git_mem.git.repository import Repository
 from git_mem.setup.agents.clients import local_target
-from git_mem.workspace import Workspace
 
 
-def main_checkout(workspace: Workspace) -> Repository | None:
+def main_checkout(repo: Repository) -> Repository | None:
     """The worktree whose local settings apply in all the others. A bare repository has none."""
-    main = workspace.repo.main_worktree()
+    main = repo.main_worktree()
     return main if main.has_worktree else None
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from git_mem.errors import InputError, MemError, NotSetUpError
+from git_mem.git.repository import Repository
 from git_mem.setup.agents import clients, edit_settings, local_settings, receipts
 from git_mem.setup.agents.clients import NAMES, Target
 from git_mem.setup.agents.receipts import Receipts
@@ -21,11 +22,21 @@ class Problem:
     fixable: bool  # by calling `register` again
 
 
-def register(workspace: Workspace, client: str) -> list[str]:
-    """Add our hooks and MCP server to a client's settings. Returns what to tell the user."""
+def rehearse(repo: Repository, client: str) -> None:
+    """Raises InputError if `register` would have to leave one of the client's files alone."""
     if client not in CLIENTS:
         raise InputError(f"{client!r} is not a known agent; choose from {', '.join(CLIENTS)}")
-    targets = _targets(workspace, client)
+    for target in _targets(repo, client):
+        try:
+            edit_settings.rehearse(target)
+        except (InputError, OSError) as error:
+            raise _not_registered(target, error) from error
+
+
+def register(workspace: Workspace, client: str) -> list[str]:
+    """Add our hooks and MCP server to a client's settings. Returns what to tell the user."""
+    rehearse(workspace.repo, client)
+    targets = _targets(workspace.repo, client)
     with receipts.editing(workspace.store.home) as record:
         of_other_clients = []
         outdated = []
@@ -47,14 +58,28 @@ def register(workspace: Workspace, client: str) -> list[str]:
 
 def registered(workspace: Workspace) -> list[str]:
     """The clients that this repository has asked for."""
-    wanted = receipts.read(workspace.store.home).wanted.get(workspace.clone.uid, [])
+    return asked_for_by(workspace.store.home, workspace.clone.uid)
+
+
+def asked_for_by(home: str, clone_uid: str) -> list[str]:
+    wanted = receipts.read(home).wanted.get(clone_uid, [])
     asked_for = {target.client for target in wanted}
     return [client for client in CLIENTS if client in asked_for]
 
 
+def rehearse_unregistering(home: str, clone_uid: str) -> None:
+    """Raises InputError if `unregister` would have to leave one of our entries behind."""
+    for target in receipts.read(home).wanted.get(clone_uid, []):
+        try:
+            edit_settings.rehearse_taking(target)
+        except (InputError, OSError) as error:
+            remedy = f"mend it, or remove our {target.entry.label} by hand, and try again"
+            raise InputError(f"{_left_alone(target, error)}; {remedy}") from error
+
+
 def unregister(workspace: Workspace) -> list[str]:
     """Take out every entry that no other repository wants. Returns what to tell the user."""
-    main = local_settings.main_checkout(workspace)
+    main = local_settings.main_checkout(workspace.repo)
     with receipts.editing(workspace.store.home) as record:
         wanted = record.wanted.pop(workspace.clone.uid, [])
         # The local file moves with its repository, and outlives a store.
@@ -73,17 +98,17 @@ def problems(workspace: Workspace) -> list[Problem]:
     """What keeps a client that this repository asked for from reaching this installation."""
     found = []
     for client in registered(workspace):
-        for target in _targets(workspace, client):
+        for target in _targets(workspace.repo, client):
             problem = _problem(target)
             if problem and problem not in found:
                 found.append(problem)
     return found
 
 
-def _targets(workspace: Workspace, client: str) -> list[Target]:
+def _targets(repo: Repository, client: str) -> list[Target]:
     main = None
     if client == "claude":
-        main = local_settings.main_checkout(workspace)
+        main = local_settings.main_checkout(repo)
     if main is None:
         return clients.targets(client, None, local_hooks=False)
     return clients.targets(client, main.root, local_hooks=not local_settings.is_tracked(main))
@@ -95,12 +120,17 @@ def _put(target: Target, record: Receipts) -> str:
     try:
         state = "registered" if edit_settings.put(target, record) else "already registered"
     except (InputError, OSError) as error:
-        return f"{name}: {label} not registered. {_left_alone(target, error)}; {_remedy(target)}."
+        raise _not_registered(target, error) from error
     return f"{name}: {label} {state} in {target.file}"
 
 
+def _not_registered(target: Target, error: Exception) -> InputError:
+    name = NAMES[target.client]
+    return InputError(f"{name} is not registered. {_left_alone(target, error)}; {_remedy(target)}")
+
+
 def _hide_local_settings(workspace: Workspace, hooks: Target) -> list[str]:
-    main = local_settings.main_checkout(workspace)
+    main = local_settings.main_checkout(workspace.repo)
     if main and hooks.is_local:
         local_settings.exclude(main)
         return []

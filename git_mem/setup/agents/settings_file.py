@@ -51,8 +51,7 @@ class SettingsFile:
 
     def write(self, text: str) -> None:
         """Replace the file, or the one that it links to, in one step."""
-        if self.saved is not None and not os.access(self.path, os.W_OK):
-            raise InputError("it is read-only")
+        self.require_writable()
         saved = self.saved or b""
         name = encoding(saved)
         if saved.startswith(BYTE_ORDER_MARK.encode(name)):
@@ -61,6 +60,10 @@ class SettingsFile:
         private = 0o600  # clients later keep credentials in these files
         if not files.replace(self.path, content, private, only_if=self._is_unchanged):
             raise ChangedMeanwhileError("another program keeps changing it")
+
+    def require_writable(self) -> None:
+        if self.saved is not None and not os.access(self.path, os.W_OK):
+            raise InputError("it is read-only")
 
     def _is_unchanged(self) -> bool:
         return _content(self.path) == self.saved

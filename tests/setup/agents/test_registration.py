@@ -120,18 +120,27 @@ def test_comments_and_layout_survive(workspace, client, name, text):
 )
 def test_a_file_that_does_not_parse_is_left_alone(shop, workspace, saved):
     file = shop.write(LOCAL, saved)
-    assert f"{file} was left alone" in register(workspace, "claude")[0]
-    assert [problem.fixable for problem in problems(workspace)] == [False]
-    unregister(workspace)
+    assert f"{file} was left alone" in shop.refusal("init", "--agent", "claude")
     assert file.read_bytes() == saved
+    assert not in_home(".claude.json").exists()
+
+
+def test_a_file_that_is_spoiled_later_is_reported_and_stops_uninstall(shop, workspace):
+    register(workspace, "claude")
+    file = shop.write(LOCAL, (shop.path / LOCAL).read_text() + "oops")
+    assert [problem.fixable for problem in problems(workspace)] == [False]
+    assert f"{file} was left alone" in shop.refusal("uninstall")
+    assert "git-mem" in in_home(".claude.json").read_text()
+    file.write_text("oops")
+    shop.mem("uninstall")
+    assert file.read_text() == "oops"
 
 
 def test_an_edit_that_would_change_other_settings_is_not_made(workspace):
     text = 'mcp_servers.x.command = "x"\nmodel = "m"\n'
     file = in_home(".codex/config.toml", text)
-    register(workspace, "codex")
-    assert tomllib.loads(file.read_text())["model"] == "m"
-    unregister(workspace)
+    with pytest.raises(InputError, match="cannot be edited safely"):
+        register(workspace, "codex")
     assert file.read_text() == text
 
 
