@@ -6,14 +6,19 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 FULL := .venv-full/bin
 
-.PHONY: test test-all lint demo bench reference
+.PHONY: test pytest test-all lint demo bench reference
 
-test: lint
-	$(BIN)/pytest -q -n auto --dist worksteal -m "not full"
+test: .venv/ready
+	@$(MAKE) --no-print-directory --keep-going -j2 lint pytest
+
+# A file stays with one worker, so that its costly fixtures are built once.
+pytest: .venv/ready
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not full"
 
 test-all: .venv-full/ready
 	sh scripts/install-test-tools.sh .tools
 	$(FULL)/pytest -q -n auto -m full
+	$(FULL)/pytest -q -n auto -m "hypothesis and not full" --hypothesis-profile thorough
 	PATH="$(CURDIR)/.tools/git/bin:$$PATH" $(FULL)/pytest -q -n auto -m "not full" \
 		tests/adoption tests/doctor tests/folders tests/hooks tests/setup tests/sync tests/worktrees
 

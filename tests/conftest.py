@@ -11,13 +11,17 @@ from tests.sandbox import Repo, copy_clone, empty_store, seal
 
 # The same examples on every run, and no clock.
 hypothesis.settings.register_profile(
-    "repeatable",
+    "thorough",
+    max_examples=100,
     derandomize=True,
     deadline=None,
     database=None,
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
-hypothesis.settings.load_profile("repeatable")
+hypothesis.settings.register_profile(
+    "quick", hypothesis.settings.get_profile("thorough"), max_examples=20
+)
+hypothesis.settings.load_profile("quick")
 
 # As in the executable: the collector would otherwise scan every loaded library again and again.
 gc.set_threshold(100_000)
@@ -64,6 +68,8 @@ def template(tmp_path_factory):
     with pytest.MonkeyPatch.context() as monkeypatch:
         seal(folder, monkeypatch)
         Repo.create(folder / "shop").init()
+    for sample in folder.glob("shop/.git/hooks/*.sample"):
+        sample.unlink()
     return folder
 
 

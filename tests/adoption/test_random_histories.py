@@ -110,7 +110,9 @@ class Walk:
         return action, branch
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.full) for n in range(1, SEEDS))]
+)
 def test_memories_are_adopted_only_when_their_work_has_landed(tmp_path, monkeypatch, capsys, seed):
     repo = Repo.create(tmp_path / "shop")
     monkeypatch.chdir(repo.path)

@@ -15,13 +15,16 @@ from git_mem.cli.terminal import progress_bar
 from git_mem.view import View
 from tests.capture.agent import RECORDINGS, memories, on_disk, recorded, replay, titles
 from tests.sandbox import Repo
+from tests.sizes import examples
 
 TRANSCRIPTS = RECORDINGS / "transcripts"
 RECORDED = {
     file.stem: [json.loads(line) for line in file.read_text().splitlines()]
     for file in sorted(TRANSCRIPTS.iterdir())
 }
-PROPERTY = settings(max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+PROPERTY = settings(
+    max_examples=examples(60), deadline=None, suppress_health_check=list(HealthCheck)
+)
 JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=20),
     lambda inner: (

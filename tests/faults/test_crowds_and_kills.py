@@ -12,6 +12,7 @@ import pytest
 
 from git_mem import background
 from tests.sandbox import sql
+from tests.sizes import small_and_full
 
 pytestmark = pytest.mark.usefixtures("real_hooks")
 
@@ -59,19 +60,20 @@ def duration(repo, *command, stdin=""):
     return time.monotonic() - started
 
 
-def test_sixteen_writers_hooks_in_four_worktrees_and_a_searcher(repo, real_processes):
+@small_and_full("rounds", 1, 3)
+def test_sixteen_writers_hooks_in_four_worktrees_and_a_searcher(repo, real_processes, rounds):
     trees = [repo.worktree(f"tree{number}") for number in range(4)]
 
     def write(writer):
-        for number in range(3):
+        for number in range(rounds):
             [repo, *trees][writer % 5].add(f"note {writer} {number}")
 
     def commit(tree):
-        for number in range(4):
+        for number in range(rounds + 1):
             tree.commit("work.txt" + tree.path.name, message=f"work {tree.path.name} {number}")
 
     def search(_):
-        for _ in range(6):
+        for _ in range(2 * rounds):
             repo.json("search", "note", "--all")
 
     jobs = [*((write, n) for n in range(16)), *((commit, tree) for tree in trees), (search, None)]
@@ -80,18 +82,21 @@ def test_sixteen_writers_hooks_in_four_worktrees_and_a_searcher(repo, real_proce
     for tree in trees:
         tree.commit("work.txt" + tree.path.name)
         repo.squash(tree.path.name)
-    notes = sorted(f"note {writer} {number}" for writer in range(16) for number in range(3))
+    notes = sorted(f"note {writer} {number}" for writer in range(16) for number in range(rounds))
     assert sorted(title for title in repo.titles() if title.startswith("note")) == notes
-    assert len(titles("work %")) == len(set(titles("work %"))) == 16
+    assert len(titles("work %")) == len(set(titles("work %"))) == 4 * (rounds + 1)
     assert sql("SELECT count(*) FROM lines") == [(4,)]
     assert_sound(repo)
 
 
-def test_every_acknowledged_memory_is_there_exactly_once(repo):
+@small_and_full("kills", 5, 16)
+def test_every_acknowledged_memory_is_there_exactly_once(repo, kills):
     tree, moments = repo.worktree("a"), random.Random(1)
     span = duration(tree, "add", "first")
     acknowledged = [
-        n for n in range(16) if killed(tree, ["add", f"note {n}"], moments.uniform(0.5, 1.3) * span)
+        n
+        for n in range(kills)
+        if killed(tree, ["add", f"note {n}"], moments.uniform(0.5, 1.3) * span)
     ]
     stored = titles("note %")
     assert len(stored) == len(set(stored))
@@ -99,13 +104,14 @@ def test_every_acknowledged_memory_is_there_exactly_once(repo):
     assert_sound(repo)
 
 
-def test_a_killed_adoption_is_all_or_nothing_and_is_finished_later(repo):
+@small_and_full("rounds", 2, 6)
+def test_a_killed_adoption_is_all_or_nothing_and_is_finished_later(repo, rounds):
     unhooked, moments = ("-c", "core.hooksPath=/dev/null"), random.Random(2)
     tree = repo.feature("a")
     tree.load(*({"title": f"bulk {n}"} for n in range(500)))
     repo.git(*unhooked, "merge", "-q", "a")
     span = duration(repo, "hook", "post-merge", "0")
-    for _ in range(6):
+    for _ in range(rounds):
         for target in ("a~2", "a"):
             repo.git("reset", "-q", "--hard", target)
             killed(repo, ["hook", "post-merge", "0"], moments.uniform(0.5, 1.1) * span)
@@ -114,7 +120,8 @@ def test_a_killed_adoption_is_all_or_nothing_and_is_finished_later(repo):
     assert_sound(repo)
 
 
-def test_killed_capture_and_compression_lose_and_double_no_turn(repo):
+@small_and_full("turns", 2, 8)
+def test_killed_capture_and_compression_lose_and_double_no_turn(repo, turns):
     moments = random.Random(3)
 
     def event(number, name, **fields):
@@ -129,7 +136,7 @@ def test_killed_capture_and_compression_lose_and_double_no_turn(repo):
 
     hook = ["hook", "claude"]
     span, flush_span = duration(repo, *hook, stdin=edit(0, "app.txt")), duration(repo, "flush")
-    for number in range(8):
+    for number in range(turns):
         repo.run(
             "git-mem", *hook, stdin=event(number, "UserPromptSubmit", prompt=f"Fix crash{number}")
         )
@@ -143,20 +150,22 @@ def test_killed_capture_and_compression_lose_and_double_no_turn(repo):
             )
         killed(repo, ["flush"], moments.uniform(0.7, 1.5) * flush_span)
     assert_sound(repo)
-    assert [len(titles(f"%crash{number}%")) for number in range(8)] == [1] * 8
+    assert [len(titles(f"%crash{number}%")) for number in range(turns)] == [1] * turns
 
 
-def test_a_killed_indexer_leaves_every_memory_to_be_embedded_once(repo):
+@small_and_full("kills", 1, 4)
+def test_a_killed_indexer_leaves_every_memory_to_be_embedded_once(repo, kills):
+    reports = 225 * kills
     moments = random.Random(4)
-    repo.load(*({"title": f"Report number {n} is slow"} for n in range(900)))
+    repo.load(*({"title": f"Report number {n} is slow"} for n in range(reports)))
     repo.add("Login fails when the auth token expires")
     repo.git("config", "mem.semantic", "true")
     span = duration(repo, "index")
-    for _ in range(4):
+    for _ in range(kills):
         killed(repo, ["index", "--rebuild"], moments.uniform(0.3, 1.0) * span)
     repo.mem("index")
     found = repo.json("search", "users cannot sign in", "--mode", "semantic", "-n", 1000)
     assert found[0]["title"].startswith("Login fails")
     assert len({memory["id"] for memory in found}) == len(found)
-    assert repo.json("status")["index"]["embedded"] == 901
+    assert repo.json("status")["index"]["embedded"] == reports + 1
     assert_sound(repo)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from git_mem.folders import blocks
 from tests.folders.tree import BLOCK, CLOSE, OPEN
+from tests.sizes import examples
 
 LINES = ["", "| 🔴 | café |", ""]
 PIECES = [OPEN, CLOSE, "```", "~~~~", "- ```sh", "<<<<<<< a", "\n", "\n", "\r\n", "\r", " ", "é"]
@@ -17,7 +18,12 @@ FILES = st.binary() | st.builds(lambda text, name: text.encode(name, "replace"),
 
 
 @given(FILES)
-@settings(max_examples=1000, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=examples(1000),
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 def test_writing_then_cleaning_gives_back_the_same_bytes_or_refuses(data):
     try:
         written = blocks.write(data, LINES)

@@ -6,13 +6,15 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from tests.sizes import examples
+
 WORDS = ("ant", "bee", "cat", "dog")
 SUBSETS = [subset for size in range(1, 5) for subset in combinations(WORDS, size)]
 SYNTAX = ["AND", "OR", "NOT", "NEAR", "(", ")", '"', "“", "*", "^", "-", ":", "{", " ", " ", "用户"]
 
 # Searching changes nothing, so examples may share a store.
 shared_store = settings(
-    max_examples=300,
+    max_examples=examples(300),
     deadline=None,
     database=None,
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
@@ -55,7 +57,7 @@ def test_operators_mean_what_they_do_in_logic(animals, wanted, unwanted):
     assert set(animals.titles(f"{wanted} NOT {unwanted}")) == expected
 
 
-@settings(shared_store, max_examples=100)
+@settings(shared_store, max_examples=examples(100))
 @given(st.lists(st.sampled_from([*SYNTAX, *WORDS]), max_size=8))
 def test_a_memory_is_found_by_its_own_title(library, pieces):
     title = " ".join(["ant", *pieces, "bee"])

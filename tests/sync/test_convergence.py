@@ -50,10 +50,11 @@ def play(hub, seed, steps):
 
 
 @pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(n, marks=pytest.mark.full) for n in range(2, 12))]
+    ("seed", "steps"),
+    [(1, 25), *(pytest.param(n, 70, marks=pytest.mark.full) for n in range(1, 12))],
 )
-def test_three_clones_converge_after_random_changes_and_syncs(hub, seed):
-    team, living = play(hub, seed, steps=70)
+def test_three_clones_converge_after_random_changes_and_syncs(hub, seed, steps):
+    team, living = play(hub, seed, steps)
     sync_all(*team, *team)
     team.append(Mate.join(hub, "newcomer"))
 

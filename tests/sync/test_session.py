@@ -16,6 +16,7 @@ from git_mem.git import object_cache, transport
 from git_mem.git.transport import RemoteError
 from git_mem.sync.result import SyncCounts
 from tests.sandbox import Repo
+from tests.sizes import small_and_full
 from tests.sync.team import Hub, Mate, record, sync_all
 
 
@@ -194,7 +195,8 @@ def test_a_sha256_repository_syncs(tmp_path, hub):
     assert ben.sees() == ["Work on pay", "note-pay"]
 
 
-def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben):
+@small_and_full("kills", 2, 6)
+def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
     chance, expected = random.Random(9), []
 
     def write(mate, titles):
@@ -205,7 +207,7 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben):
     started = time.monotonic()
     ben.run("git-mem", "sync")
     usual = time.monotonic() - started
-    for attempt in range(6):
+    for attempt in range(kills):
         for mate in (ana, ben):
             write(mate, [f"{mate.path.name} {attempt}.{n}" for n in range(30)])
         ben.forget(expected.pop(0))
