@@ -36,6 +36,8 @@ SETTINGS = {
     "recallTimeout": ("400", "Milliseconds after which a hook gives up on recall."),
     "remote": ("origin", "The remote that sync uses."),
 }
+STORE_OWNER_KEY = "mem.storeowner"  # the home folder of whoever recorded mem.store
+OWN_STORE_SUFFIX = ".ownstore"
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "off", "0", ""), False
 )
@@ -93,12 +95,33 @@ class Settings:
 
 def store_home(settings: Settings | None = None) -> str:
     """The store's folder: `$GIT_MEM_HOME`, else what init recorded, else the platform's place."""
-    chosen = os.environ.get("GIT_MEM_HOME") or (settings and settings.text("store"))
+    chosen = os.environ.get("GIT_MEM_HOME") or (settings and recorded_store(settings))
     if chosen:
         return os.path.abspath(os.path.expanduser(chosen))
     import platformdirs
 
     return platformdirs.user_data_dir("git-mem", appauthor=False)
+
+
+def recorded_store(settings: Settings) -> str:
+    """What init recorded for this home. Another, such as a container's, may have its own."""
+    usual = settings.text("store")
+    own = settings.get(own_store_key())
+    if not own:
+        return usual
+    stores = [usual, own] if settings.get(STORE_OWNER_KEY) == user_home() else [own, usual]
+    for store in stores:
+        if os.path.isdir(os.path.expanduser(store)):
+            return store
+    return stores[0]
+
+
+def own_store_key() -> str:
+    return f"mem.{user_home()}{OWN_STORE_SUFFIX}"
+
+
+def user_home() -> str:
+    return os.path.expanduser("~")
 
 
 def interpreter() -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from git_mem.config import Settings, store_home
+from git_mem.config import Settings
 from git_mem.errors import NotSetUpError
-from git_mem.git import process, remotes
+from git_mem.git import gitdir, process, remotes
 from git_mem.git.repository import Repository
 from git_mem.model import Place, Project
 from git_mem.store import database, projects
@@ -17,7 +17,7 @@ from git_mem.text import new_uid
 
 # Kept in the repository's own configuration, so that they survive moving the folder.
 _CLONE_KEY = "mem.cloneid"
-_PROJECT_KEY = "mem.projectid"
+PROJECT_KEY = "mem.projectid"
 FIRST_BRANCH_KEY = "mem.firstbranch"
 
 HOOK_GIT_SECONDS = 5.0
@@ -50,13 +50,15 @@ class Workspace:
     @classmethod
     def enrol(cls, folder: str | None = None) -> Workspace:
         """`open`, after making the repository known to the store. Safe to repeat."""
+        from git_mem.store import location
+
         repo = Repository.discover(folder)
         settings = repo.settings()
-        store = Store(store_home(settings))
+        store = Store(location.choose(repo, settings))
         branch = repo.branch()
         if branch and not settings.get(FIRST_BRANCH_KEY):
             repo.configure(FIRST_BRANCH_KEY, branch)
-        repo.configure("mem.store", store.home)
+        location.record(repo, settings, store.home)
         return cls._identify(repo, repo.settings(), store)
 
     @classmethod
@@ -105,7 +107,7 @@ def _register(repo: Repository, settings: Settings, store: Store) -> Clone:
     project = projects.get(store, known.project_id) if known else _project(repo, settings, store)
     if known and known.path not in (None, repo.common_dir) and _still_there(known):
         uid = new_uid()
-    for key, value in ((_PROJECT_KEY, project.uid), (_CLONE_KEY, uid)):
+    for key, value in ((PROJECT_KEY, project.uid), (_CLONE_KEY, uid)):
         if settings.get(key) != value:
             repo.configure(key, value)
     return projects.save_clone(store, uid, project, repo.common_dir)
@@ -120,17 +122,15 @@ def _still_there(clone: Clone) -> bool:
 
 
 def _project(repo: Repository, settings: Settings, store: Store) -> Project:
-    uid = settings.get(_PROJECT_KEY)
+    uid = settings.get(PROJECT_KEY)
     remote = remotes.address(settings, repo.root)
     known = projects.with_uid(store, uid) if uid else None
     if remote and not known:
-        known = _behind_remote(store, remote)
+        known = _behind_remote(repo, settings, store)
     if known:
         return known
-    folder = repo.common_dir
-    if os.path.basename(folder).startswith("."):
-        folder = os.path.dirname(folder)
-    name = projects.normalise_name(os.path.basename(remote or folder).removesuffix(".git"))
+    place = (remote or gitdir.main_folder(repo.common_dir)).removesuffix("/.bare")
+    name = projects.normalise_name(os.path.basename(place).removesuffix(".git").lstrip("."))
     namesake = projects.named(store, name)
     # A project that only an import has named is waiting for its repository.
     if namesake and not projects.clones(store, namesake) and not (remote and namesake.remote):
@@ -138,9 +138,19 @@ def _project(repo: Repository, settings: Settings, store: Store) -> Project:
     return projects.create(store, name or "project", remote, uid)
 
 
-def _behind_remote(store: Store, remote: str) -> Project | None:
-    """The project with this remote, or the one whose own clone the remote is."""
+def _behind_remote(repo: Repository, settings: Settings, store: Store) -> Project | None:
+    """The project whose own clone the main remote is, or that has the same remote."""
+    from git_mem.git import addresses
+
+    wanted = addresses.of_remote(settings, remotes.names(settings)[0], repo.root)
     for clone in projects.clones(store):
-        if clone.path in (remote, os.path.join(remote, ".git")):
+        if clone.path in wanted or clone.folder in wanted:
             return projects.get(store, clone.project_id)
-    return projects.with_remote(store, remote)
+    exact = projects.with_remote(store, remotes.address(settings, repo.root) or "")
+    if exact:
+        return exact
+    known = [(project.remote, project) for project in projects.every(store) if project.remote]
+    for address, project in known + projects.remotes(store):
+        if addresses.canonical(address) in wanted:
+            return project
+    return None

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 
+from git_mem.config import recorded_store
 from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.folders import switch_mode
@@ -13,7 +14,7 @@ from git_mem.setup.hooks.existing_hooks import ExistingHooks
 
 
 def repository(environment: Environment) -> Iterator[Finding]:
-    recorded = os.path.expanduser(environment.settings.text("store"))
+    recorded = os.path.expanduser(recorded_store(environment.settings))
     if environment.repo is None:
         yield Finding(WARNING, "this is not a git repository", "run this in one to check its hooks")
     elif not environment.is_set_up:

@@ -93,9 +93,39 @@ class GitDir:
 
 
 def main_folder(common_dir: str) -> str:
-    """The main worktree, which outlasts the others; if there is none, the git directory."""
+    """The folder that outlasts a repository's linked worktrees.
+
+    That is the main worktree, or the folder whose `.git` leads to a bare repository inside it, as
+    to `.bare`. If there is neither, it is the git directory.
+    """
     parent, name = os.path.split(common_dir)
-    return parent if name == ".git" else common_dir
+    if name == ".git" or _linked_from(parent) == common_dir:
+        return parent
+    return common_dir
+
+
+def is_in_use(folder: str) -> bool:
+    """Whether a folder is a git directory that git made here, and not one that came in a checkout.
+
+    Git checks out nothing called `.git`, so a checkout can forge neither sign.
+    """
+    if not os.path.isfile(os.path.join(folder, "HEAD")):
+        return False
+    if ".git" in folder.split(os.sep):
+        return True
+    worktrees = os.path.join(folder, "worktrees")
+    for name in os.listdir(worktrees) if os.path.isdir(worktrees) else []:
+        git_dir = os.path.join(worktrees, name)
+        link = os.path.join(git_dir, read(git_dir, "gitdir"))
+        if _linked_from(os.path.dirname(link)) == git_dir:
+            return True
+    return False
+
+
+def _linked_from(folder: str) -> str | None:
+    """The git directory that a folder's `.git` file names."""
+    link = read(folder, ".git").removeprefix("gitdir: ")
+    return os.path.realpath(os.path.join(folder, link)) if link else None
 
 
 def parse_status(output: bytes) -> list[str]:

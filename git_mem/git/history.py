@@ -85,6 +85,11 @@ def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> d
     return parents
 
 
+def roots(repo: Repository) -> list[str]:
+    """The commits without parents that HEAD comes from."""
+    return repo.git("rev-list", "--ignore-missing", "--max-parents=0", "HEAD", "--").split()
+
+
 def unmerged_paths(repo: Repository) -> set[str]:
     return {row.partition("\t")[2] for row in repo.git("ls-files", "-uz").split("\0") if row}
 

@@ -28,7 +28,7 @@ def reads_config(repo: Repository, search_path: str | None = None) -> bool:
     listing = process.run(
         repo.root,
         [*keys, "hook", "list", "post-merge"],
-        env={"PATH": search_path} if search_path else None,
+        env=repo.environment | ({"PATH": search_path} if search_path else {}),
         allow=[1, 128, 129],
         timeout=_PROBE_SECONDS,
     )

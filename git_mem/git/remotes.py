@@ -3,7 +3,6 @@
 import os
 
 from git_mem.config import Settings
-from git_mem.git import gitdir
 
 
 def names(settings: Settings) -> list[str]:
@@ -20,7 +19,27 @@ def address(settings: Settings, root: str) -> str | None:
     remotes = names(settings)
     if not remotes:
         return None
-    return normalise(settings.git[f"remote.{remotes[0]}.url"][0], root)
+    url = settings.git[f"remote.{remotes[0]}.url"][0]
+    written = normalise(url, root)
+    # A full URL is the same for everyone, while this machine may rewrite it to a mirror.
+    if "." in written.partition("/")[0]:
+        return written
+    expanded = expand(settings, url)
+    return written if expanded == url else normalise(expanded, root)
+
+
+def expand(settings: Settings, url: str) -> str:
+    """A URL after git's `url.<base>.insteadOf`, of which the longest match applies."""
+    expanded = url
+    longest = 0
+    for key, shorthands in settings.git.items():
+        if not (key.startswith("url.") and key.endswith(".insteadof")):
+            continue
+        for shorthand in shorthands:
+            if url.startswith(shorthand) and len(shorthand) > longest:
+                longest = len(shorthand)
+                expanded = key[len("url.") : -len(".insteadof")] + url[longest:]
+    return expanded
 
 
 def normalise(url: str, root: str) -> str:
@@ -31,6 +50,6 @@ def normalise(url: str, root: str) -> str:
         host, _, path = rest.partition("/")
     elif found or not colon or "/" in host or len(host) == 1:
         folder = os.path.realpath(os.path.join(root, os.path.expanduser(rest or url)))
-        return gitdir.main_folder(folder)
+        return folder.removesuffix(os.sep + ".git")
     host = host.rpartition("@")[2].partition(":")[0]
     return f"{host}/{path.partition('?')[0].strip('/').removesuffix('.git')}".lower()

@@ -36,6 +36,8 @@ class Repository:
     ) -> Repository:
         """The repository around `folder`; without one, the one that git itself would use."""
         ambient = {} if folder else _ambient_repository()
+        if folder and gitdir.is_in_use(os.path.realpath(folder)):
+            ambient = {"GIT_DIR": os.path.realpath(folder)}  # for safe.bareRepository=explicit
         folder = folder or os.getcwd()
         paths = _locate(folder, ambient, timeout)
         git_dir, common_dir = paths[:2]

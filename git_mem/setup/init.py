@@ -12,10 +12,12 @@ from git_mem.exchange.claude_mem import folder_names
 from git_mem.folders import switch_mode
 from git_mem.folders.options import MODES, FolderOptions
 from git_mem.git.repository import Repository
+from git_mem.setup import project_choice
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import install
-from git_mem.store import backups, database
+from git_mem.store import backups, database, location
 from git_mem.text import count
+from git_mem.upkeep import rename_projects
 from git_mem.workspace import Workspace
 
 
@@ -24,20 +26,24 @@ class InitOptions:
     history: bool = True
     folders: str | None = None  # None keeps the present mode
     agents: tuple[str, ...] = ()
+    project: str | None = None  # None keeps the one that was found
 
 
 def begin(options: InitOptions) -> Workspace:
     """Refuse what could not be finished before anything is changed, then enrol the repository."""
     repo = Repository.discover()
     settings = repo.settings()
-    home = store_home(settings)
+    home = location.choose(repo, settings)
+    if options.project is not None:
+        rename_projects.valid_name(options.project)
     mode = options.folders or settings.choice("folders", MODES)
     if mode != "off" and settings.word("folders") in MODES:  # --folders may replace a bad mode
         FolderOptions.of(settings)
     earlier = registration.asked_for_by(home, settings.get("mem.cloneid") or "")
     for agent in dict.fromkeys([*options.agents, *earlier]):
         registration.rehearse(repo, agent)
-    if not database.exists(home) and (database.is_recorded(settings) or backups.every(home)):
+    was_recorded = database.is_recorded(settings) and home == store_home(settings)
+    if not database.exists(home) and (was_recorded or backups.every(home)):
         _start_afresh(home)
     return Workspace.enrol()
 
@@ -52,8 +58,12 @@ def _start_afresh(home: str) -> None:
 
 def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent) -> Iterator[str]:
     """Yields a line as each step is done, so that a failure leaves a true account."""
+    if options.project is not None:
+        workspace, said = project_choice.choose(workspace, options.project)
+        yield from said
     snapshot, outcome = reconcile(workspace)
     yield f"Project {workspace.project.name}, with trunk {snapshot.trunk}."
+    yield from project_choice.describe(workspace)
     yield f"Its memories are kept in {workspace.store.home}."
     yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))
     if outcome.changes:

@@ -15,7 +15,7 @@ from git_mem.git import info_files
 from git_mem.git.repository import Repository
 from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import install
-from git_mem.store import database, projects
+from git_mem.store import database, location, projects
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
@@ -43,7 +43,7 @@ def uninstall(repo: Repository) -> Iterator[str]:
         yield from _undo_blocks_and_agents(workspace)
     _remove_exclusions(repo)
     _remove_scratch_files(repo)
-    repo.configure("mem.store", None)
+    location.forget(repo, settings)
     home = store_home(settings)
     if database.exists(home):
         yield f"The memories are still in {home}."

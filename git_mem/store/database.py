@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from git_mem.config import Settings, store_home
+from git_mem.config import Settings, recorded_store, store_home
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
@@ -282,7 +282,7 @@ def exists(home: str) -> bool:
 
 def is_recorded(settings: Settings) -> bool:
     """Whether the store in use is the one that this repository was set up with."""
-    recorded = os.path.expanduser(settings.text("store"))
+    recorded = os.path.expanduser(recorded_store(settings))
     if not (recorded and settings.get("mem.cloneid")):
         return False
     return os.path.realpath(recorded) == os.path.realpath(store_home(settings))

@@ -20,7 +20,7 @@ class Clone(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """Its main worktree, which outlasts the others; if it is bare, its git directory."""
+        """The folder that outlasts its linked worktrees."""
         return gitdir.main_folder(self.path or "")
 
 
@@ -42,6 +42,15 @@ def with_uid(store: Store, uid: str) -> Project | None:
 
 def with_remote(store: Store, remote: str) -> Project | None:
     return _find(store, "remote", storable(remote))
+
+
+def remotes(store: Store) -> list[tuple[str, Project]]:
+    """The main remote that each clone had when it was last reconciled, and the clone's project."""
+    rows = store.rows(
+        """SELECT json_extract(seen, '$.remote'), project_id FROM clones
+        WHERE path IS NOT NULL AND json_valid(seen) ORDER BY id"""
+    )
+    return [(row[0], get(store, row[1])) for row in rows if isinstance(row[0], str)]
 
 
 def named(store: Store, name: str, *, exactly: bool = False) -> Project | None:
@@ -106,6 +115,12 @@ def save_clone(store: Store, uid: str, project: Project, path: str | None) -> Cl
         [uid, project.id, path and os.fsencode(path)],
     )
     return _clones(store, "uid = ?", [uid])[0]
+
+
+def start_afresh(store: Store, clone: Clone, project: Project) -> None:
+    """Make a clone a new one, of another project. Its past stays, as that of a deleted clone."""
+    store.update("clones", clone.id, uid=new_uid(), path=None)
+    save_clone(store, clone.uid, project, clone.path)
 
 
 def clone_uid(store: Store, clone_id: int | None) -> str | None:

@@ -112,12 +112,18 @@ def _plan_one(store: Store, old: str, new: str) -> list[RenameStep]:
     name = normalise_name(new)
     if project.name in (name, new):
         return []
-    if not name or "/" in name or name != one_line(redact(name), _LONGEST_NAME):
-        raise InputError(f"{new!r} cannot name a project; use a few letters or digits, and no /")
-    target = projects.named(store, name, exactly=True)
+    target = projects.named(store, valid_name(new), exactly=True)
     if target and target != project:
         return _plan_one(store, old, name)
     return [source.step(RENAME, name)]
+
+
+def valid_name(typed: str) -> str:
+    """The normal spelling of a new project's name."""
+    name = normalise_name(typed)
+    if not name or "/" in name or name != one_line(redact(name), _LONGEST_NAME):
+        raise InputError(f"{typed!r} cannot name a project; use a few letters or digits, and no /")
+    return name
 
 
 def _candidate(store: Store, project: Project) -> Candidate:

@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
-from git_mem.git import worktrees
+from git_mem.git import gitdir, worktrees
+from git_mem.git.repository import Repository
 from git_mem.locks import Lock
 from git_mem.workspace import Workspace
 
@@ -30,7 +31,7 @@ class WorktreeFolder:
         path = os.path.join(workspace.store.home, "locks", name)
         lock = Lock(path, "adding or removing a worktree", worktrees.CHECKOUT_SECONDS)
         main = workspace.repo.main_worktree()
-        root = os.path.realpath(os.path.join(main.root, FOLDER))
+        root = _root(main)
         return cls(replace(workspace, repo=main), root, lock)
 
     def path(self, slug: str) -> str:
@@ -42,13 +43,23 @@ class WorktreeFolder:
         return os.path.join(self.root, slug)
 
     def holds(self, path: str) -> bool:
-        return os.path.dirname(path) == self.root
+        # The first release made a bare repository's worktrees inside its git directory.
+        earlier_root = os.path.join(self.workspace.repo.root, FOLDER)
+        return os.path.dirname(path) in (self.root, earlier_root)
 
     def tidy(self) -> None:
         """Leave no empty folders behind."""
         with suppress(OSError):
             os.rmdir(self.root)
             os.rmdir(os.path.dirname(self.root))
+
+
+def _root(main: Repository) -> str:
+    """Never inside the git directory, where agents refuse to edit and tools do not look."""
+    folder = main.root if main.has_worktree else gitdir.main_folder(main.common_dir)
+    if folder == main.common_dir:
+        return folder.removesuffix(".git") + ".worktrees"
+    return os.path.realpath(os.path.join(folder, FOLDER))
 
 
 def branch_for(slug: str) -> str:

@@ -34,8 +34,15 @@ _AGENT_SUGGESTION = {"git mem init --agent claude": "let an agent remember (or c
     metavar="NAME",
     help="Register with claude, codex or gemini. May be repeated.",
 )
+@click.option(
+    "--project",
+    metavar="NAME",
+    help="Join this project, as a fork might, or become a new one of this name, as a copy might.",
+)
 @click.option("-y", "--yes", is_flag=True, help="Add a line to husky's scripts without asking.")
-def command(no_history: bool, folders: str | None, agents: tuple[str, ...], yes: bool) -> None:
+def command(
+    no_history: bool, folders: str | None, agents: tuple[str, ...], project: str | None, yes: bool
+) -> None:
     """Set up git mem in this repository.
 
     Installs the post-merge, post-checkout, post-commit and post-rewrite hooks beside whatever is
@@ -51,7 +58,7 @@ def command(no_history: bool, folders: str | None, agents: tuple[str, ...], yes:
       git mem init
       git mem init --agent claude --folders=local
     """
-    wanted = InitOptions(not no_history, folders, agents)
+    wanted = InitOptions(not no_history, folders, agents, project)
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
