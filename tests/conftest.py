@@ -1,5 +1,7 @@
 import gc
 import os
+import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -7,7 +9,8 @@ import hypothesis
 import pytest
 
 from git_mem import background
-from tests.sandbox import Repo, copy_clone, empty_store, seal
+from tests import replay
+from tests.sandbox import Repo, copy_clone, copy_repository, empty_store, seal
 
 # The same examples on every run, and no clock.
 hypothesis.settings.register_profile(
@@ -25,6 +28,21 @@ hypothesis.settings.load_profile("quick")
 
 # As in the executable: the collector would otherwise scan every loaded library again and again.
 gc.set_threshold(100_000)
+
+MEMORY = "/dev/shm"
+ROOM = 4 << 30
+
+
+def pytest_configure():
+    """Temporary files are kept in memory, if there is room and hooks may run from there."""
+    if sys.platform == "linux" and os.access(MEMORY, os.W_OK):
+        is_executable = not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
+        if is_executable and shutil.disk_usage(MEMORY).free > ROOM:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -61,6 +79,12 @@ def real_processes(monkeypatch, real_hooks):
     monkeypatch.setattr(Repo, "call", call)
 
 
+@pytest.fixture
+def replayed_hooks(monkeypatch, tmp_path):
+    """After any plain commit, merge or switch, the hooks that git asked for run in this process."""
+    monkeypatch.setattr(Repo, "run", replay.replaying(Repo.run, tmp_path / "recording-hooks"))
+
+
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
     """A folder with the `shop` and the `store` that `repo` copies."""
@@ -68,29 +92,51 @@ def template(tmp_path_factory):
     with pytest.MonkeyPatch.context() as monkeypatch:
         seal(folder, monkeypatch)
         Repo.create(folder / "shop").init()
-    for sample in folder.glob("shop/.git/hooks/*.sample"):
-        sample.unlink()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hosted_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hosted")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        seal(folder, monkeypatch)
+        _host(folder)
     return folder
 
 
 @pytest.fixture
 def repo(tmp_path, template, request):
     """A repository `shop` with one commit and git mem set up."""
-    if "real_hooks" in request.fixturenames or (tmp_path / "store").exists():
-        return _set_up(Repo.create(tmp_path / "shop"), request)
-    copy_clone(template, tmp_path, "shop", "store")
-    return Repo(tmp_path / "shop", quick=True)
+    if _may_be_copied(tmp_path, request):
+        copy_clone(template, tmp_path, "shop", "store")
+    else:
+        empty_store()
+        Repo.create(tmp_path / "shop").init()
+    return _shop(tmp_path, request)
 
 
 @pytest.fixture
-def hosted(tmp_path, request):
+def hosted(tmp_path, hosted_template, request):
     """A clone `shop` with git mem set up, and `forge`, which stands for the hosting site."""
-    seed = Repo.create(tmp_path / "seed")
-    remote = seed.clone(tmp_path / "shop.git", "--bare")
-    return _set_up(remote.clone(tmp_path / "shop"), request), remote.clone(tmp_path / "forge")
+    if _may_be_copied(tmp_path, request):
+        for name in ("seed", "shop.git", "forge"):
+            copy_repository(hosted_template, tmp_path, name)
+        copy_clone(hosted_template, tmp_path, "shop", "store")
+    else:
+        _host(tmp_path)
+    return _shop(tmp_path, request), Repo(tmp_path / "forge")
 
 
-def _set_up(repo, request):
+def _host(folder):
+    remote = Repo.create(folder / "seed").clone(folder / "shop.git", "--bare")
+    remote.clone(folder / "forge")
     empty_store()
-    repo.quick = "real_hooks" not in request.fixturenames
-    return repo.init()
+    remote.clone(folder / "shop").init()
+
+
+def _may_be_copied(folder, request):
+    return "real_processes" not in request.fixturenames and not (folder / "store").exists()
+
+
+def _shop(folder, request):
+    return Repo(folder / "shop", quick="real_hooks" not in request.fixturenames)

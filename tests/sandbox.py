@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from git_mem.git.gitdir import GitDir
 from git_mem.setup.hooks.shims import EVERY
 from git_mem.store.database import Store
 from tests import in_process
@@ -78,18 +79,24 @@ def seal(folder, monkeypatch):
     time.tzset()
 
 
+def copy_repository(template, folder, name):
+    copy = shutil.copytree(template / name, folder / name)
+    config = copy / "config"
+    if (copy / ".git").exists():
+        config = copy / ".git/config"
+        Repo(copy).git("update-index", "--refresh")
+    config.write_text(config.read_text().replace(str(template), str(folder)))
+
+
 def copy_clone(template, folder, clone, store):
     """Copy a clone and its store from one folder to another, as if they had been made there."""
-    for name in (clone, store):
-        shutil.copytree(template / name, folder / name)
+    copy_repository(template, folder, clone)
+    shutil.copytree(template / store, folder / store)
     move = (str(template), str(folder))
-    config = folder / clone / ".git/config"
-    config.write_text(config.read_text().replace(*move))
     with closing(sqlite3.connect(folder / store / "memory.db")) as db, db:
         db.execute("UPDATE clones SET path = replace(path, ?, ?)", move)
         db.execute("UPDATE clones SET seen = replace(seen, ?, ?)", move)
         db.execute("UPDATE projects SET remote = replace(remote, ?, ?)", move)
-    Repo(folder / clone).git("update-index", "--refresh")
 
 
 def empty_store(home=None):
@@ -124,7 +131,8 @@ class Repo:
     """A worktree to run commands in. Each fails the test unless `check=False`.
 
     With `quick`, `commit` and `worktree` only set the scene: git skips its hooks, and the one that
-    it would have started is run in this process. `git`, `run` and `squash` never skip a hook.
+    it would have started is run in this process. `git`, `run` and `squash` start real hooks,
+    unless the test uses `replayed_hooks`.
     """
 
     def __init__(self, path, *, quick=False):
@@ -136,6 +144,7 @@ class Repo:
         path.mkdir(parents=True)
         repo = cls(path)
         repo.git("init", "-q", *options)
+        _remove_sample_hooks(path)
         repo.write("app.txt", "".join(f"{n}\n" for n in range(1, 41)))
         repo.commit("README", str(path), "Start")
         return repo
@@ -189,7 +198,8 @@ class Repo:
         self.write(name, f"{name} {next(_serial)}\n" if content is None else content)
         self.git("add", "-A")
         self._git_then(self, "post-commit", "commit", "-qm", message or f"Edit {name}")
-        return self.git("rev-parse", "HEAD")
+        _, commit = GitDir.around(str(self.path)).head()
+        return commit
 
     def set_line(self, number, text):
         rows = (self.path / "app.txt").read_text().splitlines()
@@ -226,6 +236,7 @@ class Repo:
 
     def clone(self, path, *options):
         self.git("clone", "-q", "--no-local", *options, self.path, path)
+        _remove_sample_hooks(Path(path))
         return Repo(path)
 
     def _git_then(self, tree, hook, *arguments):
@@ -235,6 +246,12 @@ class Repo:
             tree.mem("hook", hook)
         else:
             self.git(*arguments)
+
+
+def _remove_sample_hooks(path):
+    """They are most of a new repository's files, and so of the cost of copying one."""
+    for sample in (*path.glob(".git/hooks/*.sample"), *path.glob("hooks/*.sample")):
+        sample.unlink()
 
 
 def _checked(done, check):

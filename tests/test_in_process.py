@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox import Repo, sql
+from tests.sandbox import Repo, pointer, sql
 
 
 @pytest.mark.parametrize(
@@ -55,3 +55,16 @@ def test_the_copied_repository_does_not_point_to_its_template(repo, template):
     store = Path(os.environ["GIT_MEM_HOME"])
     files = [file for file in (*store.rglob("*"), *repo.path.rglob(".git/**/*")) if file.is_file()]
     assert [file for file in files if os.fsencode(template) in file.read_bytes()] == []
+
+
+def test_replayed_hooks_adopt_a_squash_and_say_so_as_gits_own_do(repo, request):
+    def squash(branch):
+        repo.feature(branch)
+        said = repo.squash(branch)
+        said = said.replace(branch, "BRANCH").replace(repo.git("rev-parse", "HEAD")[:7], "COMMIT")
+        return said, pointer(f"note-{branch}")
+
+    real = squash("first")
+    request.getfixturevalue("replayed_hooks")
+    assert squash("second") == real
+    assert real == ("git mem: adopted 3 memories from BRANCH (squash COMMIT)\n", "shop")

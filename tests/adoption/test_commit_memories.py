@@ -5,7 +5,7 @@ import pytest
 from git_mem.adoption.commit_drafts import type_of
 from tests.sandbox import Repo, sql
 
-pytestmark = pytest.mark.usefixtures("real_hooks")
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
 """A line is one life of a branch or detached worktree, and may be stacked on another."""
 
+import pytest
+
 from tests.sandbox import UNHOOKED, Repo, pointer, sql
+
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
 
 
 def states(repo):

@@ -7,6 +7,8 @@ import pytest
 from git_mem.adoption.snapshot import RefSnapshot
 from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
+
 RELEASED = (
     '{"markers": {"a": "0f"}, "refs": {"refs/heads/main": "' + "1" * 40 + '"}, "remote": null, '
     '"trunk": "main", "trunk_refs": ["refs/heads/main"]}'

@@ -4,6 +4,8 @@ import pytest
 
 from tests.sandbox import UNHOOKED, Repo, pointer
 
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
+
 
 @pytest.fixture
 def squashed(repo):

@@ -3,6 +3,8 @@ import pytest
 from tests.capture.agent import Agent, flush, memories, titles
 from tests.sandbox import Repo
 
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
+
 
 @pytest.fixture
 def repo(tmp_path):

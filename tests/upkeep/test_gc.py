@@ -1,4 +1,8 @@
+import pytest
+
 from tests.sandbox import sql
+
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
 
 
 def test_gc_lists_by_reason_asks_and_deletes_nothing(repo):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.sandbox import pointer
 from tests.web.serving import titles
+
+pytestmark = pytest.mark.usefixtures("replayed_hooks")
 
 
 def lines(client, query=""):
