@@ -55,7 +55,8 @@ class Workspace:
         repo = Repository.discover(folder)
         settings = repo.settings()
         store = Store(location.choose(repo, settings))
-        branch = repo.branch()
+        # A single-branch clone is often of a feature. If it is of the default, git has noted that.
+        branch = "main" if remotes.is_single_branch(settings) else repo.branch()
         if branch and not settings.get(FIRST_BRANCH_KEY):
             repo.configure(FIRST_BRANCH_KEY, branch)
         location.record(repo, settings, store.home)

@@ -41,8 +41,12 @@ def reconcile(
         return snapshot, Outcome()
 
     from git_mem.adoption import postponed_commits
+    from git_mem.adoption.trunk import notice_renames
     from git_mem.adoption.update import read_movement, update
 
+    if notice_renames(workspace, seen, refs):
+        workspace = workspace.with_settings(repo.settings())
+        snapshot = RefSnapshot.of(repo, workspace.settings, refs)
     # The trunk's new commits are read before the write lock is taken.
     started = time.monotonic()
     before = _previous(workspace, seen, snapshot)

@@ -12,7 +12,7 @@ from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.track_lines import LineTracker
-from git_mem.adoption.trunk import Movement, movement
+from git_mem.adoption.trunk import Movement, follow_new_trunk, movement, take_in_history
 from git_mem.git.process import GitTimeoutError
 from git_mem.store import checkpoints, lines, projects, reconcile_state
 from git_mem.workspace import Workspace
@@ -81,7 +81,7 @@ def update(
     tracker.follow(wanted, moved)
 
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
-    to_recheck = [*recorder.to_recheck, *squashed]
+    to_recheck = [*recorder.to_recheck, *squashed, *take_in_history(workspace, before, now, moved)]
     if before is None:
         to_recheck += _left_by_other_clones(workspace)
     changed = []
@@ -93,6 +93,7 @@ def update(
     commit_memories.complete_landed(workspace, changed)
     affected = checkpoints.with_merged(store, [found.id for found in changed])
     changes = apply_landings(workspace, {found.line_id for found in affected})
+    changes += follow_new_trunk(workspace, before, now)
     postponed.commits = [oid for oid in postponed.commits if oid not in moved.lost]
     postponed.commits += postponed_commits.record_newest(
         workspace, now.trunk, moved.history.kept, budget

@@ -1,9 +1,12 @@
-"""Checks of what init set up in a repository: hooks, agents and folder blocks."""
+"""Checks of what init set up in a repository: trunk, hooks, agents and folder blocks."""
 
 import os
 from collections.abc import Iterator
 from functools import partial
 
+from git_mem.adoption import trunk_doubts
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.adoption.trunk import notice_renames
 from git_mem.config import recorded_store
 from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
@@ -11,6 +14,7 @@ from git_mem.folders import switch_mode
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import advice, config_hooks, install, shims
 from git_mem.setup.hooks.existing_hooks import ExistingHooks
+from git_mem.store import reconcile_state
 
 
 def repository(environment: Environment) -> Iterator[Finding]:
@@ -24,6 +28,21 @@ def repository(environment: Environment) -> Iterator[Finding]:
         yield Finding(WARNING, message, "unset GIT_MEM_HOME, or run `git mem init` to record it")
     else:
         yield Finding(OK, environment.repo.root)
+
+
+def trunk(environment: Environment) -> Iterator[Finding]:
+    workspace = environment.workspace
+    repo = workspace.repo
+    # A rename that the next command would follow is nothing to report.
+    seen = reconcile_state.seen(workspace.store, workspace.clone.id)
+    notice_renames(workspace, seen, repo.refs())
+    settings = repo.settings()
+    doubt = trunk_doubts.first(repo, settings)
+    if doubt:
+        message, remedy = doubt
+        yield Finding(WARNING, message, remedy)
+    else:
+        yield Finding(OK, RefSnapshot.of(repo, settings, repo.refs()).trunk)
 
 
 def hooks(environment: Environment) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ CHECKS: dict[str, Check] = {
     "hooks": repository_checks.hooks,
     "store": store_checks.store,
     "keywords": store_checks.text_index,
+    "trunk": repository_checks.trunk,
     "folders": repository_checks.folders,
     "agents": repository_checks.agents,
     "mode": capture_checks.mode,

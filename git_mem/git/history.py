@@ -90,6 +90,16 @@ def roots(repo: Repository) -> list[str]:
     return repo.git("rev-list", "--ignore-missing", "--max-parents=0", "HEAD", "--").split()
 
 
+def refs_containing(repo: Repository, oid: str, prefix: str) -> dict[str, str]:
+    """The tip of each ref under `prefix` that holds a commit; none if the commit is gone."""
+    asked = ("for-each-ref", "--format=%(refname) %(objectname)", f"--contains={oid}", prefix)
+    tips = {}
+    for row in repo.git(*asked, allow=[128, 129]).splitlines():
+        ref, _, tip = row.partition(" ")
+        tips[ref] = tip
+    return tips
+
+
 def unmerged_paths(repo: Repository) -> set[str]:
     return {row.partition("\t")[2] for row in repo.git("ls-files", "-uz").split("\0") if row}
 

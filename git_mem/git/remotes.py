@@ -14,6 +14,14 @@ def names(settings: Settings) -> list[str]:
     return sorted(found, key=lambda name: name != "origin")
 
 
+def is_single_branch(settings: Settings) -> bool:
+    """Whether the main remote is fetched from only by named branches or tags."""
+    for remote in names(settings)[:1]:
+        refspecs = settings.git.get(f"remote.{remote}.fetch", [])
+        return bool(refspecs) and not any("*" in refspec for refspec in refspecs)
+    return False
+
+
 def address(settings: Settings, root: str) -> str | None:
     """The main remote's normalised URL."""
     remotes = names(settings)

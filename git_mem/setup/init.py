@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from git_mem import after_change, logbook
-from git_mem.adoption import past_commits
+from git_mem.adoption import past_commits, trunk_doubts
 from git_mem.adoption.past_commits import record_history
 from git_mem.adoption.reconcile import reconcile
 from git_mem.config import store_home
@@ -63,6 +63,9 @@ def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent)
         yield from said
     snapshot, outcome = reconcile(workspace)
     yield f"Project {workspace.project.name}, with trunk {snapshot.trunk}."
+    doubt = trunk_doubts.first(workspace.repo, workspace.repo.settings())
+    if doubt:
+        yield "Check the trunk: {}; {}.".format(*doubt)
     yield from project_choice.describe(workspace)
     yield f"Its memories are kept in {workspace.store.home}."
     yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))

@@ -68,11 +68,15 @@ def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, s
         written_after=" ".join(checkpoint.written_after),
         seen_at=time.time(),
     )
+    _add_paths(store, number, changes)
+    return number
+
+
+def _add_paths(store: Store, number: int, changes: Mapping[str, tuple[str, str]]) -> None:
     store.run_many(
         "INSERT INTO checkpoint_paths (checkpoint_id, path, before, after) VALUES (?, ?, ?, ?)",
         [(number, path, *entries) for path, entries in changes.items()],
     )
-    return number
 
 
 def changes(store: Store, ids: Iterable[int]) -> dict[int, dict[str, tuple[str, str]]]:
@@ -201,6 +205,12 @@ def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: in
         verdict_details=json.dumps([verdict.how, verdict.evidence, verdict.subject]),
         undo=verdict.undo,
     )
+
+
+def set_base(store: Store, number: int, base: str, changes: Mapping[str, tuple[str, str]]) -> None:
+    store.update("checkpoints", number, base=base)
+    store.run("DELETE FROM checkpoint_paths WHERE checkpoint_id = ?", [number])
+    _add_paths(store, number, changes)
 
 
 def set_squashed_as(store: Store, number: int, commit: str) -> None:

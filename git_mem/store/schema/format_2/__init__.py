@@ -7,6 +7,7 @@ from git_mem.store.schema.format_2 import (
     failed_commands,
     former_fingerprints,
     memory_columns,
+    shallow_clones,
     start_up,
 )
 
@@ -17,3 +18,4 @@ def upgrade(db: Database) -> None:
     adoption_columns.upgrade(db)
     former_fingerprints.upgrade(db)
     start_up.upgrade(db)
+    shallow_clones.upgrade(db)

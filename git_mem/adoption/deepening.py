@@ -1,0 +1,32 @@
+"""Looking again when more of the trunk's history arrives: by deepening, or by its first fetch."""
+
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.git import history, objects
+from git_mem.store import checkpoints, lines
+from git_mem.workspace import Workspace
+
+
+def to_recheck(workspace: Workspace, before: RefSnapshot, now: RefSnapshot) -> list[int]:
+    """The checkpoints that the new history may judge otherwise. Gives a base to any without."""
+    store = workspace.store
+    repo = workspace.repo
+    own_lines = set()
+    for line in lines.of_project(store, workspace.project):
+        if line.clone_id == workspace.clone.id:
+            own_lines.add(line.id)
+    waiting = checkpoints.unjudged(store, workspace.project)
+    waiting = [found for found in waiting if found.line_id in own_lines]
+
+    held = objects.existing(repo, {found.tip for found in waiting if not found.base})
+    for found in waiting:
+        if found.base or found.tip not in held:
+            continue
+        base = history.merge_base(repo, found.tip, now.trunk_tips)
+        if base and base != found.tip:
+            checkpoints.set_base(store, found.id, base, history.diff(repo, base, found.tip))
+
+    # A boundary was credited with all that lay beyond it.
+    opened = set(before.boundaries) - set(now.boundaries)
+    opened &= history.reachable(repo, now.trunk_tips, [])
+    credited = checkpoints.judged_by(store, workspace.clone.id, opened)
+    return [found.id for found in waiting + credited]
