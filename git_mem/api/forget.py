@@ -22,6 +22,9 @@ def forget(view: View, ids: Ids) -> list[Memory]:
         if run_by_agent():
             protect_rules(memories)
         erasure.erase(view.store, memories)
+        # Once the memories are gone, nothing tells what their words were. So these go first, and
+        # a forget that fails or is killed can be repeated.
+        _erase_words(view.store, memories)
     scrub(view.store, memories)
     if view.workspace:
         after_change(view.workspace)
@@ -30,7 +33,11 @@ def forget(view: View, ids: Ids) -> list[Memory]:
 
 def scrub(store: Store, erased: Sequence[Memory]) -> None:
     """After `erasure.erase` has been committed, remove every trace outside the tables."""
+    _erase_words(store, erased)
     indexing.erase(store, [memory.ref for memory in erased])
+    erasure.scrub(store)
+
+
+def _erase_words(store: Store, erased: Sequence[Memory]) -> None:
     capture_traces.erase(store, erased)
     corpora.erase(store, erased)
-    erasure.scrub(store)

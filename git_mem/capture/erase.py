@@ -16,7 +16,6 @@ from git_mem.git.gitdir import GitDir
 from git_mem.model import SUMMARY, Draft, Memory, Project
 from git_mem.store import erasure, keywords, projects, prompts, turns, writing
 from git_mem.store.database import Store
-from git_mem.vectors import indexing
 
 _MARK = "[forgotten]"
 # A line shorter than this is as likely to be in another text by chance.
@@ -38,10 +37,8 @@ def _erase_in_project(store: Store, project: Project, forgotten: Sequence[Memory
     """The same words in another project are that project's own."""
     phrases = _phrases(forgotten)
     with store.transaction():
-        emptied = _rewrite_summaries(store, forgotten, phrases)
+        _rewrite_summaries(store, forgotten, phrases)
         prompts.censor(store, project.id, lambda text: _blanked(text, phrases))
-    if emptied:
-        indexing.erase(store, [summary.ref for summary in emptied])
     tags = [f".{spool.tag(m.session)}." for m in forgotten if m.session is not None]
     own = projects.clones(store, project)
     others = {clone.path for clone in projects.clones(store) if clone not in own}
@@ -74,10 +71,8 @@ def _blanked(text: str, phrases: Sequence[str]) -> str:
     return text
 
 
-def _rewrite_summaries(
-    store: Store, forgotten: Sequence[Memory], phrases: Sequence[str]
-) -> list[Memory]:
-    """Returns the summaries that had nothing left to tell, and are erased too."""
+def _rewrite_summaries(store: Store, forgotten: Sequence[Memory], phrases: Sequence[str]) -> None:
+    """A summary that has nothing left to tell is erased too."""
     conversations = set()
     for memory in forgotten:
         if memory.session is not None and memory.type != SUMMARY:
@@ -98,7 +93,6 @@ def _rewrite_summaries(
         keywords.erase(store, list(rewritten))
     for ref, draft in rewritten.items():
         writing.rewrite(store, ref, draft)
-    return emptied
 
 
 def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:

@@ -1,3 +1,4 @@
+from git_mem.api import forget
 from git_mem.store import prompts
 from tests.capture.agent import Agent, enrolled, flush, memories, on_disk, workspace
 from tests.sandbox import sql
@@ -22,3 +23,12 @@ def test_forgetting_leaves_the_same_words_in_another_project_alone(repo, tmp_pat
     assert not any("Retry" in memory.title + memory.body for memory in memories(repo))
     assert [text == REQUEST for (text,) in sql("SELECT text FROM prompts")] == [False, True]
     assert any(name.endswith(".jsonl") for name in on_disk(blog, "Retry the zebra"))
+
+
+def test_a_forget_that_is_cut_short_leaves_no_summary_or_event_with_the_words(repo, monkeypatch):
+    Agent(repo).fix("quokka")
+    flush(repo)
+    monkeypatch.setattr(forget, "scrub", lambda *arguments: None)
+    repo.mem("forget", "--yes", memories(repo)[0].ref)
+    assert memories(repo, "summary") == []
+    assert not any(name.endswith(".jsonl") for name in on_disk(repo, "quokka"))
