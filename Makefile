@@ -1,5 +1,7 @@
 PYTHON ?= python3
 REPO ?= .
+SOAK ?= 5000
+KILLS ?= 2000
 # A pinned torch keeps the size of `make test-all` predictable.
 TORCH ?= torch==2.13.0
 
@@ -38,6 +40,8 @@ bench:
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
 	.venv-bench/bin/python -m benchmarks.sharing
+	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)
+	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
 	$(if $(RECALL),.venv-bench/bin/python -m benchmarks.recall "$(RECALL)")
 
 reference: .venv/ready

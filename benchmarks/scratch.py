@@ -6,9 +6,13 @@ import random
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from pydoc_data.topics import topics
+
+from git_mem import background
+from git_mem.setup.hooks.shims import EVERY
 
 _INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _TYPES = ("change", "change", "change", "bugfix", "feature", "refactor", "discovery", "decision")
@@ -31,6 +35,10 @@ class Scratch:
         settings = {"user.name": "Dev", "user.email": "dev@example.com", "mem.semantic": "false"}
         for key, value in (settings | {"gc.auto": "0"}).items():
             self.git("config", "--global", key, value)
+        # Options for git. From 2.54 it takes hooks from its configuration too.
+        self.unhooked = ["-c", "core.hooksPath=/dev/null"]
+        for hook in EVERY:
+            self.unhooked += ["-c", f"hook.git-mem-{hook}.enabled=false"]
         self.git("init", "-q", "-b", "main")
         if history:
             clone, commit = history
@@ -67,6 +75,26 @@ class Scratch:
         self.commit(name)
         self.git("mem", "add", f"Note on {name}")
         self.git("switch", "-q", "main")
+
+    def payload(self, session: str, name: str, **fields: object) -> str:
+        event = {"session_id": session, "cwd": str(self.path), "hook_event_name": name}
+        return json.dumps(event | fields)
+
+    def edit_payload(self, session: str, file: str) -> str:
+        edit = {"file_path": str(self.path / file), "old_string": "limit", "new_string": "bound"}
+        return self.payload(session, "PostToolUse", tool_name="Edit", tool_input=edit)
+
+    def event(self, session: str, name: str, **fields: object) -> str:
+        """Run the hook for one of Claude Code's events."""
+        return self.git("mem", "hook", "claude", stdin=self.payload(session, name, **fields))
+
+    def edit_event(self, session: str, file: str) -> str:
+        return self.git("mem", "hook", "claude", stdin=self.edit_payload(session, file))
+
+    def wait_for_the_worker(self) -> None:
+        home = str(self.store)
+        while background.has_requests(home) or background.worker_lock(home).is_held():
+            time.sleep(0.02)
 
     def fill(self, start: int, stop: int) -> None:
         rows = "".join(json.dumps(record) + "\n" for record in _records(start, stop))

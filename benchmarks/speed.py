@@ -60,8 +60,7 @@ def measure(repo: Scratch) -> dict[str, float]:
 
 
 def _event(repo: Scratch, name: str, **fields: object) -> Action:
-    event = {"session_id": "s", "cwd": str(repo.path), "hook_event_name": name, **fields}
-    return lambda: repo.git("mem", "hook", "claude", stdin=json.dumps(event))
+    return lambda: repo.event("s", name, **fields)
 
 
 def _merge(repo: Scratch, settle: Action) -> float:
