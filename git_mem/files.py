@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 DRAFT_SUFFIX = ".git-mem"
 
@@ -25,6 +25,16 @@ def replace(
     `only_if` is asked at the last moment, and its answer is returned.
     """
     real = os.path.realpath(path)
+    with drafted(real, content, new_mode) as draft:
+        if not only_if():
+            return False
+        os.replace(draft, real)
+        return True
+
+
+@contextmanager
+def drafted(real: str, content: bytes, new_mode: int = 0o666) -> Iterator[str]:
+    """A file that is ready to be renamed to `real`, and is removed if it is not."""
     draft = f"{real}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
     old = os.stat(real) if os.path.exists(real) else None
     mode = stat.S_IMODE(old.st_mode) if old else new_mode
@@ -36,10 +46,7 @@ def replace(
             if hasattr(os, "chown"):
                 with suppress(PermissionError):  # only root may give a file away
                     os.chown(draft, old.st_uid, old.st_gid)
-        if not only_if():
-            return False
-        os.replace(draft, real)
-        return True
+        yield draft
     finally:
         with suppress(FileNotFoundError):
             os.remove(draft)

@@ -27,7 +27,7 @@ def refresh_blocks(worktree: GitDir, settings: Settings) -> None:
     try:
         workspace = _open(worktree, settings)
         _catch_up(workspace)
-        refresh(workspace)
+        refresh(workspace, unattended=True)
     except Exception as error:  # noqa: BLE001 - the turn is queued, and the next one tries again
         home = store_home(settings)
         logbook.write(home, f"folder blocks were not refreshed: {logbook.explain(home, error)}")

@@ -34,7 +34,11 @@ def clean_worktree(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = F
             plan.append(edit)
     if dry_run:
         return Cleaning(plan)
-    return Cleaning(edits.apply(repo, plan))
+    from git_mem.folders import state, strays
+
+    with state.locked(repo):
+        strays.remove_drafts(repo)
+        return Cleaning(edits.apply(repo, plan))
 
 
 def clean_index(
@@ -45,22 +49,42 @@ def clean_index(
     `spare_shared` passes over files that have a block in HEAD, as a teammate may have meant it.
     """
     index_file = index.in_use(repo)
+    plan = _index_plan(repo, index_file, tag, spare_shared)
+    if dry_run or not any(edit.writes for edit in plan):
+        return Cleaning(plan)
+
+    def clean(copy: str) -> None:
+        index.put(repo, _entries_after(repo, _index_plan(repo, copy, tag, spare_shared)), copy)
+
+    if os.path.realpath(index_file) == os.path.realpath(os.path.join(repo.git_dir, "index")):
+        from git_mem.git import index_copy
+
+        index_copy.change(repo, clean, is_required=True)
+    else:
+        entries = _entries_after(repo, plan)
+        index.put(repo, entries, index_file)
+        # `git commit -- path` commits a temporary index. The real one waits under its lock.
+        waiting = os.path.join(repo.git_dir, "index.lock")
+        if os.path.basename(index_file).startswith("next-index-") and os.path.exists(waiting):
+            index.put(repo, entries, waiting)
+    leaves_nothing = not _is_merging(repo) and not index.staged(repo, index_file)
+    return Cleaning(plan, leaves_nothing)
+
+
+def _index_plan(repo: Repository, index_file: str, tag: str, spare_shared: bool) -> list[Edit]:
     staged = index.staged(repo, index_file)
     plan = _staged_removals(repo, staged, tag)
     if spare_shared and plan:
         heads = objects.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
         plan = [edit for edit, head in zip(plan, heads, strict=True) if not blocks.holds(head, tag)]
-    if dry_run:
-        return Cleaning(plan)
-    entries = [_cleaned(repo, edit.entry, edit.new) for edit in plan if edit.entry]
-    if not entries:
-        return Cleaning(plan)
-    index.put(repo, entries, index_file)
-    # `git commit -- path` commits a temporary index, and has the real one waiting under its lock.
-    if os.path.basename(index_file).startswith("next-index-") and index.is_locked(repo):
-        index.put(repo, entries, os.path.join(repo.git_dir, "index.lock"))
-    leaves_nothing = not _is_merging(repo) and not index.staged(repo, index_file)
-    return Cleaning(plan, leaves_nothing)
+    for entry in staged:
+        if entry.is_file and files.is_draft(entry.path):
+            plan.append(Edit(entry.path, edits.DELETE, entry=entry))
+    return plan
+
+
+def _entries_after(repo: Repository, plan: list[Edit]) -> list[index.IndexEntry]:
+    return [_cleaned(repo, edit.entry, edit.new) for edit in plan if edit.entry]
 
 
 def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str) -> list[Edit]:

@@ -5,9 +5,12 @@ from __future__ import annotations
 import os
 import posixpath
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import NamedTuple
 
 from git_mem.errors import GitError
+from git_mem.files import drafted
 from git_mem.folders import blocks, files
 from git_mem.git import index
 from git_mem.git.repository import Repository
@@ -15,6 +18,7 @@ from git_mem.git.repository import Repository
 CREATE, UPDATE, CLEAN, DELETE = "create", "update", "clean", "delete"
 KEEP, SKIP, WAIT, REFUSE = "keep", "skip", "wait", "refuse"
 _WRITES = (CREATE, UPDATE, CLEAN, DELETE)
+_BEING_EDITED = "it was being edited"
 
 
 class Edit(NamedTuple):
@@ -37,6 +41,11 @@ class Edit(NamedTuple):
     @property
     def is_held_back(self) -> bool:
         return self.action in (SKIP, WAIT, REFUSE)
+
+    @property
+    def concerns_index(self) -> bool:
+        is_tracked = self.entry is not None and self.entry.is_plain
+        return is_tracked and self.action in (UPDATE, CLEAN, KEEP)
 
     def instead(self, action: str, reason: str) -> Edit:
         return self._replace(action=action, reason=reason)
@@ -70,28 +79,18 @@ def removal(
     return Edit(path, action, old=data, new=cleaned, entry=entry)
 
 
-def apply(repo: Repository, plan: Sequence[Edit]) -> list[Edit]:
+def apply(repo: Repository, plan: Sequence[Edit], *, patient: bool = True) -> list[Edit]:
     """Carry out a plan in the worktree. Returns it, amended where a file could not be changed."""
-    done = []
-    tracked = {}
-    for planned in plan:
-        edit = _write(repo, planned)
-        done.append(edit)
-        if edit.entry and _needs_index_refresh(edit.entry, edit.action):
-            tracked[edit.path] = edit.entry
-    try:
-        index.refresh_entries(repo, list(tracked.values()))
-    except GitError as error:
-        # Git would call these files modified, and refuse to merge. An older block does less harm.
-        for position, edit in enumerate(done):
-            if edit.path in tracked:
-                done[position] = _undo(repo, edit, str(error))
-    return done
-
-
-def _needs_index_refresh(entry: index.IndexEntry, action: str) -> bool:
-    is_plain = entry.is_file and not (entry.is_conflicted or entry.is_frozen)
-    return is_plain and action in (UPDATE, CLEAN, KEEP)
+    done = {}
+    tracked = []
+    for edit in plan:
+        if edit.concerns_index:
+            tracked.append(edit)
+        else:
+            done[edit.path] = _write(repo, edit)
+    if tracked:
+        done |= _write_tracked(repo, tracked, patient)
+    return [done[edit.path] for edit in plan]
 
 
 def _write(repo: Repository, edit: Edit) -> Edit:
@@ -99,15 +98,56 @@ def _write(repo: Repository, edit: Edit) -> Edit:
         return edit
     try:
         if not files.swap(os.path.join(repo.root, edit.path), edit.old, edit.new):
-            return edit.instead(WAIT, "it was being edited")
+            return edit.instead(WAIT, _BEING_EDITED)
     except OSError as error:
-        return edit.instead(REFUSE, f"it cannot be written ({error.strerror})")
+        return _unwritable(edit, error)
     if edit.action == DELETE:
         files.prune(repo.root, edit.folder)
     return edit
 
 
-def _undo(repo: Repository, edit: Edit, reason: str) -> Edit:
-    if edit.writes:
-        files.swap(os.path.join(repo.root, edit.path), edit.new, edit.old)
-    return edit.instead(WAIT, reason)
+def _write_tracked(repo: Repository, plan: list[Edit], patient: bool) -> dict[str, Edit]:
+    """The files change together with the index, so git never finds one modified by its block."""
+    from git_mem.git import index_copy
+
+    done = {edit.path: edit for edit in plan}
+    paths = list(done)
+    drafts: dict[str, str] = {}
+
+    def forget_sizes(copy: str) -> None:
+        index.forget_sizes(repo, paths, copy)
+
+    def rename_drafts() -> None:
+        for path, draft in drafts.items():
+            done[path] = _rename(repo, done[path], draft)
+
+    with ExitStack() as stack:
+        for edit in plan:
+            if edit.writes and edit.new is not None:
+                real = os.path.join(repo.root, edit.path)
+                try:
+                    drafts[edit.path] = stack.enter_context(drafted(real, edit.new))
+                except OSError as error:
+                    done[edit.path] = _unwritable(edit, error)
+        try:
+            index_copy.change(repo, forget_sizes, rename_drafts, patient=patient)
+        except GitError as error:
+            return {edit.path: edit.instead(WAIT, str(error)) for edit in plan}
+    with suppress(GitError):  # the next `git status` would do this too
+        index_copy.change(repo, partial(index.record_sizes, repo, paths), patient=patient)
+    return done
+
+
+def _rename(repo: Repository, edit: Edit, draft: str) -> Edit:
+    path = os.path.join(repo.root, edit.path)
+    try:
+        if files.read(path) != edit.old:
+            return edit.instead(WAIT, _BEING_EDITED)
+        os.replace(draft, path)
+    except OSError as error:
+        return _unwritable(edit, error)
+    return edit
+
+
+def _unwritable(edit: Edit, error: OSError) -> Edit:
+    return edit.instead(REFUSE, f"it cannot be written ({error.strerror})")

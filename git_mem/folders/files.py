@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
-from git_mem.files import replace
+from git_mem.files import DRAFT_SUFFIX, replace
 
 SHARED_NAMES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md")
 LOCAL_NAME = "CLAUDE.local.md"
 NAMES = (*SHARED_NAMES, LOCAL_NAME)
+# A context file's next version, which a writer that is killed leaves beside it.
+DRAFTS = "*.md.*git-mem*"
+_DRAFT_ENDINGS = (f".????????{DRAFT_SUFFIX}", ".git-mem-[0-9]*")  # today's, and that of 543a550
 
 
 def is_context_file(path: str) -> bool:
     return os.path.basename(path) in NAMES
+
+
+def is_draft(path: str) -> bool:
+    stem, extension, ending = os.path.basename(path).partition(".md")
+    return stem + extension in NAMES and any(fnmatchcase(ending, each) for each in _DRAFT_ENDINGS)
 
 
 def read(path: str) -> bytes | None:

@@ -42,6 +42,8 @@ def prepare(repo: Repository, settings: Settings, mode: str) -> None:
     """Install what `mode` needs, if it is missing: the mode may have been set with git config."""
     if mode == "on" and not settings.get(KEY):
         repo.configure(KEY, command())
+    if mode != "off":
+        info_files.add(repo, "exclude", [files.DRAFTS])
     if mode == "local":
         info_files.add(repo, "exclude", [files.LOCAL_NAME])
 
@@ -49,7 +51,7 @@ def prepare(repo: Repository, settings: Settings, mode: str) -> None:
 def remove(repo: Repository) -> None:
     ours = [line for line in info_files.added(repo, "attributes") if line.endswith(f"={DRIVER}")]
     info_files.remove(repo, "attributes", ours)
-    info_files.remove(repo, "exclude", [files.LOCAL_NAME])
+    info_files.remove(repo, "exclude", [files.LOCAL_NAME, files.DRAFTS])
     repo.configure(KEY, None)
 
 

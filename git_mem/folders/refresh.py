@@ -1,22 +1,24 @@
 """Bringing a worktree's blocks up to date with what is visible from it."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from git_mem import logbook
 from git_mem.capture.in_hook import turn_marks
-from git_mem.folders import block_text, edits, exclusions, git_filter, planning, state
+from git_mem.folders import block_text, edits, exclusions, git_filter, planning, state, strays
 from git_mem.folders.changes import FolderChanges
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import FolderOptions
 from git_mem.folders.state import FolderState
 from git_mem.folders.targets import FolderTarget, find_targets
-from git_mem.git import index, objects
+from git_mem.git import index_copy, objects, running
 from git_mem.git.repository import Repository
 from git_mem.model import Scope
 from git_mem.store import folder_queries as queries
 from git_mem.view import View
 from git_mem.workspace import Workspace
+
+_WAIT_SECONDS = 0.2  # for the user's git, whose hook may be waiting for us
 
 
 def refresh(
@@ -25,12 +27,14 @@ def refresh(
     *,
     everywhere: bool = False,
     dry_run: bool = False,
-    index_is_busy: bool = False,
+    hook: str | None = None,
+    unattended: bool = False,
 ) -> list[Edit]:
     """Refresh the folders that may have changed, or all. Returns what became of each file.
 
-    In mode `shared`, nothing is written unless the user asks for `everywhere`. While git has
-    the index locked, tracked files wait for the next refresh.
+    In mode `shared`, nothing is written unless the user asks for `everywhere`. While the user's
+    git is at work, files wait for the next refresh. `hook` is the git hook that is running, if one
+    is. An `unattended` refresh, which the user cannot see coming, also waits for a lull.
     """
     repo = workspace.repo
     options = FolderOptions.of(workspace.settings)
@@ -42,18 +46,22 @@ def refresh(
         saved = FolderState.load(repo.git_dir)
         changes = FolderChanges(workspace, options, scope, saved, queries.newest(workspace.store))
         folders = changes.folders(everywhere=everywhere)
-        if folders and not dry_run:
+        if not dry_run:
             git_filter.prepare(repo, workspace.settings, options.mode)
         targets = find_targets(repo, options, folders)
+        if not dry_run:
+            strays.remove_drafts(repo, [target.folder for target in targets])
         plan = []
         for target in targets:
             plan += _plan(changes, target, everywhere=everywhere)
         if options.mode == "on":
-            plan = _skip_displaced(repo, saved, plan)
-        plan = _postpone_busy(repo, targets, plan, index_is_busy or index.is_locked(repo))
+            plan = _postpone_new(repo, hook, _skip_displaced(repo, saved, plan))
+        plan = _postpone_in_use(repo, targets, plan)
+        if options.mode != "local":
+            plan = _give_way_to_git(repo, plan, hook, unattended)
         if dry_run:
             return plan
-        done = _apply(repo, options, targets, plan)
+        done = _apply(repo, options, targets, plan, unattended)
         latest = changes.state_after(folders, done)
         if latest != saved:
             latest.save(repo.git_dir)
@@ -112,20 +120,42 @@ def _on_a_branch_or_stashed(repo: Repository, paths: list[str]) -> set[str]:
     return found
 
 
-def _postpone_busy(
-    repo: Repository, targets: Collection[FolderTarget], plan: list[Edit], index_is_busy: bool
+def _postpone_new(repo: Repository, hook: str | None, plan: list[Edit]) -> list[Edit]:
+    """`rebase --continue` commits whatever was added, and runs no hook that could clean it."""
+    if hook == "post-rewrite" or not repo.is_rebasing:
+        return plan
+    return _postponed(plan, lambda edit: edit.action == edits.CREATE, "a rebase is in progress")
+
+
+def _postpone_in_use(
+    repo: Repository, targets: Collection[FolderTarget], plan: list[Edit]
 ) -> list[Edit]:
     in_use = _folders_in_use(repo, targets)
-    amended = []
-    for edit in plan:
-        if edit.writes and edit.folder in in_use:
-            reason = "an agent is using it; it is written when the turn ends"
-            amended.append(edit.instead(edits.WAIT, reason))
-        elif edit.entry and not edit.is_held_back and index_is_busy:
-            amended.append(edit.instead(edits.WAIT, "another git command is running"))
-        else:
-            amended.append(edit)
-    return amended
+    reason = "an agent is using it; it is written when the turn ends"
+    return _postponed(plan, lambda edit: edit.writes and edit.folder in in_use, reason)
+
+
+def _give_way_to_git(
+    repo: Repository, plan: list[Edit], hook: str | None, unattended: bool
+) -> list[Edit]:
+    # Even with nothing to replay, a rebase writes its own copy of the index after this hook.
+    is_taken = index_copy.is_locked(repo) or (hook == "post-checkout" and repo.is_rebasing)
+    if unattended and not is_taken and any(edit.concerns_index for edit in plan):
+        is_taken = not index_copy.wait_for_lull(repo)
+    if is_taken:
+        plan = _postponed(plan, _is_tracked, index_copy.BUSY)
+    # A file that comes or goes can stop `git add -A` or a checkout half way.
+    if any(edit.writes for edit in plan) and not running.is_idle(repo.root, _WAIT_SECONDS):
+        plan = _postponed(plan, lambda edit: edit.writes or edit.concerns_index, index_copy.BUSY)
+    return plan
+
+
+def _is_tracked(edit: Edit) -> bool:
+    return edit.entry is not None and not edit.is_held_back
+
+
+def _postponed(plan: list[Edit], must_wait: Callable[[Edit], bool], reason: str) -> list[Edit]:
+    return [edit.instead(edits.WAIT, reason) if must_wait(edit) else edit for edit in plan]
 
 
 def _folders_in_use(repo: Repository, targets: Collection[FolderTarget]) -> set[str]:
@@ -138,10 +168,14 @@ def _folders_in_use(repo: Repository, targets: Collection[FolderTarget]) -> set[
 
 
 def _apply(
-    repo: Repository, options: FolderOptions, targets: Collection[FolderTarget], plan: list[Edit]
+    repo: Repository,
+    options: FolderOptions,
+    targets: Collection[FolderTarget],
+    plan: list[Edit],
+    unattended: bool,
 ) -> list[Edit]:
     if options.mode == "on":
         git_filter.cover(repo, [edit.path for edit in plan if edit.shown])
         filtered = [target.file.path for target in targets if target.file.other_filter]
         git_filter.uncover(repo, filtered)
-    return edits.apply(repo, plan)
+    return edits.apply(repo, plan, patient=not unattended)

@@ -5,12 +5,12 @@ import shutil
 from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError, MemError
-from git_mem.folders import edits, files, git_filter, planning, state
+from git_mem.folders import edits, files, git_filter, planning, state, strays
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import MODES, FolderOptions
 from git_mem.folders.refresh import refresh
 from git_mem.folders.targets import context_files
-from git_mem.git import index, info_files, path_rules, siblings
+from git_mem.git import index, index_copy, info_files, path_rules, siblings
 from git_mem.git.repository import Repository
 from git_mem.text import count
 from git_mem.workspace import Workspace
@@ -105,8 +105,10 @@ def _remove_everywhere(repo: Repository) -> list[str]:
     done = []
     for tree in siblings.of(repo):
         with state.locked(tree):
+            strays.remove_drafts(tree)
             done += edits.apply(tree, _removals(tree))
-        shutil.rmtree(os.path.join(tree.git_dir, state.FOLDER), ignore_errors=True)
+        for folder in (state.FOLDER, index_copy.FOLDER):
+            shutil.rmtree(os.path.join(tree.git_dir, folder), ignore_errors=True)
     for edit in done:
         if edit.action == edits.WAIT:
             raise MemError(f"the block could not be removed from {edit}; try again")

@@ -10,20 +10,24 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.visibility import scope_here
 from git_mem.folders import files
 from git_mem.folders.state import FolderState
-from git_mem.git import index, siblings
+from git_mem.git import index, info_files, siblings
 from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace
 
 
 def after_git_hook(workspace: Workspace, hook: str, snapshot: RefSnapshot) -> None:
-    if index.is_replaying(workspace.repo):
-        return
-    if hook != "post-commit" or _commit_matters(workspace):
+    repo = workspace.repo
+    is_replaying = index.is_replaying(repo)
+    if not is_replaying and (hook != "post-commit" or _commit_matters(workspace)):
         from git_mem.folders.refresh import refresh, warn
 
-        # Even with nothing to replay, a rebase writes its own copy of the index after this hook.
-        is_busy = hook == "post-checkout" and workspace.repo.is_rebasing
-        warn(workspace, refresh(workspace, scope_here(workspace, snapshot), index_is_busy=is_busy))
+        warn(workspace, refresh(workspace, scope_here(workspace, snapshot), hook=hook))
+    if hook != "post-checkout" or workspace.settings.word("folders") != "on":
+        return
+    if (is_replaying and repo.is_rebasing) or index.is_starting_to_rebase(repo):
+        from git_mem.folders import strays
+
+        strays.withdraw_generated(repo)
 
 
 def after_change(workspace: Workspace) -> None:
@@ -43,6 +47,8 @@ def _commit_matters(workspace: Workspace) -> bool:
     repo = workspace.repo
     saved = FolderState.load(repo.git_dir)
     if saved.waiting or saved.ledger != queries.newest(workspace.store)[1]:
+        return True
+    if files.DRAFTS not in info_files.added(repo, "exclude"):  # the blocks are those of 543a550
         return True
     return any(_has_only_context_files(os.path.join(repo.root, folder)) for folder in saved.shown)
 

@@ -1,6 +1,7 @@
 """Reading and changing a worktree's index. Paths are spelled as the file system spells them."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ _EMPTY_BLOBS = (
     "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
 )
 _REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
+# Writing a copy of a split index must not replace, or expire, the base that the real one needs.
+_SAME_BASE = ("-c", "splitIndex.maxPercentChange=100", "-c", "splitIndex.sharedIndexExpire=never")
 
 
 class IndexEntry(NamedTuple):
@@ -25,6 +28,10 @@ class IndexEntry(NamedTuple):
     def is_file(self) -> bool:
         return self.mode.startswith("100")
 
+    @property
+    def is_plain(self) -> bool:
+        return self.is_file and not (self.is_conflicted or self.is_frozen)
+
 
 # Each path's entry; None for an untracked file.
 Listing = dict[str, IndexEntry | None]
@@ -32,8 +39,7 @@ Listing = dict[str, IndexEntry | None]
 
 def under(repo: Repository, folders: Collection[str]) -> Listing:
     """At least the files in and below `folders` that are tracked, or untracked and not ignored."""
-    named = folders if len(folders) <= _MOST_NAMED_PATHS else ()
-    return _list(repo, "--exclude-standard", "--", *(f":(literal){each}" for each in named))
+    return _list(repo, "--others", "--exclude-standard", "--", *_literally(folders))
 
 
 def named(repo: Repository, names: Iterable[str], *, in_ignored_folders: bool) -> Listing:
@@ -41,7 +47,7 @@ def named(repo: Repository, names: Iterable[str], *, in_ignored_folders: bool) -
     options = []
     if not in_ignored_folders:
         options = ["--exclude-standard", *(f"--exclude=!{name}" for name in names)]
-    found = _list(repo, *options, "--", *(f":(glob)**/{name}" for name in names))
+    found = _list(repo, "--others", *options, "--", *(f":(glob)**/{name}" for name in names))
     return {path: entry for path, entry in found.items() if not path.endswith("/")}
 
 
@@ -63,39 +69,49 @@ def store(repo: Repository, data: bytes) -> str:
     return repo.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
 
 
-def put(repo: Repository, entries: Sequence[IndexEntry], index_file: str | None = None) -> None:
+def put(repo: Repository, entries: Sequence[IndexEntry], index_file: str) -> None:
+    """Only for an index that nobody else writes: a commit's own, or one from `index_copy`."""
     rows = os.fsencode("".join(f"{each.mode} {each.oid}\t{each.path}\0" for each in entries))
-    # An editor's `git status` often holds index.lock for a moment.
-    arguments = ("update-index", "-z", "--index-info")
-    repo.raw(*arguments, stdin=rows, env=_using(index_file), retry_if_locked=True)
+    repo.raw(*_SAME_BASE, "update-index", "-z", "--index-info", stdin=rows, env=_using(index_file))
 
 
-def refresh_entries(repo: Repository, entries: Sequence[IndexEntry]) -> None:
-    """Have git judge these files by their filtered content. Nothing is ever staged.
+def forget_sizes(repo: Repository, paths: Collection[str], copy: str) -> list[str]:
+    """Have git judge these files by their filtered content. Returns those that it will.
 
     Git calls a file modified as soon as its size differs from the one in the index, without running
-    any filter. Putting an entry back as it is forgets that size, and a refresh records the new one.
+    any filter. Renaming an entry to its own path forgets the size, and changes nothing else.
     """
+    listing = _list(repo, "--", *_literally(paths), index_file=copy)
+    entries = []
+    for path in paths:
+        entry = listing.get(path)
+        if entry and entry.is_plain:
+            entries.append(entry)
+    intended = []
     # An entry made by `git add -N` would come back as a staged, empty file.
     if any(entry.oid in _EMPTY_BLOBS for entry in entries):
         asked = ("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
-        intended = os.fsdecode(repo.raw(*asked)).split("\0")
-        entries = [entry for entry in entries if entry.path not in intended]
-    if not entries:
-        return
-    put(repo, entries)
-    paths = os.fsencode("".join(f"{entry.path}\0" for entry in entries))
-    refresh = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
-    repo.raw("--literal-pathspecs", *refresh, stdin=paths, allow=[1, 128])  # only an optimisation
+        intended = os.fsdecode(repo.raw(*asked, env=_using(copy))).split("\0")
+    chosen = [entry.path for entry in entries if entry.path not in intended]
+    if chosen:
+        patch = "".join(map(_rename_to_itself, chosen)).encode()
+        repo.raw(*_SAME_BASE, "apply", "--cached", stdin=patch, env=_using(copy))
+    return chosen
+
+
+def record_sizes(repo: Repository, paths: Collection[str], copy: str) -> None:
+    """Spare git from running the filter on those of the files that are unmodified."""
+    chosen = forget_sizes(repo, paths, copy)
+    if chosen:
+        listed = os.fsencode("".join(f"{path}\0" for path in chosen))
+        refresh = ("add", "--refresh", "--pathspec-from-file=-", "--pathspec-file-nul")
+        options = (*_SAME_BASE, "--literal-pathspecs")
+        repo.raw(*options, *refresh, stdin=listed, env=_using(copy), allow=[1, 128])
 
 
 def in_use(repo: Repository) -> str:
     """The index that the running git command is using: for `commit -a`, not the usual one."""
     return os.path.abspath(os.environ.get("GIT_INDEX_FILE") or os.path.join(repo.git_dir, "index"))
-
-
-def is_locked(repo: Repository) -> bool:
-    return os.path.exists(os.path.join(repo.git_dir, "index.lock"))
 
 
 def is_replaying(repo: Repository) -> bool:
@@ -110,13 +126,33 @@ def is_replaying(repo: Repository) -> bool:
     return False
 
 
+def is_starting_to_rebase(repo: Repository) -> bool:
+    """In post-checkout, `rebase --apply` has left no sign but its entry in the reflog."""
+    if repo.is_rebasing or repo.branch():
+        return False
+    action = repo.git("log", "-g", "-1", "--no-show-signature", "--format=%gs", allow=[128])
+    return bool(re.match(r"(rebase|pull)\b[^:]*: checkout ", action))
+
+
+def _literally(paths: Collection[str]) -> list[str]:
+    """Pathspecs. Too many for a command line become none, which matches everything."""
+    if len(paths) > _MOST_NAMED_PATHS:
+        return []
+    return [f":(literal){path}" for path in paths]
+
+
+def _rename_to_itself(path: str) -> str:
+    name = "".join(f"\\{byte:03o}" for byte in os.fsencode(path))
+    return f'diff --git "a/{name}" "b/{name}"\nrename from "{name}"\nrename to "{name}"\n'
+
+
 def _using(index_file: str | None) -> dict[str, str]:
     return {"GIT_INDEX_FILE": index_file} if index_file else {}
 
 
-def _list(repo: Repository, *arguments: str) -> Listing:
+def _list(repo: Repository, *arguments: str, index_file: str | None = None) -> Listing:
     found: Listing = {}
-    output = repo.raw("ls-files", "-zv", "--stage", "--others", *arguments)
+    output = repo.raw("ls-files", "-zv", "--stage", *arguments, env=_using(index_file))
     for row in os.fsdecode(output).split("\0")[:-1]:
         if row.startswith("?"):
             found[row[2:]] = None

@@ -14,14 +14,24 @@ _MOST_PAYLOAD = 65516
 
 
 def run() -> int:
+    hidden: dict[str, bytes] = {}  # the files whose blocks this git command has not been shown
     try:
         _receive()
         _send([b"git-filter-server\n", b"version=2\n"])
         _receive()
-        _send([b"capability=clean\n"])
+        _send([b"capability=clean\n", b"capability=smudge\n"])
         while True:
             request = dict(line.removesuffix(b"\n").split(b"=", 1) for line in _receive())
-            data = _cleaned(os.fsdecode(request[b"pathname"]), b"".join(_receive()))
+            path = os.fsdecode(request[b"pathname"])
+            given = b"".join(_receive())
+            if request[b"command"] == b"clean":
+                data = _cleaned(path, given)
+                if data != given:
+                    hidden[path] = given
+            elif path in hidden and b"blob" not in request:
+                data = _with_block_of(hidden[path], given)
+            else:
+                data = given
             chunks = [data[at : at + _MOST_PAYLOAD] for at in range(0, len(data), _MOST_PAYLOAD)]
             _send([b"status=success\n"], chunks, [])
     except EOFError:
@@ -35,6 +45,19 @@ def _cleaned(path: str, data: bytes) -> bytes:
         if cleaned is None or cleaned == data or _is_committed(path):
             return data
         return cleaned
+    except MemError:
+        return data
+
+
+def _with_block_of(earlier: bytes, data: bytes) -> bytes:
+    """`stash -p` and `apply` patch the cleaned text and write that back, but leave the index.
+
+    Without its block the file would have another size, which git takes for a modification.
+    """
+    if blocks.mentions(data):
+        return data
+    try:
+        return blocks.write(data, blocks.body(earlier))
     except MemError:
         return data
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from git_mem.errors import NotSetUpError
-from git_mem.git import blame, history, index, process, siblings, spawn, worktrees
+from git_mem.git import blame, history, process, siblings, spawn, worktrees
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import Repository
 from git_mem.git.transport import Remote
@@ -104,16 +104,13 @@ def test_a_folder_outside_any_repository_is_told_apart(tmp_path):
             Repository.discover(str(folder))
 
 
-@pytest.mark.parametrize("name", ["index.lock", "config.lock"])
-def test_gits_lock_files_are_waited_for_but_not_for_ever(shop, monkeypatch, name):
+def test_gits_lock_on_its_settings_is_waited_for_but_not_for_ever(shop, monkeypatch):
     repo = opened(shop)
-    entry = index.IndexEntry("new.txt", "100644", index.store(repo, b"new"))
 
     def change():
-        index.put(repo, [entry])
         repo.configure("mem.test", "yes")
 
-    lock = shop.write(f".git/{name}", "")
+    lock = shop.write(".git/config.lock", "")
     with monkeypatch.context() as patch:
         patch.setattr(time, "sleep", lambda seconds: None)
         with pytest.raises(process.GitLockedError):
@@ -121,7 +118,6 @@ def test_gits_lock_files_are_waited_for_but_not_for_ever(shop, monkeypatch, name
         patch.setattr(time, "sleep", lambda seconds: lock.unlink())
         change()
     assert shop.git("config", "mem.test") == "yes"
-    assert "new.txt" in shop.git("ls-files")
 
 
 def test_status_lists_both_names_of_a_rename_and_odd_names_whole(shop):

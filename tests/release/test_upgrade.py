@@ -354,3 +354,11 @@ def test_init_replaces_the_releases_commands_and_doubles_none(you):
     for file in (you.path / ".claude/settings.local.json", you.home / ".claude.json"):
         assert file.read_text().count("-E") == file.read_text().count("git_mem") > 0
     assert " -E " in you.git("config", "filter.git-mem.process")
+
+
+def test_a_draft_that_the_release_left_at_a_kill_reaches_no_commit(you):
+    draft = you.write("src/CLAUDE.md.git-mem-4711", (you.path / "src/CLAUDE.md").read_text())
+    you.git("commit", "-q", "--allow-empty", "-m", "The first after the upgrade")
+    assert not draft.exists()
+    draft.write_text(BLOCK)
+    assert you.git("status", "--porcelain") == ""

@@ -27,7 +27,7 @@ RELEASED = {
     "post-commit": ["a13b30a1c9ba1639"],
     "post-merge": ["3ce7b111d787725a"],
     "post-rewrite": ["96c656a83201d60c"],
-    "pre-commit": ["dbb3592539ea15fd", "e91d4a0083fc4cde"],
+    "pre-commit": ["dbb3592539ea15fd", "0f271dbdc2d3685d"],
 }
 
 
