@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_mem.context import choose, later_work, pins, render
+from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.model import Memory, Ref
 from git_mem.store import failures, start_up
@@ -102,16 +102,19 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
 
 def _list_conversations(index: _Index, chooser: choose.Chooser, most: int) -> list[Ref]:
     """The newest is given in full, within `most` bytes, if nothing has happened since."""
-    observations = list(index.memories)
+    observations = [memory for memory in index.memories if not kinds.is_commit(memory)]
+    titles = {memory.title for memory in index.memories}
     in_full = []
     for position, summary in enumerate(chooser.summaries()):
+        if position and titles.issuperset(summary.completed.split("\n")):
+            continue
         if not index.add_memory(_CONVERSATIONS, summary, is_later=chooser.is_later(summary)):
             break
         if position or not _is_last_word(summary, observations):
             continue
-        titles = {memory.title for memory in index.memories}
         for width in _FIELD_WIDTHS:
-            if index.add(_CONVERSATIONS, render.fields(summary, width, titles), most):
+            rows = render.fields(summary, width, {*titles, summary.title})
+            if index.add(_CONVERSATIONS, rows, most):
                 in_full.append(summary.ref)
                 break
     return in_full
@@ -121,6 +124,6 @@ def _is_last_word(summary: Memory, observations: Sequence[Memory]) -> bool:
     """A summary is written just after its own turn's observations, within the same second."""
     return all(
         memory.created_at < summary.created_at
-        or (memory.created_at == summary.created_at and memory.session == (summary.session or ""))
+        or (memory.created_at == summary.created_at and memory.session is not None)
         for memory in observations
     )

@@ -1,6 +1,6 @@
 """Which memories deserve a place in an agent's start-up index, most deserving first."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from git_mem import dates
@@ -28,7 +28,7 @@ _MOST_COMMITS = 3
 _MOST_OWN_COMMITS = 5
 _COMMITS_READ = 20
 # The trunk's commits only give some bearings to an agent that is told little else.
-_LITTLE = 10
+_LITTLE = 5
 
 
 class Chooser:
@@ -55,14 +55,15 @@ class Chooser:
             concepts=_words(view, "contextConcepts"),
             stale=False,
         )
-        found = start_up.Candidates(view.store, view.scope, filters)
-        notes = self._notes(found, count)
+        found = start_up.Candidates(view.store, view.scope, filters, self._folder)
+        refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, count)
+        notes = self._read(list(dict.fromkeys(refs))[:count])
         branch = []
         if self._lines:
             branch = self._read(found.on_lines(self._lines, _MOST_OF_OTHERS), _MOST_OWN_COMMITS)
         adopted = self._read(found.adopted_since(self._since, _MOST_OF_OTHERS))
-        decisions = self._read(self._near_first(found, start_up.FOUND_DECISION, _MOST_DECISIONS))
-        turns = self._read(self._near_first(found, start_up.WORK, _MOST_TURNS))
+        decisions = self._read(_near_first(found, start_up.FOUND_DECISION, _MOST_DECISIONS))
+        turns = self._read(_near_first(found, start_up.WORK, _MOST_TURNS))
         others = (branch, adopted, decisions, turns)
 
         # What was written on this branch, or has just come from one, is never crowded out.
@@ -76,8 +77,7 @@ class Chooser:
         for group in others:
             queue += group
         if len(_distinct(queue)) < _LITTLE:
-            nearby = found.newest([start_up.COMMIT], _COMMITS_READ, self._folder)
-            queue += self._read(nearby)
+            queue += self._read(_near_first(found, start_up.COMMIT, _COMMITS_READ))
         return _distinct(queue)[:count]
 
     def summaries(self) -> list[Memory]:
@@ -102,32 +102,6 @@ class Chooser:
         """Whether it is of work that this branch lacks. Its own is here, even once squashed."""
         return self._later.holds(memory) and memory.line_id not in self._lines
 
-    def _notes(self, found: start_up.Candidates, count: int) -> list[Memory]:
-        """Groups take turns, so that old lessons and new notes both have a place."""
-        written = [
-            found.newest([start_up.WRITTEN_LESSON], count),
-            found.newest([start_up.WRITTEN_NOTE], count),
-        ]
-        imported_lessons = found.newest([start_up.IMPORTED_LESSON], count)
-        refs = _in_turn([_in_turn(written), imported_lessons])
-        if len(refs) < count:
-            refs += found.newest([start_up.IMPORTED_NOTE], count)
-        if self._folder:
-            share = (count + 1) // 2
-            lessons = (start_up.WRITTEN_LESSON, start_up.IMPORTED_LESSON)
-            nearby = [
-                found.newest(lessons, share, self._folder),
-                found.newest(start_up.DELIBERATE, share, self._folder),
-            ]
-            refs = _in_turn(nearby)[:share] + refs
-        return self._read(list(dict.fromkeys(refs))[:count])
-
-    def _near_first(self, found: start_up.Candidates, worth: int, limit: int) -> list[Ref]:
-        refs = found.newest([worth], limit)
-        if self._folder:
-            refs = _in_turn([found.newest([worth], limit, self._folder), refs])
-        return refs[:limit]
-
     def _read(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> list[Memory]:
         kept = []
         commits = 0
@@ -141,6 +115,19 @@ class Chooser:
                 commits += 1
             kept.append(memory)
         return kept
+
+
+def _notes(find: Callable[[int, int], list[Ref]], limit: int) -> list[Ref]:
+    """Groups take turns, so that old lessons and new notes both have a place."""
+    written = _in_turn([find(start_up.WRITTEN_LESSON, limit), find(start_up.WRITTEN_NOTE, limit)])
+    refs = _in_turn([written, find(start_up.IMPORTED_LESSON, limit)])
+    if len(refs) < limit:
+        refs += find(start_up.IMPORTED_NOTE, limit)
+    return refs[:limit]
+
+
+def _near_first(found: start_up.Candidates, worth: int, limit: int) -> list[Ref]:
+    return _in_turn([found.nearby(worth, limit), found.newest(worth, limit)])[:limit]
 
 
 def _lines_here(scope: Scope) -> list[int]:

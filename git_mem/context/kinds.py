@@ -12,8 +12,9 @@ _BOTS = ("bot", "dependabot", "renovate", "greenkeeper", "github-actions", "acti
 _VERSION = r"v?\d+(?:\.\w+)+"
 _UPKEEP = (
     rf"{_VERSION}\S*(?: release)?$",
-    r"bump(?:ed|s)? (?:.*(?:\d|\bversion|\bdependenc|\bdeps\b)|\S+$)",
-    rf"(?:prep\w* (?:for )?)?(?:release[ds]?|version|publish|tag|changelog)\b\D{{0,20}}{_VERSION}",
+    r"bump(?:ed|s)? (?:.*(?:\d\.\w|[-v]\d|to \d+$|\bversion|\bdependenc|\bdeps\b)|\S+$)",
+    rf"(?:prep\w* (?:for )?)?(?:release[ds]?|version|publish|tag|changelog)"
+    rf"\b[^\d:]{{0,20}}{_VERSION}",
     rf"(?:update|upgrade)[ds]? .*(?:\b(?:to|from) [<>=~^]*(?:{_VERSION}|v\d+)| digest to |\d -> )",
     r"(?:update|upgrade|sync)[ds]? (?:the )?(?:changelog|release.notes|dependencies|deps)$",
     r"version bump|new version$|release.notes: sync|pre-commit autoupdate|(?:fixup|squash)! ",
@@ -44,7 +45,7 @@ def is_routine(title: str, author: str | None) -> bool:
     label, colon, rest = subject.partition(": ")
     if colon and label.endswith(("(deps)", "(deps-dev)", "(release)")):
         return True
-    upkeep = "|".join(_UPKEEP)
+    upkeep = rf"\W*(?:{'|'.join(_UPKEEP)})"
     if re.match(upkeep, subject):
         return True
     return bool(colon and " " not in label and re.match(upkeep, rest))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.store import reading, selection
-from git_mem.store.database import EACH, Store, each, marks
+from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import OBSERVATIONS, SUMMARIES, Clause
 
 # What an observation is worth, as `context.kinds` tells it, in a form that can be indexed.
@@ -34,6 +34,8 @@ WORTH = """CASE
     ELSE 4 END"""
 
 _NEWEST_FIRST = "m.created_at DESC, m.id DESC"
+# "0" follows "/", so the range holds a folder and everything inside it.
+_INSIDE = "path >= ? AND path < ? AND (path = ? OR path > ?)"
 _LATEST_ADOPTIONS = 200
 _SMALL_FOLDER = 1000  # the most mentions of its files
 
@@ -62,32 +64,34 @@ def summaries(store: Store, scope: Scope, limit: int) -> list[Memory]:
 class Candidates:
     """Lists of the observations that a reader may see, each with its most deserving first."""
 
-    def __init__(self, store: Store, scope: Scope, filters: Filters) -> None:
+    def __init__(self, store: Store, scope: Scope, filters: Filters, folder: str | None) -> None:
         self._store = store
-        self._projects = scope.projects or ()
         self._visible = selection.where(OBSERVATIONS, scope, filters)
-
-    def newest(self, worths: Sequence[int], limit: int, folder: str | None = None) -> list[Ref]:
-        """With a `folder`, only those about it or anything inside it."""
-        source: Clause = (f"{OBSERVATIONS} m", [])
-        wanted: Clause = (f"{WORTH} IN ({marks(worths)})", [*worths])
+        self._bounds: list[object] = [folder, f"{folder}0", folder, f"{folder}/"]
+        self._mentions = []
         if folder:
-            # "0" follows "/", so the range holds everything inside the folder.
-            inside = "path >= ? AND path < ? AND (path = ? OR path > ?)"
-            bounds = [folder, f"{folder}0", folder, f"{folder}/"]
-            mentions = self._store.rows(
-                f"""SELECT ref / 2 FROM memory_files
-                WHERE project_id IN {EACH} AND {inside} AND ref % 2 = 0 LIMIT {_SMALL_FOLDER}""",
-                [each(self._projects), *bounds],
-            )
-            if len(mentions) < _SMALL_FOLDER:
-                ids = each({row[0] for row in mentions})
-                join = f"CROSS JOIN {OBSERVATIONS} m ON m.id = asked.value"
-                source = (f"(SELECT value FROM json_each(?)) asked {join}", [ids])
-            else:  # so much is about it that the newest memories soon give enough
-                about = f"EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND {inside})"
-                wanted = selection.joined(" AND ", [wanted, (about, [*bounds])])
-        return self._select(source, wanted, _NEWEST_FIRST, limit)
+            sql = f"""SELECT ref / 2 FROM memory_files
+                WHERE project_id IN {EACH} AND {_INSIDE} AND ref % 2 = 0 LIMIT {_SMALL_FOLDER}"""
+            rows = store.rows(sql, [each(scope.projects or ()), *self._bounds])
+            self._mentions = [row[0] for row in rows]
+
+    def newest(self, worth: int, limit: int) -> list[Ref]:
+        wanted: Clause = (f"{WORTH} = ?", [worth])
+        return self._select((f"{OBSERVATIONS} m", []), wanted, _NEWEST_FIRST, limit)
+
+    def nearby(self, worth: int, limit: int) -> list[Ref]:
+        """The newest about the folder, or anything inside it."""
+        if not self._mentions:
+            return []
+        if len(self._mentions) < _SMALL_FOLDER:
+            join = f"""(SELECT value FROM json_each(?)) asked
+                CROSS JOIN {OBSERVATIONS} m ON m.id = asked.value"""
+            source: Clause = (join, [each(set(self._mentions))])
+            return self._select(source, (f"{WORTH} = ?", [worth]), _NEWEST_FIRST, limit)
+        # So much is about it that going through the newest memories soon gives enough.
+        about = f"EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND {_INSIDE})"
+        wanted = (f"{WORTH} = ? AND {about}", [worth, *self._bounds])
+        return self._select((f"{OBSERVATIONS} m", []), wanted, _NEWEST_FIRST, limit)
 
     def on_lines(self, lines: Sequence[int], limit: int) -> list[Ref]:
         source = f"{OBSERVATIONS} m INDEXED BY {OBSERVATIONS}_by_line_id"

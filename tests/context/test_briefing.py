@@ -254,3 +254,15 @@ def test_an_agent_that_starts_straight_after_a_turn_knows_of_it(repo):
     Agent(repo).fix("zebra")
 
     assert "Fixed the zebra crash" in Agent(repo, "next").context()
+
+
+def test_conversations_repeat_no_row_and_a_commit_hides_no_next_step(repo):
+    Agent(repo, "first").fix("walrus")
+    Agent(repo).turn("Fix the zebra crash", "Fixed the zebra crash. Next steps: add a test.")
+    flush(repo)
+    store(repo, commit("Count stripes", created_at=dates.days_ago(-1)))
+
+    text = context(repo)
+
+    assert (text.count("walrus"), text.count("Fixed the zebra crash")) == (1, 1)
+    assert "add a test" in text

@@ -23,6 +23,7 @@ def commit(title, author="Ana"):
         "chore(deps): lock file maintenance",
         "Update dependency ruff to v0.14.2",
         "Update changelog",
+        "⬆️ Bump Node to 22",
     ],
 )
 def test_a_version_bump_is_routine(title):
@@ -35,6 +36,8 @@ def test_a_version_bump_is_routine(title):
     [
         "tftp: release the filename if the address is unknown",
         "Bump the counter before the lock is dropped",
+        "Bump the idle limit up to 5 minutes",
+        "changelog: call the 3.12 change breaking",
         "Version the cache's format",
         "Update the parser to accept 1.5 as a width",
         "Fix a crash on Python 3.12",

@@ -47,9 +47,9 @@ async function contentFor(state) {
   const moments = timeline.items.toReversed().map(moment);
   const [line] = lines.items;
   return [
-    header(identity(memory), pinButtons(memory), archiveButton(memory)),
+    header(identity(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
-    h("div", { class: "labels" }, origin(memory)),
+    h("div", { class: "labels" }, origin(memory), h("span", { class: "pinning" }, pinButtons(memory))),
     prose(memory),
     line && branch(line),
     provenance(memory),
