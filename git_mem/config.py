@@ -31,7 +31,7 @@ SETTINGS = {
     "contextSummaries": ("3", "The most summaries in an agent's start-up context."),
     "contextTypes": ("", "Types in an agent's start-up context. Default: all."),
     "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
-    "recall": ("true", "When agents are reminded: false, or any of prompt, read, edit, failure."),
+    "recall": ("prompt,read,edit,failure", "When memories are recalled to agents, or false."),
     "recallTokens": ("600", "The most tokens recalled to an agent in one turn."),
     "recallTimeout": ("400", "Milliseconds after which a hook gives up on recall."),
     "remote": ("origin", "The remote that sync uses."),

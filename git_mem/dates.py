@@ -55,6 +55,17 @@ def local(stored: str) -> datetime:
     return datetime.fromisoformat(stored).astimezone()
 
 
+def age(stored: str) -> str:
+    """How long ago a stored time was, such as `3 months ago`."""
+    days = int(time.time() - datetime.fromisoformat(stored).timestamp()) // _DAY
+    if days < 1:
+        return "today"
+    for unit, length in (("year", 365), ("month", 30), ("week", 7)):
+        if days >= 2 * length:
+            return f"{days // length} {unit}s ago"
+    return "1 day ago" if days == 1 else f"{days} days ago"
+
+
 def parse(value: str | float, *, end_of_day: bool = False) -> str:
     """The time that `value` names. A bare date is the start, or the end, of that local day."""
     text = " ".join(str(value).split())

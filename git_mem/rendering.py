@@ -1,9 +1,9 @@
 """Memories as text: a row of an index first, the detail on request."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from git_mem import dates
-from git_mem.model import SUMMARY_FIELDS, Memory
+from git_mem.model import SUMMARY_FIELDS, Memory, Ref
 from git_mem.text import one_line, printable
 
 ICONS = {
@@ -26,7 +26,13 @@ def plain(text: str, role: str) -> str:
     return text
 
 
-def index(memories: Sequence[Memory], paint: Paint = plain, *, projects: bool = False) -> list[str]:
+def index(
+    memories: Sequence[Memory],
+    paint: Paint = plain,
+    *,
+    projects: bool = False,
+    dead_ends: Collection[Ref] = (),
+) -> list[str]:
     """One aligned row each: id, date, type, title, tokens to read, and where it came from."""
     kinds = [one_line(memory.type, 16) for memory in memories]
     id_width = max((len(memory.ref) for memory in memories), default=0)
@@ -43,6 +49,8 @@ def index(memories: Sequence[Memory], paint: Paint = plain, *, projects: bool = 
         if memory.merged_into_project:
             origin = one_line(f"{memory.project} → {memory.merged_into_project}")
             cells.append(paint(f"({origin})", "aside"))
+        elif memory.ref in dead_ends:
+            cells.append(paint(f"[{dead_end(memory)}]", "warning"))
         elif memory.line_id or projects:
             cells.append(paint(f"({one_line(memory.project)})", "aside"))
         if memory.received_from:
@@ -98,6 +106,10 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     for section in filter(None, sections):
         rows += ["", *(f"    {row}".rstrip() for row in printable(section).split("\n"))]
     return rows
+
+
+def dead_end(memory: Memory) -> str:
+    return f"tried on {one_line(memory.branch or memory.project, 60)}, not merged"
 
 
 def byline(memory: Memory) -> str:

@@ -29,6 +29,7 @@ class View:
     scope: Scope
     project: Project | None = None  # None for the whole store
     workspace: Workspace | None = None  # None outside a repository
+    snapshot: RefSnapshot | None = None  # of the workspace's refs
 
     @classmethod
     def open(
@@ -55,8 +56,11 @@ class View:
     @classmethod
     def of(cls, workspace: Workspace, snapshot: RefSnapshot | None = None) -> View:
         """The view from a workspace. Give the `snapshot` of a reconcile that has just run."""
-        scope = scope_here(workspace, snapshot or catch_up(workspace))
-        return cls(workspace.store, workspace.settings, scope, workspace.project, workspace)
+        snapshot = snapshot or catch_up(workspace)
+        scope = scope_here(workspace, snapshot)
+        return cls(
+            workspace.store, workspace.settings, scope, workspace.project, workspace, snapshot
+        )
 
     @classmethod
     def unreconciled(cls) -> View:
@@ -85,6 +89,21 @@ class View:
 
     def with_unmerged(self) -> View:
         return replace(self, scope=replace(self.scope, unmerged=True))
+
+    def with_dead_ends(self) -> View:
+        """Also what was learned on this project's branches that went nowhere."""
+        from git_mem.adoption import dead_ends
+
+        here = self.workspace
+        if here is None or self.snapshot is None or self.project not in (None, here.project):
+            return self
+        return replace(
+            self, scope=replace(self.scope, dead_ends=dead_ends.find(here, self.snapshot))
+        )
+
+    def dead_ends_among(self, memories: Iterable[Memory]) -> frozenset[Ref]:
+        unmerged = [each for each in memories if not (each.merged_into_project or each.vetoed)]
+        return frozenset(each.ref for each in unmerged if each.line_id in self.scope.dead_ends)
 
     def for_project(self, label: str) -> View:
         """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""

@@ -1,5 +1,7 @@
 """The agent events that need the store: a start, and the end of a turn when there are blocks."""
 
+import os
+
 from git_mem import background, logbook
 from git_mem.api.context import start_up_context
 from git_mem.capture import queue
@@ -14,11 +16,12 @@ from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
 _CATCH_UP_SECONDS = 1.5
 
 
-def start(worktree: GitDir, settings: Settings, *, is_subagent: bool) -> Briefing:
+def start(worktree: GitDir, settings: Settings, cwd: str, *, is_subagent: bool) -> Briefing:
     workspace = _open(worktree, settings)
     if not is_subagent:
         _catch_up(workspace)
-    return start_up_context(View.of(workspace), warn=not is_subagent)
+    folder = workspace.repo.relative(".", os.path.realpath(cwd))
+    return start_up_context(View.of(workspace), folder=folder, warn=not is_subagent)
 
 
 def refresh_blocks(worktree: GitDir, settings: Settings) -> None:

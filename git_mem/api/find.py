@@ -7,6 +7,7 @@ from git_mem.api import values
 from git_mem.api.values import Ids
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Filters, Memory
+from git_mem.recall import usage
 from git_mem.search import engine
 from git_mem.search.engine import Results
 from git_mem.store import reading
@@ -42,8 +43,11 @@ def get(view: View, ids: Ids) -> list[Memory]:
     return view.get(values.refs(ids))
 
 
-def get_existing(view: View, ids: Ids) -> list[Memory]:
-    return reading.get(view.store, values.refs(ids))
+def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memory]:
+    """`get`, for someone who will read them. `status` counts the recalls that lead to this."""
+    found = reading.get(view.store, values.refs(ids)) if missing_ok else get(view, ids)
+    usage.note_opened(view.store.home, [memory.ref for memory in found])
+    return found
 
 
 def anchor(view: View, given: str = "", query: str = "") -> Memory:

@@ -9,6 +9,7 @@ from git_mem.api.values import Ids
 from git_mem.capture import erase as capture_traces
 from git_mem.corpus import storage as corpora
 from git_mem.model import Memory
+from git_mem.recall import conversation
 from git_mem.store import erasure
 from git_mem.store.database import Store
 from git_mem.vectors import indexing
@@ -40,4 +41,5 @@ def scrub(store: Store, erased: Sequence[Memory]) -> None:
 
 def _erase_words(store: Store, erased: Sequence[Memory]) -> None:
     capture_traces.erase(store, erased)
+    conversation.erase_prompts(store.home)
     corpora.erase(store, erased)

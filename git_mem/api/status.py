@@ -9,6 +9,8 @@ from git_mem.api import clones
 from git_mem.capture import queue
 from git_mem.capture.queue import Pending
 from git_mem.model import SUMMARY, Filters, Project, Ref, Scope
+from git_mem.recall import usage
+from git_mem.recall.usage import RecallUsage
 from git_mem.store import projects, reports, selection, spending
 from git_mem.store.database import Store
 from git_mem.store.spending import Spend
@@ -34,6 +36,7 @@ class ProjectStatus:
     provider: str
     daily_tokens: int
     spend: Spend
+    recall: RecallUsage
     lines: list[LineStatus]
 
     def as_json(self) -> Json:
@@ -48,6 +51,7 @@ class ProjectStatus:
             "index": self.index.as_json() if self.index else None,
             "queue": self.queue.as_json(),
             "spend": allowance | self.spend.as_json(),
+            "recall": self.recall.as_json(),
             "lines": [line.as_json() for line in self.lines],
         }
 
@@ -79,6 +83,7 @@ def project_status(workspace: Workspace) -> ProjectStatus:
         provider=settings.text("provider"),
         daily_tokens=settings.number("dailyTokens"),
         spend=spending.today(store),
+        recall=usage.last_week(store.home, projects.family(store, workspace.project)),
         lines=line_statuses(store, workspace.project, (workspace.repo, snapshot)),
     )
 

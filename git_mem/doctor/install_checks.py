@@ -10,6 +10,7 @@ from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.errors import InputError
 from git_mem.git import hook_config
+from git_mem.recall.occasion import enabled_moments
 
 _EVERY_MERGE_TEST = (2, 39)
 
@@ -59,6 +60,8 @@ def _unreadable(environment: Environment) -> Iterator[Finding]:
                 environment.settings.number(name)
             elif default in ("true", "false"):
                 environment.settings.flag(name)
+            elif name == "recall":
+                enabled_moments(environment.settings)
         except InputError as error:
             yield explained(FAILURE, str(error))
 

@@ -1,25 +1,23 @@
 """Why code is as it is: from a line to its commit, and from there to the branch that made it."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from git_mem.errors import GitError, InputError, NotFoundError, NotSetUpError
+from git_mem.api import targets
+from git_mem.api.targets import Span
+from git_mem.errors import GitError, NotFoundError, NotSetUpError
 from git_mem.explain.origins import Origin, trace
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
 from git_mem.model import Filters, Memory, Ref
 from git_mem.redact import redact
-from git_mem.text import count, storable
+from git_mem.text import storable
 from git_mem.view import View
 
 _MOST_ORIGINS = 3
-_SPAN = re.compile(r"(.+?):(-?\d{1,18})(?:[-,](\d{1,18})|:\d+)?:?", re.ASCII | re.DOTALL)
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,7 @@ class Explanation:
     uncommitted: int  # how many of the lines
     origins: Sequence[Origin]  # the commits that wrote the most of them
     memories: Sequence[Memory]  # the file's others
+    dead_ends: frozenset[Ref]  # those of them that were tried, and never merged
 
     def as_json(self) -> dict[str, object]:
         first, last = self.span or (None, None)
@@ -40,7 +39,9 @@ class Explanation:
             "text": self.text,
             "uncommitted_lines": self.uncommitted,
             "origins": [origin.as_json() for origin in self.origins],
-            "memories": [memory.as_json() for memory in self.memories],
+            "memories": [
+                m.as_json() | {"dead_end": m.ref in self.dead_ends} for m in self.memories
+            ],
         }
 
 
@@ -49,9 +50,8 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     workspace = view.workspace
     if workspace is None:
         raise NotSetUpError("why needs a repository; run it inside one")
-    start = start or os.getcwd()
-    typed, span = _path_and_span(target, start)
-    path = workspace.repo.relative(os.path.realpath(os.path.join(start, typed)))
+    path, span = targets.parse(workspace.repo, target, start or os.getcwd())
+    view = view.with_dead_ends()
     blamed = _blame(workspace.repo, path, span)
     written = Counter(line.commit for line in blamed if line.commit)
     origins: list[Origin] = []
@@ -65,33 +65,18 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     if not (blamed or others or os.path.lexists(os.path.join(workspace.repo.root, path))):
         raise NotFoundError(f"there is no file {path}, nor any memory of one; check the path")
     text = redact(blamed[0].text.strip()) if span else None
-    return Explanation(path, span, text, len(blamed) - written.total(), origins, others[:limit])
-
-
-def _path_and_span(target: str, start: str) -> tuple[str, Span | None]:
-    if os.path.lexists(os.path.join(start, target)):
-        return target, None
-    match = _SPAN.fullmatch(target)
-    if match:
-        return match[1], (int(match[2]), int(match[3] or match[2]))
-    path, _, rest = target.rpartition(":")
-    if path and os.path.lexists(os.path.join(start, path)):
-        raise InputError(f"{rest!r} is not a line number; write {path}:12 or {path}:12-20")
-    return target, None
+    uncommitted = len(blamed) - written.total()
+    dead_ends = view.dead_ends_among(others)
+    return Explanation(path, span, text, uncommitted, origins, others[:limit], dead_ends)
 
 
 def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
     file = os.path.join(repo.root, path)
     if not os.path.isfile(file):
-        if span:
-            raise NotFoundError(f"{path} is not a file here; leave out the line for its memories")
         return []
     with open(file, "rb") as opened:
         rows = opened.readlines()
     first, last = span or (1, len(rows))
-    if span and not 1 <= first <= min(last, len(rows)):
-        asked = f"line {first}" if first == last else f"lines {first}-{last}"
-        raise InputError(f"{path} has {count(len(rows), 'line')}, so it has no {asked}")
     if not rows:
         return []
     last = min(last, len(rows))

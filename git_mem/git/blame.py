@@ -1,8 +1,14 @@
 """Which commit wrote each line of a file, and which merge brought a commit in."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from git_mem.git.process import NO_FETCH
 from git_mem.git.repository import Repository
+
+_REFORMATTINGS = ".git-blame-ignore-revs"
 
 
 @dataclass(frozen=True)
@@ -12,6 +18,15 @@ class Blamed:
     commit: str | None  # None if it is not committed
     number_then: int  # where it was in that commit
     path_then: str
+
+
+class Author(NamedTuple):
+    """The commit that wrote some lines."""
+
+    commit: str
+    parent: str  # empty if it made the file
+    time: int
+    subject: str
 
 
 def lines(
@@ -35,6 +50,44 @@ def lines(
         found.append(Blamed(int(number), row[1:], commit, int(number_then), path_then))
         headers = []
     return found
+
+
+def authors(
+    repo: Repository, path: str, spans: Sequence[tuple[int, int]], since: str, seconds: float
+) -> dict[int, Author]:
+    """Blame for a hook: the commit of each line of HEAD's version, if it is not before `since`."""
+    arguments = ["blame", "--incremental", "--root", "-w", f"--since={since}"]
+    arguments += [f"-L{first},{last}" for first, last in spans]
+    if os.path.isfile(os.path.join(repo.root, _REFORMATTINGS)):
+        arguments.append(f"--ignore-revs-file={_REFORMATTINGS}")
+    brief = Repository(repo.root, repo.git_dir, repo.common_dir, seconds)
+    found = {}
+    known: dict[str, Author | None] = {}
+    entry: list[str] = []
+    for row in brief.git(*arguments, "HEAD", "--", path, env=NO_FETCH).split("\n"):
+        entry.append(row)
+        if not row.startswith("filename "):
+            continue
+        commit, _, first, count = entry[0].split()
+        if commit not in known:  # only a commit's first entry describes it
+            known[commit] = _author(commit, entry[1:])
+        author = known[commit]
+        if author:
+            found.update(dict.fromkeys(range(int(first), int(first) + int(count)), author))
+        entry = []
+    return found
+
+
+def _author(commit: str, rows: list[str]) -> Author | None:
+    """None for a commit at the edge of the history that was searched."""
+    headers = {}
+    for row in rows:
+        name, _, value = row.partition(" ")
+        headers[name] = value
+    if "boundary" in headers:
+        return None
+    parent = headers.get("previous", "").partition(" ")[0]
+    return Author(commit, parent, int(headers["author-time"]), headers["summary"])
 
 
 def merge_that_brought(repo: Repository, commit: str, tip: str) -> str | None:

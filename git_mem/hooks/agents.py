@@ -6,15 +6,19 @@ A tool event has the time of four bare interpreter starts, so nothing heavy is i
 import json
 import os
 import sys
+import time
 from contextlib import suppress
 
 from git_mem import logbook
 from git_mem.api.agent_events import STARTS, record
-from git_mem.capture.in_hook import intake, last_failure
+from git_mem.capture.in_hook import intake, last_failure, spool
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
+
+_COMPACTION = "PreCompact"
+_FOLLOWED = (*STARTS, _COMPACTION, "SessionEnd")
 
 
 def run(client: str) -> int:
@@ -34,8 +38,9 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
+    began = time.monotonic()
     name = string(payload, "hook_event_name")
-    if not intake.kind_of(payload) and name not in STARTS:
+    if not intake.kind_of(payload) and name not in (*STARTS, _COMPACTION):
         return {}
     cwd = os.path.abspath(string(payload, "cwd"))
     worktree = GitDir.around(cwd)
@@ -47,31 +52,87 @@ def handle(client: str, payload: Json) -> Json:
         return _report(worktree, store_home(), error) if worktree.mentions_setup() else {}
     if settings is None:
         return {}
-    reply: Json = {}
-    try:
-        record(client, worktree, settings, {**payload, "cwd": cwd})
-    except Exception as error:  # noqa: BLE001
-        reply = _report(worktree, store_home(settings), error)
-    if name in STARTS:
-        return {**reply, **_start(name, worktree, settings)}
-    return reply
+    return _Event(client, worktree, settings, {**payload, "cwd": cwd}).answer(began)
 
 
-def _start(name: str, worktree: GitDir, settings: Settings) -> Json:
-    """The context for the model and, if capture is in trouble, a warning for the user."""
-    from git_mem.api import agent_start_stop
+class _Event:
+    """One event, in a repository that is set up."""
 
-    try:
-        briefing = agent_start_stop.start(worktree, settings, is_subagent=name == "SubagentStart")
-    except Exception as error:  # noqa: BLE001 - the agent starts all the same
-        home = store_home(settings)
-        message = f"no memories were loaded: {logbook.explain(home, error)}"
-        logbook.write(home, f"{name}: {message}")
-        return {"systemMessage": f"git mem: {message}"}
-    reply = {"hookSpecificOutput": {"hookEventName": name, "additionalContext": briefing.text}}
-    if briefing.notice:
-        return {**reply, "systemMessage": f"git mem: {briefing.notice}"}
-    return reply
+    def __init__(self, client: str, worktree: GitDir, settings: Settings, payload: Json) -> None:
+        self._client = client
+        self._worktree = worktree
+        self._settings = settings
+        self._payload = payload
+        self._name = string(payload, "hook_event_name")
+        self._home = store_home(settings)
+        self._for_the_user: Json = {}
+        self._for_the_model: list[str] = []
+
+    def answer(self, began: float) -> Json:
+        event = None
+        try:
+            event = record(self._client, self._worktree, self._settings, self._payload)
+        except Exception as error:  # noqa: BLE001
+            self._for_the_user = _report(self._worktree, self._home, error)
+        try:
+            self._remind(event, began)
+        except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
+            logbook.write(self._home, f"nothing was recalled: {logbook.explain(self._home, error)}")
+        context = "\n".join(text for text in self._for_the_model if text)
+        if not context:
+            return self._for_the_user
+        added = {"hookEventName": self._name, "additionalContext": context}
+        return {**self._for_the_user, "hookSpecificOutput": added}
+
+    def _remind(self, event: Json | None, began: float) -> None:
+        # Gemini CLI drops a message that begins with a hook's text when it resumes, prompt and all.
+        briefs_at_a_prompt = self._client == "gemini"
+        told = None
+        if self._name in STARTS and not briefs_at_a_prompt:
+            told = self._brief()
+        elif self._name not in _FOLLOWED and not (event and _may_recall(event)):
+            return
+        from git_mem.api.agent_recall import AgentRecall
+
+        agent = AgentRecall(self._settings, self._payload)
+        if self._name == _COMPACTION or self._payload.get("source") in ("compact", "clear"):
+            agent.note_compaction()
+        if self._name == "SessionEnd":
+            agent.note_end()
+        if briefs_at_a_prompt and self._name == "BeforeAgent" and not agent.is_briefed():
+            told = self._brief()
+            began = time.monotonic()
+        if told is not None:
+            agent.note_briefing(told)
+        if event and _may_recall(event):
+            deadline = began + self._settings.number("recallTimeout") / 1000
+            self._for_the_model.append(agent.recall(event, deadline))
+
+    def _brief(self) -> list[str] | None:
+        """Add the start-up context. Returns the memories that it tells in full."""
+        from git_mem.api import agent_start_stop
+
+        try:
+            briefing = agent_start_stop.start(
+                self._worktree,
+                self._settings,
+                string(self._payload, "cwd"),
+                is_subagent=self._name == "SubagentStart",
+            )
+        except Exception as error:  # noqa: BLE001 - the agent starts all the same
+            message = f"no memories were loaded: {logbook.explain(self._home, error)}"
+            logbook.write(self._home, f"{self._name}: {message}")
+            self._for_the_user = {"systemMessage": f"git mem: {message}"}
+            return None
+        self._for_the_model.append(briefing.text)
+        if briefing.notice:
+            self._for_the_user = {"systemMessage": f"git mem: {briefing.notice}"}
+        return [*briefing.told_in_full, *(m.ref for m in briefing.memories if not m.body)]
+
+
+def _may_recall(event: Json) -> bool:
+    """Most tool events name no file, and are done without even a look at the conversation."""
+    return event["kind"] == spool.PROMPT or bool(event.get("paths") or event.get("failed"))
 
 
 def _report(worktree: GitDir, home: str, error: Exception) -> Json:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from git_mem import rendering
 from git_mem.api import find, values
+from git_mem.api.recall_preview import preview
 from git_mem.api.remember import build_draft, remember, title_from
 from git_mem.errors import InputError, NotFoundError
 from git_mem.mcp import replies, tool_arguments
@@ -53,7 +54,8 @@ class MemoryTools:
         query, lists the newest. Returns an index: read the useful ones with get_observations.
         """
         limit = min(limit, MOST_ROWS)
-        with self.access.reading(project, cwd, unmerged=unmerged) as view:
+        with self.access.reading(project, cwd, unmerged=unmerged) as opened:
+            view = opened.with_dead_ends()
             filters = tool_arguments.filters(
                 view,
                 types=(type, obs_type),
@@ -76,7 +78,8 @@ class MemoryTools:
         if not found:
             return f"No memories match.\n{note}" if note else "No memories match."
         more = f"For more, pass offset={offset + limit}." if len(found) > limit else None
-        rows = rendering.index(found[:limit], projects=view.project is None)
+        dead_ends = view.dead_ends_among(found)
+        rows = rendering.index(found[:limit], projects=view.project is None, dead_ends=dead_ends)
         return replies.index(rows, more, note)
 
     def timeline(
@@ -108,13 +111,30 @@ class MemoryTools:
         if not 0 < len(refs) <= MOST_ROWS:
             raise InputError(f"give from 1 to {MOST_ROWS} ids")
         with self.access.anywhere() as view:
-            found = find.get_existing(view, refs)
+            found = find.read_in_full(view, refs, missing_ok=True)
         absent = ", ".join(sorted(set(refs) - {memory.ref for memory in found}))
         if not found:
             raise NotFoundError(f"there is no memory {absent}; search lists them")
         if orderBy in ("date_asc", "date_desc"):
             found.sort(key=lambda m: (m.created_at, m.ref), reverse=orderBy == "date_desc")
         return replies.details(found[:limit], absent and f"There is no memory {absent}.")
+
+    def recall(
+        self,
+        prompt: Annotated[str, Field(description="The task, in the user's words.")] = "",
+        files: Annotated[
+            tool_arguments.Words,
+            Field(description="Files that you will read; or lines that you will edit: a.py:10-20."),
+        ] = None,
+        cwd: Cwd = None,
+    ) -> str:
+        """Get the few memories that bear on a task, a file or some lines, with their key sentences.
+
+        Call it when you begin a task and before you edit, unless git mem reminds you by itself.
+        """
+        with self.access.reading(None, cwd) as view:
+            shown = preview(view, prompt, tool_arguments.items(files))
+        return shown.text or "No memories bear on that."
 
     def remember(
         self,
@@ -129,6 +149,7 @@ class MemoryTools:
         project: Project = None,
         cwd: Cwd = None,
         text: Annotated[str, Field(description="Another name for narrative.")] = "",
+        pin: Annotated[bool, Field(description="Put it in every start-up context.")] = False,
     ) -> str:
         """Save a decision, a fix or a gotcha that later work should know of.
 
@@ -147,5 +168,5 @@ class MemoryTools:
                 local=local,
                 source="mcp",
             )
-            memory = remember(workspace, draft, supersedes=supersedes)
+            memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
         return one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")

@@ -64,6 +64,7 @@ def create(access: Access) -> MCPServer:
             )
 
     offer(_READS, memories.search, memories.timeline, memories.get_observations, always=True)
+    offer(_READS, memories.recall)
     offer(_ADDS, memories.remember, always=True)
     offer(_READS, corpora.list_corpora, corpora.export_corpus)
     offer(_REPLACES, corpora.build_corpus, corpora.rebuild_corpus, corpora.delete_corpus)

@@ -38,6 +38,7 @@ _OTHER_NAMES = {
         "obs_type": "type",
     },
     "get_observations": {"id": "ids"},
+    "recall": {"query": "prompt", "file": "files", "path": "files"},
 }
 
 

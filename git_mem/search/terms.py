@@ -31,6 +31,15 @@ def of(text: str) -> list[str]:
     return list(dict.fromkeys([*singles, *respelled, *_compounds(text), *pairs]))
 
 
+def telling(text: str) -> list[str]:
+    """Each word that is more than grammar, and each part of a name in camelCase."""
+    found: list[str] = []
+    for word in split(" ".join([text, *words.parts(text)])):
+        if word not in _STOP_WORDS:
+            found += _pieces(word)
+    return list(dict.fromkeys(found))
+
+
 def split(text: str) -> list[str]:
     found = _WORD.findall(unicodedata.normalize("NFKC", text).lower())
     return [word for word in found if any(map(str.isalnum, word))]

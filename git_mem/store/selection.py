@@ -99,6 +99,10 @@ def _scope(scope: Scope) -> Iterator[Clause]:
         for line_id, last_checkpoint in scope.contained:
             visible += " OR m.line_id = ? AND m.awaits <= ?"
             values += [line_id, last_checkpoint]
+        if scope.dead_ends:
+            # What the user has held back did land, so it is no dead end.
+            visible += f" OR m.line_id IN {EACH} AND NOT m.vetoed"
+            values.append(each(scope.dead_ends))
         yield f"({visible})", values
 
 
@@ -127,16 +131,19 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
 def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:
     projects = "SELECT id FROM projects" if scope.projects is None else marks(scope.projects)
     files = (
-        f"SELECT ref / 2 FROM memory_files WHERE project_id IN ({projects}) "
-        f"AND ref % 2 = {key_bit(table)} AND "
+        "SELECT ref / 2 FROM json_each(?) given CROSS JOIN memory_files f "
+        f"WHERE project_id IN ({projects}) AND ref % 2 = {key_bit(table)} AND "
     )
     project_ids = scope.projects or ()
+    # CROSS JOIN makes SQLite look each path up. "0" follows "/", so the range is a whole folder.
+    globs = [path for path in paths if "*" in path or "?" in path]
     queries: list[Clause] = []
-    for path in paths:
-        queries.append((files + "path = ?", [*project_ids, path]))
-        # "0" follows "/", so this range is everything inside the folder.
-        queries.append((files + "path > ? AND path < ?", [*project_ids, f"{path}/", f"{path}0"]))
-        if "*" in path or "?" in path:
-            queries.append((files + "path GLOB ?", [*project_ids, path]))
+    for test, given in (
+        ("f.path = given.value", paths),
+        ("f.path > given.value || '/' AND f.path < given.value || '0'", paths),
+        ("f.path GLOB given.value", globs),
+    ):
+        if given:
+            queries.append((files + test, [each(given), *project_ids]))
     sql, values = joined(" UNION ALL ", queries)
     return f"m.id IN ({sql})", values

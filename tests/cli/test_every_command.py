@@ -18,6 +18,7 @@ TOUR = [
     ("pin", [1], "Pinned #1"),
     ("context", [], "Sessions leak"),
     ("why", ["app.txt"], "Sessions leak"),
+    ("recall", ["why do sessions leak?"], "Sessions leak"),
     ("report", [], "Sessions leak"),
     ("export", [], "Sessions leak"),
     ("corpus build", ["all"], "Built all"),

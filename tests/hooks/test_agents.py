@@ -69,7 +69,8 @@ def test_an_oversized_event_is_trimmed(repo):
     assert (words[0], words[-1], len(words) < 1000) == ("start", "end", True)
 
 
-def test_a_tool_event_imports_nothing_heavy(repo):
+def test_a_tool_event_that_recall_passes_over_imports_nothing_heavy(repo):
+    repo.git("config", "mem.recall", "prompt,read")
     event = next(line for line in conversation(repo, 1) if '"oldString"' in line)
 
     def imported(done):

@@ -81,7 +81,7 @@ def step_fields(
     paths = files_of(step, cwd, root)
     if step.action != tool_use.RUN and len(paths) < len(set(step.paths[:_MOST_PATHS])):
         return None  # a file from outside the repository
-    mentioned = [path for path in _relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
+    mentioned = [path for path in relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
     if ignores_any([*paths, *mentioned]):
         return None
     return {
@@ -96,13 +96,13 @@ def step_fields(
 
 def files_of(step: tool_use.ToolUse, cwd: str, root: str) -> list[str]:
     """The worktree's files that a step read or edited. A command's words must exist as such."""
-    paths = _relative(step.paths, cwd, root)
+    paths = relative(step.paths, cwd, root)
     if step.action != tool_use.RUN:
         return paths
     return [path for path in paths if os.path.isfile(os.path.join(root, path))]
 
 
-def _relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
+def relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
     """Those of `paths`, as typed in `cwd`, that are inside `root`; relative to it and with `/`."""
     top = os.path.join(root, "")
     found = []

@@ -12,6 +12,8 @@ _INJECTED = (
     "hook_context",
     "git-mem-context",
     "git-mem-rules",
+    "git-mem-recall",
+    "git-mem-reference",
     "claude-mem-context",
     "system-reminder",
     "session_context",
@@ -53,6 +55,10 @@ def string(fields: Json, *names: str) -> str:
         if value and isinstance(value, str):
             return value
     return ""
+
+
+def strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def mapping(value: object) -> Json:

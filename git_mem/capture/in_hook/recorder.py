@@ -30,7 +30,8 @@ class Recorder:
         self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
         self.has_folder_blocks = settings.word("folders") in ("on", "local")
 
-    def take(self, kind: str, payload: Json) -> None:
+    def take(self, kind: str, payload: Json) -> Fields | None:
+        """Queue the event. Returns it as it was kept, if it was."""
         event = intake.common_fields(self._client, kind, payload)
         session = str(event["session"])
         worktree = self._worktree
@@ -39,16 +40,18 @@ class Recorder:
         if kind == spool.PROMPT and self.has_folder_blocks:
             turn_marks.extend(worktree, session, [])
         if kind == spool.END and spool.tag(session) not in self.spool.conversations():
-            return
+            return None
         if kind == spool.STEP:
             worktree, details = self._step(payload, session)
             if details is None:
-                return
+                return None
             event |= details
         elif kind in (spool.STOP, spool.REPORT):
             with suppress(GitError):  # the turn matters more than what a slow git could add
                 event["uncommitted"] = self._uncommitted()
-        self.spool.put(event | self._time_and_place(worktree))
+        event |= self._time_and_place(worktree)
+        self.spool.put(event)
+        return event
 
     def _step(self, payload: Json, session: str) -> tuple[GitDir, Fields | None]:
         step = intake.step_of(payload)

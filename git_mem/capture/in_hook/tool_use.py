@@ -47,7 +47,7 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
     given = mapping(payload.get("tool_input"))
     failed = failed or bool(mapping(payload.get("tool_response")).get("error"))
     path = string(given, "file_path", "notebook_path", "absolute_path", "path")
-    command = _command(given)
+    command = command_of(given)
     if tool == "apply_patch" or (tool in _SHELLS and command.startswith("apply_patch")):
         step = _patch(command)
         failed = failed or bool(shell.exit_status(_output(payload)))
@@ -65,7 +65,7 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
     return step
 
 
-def _command(given: Json) -> str:
+def command_of(given: Json) -> str:
     words = given.get("command")
     if not isinstance(words, list):
         return string(given, "command", "cmd", "input")

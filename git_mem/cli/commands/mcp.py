@@ -10,9 +10,9 @@ import click
 def command(folder: str, project: str | None, all_projects: bool) -> None:
     """Serve memories to an MCP client, on standard input and output.
 
-    The tools are search, timeline, get_observations and remember, and those of corpora. The client
-    starts this command, which exits when its input closes. `git mem init --agent NAME` registers
-    it with Claude Code, Codex or Gemini CLI.
+    The tools are search, timeline, get_observations, recall and remember, and those of corpora.
+    The client starts this command, which exits when its input closes. `git mem init --agent NAME`
+    registers it with Claude Code, Codex or Gemini CLI.
 
     \b
     Example:

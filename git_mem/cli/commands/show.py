@@ -19,7 +19,7 @@ def command(ids: tuple[str, ...], as_json: bool) -> None:
       git mem show 12 S3
     """
     view = View.open(all_projects=True)
-    memories = find.get(view, ids)
+    memories = find.read_in_full(view, ids)
     if as_json:
         terminal.print_json([memory.as_json() for memory in memories])
     else:

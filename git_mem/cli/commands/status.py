@@ -20,7 +20,8 @@ def command(every_line: bool, as_json: bool) -> None:
 
     Each branch with memories is open, landed, probably landed (most of what it adds is on the
     trunk; confirm with `git mem adopt --branch`) or abandoned (deleted without landing). Also
-    shows the vector index, agents' queued events, and today's spend on a language model.
+    shows the vector index, agents' queued events, what was recalled to them in the last week, and
+    today's spend on a language model.
 
     \b
     Example:
@@ -54,6 +55,11 @@ def _headers(status: ProjectStatus) -> dict[str, str]:
         headers["Capture"] = status.queue.warning
     elif status.queue.events:
         headers["Capture"] = f"{text.count(status.queue.events, 'agent event')} queued"
+    recall = status.recall
+    if recall.recalls:
+        recalled = f"{text.count(recall.recalls, 'memory')} in the last week"
+        cost = text.count(recall.tokens, "token")
+        headers["Recall"] = f"{recalled}, in {cost}; {recall.opened:,} then opened in full"
     if status.spend.calls or status.provider != "none":
         spent = f"{status.spend.tokens:,} of {status.daily_tokens:,} tokens today"
         headers["Model"] = (

@@ -1,5 +1,5 @@
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import click
 
@@ -7,7 +7,7 @@ from git_mem import dates, rendering
 from git_mem.cli import options, terminal
 from git_mem.explain.origins import Branch, Origin
 from git_mem.explain.why import Explanation, why
-from git_mem.model import Draft, Memory
+from git_mem.model import Draft, Memory, Ref
 from git_mem.rendering import Paint
 from git_mem.text import count, one_line, printable, shorten
 from git_mem.view import View
@@ -64,7 +64,7 @@ def _answer(answer: Explanation, paint: Paint, limit: int) -> Iterator[str]:
         yield from _origin(origin, paint, limit, is_one_line=is_one_line)
     if answer.memories:
         yield from ("", f"{'Other memories' if answer.origins else 'Memories'} of this path:")
-        yield from _memories(answer.memories, paint, limit)
+        yield from _memories(answer.memories, paint, limit, answer.dead_ends)
     elif not answer.origins:
         yield from ("", "There are no memories of this path.")
 
@@ -99,9 +99,11 @@ def _commit(lead: str, commit: Draft, paint: Paint) -> Iterator[str]:
     yield from _body(commit.narrative, 4)
 
 
-def _memories(memories: Sequence[Memory], paint: Paint, limit: int) -> Iterator[str]:
+def _memories(
+    memories: Sequence[Memory], paint: Paint, limit: int, dead_ends: Collection[Ref] = ()
+) -> Iterator[str]:
     shown = memories[:limit]
-    for memory, row in zip(shown, rendering.index(shown, paint), strict=True):
+    for memory, row in zip(shown, rendering.index(shown, paint, dead_ends=dead_ends), strict=True):
         yield f"  {row}"
         yield from _body(memory.narrative or memory.learned or memory.subtitle, 6)
     yield from _more(len(memories) - limit, "memory")

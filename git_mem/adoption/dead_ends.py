@@ -1,0 +1,21 @@
+"""The lines that went nowhere. What was learned on them is worth telling, but is never adopted."""
+
+from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
+from git_mem.git import siblings
+from git_mem.git.repository import REMOTES
+from git_mem.store import dead_end_lines
+from git_mem.workspace import Workspace
+
+
+def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
+    """Those that were deleted, and those that changed no code and are no longer checked out."""
+    store = workspace.store
+    # A deleted branch whose remote one lives on is waiting for review.
+    pushed = {branch_of_remote_ref(ref) for ref in snapshot.refs if ref.startswith(REMOTES)}
+    gone = dead_end_lines.gone(store, workspace.project)
+    found = [line_id for line_id, name in gone.items() if name not in pushed]
+    idle = dead_end_lines.without_changes(store, workspace.clone.id)
+    if idle:
+        in_use = {worktree.branch() for worktree in siblings.of(workspace.repo)}
+        found += [line_id for line_id, name in idle.items() if name not in in_use]
+    return tuple(found)

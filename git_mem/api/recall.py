@@ -1,0 +1,64 @@
+"""Recall in an agent's hook, once there is reason to open the store."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime
+
+from git_mem.adoption.reconcile import reconcile
+from git_mem.config import Settings
+from git_mem.git.gitdir import GitDir
+from git_mem.git.repository import Repository
+from git_mem.model import Memory
+from git_mem.recall import conversation, render
+from git_mem.recall.choose import Chooser
+from git_mem.recall.occasion import Occasion
+from git_mem.view import View
+from git_mem.workspace import Workspace
+
+_ADOPTION_SECONDS = 0.1
+
+
+def tell(
+    worktree: GitDir,
+    settings: Settings,
+    occasions: Sequence[Occasion],
+    *,
+    path: str,
+    prompts: Sequence[str],
+    own_session: str | None,
+    deadline: float,
+) -> str:
+    """The text for an agent, noted in its conversation's file at `path`. Often there is none.
+
+    Raises MemError if the store or git does not answer by the `deadline`.
+    """
+    repo = Repository(
+        worktree.root, worktree.git_dir, worktree.common_dir, deadline - time.monotonic()
+    )
+    before = conversation.load(path)
+
+    def is_known(memory: Memory) -> bool:
+        if memory.ref in before.told:
+            return True
+        is_own_work = own_session is not None and memory.session == own_session
+        return (
+            is_own_work
+            and datetime.fromisoformat(memory.created_at).timestamp() > before.compacted_at
+        )
+
+    workspace = Workspace.at(repo, settings, in_hook=True)
+    workspace.store.give_up_at(deadline)
+    snapshot, _ = reconcile(workspace, seconds=_ADOPTION_SECONDS)
+    chooser = Chooser(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
+    choices = [(occasion, chooser.choose(occasion)) for occasion in occasions]
+    if not any(chosen for _, chosen in choices):
+        return ""
+    budget = settings.number("recallTokens")
+    with conversation.editing(path) as talk:
+        talk.project = workspace.project.id
+        texts = []
+        for occasion, chosen in choices:
+            given = render.give(talk, occasion, chosen, budget)
+            if given:
+                texts.append(render.text(occasion, given))
+    return "\n".join(texts)

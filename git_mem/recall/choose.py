@@ -1,0 +1,213 @@
+"""Choosing the memories for one occasion. Hooks, `git mem recall` and MCP all come here."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from git_mem.context import kinds
+from git_mem.errors import GitError
+from git_mem.model import Memory, Ref
+from git_mem.recall import excerpts, scoring
+from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
+from git_mem.recall.render import Recalled
+from git_mem.recall.scoring import Candidate
+from git_mem.recall.topic import Topic
+from git_mem.store import reading, recall_queries, word_matches
+from git_mem.view import View
+
+_MOST = {PROMPT: 3, READ: 3, EDIT: 3, FAILURE: 2}
+_MOST_FOR_THE_TASK_AT_A_READ = 2
+# How many memories of each origin are read and scored.
+_BEST_MATCHES = 30
+_LATEST_OF_A_FILE = 10
+_WARNINGS_OF_A_FILE = 20
+_FILE_HISTORY = 200
+_MOST_BODY_CHARACTERS = 2000
+_MOST_PATHS = 60
+_MOST_EDIT_CHARACTERS = 1500
+
+
+class Chooser:
+    def __init__(
+        self,
+        view: View,
+        prompts: Sequence[str],
+        is_known: Callable[[Memory], bool],
+        deadline: float,
+    ) -> None:
+        """`prompts` are newest first. What `is_known` to the agent already is never chosen."""
+        self._view = view
+        self._store = view.store
+        self._prompts = prompts
+        self._is_known = is_known
+        self._deadline = deadline
+
+    def choose(self, occasion: Occasion) -> list[Recalled]:
+        """Best first."""
+        if occasion.moment == PROMPT:
+            return self._for_prompt()
+        if occasion.moment == READ:
+            return self._for_read(occasion.path)
+        if occasion.moment == EDIT:
+            return self._for_edit(occasion)
+        return self._for_failure(occasion)
+
+    def _for_prompt(self) -> list[Recalled]:
+        task = Topic(self._store, self._prompts[:1])
+        ranked = scoring.rank(self._candidates(self._best(task.best_keys()), task), task)
+        strong = [each for each in ranked if scoring.answers_the_prompt(each, task)]
+        return self._recalled(PROMPT, self._new(strong), task)
+
+    def _for_read(self, path: str) -> list[Recalled]:
+        task = Topic(self._store, self._prompts)
+        warnings = recall_queries.warnings_about(self._store, self._view.scope, path)
+        candidates = self._about_file(path, task, self._best(warnings, _WARNINGS_OF_A_FILE))
+        ranked = scoring.rank(candidates, task)
+        ranked = self._new([each for each in ranked if each.file_rank is not None])
+        for_the_task = [each for each in ranked if scoring.bears_on_the_task(each, task)]
+        chosen = for_the_task[:_MOST_FOR_THE_TASK_AT_A_READ]
+        standing = [each for each in ranked if kinds.is_standing(each.memory)]
+        # Gotchas come first, since nothing else would bring them up.
+        standing.sort(key=lambda each: each not in chosen and "gotcha" not in each.memory.concepts)
+        others = [each for each in chosen if each not in standing]
+        room = _MOST[READ] - min(len(others), 1)
+        return self._recalled(READ, standing[:room] + others, task)
+
+    def _for_edit(self, occasion: Occasion) -> list[Recalled]:
+        distances = self._line_distances(occasion)
+        task = Topic(self._store, self._prompts)
+        edited = Topic(self._store, [_changed_text(occasion)])
+        keys = self._best(list(distances), len(distances)) + self._best(edited.best_keys(), 10)
+        candidates = self._about_file(occasion.path, task, keys, edited)
+        for candidate in candidates:
+            candidate.distances = distances.get(candidate.memory.ref.key, [])
+        ranked = scoring.rank(candidates, task, edited)
+        chosen = [each for each in ranked if scoring.explains_the_edit(each, task, edited)]
+        return self._recalled(EDIT, self._new(chosen), task, edited)
+
+    def _for_failure(self, occasion: Occasion) -> list[Recalled]:
+        """What worked the last time, and then the notes that quote the error."""
+        from git_mem.store import causes, failures
+
+        command, output = occasion.command, occasion.output
+        recalled: dict[Ref, Recalled] = {}
+        for failure in failures.matching(self._store, self._view.scope, command, output, 5):
+            for memory in reading.get(self._store, [failure.ref]):
+                if not self._is_known(memory):
+                    reason = "a command failed the same way"
+                    remedy = self._one(memory, FAILURE, failure.sentence(), reason)
+                    recalled.setdefault(memory.ref, remedy)
+        error = Topic(self._store, causes.of(output)[:1])
+        notes = self._candidates(self._best(error.best_keys()), error)
+        notes = [each for each in scoring.rank(notes, error) if scoring.quotes(each, error)]
+        for note in self._recalled(FAILURE, self._new(notes), error):
+            recalled.setdefault(note.memory.ref, note)
+        return list(recalled.values())[: _MOST[FAILURE]]
+
+    def _line_distances(self, occasion: Occasion) -> dict[int, list[float]]:
+        from git_mem.recall import line_origins
+
+        workspace = self._view.workspace
+        if workspace is None:
+            return {}
+        try:
+            return line_origins.distances(
+                workspace, occasion.path, occasion.replacements, self._deadline
+            )
+        except GitError:  # blame was too slow, or a partial clone lacks the history
+            return {}
+
+    def _about_file(
+        self, path: str, task: Topic, keys: list[int], *others: Topic
+    ) -> list[Candidate]:
+        """The file's likeliest memories, those of `keys`, and the task's best to compare with."""
+        scope = self._view.scope
+        history = recall_queries.latest_about(self._store, scope, path, _FILE_HISTORY)
+        matches = task.best_keys()
+        keys = keys + self._best(history, _LATEST_OF_A_FILE) + self._best(matches, 15)
+        keys += recall_queries.visible(self._store, scope, matches, _BEST_MATCHES, path)
+        candidates = self._candidates(keys, task, *others)
+        about = recall_queries.visible(self._store, scope, keys, len(keys), path)
+        ranks = {key: rank for rank, key in enumerate(history)}
+        for candidate in candidates:
+            key = candidate.memory.ref.key
+            if key in about:
+                candidate.file_rank = ranks.get(key, _FILE_HISTORY)
+        return candidates
+
+    def _best(self, keys: Sequence[int], limit: int = _BEST_MATCHES) -> list[int]:
+        return recall_queries.visible(self._store, self._view.scope, keys, limit)
+
+    def _candidates(self, keys: Collection[int], *topics: Topic) -> list[Candidate]:
+        memories = reading.get(self._store, map(Ref.from_key, dict.fromkeys(keys)))
+        candidates = [Candidate(memory) for memory in memories]
+        texts = []
+        for memory in memories:
+            body = " ".join([memory.body[:_MOST_BODY_CHARACTERS], *memory.concepts])
+            texts += [memory.title, body, " ".join(memory.files[:_MOST_PATHS])]
+        words = {word for topic in topics for word in topic.weights}
+        found = iter(word_matches.among(texts, sorted(words)))
+        for candidate in candidates:
+            for place in (scoring.TITLE, scoring.BODY, scoring.PATHS):
+                for word in next(found):
+                    candidate.words.setdefault(word, place)
+        return candidates
+
+    def _new(self, ranked: list[Candidate]) -> list[Candidate]:
+        """Less what the agent knows, what is never worth telling, and repeats of one title."""
+        by_title: dict[str, Candidate] = {}
+        for each in ranked:
+            by_title.setdefault(each.memory.title.casefold(), each)
+        return [
+            each
+            for each in by_title.values()
+            if _is_worth_telling(each.memory) and not self._is_known(each.memory)
+        ]
+
+    def _recalled(self, moment: str, chosen: list[Candidate], *topics: Topic) -> list[Recalled]:
+        chosen = chosen[: _MOST[moment]]
+        weights: dict[str, float] = {}
+        for topic in reversed(topics):
+            weights |= topic.weights
+        passages = excerpts.of([each.memory for each in chosen], weights)
+        return [
+            self._one(each.memory, moment, passage, _reason(each, moment, topics[0]))
+            for each, passage in zip(chosen, passages, strict=True)
+        ]
+
+    def _one(self, memory: Memory, moment: str, excerpt: str, reason: str) -> Recalled:
+        is_dead_end = bool(self._view.dead_ends_among([memory]))
+        return Recalled(memory, moment, excerpt, reason, is_dead_end)
+
+
+def _is_worth_telling(memory: Memory) -> bool:
+    is_talk = not (
+        kinds.is_deliberate(memory) or kinds.is_commit(memory) or memory.files or memory.facts
+    )
+    return not (is_talk or kinds.is_routine_commit(memory))
+
+
+def _changed_text(occasion: Occasion) -> str:
+    changed = []
+    for replacement in occasion.replacements:
+        old = (replacement.old or "").split("\n")
+        new = replacement.new.split("\n")
+        both = set(old) & set(new)
+        changed += [line for line in (*old, *new) if line not in both]
+    return "\n".join(changed)[:_MOST_EDIT_CHARACTERS]
+
+
+def _reason(candidate: Candidate, moment: str, task: Topic) -> str:
+    reasons = []
+    if candidate.wrote_the_lines:
+        reasons.append("it is behind the edited lines")
+    elif candidate.distances:
+        reasons.append("it is behind lines near the edit")
+    elif candidate.file_rank is not None and kinds.is_standing(candidate.memory):
+        reasons.append("it is a gotcha or decision of the file")
+    elif candidate.file_rank is not None:
+        reasons.append("it is about the file")
+    shared = candidate.shared_words(task)[:5]
+    if shared:
+        reasons.append(
+            f"it shares {', '.join(shared)} with the {'error' if moment == FAILURE else 'prompt'}"
+        )
+    return ", and ".join(reasons) or "it names what was edited"

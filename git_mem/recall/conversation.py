@@ -1,0 +1,139 @@
+"""What one agent has been asked and told, kept in a small file so that no hook waits for the store.
+
+A subagent has a file of its own. Losing a file only means that a memory may be told again.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from git_mem import files
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string
+from git_mem.capture.in_hook.spool import tag
+from git_mem.locks import Lock
+
+FOLDER = "conversations"
+_SUFFIX = ".json"
+_MOST_PROMPTS = 3
+_KEPT_SECONDS = 14 * 86_400
+_LOCK_SECONDS = 0.1
+
+
+class Telling:
+    """One memory, recalled once."""
+
+    def __init__(self, ref: str, moment: str, tokens: int, at: int) -> None:
+        self.ref = ref
+        self.moment = moment
+        self.tokens = tokens
+        self.at = at  # seconds since the epoch
+
+
+class Conversation:
+    def __init__(self, saved: Json | None = None) -> None:
+        saved = saved or {}
+        self.project = _number(saved.get("project"))  # its id
+        self.prompts = _strings(saved.get("prompts"))  # the latest, newest first
+        self.told = set(_strings(saved.get("told")))  # the refs that the agent has in its context
+        self.files_read = set(_strings(saved.get("files_read")))  # in this turn
+        self.tokens = _number(saved.get("tokens"))  # recalled in this turn
+        self.is_briefed = saved.get("briefed") is True  # it has had the start-up context
+        self.compacted_at = _number(saved.get("compacted_at"))
+        self.history = [_telling(entry) for entry in mappings(saved.get("history"))]
+
+    def begin_turn(self) -> None:
+        self.tokens = 0
+        self.files_read = set()
+
+    def add_prompt(self, prompt: str) -> None:
+        self.prompts = [prompt, *self.prompts][:_MOST_PROMPTS]
+
+    def note(self, refs: Sequence[str], moment: str, tokens: int) -> None:
+        """These memories have been recalled, in one text of so many tokens."""
+        self.tokens += tokens
+        self.told.update(refs)
+        for ref in refs:
+            self.history.append(Telling(ref, moment, round(tokens / len(refs)), int(time.time())))
+
+    def compact(self) -> None:
+        """The agent has lost all that it was told."""
+        self.begin_turn()
+        self.told = set()
+        self.compacted_at = int(time.time())
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "project": self.project,
+            "prompts": self.prompts,
+            "told": sorted(self.told),
+            "files_read": sorted(self.files_read),
+            "tokens": self.tokens,
+            "briefed": self.is_briefed,
+            "compacted_at": self.compacted_at,
+            "history": [
+                {"ref": each.ref, "moment": each.moment, "tokens": each.tokens, "at": each.at}
+                for each in self.history
+            ],
+        }
+
+
+def path_of(home: str, clone_uid: str, session: str, agent: str = "") -> str:
+    return os.path.join(home, FOLDER, tag(f"{clone_uid} {session} {agent}") + _SUFFIX)
+
+
+def load(path: str) -> Conversation:
+    try:
+        return Conversation(mapping(json.loads(files.content(path))))
+    except (ValueError, RecursionError):
+        return Conversation()
+
+
+@contextmanager
+def editing(path: str) -> Iterator[Conversation]:
+    """An agent's tools run in parallel, and so do their hooks."""
+    folder = os.path.dirname(path)
+    os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
+    with Lock(os.path.join(folder, "lock"), "noting what an agent was told", _LOCK_SECONDS):
+        conversation = load(path)
+        before = conversation.as_json()
+        yield conversation
+        if conversation.as_json() != before:
+            files.replace(path, json.dumps(conversation.as_json()).encode(), 0o600)
+
+
+def every_path(home: str) -> list[str]:
+    folder = os.path.join(home, FOLDER)
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.endswith(_SUFFIX)]
+
+
+def erase_prompts(home: str) -> None:
+    """A prompt may hold the words of a memory that has been forgotten."""
+    for path in every_path(home):
+        if load(path).prompts:
+            with editing(path) as conversation:
+                conversation.prompts = []
+
+
+def expire(home: str) -> None:
+    for path in every_path(home):
+        with suppress(FileNotFoundError):
+            if time.time() - os.path.getmtime(path) > _KEPT_SECONDS:
+                os.remove(path)
+
+
+def _telling(entry: Json) -> Telling:
+    tokens = _number(entry.get("tokens"))
+    return Telling(string(entry, "ref"), string(entry, "moment"), tokens, _number(entry.get("at")))
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def _number(value: object) -> int:
+    return value if isinstance(value, int) else 0

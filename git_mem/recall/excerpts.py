@@ -1,0 +1,75 @@
+"""The sentence or two of a memory that bear on an occasion."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from git_mem.context import kinds
+from git_mem.model import Memory
+from git_mem.store import word_matches
+from git_mem.text import one_line
+
+# In characters. Someone chose each word of a note, while a commit's title says most of it.
+_NOTE_WIDTH = 320
+_OTHER_WIDTH = 170
+_MOST_EXAMINED = 6000
+_MOST_SENTENCES = 40
+_OPENING_BONUS = 0.4
+# Lines of a commit message that credit or cite, and explain nothing.
+_TRAILER = (
+    r"(?im)^(?:[\w-]+-(?:by|to|in|id|on):|(?:refs?|bug|cc|see|link|cve|fixes|closes|source):"
+    r"|(?:closes?|fix(?:es|ed)?|refs?|resolves?) +(?:#|gh-|https?:)|https?://\S+$|follow-?up to "
+    r"|\(?cherry.picked from|this reverts commit |squashed commit of|commit [0-9a-f]{40}"
+    r"|author: |date: ).*\n?"
+)
+_CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
+_ITEM = r"\n\s*\n|\n(?= *(?:[-*•]|\d+[.)]|#+) )"
+_SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +(?![a-z])|(?<=[。！？])"
+
+
+def of(memories: Sequence[Memory], weights: Mapping[str, float]) -> list[str]:
+    """One excerpt for each memory; empty if its title is all that it says."""
+    every = [_sentences(memory) for memory in memories]
+    flat = []
+    for sentences in every:
+        flat += sentences
+    matches = iter(word_matches.among(flat, weights) if flat else [])
+    found = []
+    for memory, sentences in zip(memories, every, strict=True):
+        scores = [sum(weights[word] for word in next(matches)) for _ in sentences]
+        width = _NOTE_WIDTH if kinds.is_deliberate(memory) else _OTHER_WIDTH
+        found.append(_excerpt(sentences, scores, width))
+    return found
+
+
+def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
+    whole = " ".join(sentences)
+    if len(whole) <= width:
+        return whole
+    scores[0] += _OPENING_BONUS
+    best = scores.index(max(scores))
+    # What follows a statement often gives its reason or its remedy.
+    with_next = " ".join(sentences[best : best + 2])
+    if len(with_next) <= width:
+        return with_next
+    if len(sentences[best]) <= width:
+        return sentences[best]
+    start = sentences[best][: width - 1]
+    return (start.rpartition(" ")[0] or start).rstrip(",;:") + "…"
+
+
+def _sentences(memory: Memory) -> list[str]:
+    text = memory.narrative[:_MOST_EXAMINED]
+    if kinds.is_commit(memory):
+        text = re.sub(_TRAILER, "", text)
+    if kinds.is_deliberate(memory):
+        # A captured turn's subtitle is the user's prompt, which is no finding.
+        text = f"{memory.subtitle}\n\n{text}".replace("```", "")
+    elif "```" in text:
+        text = re.sub(_CODE_BLOCK, "\n", text)
+    sentences = []
+    for paragraph in [*re.split(_ITEM, text), *memory.facts]:
+        line = re.sub(r"^(?:[-*•]|#+) ", "", one_line(paragraph[:_MOST_EXAMINED]))
+        for sentence in re.split(_SENTENCE_END, line):
+            if sentence and sentence.rstrip(".").casefold() != memory.title.rstrip(".").casefold():
+                sentences.append(sentence)
+    return sentences[:_MOST_SENTENCES]

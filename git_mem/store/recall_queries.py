@@ -1,0 +1,87 @@
+"""The keys of memories that might bear on a file or a commit. Each query reads a bounded number."""
+
+from collections.abc import Sequence
+
+from git_mem import dates
+from git_mem.git.blame import Author
+from git_mem.model import COMMIT_SOURCE, Filters, Project, Scope
+from git_mem.store import reports, selection
+from git_mem.store.database import EACH, Store, each, marks
+from git_mem.store.projects import FAMILY
+
+_MOST_OF_A_COMMIT = 30
+_CURRENT = Filters()
+
+
+def visible(
+    store: Store, scope: Scope, keys: Sequence[int], limit: int, path: str | None = None
+) -> list[int]:
+    """The first of `keys` that are observations in view; with `path`, only those about it."""
+    test, values = selection.holds("given.value", scope, _CURRENT)
+    if path is not None:
+        test = f"{_is_about('given.value', scope)} AND {test}"
+        values = [*(scope.projects or ()), path, *values]
+    sql = f"SELECT value FROM json_each(?) given WHERE {test} LIMIT ?"
+    return [row[0] for row in store.rows(sql, [each(keys), *values, limit])]
+
+
+def latest_about(store: Store, scope: Scope, path: str, limit: int) -> list[int]:
+    """The last stored first, whoever may see them."""
+    projects = scope.projects or ()
+    sql = f"""SELECT ref FROM memory_files WHERE project_id IN ({marks(projects)}) AND path = ?
+        ORDER BY ref DESC LIMIT ?"""
+    return [row[0] for row in store.rows(sql, [*projects, path, limit])]
+
+
+def warnings_about(store: Store, scope: Scope, path: str) -> list[int]:
+    """The file's gotchas and decisions, the last stored first, whoever may see them."""
+    projects = scope.projects or ()
+    sql = f"""SELECT key FROM (
+            SELECT rowid AS key FROM keywords('labels: gotcha') UNION
+            SELECT id * 2 FROM observations
+            WHERE project_id IN ({marks(projects)}) AND type = 'decision'
+        ) WHERE {_is_about("key", scope)} ORDER BY key DESC"""
+    return [row[0] for row in store.rows(sql, [*projects, *projects, path])]
+
+
+def oldest_time(store: Store, project: Project) -> str:
+    sql = f"""SELECT min((SELECT min(created_at) FROM observations WHERE project_id = family.id))
+        FROM {FAMILY} family"""
+    return str(store.rows(sql, [project.id])[0][0] or dates.now())
+
+
+def behind_commit(store: Store, project: Project, author: Author, path: str) -> list[int]:
+    """A commit's own memory, and the notes on `path` or on no file that were made with its work."""
+    # A rebased commit has a new id, but keeps its time and subject.
+    own = store.rows(
+        f"""SELECT id, line_id FROM observations WHERE +source = ? AND id IN (
+            SELECT id FROM observations WHERE "commit" = ? UNION
+            SELECT id FROM observations
+            WHERE project_id IN {FAMILY} AND created_at = ? AND title = ?
+        )""",
+        [COMMIT_SOURCE, author.commit, project.id, dates.from_epoch(author.time), author.subject],
+    )
+    lines = {row["line_id"] for row in own if row["line_id"]}
+    squashed = reports.tips_taken_by(store, project, author.commit).keys() - lines
+    about_file = "EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND +path = ?)"
+    about_none = "m.files_read = '[]' AND m.files_modified = '[]'"
+    notes = store.rows(
+        f"""SELECT id FROM observations m WHERE id IN (
+            SELECT id FROM observations WHERE line_id IN {EACH} UNION
+            SELECT id FROM observations WHERE line_id IN {EACH} AND +source != ? UNION
+            SELECT id FROM observations WHERE "commit" IN (?, ?) AND +source != ?
+        ) AND ({about_file} OR line_id IN {EACH} AND {about_none})
+        ORDER BY source = ?, id DESC LIMIT {_MOST_OF_A_COMMIT}""",
+        [
+            *(each(squashed), each(lines), COMMIT_SOURCE),
+            *(author.commit, author.parent, COMMIT_SOURCE),
+            *(path, each(lines | squashed), COMMIT_SOURCE),
+        ],
+    )
+    return [row["id"] * 2 for row in (*own, *notes)]
+
+
+def _is_about(key_sql: str, scope: Scope) -> str:
+    """Takes the scope's projects, and then a path."""
+    return f"""EXISTS (SELECT 1 FROM memory_files
+        WHERE project_id IN ({marks(scope.projects or ())}) AND path = ? AND ref = {key_sql})"""
