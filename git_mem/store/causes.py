@@ -15,6 +15,7 @@ _NOISE = (
     r"|exit code:? -?\d+$|process (?:exited|running) with |=== |--- (?:pass|skip)|ok\s|[#>$+] |at "
     r"|file \"|(?:raise|except|return|throw) |\[…\]|.*\b(?:warning|warn|note|hint|debug|info)\b:"
     r"|.*\w(?:warning): |.* passed(?: +\[ *\d+%\])?$|[✓✔]|traceback \(most|during handling of"
+    r"|\S+:\d+: in \S+$"
 )
 # What a runner adds after any failure, naming only its own target.
 _EPILOGUE = (
@@ -24,6 +25,7 @@ _EPILOGUE = (
     r"|.*(?:command|task|script)\b.* (?:failed|exited) with (?:exit )?(?:code|status)"
     r"|\S+: : # |.*error task failed$|[=_!-]{3,} .* [=_!-]{3,}$|found \d+ errors?\b"
     r"|.*could not read from remote repository"
+    r"|collect2: |.*linker command failed|error: failed to push some refs|fail +\S+\.[jt]sx?\b *$"
 )
 # The kinds of line that give a cause, the most telling first.
 _KINDS = (
@@ -31,7 +33,8 @@ _KINDS = (
     r"(?i)\b(?:error|fatal)(?:\[\w+\]| \w+\d)?: |^npm (?:err!|error) ",
     rf"^{_LOCATION}",
     r"(?i)\b(?:not found|no such|cannot|can't|could not|couldn't|unable to|denied|refused|missing"
-    r"|unknown|unrecogni[sz]ed|invalid|undefined|timed out|already in use|no rule to|must be)\b",
+    r"|unknown|unrecogni[sz]ed|invalid|undefined|timed out|already in use|no rule to|must be"
+    r"|rejected)\b",
     r"^(?:FAILED|ERROR|--- FAIL:|FAIL:?|not ok|[●✕✗×]) ",
     r"(?i)\b(?:errors?|fatal|fail|failed|failure)\b",
 )
@@ -41,7 +44,7 @@ _VARYING = (
     (r"\b[a-z][a-z+]*://[^\s'\"]+", "#"),
     (r"(?:[A-Za-z]:)?[\w.~@+\\/-]*[\\/](?=[\w.])", ""),
     (r"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)\b", "#"),
-    (r"\b(?:localhost|tmp\w{6,}|tmp\.\w+|0x[\da-fA-F]+|(?=[a-f-]*\d)[\da-f-]{7,})\b", "#"),
+    (r"\b(?:localhost|tmp\w{6,}|tmp\.\w+|0x[\da-fA-F]+|(?=[a-f-]*\d)[\da-f-]{4,})\b", "#"),
     (r"(?i)\b(http|status|errno|error:?|code) ([1-5]\d\d)\b", r"\1 E\2"),
     (r"(?<![A-Z\d])\d+(?:T\d+)?(?: ?(?:[mµn]?s|[kKMG]i?B|[AP]M)\b|[mhZ](?![a-z]))?", "#"),
     (r"[\W#]+", " "),

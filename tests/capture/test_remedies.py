@@ -223,6 +223,9 @@ def test_a_failure_is_known_again_when_its_details_change(template, one, other):
     [
         ("ModuleNotFoundError: No module named '{}'\n1 failed", "yaml", "toml"),
         ("error: no such file: conf/{}", "db.yml", "web.yml"),
+        ("ld: cannot find {}\ncollect2: error: ld returned 1 exit status", "-lssl", "-lz"),
+        ("FAIL src/cart.test.js\n  ● cart {}", "adds tax", "rounds down"),
+        ("! [rejected] main ({})\nerror: failed to push some refs", "fetch first", "stale info"),
         ("error: the server answered HTTP {}", "401", "503"),
         ("E   assert 1 == 2\nFAILED a.py::{} - assert 1 == 2", "test_tax", "test_sum"),
         ("{}\nmake: *** [Makefile:3: check] Error 1", "no rule to make x", "pelican is missing"),
