@@ -135,3 +135,34 @@ def test_a_mistake_is_answered_in_one_sentence_that_names_it(tools):
         message = tools.refusal(tool, **arguments)
         assert word in message
         assert "\n" not in message
+
+
+def test_recall_serves_a_client_that_has_no_hooks(repo, tools):
+    repo.add("Refunds need the ledger lock", "-m", "Two at once pay twice.", "-f", "app.txt")
+    assert "Two at once pay twice." in tools("recall", prompt="Why do refunds lock the ledger?")
+    assert "ledger lock" in tools("recall", prompt="Speed up refunds", files="app.txt")
+    assert tools("recall", prompt="commit this") == "No memories bear on that."
+    assert "give a prompt" in tools.refusal("recall")
+
+
+def test_search_labels_a_dead_end(repo, tools):
+    repo.git("switch", "-qc", "try-redis")
+    repo.commit("app.txt")
+    repo.add("Redis made checkout slower")
+    repo.git("switch", "-q", "main")
+    assert "slower" not in tools("search", query="redis")
+    repo.git("branch", "-qD", "try-redis")
+    assert "tried on try-redis, not merged" in tools("search", query="redis")
+
+
+def test_an_agents_pin_is_no_rule_of_the_users(repo, tools):
+    tools("remember", title="Never push on Fridays", pin=True)
+    context = repo.mem("context")
+    assert "Never push on Fridays" in context
+    assert "git-mem-rules" not in context
+
+
+def test_a_search_may_name_hundreds_of_files(repo, tools):
+    repo.load(*RECORDS)
+    paths = [f"src/{number}.py" for number in range(1200)]
+    assert "tax" in tools("search", files=[*paths, "src/a.py"])
