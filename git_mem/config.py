@@ -8,6 +8,7 @@ from git_mem.errors import InputError
 # Each setting's default and meaning. The man page and the settings reference are made from this.
 SETTINGS = {
     "trunk": ("", "The branch that work lands on. Default: the remote's, else main or master."),
+    "fetchRequests": ("false", "Let the worker fetch pull requests, as `adopt --fetch` does."),
     "store": ("", "The store's folder. Written by init; GIT_MEM_HOME outranks it."),
     "semantic": ("true", "Search by meaning as well as by keyword."),
     "model": ("", "A sentence-transformers model to use instead of all-MiniLM-L6-v2."),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from git_mem import background, logbook
+from git_mem.adoption import requests
 from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
@@ -77,6 +78,7 @@ def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
     store = workspace.store
     unfinished = False
+    requests.fetch_if_allowed(workspace)
     if has_postponed_work(workspace):
         _, outcome = reconcile(workspace, thorough=True)
         unfinished = outcome.unfinished

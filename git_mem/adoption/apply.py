@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from git_mem.adoption.landing import ANCESTRY, DISCARDED
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.model import Adoption
@@ -41,9 +42,22 @@ def _left_out(store: Store, reverted: list[Checkpoint], landed: Checkpoint, seq:
     if not earlier:
         return -1
     changes = checkpoints.changes(store, [landed.id, *(found.id for found in earlier)])
-    landed_paths = changes[landed.id].keys()
-    missing = [found.seq for found in earlier if landed_paths.isdisjoint(changes[found.id])]
-    return max(missing, default=-1)
+    brought = changes[landed.id]
+    missing = [-1]
+    for found in earlier:
+        shared = brought.keys() & changes[found.id].keys()
+        builds_on_it = all(brought[path][0] == changes[found.id][path][1] for path in shared)
+        if builds_on_it or _merges_past(landed, found):
+            missing.append(found.seq)
+    return max(missing)
+
+
+def _merges_past(landed: Checkpoint, earlier: Checkpoint) -> bool:
+    """Whether a true merge took a later tip, after `-s ours` had made the earlier an ancestor."""
+    if not (landed.verdict and earlier.verdict):
+        return False
+    was_discarded = earlier.verdict.how == DISCARDED
+    return was_discarded and landed.verdict.evidence == ANCESTRY and landed.base == earlier.base
 
 
 def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
@@ -63,6 +77,6 @@ def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
 
 def _why_withdrawn(store: Store, line: Line) -> Adoption:
     for found in reversed(checkpoints.reverted(store, line.id)):
-        if found.verdict:
+        if found.verdict and found.verdict.how != DISCARDED:
             return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
     return Adoption(how="no longer on the trunk", evidence="history")

@@ -2,60 +2,59 @@
 gathering what `landing` needs to decide.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from git_mem.adoption import landing
+from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.budget import Budget
 from git_mem.adoption.first_parent import History, TrunkCommit, digest_of
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
 from git_mem.git import history, objects
 from git_mem.git.history import Commit
+from git_mem.git.repository import Repository
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint, Verdict
+from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
-_MERGES_AT_ONCE = 100
+_QUESTIONS_AT_ONCE = 200
 _CHECKPOINTS_AT_ONCE = 25
 _CLOCK_SKEW_SECONDS = 3600
 
-# A checkpoint, its verdict before these steps, and the commits at which merge-tree could tell.
-_Question = tuple[BranchChanges, Verdict | None, list[Commit]]
+# A squash touches at least this part of a branch's files, however it was edited.
+_LEAST_FILES = 0.25
+
+# A checkpoint, and its verdict before these steps.
+_Question = tuple[BranchChanges, Verdict | None]
 
 
 class Comparison:
-    """Some checkpoints, and one stretch of history that they may have landed in."""
+    """Some checkpoints, and one stretch of history that they may have landed in.
+
+    `verdict` notes the costly questions that it meets. After `answer`, it knows better.
+    """
 
     def __init__(
-        self, workspace: Workspace, history: History, candidates: Sequence[Checkpoint]
+        self, workspace: Workspace, history: History, works: Sequence[BranchChanges]
     ) -> None:
         self._workspace = workspace
         self._history = history
-        self.branch_changes = _branch_changes(workspace, candidates)
         paths: set[str] = set()
-        for work in self.branch_changes:
+        for work in works:
             paths.update(work.changes)
         self._starts = [self._start(chain, paths) for chain in history.chains]
+        self._text = BranchText(workspace.store, workspace.repo, works)
+        self._to_merge: dict[int, list[Commit]] = {}
+        self._to_read: dict[int, list[TrunkCommit]] = {}
+        self._no_ops: set[tuple[str, str]] = set()
+        self._edited: dict[tuple[str, str], str] = {}
 
-    def verdict(
-        self,
-        work: BranchChanges,
-        so_far: Verdict | None = None,
-        no_ops: Collection[tuple[str, str]] = (),
-    ) -> tuple[Verdict | None, list[Commit]]:
-        """The verdict, and the commits at which a merge-tree could have changed it.
-
-        `no_ops` has each (commit, tip) whose merge is known to change nothing.
-        """
-        candidates = []
-
-        def merges_as_no_op(commit: Commit) -> bool:
-            candidates.append(commit)
-            return (commit.oid, work.checkpoint.tip) in no_ops
-
-        # What came before the line forked says nothing about it, even if the content matches.
-        earlier = self._history.ancestors(work.checkpoint.base, *work.checkpoint.written_after)
+    def verdict(self, work: BranchChanges, so_far: Verdict | None = None) -> Verdict | None:
+        self._to_merge[work.checkpoint.id] = []
+        self._to_read[work.checkpoint.id] = []
+        earlier = self._history.ancestors(*work.checkpoint.ruled_out)
         for chain, start in zip(self._history.chains, self._starts, strict=True):
             tree = {path: start.get(path, "") for path in work.changes}
             steps = []
@@ -65,8 +64,53 @@ class Comparison:
                     continue
                 for path, (_, new) in step.commit.changes.items():
                     tree[path] = new
-            so_far = landing.verdict_after(work, so_far, steps, tree, merges_as_no_op)
-        return so_far, candidates
+            so_far = landing.verdict_after(work, so_far, steps, tree, self)
+        return so_far
+
+    def open_questions(self, work: BranchChanges) -> int:
+        return len(self._to_merge[work.checkpoint.id]) + len(self._to_read[work.checkpoint.id])
+
+    def answer(self, works: Sequence[BranchChanges]) -> None:
+        """Put the questions that these checkpoints' verdicts met to git."""
+        held = objects.existing(self._workspace.repo, {work.checkpoint.tip for work in works})
+        pairs = []
+        to_read = []
+        for work in works:
+            found = work.checkpoint
+            if found.tip in held:
+                pairs += [(commit, found.tip) for commit in self._to_merge[found.id]]
+                to_read.append((work, self._to_read[found.id]))
+        self._no_ops |= self._no_op_merges(pairs)
+        self._edited |= self._text.edited_landings(self._history, to_read)
+
+    def merges_as_no_op(self, work: BranchChanges, commit: Commit) -> bool:
+        self._to_merge[work.checkpoint.id].append(commit)
+        return (commit.oid, work.checkpoint.tip) in self._no_ops
+
+    def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool:
+        return self._text.lacks_a_take_back(work, commit, exact=exact)
+
+    def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None:
+        touched = step.commit.changes.keys() & work.changes.keys()
+        # The last patch of a mailed series may be small, but keeps its author's time.
+        is_last_patch = step.commit.time == work.checkpoint.time
+        if is_last_patch or len(touched) >= _LEAST_FILES * len(work.changes):
+            self._to_read[work.checkpoint.id].append(step)
+        return self._edited.get((step.commit.oid, work.checkpoint.tip))
+
+    def _no_op_merges(self, pairs: Sequence[tuple[Commit, str]]) -> set[tuple[str, str]]:
+        """Each (commit, tip) where merging the tip into the commit would change nothing."""
+        if not pairs:
+            return set()
+        repo = self._workspace.repo
+        oids = [(commit.oid, tip) for commit, tip in pairs]
+        trees = objects.merged_trees(repo, self._workspace.settings, oids)
+        no_ops = set()
+        for (commit, tip), tree in zip(pairs, trees, strict=True):
+            # Merging an ancestor is always a no-op, even one that `-s ours` threw away.
+            if tree == commit.tree and not history.is_ancestor(repo, tip, [commit.oid]):
+                no_ops.add((commit.oid, tip))
+        return no_ops
 
     def _start(self, chain: Sequence[TrunkCommit], paths: set[str]) -> dict[str, str]:
         """The entries of `paths` just before a chain. Its own changes tell most of them."""
@@ -111,12 +155,17 @@ class LandingDetector:
                 again.add(found.id)
         if moved.history.chains:
             affected = self._affected_by(moved.history) - invalidated_ids
-            again -= self._compare_with_gains(moved.history, self._ours(affected))
+            again -= self._compare_with_gains(moved.history, self._by_urgency(affected))
         if self._budget.thorough:
             backlog = checkpoints.backlog(self._store, workspace.project, workspace.clone.id)
             again |= {found.id for found in backlog}
         self._catch_up(again)
         return checkpoints.with_ids(self._store, self._changed)
+
+    def detect_reverts(self, gained: History) -> None:
+        """Before `detect`, in a new clone: `gained` is what other clones have not seen."""
+        affected = self._by_urgency(self._affected_by(gained))
+        self._compare_with_gains(gained, [found for found in affected if found.verdict])
 
     def _compare_with_gains(self, gained: History, affected: list[Checkpoint]) -> set[int]:
         """Returns the checkpoints that were found to have landed."""
@@ -138,16 +187,18 @@ class LandingDetector:
         entries = written(gained)
         suspected: list[tuple[str, str]] = []
         named: list[str] = []
+        merged = gained.brought
         for step in steps:
+            merged |= step.discarded
             named += step.reverts
             if step.sounds_like_a_revert:
                 suspected += [(path, "") for path in step.commit.changes]
         found = checkpoints.that_may_land(
-            self._store, workspace.project, gained.brought, entries, exact=False
+            self._store, workspace.project, merged, entries, exact=False
         )
         found += checkpoints.that_may_be_reverted(
             self._store,
-            workspace.clone.id,
+            workspace.project,
             restored=entries,
             suspected=suspected,
             named=named,
@@ -155,17 +206,18 @@ class LandingDetector:
         )
         return {checkpoint.id for checkpoint in found}
 
-    def _ours(self, ids: Iterable[int]) -> list[Checkpoint]:
-        """The current line's, then the newest. Only the clone that gave a verdict may change it."""
+    def _by_urgency(self, ids: Iterable[int]) -> list[Checkpoint]:
+        """The current line's, then the newest."""
         every = checkpoints.with_ids(self._store, ids)
-        every.sort(key=lambda found: (found.line_id != self._current, -found.id))
-        return [found for found in every if found.verdict_by in (None, self._workspace.clone.id)]
+        return sorted(every, key=lambda found: (found.line_id != self._current, -found.id))
 
     def _catch_up(self, ids: set[int]) -> None:
         checkpoints.postpone(self._store, ids, None)
         by_base: dict[str | None, list[Checkpoint]] = {}
-        for found in self._ours(ids):
-            by_base.setdefault(found.base, []).append(found)
+        for found in self._by_urgency(ids):
+            # This clone may never have had the commit on which another based its verdict.
+            if found.verdict_by in (None, self._workspace.clone.id):
+                by_base.setdefault(found.base, []).append(found)
         groups = []
         for same_base in by_base.values():
             groups += _in_groups(same_base)
@@ -173,73 +225,65 @@ class LandingDetector:
             if number and self._budget.is_spent():
                 self._postpone(group)
                 continue
-            base = group[0].base
-            # Work cannot land before it was written.
-            since = max(min(found.time for found in group) - _CLOCK_SKEW_SECONDS, 0)
-            ahead = [tip for tip in self._tips if tip != base]
-            known = [base] if base else []
-            commits = history.commits(
-                self._workspace.repo, ahead, known, limit=MOST_COMMITS, since=since
-            )
-            self._compare(History(commits, self._tips), group, afresh=True)
+            commits = history_since(self._workspace.repo, self._tips, group)
+            self._compare(commits, group, afresh=True)
 
     def _compare(
         self, commits: History, candidates: Sequence[Checkpoint], *, afresh: bool
     ) -> set[int]:
         """Returns the checkpoints that were found to have landed."""
-        comparison = Comparison(self._workspace, commits, candidates)
+        works = branch_changes(self._store, candidates)
+        comparison = Comparison(self._workspace, commits, works)
         verdicts: list[tuple[Checkpoint, Verdict | None]] = []
         questions: list[_Question] = []
-        for work in comparison.branch_changes:
+        for work in works:
             so_far = None if afresh else work.checkpoint.verdict
-            verdict, undecided = comparison.verdict(work, so_far)
-            if undecided and not (verdict and verdict.landed):
-                questions.append((work, so_far, undecided))
+            verdict = comparison.verdict(work, so_far)
+            if comparison.open_questions(work) and not (verdict and verdict.landed):
+                questions.append((work, so_far))
             else:
                 verdicts.append((work.checkpoint, verdict))
-        verdicts += self._ask_merge_tree(comparison, questions)
+        answers = self._ask_git(comparison, questions)
+        clone_id = self._workspace.clone.id
+        resembled = [checkpoint.id for checkpoint, verdict in answers if not verdict]
+        checkpoints.set_resembled(self._store, resembled, clone_id)
+        verdicts += answers
         for checkpoint, verdict in verdicts:
-            if verdict != checkpoint.verdict:
-                checkpoints.set_verdict(
-                    self._store, checkpoint.id, verdict, self._workspace.clone.id
-                )
+            if verdict != checkpoint.verdict and self._may_overturn(checkpoint, verdict):
+                checkpoints.set_verdict(self._store, checkpoint.id, verdict, clone_id)
                 self._changed.add(checkpoint.id)
+                if verdict and verdict.landed and not checkpoint.verdict:
+                    checkpoints.leave_later_behind(self._store, checkpoint)
         return {checkpoint.id for checkpoint, verdict in verdicts if verdict and verdict.landed}
 
-    def _ask_merge_tree(
+    def _may_overturn(self, checkpoint: Checkpoint, verdict: Verdict | None) -> bool:
+        """Another clone's verdict yields only to a commit that came after its own."""
+        if not checkpoint.verdict or checkpoint.verdict_by == self._workspace.clone.id:
+            return True
+        repo = self._workspace.repo
+        theirs = checkpoint.verdict.commit
+        if not (verdict and objects.existing(repo, [theirs])):
+            return False
+        return history.is_ancestor(repo, theirs, [verdict.commit])
+
+    def _ask_git(
         self, comparison: Comparison, questions: list[_Question]
     ) -> list[tuple[Checkpoint, Verdict | None]]:
-        tips = {work.checkpoint.tip for work, _, _ in questions}
-        held = objects.existing(self._workspace.repo, tips)
         answers = []
-        for number, batch in enumerate(_batches(questions)):
-            pairs = []
-            for work, _, commits in batch:
-                if work.checkpoint.tip in held:
-                    pairs += [(commit, work.checkpoint.tip) for commit in commits]
-            too_long = len(pairs) > 2 * _MERGES_AT_ONCE and not self._budget.thorough
-            if too_long or (number and self._budget.is_spent()):
-                self._postpone([work.checkpoint for work, _, _ in batch])
-                continue
-            no_ops = self._no_op_merges(pairs)
-            for work, so_far, _ in batch:
-                verdict, _ = comparison.verdict(work, so_far, no_ops)
-                answers.append((work.checkpoint, verdict))
+        for number, batch in enumerate(_batches(comparison, questions)):
+            works = [work for work, _ in batch]
+            size = sum(map(comparison.open_questions, works))
+            too_long = size > 2 * _QUESTIONS_AT_ONCE and not self._budget.thorough
+            must_wait = too_long or (number > 0 and self._budget.is_spent())
+            if must_wait:
+                self._postpone([work.checkpoint for work in works])
+            else:
+                comparison.answer(works)
+            for work, so_far in batch:
+                # Without the answers, a revert can still be told.
+                if so_far or not must_wait:
+                    answers.append((work.checkpoint, comparison.verdict(work, so_far)))
         return answers
-
-    def _no_op_merges(self, pairs: Sequence[tuple[Commit, str]]) -> set[tuple[str, str]]:
-        """Each (commit, tip) where merging the tip into the commit would change nothing."""
-        if not pairs:
-            return set()
-        repo = self._workspace.repo
-        oids = [(commit.oid, tip) for commit, tip in pairs]
-        trees = objects.merged_trees(repo, self._workspace.settings, oids)
-        no_ops = set()
-        for (commit, tip), tree in zip(pairs, trees, strict=True):
-            # Merging an ancestor is always a no-op, even one that `-s ours` threw away.
-            if tree == commit.tree and not history.is_ancestor(repo, tip, [commit.oid]):
-                no_ops.add((commit.oid, tip))
-        return no_ops
 
     def _postpone(self, waiting: Iterable[Checkpoint]) -> None:
         checkpoints.postpone(self._store, [found.id for found in waiting], self._workspace.clone.id)
@@ -251,16 +295,26 @@ def _in_groups(every: list[Checkpoint]) -> list[list[Checkpoint]]:
     return [every[start : start + _CHECKPOINTS_AT_ONCE] for start in starts]
 
 
-def _batches(questions: list[_Question]) -> list[list[_Question]]:
+def _batches(comparison: Comparison, questions: list[_Question]) -> list[list[_Question]]:
     batches: list[list[_Question]] = []
-    size = _MERGES_AT_ONCE
+    size = _QUESTIONS_AT_ONCE
     for question in questions:
-        if size >= _MERGES_AT_ONCE:
+        if size >= _QUESTIONS_AT_ONCE:
             batches.append([])
             size = 0
         batches[-1].append(question)
-        size += len(question[2])
+        size += comparison.open_questions(question[0])
     return batches
+
+
+def history_since(repo: Repository, tips: Sequence[str], group: Sequence[Checkpoint]) -> History:
+    """The trunk's commits in which checkpoints with one base may have landed."""
+    base = group[0].base
+    # Work cannot land before it was written.
+    since = max(min(found.time for found in group) - _CLOCK_SKEW_SECONDS, 0)
+    ahead = [tip for tip in tips if tip != base]
+    known = [base] if base else []
+    return History(history.commits(repo, ahead, known, limit=MOST_COMMITS, since=since), tips)
 
 
 def written(history: History) -> set[tuple[str, str]]:
@@ -272,8 +326,7 @@ def written(history: History) -> set[tuple[str, str]]:
     return entries
 
 
-def _branch_changes(workspace: Workspace, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
-    store = workspace.store
+def branch_changes(store: Store, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
     changes = checkpoints.changes(store, [found.id for found in candidates])
     empty = checkpoints.changing_nothing(store, {found.line_id for found in candidates})
     every = []

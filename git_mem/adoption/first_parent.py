@@ -22,6 +22,7 @@ class TrunkCommit(NamedTuple):
     brought: frozenset[str]  # itself, and the commits whose work it merged
     reverts: frozenset[str]  # the commits that their messages say they revert
     sounds_like_a_revert: bool
+    discarded: frozenset[str]  # those that it made ancestors while throwing their work away
 
     def names_as_reverted(self, *oids: str) -> bool:
         prefixes = tuple(self.reverts)
@@ -78,6 +79,7 @@ class History:
     def _step(self, commit: Commit) -> TrunkCommit:
         brought: set[str] = set()
         reverts: set[str] = set()
+        left_out: list[str] = []
         stack = [commit]
         while stack:
             current = stack.pop()
@@ -90,8 +92,12 @@ class History:
             kept = current.changes and current.oid not in reverts
             parents = current.parents if kept else current.parents[:1]
             stack += [self.commits[oid] for oid in parents if oid in self.commits]
+            left_out += current.parents[len(parents) :]
+        # No later merge brings them either.
+        discarded = frozenset(self.ancestors(*left_out) - self._reached)
+        self._reached |= discarded
         suspicious = bool(reverts or _SOUNDS_LIKE_A_REVERT.search(commit.subject))
-        return TrunkCommit(commit, frozenset(brought), frozenset(reverts), suspicious)
+        return TrunkCommit(commit, frozenset(brought), frozenset(reverts), suspicious, discarded)
 
 
 def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:

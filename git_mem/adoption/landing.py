@@ -1,11 +1,12 @@
 """Has a checkpoint's work landed? Pure: the caller supplies what git knows.
 
 A wrong adoption is worse than a missed one, so every test here asks for all of the work.
+`likeness` has the tests for work that was edited on its way.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
 
 from git_mem.adoption.first_parent import TrunkCommit, digest_of
 from git_mem.git.history import Changes, Commit
@@ -13,6 +14,7 @@ from git_mem.store.checkpoints import Checkpoint, Verdict
 from git_mem.store.validation import digest
 
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
+LISTED, CONTAINED, REQUEST, DISCARDED = "listed", "contained", "request", "discarded"
 
 
 class BranchChanges(NamedTuple):
@@ -22,12 +24,22 @@ class BranchChanges(NamedTuple):
     cancelled_by: frozenset[str] = frozenset()
 
 
+class Inspector(Protocol):
+    """The costly questions, which are asked only where the answer matters."""
+
+    def merges_as_no_op(self, work: BranchChanges, commit: Commit) -> bool: ...
+
+    def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool: ...
+
+    def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None: ...
+
+
 def verdict_after(
     work: BranchChanges,
     verdict: Verdict | None,
     steps: Iterable[TrunkCommit],
     start: Mapping[str, str],
-    merges_as_no_op: Callable[[Commit], bool],
+    inspector: Inspector,
 ) -> Verdict | None:
     """What `verdict` becomes after `steps`, which begin at a tree with the entries in `start`."""
     if not work.changes:
@@ -39,9 +51,13 @@ def verdict_after(
             tree[path] = step.commit.changes[path][1]
         changed_tree = tree if touched else None
         if not (verdict and verdict.landed):
-            evidence = _evidence(work, verdict, step, changed_tree, merges_as_no_op)
+            evidence = _evidence(work, verdict, step, changed_tree, inspector)
             if evidence:
                 verdict = _landed(work.checkpoint, step.commit, evidence)
+            elif not verdict and work.checkpoint.tip in step.discarded:
+                verdict = Verdict(
+                    landed=False, commit=step.commit.oid, how=DISCARDED, evidence=ANCESTRY
+                )
         elif _is_undone(work, verdict, step, changed_tree):
             verdict = Verdict(landed=False, commit=step.commit.oid, how="revert", evidence="revert")
     return verdict
@@ -52,7 +68,7 @@ def _evidence(
     reverted: Verdict | None,
     step: TrunkCommit,
     tree: Mapping[str, str] | None,
-    merges_as_no_op: Callable[[Commit], bool],
+    inspector: Inspector,
 ) -> str | None:
     checkpoint = work.checkpoint
     for oid, evidence in ((checkpoint.tip, ANCESTRY), (checkpoint.squashed_as, LOCAL_SQUASH)):
@@ -63,11 +79,11 @@ def _evidence(
     if tree is None:
         return None
     if all(tree[path] == after for path, (_, after) in work.changes.items()):
-        return BLOBS
+        return None if inspector.lacks_a_take_back(work, step.commit, exact=True) else BLOBS
     all_touched = all(tree[path] != before for path, (before, _) in work.changes.items())
-    if all_touched and merges_as_no_op(step.commit):
-        return MERGE_TREE
-    return None
+    if all_touched and inspector.merges_as_no_op(work, step.commit):
+        return None if inspector.lacks_a_take_back(work, step.commit, exact=False) else MERGE_TREE
+    return inspector.edited_landing(work, step)
 
 
 def _is_undone(
@@ -112,7 +128,7 @@ def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:
         landed=True,
         commit=commit.oid,
         how=how,
-        evidence=evidence,
+        evidence=REQUEST if checkpoint.is_request else evidence,
         subject=subject,
         undo=None if _only_adds(commit.changes) else digest_of(inverse),
     )

@@ -1,9 +1,11 @@
 """Where each of a project's lines stands."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
-from git_mem.adoption.apply import landings
+from git_mem.adoption.branch_text import BranchText
+from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.git import objects
 from git_mem.git.history import Changes
@@ -16,6 +18,7 @@ from git_mem.store.database import Store
 from git_mem.store.lines import Line
 
 OPEN, LANDED, PROBABLY_LANDED, ABANDONED = "open", "landed", "probably landed", "abandoned"
+PARTLY_LANDED = "partly landed"
 _PROBABLE_SHARE = 0.8
 
 
@@ -28,6 +31,12 @@ class LineStatus:
     undone: int  # memories that the user's `adopt --undo` holds back
     adoption: Adoption | None
     share_on_trunk: float | None  # of the lines of text that it adds, if it has probably landed
+    partly_landed: bool  # it was merged without its last commits
+
+    @property
+    def standing(self) -> str:
+        """`state`, which programs rely on to have four values, or what more is known of it."""
+        return PARTLY_LANDED if self.partly_landed else self.state
 
     def as_json(self) -> dict[str, object]:
         line = self.line
@@ -43,35 +52,44 @@ class LineStatus:
             "undone": self.undone,
             "adoption": self.adoption.as_json() if self.adoption else None,
             "share_on_trunk": self.share_on_trunk,
+            "standing": self.standing,
+            "partly_landed": self.partly_landed,
         }
 
 
 def line_statuses(
-    store: Store, project: Project, repository: tuple[Repository, RefSnapshot] | None = None
+    store: Store,
+    project: Project,
+    repository: tuple[Repository, RefSnapshot] | None = None,
+    only: Collection[int] | None = None,
 ) -> list[LineStatus]:
     """Each line that has memories, newest first. Weak evidence needs the repository."""
     counts = ledger.tallies(store, project)
+    if only is not None:
+        counts = {line_id: counts[line_id] for line_id in only if line_id in counts}
     adoptions = ledger.latest_adoptions(store)
-    every = [line for line in lines.of_project(store, project) if line.id in counts]
-    waiting: dict[int, Checkpoint] = {}
-    for line in every:
-        memories, adopted, _ = counts[line.id]
-        work = _waiting_work(store, line) if adopted < memories else None
-        if work:
-            waiting[line.id] = work
-    shares = {}
+    waiting = _waiting_work(store, counts)
+    partly = {line_id for line_id, found in waiting.items() if _was_left_behind(store, found)}
+    shares: dict[int, float] = {}
     pushed = set()
     if repository:
         repo, snapshot = repository
-        shares = _shares_on_trunk(store, list(waiting.values()), repo, snapshot)
+        shares, cut_short = _shares_on_trunk(store, list(waiting.values()), repo, snapshot)
+        # Work that went on after a merge is merely open.
+        partly.update(line_id for line_id in cut_short if not counts[line_id][1])
+        partly -= shares.keys()
         pushed = {branch_of_remote_ref(ref) for ref in snapshot.remote_tips}
     statuses = []
-    for line in every:
+    for line in lines.with_ids(store, counts):
         memories, adopted, undone = counts[line.id]
-        if adopted == memories or (adopted and line.id not in waiting):
+        # Its work is on the trunk, and only the user's word keeps the memories out.
+        is_overruled = bool(undone or line.undone_seq) and line.id not in waiting
+        if adopted == memories or (adopted and line.id not in waiting and not is_overruled):
             state = LANDED
         elif line.id in shares:
             state = PROBABLY_LANDED
+        elif line.id in partly or is_overruled:
+            state = OPEN
         # A deleted branch whose remote one lives on is waiting for review.
         elif line.gone_at and line.name not in pushed:
             state = ABANDONED
@@ -86,31 +104,48 @@ def line_statuses(
                 undone=undone,
                 adoption=adoptions.get(line.id) if adopted else None,
                 share_on_trunk=shares.get(line.id),
+                partly_landed=line.id in partly,
             )
         )
     return statuses
 
 
-def _waiting_work(store: Store, line: Line) -> Checkpoint | None:
-    """The line's latest checkpoint, unless it has landed."""
-    own = checkpoints.of_lines(store, [line.id])
-    if not own:
-        return None
-    latest = max(reversed(own), key=lambda found: found.seq)
-    if any(landing.seq >= latest.seq for landing in landings(store, line)):
-        return None
-    return latest
+def waiting_work(store: Store, project: Project) -> dict[int, Checkpoint]:
+    """The latest checkpoint of each line whose memories wait for it to land."""
+    return _waiting_work(store, ledger.tallies(store, project))
+
+
+def _waiting_work(store: Store, counts: dict[int, tuple[int, int, int]]) -> dict[int, Checkpoint]:
+    unadopted = [line_id for line_id, tally in counts.items() if tally[1] < tally[0]]
+    latest: dict[int, Checkpoint] = {}
+    for found in sorted(checkpoints.of_lines(store, unadopted), key=lambda found: found.seq):
+        latest[found.line_id] = found
+    waiting = {}
+    for line_id, found in latest.items():
+        if all(seq < found.seq for seq, _ in checkpoints.landings(store, line_id)):
+            waiting[line_id] = found
+    return waiting
+
+
+def _was_left_behind(store: Store, latest: Checkpoint) -> bool:
+    if latest.verdict or not latest.left_behind:
+        return False
+    return bool(checkpoints.landings(store, latest.line_id))
 
 
 def _shares_on_trunk(
     store: Store, waiting: list[Checkpoint], repo: Repository, snapshot: RefSnapshot
-) -> dict[int, float]:
-    """For each line whose added text is mostly on the trunk, how much of it is."""
+) -> tuple[dict[int, float], set[int]]:
+    """For each line whose added text is mostly on the trunk, how much of it is.
+
+    Those whose last commit is not there are returned apart.
+    """
     held = objects.existing(repo, [found.tip for found in waiting])
     undecided = [found for found in waiting if not found.verdict and found.tip in held]
     changes = checkpoints.changes(store, [found.id for found in undecided])
     paths = set().union(*changes.values())
     shares: dict[int, float] = {}
+    cut_short = set()
     for tip in snapshot.trunk_tips:
         # A partial clone may not have the content, and a suggestion is not worth a download.
         with suppress(NotFetchedError):
@@ -119,9 +154,14 @@ def _shares_on_trunk(
                 if not _is_half_touched(changes[found.id], tree):
                     continue
                 share = _share(repo, found, tip)
-                if share >= _PROBABLE_SHARE:
+                if share < _PROBABLE_SHARE:
+                    continue
+                text = BranchText(store, repo, [BranchChanges(found, changes[found.id])])
+                if text.lacks_the_last_commit(found, tip):
+                    cut_short.add(found.line_id)
+                else:
                     shares[found.line_id] = round(share, 2)
-    return shares
+    return shares, cut_short
 
 
 def _is_half_touched(changes: Changes, tree: dict[str, str]) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from git_mem.adoption.detect import Comparison, written
+from git_mem.adoption.detect import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.git import history
@@ -37,10 +37,11 @@ def find(
         # A rebase flattens a merge, but leaves a copy of the tip that was merged.
         commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
         candidates[found.id] = replace(found, squashed_as=commit)
-    comparison = Comparison(workspace, whole, list(candidates.values()))
+    works = branch_changes(store, list(candidates.values()))
+    comparison = Comparison(workspace, whole, works)
     merged = {}
-    for work in comparison.branch_changes:
-        verdict, _ = comparison.verdict(work)
+    for work in works:
+        verdict = comparison.verdict(work)
         if verdict and verdict.landed:
             merged[work.checkpoint.id] = verdict.commit
     return merged

@@ -165,7 +165,13 @@ class TipRecorder:
                 moved[ref] = oid
         return moved
 
-    def _follow_remote(self, line: Line, tip: str, *, is_bound: bool) -> None:
+    def follow_request(self, line: Line, head: str) -> None:
+        """Record the head of a pull or merge request, if it holds some of the line's work."""
+        self._follow_remote(line, head, is_bound=False, is_request=True)
+
+    def _follow_remote(
+        self, line: Line, tip: str, *, is_bound: bool, is_request: bool = False
+    ) -> None:
         own = checkpoints.of_lines(self._store, [line.id])
         if any(found.tip == tip for found in own):
             return
@@ -181,14 +187,23 @@ class TipRecorder:
         previous = max(reversed(held), key=lambda found: found.seq, default=None)
         if previous or (is_bound and not own):
             seq = previous.seq if previous else 1
-            made = self._record(line, seq, commits[-1], self._trunk, remote=True)
+            made = self._record(
+                line, seq, commits[-1], self._trunk, remote=True, is_request=is_request
+            )
             merged_checkpoints = merged_lines.find(
                 self._workspace, made, commits, previous, rewritten
             )
             checkpoints.set_carried(self._store, made.id, merged_checkpoints)
 
     def _record(
-        self, line: Line, seq: int, tip: Commit, trunk: Sequence[str], *, remote: bool = False
+        self,
+        line: Line,
+        seq: int,
+        tip: Commit,
+        trunk: Sequence[str],
+        *,
+        remote: bool = False,
+        is_request: bool = False,
     ) -> Checkpoint:
         base: str | None
         if len(tip.parents) == 1 and tip.parents == tuple(trunk):
@@ -204,6 +219,7 @@ class TipRecorder:
             base=base,
             time=tip.time,
             remote=remote,
+            is_request=is_request,
             subject=digest(tip.subject),
             written_after=() if remote else written_after,
         )

@@ -12,7 +12,14 @@ from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.track_lines import LineTracker
-from git_mem.adoption.trunk import Movement, follow_new_trunk, movement, take_in_history
+from git_mem.adoption.trunk import (
+    MOST_COMMITS,
+    Movement,
+    follow_new_trunk,
+    movement,
+    take_in_history,
+)
+from git_mem.git import history
 from git_mem.git.process import GitTimeoutError
 from git_mem.store import checkpoints, lines, projects, reconcile_state
 from git_mem.workspace import Workspace
@@ -84,6 +91,7 @@ def update(
     to_recheck = [*recorder.to_recheck, *squashed, *take_in_history(workspace, before, now, moved)]
     if before is None:
         to_recheck += _left_by_other_clones(workspace)
+        detector.detect_reverts(_unseen_by_other_clones(workspace, now))
     changed = []
     if is_trunk_read:
         changed = detector.detect(moved, to_recheck)
@@ -116,3 +124,15 @@ def _left_by_other_clones(workspace: Workspace) -> list[int]:
         if theirs and not reconcile_state.postponed(store, line.clone_id or 0):
             checkpoints.rule_out(store, line.id, theirs.trunk_tips)
     return [found.id for found in waiting]
+
+
+def _unseen_by_other_clones(workspace: Workspace, now: RefSnapshot) -> History:
+    known: list[str] = []
+    for clone in projects.clones(workspace.store, workspace.project):
+        theirs = RefSnapshot.load(reconcile_state.seen(workspace.store, clone.id) or "")
+        if theirs:
+            known += theirs.trunk_tips
+    if not known:
+        return History([], [])
+    commits = history.commits(workspace.repo, now.trunk_tips, known, limit=MOST_COMMITS)
+    return History(commits, now.trunk_tips)

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from git_mem.adoption import overrule
+from git_mem.adoption import overrule, requests
 from git_mem.adoption.line_status import PROBABLY_LANDED, LineStatus, line_statuses
 from git_mem.adoption.outcome import Change, Outcome
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.after_change import after_change
 from git_mem.api import clones, values
 from git_mem.errors import MemError
@@ -65,9 +66,17 @@ class StoreAdoption:
 
 
 def adopt(
-    workspace: Workspace, *, branch: str | None = None, undo: bool = False, dry_run: bool = False
+    workspace: Workspace,
+    *,
+    branch: str | None = None,
+    undo: bool = False,
+    dry_run: bool = False,
+    fetch: bool = False,
 ) -> AdoptionReport:
-    """Adopt what has landed. With `branch`, adopt that too; with `undo`, take an adoption back."""
+    """Adopt what has landed. With `branch`, adopt that too; with `undo`, take an adoption back.
+
+    `fetch` first downloads the pull or merge requests that may hold work which is still waiting.
+    """
     store, project = workspace.store, workspace.project
     if branch is not None:
         branch = values.string("branch", branch)
@@ -75,9 +84,16 @@ def adopt(
     if not dry_run:
         # Outside the transaction, so that other writers get in between its slices.
         changes += reconcile_fully(workspace)[1].changes
+    heads = []
+    if fetch:
+        refs = RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())
+        heads = requests.fetch(workspace, refs)
     with store.transaction(dry_run=dry_run):
         snapshot, latest = reconcile_fully(workspace) if dry_run else reconcile(workspace)
         changes += latest.changes
+        if heads:
+            requests.record(workspace, snapshot, heads)
+            changes += reconcile_fully(workspace)[1].changes
         has_no_line = branch in snapshot.branches and not lines.named(store, project, branch or "")
         if not has_no_line:
             changes += overrule_by_name(
@@ -91,11 +107,11 @@ def adopt(
     return AdoptionReport(project.name, dry_run, scanned, Outcome(tuple(changes)), suggestions)
 
 
-def adopt_everywhere(*, dry_run: bool) -> StoreAdoption:
+def adopt_everywhere(*, dry_run: bool, fetch: bool = False) -> StoreAdoption:
     result = StoreAdoption(dry_run, [], {})
     for clone in projects.clones(View.unreconciled().store):
         try:
-            result.reports.append(adopt(Workspace.of_clone(clone), dry_run=dry_run))
+            result.reports.append(adopt(Workspace.of_clone(clone), dry_run=dry_run, fetch=fetch))
         except (MemError, OSError) as error:
             result.failures[clone.folder] = str(error)
     return result

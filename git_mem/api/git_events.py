@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from git_mem import logbook
+from git_mem import background, logbook
 from git_mem.adoption.reconcile import SLICE_SECONDS, reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.after_change import after_git_hook
-from git_mem.store import reconcile_state
+from git_mem.store import checkpoints, reconcile_state
 from git_mem.workspace import Workspace
 
 
@@ -23,6 +23,15 @@ def follow_git(workspace: Workspace, hook: str, squashed: Sequence[str] | None) 
         squashes.begin(workspace, squashed)
     from_worker = reconcile_state.take_news(workspace.store, workspace.clone.id)
     news = [sentence for sentence in (from_worker, str(outcome)) if sentence]
+    if hook in ("post-merge", "post-rewrite"):
+        resembled = checkpoints.resembled(workspace.store, workspace.clone.id)
+        if resembled:
+            from git_mem.adoption import suggestions
+
+            news += suggestions.take(workspace, snapshot, resembled)
     if news:
         logbook.say("; ".join(news))
+    may_ask = workspace.settings.flag("fetchRequests")
+    if may_ask and checkpoints.unasked_lines(workspace.store, workspace.clone.id):
+        background.wake(workspace.store.home, workspace.clone.folder)
     after_git_hook(workspace, hook, snapshot, outcome)

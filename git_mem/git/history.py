@@ -11,7 +11,10 @@ from git_mem.git.repository import HEADS, Repository
 # A path's tree entry ("mode oid") before and after; empty where the path does not exist.
 Changes = dict[str, tuple[str, str]]
 
-_FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%at%x00%B"
+# Git that is too old to know NO_FETCH still obeys a list of no protocols.
+OFFLINE = NO_FETCH | {"GIT_ALLOW_PROTOCOL": ""}
+
+_FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%ct%x00%B"
 # Users' settings must not change what is parsed here.
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 _LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
@@ -25,6 +28,8 @@ class Commit(NamedTuple):
     time: int  # when it was authored, which amend and rebase keep
     message: str
     changes: Changes  # against the first parent
+    email: str = ""  # the author's, in lower case
+    committed: int = 0
 
     @property
     def subject(self) -> str:
@@ -71,7 +76,8 @@ def in_range(
 def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:
     """The ids of the commits that `tips` reach and `known` do not."""
     revisions = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in known)])
-    return set(repo.git("rev-list", "--ignore-missing", "--stdin", "--", stdin=revisions).split())
+    asked = ("rev-list", "--ignore-missing", "--stdin", "--")
+    return set(repo.git(*asked, stdin=revisions, env=OFFLINE).split())
 
 
 def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> dict[str, list[str]]:
@@ -79,7 +85,7 @@ def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> d
     revisions = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in known)])
     asked = ("rev-list", "--ignore-missing", "--parents", "--topo-order", "--reverse", "--stdin")
     parents = {}
-    for row in repo.git(*asked, "--", stdin=revisions).splitlines():
+    for row in repo.git(*asked, "--", stdin=revisions, env=OFFLINE).splitlines():
         oid, *its_parents = row.split()
         parents[oid] = its_parents
     return parents
@@ -105,21 +111,25 @@ def unmerged_paths(repo: Repository) -> set[str]:
 
 
 def diff(repo: Repository, base: str | None, tip: str) -> Changes:
-    """What changed from `base`, or from nothing, to `tip`."""
+    """What changed from `base`, or from nothing, to `tip`. Nothing, if a tree is not here."""
     start = base or repo.git("hash-object", "-t", "tree", "--stdin")
-    return _parse_changes(repo.git("diff-tree", "-r", *_RAW, start, tip, "--").split("\0"), 0)[0]
+    try:
+        output = repo.git("diff-tree", "-r", *_RAW, start, tip, "--", env=OFFLINE)
+    except NotFetchedError:
+        return {}
+    return _parse_changes(output.split("\0"), 0)[0]
 
 
 def staged(repo: Repository) -> Changes:
     """What the index changes from HEAD, unmerged paths included."""
-    output = repo.git("diff-index", "--cached", *_RAW, "HEAD", "--")
+    output = repo.git("diff-index", "--cached", *_RAW, "HEAD", "--", env=OFFLINE)
     return _parse_changes(output.split("\0"), 0)[0]
 
 
 def merge_base(repo: Repository, tip: str, others: Sequence[str]) -> str | None:
     if not others:
         return None
-    return repo.git("merge-base", tip, *others, allow=[1]) or None
+    return repo.git("merge-base", tip, *others, env=OFFLINE, allow=[1]) or None
 
 
 def is_ancestor(repo: Repository, oid: str, tips: Sequence[str]) -> bool:
@@ -146,7 +156,7 @@ def renamed_from(repo: Repository, old: str) -> str | None:
 
 def _log(repo: Repository, revisions: Iterable[str], options: Sequence[str]) -> list[Commit]:
     asked = (*_LOG, "-z", f"--format={_FORMAT}", *options, "--stdin", "--")
-    output = repo.git(*asked, stdin="".join(f"{each}\n" for each in revisions), env=NO_FETCH)
+    output = repo.git(*asked, stdin="".join(f"{each}\n" for each in revisions), env=OFFLINE)
     return _parents_first(list(_parse_log(output)))
 
 
@@ -175,9 +185,9 @@ def _bases_at_hand(repo: Repository, found: Sequence[Commit]) -> dict[str, str]:
 def _parse_log(output: str) -> Iterator[Commit]:
     fields = output.split("\0")
     at = 0
-    while at + 5 < len(fields):
-        oid, parents, tree, author, time, message = fields[at : at + 6]
-        changes, at = _parse_changes(fields, at + 6)
+    while at + 7 < len(fields):
+        oid, parents, tree, author, email, time, committed, message = fields[at : at + 8]
+        changes, at = _parse_changes(fields, at + 8)
         yield Commit(
             oid=oid.lstrip("\n\x01"),
             parents=tuple(parents.split()),
@@ -186,6 +196,8 @@ def _parse_log(output: str) -> Iterator[Commit]:
             time=int(time) if time.isdigit() else 0,
             message=message.strip(),
             changes=changes,
+            email=email.lower(),
+            committed=int(committed) if committed.isdigit() else 0,
         )
 
 
@@ -210,7 +222,7 @@ def _diffs(repo: Repository, bases: dict[str, str]) -> dict[str, Changes]:
     if not bases:
         return {}
     pairs = "".join(f"{oid} {base}\n" for oid, base in bases.items())
-    fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs, env=NO_FETCH).split("\0")
+    fields = repo.git("diff-tree", "-r", *_RAW, "--stdin", stdin=pairs, env=OFFLINE).split("\0")
     found = {}
     at = 0
     while at < len(fields):

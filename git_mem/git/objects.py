@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.config import Settings
 from git_mem.errors import GitError
-from git_mem.git.history import Commit
+from git_mem.git.history import OFFLINE, Commit
 from git_mem.git.process import NO_FETCH, decode
 from git_mem.git.repository import Repository
 
@@ -22,7 +22,7 @@ def entries(repo: Repository, commit: str, paths: Collection[str]) -> dict[str, 
     if len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths):
         arguments += paths
     found = {}
-    for row in repo.git(*arguments, env=NO_FETCH).split("\0")[:-1]:
+    for row in repo.git(*arguments, env=OFFLINE).split("\0")[:-1]:
         details, _, path = row.partition("\t")
         if path in paths:
             mode, _, oid = details.split()
@@ -35,7 +35,7 @@ def existing(repo: Repository, oids: Iterable[str]) -> set[str]:
     asked = "".join(f"{oid}\n" for oid in oids)
     if not asked:
         return set()
-    rows = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked, env=NO_FETCH)
+    rows = repo.git("cat-file", "--batch-check=%(objectname)", stdin=asked, env=OFFLINE)
     return {row for row in rows.split("\n") if " " not in row}
 
 
@@ -61,7 +61,7 @@ def merged_trees(
     command += ["--no-messages", "--name-only", "--allow-unrelated-histories", "--stdin"]
     trees: list[str | None] = []
     with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
-        env = writing_to(scratch, [os.path.join(repo.common_dir, "objects")])
+        env = OFFLINE | writing_to(scratch, [os.path.join(repo.common_dir, "objects")])
         while len(trees) < len(pairs):
             asked = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs[len(trees) :])
             output = repo.git(*command, stdin=asked, env=env, allow=[128, _USAGE])
@@ -93,7 +93,7 @@ def _is_partial_clone(settings: Settings) -> bool:
 def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
     """The lines, stripped and not blank, that each file gains from `base` to `tip`."""
     asked = ("-c", "core.quotePath=false", "diff-tree", "-p", "-U0", "--no-renames", "--no-prefix")
-    patch = repo.git(*asked, base, tip, "--", env=NO_FETCH)
+    patch = repo.git(*asked, base, tip, "--", env=OFFLINE)
     added: dict[str, list[str]] = {}
     for section in f"\n{patch}".split("\ndiff --git "):
         header, _, hunks = section.partition("\n@@")
@@ -107,7 +107,7 @@ def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object named (`<commit>:<path>`, or an id); None where there is none."""
     asked = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
-    output = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=NO_FETCH)
+    output = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=OFFLINE)
     found: list[bytes | None] = []
     at = 0
     for _ in names:
@@ -131,9 +131,9 @@ def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, 
     asked = ("diff-tree", "-r", "-z", "--diff-filter=R", "--name-status", "--stdin")
     pairs = "".join(f"{commit.oid} {commit.parents[0]}\n" for commit in possible)
     try:
-        output = repo.git(*asked, "-M", stdin=pairs, env=NO_FETCH)
+        output = repo.git(*asked, "-M", stdin=pairs, env=OFFLINE)
     except GitError:  # a partial clone lacks the content to compare, but can see exact renames
-        output = repo.git(*asked, "-M100%", stdin=pairs, env=NO_FETCH, allow=[128])
+        output = repo.git(*asked, "-M100%", stdin=pairs, env=OFFLINE, allow=[128])
     found: dict[str, dict[str, str]] = {}
     fields = iter(output.split("\0")[:-1])
     for field in fields:
@@ -150,7 +150,7 @@ def blob_sizes(repo: Repository, oids: Collection[str]) -> dict[str, int]:
     if not oids:
         return {}
     asked = "".join(f"{oid}\n" for oid in oids)
-    listing = repo.git("cat-file", "--batch-check", stdin=asked, env=NO_FETCH, allow=[128])
+    listing = repo.git("cat-file", "--batch-check", stdin=asked, env=OFFLINE, allow=[128])
     sizes = {}
     for row in listing.splitlines():
         oid, _, size = row.partition(" blob ")

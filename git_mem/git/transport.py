@@ -64,7 +64,7 @@ class Remote:
                 refs[ref] = oid
         return refs
 
-    def fetch(self, refs: Mapping[str, str | None]) -> None:
+    def fetch(self, refs: Mapping[str, str | None], seconds: float | None = None) -> None:
         """Bring each ref's objects into the cache, given the tip of it that is there already."""
         pairs = list(refs.items())
         for start in range(0, len(pairs), _REFS_AT_ONCE):
@@ -74,7 +74,7 @@ class Remote:
             algorithm = "consecutive" if tips else "noop"
             offer = ["-c", f"fetch.negotiationAlgorithm={algorithm}"]
             asked = [*offer, "fetch", "-q", "--recurse-submodules=no", *_FETCH, *tips]
-            self._run("fetch from", [*asked, _STAND_IN, *chosen], TRANSFER_SECONDS)
+            self._run("fetch from", [*asked, _STAND_IN, *chosen], seconds or TRANSFER_SECONDS)
 
     def push(self, ref: str, tip: str, expected: str | None) -> None:
         """Move `ref` to `tip`, unless it is no longer at `expected`."""

@@ -47,8 +47,15 @@ class Checkpoint:
     squashed_as: str | None = None  # the commit that the hooks saw it squashed into
     # Tips of the trunk whose past is no evidence for it, as when it was written after them.
     written_after: tuple[str, ...] = ()
+    is_request: bool = False  # the head of a pull or merge request
+    left_behind: bool = False  # an earlier one of its line landed while this one was waiting
     verdict: Verdict | None = None
     verdict_by: int | None = None  # the clone that saw the evidence
+
+    @property
+    def ruled_out(self) -> tuple[str | None, ...]:
+        """What came before the line forked says nothing about it, even if the content matches."""
+        return (self.base, *self.written_after)
 
     @property
     def landed(self) -> bool:
@@ -66,6 +73,7 @@ def add(store: Store, checkpoint: Checkpoint, changes: Mapping[str, tuple[str, s
         subject=checkpoint.subject,
         remote=checkpoint.remote,
         written_after=" ".join(checkpoint.written_after),
+        is_request=checkpoint.is_request,
         seen_at=time.time(),
     )
     _add_paths(store, number, changes)
@@ -141,7 +149,7 @@ def that_may_land(
 
 def that_may_be_reverted(
     store: Store,
-    clone_id: int,
+    project: Project,
     *,
     restored: Iterable[tuple[str, str]],
     suspected: Iterable[tuple[str, str]],
@@ -152,8 +160,8 @@ def that_may_be_reverted(
     return _select(
         store,
         f"""(id IN ({_BY_PATH} WHERE p.before = {_ENTRY}) OR id IN ({_BY_PATH})
-        OR verdict_commit IN {EACH} OR undo IN {EACH}) AND +verdict_by = ?""",
-        [each(restored), each(suspected), each(named), each(digests), clone_id],
+        OR verdict_commit IN {EACH} OR undo IN {EACH}) AND +verdict NOTNULL AND {_IN_PROJECT}""",
+        [each(restored), each(suspected), each(named), each(digests), project.id],
     )
 
 
@@ -211,6 +219,37 @@ def set_base(store: Store, number: int, base: str, changes: Mapping[str, tuple[s
     store.update("checkpoints", number, base=base)
     store.run("DELETE FROM checkpoint_paths WHERE checkpoint_id = ?", [number])
     _add_paths(store, number, changes)
+
+
+def leave_later_behind(store: Store, landed: Checkpoint) -> None:
+    sql = "UPDATE checkpoints SET left_behind = 1 WHERE line_id = ? AND seq > ?"
+    store.run(sql, [landed.line_id, landed.seq])
+
+
+def set_resembled(store: Store, ids: Iterable[int], clone_id: int) -> None:
+    """Note that this clone's trunk has changed their files, with no proof that they landed."""
+    sql = f"""UPDATE checkpoints SET ask_by = ?, tell_by = CASE WHEN NOT suggested THEN ? END
+        WHERE id IN {EACH}"""
+    store.run(sql, [clone_id, clone_id, each(ids)])
+
+
+def resembled(store: Store, clone_id: int) -> list[Checkpoint]:
+    """Those that may be worth a word to this clone's user."""
+    return _select(store, "tell_by = ?", [clone_id])
+
+
+def set_looked_at(store: Store, line_id: int, *, told: bool) -> None:
+    sql = "UPDATE checkpoints SET tell_by = NULL, suggested = suggested OR ? WHERE line_id = ?"
+    store.run(sql, [told, line_id])
+
+
+def unasked_lines(store: Store, clone_id: int) -> set[int]:
+    """The lines that may be worth asking the hosting site about."""
+    return {found.line_id for found in _select(store, "ask_by = ?", [clone_id])}
+
+
+def set_asked(store: Store, clone_id: int) -> None:
+    store.run("UPDATE checkpoints SET ask_by = NULL WHERE ask_by = ?", [clone_id])
 
 
 def set_squashed_as(store: Store, number: int, commit: str) -> None:
@@ -289,6 +328,8 @@ def _checkpoint(store: Store, row: Row) -> Checkpoint:
         remote=row["remote"],
         squashed_as=row["squashed_as"],
         written_after=tuple(row["written_after"].split()),
+        is_request=row["is_request"],
+        left_behind=row["left_behind"],
         verdict=_verdict(store, row),
         verdict_by=row["verdict_by"],
     )

@@ -265,15 +265,20 @@ class TestHostingSite:
         second = Repo(tmp_path / "shop.git").clone(tmp_path / "second").init()
         assert "note-a" in second.titles()
 
-    def test_a_squash_edited_by_hand_is_only_suggested(self, hosted):
+    def test_anothers_edited_squash_is_only_suggested_and_only_once(self, hosted):
         repo, forge = hosted
         text = "".join(f"statement {n}\n" for n in range(20))
         tree = repo.worktree("a")
         tree.commit("a.txt", text)
         tree.add("note-a")
+        forge.git("config", "user.name", "Other")
+        forge.git("config", "user.email", "other@example.com")
         forge.commit("a.txt", text.replace("statement 7", "edited"))
         forge.git("push", "-q")
-        repo.git("pull", "-q")
+        assert "git mem adopt --branch a" in repo.run("git", "pull", "-q").stderr
+        forge.commit("a.txt", text.replace("statement 7", "edited again"))
+        forge.git("push", "-q")
+        assert repo.run("git", "pull", "-q").stderr == ""
         assert pointer("note-a") is None
         assert [line["state"] for line in repo.json("status")["lines"]] == ["probably landed"]
         assert "git mem adopt --branch a" in repo.mem("adopt")

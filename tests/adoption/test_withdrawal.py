@@ -84,7 +84,7 @@ def test_a_reset_withdraws_nothing_that_the_remote_trunk_holds(hosted):
     assert "note-a" in repo.titles()
 
 
-def test_only_the_clone_that_saw_the_merge_withdraws_it(hosted, tmp_path):
+def test_a_clone_that_never_had_the_merge_withdraws_nothing(hosted, tmp_path):
     repo, _ = hosted
     repo.feature("a")
     repo.squash("a")

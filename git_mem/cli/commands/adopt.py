@@ -11,10 +11,11 @@ from git_mem.workspace import Workspace
 @options.dry_run
 @click.option("--branch", metavar="NAME", help="Adopt this branch's memories, whatever git shows.")
 @click.option("--undo", is_flag=True, help="Take back the last adoption, or that of --branch.")
+@click.option("--fetch", is_flag=True, help="Ask the host for requests that hold waiting work.")
 @click.option("--all-projects", is_flag=True, help="Go through every repository that is set up.")
 @options.as_json
 def command(
-    dry_run: bool, branch: str | None, undo: bool, all_projects: bool, as_json: bool
+    dry_run: bool, branch: str | None, undo: bool, fetch: bool, all_projects: bool, as_json: bool
 ) -> int:
     """Adopt the memories of branches whose work has landed.
 
@@ -24,14 +25,15 @@ def command(
     \b
     Examples:
       git mem adopt --dry-run
+      git mem adopt --fetch
       git mem adopt --branch feature-x
       git mem adopt --undo --branch feature-x
     """
     if all_projects and (branch or undo):
         raise click.UsageError("--branch and --undo apply to one project; leave out --all-projects")
     if all_projects:
-        return _adopt_everywhere(dry_run=dry_run, as_json=as_json)
-    report = adopt(Workspace.open(), branch=branch, undo=undo, dry_run=dry_run)
+        return _adopt_everywhere(dry_run=dry_run, fetch=fetch, as_json=as_json)
+    report = adopt(Workspace.open(), branch=branch, undo=undo, dry_run=dry_run, fetch=fetch)
     if as_json:
         terminal.print_json(report.as_json())
     else:
@@ -39,8 +41,8 @@ def command(
     return 0
 
 
-def _adopt_everywhere(*, dry_run: bool, as_json: bool) -> int:
-    result = adopt_everywhere(dry_run=dry_run)
+def _adopt_everywhere(*, dry_run: bool, fetch: bool, as_json: bool) -> int:
+    result = adopt_everywhere(dry_run=dry_run, fetch=fetch)
     for folder, error in result.failures.items():
         logbook.say(f"skipped {folder}: {error}")
     if as_json:

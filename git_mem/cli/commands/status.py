@@ -77,11 +77,11 @@ def _lines(lines: list[LineStatus], paint: rendering.Paint, every_line: bool) ->
         if state in (line_status.LANDED, line_status.ABANDONED) and not every_line:
             group = group[:_MOST_FINISHED]
         shown += group
-    state_width = max(len(status.state) for status in shown)
+    state_width = max(len(status.standing) for status in shown)
     name_width = max(len(status.line.name) for status in shown)
     rows = [""]
     for status in shown:
-        state = paint(status.state.ljust(state_width), _ROLES[status.state])
+        state = paint(status.standing.ljust(state_width), _ROLES[status.state])
         name = text.one_line(status.line.name).ljust(name_width)
         rows.append(f"  {state}  {name}  {text.one_line(_remarks(status))}")
     if len(lines) > len(shown):

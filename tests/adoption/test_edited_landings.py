@@ -1,0 +1,228 @@
+"""Work that was edited on its way to the trunk is adopted, and work that stopped short is not."""
+
+import pytest
+
+from git_mem import worker
+from tests.sandbox import UNHOOKED, Repo, pointer, sql
+
+TEXT = "".join(f"statement {n}\n" for n in range(20))
+EDITED = TEXT.replace("statement 7", "edited")
+OTHER = "--author=Other <other@example.com>"
+
+
+@pytest.fixture
+def branch(repo):
+    """A branch `a` of two commits, with the memory `note` on the second."""
+    tree = repo.worktree("a")
+    tree.commit("a.txt", TEXT, "Begin")
+    tree.commit("b.txt", "last\n", "Finish")
+    tree.add("note")
+    return tree
+
+
+def land(repo, message, *options, **files):
+    for name, content in files.items():
+        repo.write(f"{name}.txt", content)
+    repo.git("add", "-A")
+    repo.git(*UNHOOKED, "commit", "-qm", message, *options)
+
+
+def evidence(repo):
+    (note,) = [memory for memory in repo.json("log", "--all") if memory["title"] == "note"]
+    return note["adoption"] and note["adoption"]["evidence"]
+
+
+def standing(repo):
+    return [(line["state"], line["standing"]) for line in repo.json("status")["lines"]]
+
+
+@pytest.mark.parametrize(
+    ("message", "options", "a", "expected"),
+    [
+        ("Title (#1)\n\n* Begin\n\n* Finish", [], TEXT[:120], "listed"),
+        (
+            "T\n\n* Begin\n* Finish\n\nCo-authored-by: D <dev@example.com>",
+            [OTHER],
+            EDITED,
+            "listed",
+        ),
+        ("Title (#1)\n\n* Begin\n\n* Finish", [OTHER], EDITED, None),
+        ("Title (#1)\n\n* Begin", [], TEXT[:120], None),
+        ("Title", [], EDITED, "contained"),
+    ],
+)
+def test_an_edited_squash_needs_its_author_and_its_commits(
+    repo, branch, message, options, a, expected
+):
+    land(repo, message, *options, a=a, b="last\n")
+    assert evidence(repo) == expected
+
+
+def test_a_branch_merged_without_its_last_commit_is_partly_landed(repo, branch):
+    land(repo, "Title", a=TEXT)
+    assert evidence(repo) is None
+    assert standing(repo) == [("open", "partly landed")]
+
+
+def test_work_that_goes_on_after_a_merge_is_open(repo, branch):
+    land(repo, "Title", a=TEXT, b="last\n")
+    branch.mem("adopt")
+    branch.commit("c.txt")
+    assert standing(repo) == [("open", "open")]
+
+
+def test_an_amendment_does_not_land_with_the_version_before_it(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt", TEXT, "Begin")
+    tree.write("a.txt", TEXT + "more\n")
+    tree.git("commit", "-qa", "--amend", "--no-edit")
+    tree.add("note")
+    land(repo, "Begin (#1)", a=TEXT)
+    assert evidence(repo) is None
+
+
+def test_picking_the_largest_commit_does_not_land_the_one_before(repo):
+    tree = repo.worktree("a")
+    tree.commit("b.txt")
+    tree.add("note")
+    repo.git("cherry-pick", tree.commit("a.txt", TEXT))
+    assert evidence(repo) is None
+
+
+def test_mailed_patches_land_with_their_whitespace_fixed(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt", "one \ntwo \n")
+    tree.commit("b.txt", "three \n")
+    tree.add("note")
+    repo.git("am", "--whitespace=fix", stdin=tree.git("format-patch", "--stdout", "main") + "\n")
+    assert evidence(repo) == "listed"
+
+
+def test_an_adoption_survives_a_squash_of_the_trunks_own_commits(repo, branch):
+    repo.git("merge", "-q", "a")
+    repo.commit("a.txt", EDITED)
+    repo.git("reset", "-q", "--soft", "HEAD~3")
+    land(repo, "All in one")
+    assert evidence(repo) == "contained"
+
+
+@pytest.mark.parametrize("debugged", ["a.txt", "debug.txt"])
+@pytest.mark.parametrize("merged", ["a~", "a"])
+def test_a_commit_that_takes_something_back_lands_only_if_it_was_merged(repo, debugged, merged):
+    tree = repo.worktree("a")
+    tree.commit("a.txt", TEXT)
+    tree.write("app.txt", "changed\n" + (tree.path / "app.txt").read_text())
+    tree.git("commit", "-qam", "Change")
+    tree.commit(debugged, TEXT + "debug\n")
+    tree.git("revert", "--no-edit", "HEAD")
+    tree.add("note")
+    repo.squash(merged)
+    assert bool(evidence(repo)) == (merged == "a")
+
+
+@pytest.mark.parametrize("written_first", [False, True])
+def test_work_that_a_merge_threw_away_does_not_land_with_the_next(repo, written_first):
+    tree = repo.worktree("a")
+    thrown = tree.set_line(5, "thrown")
+    tree.add("thrown")
+    if written_first:
+        tree.set_line(30, "kept")
+    repo.git("merge", "-q", "-s", "ours", thrown)
+    if not written_first:
+        tree.set_line(30, "kept")
+    tree.add("kept")
+    repo.git("merge", "-q", "a")
+    assert (pointer("thrown"), pointer("kept")) == (None, "shop")
+
+
+@pytest.mark.parametrize("cloned_first", [False, True])
+def test_any_clone_that_sees_a_revert_withdraws(repo, branch, tmp_path, cloned_first):
+    repo.squash("a")
+    second = repo.clone(tmp_path / "second")
+    if cloned_first:
+        second.init()
+    second.git("revert", "--no-edit", "HEAD")
+    second.init()
+    assert pointer("note") is None
+
+
+class TestRequests:
+    @pytest.fixture
+    def rewritten(self, hosted):
+        """The host has squashed a request in which someone else rewrote the branch's line."""
+
+        def make(message, ref):
+            repo, forge = hosted
+            repo.git(*UNHOOKED, "switch", "-qc", "a")
+            repo.set_line(5, "mine")
+            repo.add("note")
+            repo.git(*UNHOOKED, "switch", "-q", "main")
+            forge.git("pull", "-q", repo.path, "a")
+            forge.set_line(5, "rewritten")
+            forge.git("push", "-q", "origin", f"HEAD:{ref}")
+            forge.git("reset", "-q", "--soft", "HEAD~2")
+            land(forge, message, OTHER)
+            forge.git("push", "-q")
+            return repo
+
+        return make
+
+    @pytest.mark.parametrize(
+        ("message", "ref"),
+        [
+            ("Title (#7)", "refs/pull/7/head"),
+            ("Title\n\nSee merge request team/shop!7", "refs/merge-requests/7/head"),
+            ("A title that names none", "refs/pull/7/head"),
+        ],
+    )
+    def test_a_request_is_fetched_when_asked_and_leaves_no_ref(self, rewritten, message, ref):
+        repo = rewritten(message, ref)
+        repo.git("pull", "-q")
+        refs = repo.git("for-each-ref")
+        assert evidence(repo) is None
+        assert repo.json("adopt", "--fetch", "--dry-run")["adopted_observations"]
+        assert evidence(repo) is None
+        repo.mem("adopt", "--fetch")
+        assert evidence(repo) == "request"
+        assert repo.git("for-each-ref") == refs
+
+    def test_a_host_that_cannot_be_reached_is_named(self, rewritten, tmp_path):
+        repo = rewritten("Title (#7)", "refs/pull/7/head")
+        repo.git("pull", "-q")
+        (tmp_path / "shop.git").rename(tmp_path / "gone")
+        assert "cannot reach the remote origin" in repo.refusal("adopt", "--fetch")
+
+    @pytest.mark.parametrize("allowed", [False, True])
+    def test_only_the_worker_fetches_unasked_and_only_if_allowed(
+        self, rewritten, monkeypatch, allowed
+    ):
+        repo = rewritten("Title (#7)", "refs/pull/7/head")
+        repo.git("config", "mem.fetchRequests", str(allowed))
+        repo.git(*UNHOOKED, "pull", "-q")
+        trace = repo.path.parent / "trace"
+        monkeypatch.setattr("git_mem.background.resume", lambda home: None)
+        monkeypatch.setattr("os.nice", lambda increment: None)
+        repo.mem("hook", "post-merge", "0", env={"GIT_TRACE": str(trace)})
+        assert "upload-pack" not in trace.read_text()
+        worker.main()
+        assert sql("SELECT 1 FROM ledger WHERE evidence = 'request'") == [(1,)] * allowed
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+def test_a_hook_in_a_partial_clone_never_reaches_the_host(hosted, tmp_path, kind):
+    _, forge = hosted
+    Repo(tmp_path / "shop.git").git("config", "uploadpack.allowFilter", "true")
+    thin = Repo(tmp_path / "shop.git").clone(tmp_path / "thin", f"--filter={kind}").init()
+    thin.git(*UNHOOKED, "switch", "-qc", "a")
+    thin.set_line(5, "mine")
+    thin.git("push", "-qu", "origin", "a")
+    forge.git("pull", "-q", "origin", "a")
+    forge.set_line(5, "reviewed")
+    forge.git("push", "-q", "origin", "HEAD:a", "HEAD:refs/heads/b")
+    forge.git("reset", "-q", "--soft", "HEAD~2")
+    land(forge, "Title (#7)")
+    forge.git("push", "-q")
+    thin.git("fetch", "-q")
+    thin.git("branch", "b", "origin/b")
+    thin.mem("hook", "post-merge", "0", env={"GIT_TRACE": str(tmp_path / "trace")})
+    assert "upload-pack" not in (tmp_path / "trace").read_text()
