@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -8,6 +9,8 @@ from git_mem.model import Draft, Ref
 from git_mem.store import writing
 from git_mem.view import View
 from tests.capture.agent import Agent, enrolled, no_worker, workspace  # noqa: F401
+from tests.capture.real_client import call, converse
+from tests.sandbox import Repo
 
 AGENT = {"CLAUDECODE": "1"}
 
@@ -172,3 +175,27 @@ def test_python_pins_and_lists(repo):
 
     assert [*memories.pin(1), added] == memories.pins()
     assert added.pinned_here and not memories.pin(added.ref, undo=True)[0].pinned
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("client", "tool", "argument"),
+    [
+        ("claude", "Bash", "command"),
+        ("codex", "exec_command", "cmd"),
+        ("gemini", "run_shell_command", "command"),
+    ],
+)
+def test_a_real_agent_is_given_the_rules_and_is_known_in_its_shell(
+    tmp_path, client, tool, argument
+):
+    repo = Repo.create(tmp_path / "blog").init("--agent", client)
+    repo.add("Money is integer cents", "-m", "Never a float.", "--pin")
+    repo.write("who.py", "from git_mem.api import pin\nprint(f'agent={pin.run_by_agent()}')\n")
+
+    opening, after = converse(
+        repo, "Hello", [call(tool, **{argument: f"{sys.executable} who.py"})], client=client
+    )
+
+    assert "standing rules" in opening and "Never a float." in opening
+    assert "agent=True" in after
