@@ -34,7 +34,7 @@ SETTINGS = {
     "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
     "recall": ("prompt,read,edit,failure", "When memories are recalled to agents, or false."),
     "recallTokens": ("600", "The most tokens recalled to an agent in one turn."),
-    "recallTimeout": ("400", "Milliseconds after which a hook gives up on recall."),
+    "recallTimeout": ("350", "Milliseconds that recall waits for the store and git."),
     "remote": ("origin", "The remote that sync uses."),
 }
 STORE_OWNER_KEY = "mem.storeowner"  # the home folder of whoever recorded mem.store

@@ -43,7 +43,7 @@ class AgentRecall:
             talk.prompts = []
         conversation.expire(self._home)
 
-    def recall(self, event: Json, deadline: float) -> str:
+    def recall(self, event: Json) -> str:
         """Takes the event as capture kept it."""
         moments = enabled_moments(self._settings)
         if not moments:
@@ -65,7 +65,6 @@ class AgentRecall:
             path=self._path,
             prompts=conversation.load(self._main_path).prompts,
             own_session=None if event["agent"] else string(event, "session"),
-            deadline=deadline,
         )
 
     def _at_prompt(self, prompt: str) -> list[Occasion]:

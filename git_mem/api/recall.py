@@ -26,15 +26,14 @@ def tell(
     path: str,
     prompts: Sequence[str],
     own_session: str | None,
-    deadline: float,
 ) -> str:
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
 
-    Raises MemError if the store or git does not answer by the `deadline`.
+    Raises MemError if the store or git does not answer within mem.recallTimeout.
     """
-    repo = Repository(
-        worktree.root, worktree.git_dir, worktree.common_dir, deadline - time.monotonic()
-    )
+    seconds = settings.number("recallTimeout") / 1000
+    deadline = time.monotonic() + seconds
+    repo = Repository(worktree.root, worktree.git_dir, worktree.common_dir, seconds)
     before = conversation.load(path)
 
     def is_known(memory: Memory) -> bool:

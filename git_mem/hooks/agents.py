@@ -6,7 +6,6 @@ A tool event has the time of four bare interpreter starts, so nothing heavy is i
 import json
 import os
 import sys
-import time
 from contextlib import suppress
 
 from git_mem import logbook
@@ -38,7 +37,6 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
-    began = time.monotonic()
     name = string(payload, "hook_event_name")
     if not intake.kind_of(payload) and name not in (*STARTS, _COMPACTION):
         return {}
@@ -52,7 +50,7 @@ def handle(client: str, payload: Json) -> Json:
         return _report(worktree, store_home(), error) if worktree.mentions_setup() else {}
     if settings is None:
         return {}
-    return _Event(client, worktree, settings, {**payload, "cwd": cwd}).answer(began)
+    return _Event(client, worktree, settings, {**payload, "cwd": cwd}).answer()
 
 
 class _Event:
@@ -68,14 +66,14 @@ class _Event:
         self._for_the_user: Json = {}
         self._for_the_model: list[str] = []
 
-    def answer(self, began: float) -> Json:
+    def answer(self) -> Json:
         event = None
         try:
             event = record(self._client, self._worktree, self._settings, self._payload)
         except Exception as error:  # noqa: BLE001
             self._for_the_user = _report(self._worktree, self._home, error)
         try:
-            self._remind(event, began)
+            self._remind(event)
         except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
             logbook.write(self._home, f"nothing was recalled: {logbook.explain(self._home, error)}")
         context = "\n".join(text for text in self._for_the_model if text)
@@ -84,7 +82,7 @@ class _Event:
         added = {"hookEventName": self._name, "additionalContext": context}
         return {**self._for_the_user, "hookSpecificOutput": added}
 
-    def _remind(self, event: Json | None, began: float) -> None:
+    def _remind(self, event: Json | None) -> None:
         # Gemini CLI drops a message that begins with a hook's text when it resumes, prompt and all.
         briefs_at_a_prompt = self._client == "gemini"
         told = None
@@ -101,12 +99,10 @@ class _Event:
             agent.note_end()
         if briefs_at_a_prompt and self._name == "BeforeAgent" and not agent.is_briefed():
             told = self._brief()
-            began = time.monotonic()
         if told is not None:
             agent.note_briefing(told)
         if event and _may_recall(event):
-            deadline = began + self._settings.number("recallTimeout") / 1000
-            self._for_the_model.append(agent.recall(event, deadline))
+            self._for_the_model.append(agent.recall(event))
 
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full."""
