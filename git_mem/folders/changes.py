@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from git_mem import __version__
-from git_mem.folders import edits, files
+from git_mem.folders import edits, files, shipping
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import FolderOptions
 from git_mem.folders.state import FolderState, stamp
@@ -121,6 +121,7 @@ class FolderChanges:
 
     def _basis(self) -> str:
         root = self.workspace.repo.root
+        manifests = [files.read(f"{root}/{name}") or b"" for name in shipping.MANIFESTS]
         return json.dumps(
             {
                 "version": __version__,
@@ -133,6 +134,7 @@ class FolderChanges:
                 "rows": self.options.rows,
                 "tokens": self.options.tokens,
                 "gitignore": zlib.crc32(files.read(f"{root}/.gitignore") or b""),
+                "manifests": zlib.crc32(b"".join(manifests)),
                 "gitattributes": zlib.crc32(files.read(f"{root}/.gitattributes") or b""),
             }
         )

@@ -14,6 +14,10 @@ _RESOURCES = (
     *("**/src/content", "ISSUE_TEMPLATE", "PULL_REQUEST_TEMPLATE"),
     *(".claude", ".codex", ".gemini", ".cursor"),
 )
+_SERVED = (
+    *("static", "staticfiles", "public", "public_html", "assets"),
+    *("www", "wwwroot", "webroot", "htdocs", "**/src/*/webapp"),
+)
 
 
 def objection(folder: str, excluded: Sequence[str]) -> str | None:
@@ -27,6 +31,8 @@ def objection(folder: str, excluded: Sequence[str]) -> str | None:
         return "mem.foldersExclude names it"
     if any(_matches(folder, glob) for glob in _RESOURCES):
         return "a stray file there can break a build or a tool"
+    if any(_matches(folder, glob) for glob in _SERVED):
+        return "a folder of this name is usually served or packaged whole"
     return None
 
 

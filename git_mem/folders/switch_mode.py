@@ -16,6 +16,12 @@ from git_mem.text import count
 from git_mem.workspace import Workspace
 
 _MODE_KEY = "mem.folders"
+_NOT_NEEDED = "An agent with git mem's hooks is told of these memories anyway, and needs no blocks."
+_MAY_SHIP = (
+    "Folders that are known to be packaged or served get no block, but a build that copies the "
+    "worktree (Docker, an sdist, npm pack) can still ship one. Run `git mem clean` before it, or "
+    "name the folder in mem.foldersExclude."
+)
 _ADVICE = {
     "off": [],
     "on": [
@@ -23,8 +29,10 @@ _ADVICE = {
         "As with any untracked file, a merge that adds the same path stops (run `git mem clean`), "
         "and `git add -A` with `commit --no-verify` commits it.",
         "`git mem init --folders=local` avoids both, by using an ignored CLAUDE.local.md.",
+        _MAY_SHIP,
+        _NOT_NEEDED,
     ],
-    "local": ["Blocks go in each folder's {name}, which git ignores."],
+    "local": ["Blocks go in each folder's {name}, which git ignores.", _MAY_SHIP, _NOT_NEEDED],
     "shared": ["Run `git mem folders` to write blocks in each folder's {name}, then commit them."],
 }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from git_mem.folders import blocks, exclusions, files, git_filter
 from git_mem.folders.options import FolderOptions
+from git_mem.folders.shipping import Shipping
 from git_mem.git import index, objects, path_rules
 from git_mem.git.repository import Repository
 
@@ -45,6 +46,9 @@ def find_targets(
     found = context_files(repo, entries)
     populated = _with_project_files(repo, listing, found) & set(real)
     targets = [_target(repo, options, folder, found, populated) for folder in real]
+    if options.mode != "shared":  # there, blocks are meant for others to read
+        shipping = Shipping(repo.root)
+        targets = [_unless_shipped(shipping, target) for target in targets]
     paths = [target.file.path for target in targets if not target.objection]
     ignored = path_rules.ignored(repo, [*populated, *paths])
     filters = {}
@@ -124,6 +128,15 @@ def _target(
         has_agents_file=name != "AGENTS.md" and os.path.isfile(os.path.join(absolute, "AGENTS.md")),
         has_project_files=folder in populated,
     )
+
+
+def _unless_shipped(shipping: Shipping, target: FolderTarget) -> FolderTarget:
+    if target.objection:
+        return target
+    manifest = shipping.manifest_of(target.file.path)
+    if manifest is None:
+        return target
+    return replace(target, objection=f"{manifest} would have it packaged or published")
 
 
 def _destination(folder: str, name: str) -> tuple[str, str | None]:

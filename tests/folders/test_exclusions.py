@@ -15,6 +15,8 @@ from git_mem.folders.exclusions import objection
         "src/main/resources",
         "ios/Assets.xcassets/Icon.appiconset",
         ".claude/commands",
+        "app/static/js",
+        "public",
     ],
 )
 def test_places_where_a_file_does_harm_get_none(folder):

@@ -13,7 +13,10 @@ _SUGGESTIONS = {
     'git mem search "why was this changed"': "ask the history a question",
     'git mem add "What I just learned"': "remember something on this branch",
 }
-_AGENT_SUGGESTION = {"git mem init --agent claude": "let an agent remember (or codex, gemini)"}
+_AGENT_SUGGESTION = {
+    "git mem init --agent claude": "let an agent remember (or codex, gemini)",
+    "git mem init --folders=local": "only for an agent that has no hooks",
+}
 
 
 @click.command("init")
@@ -50,13 +53,17 @@ def command(
     repository's worktrees. Running it again repairs the hooks, and keeps the folder mode and the
     agents already chosen.
 
+    An agent that is registered with --agent gets memories through its hooks, and needs no folder
+    files. For an agent without hooks, use --folders=local.
+
     A hooks folder that is tracked or shared (core.hooksPath) is never written to unasked. Git 2.54
     and later need nothing there; for an older git, init prints what to add.
 
     \b
     Examples:
       git mem init
-      git mem init --agent claude --folders=local
+      git mem init --agent claude
+      git mem init --folders=local
     """
     wanted = InitOptions(not no_history, folders, agents, project)
     workspace = begin(wanted)
