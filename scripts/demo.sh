@@ -18,10 +18,26 @@ run() {
     eval "$1"
 }
 
+# Prints PATH:LINE for a line that a recent commit wrote, and explained in its message.
+explained_line() {
+    for commit in $(git log -100 --no-merges --format=%H); do
+        [ -n "$(git log -1 --format=%b "$commit")" ] || continue
+        git log -1 --format=%an "$commit" | grep -qF '[bot]' && continue
+        # Only a plain name is safe to put in a command that is printed and then run.
+        path=$(git show --format= --name-only --diff-filter=AM "$commit" |
+            grep -E '^[A-Za-z0-9_][A-Za-z0-9_./-]*$' | head -n 1)
+        [ -f "$path" ] || continue
+        line=$(git blame -w --porcelain -- "$path" |
+            awk -v commit="$commit" '$1 == commit { line = $3 } END { print line }')
+        [ -z "$line" ] || { echo "$path:$line"; return; }
+    done
+}
+
 git clone -q "$source" "$scratch/$(basename "$source")"
 cd "$scratch/$(basename "$source")"
 git symbolic-ref -q HEAD >/dev/null || git switch -qC main
 git config mem.trunk "$(git branch --show-current)"
+explained=$(explained_line)
 mkdir -p demo-checkout
 printf '# Checkout\n\nAmounts are in cents.\n' >demo-checkout/CLAUDE.md
 echo 'RETRIES = 1' >demo-checkout/pay.py
@@ -33,10 +49,15 @@ run 'git mem init --folders'
 run 'git mem index'
 run "git mem search -n 5 '${QUERY:-how do we know that a branch was merged?}'"
 
+if [ -n "$explained" ]; then
+    say "An agent that edits a line is told why it is there, without asking. This previews it."
+    run "git mem recall -f $explained"
+fi
+
 say "An agent works in a worktree, and learns something."
 run 'git worktree add -q -b retry-payments ../retry-payments && cd ../retry-payments'
 run 'echo "RETRIES = 3" >demo-checkout/pay.py && git commit -qam "Fix failed payments by retrying"'
-run 'git mem add "The card gateway drops idle connections after 30 seconds" -f demo-checkout/pay.py'
+run 'git mem add "The card gateway drops idle connections after 30 seconds" -f demo-checkout/pay.py --concept gotcha'
 
 say "The trunk is not told of it, because the work has not landed."
 run 'cd - >/dev/null && git mem log -n 2'
@@ -46,6 +67,16 @@ say "A squash merge adopts it, from git's own hook."
 run 'git merge -q --squash retry-payments && git commit -qm "Retry payments"'
 run 'git worktree remove ../retry-payments && git branch -qD retry-payments'
 run "git mem index && git mem search -n 3 'why does the payment gateway disconnect?'"
+
+say "From now on, an agent is reminded of it when it reads that file, or is given a related task."
+run 'git mem recall -f demo-checkout/pay.py'
+run "git mem recall 'Keep idle connections to the card gateway open'"
+
+say "One that edits the line is led through the squash to what the branch knew."
+run 'git mem recall -f demo-checkout/pay.py:1'
+
+say "A prompt that needs no memory gets none."
+run "git mem recall 'ok, commit this'"
 
 say "The hand-written CLAUDE.md has gained a block, and git sees no change to it."
 run 'cat demo-checkout/CLAUDE.md'
