@@ -56,12 +56,14 @@ def _after_salvage(salvaged: Salvaged) -> Iterator[Finding]:
             named[_MOST_NAMED:] = [f"and {len(named) - _MOST_NAMED:,} more"]
         remedy = "\n".join(["add or import them again:", *named])
         yield Finding(WARNING, f"lost {count(len(salvaged.lost), 'memory')}", remedy)
-    since = f" since the backup of {salvaged.backup_at}" if salvaged.backup_at else ""
+    since = "there was no backup, so some"
+    if salvaged.backup_at:
+        since = f"the last backup is from {salvaged.backup_at}, so later"
     if salvaged.may_lack_more:
         remedy = "`git mem import` brings back those from git, transcripts or an export"
-        yield Finding(WARNING, f"memories stored{since} may be missing", remedy)
+        yield Finding(WARNING, f"{since} memories may be missing", remedy)
     elif salvaged.incomplete:
-        message = f"records made{since} may be missing from {', '.join(salvaged.incomplete)}"
+        message = f"{since} records may be missing from {', '.join(salvaged.incomplete)}"
         yield Finding(WARNING, message, "run `git mem status` to check on your branches")
 
 

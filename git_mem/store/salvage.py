@@ -21,6 +21,7 @@ _REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} FROM {table} m" for table i
 _MEMORIES = " UNION ALL ".join(
     f"SELECT project_id, project, line_id, branch, adoption_id FROM {table}" for table in TABLES
 )
+_DERIVED = ("embeddings", "memory_files", "models", "samples", "segments")
 _DAMAGED_COPY = "damaged.db"
 
 
@@ -29,9 +30,8 @@ class Salvaged:
     read: int  # memories from the damaged file
     restored: int  # memories from backups
     lost: dict[Ref, str]  # by title
-    # If more may be lost than `lost` names: what was stored after this time, or at any time.
-    may_lack_more: bool
-    backup_at: str | None
+    may_lack_more: bool  # than `lost` names, because the text index was damaged too
+    backup_at: str | None  # when the newest backup was made
     incomplete: tuple[str, ...]  # the tables, other than of memories, that may have lost rows
     kept_as: str | None = None
 
@@ -102,7 +102,7 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
         lost=lost,
         may_lack_more=bool(remains.incomplete.intersection(TABLES)) and not remains.has_every_title,
         backup_at=dates.from_epoch(os.path.getmtime(sources[0])) if sources else None,
-        incomplete=tuple(sorted(remains.incomplete.difference(TABLES))),
+        incomplete=tuple(sorted(remains.incomplete.difference(TABLES, _DERIVED))),
         kept_as=kept_as,
     )
 
@@ -186,6 +186,11 @@ def _rebuild_derived(store: Store, remains: Remains) -> None:
     store.run(f"DELETE FROM embeddings WHERE ref NOT IN ({_REFS})")
     store.run("UPDATE embeddings SET segment_id = NULL")
     store.run("DELETE FROM segments")
+    store.run(
+        """DELETE FROM failures WHERE observation_id NOT IN (SELECT id FROM observations)
+        OR id NOT IN (SELECT failure_id FROM failure_sources)"""
+    )
+    store.run("DELETE FROM failure_sources WHERE failure_id NOT IN (SELECT id FROM failures)")
     store.run(f"DELETE FROM memory_files WHERE ref NOT IN ({_REFS})")
     if "memory_files" in remains.incomplete:
         sql = "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)"
