@@ -18,6 +18,9 @@ from git_mem.workspace import Workspace
 
 def flush(workspace: Workspace) -> None:
     """Do all that is queued for this repository. A long embedding is left to the worker."""
+    # A bad setting must stop the work before it begins, not half-way.
+    workspace.settings.number("eventDays")
+    workspace.settings.flag("semantic")
     with worker.holding_worker_lock(workspace.store.home):
         _, outcome = reconcile_fully(workspace)
         if outcome.changes:

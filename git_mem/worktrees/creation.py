@@ -11,6 +11,8 @@ from git_mem.git.repository import HEADS
 from git_mem.workspace import Workspace
 from git_mem.worktrees.folder import FOLDER, WorktreeFolder, branch_for, new_slug
 
+_EXCLUDED = f"/{FOLDER}/"
+
 
 @dataclass(frozen=True)
 class NewWorktree:
@@ -47,7 +49,7 @@ def add(
         if start is None and (base or pr):
             raise InputError(f"the branch {branch} exists already; choose another name")
         made = NewWorktree(slug, path, branch, start)
-        info_files.add(main, "exclude", [f"/{FOLDER}/"])
+        info_files.add(main, "exclude", [_EXCLUDED])
         if start:
             worktrees.create_branch(main, branch, start)
         try:
@@ -82,3 +84,5 @@ def _undo(folder: WorktreeFolder, made: NewWorktree) -> None:
     if made.start:
         worktrees.delete_branch(folder.workspace.repo, made.branch)
     folder.tidy()
+    if not os.path.exists(folder.root):
+        info_files.remove(folder.workspace.repo, "exclude", [_EXCLUDED])

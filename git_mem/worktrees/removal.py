@@ -22,6 +22,7 @@ class Decision:
     worktree: WorktreeStatus
     kept: str | None = None  # why it stays; None if it is removed, or would be
     kept_branch: str | None = None  # its branch, if that stays for its unlanded commits
+    has_failed: bool = False  # it should have gone, and git refused
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -80,7 +81,7 @@ def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iter
             try:
                 yield _delete(folder, inspector, tree)
             except GitError as error:
-                yield Decision(tree, str(error))
+                yield Decision(tree, str(error), has_failed=True)
             # The branch that went may have been all that held another worktree's commits.
             inspector = Inspector(folder)
 

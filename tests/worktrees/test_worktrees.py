@@ -262,3 +262,20 @@ def test_add_says_how_to_reuse_the_name_of_a_folder_deleted_by_hand(repo):
         add(repo, "x")
     removal.remove(yard(repo), "x")
     assert add(repo, "x").path.is_dir()
+
+
+def test_a_prune_that_git_refuses_is_a_failure(repo, monkeypatch):
+    def refuse(*arguments, **options):
+        raise GitError("git refused")
+
+    add(repo, "agent-idle")
+    monkeypatch.setattr(removal, "_delete", refuse)
+    done = repo.call("worktree", "prune", "--older-than", 0, check=False)
+    assert (done.returncode, done.stdout) == (1, "Kept agent-idle: git refused.\n")
+
+
+def test_a_first_worktree_that_cannot_be_made_leaves_the_exclude_file_alone(repo):
+    before = (repo.path / ".git/info/exclude").read_bytes()
+    repo.write(".claude", "in the way")
+    repo.refusal("worktree", "add", "spare")
+    assert (repo.path / ".git/info/exclude").read_bytes() == before

@@ -42,14 +42,16 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
         for row in _rows(found):
             click.echo(row, err=as_json)
     outcome = f"Would archive {amount}." if found else "Nothing to archive."
+    if found and not (dry_run or yes):
+        terminal.confirm(f"Archive {amount}?")
+    # First, because it is what a full disk stops, and a failure must leave nothing archived.
+    sizes = None if dry_run else compact(workspace)
     if found and not dry_run:
-        if not yes:
-            terminal.confirm(f"Archive {amount}?")
         archived = archive(View.of(workspace), [each.memory.ref for each in found])
         found = [Collectable(m, f.reason, f.detail) for m, f in zip(archived, found, strict=True)]
         outcome = f"Archived {amount}; `git mem archive --undo ID` restores one."
-    if not dry_run:
-        before, after = compact(workspace)
+    if sizes:
+        before, after = sizes
         outcome += f"\nCompacted the store from {before / 1e6:.1f} MB to {after / 1e6:.1f} MB."
     if as_json:
         terminal.print_json([each.as_json() for each in found])

@@ -150,11 +150,11 @@ def remove(slug: str, force: bool, as_json: bool) -> None:
 )
 @options.dry_run
 @options.as_json
-def prune(days: float, dry_run: bool, as_json: bool) -> None:
+def prune(days: float, dry_run: bool, as_json: bool) -> int:
     """Remove temporary worktrees that hold no work.
 
     Those are the ones called agent-*, wf_*, bridge-* or job-* that are unlocked, not in use, and
-    have nothing uncommitted or unlanded.
+    have nothing uncommitted or unlanded. Exits 1 if git fails to remove one.
 
     \b
     Example:
@@ -166,6 +166,7 @@ def prune(days: float, dry_run: bool, as_json: bool) -> None:
     else:
         sentences = [_sentence(decision, dry_run) for decision in decisions]
         click.echo("\n".join(sentences) or "Nothing to prune.")
+    return int(any(decision.has_failed for decision in decisions))
 
 
 def _cells(tree: WorktreeStatus) -> list[str]:
