@@ -39,7 +39,7 @@ def is_routine_commit(memory: Draft) -> bool:
 
 def is_routine(title: str, author: str | None) -> bool:
     """`is_routine_commit`, from a commit's subject and author."""
-    if _is_bot(author or ""):
+    if is_bot(author or ""):
         return True
     subject = title.lower()
     label, colon, rest = subject.partition(": ")
@@ -61,7 +61,7 @@ def is_standing(memory: Draft) -> bool:
     return memory.type == "decision" or "gotcha" in memory.concepts
 
 
-def _is_bot(author: str) -> bool:
+def is_bot(author: str) -> bool:
     name = author.lower()
     last_word = name.replace("-", " ").replace("_", " ").rpartition(" ")[2]
     return name.endswith("[bot]") or name in _BOTS or last_word in _BOTS

@@ -179,10 +179,12 @@ class Chooser:
 
 
 def _is_worth_telling(memory: Memory) -> bool:
-    is_talk = not (
-        kinds.is_deliberate(memory) or kinds.is_commit(memory) or memory.files or memory.facts
-    )
-    return not (is_talk or kinds.is_routine_commit(memory))
+    if kinds.is_routine_commit(memory):
+        # A person who explains a new version has made a decision.
+        return not kinds.is_bot(memory.author or "") and excerpts.says_more_than_its_title(memory)
+    if kinds.is_deliberate(memory) or kinds.is_commit(memory):
+        return True
+    return bool(memory.files or memory.facts)
 
 
 def _changed_text(occasion: Occasion) -> str:

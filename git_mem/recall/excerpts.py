@@ -16,12 +16,15 @@ _MOST_SENTENCES = 40
 _OPENING_BONUS = 0.4
 # Lines of a commit message that credit or cite, and explain nothing.
 _TRAILER = (
-    r"(?im)^(?:[\w-]+-(?:by|to|in|id|on):|(?:refs?|bug|cc|see|link|cve|fixes|closes|source):"
+    r"(?im)^ *(?:[\w-]+-(?:by|to|in|id|on):|(?:refs?|bug|cc|see|link|cve|fixes|closes|source):"
     r"|(?:closes?|fix(?:es|ed)?|refs?|resolves?) +(?:#|gh-|https?:)|https?://\S+$|follow-?up to "
     r"|\(?cherry.picked from|this reverts commit |squashed commit of|commit [0-9a-f]{40}"
     r"|author: |date: ).*\n?"
 )
+_ADDRESS = r"(?<=\s)https?://\S{40,}"
 _CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
+# A table's row, or "Also:" with its list cut off, says nothing on its own.
+_FRAGMENT = r".* \| .* \| |\S+(?: \S+){0,2}:$"
 _ITEM = r"\n\s*\n|\n(?= *(?:[-*•]|\d+[.)]|#+) )"
 _SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +(?![a-z])|(?<=[。！？])"
 
@@ -39,6 +42,10 @@ def of(memories: Sequence[Memory], weights: Mapping[str, float]) -> list[str]:
         width = _NOTE_WIDTH if kinds.is_deliberate(memory) else _OTHER_WIDTH
         found.append(_excerpt(sentences, scores, width))
     return found
+
+
+def says_more_than_its_title(memory: Memory) -> bool:
+    return bool(_sentences(memory))
 
 
 def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
@@ -60,7 +67,7 @@ def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
 def _sentences(memory: Memory) -> list[str]:
     text = memory.narrative[:_MOST_EXAMINED]
     if kinds.is_commit(memory):
-        text = re.sub(_TRAILER, "", text)
+        text = re.sub(_ADDRESS, "", re.sub(_TRAILER, "", text))
     if kinds.is_deliberate(memory):
         # A captured turn's subtitle is the user's prompt, which is no finding.
         text = f"{memory.subtitle}\n\n{text}".replace("```", "")
@@ -70,6 +77,8 @@ def _sentences(memory: Memory) -> list[str]:
     for paragraph in [*re.split(_ITEM, text), *memory.facts]:
         line = re.sub(r"^(?:[-*•]|#+) ", "", one_line(paragraph[:_MOST_EXAMINED]))
         for sentence in re.split(_SENTENCE_END, line):
-            if sentence and sentence.rstrip(".").casefold() != memory.title.rstrip(".").casefold():
+            is_title = sentence.rstrip(".").casefold() == memory.title.rstrip(".").casefold()
+            is_fragment = kinds.is_commit(memory) and re.match(_FRAGMENT, sentence)
+            if sentence and not (is_title or is_fragment):
                 sentences.append(sentence)
     return sentences[:_MOST_SENTENCES]

@@ -16,7 +16,7 @@ _TITLE_WIDTH = 160
 _PATH_WIDTH = 80
 # How much of a turn's budget may be spent by the end of each moment. The edit has yet to come,
 # and knows far better what matters.
-_SHARES = {PROMPT: 0.35, READ: 0.5, EDIT: 1.0, FAILURE: 1.0}
+_SHARES = {PROMPT: 0.3, READ: 0.5, EDIT: 1.0, FAILURE: 1.0}
 
 
 class Recalled:

@@ -32,9 +32,8 @@ _LENGTH = -0.2  # a long text has many words by chance
 _DELIBERATE = 1.5
 _STALE = -1.3
 
-_LEAST_MATCH = 0.4
-_LEAST_SCORE = 0.3
-_LEAST_SCORE_AT_AN_EDIT = 1.7
+_LEAST_MATCH = 0.45
+_LEAST_SCORE = 2.0
 _SWEEPING_FILES = 20
 
 
@@ -58,6 +57,9 @@ class Candidate:
         shared.sort(key=topic.weights.__getitem__, reverse=True)
         return [word for word in shared if task_words.is_specific(word)]
 
+    def title_words(self, topic: Topic) -> list[str]:
+        return [word for word in self.shared_words(topic) if self.words[word] == TITLE]
+
 
 def rank(
     candidates: Sequence[Candidate], task: Topic, edited: Topic | None = None
@@ -77,26 +79,37 @@ def rank(
 def answers_the_prompt(candidate: Candidate, task: Topic) -> bool:
     """Nothing but words ties a memory to a prompt, so they must be more than a coincidence."""
     shared = candidate.shared_words(task)
-    in_title = [word for word in shared if candidate.words[word] == TITLE]
-    if len(shared) == 1:
-        return task.specific_words == 1 and bool(in_title)
+    if kinds.is_deliberate(candidate.memory):
+        is_enough = len(shared) >= 2 or task.specific_words == 1
+    else:
+        in_title = candidate.title_words(task)
+        is_enough = len(shared) >= 3 or (len(in_title) == 2 and task.specific_words <= 3)
     weight = task.weight_of({word: candidate.words[word] for word in shared})
     is_strong = weight >= _LEAST_MATCH * math.sqrt(task.total + task.unknown)
-    return bool(shared) and is_strong and candidate.score > _LEAST_SCORE
+    return is_enough and is_strong and candidate.score > _LEAST_SCORE
 
 
 def bears_on_the_task(candidate: Candidate, task: Topic) -> bool:
-    return bool(candidate.shared_words(task)) and candidate.score > _LEAST_SCORE
+    """For a memory of the file that was read."""
+    if candidate.score <= _LEAST_SCORE:
+        return False
+    if candidate.title_words(task):
+        return True
+    least = 1 if kinds.is_deliberate(candidate.memory) else 2
+    return len(candidate.shared_words(task)) >= least and not _is_sweeping(candidate.memory)
 
 
 def explains_the_edit(candidate: Candidate, task: Topic, edited: Topic) -> bool:
-    shared = {*candidate.shared_words(task), *candidate.shared_words(edited)}
+    shares_words = bool(candidate.shared_words(task) or candidate.shared_words(edited))
     if candidate.wrote_the_lines:
-        # A commit that reformats or renames everything says nothing of any one line.
-        memory = candidate.memory
-        return bool(shared) or not kinds.is_commit(memory) or len(memory.files) <= _SWEEPING_FILES
-    ties = len(shared) + (candidate.file_rank is not None) + 2 * bool(candidate.distances)
-    return ties >= 2 and candidate.score > _LEAST_SCORE_AT_AN_EDIT
+        return shares_words or not _is_sweeping(candidate.memory)
+    if candidate.score <= _LEAST_SCORE:
+        return False
+    if candidate.distances:
+        return shares_words or not _is_sweeping(candidate.memory)
+    if candidate.file_rank is not None:
+        return bears_on_the_task(candidate, task) or len(candidate.shared_words(edited)) >= 2
+    return bool(candidate.title_words(task)) and len(candidate.shared_words(edited)) >= 2
 
 
 def quotes(candidate: Candidate, error: Topic) -> bool:
@@ -128,6 +141,11 @@ def _for_its_kind(memory: Memory) -> float:
     if memory.stale:
         score += _STALE
     return score
+
+
+def _is_sweeping(memory: Memory) -> bool:
+    """A commit that reformats or renames everything says nothing of any one line."""
+    return kinds.is_commit(memory) and len(memory.files) > _SWEEPING_FILES
 
 
 def _day(memory: Memory) -> float:

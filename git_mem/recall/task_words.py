@@ -7,15 +7,17 @@ from git_mem.search import terms
 _MOST_WORDS = 40
 # What people say to steer any work. These help to rank, but never make a match by themselves.
 _EVERYDAY = """
-    add again ahead all already alright any anything approve approved back better both branch build
-    call carry change changes check clean code commit commits continue correct d didn doesn don done
-    error errors everything explain fail failed failing fails file files fine finish first fix get
-    give go going good great help hello hi instead isn issue keep know last let lets lgtm like ll
-    look looks m main make merge more move much need new next nice nope ok okay one open option
-    perfect plan please pr problem proceed push re ready really remove rest retry revert review
-    right run same second see show something sorry sounds start step still stop sure tell test tests
-    thank thanks thing things think time try undo up update use ve wait want way well work working
-    works wrong yeah yep yes
+    actually add again ahead all already alright another any anything approach approve approved back
+    better between bit both branch broken build call carry change changes check clean code commit
+    commits continue correct could d didn difference different doesn don done error errors
+    everything explain fail failed failing fails file files fine finish first fix fixed get give go
+    going good great hello help hi idea instead isn issue keep know last left let lets lgtm like
+    little ll longer look looks lot m main make maybe mean means merge more move much need new next
+    nice nope ok okay one open option other others perfect plan please pr problem proceed push re
+    ready really remove rest retry revert review right run same second see ship shorter should show
+    simple simply something sorry sounds start step still stop summarize summary sure tell test
+    tests thank thanks thing things think time today try understand undo until up update use ve wait
+    want way well whatever work working works would wrong yeah yep yes
 """
 EVERYDAY = frozenset(_EVERYDAY.split())
 _SLASH_COMMAND = r"\A/[\w:-]+(?=\s|\Z)"

@@ -180,3 +180,16 @@ def test_a_failed_command_recalls_a_note_that_quotes_its_error(shop, agent):
     shop.add("Start the tunnel first", "-m", 'Or you get "could not translate host name".')
     error = 'Exit code 1\npsql: error: could not translate host name "db" to address'
     assert "Start the tunnel" in agent.fail("psql -c 'select 1'", error)
+
+
+def test_a_version_bump_is_recalled_only_if_a_person_gave_a_reason(shop, agent):
+    def bump(version, *options):
+        (shop.path / "app.txt").write_text(f"libpelican {version}\n")
+        shop.git("commit", "-qam", f"Bump libpelican to {version}", *options)
+
+    bump("1.1")
+    bump("1.2", "-m", "It has news.", "--author", "dependabot[bot] <bot@example.com>")
+    bump("1.3", "-m", "Older ones corrupt archives.\n\nAlso:\n\n  Follow-up to 0123abc #12")
+    agent.prompt("Is it safe to downgrade libpelican?")
+    (row,) = agent.read("app.txt").split("\n")[2:-1]
+    assert row.endswith("Bump libpelican to 1.3 — Older ones corrupt archives.")
