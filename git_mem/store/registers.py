@@ -75,6 +75,17 @@ def superseded_by(store: Store, project: Project, successors: Iterable[str]) -> 
     return [row[0] for row in rows]
 
 
+def deferred(store: Store, project: Project) -> set[str]:
+    """The memories that do not yet follow their registers, because this user has pinned them."""
+    rows = store.rows("SELECT uid FROM sync_deferred WHERE project_id = ?", [project.id])
+    return {row[0] for row in rows}
+
+
+def set_deferred(store: Store, project: Project, uids: Iterable[str]) -> None:
+    store.run("DELETE FROM sync_deferred WHERE project_id = ?", [project.id])
+    store.run(f"INSERT INTO sync_deferred SELECT ?, value FROM {EACH}", [project.id, each(uids)])
+
+
 def link(store: Store, project: Project, alias: str, uid: str) -> None:
     """Let `alias` stand for the memory `uid`, which takes over what has arrived for it."""
     store.run(

@@ -74,6 +74,27 @@ class RemoteState:
             )
         return found
 
+    def refs_written_for_other_projects(self) -> set[str]:
+        """The refs on this remote that this store has written, but not for this project."""
+        rows = self.store.rows(
+            f"""SELECT ref FROM sync_feeds f JOIN sync_channels c ON c.id = f.channel_id
+            WHERE f.own AND c.project_id NOT IN {projects.FAMILY}
+            AND c.address = (SELECT address FROM sync_channels WHERE id = ?)""",
+            [self.project.id, self.id],
+        )
+        return {row[0] for row in rows}
+
+    def allowances(self, uid: str) -> set[str]:
+        """The digests of the strings in a memory that the user has let go to this remote."""
+        sql = "SELECT digest FROM sync_allowances WHERE uid = ? AND channel_id = ?"
+        return {row[0] for row in self.store.rows(sql, [uid, self.id])}
+
+    def allow(self, allowances: Iterable[tuple[str, str]]) -> None:
+        self.store.run_many(
+            "REPLACE INTO sync_allowances (uid, channel_id, digest) VALUES (?, ?, ?)",
+            ((uid, self.id, digest) for uid, digest in allowances),
+        )
+
     def _ref_id(self, ref: str) -> int:
         sql = "SELECT id FROM sync_feeds WHERE channel_id = ? AND ref = ?"
         known = self.store.number(sql, [self.id, ref])

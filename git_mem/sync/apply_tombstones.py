@@ -6,7 +6,7 @@ from dataclasses import replace
 from git_mem.model import Memory
 from git_mem.store import duplicates, erasure, reading, registers, tombstones
 from git_mem.store.tombstones import Tombstone
-from git_mem.sync import pointers
+from git_mem.sync import own_pins, pointers
 from git_mem.sync.record_format import MEMORY
 from git_mem.workspace import Workspace
 
@@ -29,6 +29,7 @@ def apply_tombstones(workspace: Workspace, received: Sequence[Tombstone]) -> lis
                 to_erase[duplicate.uid] = duplicate
                 uids[tombstone.uid] = duplicate.uid
                 break
+    own_pins.keep_copies(workspace, to_erase.values())
     if to_erase:
         erasure.erase(store, list(to_erase.values()))
     # Whatever still has one of these uids is another project's, or is marked local.

@@ -1,6 +1,6 @@
 """Finding out which writers' refs have moved, and downloading them. The store is only read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from git_mem import __version__
@@ -25,6 +25,7 @@ class Fetched:
     lost: list[WriterRef]  # deleted, rewritten or made invalid since they were read
     skipped: list[Skipped]
     invalid: set[str]  # refs that arrived, and cannot be a writer's
+    strangers: set[str]  # other projects' refs
 
 
 def fetch(
@@ -32,9 +33,10 @@ def fetch(
     listed: Mapping[str, str],
     writer_refs: Mapping[str, WriterRef],
     needed: Sequence[str],
+    find_strangers: Callable[[Mapping[str, str]], set[str]],
 ) -> Fetched:
     """Fetch the refs that have moved, and those of `needed` that the cache lacks."""
-    fetched = Fetched(updates=[], lost=[], skipped=[], invalid=set())
+    fetched = Fetched(updates=[], lost=[], skipped=[], invalid=set(), strangers=set())
     read = {}
     for ref, writer_ref in writer_refs.items():
         if writer_ref.tip is not None and ref not in listed:
@@ -50,12 +52,30 @@ def fetch(
         elif read.get(ref) != tip or ref in needed:
             tips[ref] = tip
     failed = _download_missing(remote, tips, read)
+    listings = _listings(remote, fetched, tips, failed)
+    fetched.strangers.update(find_strangers({ref: tips[ref] for ref in listings}))
+    for ref, tip in tips.items():
+        if ref not in failed and ref not in fetched.strangers and read.get(ref) != tip:
+            update = RefUpdate(ref, tip, listings.get(ref, ()))
+            _unpack(remote, fetched, update, writer_refs.get(ref), read.get(ref))
+    return fetched
+
+
+def _listings(
+    remote: Remote, fetched: Fetched, tips: Mapping[str, str], failed: Mapping[str, str]
+) -> dict[str, list[TreeEntry]]:
+    """The files of each ref that arrived and can be a writer's. The others are noted as skipped."""
+    listings = {}
     for ref, tip in tips.items():
         if ref in failed:
             fetched.skipped.append(Skipped(ref, None, failed[ref]))
-        elif read.get(ref) != tip:
-            _unpack(remote, fetched, ref, tip, writer_refs.get(ref), read.get(ref))
-    return fetched
+            continue
+        try:
+            listings[ref] = ref_format.listing(remote.cache, tip)
+        except InputError as error:
+            fetched.skipped.append(Skipped(ref, None, str(error)))
+            fetched.invalid.add(ref)
+    return listings
 
 
 def _download_missing(
@@ -93,23 +113,16 @@ def _download(remote: Remote, refs: Mapping[str, str | None]) -> dict[str, str]:
 def _unpack(
     remote: Remote,
     fetched: Fetched,
-    ref: str,
-    tip: str,
+    whole: RefUpdate,
     writer_ref: WriterRef | None,
     read: str | None,
 ) -> None:
     cache = remote.cache
-    try:
-        files = ref_format.listing(cache, tip)
-    except InputError as error:
-        fetched.skipped.append(Skipped(ref, None, str(error)))
-        fetched.invalid.add(ref)
-        files = None
     earlier = set(cache.entries(read)) if read and cache.holds([read]) else None
-    if earlier is None or not earlier.issubset(files or ()):
+    if earlier is None or not earlier.issubset(whole.files):
         earlier = set()
         if writer_ref and writer_ref.tip is not None:
             fetched.lost.append(writer_ref)
-    if files is not None:
-        unread = [entry for entry in files if entry not in earlier]
-        fetched.updates.append(RefUpdate(ref, tip, unread))
+    if whole.ref not in fetched.invalid:
+        unread = [entry for entry in whole.files if entry not in earlier]
+        fetched.updates.append(RefUpdate(whole.ref, whole.tip, unread))

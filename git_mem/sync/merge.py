@@ -8,7 +8,7 @@ from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
 from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
 from git_mem.store.registers import Register
 from git_mem.store.validation import digest, fingerprint, fingerprints
-from git_mem.sync import record_format
+from git_mem.sync import own_pins, record_format
 from git_mem.sync.record_format import MEMORY, LineOrigin, MemoryRecord
 from git_mem.workspace import Workspace
 
@@ -111,12 +111,16 @@ class Merger:
         """Returns the memory's new edition, if it takes one."""
         if not _may_replace(text, memory):
             return None
+        if memory.pinned_here and fingerprint(text.draft) != fingerprint(memory):
+            own_pins.tell_of_revision(memory)
+            return None
         draft = replace(text.draft, author=memory.author)
         commit = duplicates.commit_of(draft)
         if commit and commit != memory.commit:
             # This store met the amended commit before it heard of the amendment.
             mined = duplicates.of_commit(self._store, self._project, commit)
-            writing.mark(self._store, [m.ref for m in mined if m.line_id is None], dropped=0)
+            doubles = [m.ref for m in mined if m.line_id is None and not m.pinned_here]
+            writing.mark(self._store, doubles, dropped=0)
         writing.rewrite(self._store, memory.ref, draft)
         self.revised.add(memory.uid)
         return record_format.edition(draft)

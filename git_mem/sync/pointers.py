@@ -1,4 +1,4 @@
-"""Keeping a memory's pointers (adopted, archived, superseded, dropped) in step with teammates'.
+"""Keeping a memory's pointers (adopted, archived, superseded, dropped, pinned) in step.
 
 A register holds the value of one pointer that all copies agree on.
 """
@@ -11,8 +11,9 @@ from git_mem.model import Adoption, Memory, Ref
 from git_mem.store import ledger, lines, projects, reading, registers, writing
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
-from git_mem.sync import record_format
-from git_mem.sync.record_format import ADOPTED, ARCHIVED, DROPPED, POINTERS, SUPERSEDED
+from git_mem.sync import own_pins, record_format
+from git_mem.sync.record_format import ADOPTED, ARCHIVED, DROPPED, PINNED, POINTERS, SUPERSEDED
+from git_mem.text import one_line
 from git_mem.workspace import Workspace
 
 _WITHDRAWN = Adoption(how="withdrawn by a teammate", evidence="sync")
@@ -36,6 +37,7 @@ def _values(memory: Memory, successors: Mapping[int, str]) -> dict[str, str]:
     found = {
         ARCHIVED: memory.archived_at or "",
         SUPERSEDED: successors.get(memory.superseded_by or 0, ""),
+        PINNED: one_line(memory.pinned_by or "", 500),
     }
     if memory.line_id:
         found[ADOPTED] = record_format.adoption_value(memory.adoption)
@@ -60,29 +62,56 @@ def current(register: Register | None, value: str) -> State | None:
 def apply(workspace: Workspace, uids: Iterable[str]) -> set[str]:
     """Make memories say what their registers do. Returns the uids of those that changed.
 
-    A change made here and not sent yet is kept, and goes out as the next version.
+    A change made here and not sent yet is kept, and goes out as the next version. A memory that
+    this user has pinned keeps its pin, and is not hidden until they unpin it.
     """
     store, project = workspace.store, workspace.project
     known = {key: r for key, r in registers.of(store, project, uids).items() if key[1] in POINTERS}
     memories = of_project(workspace, {uid for uid, _ in known})
     before = values(workspace, memories.values())
     due = {}
+    hidden = {}
     groups: dict[tuple[str, str, int | None], list[Ref]] = defaultdict(list)
     for (uid, kind), register in known.items():
         here = before.get(uid, {}).get(kind)
         if here is None or was_changed_here(register, here):
             continue
-        due[uid, kind] = register
         memory = memories[uid]
         agreed = register.state.value
-        if agreed != here and not _adopted_alike(memory, kind, agreed):
+        if memory.pinned_here and kind == PINNED and register.seen is None:
+            # It was pinned here before any pin or unpin arrived, and has yet to go out.
+            registers.save(store, project, {(uid, kind): Register(register.state, agreed)})
+            continue
+        due[uid, kind] = register
+        if agreed == here or _adopted_alike(memory, kind, agreed):
+            continue
+        if memory.pinned_here and kind == PINNED:
+            continue
+        if memory.pinned_here and _hides(kind, agreed):
+            hidden[uid] = kind
+        else:
             groups[kind, agreed, memory.line_id].append(memory.ref)
+    _defer(workspace, memories, hidden)
     for (kind, value, line_id), refs in groups.items():
         _set(workspace, refs, kind, value, line_id)
     after = values(workspace, of_project(workspace, memories).values()) if groups else before
     seen = {(uid, kind): Register(r.state, after[uid][kind]) for (uid, kind), r in due.items()}
     registers.save(store, project, seen)
     return {uid for uid in memories if after[uid] != before[uid]}
+
+
+def _hides(kind: str, value: str) -> bool:
+    return not value if kind == ADOPTED else bool(value)
+
+
+def _defer(workspace: Workspace, memories: Mapping[str, Memory], hidden: Mapping[str, str]) -> None:
+    store, project = workspace.store, workspace.project
+    earlier = registers.deferred(store, project)
+    for uid in hidden.keys() - earlier:
+        own_pins.tell_of_hiding(memories[uid], hidden[uid])
+    now = (earlier - memories.keys()) | hidden.keys()
+    if now != earlier:
+        registers.set_deferred(store, project, now)
 
 
 def _adopted_alike(memory: Memory, kind: str, value: str) -> bool:
@@ -96,6 +125,8 @@ def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: 
     store = workspace.store
     if kind == ARCHIVED:
         writing.mark(store, refs, archived_at=value or None)
+    elif kind == PINNED:
+        writing.mark(store, refs, pinned_by=value or None)
     elif kind == DROPPED:
         writing.mark(store, refs, dropped=0 if value else None)
     elif kind == SUPERSEDED:

@@ -54,9 +54,16 @@ class Receiver:
         earlier = len(self._merger.added)
         for update in fetched.updates:
             self._read(update)
+        self._catch_up_with_unpinning()
         arrivals = list(self._merger.added.values())[earlier:]
         if arrivals and not self._store.is_dry_run:
             past_commits.mark_stale_among(self._workspace, arrivals)
+
+    def _catch_up_with_unpinning(self) -> None:
+        deferred = registers.deferred(self._store, self._project)
+        if deferred:
+            with self._store.transaction():
+                self._changed |= pointers.apply(self._workspace, deferred)
 
     def _read(self, update: RefUpdate) -> None:
         with self._store.transaction():

@@ -24,7 +24,8 @@ ADOPTED = "adopted"
 ARCHIVED = "archived"
 SUPERSEDED = "superseded"
 DROPPED = "dropped"
-POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED)
+PINNED = "pinned"
+POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED, PINNED)
 LAST_VERSION = 2**53 - 1
 
 # The only fields of a received memory that its draft is made from.
@@ -33,6 +34,10 @@ _DRAFT_FIELDS = (
     *("files_read", "files_modified", "investigated", "learned", "completed", "next_steps"),
     *("created_at", "author", "source", "commit", "key"),
 )
+# The first release warns of a kind of record that it does not know, but not of a field. So a pin
+# travels as a field of this record, which restores a memory that does not exist.
+_ENVELOPE = {"record": ARCHIVED, "uid": "envelope", "version": 1, "value": None}
+_ENCLOSED = "enclosed"
 _UID = re.compile(r"[^\x00-\x1f\x7f-\x9f]{1,500}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _DIGEST = re.compile(r"[0-9a-f]{32}")
@@ -118,6 +123,8 @@ def is_inside(path: str) -> bool:
 def encode(record: WireRecord) -> bytes:
     if isinstance(record, Pointer):
         fields = _pointer_fields(record)
+        if record.kind == PINNED:
+            fields = {**_ENVELOPE, _ENCLOSED: fields}
     elif isinstance(record, MemoryRecord):
         fields = _memory_fields(record)
     else:
@@ -178,12 +185,26 @@ def is_plainly_a_first_version(line: bytes) -> bool:
     return bool(_FIRST_VERSION.match(line))
 
 
+def is_plainly_harmless(text: str) -> bool:
+    """True of the ids, times and single words that make up most of a record."""
+    return bool(COMMIT.fullmatch(text) or _TIME.fullmatch(text)) or (
+        len(text) < 12 and text.isalpha()
+    )
+
+
+def opened(given: Fields) -> Fields:
+    """The record in an envelope, or else the record itself."""
+    enclosed = given.child(_ENCLOSED) if given.text("uid") == _ENVELOPE["uid"] else None
+    return enclosed if enclosed and enclosed.text("record") == PINNED else given
+
+
 def decode(line: bytes) -> WireRecord:
     """The record, redacted and within every limit. Raises InputError for anything else."""
     try:
         given = Fields(json.loads(line.decode("utf-8-sig")))
     except (ValueError, RecursionError):
         raise InputError("not valid JSON in UTF-8") from None
+    given = opened(given)
     kind = given.text("record")
     if kind not in (MEMORY, FORGOTTEN, *POINTERS):
         raise InputError(f"unknown kind of record {kind[:40]!r}; a newer git mem may read it")
@@ -234,6 +255,8 @@ def _pointer_value(given: Fields, kind: str, uid: str) -> str:
         return given.time("value") or ""
     if kind == DROPPED:
         return "true" if given.flag("value") else ""
+    if kind == PINNED:
+        return label(given, "value") or ""
     successor = _uid(given, "value")
     if successor == uid:
         raise InputError("a memory cannot supersede itself")

@@ -96,7 +96,11 @@ def lines(entry: TreeEntry, content: bytes) -> list[RawRecord]:
 
 
 def write(
-    workspace: Workspace, cache: ObjectCache, rows: Iterable[bytes], parent: str | None
+    workspace: Workspace,
+    cache: ObjectCache,
+    rows: Iterable[bytes],
+    parent: str | None,
+    trailers: str,
 ) -> str:
     """Commit the lines `rows` on top of `parent`'s. Returns the new tip."""
     entries = record_files(cache, parent) if parent else []
@@ -105,7 +109,8 @@ def write(
     for content in _in_files(rows):
         entries.append(cache.write_file(next(names), content))
     email = workspace.settings.get("user.email") or "git-mem@invalid"
-    return cache.commit(entries, parent, "Share memories", workspace.author or "git mem", email)
+    message = f"Share memories\n\n{trailers}"
+    return cache.commit(entries, parent, message, workspace.author or "git mem", email)
 
 
 def _free_names(taken: set[str], start: int) -> Iterator[str]:

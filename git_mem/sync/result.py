@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from git_mem.model import Memory
+from git_mem.model import Memory, Ref
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,27 @@ class Skipped:
 
 
 @dataclass(frozen=True, kw_only=True)
+class HeldBack:
+    """A memory that seems to hold a credential. The string itself is not here."""
+
+    ref: Ref
+    uid: str
+    title: str
+    field: str
+    start: str  # the string's first few characters
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.ref.id,
+            "ref": str(self.ref),
+            "uid": self.uid,
+            "title": self.title,
+            "field": self.field,
+            "start": self.start,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
 class SyncResult:
     remote: str
     ref: str  # this writer's
@@ -43,6 +64,8 @@ class SyncResult:
     outgoing: Sequence[Memory]  # the new ones among those sent, as they leave
     waiting: int  # memories whose commit or merge the remote's trunk does not hold yet
     skipped: Sequence[Skipped]
+    held_back: Sequence[HeldBack] = ()
+    other_projects: Sequence[str] = ()  # refs that were left alone
     rewritten: Sequence[str] = ()
     still_holding: Sequence[str] = ()  # after a rewrite, others' refs with forgotten text
 
@@ -56,6 +79,8 @@ class SyncResult:
             "outgoing": [_brief_json(memory) for memory in self.outgoing],
             "waiting": self.waiting,
             "skipped": [each.as_json() for each in self.skipped],
+            "held_back": [each.as_json() for each in self.held_back],
+            "other_projects": self.other_projects,
             "rewritten": self.rewritten,
             "still_holding": self.still_holding,
         }

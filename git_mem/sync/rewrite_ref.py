@@ -11,7 +11,7 @@ from git_mem.git.object_cache import ObjectCache
 from git_mem.store import registers, tombstones
 from git_mem.store.remote_state import RemoteState
 from git_mem.sync import ref_format
-from git_mem.sync.record_format import FORGOTTEN, MEMORY
+from git_mem.sync.record_format import FORGOTTEN, MEMORY, opened
 
 
 class _RecordLine(NamedTuple):
@@ -45,6 +45,6 @@ def _readable(lines: list[ref_format.RawRecord]) -> Iterator[_RecordLine]:
     """A damaged line is left out: nobody can tell whose text it holds."""
     for line in lines:
         with suppress(InputError, ValueError, RecursionError):
-            given = Fields(json.loads(line.content))
+            given = opened(Fields(json.loads(line.content)))
             version = given.number("version") or 0
             yield _RecordLine(given.text("uid"), given.text("record"), version, line.content)

@@ -1,6 +1,6 @@
 """Deciding what to send: whatever may leave, and the remote does not have. Writes nothing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -12,9 +12,10 @@ from git_mem.store.registers import Key, Register, State
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import pointers, privacy, record_format
+from git_mem.sync.gate import Gate
 from git_mem.sync.record_format import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, WireRecord
 from git_mem.sync.remote_trunk import RemoteTrunk
-from git_mem.sync.result import SyncCounts
+from git_mem.sync.result import HeldBack, SyncCounts
 from git_mem.workspace import Workspace
 
 
@@ -26,6 +27,8 @@ class Outgoing:
     changed: set[str] = field(default_factory=set)
     forgotten: int = 0
     waiting: int = 0
+    held_back: list[HeldBack] = field(default_factory=list)
+    allowances: set[tuple[str, str]] = field(default_factory=set)  # a uid, and a string's digest
     done: list[int] = field(default_factory=list)  # the outbox's places that it settles
 
     @property
@@ -34,10 +37,16 @@ class Outgoing:
         return SyncCounts(len(new), len(self.changed - new), self.forgotten)
 
 
-def pack(workspace: Workspace, remote_state: RemoteState, trunk: RemoteTrunk) -> Outgoing:
+def pack(
+    workspace: Workspace, remote_state: RemoteState, trunk: RemoteTrunk, allowed: Collection[str]
+) -> Outgoing:
+    """`allowed` are the uids of memories that may go although they seem to hold a credential."""
     outgoing = Outgoing()
+    gate = Gate(remote_state, allowed)
     for page in remote_state.outbox():
-        _Packer(workspace, remote_state, trunk, outgoing, page).pack()
+        _Packer(workspace, remote_state, trunk, gate, outgoing, page).pack()
+    outgoing.held_back = list(gate.held_back.values())
+    outgoing.allowances = gate.allowances
     return outgoing
 
 
@@ -49,12 +58,14 @@ class _Packer:
         workspace: Workspace,
         remote_state: RemoteState,
         trunk: RemoteTrunk,
+        gate: Gate,
         outgoing: Outgoing,
         page: Mapping[str, int],
     ) -> None:
         store, project = workspace.store, workspace.project
         self._workspace = workspace
         self._trunk = trunk
+        self._gate = gate
         self._outgoing = outgoing
         self._page = page
         self._memories = pointers.of_project(workspace, page)
@@ -68,6 +79,7 @@ class _Packer:
         line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
         self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
         self._seems_merged: dict[int, bool] = {}
+        self._shared: dict[str, Memory] = {}
 
     def pack(self) -> None:
         memories = self._memories.values()
@@ -92,6 +104,8 @@ class _Packer:
                 self._outgoing.waiting += 1
                 return False
         done = [self._pack_text(memory, name)]
+        if name is None and not done[0]:
+            return False
         for kind, value in self._values[memory.uid].items():
             done.append(self._pack_pointer(memory, name or memory.uid, kind, value))
         return all(done)
@@ -128,19 +142,29 @@ class _Packer:
             return True
         if there and not self._may_go(memory):
             return False
-        shared = privacy.as_shared(memory, self._workspace.author, self._turns(memory))
+        text = self._text_record(memory, name or memory.uid, version)
+        if not self._gate.passes(memory, text):
+            return False
+        self._add(memory.uid, text, edition)
+        if not there:
+            self._outgoing.memories.append(self._as_shared(memory))
+        return True
+
+    def _text_record(self, memory: Memory, name: str, version: int) -> record_format.MemoryRecord:
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
-        text = record_format.MemoryRecord(
-            draft=replace(shared, uid=name or memory.uid),
+        return record_format.MemoryRecord(
+            draft=replace(self._as_shared(memory), uid=name),
             version=version,
             branch=memory.branch,
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
         )
-        self._add(memory.uid, text, edition)
-        if not there:
-            self._outgoing.memories.append(shared)
-        return True
+
+    def _as_shared(self, memory: Memory) -> Memory:
+        if memory.uid not in self._shared:
+            author = self._workspace.author
+            self._shared[memory.uid] = privacy.as_shared(memory, author, self._turns(memory))
+        return self._shared[memory.uid]
 
     def _turns(self, memory: Memory) -> list[Memory]:
         if not (memory.ref.is_summary and memory.session):
@@ -158,7 +182,10 @@ class _Packer:
             return False
         if kind == SUPERSEDED and state.value in self._successors:
             state = replace(state, value=self._remote_name(state.value) or state.value)
-        self._add(memory.uid, record_format.Pointer(name, kind, state), value)
+        pointer = record_format.Pointer(name, kind, state)
+        if not self._gate.passes(memory, pointer):
+            return False
+        self._add(memory.uid, pointer, value)
         return True
 
     def _is_public(self, memory: Memory, kind: str, value: str) -> bool:
@@ -169,8 +196,13 @@ class _Packer:
             return not self._trunk.holds(memory.commit or "")
         if kind == SUPERSEDED and value == self._values[memory.uid][SUPERSEDED]:
             successor = self._successors.get(value)
-            return bool(successor and (self._remote_name(value) or self._may_go(successor)))
+            return bool(successor and (self._remote_name(value) or self._will_go(successor)))
         return True
+
+    def _will_go(self, memory: Memory) -> bool:
+        if not self._may_go(memory):
+            return False
+        return self._gate.passes(memory, self._text_record(memory, memory.uid, 1))
 
     def _pack_tombstone(self, tombstone: Tombstone) -> bool:
         uid = tombstone.uid

@@ -2,22 +2,23 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from git_mem import after_change
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.adoption.snapshot import RefSnapshot
-from git_mem.errors import MemError, NotFoundError
+from git_mem.errors import InputError, MemError, NotFoundError
 from git_mem.git import remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import HEADS
 from git_mem.git.transport import Remote, RemoteError
 from git_mem.locks import Lock
-from git_mem.store import registers
+from git_mem.model import Ref
+from git_mem.store import reading, registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
-from git_mem.sync import fetch, record_format, ref_format, rewrite_ref, send
+from git_mem.sync import fetch, identity, pointers, record_format, ref_format, rewrite_ref, send
 from git_mem.sync.receive import Receiver
 from git_mem.sync.remote_trunk import RemoteTrunk
 from git_mem.sync.result import SyncResult
@@ -36,18 +37,22 @@ def sync(
     dry_run: bool = False,
     pull_only: bool = False,
     rewrite: bool = False,
+    allow: Sequence[Ref] = (),
     attended: bool = False,
     before_first_push: Callable[[str, Outgoing], None] = lambda remote, outgoing: None,
 ) -> SyncResult:
     """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent.
 
+    `allow` names memories that go although they seem to hold a credential.
     `attended` says that someone is at a terminal, so that git may ask for credentials.
     """
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
+    allowed = _uids(workspace, allow)
     lock = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
     with lock, _cache(workspace, address, dry_run=dry_run) as cache:
-        session = _Session(workspace, Remote(name, workspace.settings, cache, attended), address)
+        connection = Remote(name, workspace.settings, cache, attended)
+        session = _Session(workspace, connection, address, allowed)
         try:
             if dry_run:
                 return session.dry_run(pull_only=pull_only, rewrite=rewrite)
@@ -57,6 +62,15 @@ def sync(
                 "Nothing is lost; run `git mem sync` again once `git fetch` and `git push` work"
             )
             raise RemoteError(f"{error}. {advice}") from None
+
+
+def _uids(workspace: Workspace, refs: Sequence[Ref]) -> set[str]:
+    memories = reading.require(workspace.store, refs)
+    shareable = pointers.of_project(workspace, (memory.uid for memory in memories))
+    for memory in memories:
+        if memory.uid not in shareable:
+            raise InputError(f"{memory.ref} is local or another project's, so it cannot be sent")
+    return set(shareable)
 
 
 def _address(workspace: Workspace, name: str) -> str:
@@ -81,7 +95,9 @@ def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[Obj
 
 
 class _Session:
-    def __init__(self, workspace: Workspace, remote: Remote, address: str) -> None:
+    def __init__(
+        self, workspace: Workspace, remote: Remote, address: str, allowed: Collection[str]
+    ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._remote = remote
@@ -89,7 +105,10 @@ class _Session:
         self._ref = ref_format.own_ref(workspace)
         self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
+        self._allowed = allowed
         self._has_garbage = False
+        self._strangers: set[str] = set()
+        self._identity = identity.ProjectIdentity(name="")  # until the remote has been listed
 
     def dry_run(self, *, pull_only: bool, rewrite: bool) -> SyncResult:
         fetched = self._fetch()
@@ -126,14 +145,22 @@ class _Session:
     def _fetch(self) -> fetch.Fetched:
         self._listed = self._remote.refs(f"{ref_format.NAMESPACE}*", f"{HEADS}*")
         writers = {r: tip for r, tip in self._listed.items() if r.startswith(ref_format.NAMESPACE)}
-        fetched = fetch.fetch(self._remote, writers, self._state.writer_refs(), self._own_refs())
+        repo = self._workspace.repo
+        snapshot = RefSnapshot.of(repo, self._workspace.settings, repo.refs())
+        membership = identity.Membership(
+            self._workspace, self._state, self._remote.cache, snapshot, self._listed
+        )
+        known = self._state.writer_refs()
+        fetched = fetch.fetch(self._remote, writers, known, self._own_refs(), membership.strangers)
+        self._identity = membership.identity
+        self._strangers = fetched.strangers
         if fetched.lost:
             self._has_garbage = True
         return fetched
 
     def _pack(self, snapshot: RefSnapshot) -> Outgoing:
         trunk = RemoteTrunk(self._remote.cache, snapshot, self._remote.name, self._listed)
-        return send.pack(self._workspace, self._state, trunk)
+        return send.pack(self._workspace, self._state, trunk, self._allowed)
 
     def _exchange(
         self,
@@ -148,11 +175,25 @@ class _Session:
             outgoing = self._pack(snapshot)
             if outgoing.records and not self._state.has_pushed:
                 before_first_push(self._remote.name, outgoing)
-            if not outgoing.records or self._push(outgoing, afresh=self._ref in fetched.invalid):
+            is_due = outgoing.records or self._has_outdated_identity(fetched)
+            if not is_due or self._push(outgoing, afresh=self._ref in fetched.invalid):
                 with self._store.transaction():
+                    self._state.allow(outgoing.allowances)
                     self._state.dequeue(outgoing.done)
                 return outgoing
         raise RemoteError(f"{self._ref} keeps moving on the remote {self._remote.name}")
+
+    def _has_outdated_identity(self, fetched: fetch.Fetched) -> bool:
+        """Whether this writer's ref names no project, or not in the way that it now would."""
+        cache, tip = self._remote.cache, self._listed.get(self._ref)
+        if not tip or self._ref in fetched.invalid or not cache.holds([tip]):
+            return False
+        declared = identity.declared_at(cache, tip)
+        return not (declared and declared.is_as_good_as(self._identity))
+
+    def _write(self, rows: Iterable[bytes], parent: str | None) -> str:
+        trailers = self._identity.as_trailers()
+        return ref_format.write(self._workspace, self._remote.cache, rows, parent, trailers)
 
     def _push(self, outgoing: Outgoing, *, afresh: bool) -> bool:
         """Returns False if the ref has moved since it was listed."""
@@ -164,7 +205,7 @@ class _Session:
             )
         rows = map(record_format.encode, outgoing.records)
         parent = None if afresh else expected
-        tip = ref_format.write(self._workspace, self._remote.cache, rows, parent)
+        tip = self._write(rows, parent)
         # First, since a push that seems to fail may have arrived: no version is ever used twice.
         with self._store.transaction():
             registers.save(self._store, self._state.project, outgoing.registers)
@@ -193,7 +234,7 @@ class _Session:
         refs = [ref for ref in self._own_refs() if read_tips.get(ref) == self._listed[ref]]
         for ref in refs:
             rows = rewrite_ref.kept_lines(self._state, cache, self._listed[ref])
-            tip = ref_format.write(self._workspace, cache, rows, None)
+            tip = self._write(rows, None)
             self._remote.push(ref, tip, self._listed[ref])
         self._has_garbage = True
         receiver.receive(self._fetch())
@@ -210,6 +251,8 @@ class _Session:
             outgoing=outgoing.memories,
             waiting=outgoing.waiting,
             skipped=receiver.skipped,
+            held_back=outgoing.held_back,
+            other_projects=sorted(self._strangers),
             rewritten=rewritten,
             still_holding=[ref for ref in holding if ref not in rewritten],
         )

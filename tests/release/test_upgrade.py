@@ -322,6 +322,7 @@ def test_a_teammate_on_the_release_still_syncs_both_ways(team, you, teammate):
     you.git("push", "-q")
     you.mem("archive", ids["Jobs run on Postgres"])
     you.mem("forget", "--yes", ids["From the old name"])
+    you.mem("pin", ids["Deploys stop on Fridays"])
     assert {"Jobs run on Postgres", "From the old name"} <= set(teammate.titles())
     assert you.json("sync")["skipped"] == []
 
@@ -334,6 +335,12 @@ def test_a_teammate_on_the_release_still_syncs_both_ways(team, you, teammate):
     report = you.json("sync")
     assert (report["received"]["memories"], report["skipped"]) == (1, [])
     assert "Staging resets nightly" in you.titles()
+
+    upgraded = Checkout(teammate.path, you.installation, teammate.environment)
+    teammate.installation.wait_for_workers()
+    upgraded.mem("sync")
+    (rule,) = upgraded.json("search", "Fridays")
+    assert (rule["pinned"], rule["pinned_here"]) == (True, False)
 
 
 def test_what_the_release_installed_is_proof_against_a_projects_pythonpath(you, tmp_path):

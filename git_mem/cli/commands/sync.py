@@ -6,9 +6,9 @@ import click
 
 from git_mem import rendering, text
 from git_mem.cli import options, terminal
-from git_mem.model import Memory
+from git_mem.model import Memory, Ref
 from git_mem.sync import session
-from git_mem.sync.result import SyncCounts, SyncResult
+from git_mem.sync.result import HeldBack, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
 
@@ -20,10 +20,22 @@ _MOST_PREVIEWED = 40
 @options.dry_run
 @click.option("--pull-only", is_flag=True, help="Receive, and send nothing.")
 @click.option("--rewrite", is_flag=True, help="Also drop forgotten text from your ref's history.")
+@click.option(
+    "--allow",
+    multiple=True,
+    metavar="ID",
+    help="Send this memory although it seems to hold a credential. Repeatable.",
+)
 @options.yes
 @options.as_json
 def command(
-    remote: str | None, dry_run: bool, pull_only: bool, rewrite: bool, yes: bool, as_json: bool
+    remote: str | None,
+    dry_run: bool,
+    pull_only: bool,
+    rewrite: bool,
+    allow: tuple[str, ...],
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Exchange memories with a git remote.
 
@@ -31,16 +43,22 @@ def command(
     merge the remote's trunk holds; prompts and memories added with --local never do. They travel
     in refs/git-mem/, and no branch or file changes.
 
+    A memory with a string that looks like a credential is held back and named. It goes only with
+    --allow and its id; --yes does not send it.
+
     A pushed memory stays in your ref's history, even once it is forgotten, until --rewrite.
 
     \b
     Examples:
       git mem sync --dry-run
       git mem sync
+      git mem sync --allow 12
       git mem sync --pull-only upstream
     """
     if pull_only and rewrite:
         raise click.UsageError("--rewrite pushes; leave out --pull-only")
+    if pull_only and allow:
+        raise click.UsageError("--allow sends a memory; leave out --pull-only")
     attended = bool(sys.stdin) and sys.stdin.isatty()
     report = session.sync(
         Workspace.open(),
@@ -48,6 +66,7 @@ def command(
         dry_run=dry_run,
         pull_only=pull_only,
         rewrite=rewrite,
+        allow=[Ref.parse(each) for given in allow for each in given.split(",")],
         attended=attended,
         before_first_push=partial(_preview, ask=attended and not yes, aside=as_json),
     )
@@ -82,10 +101,27 @@ def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     if report.waiting:
         amount = text.count(report.waiting, "memory")
         rows.append(f"Holding back {amount} until the work is on the trunk of {remote}.")
+    if report.held_back:
+        rows += _held_back(report.held_back)
+    if report.other_projects:
+        amount = text.count(len(report.other_projects), "ref")
+        rows.append(f"Passed over {amount} on {remote} that other projects wrote.")
     for ref in report.rewritten:
         rows.append(f"{'Would rewrite' if would else 'Rewrote'} {ref} without forgotten text.")
     for ref in report.still_holding:
         rows.append(f"{ref} still holds forgotten text; its writer can run `sync --rewrite`.")
+    return rows
+
+
+def _held_back(memories: Sequence[HeldBack]) -> list[str]:
+    rows = [f"Holding back {text.count(len(memories), 'memory')} that may hold a credential:"]
+    for held in memories:
+        place = text.one_line(f"{held.field}: {held.start}…")
+        rows.append(f"  {held.ref}  {text.one_line(held.title, 70)}  ({place})")
+    rows.append(
+        "Read one with `git mem show ID`. Then `git mem forget ID` erases it, "
+        "or `git mem sync --allow ID` sends it."
+    )
     return rows
 
 

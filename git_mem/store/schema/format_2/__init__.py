@@ -9,6 +9,7 @@ from git_mem.store.schema.format_2 import (
     memory_columns,
     shallow_clones,
     start_up,
+    sync_tables,
 )
 
 
@@ -19,3 +20,4 @@ def upgrade(db: Database) -> None:
     former_fingerprints.upgrade(db)
     start_up.upgrade(db)
     shallow_clones.upgrade(db)
+    sync_tables.upgrade(db)

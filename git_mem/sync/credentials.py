@@ -1,0 +1,128 @@
+"""Finding strings that look like credentials, by their look and not by a known shape. Pure.
+
+The redactor destroys what it finds, so it must be sure. This only makes sync ask, so it need not.
+"""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from git_mem.redact import redact
+
+_RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+/_-]{13,}+")
+_WITH_SYMBOLS = re.compile(r"(?<![^\s\"'`=:])[\w!@#$%^&*+?~-]{12,}+(?![^\s\"'`,.;)])")
+_PART = re.compile(r"[A-Za-z0-9]+")
+_HEX = re.compile(r"(?:0x|[gv])?(?:[0-9a-f]+|[0-9A-F]+)")
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
+# Random, and made to be shown.
+_PUBLIC = re.compile(
+    r"""(?x)
+    \b(?: (?i:sha-?(?:1|256|384|512)|md5|h1)[-:=/]/? | (?:ssh-\w+|ecdsa-sha2-\w+)[ ]
+        | (?:toolu|srvtoolu|msg|req|call|session|chatcmpl|cus|evt|pi|ch|sub|price|acct|pk_live
+            |pk_test|PR|PRR|PRRT|PRRC|IC|diff)[_-] | GHSA- | base64,
+        | (?:nix/store|var/folders|thread|message|job)/ ) [\w+/=-]++
+    | \b0[0-7][0-9A-HJKMNP-TV-Z]{24}\b
+    | \b(?:Qm[1-9A-Za-z]{44}|baf[a-z2-7]{50,})\b
+    """
+)
+_SECRET_WORD = r"(?i:(?<![a-z])(?:key|token|secret|password|passwd|passphrase|credential)s?\b)"
+# Hex is nearly always a hash or an id, unless the words before it say otherwise.
+_NAMED_HEX = re.compile(
+    _SECRET_WORD + r"(?P<between>[^\n]{1,30}?)\b(?P<value>[0-9a-fA-F][0-9a-fA-F-]{23,}+)\b"
+)
+_ONLY_A_LINK = re.compile(r"\W*(?:(?:is|was|now|to)\W+)*")
+_HASH_WORD = re.compile(r"(?i)commit|hash|sha|md5|digest|sum\b|fingerprint|\bid\b|[/.]")
+_COMMIT_LENGTHS = (40, 64)
+_ABOUT_A_PASSWORD = re.compile(r"(?i)\b(?:password|passwd|passphrase|pw|creds|credentials)\b")
+# For each letter, those that usually follow it: 97% of the pairs in Python's standard library.
+_FOLLOWERS = (
+    "abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstuy dadeilnorstu eabcdefgiklmnopqrstuvwxy "
+    "faefilorstuy gaeghilnorsu haeiortu iabcdefglmnoprstvxz ju keilsw lacdeilopstuy mabdeimopstu "
+    "nacdefgiklnopstuvy oabcdefgiklmnoprstuvw padehiloprstuy qu racdefgiklmnoprstuvwy "
+    "sacefhiklmnopstuwy tacdefhilmoprstuwy uabcdefgilmnoprst vaeio waehinors xceipt yeimnpst ze"
+)
+_USUAL_PAIRS = {row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:]}
+_LEAST_ODD_PAIRS = 8
+_LEAST_ODD_SHARE = 0.42
+
+
+def suspects(text: str) -> list[str]:
+    """The strings in `text` that may be credentials."""
+    # An earlier release may have stored what the redactor now knows.
+    redacted = redact(text)
+    found: list[str] = []
+    if redacted != text:
+        found += Counter(text.split()) - Counter(redacted.split())
+    text = _PUBLIC.sub(" ", text)
+    found += filter(_looks_random, _RUN.findall(text))
+    found += filter(_looks_like_a_managers_password, _WITH_SYMBOLS.findall(text))
+    found += _named_hex(text)
+    found += _passwords_in_prose(text)
+    return list(dict.fromkeys(found))
+
+
+def _looks_random(run: str) -> bool:
+    """Whether the whole of it, or one part of a path or a name, is unlike words."""
+    pairs = odd = 0
+    for part in _PART.findall(run):
+        if len(part) < 5 or _HEX.fullmatch(part):
+            continue
+        its_odd = _odd_pairs(part)
+        if len(part) >= 14 and _are_many(its_odd, len(part) - 1):
+            return True
+        pairs += len(part) - 1
+        odd += its_odd
+    is_mixed = not (run.islower() or run.isupper())
+    return is_mixed and pairs >= 16 and _are_many(odd - 3, pairs)
+
+
+def _looks_like_a_managers_password(word: str) -> bool:
+    """Its symbols would cut it into parts that are too short to judge."""
+    if word.islower() or word.isupper() or not re.search(r"[!@#$%^&*]", word):
+        return False
+    return _are_many(_odd_pairs(word), len(word) - 1) and not word.startswith(("$", "%", "@"))
+
+
+def _are_many(odd: int, pairs: int) -> bool:
+    return odd >= _LEAST_ODD_PAIRS and odd >= pairs * _LEAST_ODD_SHARE
+
+
+def _odd_pairs(part: str) -> int:
+    """How many neighbouring characters would seldom be neighbours in a word or a number."""
+    odd = 0
+    for word in _WORD_START.split(part):
+        for first, second in pairwise(word):
+            if first.isdigit() or second.isdigit():
+                odd += first.isdigit() != second.isdigit()
+            elif first.islower() and second.isupper():
+                odd += 1
+            elif first != second:
+                odd += (first + second).lower() not in _USUAL_PAIRS
+    return odd
+
+
+def _named_hex(text: str) -> list[str]:
+    found = []
+    for match in _NAMED_HEX.finditer(text):
+        between, value = match.group("between", "value")
+        may_be_a_hash = len(value) in _COMMIT_LENGTHS or _HASH_WORD.search(between)
+        if value.strip("-0") and (_ONLY_A_LINK.fullmatch(between) or not may_be_a_hash):
+            found.append(value)
+    return found
+
+
+def _passwords_in_prose(text: str) -> list[str]:
+    found = []
+    for match in _ABOUT_A_PASSWORD.finditer(text):
+        for word in text[match.end() : match.end() + 100].partition("\n")[0].split()[:6]:
+            bare = word.strip("\"'`.,;:()")
+            if _is_like_a_password(bare):
+                found.append(bare)
+    return found
+
+
+def _is_like_a_password(word: str) -> bool:
+    """It has the two cases and a digit, as rules for passwords ask, and is no path or code."""
+    if len(word) < 8 or re.search(r"[/\\(\[<=_.\"'`]", word) or word.isupper() or word.islower():
+        return False
+    return bool(re.search(r"\d", word) and re.search(r"[a-z]{2}", word))
