@@ -44,12 +44,12 @@ def reconcile(
     from git_mem.adoption.trunk import notice_renames
     from git_mem.adoption.update import read_movement, update
 
-    if notice_renames(workspace, seen, refs):
-        workspace = workspace.with_settings(repo.settings())
-        snapshot = RefSnapshot.of(repo, workspace.settings, refs)
     # The trunk's new commits are read before the write lock is taken.
     started = time.monotonic()
     before = _previous(workspace, seen, snapshot)
+    if notice_renames(workspace, before, refs):
+        workspace = workspace.with_settings(repo.settings())
+        snapshot = RefSnapshot.of(repo, workspace.settings, refs)
     moved = read_movement(workspace, before, snapshot, postponed, seconds)
     was_read_for = (seen, postponed.trunk_since, snapshot.trunk_tips)
     allowed = SLICE_SECONDS

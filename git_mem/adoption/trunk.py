@@ -39,9 +39,8 @@ def movement(workspace: Workspace, before: RefSnapshot | None, now: RefSnapshot)
     return _with_losses(workspace, History(gained, new), _tips_to_account_for(before, now), new)
 
 
-def notice_renames(workspace: Workspace, seen: str | None, refs: dict[str, str]) -> bool:
-    """Record a rename of the trunk since the snapshot `seen`. False if there can have been none."""
-    before = RefSnapshot.load(seen or "")
+def notice_renames(workspace: Workspace, before: RefSnapshot | None, refs: dict[str, str]) -> bool:
+    """Record a rename of the trunk since `before`. False if there can have been none."""
     if before and _is_intact(before, refs, stand_ins(workspace.settings)):
         return False
 

@@ -35,7 +35,7 @@ def trunk(environment: Environment) -> Iterator[Finding]:
     repo = workspace.repo
     # A rename that the next command would follow is nothing to report.
     seen = reconcile_state.seen(workspace.store, workspace.clone.id)
-    notice_renames(workspace, seen, repo.refs())
+    notice_renames(workspace, RefSnapshot.load(seen or ""), repo.refs())
     settings = repo.settings()
     doubt = trunk_doubts.first(repo, settings)
     if doubt:

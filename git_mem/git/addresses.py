@@ -5,8 +5,7 @@ import re
 from fnmatch import fnmatch
 from pathlib import Path
 
-from git_mem import files
-from git_mem.config import Settings
+from git_mem.config import Settings, user_home
 from git_mem.git import remotes
 
 # Hosts that serve one repository under several names: a pattern, and what it stands for.
@@ -40,7 +39,10 @@ def canonical(address: str) -> str:
 
 def _ssh_host(alias: str) -> str:
     """The HostName that ~/.ssh/config gives an alias. `ssh -G` could run the file's commands."""
-    config = os.fsdecode(files.content(Path.home() / ".ssh" / "config"))
+    try:
+        config = os.fsdecode(Path(user_home(), ".ssh", "config").read_bytes())
+    except OSError:
+        return alias
     applies = False
     for row in config.lower().splitlines():
         keyword, *values = row.replace("=", " ").replace('"', "").split() or [""]

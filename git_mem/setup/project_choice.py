@@ -24,7 +24,7 @@ def describe(workspace: Workspace) -> Iterator[str]:
         folders = ", ".join(clone.folder for clone in others[:_MOST_NAMED])
         if len(others) > _MOST_NAMED:
             folders += f" and {len(others) - _MOST_NAMED} more"
-        yield f"It shares the project, and its memories, with {folders}."
+        yield f"It has joined {folders} in that project, so they share their memories."
         yield "To make it a project of its own, run `git mem init --project NEW_NAME`."
         return
     for project, likeness in _resembled(workspace)[:_MOST_NAMED]:

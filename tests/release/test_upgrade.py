@@ -190,6 +190,25 @@ def test_doctor_finds_no_failure(you):
     assert [statuses[check] for check in ("hooks", "agents", "folders")] == ["ok"] * 3
 
 
+def test_the_project_store_and_trunk_stay_even_after_a_container_is_set_up(you, tmp_path):
+    def identity():
+        status = you.json("status")
+        return status["project"], status["store"], status["trunk"]
+
+    assert identity() == ("shop", str(you.store), "main")
+    hidden = you.store.rename(tmp_path / "hidden")
+    guest = {"HOME": str(tmp_path), "GIT_MEM_HOME": str(tmp_path / "guest")}
+    you.run("git", "mem", "init", "--no-history", "--folders=off", env=guest)
+    hidden.rename(you.store)
+    assert you.git("config", "mem.store") == str(you.store)
+    assert identity() == ("shop", str(you.store), "main")
+
+
+def test_a_rename_of_the_trunk_is_followed_from_the_releases_record(you):
+    you.git("branch", "-m", "main", "stable")
+    assert you.json("status")["trunk"] == "stable"
+
+
 def test_the_old_hooks_adopt_a_branch_that_was_open(you):
     said = you.run("git", "merge", "-q", "--no-ff", "coupons").stderr
     assert "adopted" in said

@@ -33,7 +33,7 @@ def test_shorthands_name_the_same_project(tmp_path, first, second):
     with_remote(tmp_path / "one", first).init()
     said = with_remote(tmp_path / "two", second).mem("init", "--no-history")
     assert "Project shop," in said
-    assert f"shares the project, and its memories, with {tmp_path / 'one'}." in said
+    assert f"It has joined {tmp_path / 'one'} in that project" in said
 
 
 def test_a_fork_is_told_what_it_resembles_and_can_join_it(tmp_path):
@@ -65,7 +65,7 @@ def test_a_copy_can_become_a_project_of_its_own_and_the_original_keeps_its_remot
     copy = Repo(shutil.copytree(shop.path, tmp_path / "kiosk"))
     copy.titles()
     copy.git("remote", "set-url", "origin", "https://example.com/acme/kiosk")
-    assert f"with {shop.path}." in copy.mem("init", "--no-history")
+    assert f"joined {shop.path} in" in copy.mem("init", "--no-history")
     assert "cannot name a project" in copy.refusal("init", "--project", "a/b")
     assert "Project kiosk," in copy.mem("init", "--no-history", "--project", "Kiosk")
     copy.feature("a")
