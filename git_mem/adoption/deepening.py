@@ -2,7 +2,7 @@
 
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import history, objects
-from git_mem.store import checkpoints, lines
+from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.workspace import Workspace
 
 
@@ -25,8 +25,19 @@ def to_recheck(workspace: Workspace, before: RefSnapshot, now: RefSnapshot) -> l
         if base and base != found.tip:
             checkpoints.set_base(store, found.id, base, history.diff(repo, base, found.tip))
 
+    on_trunk = history.reachable(repo, now.trunk_tips, [])
+    if not before.trunk_tips:
+        _hand_over_commits(workspace, own_lines, on_trunk)
+
     # A boundary was credited with all that lay beyond it.
-    opened = set(before.boundaries) - set(now.boundaries)
-    opened &= history.reachable(repo, now.trunk_tips, [])
+    opened = on_trunk.intersection(before.boundaries).difference(now.boundaries)
     credited = checkpoints.judged_by(store, workspace.clone.id, opened)
     return [found.id for found in waiting + credited]
+
+
+def _hand_over_commits(workspace: Workspace, line_ids: set[int], on_trunk: set[str]) -> None:
+    """With no trunk to go by, a line took all of history for its own. The trunk records it anew."""
+    for line_id in line_ids:
+        memories = commits.of_line(workspace.store, line_id)
+        theirs = [each.ref for each in memories if each.commit in on_trunk and not each.adopted]
+        writing.mark(workspace.store, theirs, dropped=0)

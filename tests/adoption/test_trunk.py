@@ -138,6 +138,9 @@ def test_a_single_branch_clones_feature_is_no_trunk_and_lands_once_that_arrives(
     thin.git("remote", "set-branches", "origin", "*")
     thin.git("fetch", "-q")
     assert (trunk(thin), pointer("note-a"), doubt(thin)) == ("main", "shop", None)
+    filed = [(memory["title"], memory["project"]) for memory in thin.json("log")]
+    assert ("Set line 3 to three", "shop/a") in filed
+    assert [project for title, project in filed if title == "Start"] == ["shop"]
 
 
 def test_a_single_branch_clone_of_the_default_branch_has_its_trunk(tmp_path):
