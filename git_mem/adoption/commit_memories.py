@@ -9,13 +9,10 @@ from git_mem.git.history import Commit
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.store.checkpoints import Checkpoint
-from git_mem.store.commits import CommitMemory
+from git_mem.store.commits import FOR_GOOD, CommitMemory
 from git_mem.store.lines import Line
 from git_mem.store.validation import fingerprint, validate
 from git_mem.workspace import Workspace
-
-# No checkpoint comes before the first, so a memory dropped "at" 0 is never adopted.
-_FOR_GOOD = 0
 
 
 def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
@@ -27,7 +24,7 @@ def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
         if successor:
             _rewrite(workspace, memory, moved.history.commits[successor])
         else:
-            writing.mark(store, [memory.ref], dropped=_FOR_GOOD)
+            writing.mark(store, [memory.ref], dropped=FOR_GOOD)
 
 
 def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) -> int:
@@ -55,7 +52,7 @@ def record_on_trunk(workspace: Workspace, trunk: str, made: Sequence[Commit]) ->
         picked = [memory.ref for memory in memories if memory.line_id]
         if picked:
             claimed.add(picked[0])
-            writing.mark(store, [picked[0]], dropped=_FOR_GOOD)
+            writing.mark(store, [picked[0]], dropped=FOR_GOOD)
     return added
 
 

@@ -3,6 +3,7 @@
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import history, objects
 from git_mem.store import checkpoints, commits, lines, writing
+from git_mem.store.commits import FOR_GOOD
 from git_mem.workspace import Workspace
 
 
@@ -40,4 +41,4 @@ def _hand_over_commits(workspace: Workspace, line_ids: set[int], on_trunk: set[s
     for line_id in line_ids:
         memories = commits.of_line(workspace.store, line_id)
         theirs = [each.ref for each in memories if each.commit in on_trunk and not each.adopted]
-        writing.mark(workspace.store, theirs, dropped=0)
+        writing.mark(workspace.store, theirs, dropped=FOR_GOOD)

@@ -9,6 +9,7 @@ from git_mem.git import addresses, history, objects, remotes
 from git_mem.git.repository import Repository
 from git_mem.model import Project
 from git_mem.store import commits, projects, writing
+from git_mem.store.commits import FOR_GOOD
 from git_mem.store.projects import Clone
 from git_mem.store.renaming import MERGE
 from git_mem.upkeep import rename_projects
@@ -79,7 +80,7 @@ def _hide_commits_known_to(workspace: Workspace, target: Project) -> None:
     ours = commits.mined_on_trunk(store, workspace.clone.id)
     theirs = commits.like(store, target, [memory.commit for memory in ours])
     known = {memory.commit for memory in theirs if memory.on_trunk}
-    writing.mark(store, [memory.ref for memory in ours if memory.commit in known], dropped=0)
+    writing.mark(store, [memory.ref for memory in ours if memory.commit in known], dropped=FOR_GOOD)
 
 
 def _other_clones(workspace: Workspace) -> list[Clone]:

@@ -44,7 +44,7 @@ class Trace(NamedTuple):
         return bool(self.baseline and self.current) and self.baseline != self.current
 
 
-class _Event(NamedTuple):
+class _FileEvent(NamedTuple):
     position: int
     path: str  # where the file is afterwards
     before: str
@@ -60,7 +60,7 @@ class FileHistory:
         followed: Collection[str] = (),
     ) -> None:
         """The `lost` steps are undone, then those of `steps` that are not `followed` are taken."""
-        self._events: dict[str, list[_Event]] = {}
+        self._events: dict[str, list[_FileEvent]] = {}
         self._positions: dict[str | None, int] = {}
         self._times = list(accumulate((step.commit.time for step in steps), max))
         self._end = len(lost) + len(steps)
@@ -116,7 +116,7 @@ class FileHistory:
             return None
         return Trace(file, path, baseline, versions)
 
-    def _events_from(self, path: str, start: int) -> Iterator[_Event]:
+    def _events_from(self, path: str, start: int) -> Iterator[_FileEvent]:
         """A file's changes from a position on, under whichever names it takes."""
         while True:
             events = self._events.get(path, [])
@@ -139,7 +139,7 @@ class FileHistory:
         for path, (before, _) in changes.items():
             now = moves.get(path, path)
             after = FileVersion(commit, _blob(changes[now][1]))
-            event = _Event(position, now, _blob(before), after)
+            event = _FileEvent(position, now, _blob(before), after)
             self._events.setdefault(path, []).append(event)
 
 

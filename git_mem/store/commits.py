@@ -7,6 +7,9 @@ from git_mem.model import COMMIT_SOURCE, Project, Ref
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 
+# No checkpoint comes before the first, so a memory dropped "at" 0 is never adopted.
+FOR_GOOD = 0
+
 
 class CommitMemory(NamedTuple):
     """A commit's memory, without its text."""

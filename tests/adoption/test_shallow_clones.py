@@ -56,7 +56,7 @@ def test_a_reset_of_local_work_still_withdraws_after_a_gap(forge, thin):
     assert "note-a" not in thin.titles()
 
 
-@pytest.mark.parametrize("deepen", ["--unshallow", "--deepen=4"])
+@pytest.mark.parametrize("deepen", ["--unshallow", "--deepen=5"])
 def test_deepening_finds_a_skipped_squash_commit_and_deletion(forge, thin, deepen):
     thin.add("about old", "-f", "old.txt")
     forge.git("rm", "-q", "old.txt")
