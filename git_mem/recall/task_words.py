@@ -13,11 +13,11 @@ _EVERYDAY = """
     everything explain fail failed failing fails file files fine finish first fix fixed get give go
     going good great hello help hi idea instead isn issue keep know last left let lets lgtm like
     little ll longer look looks lot m main make maybe mean means merge more move much need new next
-    nice nope ok okay one open option other others perfect plan please pr problem proceed push re
-    ready really remove rest retry revert review right run same second see ship shorter should show
-    simple simply something sorry sounds start step still stop summarize summary sure tell test
+    nice nope ok okay one open option other others perfect plan please pr problem proceed pull push
+    re ready really remove rest retry revert review right run same second see ship shorter should
+    show simple simply something sorry sounds start step still stop summarize summary sure tell test
     tests thank thanks thing things think time today try understand undo until up update use ve wait
-    want way well whatever work working works would wrong yeah yep yes
+    want way well whatever work working works would write wrong yeah yep yes
 """
 EVERYDAY = frozenset(_EVERYDAY.split())
 _SLASH_COMMAND = r"\A/[\w:-]+(?=\s|\Z)"
