@@ -10,7 +10,7 @@ from git_mem.text import one_line
 
 # In characters. Someone chose each word of a note, while a commit's title says most of it.
 _NOTE_WIDTH = 320
-_OTHER_WIDTH = 170
+_OTHER_WIDTH = 145
 _MOST_EXAMINED = 6000
 _MOST_SENTENCES = 40
 _OPENING_BONUS = 0.4

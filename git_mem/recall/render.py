@@ -14,9 +14,9 @@ TAG = "git-mem-recall"
 _CLIENT_TOKENS = 2400
 _TITLE_WIDTH = 160
 _PATH_WIDTH = 80
-# How much of a turn's budget may be spent by the end of each moment. The edit has yet to come,
-# and knows far better what matters.
-_SHARES = {PROMPT: 0.3, READ: 0.5, EDIT: 1.0, FAILURE: 1.0}
+# How much of a turn's budget may be spent by the end of each moment. An edit knows far better
+# than a prompt what matters, and after the edits there must be room to explain a failure.
+_SHARES = {PROMPT: 0.3, READ: 0.45, EDIT: 0.87, FAILURE: 1.0}
 
 
 class Recalled:
