@@ -11,7 +11,6 @@ from collections.abc import Iterable, Sequence
 
 from git_mem.git import objects
 from git_mem.model import Ref
-from git_mem.staleness import rewrites
 from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, HistoryStep, Trace
 from git_mem.staleness.sampling import Sampler
 from git_mem.store import file_states, writing
@@ -98,6 +97,8 @@ def reason(fates: Sequence[tuple[str, str | None]]) -> str | None:
 
 def _fates(sampler: Sampler, found: Iterable[Trace | None]) -> list[tuple[Trace, str | None]]:
     """What became of each file. A fate that it has had for some time keeps its first cause."""
+    from git_mem.staleness import rewrites  # most hooks never come this far
+
     traces = [trace for trace in found if trace]
     fates = {}
     for trace in traces:
