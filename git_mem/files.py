@@ -52,6 +52,16 @@ def drafted(real: str, content: bytes, new_mode: int = 0o666) -> Iterator[str]:
             os.remove(draft)
 
 
+@contextmanager
+def kept_open(path: str) -> Iterator[None]:
+    """Renaming over a file takes milliseconds if that frees it, and microseconds if it is open."""
+    if os.name == "nt":  # where an open file cannot be replaced
+        yield
+        return
+    with open(path, "rb"):
+        yield
+
+
 def content(path: str | os.PathLike[str]) -> bytes:
     """A file's bytes; nothing for a folder, a broken link or a missing file."""
     try:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from git_mem.errors import GitError
-from git_mem.files import drafted
+from git_mem.files import drafted, kept_open
 from git_mem.folders import blocks, files
 from git_mem.git import index
 from git_mem.git.repository import Repository
@@ -126,7 +126,10 @@ def _write_tracked(repo: Repository, plan: list[Edit], patient: bool) -> dict[st
             if edit.writes and edit.new is not None:
                 real = os.path.join(repo.root, edit.path)
                 try:
+                    stack.enter_context(kept_open(real))
                     drafts[edit.path] = stack.enter_context(drafted(real, edit.new))
+                except FileNotFoundError:  # a checkout has just taken it
+                    done[edit.path] = edit.instead(WAIT, _BEING_EDITED)
                 except OSError as error:
                     done[edit.path] = _unwritable(edit, error)
         try:

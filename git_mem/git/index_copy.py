@@ -48,7 +48,7 @@ def change(
         for _ in range(tries):
             if not (is_required or running.is_idle(repo.root, seconds)):
                 continue
-            with _copy(repo) as (copy, version):
+            with files.kept_open(_index(repo)), _copy(repo) as (copy, version):
                 edit(copy)
                 is_idle = is_required or running.is_idle(repo.root, seconds)
                 if is_idle and _swap(_index(repo), copy, version, under_lock):

@@ -12,7 +12,7 @@ from contextlib import suppress
 
 _SIGPIPE, _SIGTERM = 13, 15  # importing signal is not free either
 _CHUNK = 1 << 16
-_ENDING_PAUSES = (0.001, 0.002, 0.005, 0.012)
+_ENDING_SECONDS = 0.01
 
 _still_ending: list[int] = []
 
@@ -49,12 +49,12 @@ def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: f
 def _end(child: int) -> None:
     """Never SIGKILL, which would leave git's lock files behind, and never a long wait either."""
     os.kill(child, _SIGTERM)
-    for pause in _ENDING_PAUSES:
-        time.sleep(pause)
-        if _has_ended(child):
+    deadline = time.monotonic() + _ENDING_SECONDS
+    while not _has_ended(child):
+        if time.monotonic() > deadline:
+            _still_ending.append(child)
             break
-    else:
-        _still_ending.append(child)
+        time.sleep(_ENDING_SECONDS / 10)
     # A server lives long enough to collect zombies.
     for earlier in list(_still_ending):
         with suppress(ChildProcessError, ValueError):  # another thread was first

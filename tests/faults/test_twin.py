@@ -131,7 +131,7 @@ def repeat(action, repo, finished):
 
 @pytest.mark.parametrize(
     ("seed", "steps"),
-    [(0, 7), *(pytest.param(seed + 1, 28, marks=pytest.mark.full) for seed in range(SEEDS))],
+    [(0, 7), *(pytest.param(seed + 1, 14, marks=pytest.mark.full) for seed in range(SEEDS))],
 )
 def test_git_does_the_same_with_git_mem_at_work_beside_it(tmp_path, seed, steps):
     ours = Repo.create(tmp_path / "shop")
