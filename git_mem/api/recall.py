@@ -10,7 +10,7 @@ from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Memory
 from git_mem.recall import conversation, render
-from git_mem.recall.choose import Chooser
+from git_mem.recall.choose import Recaller
 from git_mem.recall.occasion import Occasion
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -48,8 +48,8 @@ def tell(
     workspace = Workspace.at(repo, settings, in_hook=True)
     workspace.store.give_up_at(deadline)
     snapshot, _ = reconcile(workspace, seconds=_ADOPTION_SECONDS)
-    chooser = Chooser(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
-    choices = [(occasion, chooser.choose(occasion)) for occasion in occasions]
+    recaller = Recaller(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
+    choices = [(occasion, recaller.choose(occasion)) for occasion in occasions]
     if not any(chosen for _, chosen in choices):
         return ""
     budget = settings.number("recallTokens")

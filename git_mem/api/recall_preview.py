@@ -11,7 +11,7 @@ from git_mem.api.values import Texts
 from git_mem.capture.in_hook.replacements import Replacement
 from git_mem.errors import InputError, NotFoundError, NotSetUpError
 from git_mem.recall import render, task_words
-from git_mem.recall.choose import Chooser
+from git_mem.recall.choose import Recaller
 from git_mem.recall.conversation import Conversation
 from git_mem.recall.occasion import EDIT, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
@@ -55,12 +55,14 @@ def preview(view: View, prompt: str, places: Texts, folder: str | None = None) -
         occasions.append(Occasion(READ, path=path))
     talk = Conversation()
     deadline = time.monotonic() + repo.timeout
-    chooser = Chooser(view.with_dead_ends(), prompts, lambda each: each.ref in talk.told, deadline)
+    recaller = Recaller(
+        view.with_dead_ends(), prompts, lambda each: each.ref in talk.told, deadline
+    )
     texts = []
     recalled = []
     for occasion in occasions:
         given = render.give(
-            talk, occasion, chooser.choose(occasion), view.settings.number("recallTokens")
+            talk, occasion, recaller.choose(occasion), view.settings.number("recallTokens")
         )
         if given:
             texts.append(render.text(occasion, given))

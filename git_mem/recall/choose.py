@@ -25,7 +25,7 @@ _MOST_PATHS = 60
 _MOST_EDIT_CHARACTERS = 1500
 
 
-class Chooser:
+class Recaller:
     def __init__(
         self,
         view: View,

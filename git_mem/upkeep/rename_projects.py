@@ -17,7 +17,7 @@ _OUTDATED = "the projects changed while the plan was shown; run this again"
 
 
 @dataclass(frozen=True)
-class Candidate:
+class SizedProject:
     project: Project
     size: renaming.ProjectSize
 
@@ -25,7 +25,7 @@ class Candidate:
         size = self.size
         return RenameStep(action, self.project.name, new, size.observations, size.summaries, note)
 
-    def is_other_repository(self, other: "Candidate") -> bool:
+    def is_other_repository(self, other: "SizedProject") -> bool:
         is_same = self.project.remote and self.project.remote == other.project.remote
         return self.size.is_repository and other.size.is_repository and not is_same
 
@@ -44,7 +44,7 @@ def plan(store: Store, old: str | None = None, new: str | None = None) -> list[R
 
 
 def plan_normal_names(
-    candidates: Sequence[Candidate], holders: Mapping[str, Candidate]
+    candidates: Sequence[SizedProject], holders: Mapping[str, SizedProject]
 ) -> list[RenameStep]:
     """Pure. `holders` has the project that each normal name, or alias, stands for."""
     groups = {holder.project.name: [holder] for holder in holders.values()}
@@ -126,5 +126,5 @@ def valid_name(typed: str) -> str:
     return name
 
 
-def _candidate(store: Store, project: Project) -> Candidate:
-    return Candidate(project, renaming.size_of(store, project))
+def _candidate(store: Store, project: Project) -> SizedProject:
+    return SizedProject(project, renaming.size_of(store, project))

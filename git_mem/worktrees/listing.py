@@ -52,7 +52,7 @@ class WorktreeStatus:
         }
 
 
-class Inspector:
+class WorktreeInspector:
     """One look at the repository, after adoption has caught up. Hold the folder's lock."""
 
     def __init__(self, folder: WorktreeFolder, *, thorough: bool = False) -> None:
@@ -135,7 +135,7 @@ class Inspector:
 def every(folder: WorktreeFolder) -> list[WorktreeStatus]:
     """The repository's linked worktrees, wherever they are and whoever made them."""
     with folder.lock:
-        inspector = Inspector(folder)
+        inspector = WorktreeInspector(folder)
         busy = in_use.working_folders()
         return [inspector.inspect(entry, busy) for entry in inspector.entries]
 

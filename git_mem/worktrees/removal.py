@@ -11,7 +11,7 @@ from git_mem.text import count
 from git_mem.worktrees import in_use
 from git_mem.worktrees.creation import NewWorktree
 from git_mem.worktrees.folder import WorktreeFolder, branch_for
-from git_mem.worktrees.listing import NO_COMMITS, UNLANDED, Inspector, WorktreeStatus
+from git_mem.worktrees.listing import NO_COMMITS, UNLANDED, WorktreeInspector, WorktreeStatus
 
 _DAY = 86_400
 _NOT_LANDED = "its commits have not landed"
@@ -51,7 +51,7 @@ def obstacle(tree: WorktreeStatus) -> str | None:
 def remove(folder: WorktreeFolder, name: str, *, force: bool = False) -> Decision:
     """Remove a worktree by name or path. A branch with unlanded commits always stays."""
     with folder.lock:
-        inspector = Inspector(folder)
+        inspector = WorktreeInspector(folder)
         tree = _named(folder, inspector, name)
         if tree.locked:
             raise InputError(f"{tree.name} is locked; run `git worktree unlock {tree.path}` first")
@@ -65,7 +65,7 @@ def remove(folder: WorktreeFolder, name: str, *, force: bool = False) -> Decisio
 def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iterator[Decision]:
     """Decide on each temporary worktree, and remove the idle ones that hold nothing."""
     with folder.lock:
-        inspector = Inspector(folder, thorough=True)
+        inspector = WorktreeInspector(folder, thorough=True)
         busy = in_use.working_folders()
         for entry in inspector.entries:
             tree = inspector.inspect(entry, busy)
@@ -83,12 +83,12 @@ def prune(folder: WorktreeFolder, days: float, *, dry_run: bool = False) -> Iter
             except GitError as error:
                 yield Decision(tree, str(error), has_failed=True)
             # The branch that went may have been all that held another worktree's commits.
-            inspector = Inspector(folder)
+            inspector = WorktreeInspector(folder)
 
 
 def give_back(folder: WorktreeFolder, made: NewWorktree) -> Decision | None:
     """Remove a lent worktree unless it holds work. None if it is gone already."""
-    inspector = Inspector(folder)
+    inspector = WorktreeInspector(folder)
     entry = inspector.entry_at(made.path)
     if not entry:
         return None
@@ -105,7 +105,7 @@ def give_back(folder: WorktreeFolder, made: NewWorktree) -> Decision | None:
     return _delete(folder, inspector, tree, start=made.start)
 
 
-def _named(folder: WorktreeFolder, inspector: Inspector, name: str) -> WorktreeStatus:
+def _named(folder: WorktreeFolder, inspector: WorktreeInspector, name: str) -> WorktreeStatus:
     for path in (os.path.join(folder.root, name), os.path.realpath(name)):
         entry = inspector.entry_at(path)
         if entry:
@@ -118,7 +118,7 @@ def _named(folder: WorktreeFolder, inspector: Inspector, name: str) -> WorktreeS
     return inspector.inspect(found[0])
 
 
-def _reason_to_keep(inspector: Inspector, tree: WorktreeStatus) -> str | None:
+def _reason_to_keep(inspector: WorktreeInspector, tree: WorktreeStatus) -> str | None:
     reason = obstacle(tree)
     if reason:
         return reason
@@ -135,7 +135,7 @@ def _idle_seconds(tree: WorktreeStatus) -> float:
 
 def _delete(
     folder: WorktreeFolder,
-    inspector: Inspector,
+    inspector: WorktreeInspector,
     tree: WorktreeStatus,
     *,
     force: bool = False,
