@@ -15,12 +15,14 @@ from git_mem.capture.observer_prompt import Findings
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Draft, Memory, Place, Ref
-from git_mem.store import turns, writing
+from git_mem.redact import MARK
+from git_mem.store import format_1_redaction, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
+_LEAST_TELLING_CLOSING = 30  # characters; "Done." may end many turns of one conversation
 # Begins the key of every memory made here, which tells them from imported ones.
 KEY_PREFIX = "turn:"
 
@@ -34,7 +36,7 @@ def file_turn(
     """
     key = turn_key(events)
     known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
-    if known and opening is None:
+    if opening is None and (known or _was_filed_under_another_key(workspace, events)):
         return None
     size = sum(event.kind != spool.END for event in events)
     done = set()
@@ -62,6 +64,20 @@ def file_turn(
             _within(workspace, work), observer, work, receipt, replaced.get(line, [])
         )
     return added
+
+
+def _was_filed_under_another_key(workspace: Workspace, events: Sequence[Event]) -> bool:
+    """A turn with no id is known by its text, which store format 1 redacted differently."""
+    if events[0].turn:
+        return False
+    former = [replace(event, text=format_1_redaction.redact(event.text)) for event in events]
+    keys = [turn_key(former)]
+    # A secret that it kept is gone from these events, so only the closing words can tell.
+    if any(MARK in event.text for event in events):
+        for work in by_line(events):
+            if len(work.closing) >= _LEAST_TELLING_CLOSING:
+                keys.append(closing_key(work))
+    return any(turns.receipts(workspace.store, workspace.project.id, key, key) for key in keys)
 
 
 def _is_echo(workspace: Workspace, work: TurnWork) -> bool:

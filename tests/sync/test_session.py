@@ -15,7 +15,7 @@ from git_mem.errors import MemError
 from git_mem.git import object_cache, transport
 from git_mem.git.transport import RemoteError
 from git_mem.sync.result import SyncCounts
-from tests.sandbox import Repo
+from tests.sandbox import Repo, empty_store
 from tests.sizes import small_and_full
 from tests.sync.team import Hub, Mate, record, sync_all
 
@@ -115,6 +115,7 @@ def test_clones_of_one_store_and_copies_of_a_clone_are_separate_writers(tmp_path
     second = Mate.join(hub, "second", store=ana.workspace.store.home)
     copy = Mate(shutil.copytree(ana.path, tmp_path / "copy"))
     copy.git("config", "mem.store", tmp_path / "copy.store")
+    empty_store(tmp_path / "copy.store")
     for number, mate in enumerate((ana, second, copy, ana)):
         mate.note(f"note {number}")
         assert mate.sync().sent == SyncCounts(memories=1)
