@@ -141,9 +141,9 @@ _COOKIE = r"(?<==)[^\s;]{8,}+"
 
 # Secrets that are known by the name that they are given.
 
-_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "sess", "salt", "sig")
+_HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
 _ASSIGNMENT = rf"""(?x)
-    (?:{"|".join(_HINTS)}) [\w-]{{0,40}}+
+    (?:{"|".join(_HINTS)}|auth|sess|salt|sig) [\w-]{{0,40}}+
     (?P<sign> (?:\\?["'`]\]?|\*\*)? (?::[ ]str(?:ing)?(?=[ ]=))? [ \t]{{0,20}}+
               (?:=>|[:?]=|=(?!=)|:(?!:)|\uff1a) (?:\*\*(?=[ ]))? [ \t]{{0,20}}+
               (?:[|>]-?\r?\n[ ]{{1,40}}+)?
@@ -204,10 +204,16 @@ def redact(text: str) -> str:
         text = _without_password_options(text)
     if "cookie" in lowered:
         text = re.sub(_COOKIE_HEADER, _without_cookies, text)
-    for hint in _HINTS:
-        if hint in lowered:
-            return _without_assignments(text)
+    if _may_name_a_secret(lowered):
+        text = _without_assignments(text)
     return text
+
+
+def _may_name_a_secret(lowered: str) -> bool:
+    for hint in (*_HINTS, "authorization", "sessid", "sessionid", "salt", "sig=", "signature"):
+        if hint in lowered:
+            return True
+    return "auth" in lowered and lowered.count("auth") > lowered.count("author")
 
 
 def _without_private(text: str) -> str:
@@ -260,12 +266,13 @@ def _without_tokens(text: str) -> str:
 
 def _may_start_a_token(prefix: str, words: str) -> bool:
     """Spares compiling a pattern for each `test_` and `secret_` of ordinary code."""
-    if len(prefix) > 7 or not prefix.endswith("_"):
+    if prefix not in ("test_", "live_", "secret_", "re_", "sk_", "npm_"):
         return True
     for rest in words.split(prefix)[1:]:
-        if rest[:8].isalnum() or rest[:1].isdigit() or not rest[:8].islower():
+        start = rest[:20].partition(" ")[0]
+        if len(start) >= 10 and (start.isalnum() or not start.islower()):
             return True
-    return prefix.startswith(("gh", "tfp", "fo1", "fm", "gl", "sgp"))
+    return False
 
 
 def _without_password_options(text: str) -> str:
