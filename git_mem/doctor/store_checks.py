@@ -21,7 +21,7 @@ _MOST_NAMED = 50
 def store(environment: Environment) -> Iterator[Finding]:
     home = environment.home
     if not environment.has_store:
-        if database.backup_files(home):
+        if database.restorable_files(home):
             yield explained(FAILURE, str(database.vanished(home)), environment.salvage)
         elif environment.is_set_up:
             yield explained(FAILURE, str(database.vanished(home)))

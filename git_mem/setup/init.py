@@ -43,7 +43,7 @@ def begin(options: InitOptions) -> Workspace:
     for agent in dict.fromkeys([*options.agents, *earlier]):
         registration.rehearse(repo, agent)
     was_recorded = database.is_recorded(settings) and home == store_home(settings)
-    if not database.exists(home) and (was_recorded or backups.every(home)):
+    if not database.exists(home) and (was_recorded or database.restorable_files(home)):
         _start_afresh(home)
     return Workspace.enrol()
 

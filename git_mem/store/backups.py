@@ -34,11 +34,6 @@ def lock(home: str) -> Lock:
     return Lock(os.path.join(home, "backups.lock"), "copying the store")
 
 
-def every(home: str) -> list[str]:
-    """The copies that memories can be restored from, newest first."""
-    return database.backup_files(home) + _beside(home, ".format-*.backup")
-
-
 def take_if_due(store: Store) -> None:
     """Raises StoreDamagedError if the store turns out to be damaged, and keeps the old backups."""
     with lock(store.home):
@@ -51,7 +46,7 @@ def take_if_due(store: Store) -> None:
         stored_then, forgotten_then = _counts_in_name(taken[0])
         is_old = abs(time.time() - os.path.getmtime(taken[0])) > _DAY
         if forgotten > forgotten_then:  # `forget` was killed, or a tombstone arrived
-            _replace(store, every(store.home))
+            _replace(store, database.restorable_files(store.home))
         elif is_old or stored - stored_then >= max(_LEAST_GROWTH, stored_then // 10):
             _take(store)
 
@@ -59,7 +54,7 @@ def take_if_due(store: Store) -> None:
 def renew(store: Store) -> None:
     """After forgetting, put one new backup in place of every older copy of the store."""
     with lock(store.home):
-        others = _beside(store.home, ".format-*.backup*")
+        others = glob.glob(f"{glob.escape(store.path)}.format-*.backup*")
         others += glob.glob(os.path.join(glob.escape(folder(store.home)), "*"))
         try:
             _replace(store, others)
@@ -72,7 +67,7 @@ def renew(store: Store) -> None:
 def set_aside(home: str) -> str | None:
     """Make way for a new store. Returns where the vanished one's last backup is kept."""
     with lock(home):
-        taken = database.backup_files(home)
+        taken = database.restorable_files(home)
         if not taken:
             return None
         kept = name_for(home, "vanished")
@@ -131,11 +126,6 @@ def _counts(store: Store) -> tuple[int, int]:
 def _counts_in_name(path: str) -> tuple[int, int]:
     stored, forgotten = os.path.basename(path).removesuffix(".db").split("-")[-2:]
     return int(stored), int(forgotten)
-
-
-def _beside(home: str, pattern: str) -> list[str]:
-    found = glob.glob(glob.escape(os.path.join(home, database.NAME)) + pattern)
-    return sorted(found, reverse=True)
 
 
 def _remove(path: str) -> None:

@@ -296,9 +296,17 @@ def backup_files(home: str) -> list[str]:
     return sorted(glob.glob(pattern), reverse=True)
 
 
+def restorable_files(home: str) -> list[str]:
+    """The worker's backups and then those made before migrations, newest first."""
+    import glob
+
+    pattern = os.path.join(glob.escape(home), f"{NAME}.format-*.backup")
+    return backup_files(home) + sorted(glob.glob(pattern), reverse=True)
+
+
 def vanished(home: str) -> StoreVanishedError:
     remedy = "put it back"
-    if backup_files(home):
+    if restorable_files(home):
         remedy = "run `git mem doctor --fix` to restore its backup"
     return StoreVanishedError(
         f"{os.path.join(home, NAME)} has vanished; {remedy}, or run `git mem init` to start afresh"
@@ -306,7 +314,7 @@ def vanished(home: str) -> StoreVanishedError:
 
 
 def _create_file(home: str) -> None:
-    if backup_files(home):
+    if restorable_files(home):
         raise vanished(home)
     os.makedirs(home, exist_ok=True)
     os.chmod(home, 0o700)

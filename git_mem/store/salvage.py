@@ -74,7 +74,7 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
                 shutil.copyfile(os.path.join(home, NAME + suffix), copy + suffix)
         _fold_in_journal(copy)
     remains = damaged_file.copy_readable(copy, os.path.join(scratch, NAME))
-    sources = backups.every(home)
+    sources = database.restorable_files(home)
     if not (remains.is_a_store or sources):
         raise StoreError(
             f"nothing in {os.path.join(home, NAME)} can be read, and it has no backup; "

@@ -209,6 +209,15 @@ def test_a_rename_of_the_trunk_is_followed_from_the_releases_record(you):
     assert you.json("status")["trunk"] == "stable"
 
 
+def test_a_store_that_vanishes_after_the_upgrade_comes_back_whole(team, you):
+    you.exported()
+    for name in ("memory.db", "memory.db-wal", "memory.db-shm"):
+        (you.store / name).unlink(missing_ok=True)
+    assert "vanished" in you.refusal("log")
+    you.mem("doctor", "--fix")
+    assert cut_down_to(team.memories, you.exported()) == team.memories
+
+
 def test_the_old_hooks_adopt_a_branch_that_was_open(you):
     said = you.run("git", "merge", "-q", "--no-ff", "coupons").stderr
     assert "adopted" in said

@@ -77,3 +77,12 @@ def test_on_a_disk_where_it_cannot_be_migrated_it_is_still_read(tmp_path, breaka
     done = Repo(tmp_path / "shop").run("unshare", "--map-root-user", "--mount", "sh", "-c", script)
     assert len(done.stdout.splitlines()) == 11
     assert cause in done.stderr.splitlines()[-1]
+
+
+def test_starting_afresh_sets_the_copy_from_before_the_migration_aside(shop, tmp_path):
+    (store,) = tmp_path.glob("*/memory.db")
+    store.unlink()
+    assert "doctor --fix" in shop.refusal("log")
+    shop.init()
+    assert database.restorable_files(str(store.parent)) == []
+    assert len(list(store.parent.glob("backups/vanished-*"))) == 1
