@@ -15,6 +15,10 @@ from_npm claude @anthropic-ai/claude-code@2.1.358
 from_npm codex @openai/codex@0.177.3
 from_npm gemini @google/gemini-cli@0.72.0
 
+if [ ! -x "$tools/jj/bin/jj" ]; then
+    micromamba create -y -q -p "$(cd "$tools" && pwd)/jj" -c conda-forge 'jujutsu>=0.30'
+fi
+
 # Git 2.54 brought hooks in config, which are tested beside the hook files of older git.
 if [ ! -x "$tools/git/bin/git" ]; then
     if git version | awk '{ split($3, v, "."); exit !(v[1] > 2 || v[2] >= 54) }'; then

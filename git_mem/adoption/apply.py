@@ -1,13 +1,15 @@
 """Applying the plan: setting and clearing lines' pointers."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from git_mem.adoption.landing import ANCESTRY, DISCARDED
+from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.model import Adoption
-from git_mem.store import checkpoints, ledger, lines
+from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
@@ -17,13 +19,33 @@ from git_mem.workspace import Workspace
 def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Change, ...]:
     """Make these lines' pointers agree with their checkpoints' verdicts."""
     changes: list[Change] = []
-    for line in reversed(lines.with_ids(workspace.store, line_ids)):
+    chosen = set(line_ids)
+    if chosen:
+        chosen |= lines.origins(workspace.store, chosen)
+    for line in reversed(lines.with_ids(workspace.store, chosen)):
         changes += _apply_to_line(workspace, line)
     return tuple(changes)
 
 
 def landings(store: Store, line: Line) -> list[Landing]:
     """The line's checkpoints that have landed, less those that the user has overruled."""
+    found = _own_landings(store, line)
+    for offshoot in lines.offshoots(store, line.id):
+        for landing in _own_landings(store, offshoot):
+            if landing.without < 0:
+                why = replace(landing.why, via=landing.why.via or offshoot.name)
+                found.append(Landing(WITH_OFFSHOOTS, why, landing.seen_by))
+    return found
+
+
+def restore_collected(store: Store, held: Iterable[Checkpoint]) -> None:
+    """Bring back what `gc` archived of these checkpoints, which a live line has taken in."""
+    for found in held:
+        states = ledger.adoption_states(store, found.line_id)
+        collected.restore(store, [each.ref for each in states if each.awaits <= found.seq])
+
+
+def _own_landings(store: Store, line: Line) -> list[Landing]:
     reverted = checkpoints.reverted(store, line.id)
     found = []
     for seq, landed in checkpoints.landings(store, line.id):

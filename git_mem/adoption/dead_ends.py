@@ -1,9 +1,10 @@
 """The lines that went nowhere. What was learned on them is worth telling, but is never adopted."""
 
+from git_mem.adoption import live_lines
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.git import siblings
 from git_mem.git.repository import REMOTES
-from git_mem.store import dead_end_lines
+from git_mem.store import checkpoints, dead_end_lines
 from git_mem.workspace import Workspace
 
 
@@ -18,4 +19,11 @@ def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
     if idle:
         in_use = {worktree.branch() for worktree in siblings.of(workspace.repo)}
         found += [line_id for line_id, name in idle.items() if name not in in_use]
-    return tuple(found)
+    living_on = live_lines.with_live_offshoots(store, found)
+    living_on.update(live_lines.holding(store, found, (workspace.repo, snapshot)))
+    # What is left of a branch that was merged, wholly or in part, is no dead end.
+    return tuple(
+        line_id
+        for line_id in found
+        if line_id not in living_on and not checkpoints.landings(store, line_id)
+    )

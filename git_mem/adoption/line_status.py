@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
+from git_mem.adoption import live_lines
 from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
@@ -32,10 +33,13 @@ class LineStatus:
     adoption: Adoption | None
     share_on_trunk: float | None  # of the lines of text that it adds, if it has probably landed
     partly_landed: bool  # it was merged without its last commits
+    landed_in: str | None  # a live branch, other than the trunk, that holds its work
 
     @property
     def standing(self) -> str:
         """`state`, which programs rely on to have four values, or what more is known of it."""
+        if self.landed_in:
+            return f"landed in {self.landed_in}"
         return PARTLY_LANDED if self.partly_landed else self.state
 
     def as_json(self) -> dict[str, object]:
@@ -54,6 +58,7 @@ class LineStatus:
             "share_on_trunk": self.share_on_trunk,
             "standing": self.standing,
             "partly_landed": self.partly_landed,
+            "landed_in": self.landed_in,
         }
 
 
@@ -79,6 +84,8 @@ def line_statuses(
         partly.update(line_id for line_id in cut_short if not counts[line_id][1])
         partly -= shares.keys()
         pushed = {branch_of_remote_ref(ref) for ref in snapshot.remote_tips}
+    landed_in = live_lines.holding(store, waiting.keys() - shares.keys(), repository)
+    living_on = live_lines.with_live_offshoots(store, counts) | partly | landed_in.keys()
     statuses = []
     for line in lines.with_ids(store, counts):
         memories, adopted, undone = counts[line.id]
@@ -88,7 +95,7 @@ def line_statuses(
             state = LANDED
         elif line.id in shares:
             state = PROBABLY_LANDED
-        elif line.id in partly or is_overruled:
+        elif line.id in living_on or is_overruled:
             state = OPEN
         # A deleted branch whose remote one lives on is waiting for review.
         elif line.gone_at and line.name not in pushed:
@@ -105,6 +112,7 @@ def line_statuses(
                 adoption=adoptions.get(line.id) if adopted else None,
                 share_on_trunk=shares.get(line.id),
                 partly_landed=line.id in partly,
+                landed_in=landed_in.get(line.id),
             )
         )
     return statuses
@@ -117,11 +125,8 @@ def waiting_work(store: Store, project: Project) -> dict[int, Checkpoint]:
 
 def _waiting_work(store: Store, counts: dict[int, tuple[int, int, int]]) -> dict[int, Checkpoint]:
     unadopted = [line_id for line_id, tally in counts.items() if tally[1] < tally[0]]
-    latest: dict[int, Checkpoint] = {}
-    for found in sorted(checkpoints.of_lines(store, unadopted), key=lambda found: found.seq):
-        latest[found.line_id] = found
     waiting = {}
-    for line_id, found in latest.items():
+    for line_id, found in checkpoints.latest(store, unadopted, remote=True).items():
         if all(seq < found.seq for seq, _ in checkpoints.landings(store, line_id)):
             waiting[line_id] = found
     return waiting

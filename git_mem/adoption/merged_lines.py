@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from git_mem.adoption.detect import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
+from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.trunk import MOST_COMMITS
-from git_mem.git import history
+from git_mem.git import history, objects
 from git_mem.git.history import Commit
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint
@@ -45,6 +46,58 @@ def find(
         if verdict and verdict.landed:
             merged[work.checkpoint.id] = verdict.commit
     return merged
+
+
+def find_edited(
+    workspace: Workspace, carrier: Checkpoint, gained: Sequence[Commit]
+) -> dict[int, str]:
+    """More for `find`, by the costly evidence: what was squashed into a branch that others share.
+
+    A branch that was cut from the carrier's is compared from there, and not from the trunk.
+    """
+    repo = workspace.repo
+    commits = History(gained, [carrier.tip])
+    touched = checkpoints.that_may_land(
+        workspace.store, workspace.project, (), written(commits), exact=False
+    )
+    others = [found for found in touched if found.line_id != carrier.line_id]
+    held = objects.existing(repo, [found.tip for found in others])
+    if not held:
+        return {}
+    forks = _forks(workspace, held, carrier.tip)
+    changes = history.diffs(repo, forks)
+    paths = {path for path, _ in written(commits)}
+    works = []
+    for found in others:
+        if not paths.isdisjoint(changes.get(found.tip, ())):
+            works.append(BranchChanges(replace(found, base=forks[found.tip]), changes[found.tip]))
+    comparison = Comparison(workspace, commits, works)
+    for work in works:
+        comparison.verdict(work)
+    comparison.answer(works)
+    merged = {}
+    for work in works:
+        verdict = comparison.verdict(work)
+        if verdict and verdict.landed:
+            merged[work.checkpoint.id] = verdict.commit
+    return merged
+
+
+def _forks(workspace: Workspace, tips: set[str], target: str) -> dict[str, str]:
+    """Where each of the tips that `target` does not reach left its history."""
+    parents = history.parents_of(workspace.repo, tips, [target])
+    edges: dict[str, set[str]] = {}
+    for oid, its_parents in parents.items():
+        edges[oid] = set()
+        for parent in its_parents:
+            edges[oid] |= edges.get(parent, {parent})
+    forks = {}
+    for tip in tips & edges.keys():
+        if len(edges[tip]) == 1:
+            (forks[tip],) = edges[tip]
+        elif edges[tip]:
+            forks[tip] = history.merge_base(workspace.repo, tip, [target]) or tip
+    return forks
 
 
 def _candidates(workspace: Workspace, carrier: Checkpoint, commits: History) -> list[Checkpoint]:

@@ -1,19 +1,25 @@
 """Filing new memories on the trunk or line where they were made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
 from git_mem import dates, staleness
-from git_mem.adoption import markers
+from git_mem.adoption import markers, uncommitted
 from git_mem.adoption.apply import apply_landings, landings
+from git_mem.adoption.first_parent import History
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
+from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
+from git_mem.git import history
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
+from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
+
+_MOST_COMMITS = 100
 
 
 class Moment(NamedTuple):
@@ -25,18 +31,53 @@ class Moment(NamedTuple):
     line_uid: str | None = None  # the branch's or worktree's mark, if it had one
     worktree: str = ""  # its folder's name, which a detached line goes by
     clean: bool = False  # there was no uncommitted work
+    edited: tuple[str, ...] = ()  # the files that the work changed and left uncommitted
 
 
 def record(workspace: Workspace, draft: Draft, moment: Moment | None = None) -> Ref:
     """Store a memory made now, in this worktree, or at `moment`."""
-    with filing(workspace, moment) as (place, commit):
+    with workspace.store.transaction():
+        snapshot = _catch_up(workspace, moment)
+        edits = Edits({})
+        if not moment:
+            on_trunk = workspace.repo.branch() == snapshot.trunk
+            edits = uncommitted.about(workspace.repo, draft.files, on_trunk=on_trunk)
+        place, commit = _place(workspace, snapshot, moment, edits)
         made = replace(
             draft, commit=draft.commit or commit, author=draft.author or workspace.author
         )
         ref = writing.add(workspace.store, made, place)
+        if edits.blobs or place.awaits == UNTIL_COMMITTED:
+            uncommitted.watch(workspace, [ref], edits, None)
         if place.line_id is None:
             staleness.note_uncommitted(workspace, [ref])
+        else:
+            apply_landings(workspace, [place.line_id])
         return ref
+
+
+def follow_edits(workspace: Workspace, refs: Sequence[Ref], moment: Moment) -> None:
+    """Have memories that are being filed for `moment` follow the edits that it left uncommitted."""
+    if not moment.edited:
+        return
+    store = workspace.store
+    uncommitted.watch(workspace, refs, Edits(dict.fromkeys(moment.edited, "")), moment.at)
+    # They may have been committed by now.
+    snapshot, _ = reconcile(workspace)
+    branch = workspace.repo.branch()
+    head = snapshot.tip(workspace.repo, branch)
+    if not (head and moment.commit) or head == moment.commit:
+        return
+    made = history.commits(workspace.repo, [head], [moment.commit], limit=_MOST_COMMITS)
+    if branch == snapshot.trunk:
+        uncommitted.follow_onto_trunk(workspace, made)
+    line = lines.with_uid(store, snapshot.markers.get(branch or ""))
+    for found in checkpoints.at(store, workspace.project, [commit.oid for commit in made]):
+        if line and found.line_id == line.id:
+            held = History(made, []).ancestors(found.tip)
+            commits_held = [commit for commit in made if commit.oid in held]
+            uncommitted.follow_onto_line(workspace, line, found.seq, commits_held)
+            apply_landings(workspace, [line.id])
 
 
 @contextmanager
@@ -47,24 +88,53 @@ def filing(
 
     If their work has landed already, they are adopted as it ends.
     """
-    repo = workspace.repo
-    branch = moment.branch if moment else repo.branch()
-    is_here = not moment or (not repo.branch() and repo.root.endswith(moment.worktree))
-    wanted = DETACHED if is_here and not branch else branch
     with workspace.store.transaction():
-        snapshot, _ = reconcile(workspace, wanted=wanted)
-        now = moment or Moment(branch=branch, commit=snapshot.tip(repo, branch))
-        if branch == snapshot.trunk:
-            yield workspace.place(branch), now.commit
-            return
-        line = _line(workspace, snapshot, now, is_here=is_here)
-        awaits, landed = _awaited(workspace, line, now)
-        if landed:
-            is_clean = moment.clean if moment else repo.is_clean()
-            if not is_clean:  # the memory is about work that is still to be committed
-                awaits += 1
-        yield workspace.place(line.name, line.id, awaits), now.commit
-        apply_landings(workspace, [line.id])
+        place, commit = _place(workspace, _catch_up(workspace, moment), moment, Edits({}))
+        yield place, commit
+        if place.line_id is not None:
+            apply_landings(workspace, [place.line_id])
+
+
+def _catch_up(workspace: Workspace, moment: Moment | None) -> RefSnapshot:
+    branch = moment.branch if moment else workspace.repo.branch()
+    wanted = DETACHED if _is_here(workspace, moment) and not branch else branch
+    return reconcile(workspace, wanted=wanted)[0]
+
+
+def _is_here(workspace: Workspace, moment: Moment | None) -> bool:
+    repo = workspace.repo
+    return not moment or (not repo.branch() and repo.root.endswith(moment.worktree))
+
+
+def _place(
+    workspace: Workspace, snapshot: RefSnapshot, moment: Moment | None, edits: Edits
+) -> tuple[Place, str | None]:
+    branch = moment.branch if moment else workspace.repo.branch()
+    now = moment or Moment(branch=branch, commit=snapshot.tip(workspace.repo, branch))
+    held = _checkpoint_of_change(workspace, now, edits) if edits.change else None
+    if held:
+        line = lines.get(workspace.store, held.line_id)
+        return workspace.place(line.name, line.id, held.seq), now.commit
+    if branch == snapshot.trunk:
+        return workspace.place(branch), now.commit
+    line = _line(workspace, snapshot, now, is_here=_is_here(workspace, moment))
+    return workspace.place(line.name, line.id, _awaited(workspace, line, now, edits)), now.commit
+
+
+def _checkpoint_of_change(workspace: Workspace, now: Moment, edits: Edits) -> Checkpoint | None:
+    """Under jj HEAD follows no bookmark, and the work in hand may be a bookmark's tip already."""
+    store = workspace.store
+    alive = [line.id for line in lines.alive(store, workspace.clone.id)]
+    every = checkpoints.latest(store, alive, remote=False).values()
+    waiting = [found for found in every if not found.verdict]
+    if not edits.blobs:
+        return next((found for found in waiting if found.tip == now.commit), None)
+    changes = checkpoints.changes(store, [found.id for found in waiting])
+    for found in waiting:
+        blobs = {path: after.rpartition(" ")[2] for path, (_, after) in changes[found.id].items()}
+        if edits.blobs.items() <= blobs.items():
+            return found
+    return None
 
 
 def _line(workspace: Workspace, snapshot: RefSnapshot, moment: Moment, *, is_here: bool) -> Line:
@@ -86,14 +156,21 @@ def _line(workspace: Workspace, snapshot: RefSnapshot, moment: Moment, *, is_her
     return lines.change(store, line, gone_at=dates.now())
 
 
-def _awaited(workspace: Workspace, line: Line, moment: Moment) -> tuple[int, bool]:
-    """The checkpoint that a memory waits for, and whether that was the tip and has landed."""
+def _awaited(workspace: Workspace, line: Line, moment: Moment, edits: Edits) -> int:
+    """The checkpoint that a memory waits for: the tip's, or the next if its work is unfinished."""
     store = workspace.store
     tip = [moment.commit or ""]
+    is_unfinished = bool(moment.edited or (edits.blobs and edits.is_sure))
     seqs = [c.seq for c in checkpoints.at(store, workspace.project, tip) if c.line_id == line.id]
+    # The next commit under jj's HEAD may be any change at all.
+    if edits.change and (is_unfinished or not seqs):
+        return UNTIL_COMMITTED
     if seqs:
-        return max(seqs), any(landing.seq >= max(seqs) for landing in landings(store, line))
+        if not is_unfinished and any(each.seq >= max(seqs) for each in landings(store, line)):
+            # It would be adopted at once, so even an untracked file is reason to wait.
+            is_unfinished = not (moment.clean if moment.at else workspace.repo.is_clean())
+        return max(seqs) + is_unfinished
     seqs = [m.awaits for m in commits.like(store, workspace.project, tip) if m.line_id == line.id]
     if seqs and moment.at:
-        return max(seqs), False
-    return checkpoints.next_seq(store, line.id, moment.at), False
+        return max(seqs) + is_unfinished
+    return checkpoints.next_seq(store, line.id, moment.at)

@@ -1,12 +1,15 @@
 """Recording a line's tips, local and remote-tracking, as checkpoints."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
-from git_mem.adoption import commit_memories, merged_lines
+from git_mem import dates
+from git_mem.adoption import commit_memories, live_lines, merged_lines, uncommitted
+from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.budget import Budget, Postponed
-from git_mem.adoption.first_parent import successors
+from git_mem.adoption.first_parent import History, successors
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref, upstream
 from git_mem.git import history
 from git_mem.git.history import Commit
@@ -79,6 +82,8 @@ class TipRecorder:
         tracked = {branch_of_remote_ref(ref) for ref, oid in remote_tips if oid == move.tip}
         if tracked and name not in tracked and not (line and line.tip):
             return False
+        if not (line and line.tip) and move.tip in self._inherited(name, move):
+            return False
         own_id = line.id if line else None
         others = [found for found in self._at(move.tip) if found.line_id != own_id]
         owners = commit_memories.filed_on(self._workspace, move.commits[-1])
@@ -114,14 +119,55 @@ class TipRecorder:
             or self.is_own_work(line.name, move, line)
         ):
             made = self._record(line, seq, move.commits[-1], known)
-            merged_checkpoints = merged_lines.find(
-                self._workspace, made, move.commits, previous, rewritten
-            )
-            checkpoints.set_carried(store, made.id, merged_checkpoints)
-            commit_memories.record_on_line(
-                self._workspace, line, move.commits, seq, merged_checkpoints
-            )
+            carried = self._record_carried(line, made, move.commits, previous, rewritten)
+            inherited = self._inherited(line.name, move)
+            own = [commit for commit in move.commits if commit.oid not in inherited]
+            commit_memories.record_on_line(self._workspace, line, own, seq, carried)
+            uncommitted.follow_onto_line(self._workspace, line, seq, own)
         lines.change(store, line, tip=move.tip)
+
+    def continues(self, old: str, move: Move) -> bool:
+        """Whether a tip that did not only gain commits has a rewritten copy of the old one."""
+        return old in successors(self._commits(old, self._trunk), move.commits)
+
+    def _inherited(self, name: str, move: Move) -> set[str]:
+        """Those of a branch's commits that belong to a shared branch which it was cut from."""
+        oids = {commit.oid for commit in move.commits}
+        others = []
+        for ref, tip in self._now.remote_tips.items():
+            if tip in oids and tip != move.tip and branch_of_remote_ref(ref) != name:
+                others.append(tip)
+        # A long-lived branch's own commits are in the others that were cut from it.
+        if not live_lines.is_long_lived(name):
+            others += [tip for _, tip in self._long_lived_tips]
+        if not (others and move.tip):
+            return set()
+        return oids - history.reachable(self._repo, [move.tip], [*others, *self._trunk])
+
+    @cached_property
+    def _long_lived_tips(self) -> list[tuple[str, str]]:
+        return live_lines.long_lived_tips(self._now)
+
+    def _record_carried(
+        self,
+        line: Line,
+        made: Checkpoint,
+        gained: Sequence[Commit],
+        previous: Checkpoint | None,
+        rewritten: Mapping[str, str],
+    ) -> dict[int, str]:
+        carried = merged_lines.find(self._workspace, made, gained, previous, rewritten)
+        # A commit made here a moment ago is no hosted squash, and need not pay for the search.
+        is_shared = made.tip in self._now.remote_tips.values() and (previous or made.remote)
+        if not made.is_request and (is_shared or live_lines.is_long_lived(line.name)):
+            carried = merged_lines.find_edited(self._workspace, made, gained) | carried
+        checkpoints.set_carried(self._store, made.id, carried)
+        known = checkpoints.carried_by(self._store, previous.id) if previous else {}
+        if carried.keys() - known:
+            restore_collected(
+                self._store, checkpoints.with_ids(self._store, carried.keys() - known)
+            )
+        return carried
 
     def _was_committed_unseen(self, line: Line, move: Move) -> bool:
         """While a branch was postponed, the trunk may have been credited with its commits."""
@@ -149,12 +195,22 @@ class TipRecorder:
             name = branch_of_remote_ref(ref)
             tracking = by_upstream.get(ref, [])
             namesakes = by_name.get(name, [])
+            if live_lines.is_long_lived(name) and name != self._now.trunk:
+                # A branch that was cut from it follows it too, but is not the same work.
+                namesakes = namesakes or by_name.setdefault(name, [self._remote_line(name)])
+                tracking = namesakes
             if HEADS + name in self._postponed.refs:
                 # A remote tip takes its place from the local one that it holds, so it comes after.
                 self._postponed.refs[ref] = tip
             elif (tracking or namesakes) and (name == current or self.has_time_for(ref, tip)):
                 for line in {*tracking, *namesakes}:
                     self._follow_remote(line, tip, is_bound=line in tracking and line in namesakes)
+
+    def _remote_line(self, name: str) -> Line:
+        """A line with no local branch. Its remote one keeps it from being abandoned."""
+        workspace = self._workspace
+        line = lines.create(self._store, workspace.project.id, name, clone_id=workspace.clone.id)
+        return lines.change(self._store, line, gone_at=dates.now())
 
     def _moved_remotes(self) -> dict[str, str]:
         if self._before is None:
@@ -190,10 +246,7 @@ class TipRecorder:
             made = self._record(
                 line, seq, commits[-1], self._trunk, remote=True, is_request=is_request
             )
-            merged_checkpoints = merged_lines.find(
-                self._workspace, made, commits, previous, rewritten
-            )
-            checkpoints.set_carried(self._store, made.id, merged_checkpoints)
+            self._record_carried(line, made, _since(previous, commits), previous, rewritten)
 
     def _record(
         self,
@@ -253,6 +306,12 @@ class TipRecorder:
 
     def _commits(self, tip: str, known: Sequence[str]) -> list[Commit]:
         return history.commits(self._repo, [tip], known, limit=_MOST_COMMITS)
+
+
+def _since(previous: Checkpoint | None, commits: Sequence[Commit]) -> list[Commit]:
+    """Those of a branch's commits that an earlier checkpoint did not have."""
+    earlier = History(commits, []).ancestors(previous.tip) if previous else set()
+    return [commit for commit in commits if commit.oid not in earlier]
 
 
 def _was_committed(tip: str, reflog: Sequence[tuple[str, str]]) -> bool:

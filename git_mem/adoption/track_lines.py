@@ -3,19 +3,21 @@
 import os
 
 from git_mem import dates
-from git_mem.adoption import markers
+from git_mem.adoption import markers, offshoots
 from git_mem.adoption.record_tips import Move, TipRecorder
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.trunk import Movement
 from git_mem.git import history
 from git_mem.git.repository import HEADS
-from git_mem.store import lines
+from git_mem.store import checkpoints, lines
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 _RECENT_MOVES = 50
 # Reflog reasons for a name being put to a new use: `checkout -B`, or a detached checkout.
 _FRESH_STARTS = ("branch: Reset to", "branch: Created from", "checkout: moving from")
+# Reasons for which git itself takes a detached HEAD elsewhere in the course of one piece of work.
+_REWRITES = ("commit", "rebase", "reset", "pull", "merge", "cherry-pick", "revert", "am")
 
 
 class LineTracker:
@@ -108,11 +110,21 @@ class LineTracker:
     def _move(self, line: Line, tip: str | None, ref: str) -> None:
         move = self._recorder.move(line.tip, tip)
         since = [] if move.forward else self._moves_since(ref, line.tip)
-        if line.tip and any(self._is_fresh_start(line, oid, reason) for oid, reason in since):
+        is_fresh = any(self._is_fresh_start(line, oid, reason) for oid, reason in since)
+        if line.tip and (is_fresh or self._has_left_its_work(line, move, since)):
             self._end(line)
             line = self._start(line.name, line.worktree)
             move = self._recorder.move(None, tip)
         self._recorder.advance(line, move, since)
+
+    def _has_left_its_work(self, line: Line, move: Move, since: list[tuple[str, str]]) -> bool:
+        """Whether a tool such as jj has taken a detached HEAD to some other change."""
+        if move.forward or not (line.worktree and line.tip):
+            return False
+        if since and all(reason.startswith(_REWRITES) for _, reason in since):
+            return False
+        has_work = bool(checkpoints.of_lines(self._store, [line.id]))
+        return has_work and not self._recorder.continues(line.tip, move)
 
     def _moves_since(self, ref: str, tip: str | None) -> list[tuple[str, str]]:
         """A ref's reflog entries since it was last at `tip`, newest first."""
@@ -138,11 +150,16 @@ class LineTracker:
             self._mark(line)
             if line.tip != move.tip:
                 self._recorder.advance(line, self._recorder.move(line.tip, move.tip))
-        elif wanted or name in self.markers or self._recorder.is_own_work(name, move):
+            return
+        origin = offshoots.origin(self._workspace, name)
+        if wanted or origin or name in self.markers or self._recorder.is_own_work(name, move):
             # A mark that this store has never seen is another store's, or an export's: keep it.
             mark = self.markers.get(name)
             uid = None if lines.with_uid(self._store, mark) else mark
-            self._recorder.advance(self._start(name, uid=uid), move)
+            line = self._start(name, uid=uid)
+            if origin:
+                line = offshoots.attach(self._workspace, line, origin)
+            self._recorder.advance(line, move)
 
     def _resumed(self, name: str, move: Move) -> Line | None:
         held = {commit.oid for commit in move.commits}

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from git_mem import staleness
-from git_mem.adoption import commit_memories, postponed_commits, squashes
+from git_mem.adoption import commit_memories, postponed_commits, squashes, uncommitted
 from git_mem.adoption.apply import apply_landings
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.detect import LandingDetector
@@ -83,9 +83,11 @@ def update(
     commit_memories.follow_trunks_losses(workspace, moved)
     squashed = squashes.finish(workspace)
 
+    uncommitted.follow_onto_trunk(workspace, [step.commit for step in moved.history.steps])
     recorder = TipRecorder(workspace, before, now, budget, postponed)
     tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
+    uncommitted.forget_discarded(workspace)
 
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
     to_recheck = [*recorder.to_recheck, *squashed, *take_in_history(workspace, before, now, moved)]

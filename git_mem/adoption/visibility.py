@@ -21,6 +21,8 @@ def scope_here(workspace: Workspace, snapshot: RefSnapshot) -> Scope:
     contained = {}
     if head and head not in snapshot.trunk_tips:
         contained = _contained(workspace, snapshot, head)
+    for line_id in lines.origins(store, [own.id, *contained] if own else contained):
+        contained.setdefault(line_id, 0)  # the memories that go with its offshoots
     return Scope(
         projects=family, own_line=own.id if own else None, contained=tuple(contained.items())
     )

@@ -112,6 +112,7 @@ def _file_work(
             return []
         if place.line_id is None:
             staleness.note_uncommitted(workspace, refs)
+        placement.follow_edits(workspace, refs, _moment(work))
         writing.mark(store, replaced, superseded_by=refs[0].id)
         summary = _update_summary(workspace, work, findings, place, f"{stem}:summary", shown)
     if summary:
@@ -203,6 +204,7 @@ def _moment(work: TurnWork) -> Moment:
         line_uid=last.line,
         worktree=storable(os.path.basename(last.root)),
         clean=work.is_committed,
+        edited=tuple(path for path in work.files_modified if path in (last.uncommitted or ())),
     )
 
 

@@ -120,6 +120,14 @@ def diff(repo: Repository, base: str | None, tip: str) -> Changes:
     return _parse_changes(output.split("\0"), 0)[0]
 
 
+def diffs(repo: Repository, bases: dict[str, str]) -> dict[str, Changes]:
+    """`diff` for many tips, each with its base. A tip that changes nothing is left out."""
+    try:
+        return _diffs(repo, bases)
+    except NotFetchedError:
+        return {}
+
+
 def staged(repo: Repository) -> Changes:
     """What the index changes from HEAD, unmerged paths included."""
     output = repo.git("diff-index", "--cached", *_RAW, "HEAD", "--", env=OFFLINE)

@@ -105,6 +105,19 @@ def of_lines(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:
     return _select(store, f"line_id IN {EACH}", [each(line_ids)])
 
 
+def latest(store: Store, line_ids: Iterable[int], *, remote: bool) -> dict[int, Checkpoint]:
+    """Each line's newest checkpoint. Without `remote`, its newest local one."""
+    newest = {}
+    for found in sorted(of_lines(store, line_ids), key=lambda found: found.seq):
+        if remote or not found.remote:
+            newest[found.line_id] = found
+    return newest
+
+
+def recorded_tips(store: Store, tips: Iterable[str]) -> set[str]:
+    return {found.tip for found in _select(store, f"tip IN {EACH}", [each(tips)])}
+
+
 def reverted(store: Store, line_id: int) -> list[Checkpoint]:
     return _select(store, "line_id = ? AND +verdict = 'reverted'", [line_id])
 
@@ -282,6 +295,19 @@ def set_carried(store: Store, carrier_id: int, commits: Mapping[int, str]) -> No
 def carried_by(store: Store, carrier_id: int) -> dict[int, str]:
     sql = 'SELECT checkpoint_id, "commit" FROM carried WHERE carrier_id = ?'
     return {row[0]: row[1] for row in store.rows(sql, [carrier_id])}
+
+
+def latest_carriers(store: Store, number: int) -> list[Checkpoint]:
+    """The newest checkpoints of their lines that hold this one's work, however indirectly."""
+    return _select(
+        store,
+        """id IN (WITH RECURSIVE holder(id) AS (SELECT ? UNION
+            SELECT carrier_id FROM carried JOIN holder ON checkpoint_id = holder.id)
+            SELECT id FROM holder)
+        AND NOT EXISTS (SELECT 1 FROM checkpoints later WHERE later.line_id = c.line_id
+            AND (later.seq, later.id) > (c.seq, c.id))""",
+        [number],
+    )
 
 
 def with_merged(store: Store, ids: Iterable[int]) -> list[Checkpoint]:

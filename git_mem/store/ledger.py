@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.model import Adoption, Project, Ref
+from git_mem.store import collected
 from git_mem.store.database import Store
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES, ref_in
@@ -50,6 +51,8 @@ def adopt(
 ) -> None:
     """Point memories at their project. Unless a clone saw the evidence, none will withdraw it."""
     entry = _add_entry(store, "adopt", line_id, why, seen_by)
+    refs = list(refs)
+    collected.restore(store, refs)
     mark(
         store, refs, merged_into_project=project.name, adoption_id=entry, vetoed=False, dropped=None
     )

@@ -22,6 +22,7 @@ class Line(NamedTuple):
     undone_seq: int  # the user has overruled the landing of checkpoints up to this one
     created_at: str
     gone_at: str | None
+    made_from: int | None  # a line without commits, whose memories go with this one
 
 
 def create(
@@ -72,6 +73,28 @@ def alive(store: Store, clone_id: int) -> list[Line]:
     return _select(store, "clone_id = ? AND gone_at IS NULL", [clone_id])
 
 
+def without_checkpoints(store: Store, clone_id: int) -> list[Line]:
+    """The clone's live branches that have no commit of their own."""
+    idle = "NOT EXISTS (SELECT 1 FROM checkpoints WHERE line_id = lines.id)"
+    condition = f"clone_id = ? AND gone_at IS NULL AND worktree IS NULL AND {idle}"
+    return _select(store, condition, [clone_id])
+
+
+def offshoots(store: Store, line_id: int) -> list[Line]:
+    """The lines that were made from this one, however indirectly."""
+    made = """WITH RECURSIVE made(id) AS (SELECT id FROM lines WHERE made_from = ?
+        UNION SELECT l.id FROM lines l JOIN made ON l.made_from = made.id) SELECT id FROM made"""
+    return _select(store, f"id IN ({made})", [line_id])
+
+
+def origins(store: Store, line_ids: Iterable[int]) -> set[int]:
+    """The lines that these were made from, however indirectly."""
+    sql = f"""WITH RECURSIVE origin(id) AS (SELECT made_from FROM lines WHERE id IN {EACH}
+        UNION SELECT made_from FROM lines JOIN origin USING (id))
+        SELECT id FROM origin WHERE id NOTNULL"""
+    return {row[0] for row in store.rows(sql, [each(line_ids)])}
+
+
 def of_project(store: Store, project: Project) -> list[Line]:
     return _select(store, f"project_id IN {FAMILY}", [project.id])
 
@@ -101,4 +124,5 @@ def _line(row: Row) -> Line:
         undone_seq=row["undone_seq"],
         created_at=row["created_at"],
         gone_at=row["gone_at"],
+        made_from=row["made_from"],
     )

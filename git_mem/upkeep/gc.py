@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from git_mem.adoption.line_status import ABANDONED, line_statuses
 from git_mem.adoption.past_commits import mark_stale
 from git_mem.adoption.reconcile import reconcile_fully
+from git_mem.context.kinds import is_deliberate
 from git_mem.model import COMMIT_SOURCE, Memory, Ref
-from git_mem.store import projects, reading
+from git_mem.store import collected, projects, reading
 from git_mem.store.validation import digest
 from git_mem.workspace import Workspace
 
@@ -37,8 +38,16 @@ def find(workspace: Workspace) -> list[Collectable]:
     return sorted(found, key=lambda each: (REASONS.index(each.reason), -each.memory.ref.key))
 
 
+def note_archived(workspace: Workspace, archived: Iterable[Collectable]) -> None:
+    """Have the abandoned ones return if their work lands after all."""
+    collected.add(workspace.store, [each.memory for each in archived if each.reason == ABANDONED])
+
+
 def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterator[Collectable]:
-    """Pure. `abandoned` has the names of abandoned lines, by id."""
+    """Pure. `abandoned` has the names of abandoned lines, by id.
+
+    A note that someone chose to write on such a line tells of a dead end, and is worth keeping.
+    """
     on_trunk = []
     on_lines = []
     for memory in memories:
@@ -49,7 +58,7 @@ def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterat
         line_id = _unmerged_line(memory)
         if memory.stale_reason:
             yield Collectable(memory, STALE, memory.stale_reason)
-        elif line_id is not None and line_id in abandoned:
+        elif line_id is not None and line_id in abandoned and not is_deliberate(memory):
             detail = f"{abandoned[line_id]} was deleted without landing"
             yield Collectable(memory, ABANDONED, detail)
         elif memory.source == COMMIT_SOURCE:

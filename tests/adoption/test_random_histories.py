@@ -1,7 +1,9 @@
 """Real git, driven through seeded random steps: nothing is adopted whose work has not landed.
 
 Every commit adds a file of its own, so the trunk's tree tells, independently of git mem, which work
-it holds. Hooks are run in this process to keep the test quick.
+it holds. A take-back removes such a file, and has landed only while the trunk lacks that file. Work
+is also merged into develop, merged in part, and squashed with an edit, as on a hosting site.
+Hooks are run in this process to keep the test quick.
 """
 
 import os
@@ -24,9 +26,13 @@ STEPS = 45
 class Life:
     """One life of a branch: the files of each tip it has had, and the tip each memory waits for."""
 
+    taken_back: dict = field(default_factory=dict)  # by tip, the files that its commit removed
     tips: list = field(default_factory=list)
     waits: dict = field(default_factory=dict)
     fresh: bool = True  # it has no commit of its own that the trunk lacks
+
+    def has_landed(self, tip, trunk):
+        return self.tips[tip] <= trunk and self.taken_back.get(tip) not in trunk
 
 
 class Walk:
@@ -37,6 +43,10 @@ class Walk:
     def git(self, *arguments, hook="post-checkout"):
         self.trail.append(" ".join(arguments))
         done = self.repo.run("git", *arguments, check=False)
+        if done.returncode and arguments[0] == "rebase":
+            self.repo.run("git", "rebase", "--abort", check=False)
+        elif done.returncode:
+            self.repo.git("reset", "-q", "--hard")
         hooks.run(hook, [])
         return done.returncode == 0
 
@@ -55,13 +65,13 @@ class Walk:
     def branch(self, _):
         name = self.random.choice("abcd")
         if name not in self.alive:
-            self.git("switch", "-qc", name, self.random.choice(["main", "main", *self.alive]))
+            self.git("switch", "-qc", name, self.random.choice(["main", "develop", *self.alive]))
             self.alive[name] = Life()
             self.lives.append(self.alive[name])
 
     def commit(self, branch):
         self.git("switch", "-q", branch)
-        self.repo.write(name := self.name("file"), name)
+        self.repo.write(name := self.name("file"), f"{name}\n")
         self.repo.git("add", name)
         self.git("commit", "-qm", f"Add {name}", hook="post-commit")
         if branch != "main":
@@ -87,6 +97,38 @@ class Walk:
         self.git("merge", "-q", "--squash", branch)
         self.git("commit", "-qm", self.name("Squash "), hook="post-commit")
 
+    def edited_squash(self, branch):
+        own = sorted(self.files(branch) - self.files("main"))
+        listed = self.repo.git("log", "--no-merges", "--format=* %s", f"main..{branch}")
+        self.git("switch", "-q", "main")
+        self.repo.run("git", "merge", "-q", "--squash", branch, check=False)
+        if own and (self.repo.path / own[0]).exists():
+            self.repo.git("add", self.repo.write(own[0], f"{own[0]}\nreviewed\n"))
+        self.git("commit", "-qm", self.name("Title "), "-m", listed, hook="post-merge")
+
+    def partial_merge(self, branch):
+        self.random.choice([self.merge, self.squash, self.edited_squash])(f"{branch}~")
+
+    def take_back(self, branch):
+        life = self.alive[branch]
+        own = sorted(self.files(branch) - self.files("main") - self.files("develop"))
+        if len(own) > 1 and not life.fresh:
+            self.git("switch", "-q", branch)
+            name = self.random.choice(own)
+            self.repo.git("rm", "-q", name)
+            self.git("commit", "-qm", f"Take {name} back", hook="post-commit")
+            self.moved(branch)
+            life.taken_back[len(life.tips) - 1] = name
+
+    def into_develop(self, branch):
+        self.git("switch", "-q", "develop")
+        style = self.random.choice(["--ff", "--no-ff", "--squash"])
+        self.git("merge", "-q", style, branch, hook="post-merge")
+        self.git("commit", "-qm", self.name("Squash "), hook="post-commit")
+
+    def release(self, _):
+        self.random.choice([self.merge, self.squash])("develop")
+
     def rebase(self, branch):
         self.git("rebase", "-q", "main", branch, hook="post-rewrite")
         self.moved(branch)
@@ -103,7 +145,8 @@ class Walk:
 
     def step(self):
         weights = {"branch": 3, "commit": 5, "note": 5, "trunk_commit": 1, "merge": 1, "squash": 2}
-        weights |= {"rebase": 1, "update": 1, "delete": 1}
+        weights |= {"rebase": 1, "update": 1, "delete": 1, "edited_squash": 1}
+        weights |= {"partial_merge": 1, "take_back": 2, "into_develop": 1, "release": 1}
         (action,) = self.random.choices(list(weights), list(weights.values()))
         branch = self.random.choice(list(self.alive) or [None])
         getattr(self, action if branch else "branch")(branch)
@@ -116,17 +159,24 @@ class Walk:
 def test_memories_are_adopted_only_when_their_work_has_landed(tmp_path, monkeypatch, capsys, seed):
     repo = Repo.create(tmp_path / "shop")
     monkeypatch.chdir(repo.path)
+    repo.git("branch", "develop")
     Workspace.enrol()
     walk = Walk(repo, seed)
+    verified = set()
     for _ in range(STEPS):
         action, branch = walk.step()
         trunk = walk.files("main")
         adopted = {title for (title,) in sql("SELECT title FROM observations WHERE adoption_id")}
         for life in walk.lives:
             for title in adopted & life.waits.keys():
-                landed = any(work <= trunk for work in life.tips[life.waits[title] :])
-                assert landed, (title, walk.trail)
-        if action in ("merge", "squash") and branch and (life := walk.alive[branch]).tips:
+                tips = range(life.waits[title], len(life.tips))
+                landed = any(life.has_landed(tip, trunk) for tip in tips)
+                assert landed or title in verified, (title, walk.trail)
+        # Later steps may remove a file again, or bring one back.
+        verified = adopted
+        life = walk.alive.get(branch)
+        is_whole = life and life.tips and life.has_landed(len(life.tips) - 1, trunk)
+        if action in ("merge", "squash") and is_whole and not life.taken_back:
             due = {title for title, tip in life.waits.items() if tip < len(life.tips) - 1}
             assert due <= adopted, walk.trail
     assert "error" not in capsys.readouterr().err

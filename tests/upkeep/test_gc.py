@@ -22,14 +22,13 @@ def test_gc_lists_by_reason_asks_and_deletes_nothing(repo):
     assert found == [
         ("stale", "stale", "shop"),
         ("duplicate", "twice", "shop"),
-        ("abandoned", "on a branch", "shop/gone"),
         ("abandoned", "Work", "shop/gone"),
     ]
     assert "nothing was changed" in repo.refusal("gc")
     assert repo.json("archive", "--list") == []
     assert "(repeats #2)" in repo.mem("gc", "--only", "duplicate", stdin="y\n")
-    assert "Archived 3 memories" in repo.mem("gc", "--yes")
-    assert len(repo.titles("--all")) == len(everything) - 4
+    assert "Archived 2 memories" in repo.mem("gc", "--yes")
+    assert len(repo.titles("--all")) == len(everything) - 3
     assert sql("SELECT id FROM observations") == everything
 
 

@@ -49,6 +49,7 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
     if found and not dry_run:
         archived = archive(View.of(workspace), [each.memory.ref for each in found])
         found = [Collectable(m, f.reason, f.detail) for m, f in zip(archived, found, strict=True)]
+        gc.note_archived(workspace, found)
         outcome = f"Archived {amount}; `git mem archive --undo ID` restores one."
     if sizes:
         before, after = sizes

@@ -5,6 +5,7 @@ from sqlite_utils import Database
 from git_mem.store.schema.format_2 import (
     adoption_columns,
     failed_commands,
+    followed_notes,
     former_fingerprints,
     memory_columns,
     shallow_clones,
@@ -21,3 +22,4 @@ def upgrade(db: Database) -> None:
     start_up.upgrade(db)
     shallow_clones.upgrade(db)
     sync_tables.upgrade(db)
+    followed_notes.upgrade(db)

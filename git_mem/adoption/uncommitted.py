@@ -1,0 +1,136 @@
+"""Memories about uncommitted edits wait for the commit that has them, on whichever line."""
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from git_mem.git import jujutsu
+from git_mem.git.history import Commit
+from git_mem.git.repository import Repository
+from git_mem.model import Ref
+from git_mem.store import pending_edits, writing
+from git_mem.store.lines import Line
+from git_mem.store.pending_edits import PendingEdit
+from git_mem.text import storable
+from git_mem.workspace import Workspace
+
+# No checkpoint gets this far, so a memory that awaits it stays out until its edits are committed.
+UNTIL_COMMITTED = 1_000_000_000
+_MOST_PATHS = 200
+
+
+class Edits(NamedTuple):
+    """The uncommitted work that a new memory is, or may be, about."""
+
+    blobs: dict[str, str]  # by path; empty where the content is unknown
+    is_sure: bool = True
+    change: str = ""
+
+
+def about(repo: Repository, files: Sequence[str], *, on_trunk: bool) -> Edits:
+    """A memory that names no file is taken to be about a branch's edits, but not the trunk's."""
+    inside = [path for path in files if not path.startswith(("/", "../"))][:_MOST_PATHS]
+    change = jujutsu.working_change(repo)
+    # Until jj first moves HEAD, it leaves it on the trunk, whichever change is being edited.
+    if not repo.has_worktree or (not inside and not change and (files or on_trunk)):
+        return Edits({})
+    paths = repo.status("--untracked-files=all", "--", *inside, allow=[128])[:_MOST_PATHS]
+    if not paths:
+        return Edits({}, change=change)
+    if inside or change:
+        return Edits(_blobs(repo, paths), change=change)
+    # An untracked file may have been lying about for months.
+    is_sure = bool(repo.status("--untracked-files=no"))
+    return Edits(dict.fromkeys(map(storable, paths), ""), is_sure)
+
+
+def watch(workspace: Workspace, refs: Iterable[Ref], edits: Edits, at: float | None) -> None:
+    worktree = workspace.repo.git_dir
+    since = int(at or time.time())
+    pending = []
+    for ref in refs:
+        for path, blob in (edits.blobs or {"": ""}).items():
+            pending.append(
+                PendingEdit(ref, path, worktree, since, blob, edits.change, edits.is_sure)
+            )
+    pending_edits.add(workspace.store, workspace.clone.id, pending)
+
+
+def follow_onto_line(workspace: Workspace, line: Line, seq: int, made: Sequence[Commit]) -> None:
+    """Have the memories whose edits these commits took in wait for checkpoint `seq` of `line`."""
+    store = workspace.store
+    repo = workspace.repo
+    every = pending_edits.of_clone(store, workspace.clone.id)
+    free = [edit for edit in every if edit.may_move or edit.line_id == line.id]
+    if not free:
+        return
+    is_here = line.worktree == repo.git_dir or line.name == repo.branch()
+    taken = _taken_in(repo, free, made, is_here=is_here)
+    refs = {edit.ref for edit in taken}
+    moved = {edit.ref for edit in taken if edit.line_id != line.id}
+    writing.mark(store, moved, line_id=line.id)
+    writing.mark(store, refs, awaits=seq)
+    # A change of jj's is rewritten under the same id, perhaps on another line.
+    pending_edits.remove(store, [edit for edit in taken if not edit.change])
+    pending_edits.settle(store, refs)
+
+
+def follow_onto_trunk(workspace: Workspace, made: Sequence[Commit]) -> None:
+    """The trunk's memories whose edits were committed on it stay there."""
+    if not made:
+        return
+    every = pending_edits.of_clone(workspace.store, workspace.clone.id)
+    on_trunk = [edit for edit in every if edit.line_id is None]
+    taken = _taken_in(workspace.repo, on_trunk, made, is_here=True)
+    refs = {edit.ref for edit in taken}
+    pending_edits.remove(workspace.store, [edit for edit in on_trunk if edit.ref in refs])
+
+
+def forget_discarded(workspace: Workspace) -> None:
+    """Once an edit has been thrown away, a later one to the same file is other work."""
+    repo = workspace.repo
+    here = []
+    for edit in pending_edits.of_clone(workspace.store, workspace.clone.id):
+        if edit.may_move and edit.worktree == repo.git_dir and not edit.change:
+            here.append(edit)
+    if not here or repo.is_rebasing:
+        return
+    paths = sorted({edit.path for edit in here})
+    named = paths if len(paths) <= _MOST_PATHS else []
+    edited = set(map(storable, repo.status("--untracked-files=all", "--", *named, allow=[128])))
+    gone = [edit for edit in here if edit.path not in edited]
+    if gone and not repo.resolve("refs/stash"):
+        pending_edits.remove(workspace.store, gone)
+
+
+def _taken_in(
+    repo: Repository, edits: Sequence[PendingEdit], made: Sequence[Commit], *, is_here: bool
+) -> list[PendingEdit]:
+    changes: set[str] = set()
+    if any(edit.change for edit in edits):
+        changes = jujutsu.changes_of(repo, [commit.oid for commit in made])
+    taken = []
+    for edit in edits:
+        # In its own worktree, the edit may have gone on since the memory was made.
+        is_local = is_here and edit.worktree == repo.git_dir and not edit.change
+        if edit.change in changes or any(_has(commit, edit, is_local) for commit in made):
+            taken.append(edit)
+    return taken
+
+
+def _has(commit: Commit, edit: PendingEdit, is_local: bool) -> bool:
+    if edit.path not in commit.changes or commit.committed < edit.at or len(commit.parents) > 1:
+        return False
+    if edit.blob and commit.changes[edit.path][1].endswith(edit.blob):
+        return True
+    return is_local and commit.time >= edit.at
+
+
+def _blobs(repo: Repository, paths: Sequence[str]) -> dict[str, str]:
+    blobs = dict.fromkeys(map(storable, paths), "")
+    files = [path for path in paths if os.path.isfile(os.path.join(repo.root, path))]
+    if files:
+        oids = repo.git("hash-object", "--no-filters", "--", *files, allow=[128]).split()
+        blobs.update(zip(map(storable, files), oids, strict=False))
+    return blobs

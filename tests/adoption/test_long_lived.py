@@ -1,0 +1,109 @@
+"""Work that is merged into develop or a release branch has landed there, and is not abandoned."""
+
+from contextlib import closing
+
+import pytest
+
+from git_mem.adoption import dead_ends
+from git_mem.adoption.reconcile import reconcile
+from git_mem.workspace import Workspace
+from tests.sandbox import UNHOOKED, pointer, sql
+
+
+def standing(repo, branch):
+    (line,) = [line for line in repo.json("status")["lines"] if line["branch"] == branch]
+    return line["standing"]
+
+
+def dead_end_lines(repo):
+    with closing(Workspace.open(str(repo.path))) as workspace:
+        return dead_ends.find(workspace, reconcile(workspace)[0])
+
+
+def switch(repo, *arguments):
+    repo.git(*UNHOOKED, "switch", "-q", *arguments)
+    repo.mem("hook", "post-checkout")
+
+
+@pytest.mark.parametrize(("option", "has_commits"), [("--no-ff", True), ("--ff-only", False)])
+def test_work_merged_into_develop_waits_there_and_lands_with_it(repo, option, has_commits):
+    switch(repo, "-c", "develop")
+    if has_commits:
+        repo.commit("develop.txt")
+    switch(repo, "-c", "a")
+    repo.commit("a.txt")
+    repo.add("note")
+    switch(repo, "develop")
+    repo.git("merge", "-q", option, "a")
+    repo.git("branch", "-qD", "a")
+    assert "note" in repo.titles()
+    assert standing(repo, "a") == "landed in develop"
+    assert repo.json("gc", "--dry-run") == []
+    assert dead_end_lines(repo) == ()
+    switch(repo, "main")
+    assert "note" not in repo.titles()
+    repo.squash("develop")
+    assert pointer("note") == "shop"
+
+
+def test_an_edited_squash_into_a_develop_that_is_only_on_the_host(hosted):
+    repo, forge = hosted
+    forge.git("switch", "-qc", "develop")
+    forge.commit("old.txt", message="Old work")
+    forge.git("push", "-qu", "origin", "develop")
+    repo.git("fetch", "-q")
+    switch(repo, "-c", "a", "origin/develop")
+    text = "".join(f"statement {n}\n" for n in range(20))
+    repo.commit("a.txt", text, "Mine")
+    repo.add("note")
+    assert sql("SELECT title FROM observations WHERE branch = 'a'") == [("Mine",), ("note",)]
+    switch(repo, "main")
+    repo.git("branch", "-qD", "a")
+    forge.commit("a.txt", text.replace("statement 7", "edited"))
+    forge.git("push", "-q")
+    repo.git("fetch", "-q")
+    assert standing(repo, "a") == "landed in develop"
+    switch(repo, "develop")
+    assert "note" in repo.titles()
+    forge.git("push", "-q", "origin", "develop:main")
+    repo.git("fetch", "-q")
+    repo.mem("adopt")
+    assert pointer("note") == "shop"
+
+
+def test_a_branch_has_not_landed_in_one_stacked_on_it(repo):
+    repo.feature("a").feature("b")
+    assert standing(repo, "a") == "open"
+
+
+def test_a_partly_landed_branch_is_neither_abandoned_nor_a_dead_end(repo):
+    switch(repo, "-c", "a")
+    repo.commit("a.txt")
+    repo.commit("b.txt")
+    switch(repo, "main")
+    repo.squash("a~")
+    repo.git("branch", "-qD", "a")
+    assert standing(repo, "a") == "partly landed"
+    assert dead_end_lines(repo) == ()
+
+
+def test_what_gc_archived_returns_if_its_work_lands(repo):
+    switch(repo, "-c", "a")
+    repo.commit("a.txt", message="Collected")
+    tip = repo.commit("a.txt", message="Archived by hand")
+    repo.mem("archive", repo.json("log")[0]["ref"])
+    switch(repo, "main")
+    repo.git("branch", "-qD", "a")
+    assert "Archived 1 memory" in repo.mem("gc", "--yes")
+    repo.git("merge", "-q", tip)
+    assert repo.titles() == ["Collected"]
+
+
+def test_undoing_an_adoption_does_not_make_landed_work_abandoned(repo):
+    switch(repo, "-c", "a")
+    repo.commit("a.txt")
+    switch(repo, "main")
+    repo.squash("a")
+    repo.git("branch", "-qD", "a")
+    repo.mem("adopt", "--undo")
+    assert repo.json("gc", "--dry-run") == []
