@@ -8,7 +8,7 @@ from git_mem import logbook
 from git_mem.api import adopt, context, find, forget, remember
 from git_mem.api.filters import When, build_filters
 from git_mem.api.pin import pin, pinned, run_by_agent
-from git_mem.api.values import Id, Ids, Texts
+from git_mem.api.values import LARGEST_COUNT, Id, Ids, Texts
 from git_mem.errors import MemError
 from git_mem.model import Memory
 from git_mem.view import View
@@ -59,6 +59,8 @@ class Memories:
         unmerged: bool = False,
     ) -> list[Memory]:
         """The best matches for `query`; without one, the newest memories."""
+        if isinstance(limit, int):
+            limit = min(limit, LARGEST_COUNT)  # `sys.maxsize` is how a program asks for all
         with self._workspace() as workspace:
             view = View.of(workspace)
             if unmerged:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pickle
+import sys
 import threading
 from datetime import date, timedelta
 from pathlib import Path
@@ -94,6 +95,7 @@ def test_find_takes_dates_a_limit_and_a_mode(repo, memories):
     assert titles(memories.find("cache", mode="keyword", until=date(2020, 3, 1))) == ["old cache"]
     assert titles(memories.find(since=date.today() - timedelta(1))) == ["new cache"]
     assert memories.find(limit=0) == []
+    assert titles(memories.find(limit=sys.maxsize)) == ["new cache", "old cache"]
 
 
 @pytest.mark.parametrize(
