@@ -48,6 +48,8 @@ def tell(
     workspace = Workspace.at(repo, settings, in_hook=True)
     workspace.store.give_up_at(deadline)
     snapshot, _ = reconcile(workspace, seconds=_ADOPTION_SECONDS)
+    # The rest only reads, which waits for nobody, and a slow blame must not cost it its answer.
+    workspace.store.give_up_at(deadline + seconds)
     recaller = Recaller(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
     choices = [(occasion, recaller.choose(occasion)) for occasion in occasions]
     if not any(chosen for _, chosen in choices):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from git_mem.git.process import NO_FETCH
+from git_mem.git.process import NO_FETCH, GitTimeoutError, decode
 from git_mem.git.repository import Repository
 
 _REFORMATTINGS = ".git-blame-ignore-revs"
@@ -55,16 +55,23 @@ def lines(
 def authors(
     repo: Repository, path: str, spans: Sequence[tuple[int, int]], since: str, seconds: float
 ) -> dict[int, Author]:
-    """Blame for a hook: the commit of each line of HEAD's version, if it is not before `since`."""
+    """Blame for a hook: the commit of each line of HEAD's version, if it is not before `since`.
+
+    Git finds the latest commits first, so what it has found when the `seconds` are up is kept.
+    """
     arguments = ["blame", "--incremental", "--root", "-w", f"--since={since}"]
     arguments += [f"-L{first},{last}" for first, last in spans]
     if os.path.isfile(os.path.join(repo.root, _REFORMATTINGS)):
         arguments.append(f"--ignore-revs-file={_REFORMATTINGS}")
     brief = Repository(repo.root, repo.git_dir, repo.common_dir, seconds)
+    try:
+        output = brief.raw(*arguments, "HEAD", "--", path, env=NO_FETCH)
+    except GitTimeoutError as error:
+        output = error.stdout
     found = {}
     known: dict[str, Author | None] = {}
     entry: list[str] = []
-    for row in brief.git(*arguments, "HEAD", "--", path, env=NO_FETCH).split("\n"):
+    for row in decode(output).split("\n"):
         entry.append(row)
         if not row.startswith("filename "):
             continue

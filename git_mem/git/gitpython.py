@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 
 from git import Git, GitCommandNotFound
 
-from git_mem.git.spawn import Finished
+from git_mem.git.spawn import Finished, UnfinishedError
 
 _ENDING_SECONDS = 2
 
@@ -32,7 +32,7 @@ def run(
     try:
         stdout, stderr = running.communicate(timeout=timeout)
     except subprocess.TimeoutExpired:
-        raise TimeoutError from None
+        raise UnfinishedError from None
     finally:
         if own_session and sys.platform != "win32" and running.poll() is None:
             _end_session(running)

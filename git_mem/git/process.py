@@ -31,6 +31,8 @@ _LOCK_PAUSES = (0.01, 0.03, 0.1, 0.3)
 class GitTimeoutError(GitError):
     """Git did not finish in time, and was told to end."""
 
+    stdout = b""
+
 
 class GitExitError(GitError):
     """Git exited with a status that the caller did not allow."""
@@ -107,9 +109,11 @@ def run(
                 done = spawn.run(command, stdin, variables, timeout)
         except FileNotFoundError:
             raise GitError("git is not installed, or not on PATH") from None
-        except TimeoutError:
+        except spawn.UnfinishedError as unfinished:
             message = f"git {_subcommand(arguments)} did not answer within {timeout:g} seconds"
-            raise GitTimeoutError(message) from None
+            too_slow = GitTimeoutError(message)
+            too_slow.stdout = unfinished.stdout
+            raise too_slow from None
         if done.returncode == 0 or done.returncode in allow:
             return done
         error = _error(arguments, done)

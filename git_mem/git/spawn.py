@@ -24,8 +24,15 @@ class Finished:
         self.stderr = stderr
 
 
+class UnfinishedError(TimeoutError):
+    """The time ran out."""
+
+    def __init__(self, stdout: bytes = b"") -> None:
+        self.stdout = stdout  # what had been printed by then
+
+
 def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: float) -> Finished:
-    """Raises FileNotFoundError if there is no such program, and TimeoutError once it is ended."""
+    """Raises FileNotFoundError if there is no such program, or UnfinishedError."""
     if sys.platform == "win32":
         return _run_portably(command, stdin, env, timeout)
     their_in, our_in = os.pipe()
@@ -36,6 +43,8 @@ def run(command: Sequence[str], stdin: bytes, env: Mapping[str, str], timeout: f
         child = _spawn(command, env, (their_in, their_out, their_err))
         try:
             output = _exchange(our_in, stdin, unclosed, time.monotonic() + timeout)
+            if unclosed:
+                raise UnfinishedError(b"".join(output[our_out]))
         except BaseException:
             _end(child)
             raise
@@ -87,7 +96,7 @@ def _find(name: str, env: Mapping[str, str]) -> str:
 
 
 def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dict[int, list[bytes]]:
-    """Write `data` and read the other pipes, closing each as it ends."""
+    """Write `data` and read the other pipes, closing each as it ends, until the deadline."""
     output: dict[int, list[bytes]] = {pipe: [] for pipe in pipes}
     unsent = memoryview(data)
     poll = select.poll()
@@ -97,7 +106,7 @@ def _exchange(writer: int, data: bytes, pipes: set[int], deadline: float) -> dic
     while pipes:
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
-            raise TimeoutError
+            break
         for pipe, _ in poll.poll(seconds_left * 1000):
             if pipe == writer:
                 unsent = _send(writer, unsent)
@@ -129,6 +138,6 @@ def _run_portably(
 
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, env=env, timeout=timeout)
-    except subprocess.TimeoutExpired:
-        raise TimeoutError from None
+    except subprocess.TimeoutExpired as error:
+        raise UnfinishedError(error.stdout or b"") from None
     return Finished(done.returncode, done.stdout, done.stderr)

@@ -15,6 +15,7 @@ from git_mem.workspace import Workspace
 _NEAR_LINES = 10
 _MOST_PLACES = 200
 _MOST_COMMITS = 8
+_SECONDS_TO_CHOOSE = 0.05  # kept back from blame, for the work that follows it
 
 
 def distances(
@@ -34,7 +35,8 @@ def distances(
     # Older commits have no memories, and walking back to them is most of what blame costs.
     since = recall_queries.oldest_time(workspace.store, workspace.project)
     spans = _spans(places, last_line)
-    authors = blame.authors(repo, path, spans, since, deadline - time.monotonic())
+    seconds = deadline - time.monotonic() - _SECONDS_TO_CHOOSE
+    authors = blame.authors(repo, path, spans, since, seconds)
     by_commit: dict[Author, list[float]] = {}
     for number, author in authors.items():
         by_commit.setdefault(author, []).append(min(abs(number - place) for place in places))

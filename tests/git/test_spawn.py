@@ -46,7 +46,7 @@ def test_one_that_is_slow_to_end_is_neither_waited_for_nor_killed(tmp_path, monk
     def time_out_once_ready(writer, data, pipes, deadline):
         while not (tmp_path / "pid").exists():
             os.sched_yield()
-        raise TimeoutError
+        raise spawn.UnfinishedError
 
     monkeypatch.setattr(spawn, "_exchange", time_out_once_ready)
     script = "trap '' TERM; echo $$ >new; mv new pid; exec sleep 60"
