@@ -73,7 +73,7 @@ class Memories:
                 since=since or None,
                 until=until or None,
             )
-            return find.find(view, query, filters, mode=mode, limit=limit).memories
+            return find.find(view, query, filters, mode=mode or "hybrid", limit=limit).memories
 
     def get(self, *ids: Id) -> list[Memory]:
         with self._workspace() as workspace:

@@ -144,7 +144,7 @@ def test_context_is_the_text_of_the_command_with_its_warning(repo, memories):
     assert memories.context() == repo.mem("context")
 
 
-def test_adopt_can_be_rehearsed_and_undone(repo, memories):
+def test_adopt_has_a_dry_run_and_can_be_undone(repo, memories):
     repo.worktree("a").add("note-a")
     assert memories.adopt("a", dry_run=True) == repo.json("adopt", "--branch", "a", "--dry-run")
     assert memories.find() == []

@@ -7,7 +7,7 @@ from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.capture import erase as capture_traces
-from git_mem.corpus import storage as corpora
+from git_mem.corpus import storage
 from git_mem.model import Memory
 from git_mem.recall import conversation
 from git_mem.store import erasure
@@ -42,4 +42,4 @@ def scrub(store: Store, erased: Sequence[Memory]) -> None:
 def _erase_words(store: Store, erased: Sequence[Memory]) -> None:
     capture_traces.erase(store, erased)
     conversation.erase_prompts(store.home)
-    corpora.erase(store, erased)
+    storage.erase(store, erased)

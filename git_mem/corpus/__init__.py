@@ -1,5 +1,5 @@
 """Named sets of memories that a model answers questions about.
 
-Start at `operations`. It keeps each corpus in a file through `storage`, and asks the model through
+`api.corpora` keeps each corpus in a file through `storage`, and asks the model through
 `answering`.
 """

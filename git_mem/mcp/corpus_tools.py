@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from git_mem import rendering
-from git_mem.corpus import operations
+from git_mem.api import corpora
 from git_mem.corpus.values import Corpus, CorpusAnswer
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
@@ -31,7 +31,7 @@ class CorpusTools:
         files: Files = None,
         dateStart: Start = None,
         dateEnd: End = None,
-        limit: Annotated[int, Field(ge=0, le=1_000_000)] = operations.DEFAULT_LIMIT,
+        limit: Annotated[int, Field(ge=0, le=1_000_000)] = corpora.DEFAULT_LIMIT,
         cwd: Cwd = None,
     ) -> str:
         """Save the memories that match a query or filters under a name, to ask questions of."""
@@ -44,7 +44,7 @@ class CorpusTools:
                 start=dateStart,
                 end=dateEnd,
             )
-            corpus = operations.build(
+            corpus = corpora.build(
                 view, name, filters, query=query, limit=limit, description=description
             )
         return f"Built {_row(corpus)}."
@@ -52,39 +52,39 @@ class CorpusTools:
     def list_corpora(self) -> str:
         """List the saved corpora, newest first."""
         with self.access.anywhere() as view:
-            rows = [f"{_row(each)}. {each.description}".strip() for each in operations.every(view)]
+            rows = [f"{_row(each)}. {each.description}".strip() for each in corpora.every(view)]
         return replies.framed("\n".join(rows)) if rows else "There are no corpora yet."
 
     def prime_corpus(self, name: str) -> str:
         """Have the user's configured model write a briefing, which goes with later questions."""
         with self.access.anywhere() as view:
-            return _answered(operations.prime(view, name))
+            return _answered(corpora.prime(view, name))
 
     def query_corpus(self, name: str, question: str) -> str:
         """Ask a corpus a question. With no model configured, gives the best passages."""
         with self.access.anywhere() as view:
-            return _answered(operations.ask(view, name, question))
+            return _answered(corpora.ask(view, name, question))
 
     def rebuild_corpus(self, name: str) -> str:
         """Choose a corpus's memories again in the same way, to take in new ones."""
         with self.access.anywhere() as view:
-            return f"Rebuilt {_row(operations.rebuild(view, name))}."
+            return f"Rebuilt {_row(corpora.rebuild(view, name))}."
 
     def reprime_corpus(self, name: str) -> str:
         """Drop a corpus's conversation so far, and prime it again."""
         with self.access.anywhere() as view:
-            return _answered(operations.reprime(view, name))
+            return _answered(corpora.reprime(view, name))
 
     def delete_corpus(self, name: str) -> str:
         """Remove a corpus and its conversation. Its memories stay."""
         with self.access.anywhere() as view:
-            operations.delete(view, name)
+            corpora.delete(view, name)
         return f"Deleted the corpus {name}."
 
     def export_corpus(self, name: str) -> str:
         """Give a corpus as one Markdown document."""
         with self.access.anywhere() as view:
-            document = operations.export(view, name)
+            document = corpora.export(view, name)
         cut = len(document) > replies.MOST_CHARACTERS
         whole = f"This was cut short; `git mem corpus export {name}` prints all of it."
         return replies.framed(document, whole if cut else None)

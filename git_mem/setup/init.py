@@ -41,7 +41,7 @@ def begin(options: InitOptions) -> Workspace:
         FolderOptions.of(settings)
     earlier = registration.asked_for_by(home, settings.get("mem.cloneid") or "")
     for agent in dict.fromkeys([*options.agents, *earlier]):
-        registration.rehearse(repo, agent)
+        registration.check_registering(repo, agent)
     was_recorded = database.is_recorded(settings) and home == store_home(settings)
     if not database.exists(home) and (was_recorded or database.restorable_files(home)):
         _start_afresh(home)

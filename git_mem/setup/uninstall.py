@@ -25,7 +25,7 @@ _SCRATCH = ("git-mem-*.lock", "git-mem-sync", last_failure.NAME, turn_marks.FOLD
 def uninstall(repo: Repository) -> Iterator[str]:
     """Yields a line as each step is done. The hooks go first, since they need no store."""
     settings = repo.settings()
-    registration.rehearse_unregistering(store_home(settings), settings.get("mem.cloneid") or "")
+    registration.check_unregistering(store_home(settings), settings.get("mem.cloneid") or "")
     yield from install.remove(repo)
     if not (settings.get("mem.cloneid") and settings.text("store")):
         _remove_exclusions(repo)

@@ -3,9 +3,9 @@ from pathlib import Path
 import click
 
 from git_mem import logbook, rendering
+from git_mem.api import corpora
 from git_mem.api.find import MODES
 from git_mem.cli import options, terminal
-from git_mem.corpus import operations
 from git_mem.corpus.values import Corpus, CorpusAnswer
 from git_mem.text import count, one_line, printable
 from git_mem.view import View
@@ -44,9 +44,9 @@ def command() -> None:
     "--max-count",
     "limit",
     type=options.COUNT,
-    default=operations.DEFAULT_LIMIT,
+    default=corpora.DEFAULT_LIMIT,
     metavar="N",
-    help=f"Keep at most N ({operations.DEFAULT_LIMIT}).",
+    help=f"Keep at most N ({corpora.DEFAULT_LIMIT}).",
 )
 @options.choosing
 @options.as_json
@@ -61,7 +61,7 @@ def build(
     as_json: bool,
 ) -> None:
     """Make or replace a corpus, from a search or from filters alone."""
-    corpus = operations.build(
+    corpus = corpora.build(
         choice.view,
         name,
         choice.filters,
@@ -78,7 +78,7 @@ def build(
 @options.as_json
 def rebuild(name: str, as_json: bool) -> None:
     """Run the corpus's search again, and start a new conversation."""
-    _print_built(operations.rebuild(_anywhere(), name), as_json)
+    _print_built(corpora.rebuild(_anywhere(), name), as_json)
 
 
 @command.command("list")
@@ -86,12 +86,12 @@ def rebuild(name: str, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the store's corpora, newest first."""
     view = _anywhere()
-    corpora = operations.every(view)
+    saved = corpora.every(view)
     if as_json:
-        terminal.print_json([corpus.as_json() for corpus in corpora])
+        terminal.print_json([corpus.as_json() for corpus in saved])
     else:
-        width = max((len(corpus.name) for corpus in corpora), default=0)
-        terminal.page(view.settings, [f"{c.name:<{width}}  {_remarks(c)}" for c in corpora])
+        width = max((len(corpus.name) for corpus in saved), default=0)
+        terminal.page(view.settings, [f"{c.name:<{width}}  {_remarks(c)}" for c in saved])
 
 
 @command.command()
@@ -99,7 +99,7 @@ def list_(as_json: bool) -> None:
 @options.as_json
 def prime(name: str, as_json: bool) -> None:
     """Have the model write a briefing, which goes with every later question."""
-    _print_answer(operations.prime(_anywhere(), name), as_json)
+    _print_answer(corpora.prime(_anywhere(), name), as_json)
 
 
 @command.command()
@@ -107,7 +107,7 @@ def prime(name: str, as_json: bool) -> None:
 @options.as_json
 def reprime(name: str, as_json: bool) -> None:
     """Drop the conversation so far, and prime again."""
-    _print_answer(operations.reprime(_anywhere(), name), as_json)
+    _print_answer(corpora.reprime(_anywhere(), name), as_json)
 
 
 @command.command()
@@ -116,7 +116,7 @@ def reprime(name: str, as_json: bool) -> None:
 @options.as_json
 def ask(name: str, question: tuple[str, ...], as_json: bool) -> None:
     """Ask a question. A follow-up can refer to earlier ones."""
-    _print_answer(operations.ask(_anywhere(), name, " ".join(question)), as_json)
+    _print_answer(corpora.ask(_anywhere(), name, " ".join(question)), as_json)
 
 
 @command.command()
@@ -125,7 +125,7 @@ def ask(name: str, question: tuple[str, ...], as_json: bool) -> None:
 @options.as_json
 def delete(name: str, as_json: bool) -> None:
     """Remove a corpus and its conversation. Its memories stay."""
-    operations.delete(_anywhere(), name)
+    corpora.delete(_anywhere(), name)
     if as_json:
         terminal.print_json({"name": name, "deleted": True})
     else:
@@ -141,15 +141,15 @@ def export(name: str, folder: Path | None, force: bool, as_json: bool) -> None:
     """Print a corpus as Markdown, or write a note for each memory into FOLDER."""
     view = _anywhere()
     if folder:
-        written = operations.export_to(view, name, folder, force=force)
+        written = corpora.export_to(view, name, folder, force=force)
         if as_json:
             terminal.print_json([str(path) for path in written])
         else:
             click.echo(f"Wrote {count(len(written), 'note')} to {one_line(str(folder))}.")
     elif as_json:
-        terminal.print_memories(view, operations.contents(view, name), as_json=True)
+        terminal.print_memories(view, corpora.contents(view, name), as_json=True)
     else:
-        terminal.page(view.settings, operations.export(view, name).splitlines())
+        terminal.page(view.settings, corpora.export(view, name).splitlines())
 
 
 def _anywhere() -> View:
@@ -172,7 +172,7 @@ def _remarks(corpus: Corpus) -> str:
 
 
 def _print_built(corpus: Corpus, as_json: bool) -> None:
-    if len(corpus.members) == corpus.recipe.limit == operations.DEFAULT_LIMIT:
+    if len(corpus.members) == corpus.recipe.limit == corpora.DEFAULT_LIMIT:
         logbook.say("more memories may match; raise the limit with -n")
     if as_json:
         terminal.print_json(corpus.as_json())

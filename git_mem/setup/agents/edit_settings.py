@@ -42,7 +42,7 @@ def off_switch(target: Target) -> str | None:
     return None
 
 
-def rehearse(target: Target) -> None:
+def check_putting(target: Target) -> None:
     """Raises what `put` would about the file, and changes nothing."""
     file = _read(target)
     wanted = target.entry.added_to(file.data)
@@ -51,7 +51,7 @@ def rehearse(target: Target) -> None:
         file.require_writable()
 
 
-def rehearse_taking(target: Target) -> None:
+def check_taking(target: Target) -> None:
     """Raises what `take` would about a file that may have the entry, and changes nothing."""
     if not re.search(rb"git[-_]mem", files.content(target.file).replace(b"\0", b"")):
         return

@@ -22,20 +22,20 @@ class Problem:
     fixable: bool  # by calling `register` again
 
 
-def rehearse(repo: Repository, client: str) -> None:
+def check_registering(repo: Repository, client: str) -> None:
     """Raises InputError if `register` would have to leave one of the client's files alone."""
     if client not in CLIENTS:
         raise InputError(f"{client!r} is not a known agent; choose from {', '.join(CLIENTS)}")
     for target in _targets(repo, client):
         try:
-            edit_settings.rehearse(target)
+            edit_settings.check_putting(target)
         except (InputError, OSError) as error:
             raise _not_registered(target, error) from error
 
 
 def register(workspace: Workspace, client: str) -> list[str]:
     """Add our hooks and MCP server to a client's settings. Returns what to tell the user."""
-    rehearse(workspace.repo, client)
+    check_registering(workspace.repo, client)
     targets = _targets(workspace.repo, client)
     with receipts.editing(workspace.store.home) as record:
         of_other_clients = []
@@ -67,11 +67,11 @@ def asked_for_by(home: str, clone_uid: str) -> list[str]:
     return [client for client in CLIENTS if client in asked_for]
 
 
-def rehearse_unregistering(home: str, clone_uid: str) -> None:
+def check_unregistering(home: str, clone_uid: str) -> None:
     """Raises InputError if `unregister` would have to leave one of our entries behind."""
     for target in receipts.read(home).wanted.get(clone_uid, []):
         try:
-            edit_settings.rehearse_taking(target)
+            edit_settings.check_taking(target)
         except (InputError, OSError) as error:
             remedy = f"mend it, or remove our {target.entry.label} by hand, and try again"
             raise InputError(f"{_left_alone(target, error)}; {remedy}") from error
