@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
+from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.model import Memory, Ref
@@ -91,10 +92,11 @@ class Recaller:
         recalled: dict[Ref, Recalled] = {}
         for failure in failures.matching(self._store, self._view.scope, command, output, 5):
             for memory in reading.get(self._store, [failure.ref]):
-                if not self._is_known(memory):
-                    reason = "a command failed the same way"
-                    remedy = self._one(memory, FAILURE, failure.sentence(), reason)
-                    recalled.setdefault(memory.ref, remedy)
+                reason = "a command failed the same way"
+                remedy = self._one(memory, FAILURE, failure.sentence(), reason)
+                # An agent that has been told of the turn has not been told of its remedy.
+                remedy.key = f"{memory.ref} {spool.tag(failure.signature)}"
+                recalled.setdefault(memory.ref, remedy)
         error = Topic(self._store, causes.of(output)[:1])
         notes = self._candidates(self._best(error.best_keys()), error)
         notes = [each for each in scoring.rank(notes, error) if scoring.quotes(each, error)]

@@ -28,6 +28,7 @@ class Recalled:
         self.excerpt = excerpt
         self.reason = reason  # why it was chosen, for people
         self.is_dead_end = is_dead_end
+        self.key: str = memory.ref  # what a conversation is told only once
 
     def as_json(self) -> dict[str, object]:
         return self.memory.as_json() | {
@@ -54,9 +55,10 @@ def give(
     talk: Conversation, occasion: Occasion, chosen: Sequence[Recalled], budget: int
 ) -> list[Recalled]:
     """Those that the agent lacks and its turn has room for, which are then noted as told."""
-    new = [each for each in chosen if each.memory.ref not in talk.told]
+    new = [each for each in chosen if each.key not in talk.told]
     given = _fitting(occasion, new, talk.tokens, budget)
     talk.note([each.memory.ref for each in given], occasion.moment, tokens(text(occasion, given)))
+    talk.told.update(each.key for each in given)
     return given
 
 

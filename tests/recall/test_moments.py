@@ -173,7 +173,9 @@ def test_a_failed_command_recalls_what_then_worked(shop, agent):
     flush(shop)
     later = Listener(shop, "s2")
     assert later.fail("make check", "Exit code 2\nSyntaxError: unexpected indent") == ""
+    assert "coupon field" in later.prompt("Rename the coupon field of the order form")
     assert "`make deps check` passed" in later.fail("make check", error)
+    assert later.fail("make check", error) == ""
 
 
 def test_a_failed_command_recalls_a_note_that_quotes_its_error(shop, agent):
