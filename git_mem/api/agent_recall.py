@@ -3,7 +3,9 @@
 Opening the store costs more than all the rest of a hook, so every reason not to comes first.
 """
 
-from git_mem.capture.in_hook import spool, tool_use
+import os
+
+from git_mem.capture.in_hook import intake, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, string, strings
 from git_mem.config import Settings, store_home
 from git_mem.git.gitdir import GitDir
@@ -11,7 +13,7 @@ from git_mem.recall import conversation
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion, enabled_moments
 
 _LEAST_USEFUL_TOKENS = 35  # a frame and a short title
-_MOST_FILES = 3
+_MOST_FILES = 8
 
 
 class AgentRecall:
@@ -50,6 +52,7 @@ class AgentRecall:
             return ""
         if event["kind"] == spool.PROMPT:
             occasions = self._at_prompt(string(event, "text"))
+            occasions += self._at_read(self._attached(event))
         else:
             occasions = self._at_tool_use(event)
         occasions = [occasion for occasion in occasions if occasion.moment in moments]
@@ -78,22 +81,31 @@ class AgentRecall:
         return [Occasion(PROMPT)] if is_task else []
 
     def _at_tool_use(self, event: Json) -> list[Occasion]:
-        paths = strings(event["paths"])[:_MOST_FILES]
-        if event["failed"]:
-            if event["action"] != tool_use.RUN or not event["output"]:
-                return []
+        paths = strings(event["paths"])
+        if event["failed"] and event["action"] != tool_use.RUN:
+            return []
+        if event["failed"] and event["output"]:
             return [
                 Occasion(FAILURE, command=string(event, "text"), output=string(event, "output"))
             ]
         if event["action"] == tool_use.EDIT:
-            return self._at_edit(string(event, "root"), paths)
-        with conversation.editing(self._path) as talk:
-            unread = [path for path in paths if path not in talk.files_read]
-            talk.files_read.update(unread)
-        return [Occasion(READ, path=path) for path in unread]
+            return self._at_edit(string(event, "root"), paths[:_MOST_FILES])
+        return self._at_read(paths)
+
+    def _attached(self, event: Json) -> list[str]:
+        """A client reads the file of `@path` in a prompt by itself, with no tool event."""
+        words = [word for word in string(event, "text").split() if word.startswith("@")]
+        names = [word[1:].partition("#")[0].rstrip(".,;:?!)") for word in words]
+        root = string(event, "root")
+        paths = intake.relative(names, string(self._payload, "cwd"), root)
+        return [path for path in paths if os.path.isfile(os.path.join(root, path))]
+
+    def _at_read(self, paths: list[str]) -> list[Occasion]:
+        answered = conversation.load(self._path).files_read
+        return [Occasion(READ, path=path) for path in paths if path not in answered][:_MOST_FILES]
 
     def _at_edit(self, root: str, paths: list[str]) -> list[Occasion]:
-        from git_mem.capture.in_hook import intake, replacements
+        from git_mem.capture.in_hook import replacements
 
         occasions = []
         for typed, changes in replacements.of(self._payload).items():

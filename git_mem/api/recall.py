@@ -11,7 +11,7 @@ from git_mem.git.repository import Repository
 from git_mem.model import Memory
 from git_mem.recall import conversation, render
 from git_mem.recall.choose import Recaller
-from git_mem.recall.occasion import Occasion
+from git_mem.recall.occasion import READ, Occasion
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -51,15 +51,21 @@ def tell(
     # The rest only reads, which waits for nobody, and a slow blame must not cost it its answer.
     workspace.store.give_up_at(deadline + seconds)
     recaller = Recaller(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
-    choices = [(occasion, recaller.choose(occasion)) for occasion in occasions]
+    choices = []
+    for occasion in occasions:
+        choices.append((occasion, recaller.choose(occasion)))
+        if time.monotonic() > deadline - seconds / 3:
+            break  # to run out of time on one more file would lose what is chosen already
     if not any(chosen for _, chosen in choices):
         return ""
     budget = settings.number("recallTokens")
-    with conversation.editing(path) as talk:
+    with conversation.editing(path, deadline - time.monotonic()) as talk:
         talk.project = workspace.project.id
         texts = []
         for occasion, chosen in choices:
             given = render.give(talk, occasion, chosen, budget)
             if given:
                 texts.append(render.text(occasion, given))
+                if occasion.moment == READ:
+                    talk.files_read.add(occasion.path)
     return "\n".join(texts)

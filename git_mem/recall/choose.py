@@ -6,7 +6,7 @@ from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.model import Memory, Ref
-from git_mem.recall import excerpts, scoring
+from git_mem.recall import excerpts, scoring, task_words
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
@@ -55,12 +55,20 @@ class Recaller:
         task = Topic(self._store, self._prompts[:1])
         ranked = scoring.rank(self._candidates(self._best(task.best_keys()), task), task)
         strong = [each for each in ranked if scoring.answers_the_prompt(each, task)]
+        if not strong and task_words.is_about_the_project(self._prompts[0]):
+            strong = [each for each in ranked if scoring.names_the_subject(each, task)][:1]
         return self._recalled(PROMPT, self._new(strong), task)
 
     def _for_read(self, path: str) -> list[Recalled]:
         task = Topic(self._store, self._prompts)
         warnings = recall_queries.warnings_about(self._store, self._view.scope, path)
-        candidates = self._about_file(path, task, self._best(warnings, _WARNINGS_OF_A_FILE))
+        of_folders = self._about_folders(path)
+        keys = self._best(warnings, _WARNINGS_OF_A_FILE) + of_folders
+        candidates = self._about_file(path, task, keys)
+        for candidate in candidates:
+            is_note = kinds.is_deliberate(candidate.memory)
+            if is_note and candidate.file_rank is None and candidate.memory.ref.key in of_folders:
+                candidate.file_rank = _FILE_HISTORY
         ranked = scoring.rank(candidates, task)
         ranked = self._new([each for each in ranked if each.file_rank is not None])
         for_the_task = [each for each in ranked if scoring.bears_on_the_task(each, task)]
@@ -134,6 +142,17 @@ class Recaller:
             if key in about:
                 candidate.file_rank = ranks.get(key, _FILE_HISTORY)
         return candidates
+
+    def _about_folders(self, path: str) -> list[int]:
+        """What is noted of a folder holds for each file in it. The nearest folder's come first."""
+        keys = []
+        folder = path.rpartition("/")[0]
+        while folder:
+            keys += recall_queries.latest_about(
+                self._store, self._view.scope, folder, _FILE_HISTORY
+            )
+            folder = folder.rpartition("/")[0]
+        return self._best(keys, _WARNINGS_OF_A_FILE)
 
     def _best(self, keys: Sequence[int], limit: int = _BEST_MATCHES) -> list[int]:
         return recall_queries.visible(self._store, self._view.scope, keys, limit)

@@ -20,7 +20,7 @@ FOLDER = "conversations"
 _SUFFIX = ".json"
 _MOST_PROMPTS = 3
 _KEPT_SECONDS = 14 * 86_400
-_LOCK_SECONDS = 0.1
+_LEAST_LOCK_SECONDS = 0.1
 
 
 class Telling:
@@ -39,7 +39,7 @@ class Conversation:
         self.project = _number(saved.get("project"))  # its id
         self.prompts = _strings(saved.get("prompts"))  # the latest, newest first
         self.told = set(_strings(saved.get("told")))  # the refs that the agent has in its context
-        self.files_read = set(_strings(saved.get("files_read")))  # in this turn
+        self.files_read = set(_strings(saved.get("files_read")))  # answered in this turn
         self.tokens = _number(saved.get("tokens"))  # recalled in this turn
         self.is_briefed = saved.get("briefed") is True  # it has had the start-up context
         self.compacted_at = _number(saved.get("compacted_at"))
@@ -63,6 +63,7 @@ class Conversation:
         """The agent has lost all that it was told."""
         self.begin_turn()
         self.told = set()
+        self.is_briefed = False
         self.compacted_at = int(time.time())
 
     def as_json(self) -> dict[str, object]:
@@ -93,11 +94,12 @@ def load(path: str) -> Conversation:
 
 
 @contextmanager
-def editing(path: str) -> Iterator[Conversation]:
+def editing(path: str, seconds: float = 0) -> Iterator[Conversation]:
     """An agent's tools run in parallel, and so do their hooks."""
     folder = os.path.dirname(path)
     os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
-    with Lock(os.path.join(folder, "lock"), "noting what an agent was told", _LOCK_SECONDS):
+    seconds = max(seconds, _LEAST_LOCK_SECONDS)
+    with Lock(os.path.join(folder, "lock"), "noting what an agent was told", seconds):
         conversation = load(path)
         before = conversation.as_json()
         yield conversation

@@ -35,6 +35,8 @@ _STALE = -1.3
 _LEAST_MATCH = 0.45
 _LEAST_SCORE = 2.0
 _SWEEPING_FILES = 20
+_SHORT_PROMPT_WORDS = 5
+_RARE = 0.7  # three memories of 12 have such a word, or 12 of 5,000
 
 
 class Candidate:
@@ -80,13 +82,22 @@ def answers_the_prompt(candidate: Candidate, task: Topic) -> bool:
     """Nothing but words ties a memory to a prompt, so they must be more than a coincidence."""
     shared = candidate.shared_words(task)
     if kinds.is_deliberate(candidate.memory):
-        is_enough = len(shared) >= 2 or task.specific_words == 1
+        is_sole_subject = task.specific_words == 1 and any(map(task_words.is_a_subject, shared))
+        is_enough = len(shared) >= 2 or is_sole_subject
     else:
         in_title = candidate.title_words(task)
         is_enough = len(shared) >= 3 or (len(in_title) == 2 and task.specific_words <= 3)
     weight = task.weight_of({word: candidate.words[word] for word in shared})
     is_strong = weight >= _LEAST_MATCH * math.sqrt(task.total + task.unknown)
     return is_enough and is_strong and candidate.score > _LEAST_SCORE
+
+
+def names_the_subject(candidate: Candidate, task: Topic) -> bool:
+    """Whether it is a note whose title has a rare word of a short prompt."""
+    if not kinds.is_deliberate(candidate.memory) or task.specific_words > _SHORT_PROMPT_WORDS:
+        return False
+    subjects = filter(task_words.is_a_subject, candidate.title_words(task))
+    return any(task.weights[word] >= _RARE for word in subjects)
 
 
 def bears_on_the_task(candidate: Candidate, task: Topic) -> bool:

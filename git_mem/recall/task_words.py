@@ -20,6 +20,24 @@ _EVERYDAY = """
     want way well whatever work working works would write wrong yeah yep yes
 """
 EVERYDAY = frozenset(_EVERYDAY.split())
+# Words of time, amount and manner, and those of any program. It takes two to make a match.
+_GENERAL = """
+    afternoon allow always bad best big bigger bug button case class cool correctly couple create
+    current data date day deal default detail double drop early easy either else end enough entire
+    evening example extra fast faster feature few field final find finished folder forget form free
+    full function half handle hard high hold hour item job large late later leave line list load
+    long low matter method mind minute mode moment month morning name never night note number off
+    old order original page part pause place point print put question quick quickly rather read real
+    reason result return running safe save say send sense set short side skip slow small soon sort
+    stay store string stuff support switch take three tomorrow top total true turn twice two type
+    user value version week whole word worry year yesterday
+"""
+GENERAL = frozenset(_GENERAL.split())
+_OF_THE_PROJECT = """
+    add broken bug build change configure crash crashes debug delete deploy disable enable error
+    fail failing fails fix implement install integration investigate migrate optimise optimize our
+    refactor release remove rename replace review rewrite test tests update upgrade we
+"""
 _SLASH_COMMAND = r"\A/[\w:-]+(?=\s|\Z)"
 
 
@@ -33,6 +51,16 @@ def of(text: str) -> list[str]:
 
 def is_specific(word: str) -> bool:
     return word not in EVERYDAY and len(word) > 1 and not word.isdigit()
+
+
+def is_a_subject(word: str) -> bool:
+    """Whether it can say alone what a prompt is about, as "webhook" can and "minute" cannot."""
+    return word not in GENERAL and word.removesuffix("s") not in GENERAL
+
+
+def is_about_the_project(prompt: str) -> bool:
+    """Whether it surely is: it asks for work, or says "we"."""
+    return not set(_OF_THE_PROJECT.split()).isdisjoint(re.findall(r"\w+", prompt.lower()))
 
 
 def names_a_task(prompt: str) -> bool:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from git_mem.capture.in_hook import tool_use
 from git_mem.hooks import agents
 from tests.capture.agent import flush
 from tests.recall.conftest import GOTCHA, Listener
@@ -32,6 +33,21 @@ def test_a_prompt_recalls_a_strong_match_with_its_id_age_and_text(shop, agent):
 def test_an_idle_or_unrelated_prompt_recalls_nothing(shop, agent, prompt):
     shop.add("Commit this file before you push")
     assert agent.prompt(prompt) == ""
+
+
+def test_one_rare_word_of_a_request_recalls_a_note_and_one_of_small_talk_does_not(shop):
+    notes = ["Deploys need the VPN", "Money is integer cents", "Tokens expire after an hour"]
+    shop.load(*({"title": title} for title in notes))
+    for prompt, expected in {
+        "Deploy to staging": notes[:1],
+        "How do we store money?": notes[1:2],
+        "Add a price field in cents to the product model": notes[1:2],
+        "How do I earn money online?": [],
+        "Give me an hour": [],
+        "Fix it within the hour": [],
+    }.items():
+        told = Listener(shop, prompt).prompt(prompt)
+        assert [title for title in notes if title in told] == expected, prompt
 
 
 def test_a_prompt_recalls_at_most_three_and_one_of_a_title(shop, agent):
@@ -93,6 +109,16 @@ def test_a_read_recalls_what_bears_on_an_earlier_prompt(shop, agent):
     [
         ("claude", "PostToolUse", "Bash", {"command": "cd . && sed -n 1,9p db/migrate.py"}),
         ("codex", "PostToolUse", "Bash", {"command": "cat db/migrate.py"}),
+        ("claude", "PostToolUse", "Bash", {"command": "grep -n 'up\\|down' db/migrate.py"}),
+        ("claude", "PostToolUseFailure", "Bash", {"command": "cat db/migrate.py missing.py"}),
+        ("codex", "PostToolUse", "Bash", {"command": "cd db && nl -ba migrate.py | head"}),
+        ("codex", "PostToolUse", "Bash", {"command": "git show HEAD:db/migrate.py"}),
+        (
+            "gemini",
+            "AfterTool",
+            "run_shell_command",
+            {"command": "cat migrate.py", "dir_path": "db"},
+        ),
         ("gemini", "AfterTool", "read_file", {"file_path": "db/migrate.py"}),
     ],
 )
@@ -103,6 +129,31 @@ def test_each_clients_way_of_reading_recalls(shop, client, event, tool, given):
     assert "as nullable" in reply["hookSpecificOutput"]["additionalContext"]
 
 
+def test_a_command_reads_a_quoted_name_from_the_folder_that_it_has_entered(shop, agent):
+    shop.write("web/(shop)/my cart.ts", "cart\n")
+    shop.add("Totals come from the server", "-t", "decision", "-f", "web/(shop)/my cart.ts")
+    given = {"command": "cd web && cat '(shop)/my cart.ts'"}
+    told = agent.send("PostToolUse", tool_name="Bash", tool_input=given, cwd=str(shop.path / "web"))
+    assert "from the server" in told
+
+
+def test_a_file_attached_to_a_prompt_is_read(agent):
+    assert "as nullable" in agent.prompt("Explain @db/migrate.py.")
+
+
+def test_a_folders_gotcha_holds_for_its_files(shop, agent):
+    shop.add("Nothing here may import Node", "--concept", "gotcha", "-f", "web/")
+    assert agent.read("app.txt") == ""
+    assert "import Node" in agent.read("web/main.ts")
+
+
+def test_a_read_that_got_no_answer_can_get_one_in_the_same_turn(shop, agent):
+    shop.git("config", "mem.recall", "prompt")
+    assert agent.read() == ""
+    shop.git("config", "mem.recall", "read")
+    assert "as nullable" in agent.read()
+
+
 def test_a_read_in_another_worktree_sees_that_branchs_notes_and_no_others(shop, agent):
     mine, theirs = shop.feature("mine"), shop.feature("theirs")
     for tree, title in ((mine, "Mine is here"), (theirs, "Theirs is open")):
@@ -110,6 +161,8 @@ def test_a_read_in_another_worktree_sees_that_branchs_notes_and_no_others(shop, 
     told = agent.tool("Read", file_path=str(mine.path / "db/migrate.py"))
     assert "Mine is here" in told
     assert "Theirs" not in told
+    command = f"cat {mine.path}/db/migrate.py"
+    assert Listener(shop, "s2").tool("Bash", command=command) == told
 
 
 @pytest.fixture
@@ -182,6 +235,34 @@ def test_a_failed_command_recalls_a_note_that_quotes_its_error(shop, agent):
     shop.add("Start the tunnel first", "-m", 'Or you get "could not translate host name".')
     error = 'Exit code 1\npsql: error: could not translate host name "db" to address'
     assert "Start the tunnel" in agent.fail("psql -c 'select 1'", error)
+
+
+@pytest.mark.parametrize(
+    ("start", "is_heard"),
+    [
+        ("env CI=1", True),
+        ("export CI=1 &&", True),
+        ("set -euo pipefail;", True),
+        ("env;", False),
+        ("env CI=1 cat key;", False),
+        ("export -p;", False),
+        ("set -x;", False),
+    ],
+)
+def test_a_failure_is_heard_unless_the_command_may_print_variables(shop, agent, start, is_heard):
+    shop.add("Start the tunnel first", "-m", 'Or you get "could not translate host name".')
+    error = "Exit code 1\npsql: error: could not translate host name"
+    assert bool(agent.fail(f"{start} psql", error)) == is_heard
+
+
+@pytest.mark.parametrize(("ending", "has_failed"), [("Exit Code: 2", True), ("", False)])
+def test_recalled_text_after_an_output_does_not_change_how_the_command_went(ending, has_failed):
+    recalled = f"<hook_context>{'Last time 3 failed. ' * 30}</hook_context>"
+    output = "compiling\n" * 50 + f"{ending}\n\n{recalled}"
+    for command in ("./deploy", "make check"):
+        payload = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+        step = tool_use.read(payload | {"tool_response": {"llmContent": output}}, failed=False)
+        assert step.failed == has_failed
 
 
 def test_a_version_bump_is_recalled_only_if_a_person_gave_a_reason(shop, agent):

@@ -27,13 +27,17 @@ def sanitise(text: str, most: int) -> str:
 
     Redaction comes first: a secret that was cut in two would no longer look like one.
     """
-    kept = redact(storable(clipped(text)))
-    for tag in _INJECTED:
-        kept = _without(kept, f"<{tag}>", f"</{tag}>")
+    kept = without_injected(redact(storable(clipped(text))))
     kept = kept.replace("\r\n", "\n").strip()
     if len(kept) <= most:
         return kept
     return kept[: most * 2 // 3] + _GAP + kept[-(most // 3) :]
+
+
+def without_injected(text: str) -> str:
+    for tag in _INJECTED:
+        text = _without(text, f"<{tag}>", f"</{tag}>")
+    return text
 
 
 def clipped(text: str) -> str:

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from git_mem.adoption import markers
-from git_mem.capture.in_hook import intake, spool, tool_use, turn_marks
+from git_mem.capture.in_hook import intake, shell, spool, tool_use, turn_marks
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
 from git_mem.capture.in_hook.spool import Spool
@@ -63,12 +63,24 @@ class Recorder:
             if holder is None or holder.common_dir != worktree.common_dir:
                 return worktree, None
             worktree = holder
+        elif step.paths:
+            worktree = self._worktree_viewed(step, cwd)
         if self.has_folder_blocks:
             turn_marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
         skipped = self.settings.items("skipTools")
         return worktree, intake.step_fields(
             payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any
         )
+
+    def _worktree_viewed(self, step: tool_use.ToolUse, cwd: str) -> GitDir:
+        """A command that only shows another worktree's file is a read there."""
+        paths = [os.path.realpath(os.path.join(cwd, path)) for path in step.paths]
+        file = next(filter(os.path.isfile, paths), None)
+        holder = GitDir.around(file) if file else None
+        if holder is None or holder.common_dir != self._worktree.common_dir:
+            return self._worktree
+        is_elsewhere = holder.root != self._worktree.root and shell.only_looks(step.text)
+        return holder if is_elsewhere else self._worktree
 
     def _time_and_place(self, worktree: GitDir) -> Fields:
         branch, commit = worktree.head()

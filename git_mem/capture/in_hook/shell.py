@@ -1,12 +1,15 @@
 """What a shell command is for, and how it went. Pure, and approximate: it parses no grammar."""
 
+import os
 import re
 
 _VIEWERS = (
     "cat bat head tail less more nl tac sed awk cut sort grep egrep rg ag find fd xargs diff jq yq "
     "strings xxd od base64 env printenv set export type"
 )
-_FILE_VIEWERS = ("cat", "bat", "head", "tail", "nl", "less", "sed")
+_FILE_VIEWERS = "cat bat head tail nl tac less more sed awk grep egrep rg ag jq yq Get-Content"
+# Not `set -x`, which prints the values of variables.
+_STRICT_MODES = ("-e", "-u", "-o", "-eu", "-eo", "-euo", "+e", "pipefail")
 _PREFIXES = ("sudo", "time", "command", "do", "then")
 # A new line begins a stage, and a space a word. A pattern would have to be compiled in every hook.
 _SEPARATORS = str.maketrans(";()`\"'<>", "\n\n\n\n    ") | {ord("|"): "\n| "}
@@ -28,6 +31,7 @@ _FAILURE = (
     r"|^\S{1,200}\.go:\d+:\d+: |^\S{1,200}: error[: ]"
     r"|(?:^[\w.]{0,80}Error: .*|: Permission denied|: No such file or directory)\s*\Z"
 )
+_QUOTED = r"""'[^']*'|"[^"]*\""""
 _MOST_WORDS = 200
 
 
@@ -59,17 +63,24 @@ def arguments(command: str) -> list[str]:
     return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
 
 
-def files_viewed(command: str) -> list[str]:
-    words = []
-    for stage in stages(command):
-        if _program(stage) in _FILE_VIEWERS:
-            words += stage[1:]
-    return words[:_MOST_WORDS]
+def files_viewed(command: str, folder: str) -> list[tuple[str, str]]:
+    """Each word that may name a file that it shows, after the folder that it is in by then."""
+    found = []
+    for stage in _stages_with_whole_words(command):
+        names = []
+        if stage[0] == "cd":
+            folder = os.path.join(folder, stage[-1])
+        elif _program(stage) in _FILE_VIEWERS.split() or stage[:2] == ["git", "blame"]:
+            names = stage[1:]
+        elif stage[:2] == ["git", "show"]:
+            names = [word.partition(":")[2] for word in stage[2:]]
+        found += [(folder, name) for name in names if name]
+    return found[:_MOST_WORDS]
 
 
 def shows_files(command: str) -> bool:
     """Whether its output may be the content of files, ignored ones among them."""
-    return any(_program(stage) in _VIEWERS.split() for stage in stages(command))
+    return any(_is_viewer(stage) for stage in stages(command))
 
 
 def is_ours(command: str) -> bool:
@@ -144,6 +155,33 @@ def hides_status(command: str) -> bool:
     return bool(re.search(r"[|;\n]|& *$", _unquoted(command).replace("\\\n", "").strip()))
 
 
+def _is_viewer(stage: list[str]) -> bool:
+    """`env`, `export` and `set` list variables only when they are given nothing else to do."""
+    program, *rest = stage
+    if program == "export" and rest and "=" in rest[0]:
+        return False
+    if program == "set" and rest:
+        return not set(rest) <= set(_STRICT_MODES)
+    if program == "env" and any(word[0] != "-" and "=" not in word for word in rest):
+        return any(_program([word]) in _VIEWERS.split() for word in rest)
+    return _program(stage) in _VIEWERS.split()
+
+
+def _stages_with_whole_words(command: str) -> list[list[str]]:
+    """As `stages`, but a quoted passage, such as 'app/(shop)/my cart.tsx', is one word."""
+    if "'" not in command and '"' not in command:
+        return stages(command)
+    passages: dict[str, str] = {}
+
+    def stand_in(found: re.Match[str]) -> str:
+        word = f"\0{len(passages)}"
+        passages[word] = found[0][1:-1]
+        return word
+
+    marked = re.sub(_QUOTED, stand_in, command)
+    return [[passages.get(word, word) for word in stage] for stage in stages(marked)]
+
+
 def _program(stage: list[str]) -> str:
     return stage[0].rpartition("/")[2]
 
@@ -151,7 +189,7 @@ def _program(stage: list[str]) -> str:
 def _unquoted(command: str, keeping: tuple[str, ...] = ()) -> str:
     """With one word for each quoted passage, except those that hold any of `keeping`."""
     return re.sub(
-        r"""'[^']*'|"[^"]*\"""",
+        _QUOTED,
         lambda found: found[0] if any(mark in found[0] for mark in keeping) else "x",
         command,
     )

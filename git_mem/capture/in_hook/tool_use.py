@@ -3,6 +3,7 @@
 A file's content is never kept from a read or a search, and only a little from an edit.
 """
 
+import os
 import re
 
 from git_mem.capture.in_hook import shell
@@ -14,6 +15,7 @@ from git_mem.capture.in_hook.payloads import (
     prose,
     sanitise,
     string,
+    without_injected,
 )
 
 READ, EDIT, RUN, OTHER = "read", "edit", "run", "other"
@@ -75,24 +77,37 @@ def command_of(given: Json) -> str:
 
 
 def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
-    step = ToolUse(RUN, sanitise(command, _MOST_COMMAND), shell.files_viewed(command))
+    step = ToolUse(RUN, sanitise(command, _MOST_COMMAND), _files_viewed(command, payload))
     step.mentions = shell.arguments(command)
     output = _output(payload)
+    # In a transcript, what was recalled follows the output, and may itself tell of a failure.
+    own_output = without_injected(output).rstrip()
     is_private = shell.shows_files(command)
     is_check = shell.is_check(step.text)
     status = None
     if failed or not is_private:
-        status = shell.exit_status(output)
+        status = shell.exit_status(own_output)
     # Codex reports no status, and `| tail` hides one: then only the output can tell.
     only_output_tells = is_check or (
         status is None and isinstance(payload.get("tool_response"), str)
     )
     step.failed = failed or bool(status)
-    if only_output_tells and not is_private and shell.looks_failed(output):
+    if only_output_tells and not is_private and shell.looks_failed(own_output):
         step.failed = True
     if (step.failed or is_check) and not is_private:
         step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
     return step
+
+
+def _files_viewed(command: str, payload: Json) -> list[str]:
+    start = string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory")
+    paths = []
+    for folder, name in shell.files_viewed(command, start):
+        path = os.path.join(folder, name)
+        # Claude Code reports the folder that a command ended in, from which its `cd` leads astray.
+        is_there = os.path.isfile(os.path.join(string(payload, "cwd"), path))
+        paths.append(path if is_there else name)
+    return paths
 
 
 def _output(payload: Json) -> str:
