@@ -1,12 +1,13 @@
 """Choosing the memories for one occasion. Hooks, `git mem recall` and MCP all come here."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 
 from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.model import Memory, Ref
-from git_mem.recall import excerpts, scoring, task_words
+from git_mem.recall import excerpts, former_paths, scoring, task_words
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
@@ -62,12 +63,12 @@ class Recaller:
     def _for_read(self, path: str) -> list[Recalled]:
         task = Topic(self._store, self._prompts)
         warnings = recall_queries.warnings_about(self._store, self._view.scope, path)
-        of_folders = self._about_folders(path)
-        keys = self._best(warnings, _WARNINGS_OF_A_FILE) + of_folders
+        inherited = self._about_folders(path) + ([] if warnings else self._before_a_rename(path))
+        keys = self._best(warnings, _WARNINGS_OF_A_FILE) + inherited
         candidates = self._about_file(path, task, keys)
         for candidate in candidates:
             is_note = kinds.is_deliberate(candidate.memory)
-            if is_note and candidate.file_rank is None and candidate.memory.ref.key in of_folders:
+            if is_note and candidate.file_rank is None and candidate.memory.ref.key in inherited:
                 candidate.file_rank = _FILE_HISTORY
         ranked = scoring.rank(candidates, task)
         ranked = self._new([each for each in ranked if each.file_rank is not None])
@@ -153,6 +154,21 @@ class Recaller:
             )
             folder = folder.rpartition("/")[0]
         return self._best(keys, _WARNINGS_OF_A_FILE)
+
+    def _before_a_rename(self, path: str) -> list[int]:
+        """The gotchas and decisions of a file that the trunk knows by another name."""
+        view = self._view
+        history = recall_queries.latest_about(self._store, view.scope, path, _LATEST_OF_A_FILE)
+        is_young = len(history) < _LATEST_OF_A_FILE  # only then is it worth asking git
+        if not (is_young and view.workspace and view.snapshot and view.snapshot.trunk_tips):
+            return []
+        seconds = (self._deadline - time.monotonic()) / 3
+        tip = view.snapshot.trunk_tips[0]
+        former = former_paths.on_trunk(view.workspace.repo, path, tip, seconds)
+        if former is None:
+            return []
+        warnings = recall_queries.warnings_about(self._store, view.scope, former)
+        return self._best(warnings, _WARNINGS_OF_A_FILE)
 
     def _best(self, keys: Sequence[int], limit: int = _BEST_MATCHES) -> list[int]:
         return recall_queries.visible(self._store, self._view.scope, keys, limit)

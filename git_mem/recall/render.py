@@ -68,6 +68,8 @@ def _fitting(
     """Those that a turn has room for, when `spent` tokens of its budget are gone."""
     kept: list[Recalled] = []
     for each in chosen:
+        if kinds.is_deliberate(each.memory) and tokens(text(occasion, [each])) > budget:
+            each.excerpt = ""  # no turn will have room for more than its title
         cost = tokens(text(occasion, [*kept, each]))
         is_first = not (spent or kept)
         share = 1.0 if is_first or kinds.is_deliberate(each.memory) else _SHARES[occasion.moment]

@@ -147,6 +147,25 @@ def test_a_folders_gotcha_holds_for_its_files(shop, agent):
     assert "import Node" in agent.read("web/main.ts")
 
 
+def test_a_gotcha_follows_a_rename_that_has_not_landed(shop, agent):
+    shop.git("switch", "-qc", "tidy")
+    shop.git("mv", "db/migrate.py", "db/schema.py")
+    assert "as nullable" in agent.read("db/schema.py")
+    shop.git("commit", "-qm", "Tidy")
+    assert "as nullable" in Listener(shop, "s2").read("db/schema.py")
+
+
+def test_a_tool_that_is_not_captured_still_recalls(shop, agent):
+    shop.git("config", "mem.skipTools", "Read")
+    assert "as nullable" in agent.read()
+    assert shop.json("status")["queue"]["events"] == 0
+
+
+def test_a_note_that_is_longer_than_the_whole_budget_gives_its_title(shop, agent):
+    shop.git("config", "mem.recallTokens", "45")
+    assert f"{GOTCHA['title']}\n" in agent.read()
+
+
 def test_a_read_that_got_no_answer_can_get_one_in_the_same_turn(shop, agent):
     shop.git("config", "mem.recall", "prompt")
     assert agent.read() == ""

@@ -76,7 +76,7 @@ def step_fields(
     """What is kept of a step in the worktree at `root`. None if none of it may be."""
     tool = string(payload, "tool_name")
     cwd = string(payload, "cwd")
-    if _is_skipped(tool, skipped) or (step.action == tool_use.RUN and shell.is_ours(step.text)):
+    if is_skipped(tool, skipped) or (step.action == tool_use.RUN and shell.is_ours(step.text)):
         return None
     paths = files_of(step, cwd, root)
     if step.action != tool_use.RUN and len(paths) < len(set(step.paths[:_MOST_PATHS])):
@@ -121,7 +121,7 @@ def _may_be_a_file(root: str, path: str) -> bool:
     return os.path.isfile(full) or (looks_like_one and not os.path.exists(full))
 
 
-def _is_skipped(tool: str, patterns: Sequence[str]) -> bool:
+def is_skipped(tool: str, patterns: Sequence[str]) -> bool:
     if tool.startswith("mcp") and re.match(_OUR_TOOLS, tool):
         return True
     if not patterns:

@@ -31,7 +31,7 @@ class Recorder:
         self.has_folder_blocks = settings.word("folders") in ("on", "local")
 
     def take(self, kind: str, payload: Json) -> Fields | None:
-        """Queue the event. Returns it as it was kept, if it was."""
+        """Queue the event, unless its tool is skipped. Returns what of it may be kept, if any."""
         event = intake.common_fields(self._client, kind, payload)
         session = str(event["session"])
         worktree = self._worktree
@@ -50,7 +50,9 @@ class Recorder:
             with suppress(GitError):  # the turn matters more than what a slow git could add
                 event["uncommitted"] = self._uncommitted()
         event |= self._time_and_place(worktree)
-        self.spool.put(event)
+        tool = string(payload, "tool_name")
+        if kind != spool.STEP or not intake.is_skipped(tool, self.settings.items("skipTools")):
+            self.spool.put(event)
         return event
 
     def _step(self, payload: Json, session: str) -> tuple[GitDir, Fields | None]:
@@ -67,9 +69,8 @@ class Recorder:
             worktree = self._worktree_viewed(step, cwd)
         if self.has_folder_blocks:
             turn_marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
-        skipped = self.settings.items("skipTools")
         return worktree, intake.step_fields(
-            payload, step, worktree.root, skipped=skipped, ignores_any=worktree.ignores_any
+            payload, step, worktree.root, skipped=(), ignores_any=worktree.ignores_any
         )
 
     def _worktree_viewed(self, step: tool_use.ToolUse, cwd: str) -> GitDir:
