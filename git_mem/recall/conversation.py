@@ -38,7 +38,7 @@ class Conversation:
         saved = saved or {}
         self.project = _number(saved.get("project"))  # its id
         self.prompts = _strings(saved.get("prompts"))  # the latest, newest first
-        self.told = set(_strings(saved.get("told")))  # the refs that the agent has in its context
+        self.told = set(_strings(saved.get("told")))  # the keys of what is in the agent's context
         self.files_read = set(_strings(saved.get("files_read")))  # answered in this turn
         self.tokens = _number(saved.get("tokens"))  # recalled in this turn
         self.is_briefed = saved.get("briefed") is True  # it has had the start-up context
@@ -70,7 +70,7 @@ class Conversation:
         return {
             "project": self.project,
             "prompts": self.prompts,
-            "told": sorted(self.told),
+            "told": sorted(map(str, self.told)),  # a Ref sorts only among others
             "files_read": sorted(self.files_read),
             "tokens": self.tokens,
             "briefed": self.is_briefed,

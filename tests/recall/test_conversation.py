@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from git_mem.hooks import agents
+from git_mem.model import Ref
 from git_mem.recall import conversation
 from git_mem.text import tokens
 from tests.capture.agent import flush, on_disk
@@ -59,6 +60,12 @@ def test_what_the_start_up_context_gave_in_full_is_not_repeated(shop, agent):
     shop.mem("pin", shop.json("search", "nullable")[0]["ref"])
     assert "as nullable" in agent.start()
     assert agent.read() == ""
+
+
+def test_a_remedy_is_kept_among_the_memories_that_were_told():
+    talk = conversation.Conversation({"told": ["#1 remedy"]})
+    talk.note([Ref.of(1)], "failure", 40)
+    assert talk.as_json()["told"] == ["#1", "#1 remedy"]
 
 
 def test_an_agent_is_not_told_of_its_own_turns(shop, agent):
