@@ -10,7 +10,9 @@ from benchmarks.scratch import Scratch
 
 # Each budget in P, for the small store and the large one.
 _BUDGETS = {
-    "Agent tool event": (4, 4),
+    "Agent tool event": (3, 3),
+    "A prompt, with recall": (12, 12),
+    "A read, with recall": (10, 10),
     "Agent start": (8, 8),
     "git commit": (10, 10),
     "git merge with adoption": (15, 15),

@@ -53,9 +53,40 @@ def measure(repo: Scratch) -> dict[str, float]:
         "Hybrid search, warm over MCP": _warm_search(repo),
         "Agent start": cost(_event(repo, "SessionStart", source="startup"), settle),
         "Agent tool event": cost(_event(repo, "PostToolUse", **tool)),
+        **recall_costs(repo),
         "git commit": cost(lambda: repo.git("commit", "-q", "--allow-empty", "-m", "x"), settle),
         "git merge with adoption": _merge(repo, settle),
         "Added to a 100-commit rebase": _rebase(repo, settle),
+    }
+
+
+def recall_costs(repo: Scratch) -> dict[str, float]:
+    """Each run is in a new conversation, since a memory is told only once."""
+    file = repo.path / "src/part1/module1.py"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.touch()
+    sessions: list[str] = []
+
+    def recall(name: str, **fields: object) -> None:
+        if "#" not in repo.event(sessions[-1], name, **fields):
+            raise SystemExit(f"{name} recalled nothing")
+
+    def begin() -> None:
+        sessions.append(f"talk-{next(_serial)}")
+
+    def ask() -> None:
+        recall("UserPromptSubmit", prompt=QUERY)
+
+    def begin_and_ask() -> None:
+        begin()
+        ask()
+
+    def read() -> None:
+        recall("PostToolUse", tool_name="Read", tool_input={"file_path": str(file)})
+
+    return {
+        "A prompt, with recall": cost(ask, begin),
+        "A read, with recall": cost(read, begin_and_ask),
     }
 
 

@@ -56,8 +56,6 @@ def tell(
         choices.append((occasion, recaller.choose(occasion)))
         if time.monotonic() > deadline - seconds / 3:
             break  # to run out of time on one more file would lose what is chosen already
-    if not any(chosen for _, chosen in choices):
-        return ""
     budget = settings.number("recallTokens")
     with conversation.editing(path, deadline - time.monotonic()) as talk:
         talk.project = workspace.project.id
@@ -66,6 +64,6 @@ def tell(
             given = render.give(talk, occasion, chosen, budget)
             if given:
                 texts.append(render.text(occasion, given))
-                if occasion.moment == READ:
-                    talk.files_read.add(occasion.path)
+            if occasion.moment == READ:
+                talk.files_read.add(occasion.path)
     return "\n".join(texts)

@@ -187,3 +187,6 @@ def test_an_event_with_nothing_to_recall_opens_no_store_and_none_loads_a_model(s
     assert "sqlite3" in first
     assert "git_mem.vectors" not in first
     assert "sqlite3" not in imports("PostToolUse", **read)
+    read["tool_input"] = {"file_path": "app.txt"}  # of which there is nothing to tell
+    imports("PostToolUse", **read)
+    assert "sqlite3" not in imports("PostToolUse", **read)

@@ -48,7 +48,9 @@ def make_shop(folder):
     shop.commit("open.txt")
     shop.add("On the open branch")
     shop.git("switch", "-q", "main")
-    shop.commit("near.txt", rows("near"))
+    (shop.path / "near.txt").write_text(rows("near"))
+    shop.git("add", "near.txt")
+    shop.git("commit", "-qm", "Take most of it", "--author", "Other <other@example.com>")
     shop.git("push", "-q")
 
     old = shop.add("Said twice")
