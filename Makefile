@@ -15,11 +15,12 @@ test: .venv/ready
 
 # A file stays with one worker, so that its costly fixtures are built once.
 pytest: .venv/ready
-	$(BIN)/pytest -q -n auto --dist loadfile -m "not full"
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not full and not slow"
 
 test-all: .venv-full/ready
 	sh scripts/install-test-tools.sh .tools
 	$(FULL)/pytest -q -n auto -m full
+	$(FULL)/pytest -q -n auto --dist loadfile -m "slow and not full"
 	$(FULL)/pytest -q -n auto -m "hypothesis and not full" --hypothesis-profile thorough
 	PATH="$(CURDIR)/.tools/git/bin:$$PATH" $(FULL)/pytest -q -n auto -m "not full" \
 		tests/adoption tests/doctor tests/folders tests/hooks tests/setup tests/sync tests/worktrees

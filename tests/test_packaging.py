@@ -18,7 +18,7 @@ SOURCES = ("pyproject.toml", "README.md", "LICENSE", "git_mem", "hooks", "man")
 # Installers need the user's own index settings and cache, which tests are otherwise sealed from.
 UNSEALED = dict(os.environ)
 
-pytestmark = pytest.mark.usefixtures("real_processes")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_processes")]
 
 
 def install(*command, **variables):

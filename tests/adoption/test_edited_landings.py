@@ -5,6 +5,8 @@ import pytest
 from git_mem import worker
 from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
+pytestmark = pytest.mark.slow
+
 TEXT = "".join(f"statement {n}\n" for n in range(20))
 EDITED = TEXT.replace("statement 7", "edited")
 OTHER = "--author=Other <other@example.com>"

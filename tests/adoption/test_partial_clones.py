@@ -4,6 +4,8 @@ import pytest
 
 from tests.sandbox import Repo, pointer
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["blob:none", "tree:0"])
 def partial(request, tmp_path):

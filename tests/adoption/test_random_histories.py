@@ -18,6 +18,8 @@ from git_mem.model import Draft
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, sql
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "6"))
 STEPS = 45
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.sandbox import Repo, empty_store, pointer
 
+pytestmark = pytest.mark.slow
+
 
 def trunk(repo):
     return repo.json("status")["trunk"]

@@ -7,7 +7,7 @@ import pytest
 from git_mem.adoption.snapshot import RefSnapshot
 from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
-pytestmark = pytest.mark.usefixtures("replayed_hooks")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("replayed_hooks")]
 
 RELEASED = (
     '{"markers": {"a": "0f"}, "refs": {"refs/heads/main": "' + "1" * 40 + '"}, "remote": null, '

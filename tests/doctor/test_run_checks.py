@@ -23,6 +23,8 @@ from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, empty_store, sql
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def shop(tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ import pytest
 
 from tests.sandbox import pointer, sql
 
-pytestmark = pytest.mark.usefixtures("real_processes")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_processes")]
 
 
 @pytest.fixture

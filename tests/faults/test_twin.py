@@ -15,6 +15,8 @@ import pytest
 from git_mem.folders import blocks
 from tests.sandbox import Repo, empty_store
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "2"))
 CONTEXT_FILES = ("src/CLAUDE.md", "doc/CLAUDE.md")
 GENERATED = "lib/CLAUDE.md"

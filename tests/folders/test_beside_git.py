@@ -12,6 +12,8 @@ from git_mem.folders import cleaning
 from git_mem.git import index, index_copy, running, spawn
 from tests.folders.tree import BLOCK, MINE, OPEN
 
+pytestmark = pytest.mark.slow
+
 DRAFTS = ["lib/CLAUDE.md.0a1b2c3d.git-mem", "lib/CLAUDE.local.md.git-mem-4711"]
 shows_processes = pytest.mark.skipif(not os.path.isdir("/proc"), reason="there is no /proc")
 

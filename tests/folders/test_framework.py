@@ -11,6 +11,8 @@ from git_mem.workspace import Workspace
 from tests.folders.tree import BLOCK, MINE, OPEN, Tree
 from tests.sandbox import pointer
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 STANDALONE = (
     "scripts/context_blocks.py",

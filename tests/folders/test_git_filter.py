@@ -8,6 +8,8 @@ import pytest
 from git_mem.folders import git_filter
 from tests.folders.tree import BLOCK, MINE, OPEN
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def diverged(hooked):

@@ -6,6 +6,8 @@ from git_mem.errors import GitError
 from git_mem.git.repository import Repository
 from tests.sandbox import Repo, empty_store
 
+pytestmark = pytest.mark.slow
+
 
 def bare(tmp_path, name):
     """A bare clone, and its worktree of main."""

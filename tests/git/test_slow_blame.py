@@ -1,5 +1,9 @@
+import pytest
+
 from git_mem.git import blame
 from git_mem.git.repository import Repository
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_blame_that_runs_out_of_time_keeps_the_latest_commits(repo):

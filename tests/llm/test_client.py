@@ -14,6 +14,8 @@ from git_mem.store import spending
 from git_mem.store.spending import Spend
 from tests.llm.mock import KEY, SILENCE, TOKENS, MockModel, Raw, Status
 
+pytestmark = pytest.mark.slow
+
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}
 
 

@@ -4,7 +4,10 @@ import asyncio
 import json
 import os
 
+import pytest
 from mcp import Client, StdioServerParameters
+
+pytestmark = pytest.mark.slow
 
 LOGIN = "Login fails when the auth token expires"
 

@@ -18,6 +18,8 @@ from tests.release import installing, mcp_session
 from tests.release.installing import Checkout, Installation
 from tests.sandbox import Repo, sealed_environment
 
+pytestmark = pytest.mark.slow
+
 RELEASE = "543a550"
 BLOCK = "<git-mem-context>"
 HAND_WRITTEN = "# Src\n\nKeep functions short.\n"

@@ -18,6 +18,8 @@ from tests.capture.agent import Agent, no_worker, on_disk  # noqa: F401 - a fixt
 from tests.sandbox import Repo, sql
 from tests.store.test_format_1 import FIXTURE
 
+pytestmark = pytest.mark.slow
+
 PAGE = 4096
 NOTES = 60
 

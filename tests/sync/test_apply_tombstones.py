@@ -9,6 +9,8 @@ from git_mem.api import forget
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, sync_all
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_teammates_forget_erases_the_text_from_my_store(hub, ana, ben):
     ana.note("zanzibar")

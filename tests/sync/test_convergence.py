@@ -5,6 +5,8 @@ import pytest
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, sync_all
 
+pytestmark = pytest.mark.slow
+
 ACTIONS = {
     "add": 5,
     "forget": 2,

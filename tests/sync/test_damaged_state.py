@@ -1,6 +1,10 @@
 """What a store remembers of a remote may be damaged without losing or doubling anything."""
 
+import pytest
+
 from tests.sync.team import sync_all
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_ref_whose_recorded_tip_is_damaged_is_read_again(ana, ben):

@@ -5,6 +5,8 @@ import pytest
 from tests.sandbox import Repo
 from tests.sync.team import Hub, Mate, record, sync_all
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def notes(ana, tmp_path):

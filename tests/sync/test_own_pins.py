@@ -1,7 +1,11 @@
 """Pins travel, but only this user makes or ends a standing rule of theirs."""
 
+import pytest
+
 from git_mem.api import pin as pinning
 from tests.sync.team import record, sync_all
+
+pytestmark = pytest.mark.slow
 
 
 def pin(mate, title, *, undo=False):

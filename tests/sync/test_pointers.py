@@ -1,9 +1,13 @@
 """Adoption, withdrawal, superseding and archiving travel, whoever does them."""
 
+import pytest
+
 from git_mem.model import Draft
 from git_mem.store import writing
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, record, sync_all
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_teammate_can_archive_supersede_and_restore_my_memories(ana, ben):

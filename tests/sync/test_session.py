@@ -19,6 +19,8 @@ from tests.sandbox import Repo, empty_store
 from tests.sizes import small_and_full
 from tests.sync.team import Hub, Mate, record, sync_all
 
+pytestmark = pytest.mark.slow
+
 
 def files_of(folder, without=()):
     paths = (path for path in folder.rglob("*") if not set(without) & set(path.parts))

@@ -15,6 +15,8 @@ from git_mem.view import View
 from tests.exchange.claude_mem_databases import create, observation
 from tests.sandbox import sql
 
+pytestmark = pytest.mark.slow
+
 KILLER = """
 import os, signal, sqlite3, sys
 from git_mem import cli

@@ -11,6 +11,8 @@ from git_mem.vectors import encoders, indexing
 from git_mem.vectors.models import EmbeddingModel, ModelError
 from tests.sandbox import sql
 
+pytestmark = pytest.mark.slow
+
 LOGIN = "Login fails when the auth token expires"
 SIGN_IN = "users cannot sign in"
 OTHERS = [f"Invoice {n} is rendered as PDF" for n in range(9)]

@@ -13,6 +13,8 @@ from git_mem.web.server import default_port
 from tests.sandbox import Repo
 from tests.web.serving import PATIENCE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_it_quietly_with_a_stream_open_and_a_request_stuck(repo, serve, stop):

@@ -15,6 +15,8 @@ from git_mem.worktrees import creation, removal
 from git_mem.worktrees.folder import WorktreeFolder
 from tests.sandbox import Repo, pointer
 
+pytestmark = pytest.mark.slow
+
 
 def yard(repo):
     return WorktreeFolder.of(Workspace.open(str(repo.path)))
