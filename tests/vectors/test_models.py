@@ -135,6 +135,7 @@ def test_a_multilingual_model_answers_a_chinese_query_and_changing_back_costs_no
     assert library.health().waiting == 0
     assert library.titles("users cannot sign in")[0] == LOGIN
 
-    vectors = [row[0][:64] for row in sql("SELECT vectors FROM embeddings WHERE ref = ?", ref)]
+    rows = sql("SELECT vectors FROM embeddings WHERE ref = ?", ref.key)
+    vectors = [row[0][:64] for row in rows]
     library.forget(ref)
     assert [library.files_holding(vector) for vector in vectors] == [[], []]
