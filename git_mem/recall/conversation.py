@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from git_mem import files
-from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string, strings
 from git_mem.capture.in_hook.spool import tag
 from git_mem.locks import Lock
 
@@ -37,9 +37,9 @@ class Conversation:
     def __init__(self, saved: Json | None = None) -> None:
         saved = saved or {}
         self.project = _number(saved.get("project"))  # its id
-        self.prompts = _strings(saved.get("prompts"))  # the latest, newest first
-        self.told = set(_strings(saved.get("told")))  # the keys of what is in the agent's context
-        self.files_read = set(_strings(saved.get("files_read")))  # answered in this turn
+        self.prompts = strings(saved.get("prompts"))  # the latest, newest first
+        self.told = set(strings(saved.get("told")))  # the keys of what is in the agent's context
+        self.files_read = set(strings(saved.get("files_read")))  # answered in this turn
         self.tokens = _number(saved.get("tokens"))  # recalled in this turn
         self.is_briefed = saved.get("briefed") is True  # it has had the start-up context
         self.compacted_at = _number(saved.get("compacted_at"))
@@ -131,10 +131,6 @@ def expire(home: str) -> None:
 def _telling(entry: Json) -> Telling:
     tokens = _number(entry.get("tokens"))
     return Telling(string(entry, "ref"), string(entry, "moment"), tokens, _number(entry.get("at")))
-
-
-def _strings(value: object) -> list[str]:
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def _number(value: object) -> int:
