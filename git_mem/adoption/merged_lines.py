@@ -40,12 +40,7 @@ def find(
         candidates[found.id] = replace(found, squashed_as=commit)
     works = branch_changes(store, list(candidates.values()))
     comparison = Comparison(workspace, whole, works)
-    merged = {}
-    for work in works:
-        verdict = comparison.verdict(work)
-        if verdict and verdict.landed:
-            merged[work.checkpoint.id] = verdict.commit
-    return merged
+    return _landed(comparison, works)
 
 
 def find_edited(
@@ -75,6 +70,11 @@ def find_edited(
     for work in works:
         comparison.verdict(work)
     comparison.answer(works)
+    return _landed(comparison, works)
+
+
+def _landed(comparison: Comparison, works: Sequence[BranchChanges]) -> dict[int, str]:
+    """The commit that brought each checkpoint in, by the checkpoint's id."""
     merged = {}
     for work in works:
         verdict = comparison.verdict(work)
