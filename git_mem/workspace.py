@@ -10,7 +10,7 @@ from git_mem.errors import NotSetUpError
 from git_mem.git import gitdir, process, remotes
 from git_mem.git.repository import Repository
 from git_mem.model import Place, Project
-from git_mem.store import database, projects
+from git_mem.store import database, opening, projects
 from git_mem.store.database import Store
 from git_mem.store.projects import Clone
 from git_mem.text import new_uid
@@ -45,7 +45,8 @@ class Workspace:
         if not settings.get(_CLONE_KEY) or (in_hook and not settings.text("store")):
             raise NotSetUpError("git mem is not set up in this repository; run `git mem init`")
         patience = _HOOK_STORE_SECONDS if in_hook else database.PATIENT_SECONDS
-        return cls._identify(repo, settings, database.open_store(settings, patience))
+        store = opening.open_store(repo.common_dir, settings, patience)
+        return cls._identify(repo, settings, store)
 
     @classmethod
     def enrol(cls, folder: str | None = None) -> Workspace:
@@ -60,7 +61,9 @@ class Workspace:
         if branch and not settings.get(FIRST_BRANCH_KEY):
             repo.configure(FIRST_BRANCH_KEY, branch)
         location.record(repo, settings, store.home)
-        return cls._identify(repo, repo.settings(), store)
+        workspace = cls._identify(repo, repo.settings(), store)
+        opening.note_use(repo.common_dir, workspace.settings)
+        return workspace
 
     @classmethod
     def of_clone(cls, clone: Clone) -> Workspace:

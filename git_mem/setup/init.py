@@ -15,7 +15,7 @@ from git_mem.git.repository import Repository
 from git_mem.setup import project_choice
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import install
-from git_mem.store import backups, database, location
+from git_mem.store import backups, database, location, opening
 from git_mem.text import count
 from git_mem.upkeep import rename_projects
 from git_mem.workspace import Workspace
@@ -42,8 +42,8 @@ def begin(options: InitOptions) -> Workspace:
     earlier = registration.asked_for_by(home, settings.get("mem.cloneid") or "")
     for agent in dict.fromkeys([*options.agents, *earlier]):
         registration.check_registering(repo, agent)
-    was_recorded = database.is_recorded(settings) and home == store_home(settings)
-    if not database.exists(home) and (was_recorded or database.restorable_files(home)):
+    is_lost = home == store_home(settings) and opening.has_vanished(repo.common_dir, settings)
+    if is_lost or (not database.exists(home) and database.restorable_files(home)):
         _start_afresh(home)
     return Workspace.enrol()
 

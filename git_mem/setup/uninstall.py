@@ -15,11 +15,11 @@ from git_mem.git import info_files
 from git_mem.git.repository import Repository
 from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import install
-from git_mem.store import database, location, projects
+from git_mem.store import database, location, opening, projects
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
-_SCRATCH = ("git-mem-*.lock", "git-mem-sync", last_failure.NAME, turn_marks.FOLDER)
+_SCRATCH = ("git-mem-*.lock", "git-mem-sync", last_failure.NAME, turn_marks.FOLDER, opening.NOTE)
 
 
 def uninstall(repo: Repository) -> Iterator[str]:

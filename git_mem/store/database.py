@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from git_mem.config import Settings, recorded_store, store_home
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
@@ -265,27 +264,11 @@ class Store:
             raise
 
 
-def open_store(settings: Settings, timeout: float = PATIENT_SECONDS) -> Store:
-    """A repository's store. If it is the one that `init` recorded, it must still be there."""
-    home = store_home(settings)
-    if not exists(home) and is_recorded(settings):
-        raise vanished(home)
-    return Store(home, timeout)
-
-
 def exists(home: str) -> bool:
     try:
         return os.path.getsize(os.path.join(home, NAME)) > 0
     except (FileNotFoundError, NotADirectoryError):
         return False
-
-
-def is_recorded(settings: Settings) -> bool:
-    """Whether the store in use is the one that this repository was set up with."""
-    recorded = os.path.expanduser(recorded_store(settings))
-    if not (recorded and settings.get("mem.cloneid")):
-        return False
-    return os.path.realpath(recorded) == os.path.realpath(store_home(settings))
 
 
 def backup_files(home: str) -> list[str]:

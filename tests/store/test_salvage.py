@@ -218,6 +218,17 @@ def test_a_store_whose_folder_is_gone_is_not_made_again_by_reading_or_uninstalli
     assert not home().exists()
 
 
+def test_pointing_the_setting_at_a_new_folder_starts_a_store_whose_loss_is_reported(
+    shop, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("GIT_MEM_HOME")
+    shop.git("config", "mem.store", str(tmp_path / "second"))
+    shop.mem("add", "In the second store")
+    assert shop.titles() == ["In the second store"]
+    shutil.rmtree(tmp_path / "second")
+    assert "vanished" in shop.refusal("log")
+
+
 def test_a_damaged_store_of_format_1_is_salvaged_into_the_newest(tmp_path):
     with tarfile.open(FIXTURE) as archive:
         archive.extractall(tmp_path, filter="data")
