@@ -95,6 +95,12 @@ class Settings:
         return InputError(f"mem.{name} is {self.text(name)!r}; set it to {wanted} with git config")
 
 
+def is_disabled() -> bool:
+    """Whether `GIT_MEM_DISABLED` keeps this run of an agent out of capture and recall."""
+    value = os.environ.get("GIT_MEM_DISABLED", "").strip().lower()
+    return _BOOLEANS.get(value, True) if value else False
+
+
 def store_home(settings: Settings | None = None) -> str:
     """The store's folder: `$GIT_MEM_HOME`, else what init recorded, else the platform's place."""
     chosen = os.environ.get("GIT_MEM_HOME") or (settings and recorded_store(settings))

@@ -12,7 +12,7 @@ from git_mem import logbook
 from git_mem.api.agent_events import STARTS, record
 from git_mem.capture.in_hook import intake, last_failure, spool
 from git_mem.capture.in_hook.payloads import Json, mapping, string
-from git_mem.config import Settings, store_home
+from git_mem.config import Settings, is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
 
@@ -37,6 +37,8 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
+    if is_disabled():
+        return {}
     name = string(payload, "hook_event_name")
     if not intake.kind_of(payload) and name not in (*STARTS, _COMPACTION):
         return {}

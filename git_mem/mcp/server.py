@@ -10,6 +10,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnno
 from pydantic import ValidationError
 
 from git_mem import __version__, logbook
+from git_mem.config import is_disabled
 from git_mem.git.repository import store_for_reports
 from git_mem.mcp import stdio, tool_arguments
 from git_mem.mcp.access import Access
@@ -48,6 +49,9 @@ class _ToolServer(MCPServer):
 
 
 def create(access: Access) -> MCPServer:
+    if is_disabled():
+        # It stays up with no tools, since a client reports a server that exits as broken.
+        return _ToolServer("git-mem", version=__version__, log_level="ERROR")
     server = _ToolServer(
         "git-mem", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
     )
