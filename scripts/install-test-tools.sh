@@ -14,6 +14,8 @@ from_npm lefthook lefthook@2 --ignore-scripts
 from_npm claude @anthropic-ai/claude-code@2.1.358
 from_npm codex @openai/codex@0.177.3
 from_npm gemini @google/gemini-cli@0.72.0
+from_npm copilot @github/copilot@1.0.102
+from_npm opencode opencode-ai@1.19.5
 
 if [ ! -x "$tools/jj/bin/jj" ]; then
     micromamba create -y -q -p "$(cd "$tools" && pwd)/jj" -c conda-forge 'jujutsu>=0.30'
