@@ -153,7 +153,7 @@ def _erase_from_queue(
 ) -> None:
     """Queued events lose only the words."""
     for path in spool.queued_files(home):
-        if os.path.basename(os.path.dirname(path)) not in clone_tags:
+        if os.path.basename(os.path.dirname(path)) not in (*clone_tags, spool.UNPLACED):
             continue
         # The filed start of a running turn would otherwise be filed again with its end.
         was_filed = spool.is_filed(path) and any(tag in path for tag in tags)

@@ -21,6 +21,8 @@ STOP = "stop"
 END = "end"
 # A turn that has been silent for this long will get no Stop: its client was killed.
 ABANDONED_SECONDS = 3600
+# In place of a clone's tag, for events that wait to learn which clone they belong to.
+UNPLACED = "unplaced"
 
 _QUEUED = "spool"
 _PROCESSED = "events"
@@ -31,14 +33,28 @@ _DAY = 86_400
 class Spool:
     """One clone's events, in the store at `home`."""
 
-    def __init__(self, home: str, clone_uid: str) -> None:
+    def __init__(self, home: str, clone_uid: str = "", *, clone_tag: str = "") -> None:
         self.home = home
-        self._folder = os.path.join(home, _QUEUED, tag(clone_uid))
+        self.clone_tag = clone_tag or tag(clone_uid)
+        self._folder = os.path.join(home, _QUEUED, self.clone_tag)
 
     def put(self, event: Mapping[str, object]) -> None:
         name = f"{time.time_ns():020}-{os.getpid()}.{tag(str(event['session']))}.{event['kind']}"
+        self.put_as(name, event)
+
+    def put_as(self, name: str, event: Mapping[str, object]) -> None:
         os.makedirs(self.home, 0o700, exist_ok=True)
         _write(os.path.join(self._folder, name), json.dumps(event).encode())
+
+    def since_last_ending(self, session: str) -> list[str]:
+        """The names of a conversation's events that no Stop or end has followed, oldest first."""
+        names: list[str] = []
+        for name in self.conversations().get(tag(session), []):
+            if kind(name) in (STOP, END):
+                names.clear()
+            else:
+                names.append(name)
+        return names
 
     def conversations(self) -> dict[str, list[str]]:
         """The names of each conversation's events, oldest first, by its tag."""
@@ -64,9 +80,17 @@ class Spool:
         """Move a turn's events out of the queue."""
         kept = os.path.join(self.home, _PROCESSED, f"{identity(names[0])}.jsonl")
         _write(kept, b"".join(self.read(name) + b"\n" for name in names))
+        self.discard(names)
+
+    def discard(self, names: Sequence[str]) -> None:
         # Last first: what a crash leaves is then still known by the turn's first event.
         for name in reversed(names):
-            os.remove(os.path.join(self._folder, name))
+            with suppress(FileNotFoundError):
+                os.remove(os.path.join(self._folder, name))
+
+
+def of_every_clone(home: str) -> list[Spool]:
+    return [Spool(home, clone_tag=name) for name in _listing(os.path.join(home, _QUEUED))]
 
 
 def tag(text: str) -> str:
