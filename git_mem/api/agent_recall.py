@@ -4,12 +4,15 @@ Opening the store costs more than all the rest of a hook, so every reason not to
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from git_mem.capture.in_hook import intake, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, string, strings
 from git_mem.config import Settings, store_home
 from git_mem.git.gitdir import GitDir
 from git_mem.recall import conversation
+from git_mem.recall.conversation import Conversation
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion, enabled_moments
 
 _LEAST_USEFUL_TOKENS = 35  # a frame and a short title
@@ -27,21 +30,49 @@ class AgentRecall:
         session = string(payload, "session_id")
         self._path = conversation.path_of(self._home, clone, session, string(payload, "agent_id"))
         self._main_path = conversation.path_of(self._home, clone, session)
+        self._loaded: Conversation | None = None
 
-    def is_briefed(self) -> bool:
-        return conversation.load(self._path).is_briefed
+    @property
+    def _talk(self) -> Conversation:
+        """Its file is read once. Only a change, which takes the lock, reads it afresh."""
+        if self._loaded is None:
+            self._loaded = conversation.load(self._path)
+        return self._loaded
+
+    @contextmanager
+    def _editing(self) -> Iterator[Conversation]:
+        with conversation.editing(self._path) as self._loaded:
+            yield self._loaded
+
+    def claim_briefing(self) -> bool:
+        """Whether it lacks the start-up context. Of hooks that run side by side, one hears yes."""
+        with self._editing() as talk:
+            was_briefed = talk.is_briefed
+            talk.is_briefed = True
+        return not was_briefed
 
     def note_briefing(self, told: list[str]) -> None:
-        with conversation.editing(self._path) as talk:
+        with self._editing() as talk:
             talk.is_briefed = True
             talk.told.update(told)
 
+    def note_prompt(self, prompt: str) -> bool:
+        """Begin a turn. Returns whether its prompt names a task."""
+        from git_mem.recall import task_words
+
+        is_task = task_words.names_a_task(prompt)
+        with self._editing() as talk:
+            talk.begin_turn()
+            if is_task:
+                talk.add_prompt(prompt)
+        return is_task
+
     def note_compaction(self) -> None:
-        with conversation.editing(self._path) as talk:
+        with self._editing() as talk:
             talk.compact()
 
     def note_end(self) -> None:
-        with conversation.editing(self._path) as talk:
+        with self._editing() as talk:
             talk.prompts = []
         conversation.expire(self._home)
 
@@ -51,7 +82,7 @@ class AgentRecall:
         if not moments:
             return ""
         if event["kind"] == spool.PROMPT:
-            occasions = self._at_prompt(string(event, "text"))
+            occasions = [Occasion(PROMPT)] if self.note_prompt(string(event, "text")) else []
             occasions += self._at_read(self._attached(event))
         else:
             occasions = self._at_tool_use(event)
@@ -61,24 +92,17 @@ class AgentRecall:
             return ""
         from git_mem.api.recall import tell
 
+        is_main = self._path == self._main_path
+        main = self._talk if is_main else conversation.load(self._main_path)
         return tell(
             worktree,
             self._settings,
             occasions,
             path=self._path,
-            prompts=conversation.load(self._main_path).prompts,
+            before=self._talk,
+            prompts=main.prompts,
             own_session=None if event["agent"] else string(event, "session"),
         )
-
-    def _at_prompt(self, prompt: str) -> list[Occasion]:
-        from git_mem.recall import task_words
-
-        is_task = task_words.names_a_task(prompt)
-        with conversation.editing(self._path) as talk:
-            talk.begin_turn()
-            if is_task:
-                talk.add_prompt(prompt)
-        return [Occasion(PROMPT)] if is_task else []
 
     def _at_tool_use(self, event: Json) -> list[Occasion]:
         paths = strings(event["paths"])
@@ -101,7 +125,7 @@ class AgentRecall:
         return [path for path in paths if os.path.isfile(os.path.join(root, path))]
 
     def _at_read(self, paths: list[str]) -> list[Occasion]:
-        answered = conversation.load(self._path).files_read
+        answered = self._talk.files_read
         return [Occasion(READ, path=path) for path in paths if path not in answered][:_MOST_FILES]
 
     def _at_edit(self, root: str, paths: list[str]) -> list[Occasion]:
@@ -115,5 +139,5 @@ class AgentRecall:
         return occasions
 
     def _has_room(self) -> bool:
-        spent = conversation.load(self._path).tokens
+        spent = self._talk.tokens
         return spent + _LEAST_USEFUL_TOKENS <= self._settings.number("recallTokens")

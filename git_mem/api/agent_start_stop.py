@@ -1,27 +1,34 @@
 """The agent events that need the store: a start, and the end of a turn when there are blocks."""
 
-import os
-
-from git_mem import background, logbook
-from git_mem.api.context import start_up_context
+from git_mem import background, frames, logbook
+from git_mem.api.context import folder_in, start_up_context
 from git_mem.capture import queue
 from git_mem.config import Settings, store_home
 from git_mem.context.briefing import Briefing
 from git_mem.errors import MemError
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
+from git_mem.text import one_line
 from git_mem.view import View
 from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
 
 _CATCH_UP_SECONDS = 1.5
+_PATH_WIDTH = 200
 
 
 def start(worktree: GitDir, settings: Settings, cwd: str, *, is_subagent: bool) -> Briefing:
     workspace = _open(worktree, settings)
     if not is_subagent:
         _catch_up(workspace)
-    folder = workspace.repo.relative(".", os.path.realpath(cwd))
-    return start_up_context(View.of(workspace), folder=folder, warn=not is_subagent)
+    view = View.of(workspace)
+    return start_up_context(view, folder=folder_in(view, cwd), warn=not is_subagent)
+
+
+def heading(worktree: GitDir) -> str:
+    """For the context of a repository that the agent did not start in."""
+    root = one_line(worktree.root, _PATH_WIDTH)
+    said = f"What follows holds for the repository in {root} alone. Give git mem's tools that cwd."
+    return frames.frame("git-mem-context", said)
 
 
 def refresh_blocks(worktree: GitDir, settings: Settings) -> None:

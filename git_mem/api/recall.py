@@ -11,6 +11,7 @@ from git_mem.git.repository import Repository
 from git_mem.model import Memory
 from git_mem.recall import conversation, render
 from git_mem.recall.choose import Recaller
+from git_mem.recall.conversation import Conversation
 from git_mem.recall.occasion import READ, Occasion
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -24,17 +25,18 @@ def tell(
     occasions: Sequence[Occasion],
     *,
     path: str,
+    before: Conversation,
     prompts: Sequence[str],
     own_session: str | None,
 ) -> str:
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
 
+    `before` is what that file held when the hook began.
     Raises MemError if the store or git does not answer within mem.recallTimeout.
     """
     seconds = settings.number("recallTimeout") / 1000
     deadline = time.monotonic() + seconds
     repo = Repository(worktree.root, worktree.git_dir, worktree.common_dir, seconds)
-    before = conversation.load(path)
 
     def is_known(memory: Memory) -> bool:
         if memory.ref in before.told:

@@ -27,6 +27,7 @@ class InitOptions:
     folders: str | None = None  # None keeps the present mode
     agents: tuple[str, ...] = ()
     project: str | None = None  # None keeps the one that was found
+    user_wide: bool | None = None  # None keeps the agents' settings where they are
 
 
 def begin(options: InitOptions) -> Workspace:
@@ -39,9 +40,8 @@ def begin(options: InitOptions) -> Workspace:
     mode = options.folders or settings.choice("folders", MODES)
     if mode != "off" and settings.word("folders") in MODES:  # --folders may replace a bad mode
         FolderOptions.of(settings)
-    earlier = registration.asked_for_by(home, settings.get("mem.cloneid") or "")
-    for agent in dict.fromkeys([*options.agents, *earlier]):
-        registration.check_registering(repo, agent)
+    clone_uid = settings.get("mem.cloneid") or ""
+    registration.check_choice(repo, home, clone_uid, options.agents, user_wide=options.user_wide)
     is_lost = home == store_home(settings) and opening.has_vanished(repo.common_dir, settings)
     if is_lost or (not database.exists(home) and database.restorable_files(home)):
         _start_afresh(home)
@@ -82,5 +82,5 @@ def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent)
     workspace = workspace.with_settings(workspace.repo.settings())
     yield from install.install(workspace.repo, consent)
     for agent in dict.fromkeys([*options.agents, *registration.registered(workspace)]):
-        yield from registration.register(workspace, agent)
+        yield from registration.register(workspace, agent, user_wide=options.user_wide)
     after_change.after_change(workspace)

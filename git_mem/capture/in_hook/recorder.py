@@ -7,10 +7,11 @@ import time
 from contextlib import suppress
 
 from git_mem.adoption import markers
-from git_mem.capture.in_hook import intake, shell, spool, tool_use, turn_marks
+from git_mem.capture.in_hook import intake, spool
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
 from git_mem.capture.in_hook.spool import Spool
+from git_mem.capture.in_hook.tool_use import ToolUse
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
@@ -24,89 +25,94 @@ class Recorder:
     """Takes one client's events in a worktree of a repository that is set up."""
 
     def __init__(self, client: str, worktree: GitDir, settings: Settings) -> None:
-        self._client = client
-        self._worktree = worktree
+        self.client = client
+        self.worktree = worktree
         self.settings = settings
         self.spool = Spool(store_home(settings), settings.get("mem.cloneid") or "")
         self.has_folder_blocks = settings.word("folders") in ("on", "local")
+        self.carried: list[Json] = []  # the prompts that it has brought from where a turn began
 
     def take(self, kind: str, payload: Json) -> Fields | None:
-        """Queue the event, unless its tool is skipped. Returns what of it may be kept, if any."""
-        event = intake.common_fields(self._client, kind, payload)
+        """Queue an event that is no step. Returns what of it is kept, if any."""
+        event = intake.common_fields(self.client, kind, payload)
         session = str(event["session"])
-        worktree = self._worktree
         if kind in (spool.PROMPT, spool.STOP, spool.END):
-            turn_marks.remove(worktree, session)
-        if kind == spool.PROMPT and self.has_folder_blocks:
-            turn_marks.extend(worktree, session, [])
+            self.unmark_files(session)
+        else:
+            self._join(session)
+        if kind == spool.PROMPT:
+            self._mark_files(session, [])
         if kind == spool.END and spool.tag(session) not in self.spool.conversations():
             return None
-        if kind == spool.STEP:
-            worktree, details = self._step(payload, session)
-            if details is None:
-                return None
-            event |= details
-        elif kind in (spool.STOP, spool.REPORT):
+        if kind in (spool.STOP, spool.REPORT):
             with suppress(GitError):  # the turn matters more than what a slow git could add
                 event["uncommitted"] = self._uncommitted()
-        event |= self._time_and_place(worktree)
-        tool = string(payload, "tool_name")
-        if kind != spool.STEP or not intake.is_skipped(tool, self.settings.items("skipTools")):
+        event |= self._place() | {"at": time.time()}
+        self.spool.put(event)
+        return event
+
+    def take_step(self, step: ToolUse, payload: Json) -> Fields | None:
+        """Queue a step, unless its tool is skipped. Returns what of it may be kept, if any."""
+        event = intake.common_fields(self.client, spool.STEP, payload)
+        session = str(event["session"])
+        root = self.worktree.root
+        if self.has_folder_blocks:
+            self._mark_files(session, intake.files_of(step, string(payload, "cwd"), root))
+        details = intake.step_fields(
+            payload, step, root, skipped=(), ignores_any=self.worktree.ignores_any
+        )
+        if details is None:
+            return None
+        self._join(session)
+        event |= details | self._place() | {"at": time.time()}
+        if not intake.is_skipped(string(payload, "tool_name"), self.settings.items("skipTools")):
             self.spool.put(event)
         return event
 
-    def _step(self, payload: Json, session: str) -> tuple[GitDir, Fields | None]:
-        step = intake.step_of(payload)
-        cwd = string(payload, "cwd")
-        worktree = self._worktree
-        if step.paths and step.action != tool_use.RUN:
-            # An agent may reach into another worktree without going there.
-            holder = GitDir.around(os.path.join(cwd, step.paths[0]))
-            if holder is None or holder.common_dir != worktree.common_dir:
-                return worktree, None
-            worktree = holder
-        elif step.paths:
-            worktree = self._worktree_viewed(step, cwd)
+    def unmark_files(self, session: str) -> None:
+        from git_mem.capture.in_hook import turn_marks
+
+        turn_marks.remove(self.worktree, session)
+
+    def _mark_files(self, session: str, paths: list[str]) -> None:
         if self.has_folder_blocks:
-            turn_marks.extend(worktree, session, intake.files_of(step, cwd, worktree.root))
-        return worktree, intake.step_fields(
-            payload, step, worktree.root, skipped=(), ignores_any=worktree.ignores_any
-        )
+            from git_mem.capture.in_hook import turn_marks
 
-    def _worktree_viewed(self, step: tool_use.ToolUse, cwd: str) -> GitDir:
-        """A command that only shows another worktree's file is a read there."""
-        paths = [os.path.realpath(os.path.join(cwd, path)) for path in step.paths]
-        file = next(filter(os.path.isfile, paths), None)
-        holder = GitDir.around(file) if file else None
-        if holder is None or holder.common_dir != self._worktree.common_dir:
-            return self._worktree
-        is_elsewhere = holder.root != self._worktree.root and shell.only_looks(step.text)
-        return holder if is_elsewhere else self._worktree
+            turn_marks.extend(self.worktree, session, paths)
 
-    def _time_and_place(self, worktree: GitDir) -> Fields:
-        branch, commit = worktree.head()
+    def _join(self, session: str) -> None:
+        """If the turn began somewhere else, its first event here brings its prompt along."""
+        if self.spool.since_last_ending(session):
+            return
+        from git_mem.capture.in_hook import open_turns
+
+        prompts: dict[str, Json] = {}
+        for turn in open_turns.of(self.spool.home, session):
+            prompts |= turn.prompts()
+        # Under their own names they come first, and only once if two hooks do this side by side.
+        for name, prompt in sorted(prompts.items()):
+            carried = {**prompt, **self._place(), open_turns.CARRIED: True}
+            self.spool.put_as(spool.identity(name), carried)
+            self.carried.append(prompt)
+
+    def _place(self) -> Fields:
+        branch, commit = self.worktree.head()
         if branch:
             branch = storable(branch)
             line = markers.of_branches(self.settings).get(branch)
         else:
-            line = markers.of_worktree(worktree.git_dir)
-        return {
-            "at": time.time(),
-            "root": worktree.root,
-            "branch": branch,
-            "commit": commit,
-            "line": line,
-        }
+            line = markers.of_worktree(self.worktree.git_dir)
+        return {"root": self.worktree.root, "branch": branch, "commit": commit, "line": line}
 
     def _uncommitted(self) -> dict[str, float]:
         """When each such file was last touched: an edit made through a shell names no file."""
         generated = self.settings.text("foldersFile")
         touched = {}
-        for path in self._worktree.uncommitted()[:_MOST_UNCOMMITTED]:
+        for path in self.worktree.uncommitted()[:_MOST_UNCOMMITTED]:
             may_be_generated = self.has_folder_blocks and os.path.basename(path) == generated
             if not (path.endswith("/") or may_be_generated):
                 touched[sanitise(path, _MOST_PATH)] = _touched(
-                    os.path.join(self._worktree.root, path)
+                    os.path.join(self.worktree.root, path)
                 )
         return touched
 

@@ -38,13 +38,25 @@ _AGENT_SUGGESTION = {
     help="Register with claude, codex or gemini. May be repeated.",
 )
 @click.option(
+    "--global/--no-global",
+    "user_wide",
+    default=None,
+    help="Register Claude Code for every folder, as other agents always are, or for this one.",
+)
+@click.option(
     "--project",
     metavar="NAME",
     help="Join this project, as a fork might, or become a new one of this name, as a copy might.",
 )
 @click.option("-y", "--yes", is_flag=True, help="Add a line to husky's scripts without asking.")
 def command(
-    no_history: bool, folders: str | None, agents: tuple[str, ...], project: str | None, yes: bool
+    *,
+    no_history: bool,
+    folders: str | None,
+    agents: tuple[str, ...],
+    user_wide: bool | None,
+    project: str | None,
+    yes: bool,
 ) -> None:
     """Set up git mem in this repository.
 
@@ -63,9 +75,10 @@ def command(
     Examples:
       git mem init
       git mem init --agent claude
+      git mem init --agent claude --global
       git mem init --folders=local
     """
-    wanted = InitOptions(not no_history, folders, agents, project)
+    wanted = InitOptions(not no_history, folders, agents, project, user_wide)
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))

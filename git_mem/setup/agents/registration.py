@@ -1,5 +1,6 @@
 """Registering a repository with coding agents, checking on that, and undoing it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from git_mem.errors import InputError, MemError, NotSetUpError
@@ -12,6 +13,10 @@ from git_mem.workspace import Workspace
 
 CLIENTS = tuple(NAMES)
 _TRUST = "Codex runs no hook until you trust it: start codex, and approve them under /hooks."
+_USER_WIDE_OFFER = (
+    "Claude Code reads these only when it starts in this repository. "
+    "If you also start it above or beside it, add --global."
+)
 
 
 @dataclass(frozen=True)
@@ -22,21 +27,38 @@ class Problem:
     fixable: bool  # by calling `register` again
 
 
-def check_registering(repo: Repository, client: str) -> None:
+def check_choice(
+    repo: Repository, home: str, clone_uid: str, added: Sequence[str], *, user_wide: bool | None
+) -> None:
+    """Raises InputError unless these clients, and those asked for before, can be registered."""
+    chosen = dict.fromkeys([*added, *asked_for_by(home, clone_uid)])
+    if user_wide is not None and not chosen:
+        raise InputError("no agent is registered here; name one with --agent")
+    for client in chosen:
+        was_user_wide = is_user_wide(home, clone_uid, client)
+        _check(repo, client, user_wide=was_user_wide if user_wide is None else user_wide)
+
+
+def _check(repo: Repository, client: str, *, user_wide: bool) -> None:
     """Raises InputError if `register` would have to leave one of the client's files alone."""
     if client not in CLIENTS:
         raise InputError(f"{client!r} is not a known agent; choose from {', '.join(CLIENTS)}")
-    for target in _targets(repo, client):
+    for target in _targets(repo, client, user_wide=user_wide):
         try:
             edit_settings.check_putting(target)
         except (InputError, OSError) as error:
             raise _not_registered(target, error) from error
 
 
-def register(workspace: Workspace, client: str) -> list[str]:
-    """Add our hooks and MCP server to a client's settings. Returns what to tell the user."""
-    check_registering(workspace.repo, client)
-    targets = _targets(workspace.repo, client)
+def register(workspace: Workspace, client: str, *, user_wide: bool | None = None) -> list[str]:
+    """Add our hooks and MCP server to a client's settings. Returns what to tell the user.
+
+    Without `user_wide`, they go where this repository last asked to have them.
+    """
+    if user_wide is None:
+        user_wide = is_user_wide(workspace.store.home, workspace.clone.uid, client)
+    _check(workspace.repo, client, user_wide=user_wide)
+    targets = _targets(workspace.repo, client, user_wide=user_wide)
     with receipts.editing(workspace.store.home) as record:
         of_other_clients = []
         outdated = []
@@ -50,7 +72,7 @@ def register(workspace: Workspace, client: str) -> list[str]:
         for target in targets:
             lines.append(_put(target, record))
     if client == "claude":
-        lines += _hide_local_settings(workspace, targets[0])
+        lines += _see_to_local_settings(workspace, targets[0], user_wide=user_wide)
     if client == "codex":
         lines.append(_TRUST)
     return lines
@@ -65,6 +87,13 @@ def asked_for_by(home: str, clone_uid: str) -> list[str]:
     wanted = receipts.read(home).wanted.get(clone_uid, [])
     asked_for = {target.client for target in wanted}
     return [client for client in CLIENTS if client in asked_for]
+
+
+def is_user_wide(home: str, clone_uid: str, client: str) -> bool:
+    """Whether this repository has asked for the client in every folder."""
+    wanted = receipts.read(home).wanted.get(clone_uid, [])
+    checkouts = {target.checkout for target in wanted if target.client == client}
+    return checkouts == {None}
 
 
 def check_unregistering(home: str, clone_uid: str) -> None:
@@ -98,16 +127,17 @@ def problems(workspace: Workspace) -> list[Problem]:
     """What keeps a client that this repository asked for from reaching this installation."""
     found = []
     for client in registered(workspace):
-        for target in _targets(workspace.repo, client):
+        user_wide = is_user_wide(workspace.store.home, workspace.clone.uid, client)
+        for target in _targets(workspace.repo, client, user_wide=user_wide):
             problem = _problem(target)
             if problem and problem not in found:
                 found.append(problem)
     return found
 
 
-def _targets(repo: Repository, client: str) -> list[Target]:
+def _targets(repo: Repository, client: str, *, user_wide: bool) -> list[Target]:
     main = None
-    if client == "claude":
+    if client == "claude" and not user_wide:
         main = local_settings.main_checkout(repo)
     if main is None:
         return clients.targets(client, None, local_hooks=False)
@@ -129,10 +159,12 @@ def _not_registered(target: Target, error: Exception) -> InputError:
     return InputError(f"{name} is not registered. {_left_alone(target, error)}; {_remedy(target)}")
 
 
-def _hide_local_settings(workspace: Workspace, hooks: Target) -> list[str]:
+def _see_to_local_settings(workspace: Workspace, hooks: Target, *, user_wide: bool) -> list[str]:
     main = local_settings.main_checkout(workspace.repo)
     if main and hooks.is_local:
         local_settings.exclude(main)
+        return [_USER_WIDE_OFFER]
+    if main and user_wide:
         return []
     reason = f"{clients.LOCAL_SETTINGS} is tracked" if main else "this repository is bare"
     return [f"Claude Code: {reason}, so the hooks are in your user settings."]

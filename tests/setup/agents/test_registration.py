@@ -248,3 +248,21 @@ def test_hooks_that_the_user_switched_off_are_reported(shop, workspace):
 def test_an_unknown_client_is_refused(workspace):
     with pytest.raises(InputError, match="claude, codex, gemini"):
         register(workspace, "clippy")
+
+
+def test_claude_can_be_registered_for_every_folder_and_stays_so(shop, workspace):
+    before = snapshot(shop)
+    assert "--global" in register(workspace, "claude")[-1]
+    register(workspace, "claude", user_wide=True)
+    register(workspace, "claude")
+    assert commands(in_home(".claude/settings.json")) and not (shop.path / LOCAL).exists()
+    assert list(json.loads(in_home(".claude.json").read_text())) == ["mcpServers"]
+    assert problems(workspace) == []
+    register(workspace, "claude", user_wide=False)
+    assert commands(shop.path / LOCAL) and not in_home(".claude/settings.json").exists()
+    unregister(workspace)
+    assert snapshot(shop) == before
+
+
+def test_global_without_an_agent_is_refused(shop):
+    assert "--agent" in shop.refusal("init", "--global")

@@ -1,0 +1,108 @@
+"""Which worktree a tool was used on. An agent may reach into one without going there."""
+
+import os
+
+from git_mem.capture.in_hook import shell, tool_use
+from git_mem.capture.in_hook.payloads import Json, mapping, string
+from git_mem.capture.in_hook.tool_use import ToolUse
+from git_mem.git.gitdir import GitDir
+
+_MOST_PATHS = 200
+
+
+class PlacedStep:
+    def __init__(self, worktree: GitDir, step: ToolUse, folder: str) -> None:
+        self.worktree = worktree
+        self.step = step
+        self.folder = folder  # what its relative paths start from
+
+
+def place(step: ToolUse, payload: Json) -> list[PlacedStep]:
+    """One place as a rule, none outside every repository, and several for a wide patch."""
+    cwd = string(payload, "cwd")
+    if step.paths and step.action != tool_use.RUN:
+        return _by_file(step, cwd)
+    here = GitDir.around(cwd)
+    folder = cwd
+    if step.action == tool_use.RUN:
+        folder = _folder_of_command(step.text, payload)
+    other = _entered(folder, here) if folder != cwd else None
+    other = other or _named(step, folder, here)
+    if other:
+        step.paths = [os.path.join(cwd, path) for path in step.paths]
+        return [PlacedStep(other, step, folder)]
+    return [PlacedStep(here, step, cwd)] if here else []
+
+
+def _by_file(step: ToolUse, cwd: str) -> list[PlacedStep]:
+    by_root: dict[str, PlacedStep] = {}
+    paths = step.paths[:_MOST_PATHS]
+    for path in paths:
+        holder = GitDir.around(os.path.join(cwd, path))
+        if holder is None:
+            continue
+        if holder.root not in by_root:
+            # It has no text, which might be that of another repository's file.
+            part = ToolUse(step.action)
+            part.failed = step.failed
+            by_root[holder.root] = PlacedStep(holder, part, cwd)
+        by_root[holder.root].step.paths.append(path)
+    parts = list(by_root.values())
+    if len(parts) == 1 and parts[0].step.paths == paths:
+        parts[0].step = step
+    return parts
+
+
+def _folder_of_command(command: str, payload: Json) -> str:
+    """Where it began its work: the tool's own choice of folder, then any `cd` or `git -C`."""
+    given = string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory")
+    folder = _within(string(payload, "cwd"), given)
+    for program, *arguments in shell.stages(command):
+        if program == "cd" and arguments:
+            folder = _within(folder, arguments[-1])
+        elif program in ("git", "make") and arguments[:1] == ["-C"] and arguments[1:]:
+            return _within(folder, arguments[1])
+        else:
+            break
+    return folder
+
+
+def _within(folder: str, name: str) -> str:
+    """Claude Code reports the folder that a command ended in, from which its `cd` leads nowhere."""
+    inner = os.path.join(folder, os.path.expanduser(name))
+    return inner if name and os.path.isdir(inner) else folder
+
+
+def _entered(folder: str, here: GitDir | None) -> GitDir | None:
+    holder = GitDir.around(folder)
+    is_another = holder and not (here and here.common_dir == holder.common_dir)
+    return holder if is_another and holder and holder.mentions_setup() else None
+
+
+def _named(step: ToolUse, folder: str, here: GitDir | None) -> GitDir | None:
+    """The one other worktree that holds all that the step names."""
+    if here is None or not here.mentions_setup():
+        return _holder_of_all(step.mentions, folder, here)
+    if not any("/" in word for word in step.mentions):
+        return None
+    # `git add vendor/lib` and `python ../tools/build.py` are still work on this repository.
+    files = [word for word in step.mentions if os.path.isfile(os.path.join(folder, word))]
+    other = _holder_of_all(files, folder, here)
+    if other is None or step.action != tool_use.RUN or shell.only_looks(step.text):
+        return other
+    return other if other.common_dir != here.common_dir and shell.writes(step.text) else None
+
+
+def _holder_of_all(words: list[str], folder: str, here: GitDir | None) -> GitDir | None:
+    holders = {}
+    for word in words:
+        path = os.path.join(folder, word)
+        holder = GitDir.around(path) if word and os.path.exists(path) else None
+        if holder and here and holder.root == here.root:
+            return None
+        if holder:
+            holders[holder.root] = holder
+    if len(holders) != 1:
+        return None
+    (holder,) = holders.values()
+    return holder if holder.mentions_setup() else None
