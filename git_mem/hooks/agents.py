@@ -13,7 +13,7 @@ from git_mem.capture.in_hook import claims, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
-from git_mem.config import store_home
+from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
 
@@ -39,6 +39,8 @@ def run(client: str) -> int:
 
 def handle(client: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
+    if is_disabled():
+        return {}
     return _Event(client, {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}).answer()
 
 
