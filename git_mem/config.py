@@ -97,8 +97,7 @@ class Settings:
 
 def is_disabled() -> bool:
     """Whether `GIT_MEM_DISABLED` keeps this run of an agent out of capture and recall."""
-    value = os.environ.get("GIT_MEM_DISABLED", "").strip().lower()
-    return _BOOLEANS.get(value, True) if value else False
+    return _BOOLEANS.get(os.environ.get("GIT_MEM_DISABLED", "").strip().lower(), True)
 
 
 def store_home(settings: Settings | None = None) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from git_mem import logbook
-from git_mem.api import adopt, context, find, forget, remember
+from git_mem.api import adopt, context, edit, find, forget, remember
 from git_mem.api.filters import When, build_filters
 from git_mem.api.pin import pin, pinned, run_by_agent
 from git_mem.api.values import LARGEST_COUNT, Id, Ids, Texts
@@ -44,6 +44,29 @@ class Memories:
                 workspace, title, narrative, kind=type, files=files, concepts=concepts, local=local
             )
             return remember.remember(workspace, draft, supersedes=supersedes, pin=pin)
+
+    def edit(
+        self,
+        id: Id,  # noqa: A002
+        *,
+        title: str | None = None,
+        narrative: str | None = None,
+        type: str | None = None,  # noqa: A002
+        facts: Texts | None = None,
+        files: Texts | None = None,
+        concepts: Texts | None = None,
+    ) -> Memory:
+        """Replace the fields that are given. What they said is kept in the memory's `history`."""
+        changes = {
+            "title": title,
+            "narrative": narrative,
+            "type": type,
+            "facts": facts,
+            "files_modified": files,
+            "concepts": concepts,
+        }
+        with self._workspace() as workspace:
+            return edit.edit(View.of(workspace), id, changes).memory
 
     def find(
         self,

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from git_mem.errors import InputError
 
@@ -11,7 +12,11 @@ TYPES = ("bugfix", "feature", "refactor", "change", "discovery", "decision")
 SUMMARY = "summary"
 SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps")
 LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
+EDITABLE_FIELDS = ("title", "type", "subtitle", "narrative", *LIST_FIELDS, *SUMMARY_FIELDS)
 COMMIT_SOURCE = "git"
+LAST_VERSION = 2**53 - 1  # of anything that sync carries: JSON holds no more exactly
+
+FieldValue = str | tuple[str, ...]
 
 
 def known_type(text: str) -> str:
@@ -135,6 +140,44 @@ class Adoption:
         }
 
 
+class Correction(NamedTuple):
+    """One edit of a memory."""
+
+    uid: str
+    version: int  # above that of every correction that its author had seen
+    at: str
+    author: str | None
+    fields: tuple[str, ...]
+    earlier: tuple[tuple[str, FieldValue], ...] = ()  # what those fields said here before it
+    received_from: str | None = None
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Correction:
+        earlier = []
+        for name, value in saved["earlier"].items():
+            earlier.append((name, tuple(value) if name in LIST_FIELDS else value))
+        return cls(
+            uid=saved["uid"],
+            version=saved["version"],
+            at=saved["at"],
+            author=saved["author"],
+            fields=tuple(saved["fields"]),
+            earlier=tuple(earlier),
+            received_from=saved["received_from"],
+        )
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "uid": self.uid,
+            "version": self.version,
+            "at": self.at,
+            "author": self.author,
+            "fields": self.fields,
+            "earlier": dict(self.earlier),
+            "received_from": self.received_from,
+        }
+
+
 @dataclass(frozen=True, kw_only=True)
 class Memory(Draft):
     """A stored observation or summary."""
@@ -155,6 +198,7 @@ class Memory(Draft):
     pinned_by: str | None  # whoever pinned it: this user, an agent or a teammate
     pinned_here: bool  # this user did, so it is their standing rule and not only reference data
     tokens: int
+    history: tuple[Correction, ...] = ()  # oldest first
 
     @property
     def ref(self) -> Ref:
@@ -167,6 +211,28 @@ class Memory(Draft):
     @property
     def stale(self) -> bool:
         return self.stale_reason is not None
+
+    @property
+    def edited_at(self) -> str | None:
+        return self.history[-1].at if self.history else None
+
+    @property
+    def corrections(self) -> dict[str, Correction]:
+        """For each field that has been edited, the correction that gave it its value."""
+        found: dict[str, Correction] = {}
+        for correction in self.history:
+            found.update(dict.fromkeys(correction.fields, correction))
+        return found
+
+    def with_fields(self, values: Mapping[str, Any]) -> Memory:
+        return replace(self, **values)
+
+    def earlier_versions(self) -> list[Memory]:
+        """As it was before each correction, newest first."""
+        versions = [self]
+        for correction in reversed(self.history):
+            versions.append(versions[-1].with_fields(dict(correction.earlier)))
+        return versions[1:]
 
     def as_json(self) -> dict[str, object]:
         """The record that `--json`, MCP and HTTP all give."""
@@ -201,6 +267,7 @@ class Memory(Draft):
             "pinned": self.pinned,
             "pinned_by": self.pinned_by,
             "pinned_here": self.pinned_here,
+            "edited_at": self.edited_at,
             "tokens": self.tokens,
         }
         if self.type == SUMMARY:
@@ -210,6 +277,10 @@ class Memory(Draft):
             record["completed"] = self.completed
             record["next_steps"] = self.next_steps
         return record
+
+    def as_json_with_history(self) -> dict[str, object]:
+        """For `show` and `export`. Nothing else gives text that has been corrected."""
+        return {**self.as_json(), "history": [each.as_json() for each in self.history]}
 
 
 class Project(NamedTuple):

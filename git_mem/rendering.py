@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 
 from git_mem import dates
-from git_mem.model import SUMMARY_FIELDS, Memory, Ref
+from git_mem.model import SUMMARY_FIELDS, Correction, Memory, Ref
 from git_mem.text import one_line, printable
 
 ICONS = {
@@ -53,7 +53,7 @@ def index(
             cells.append(paint(f"[{dead_end(memory)}]", "warning"))
         elif memory.line_id or projects:
             cells.append(paint(f"({one_line(memory.project)})", "aside"))
-        if memory.received_from:
+        if byline(memory):
             cells.append(paint(byline(memory), "aside"))
         if memory.pinned:
             cells.append(paint(_pin_mark(memory), "type"))
@@ -85,6 +85,7 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
         "Type": memory.type,
         "Date": f"{dates.local(memory.created_at):%Y-%m-%d %H:%M %z}",
         "Author": memory.author,
+        "Edited": _when_and_by(memory.history[-1]) if memory.history else None,
         "Project": memory.project,
         "Adopted": adopted,
         "Pinned": pinned,
@@ -108,13 +109,47 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     return rows
 
 
+def history(memory: Memory, paint: Paint = plain) -> list[str]:
+    """What it said before each correction, newest first."""
+    rows = []
+    for correction in reversed(memory.history):
+        if correction.earlier:
+            heading = one_line(f"Before the edit of {_when_and_by(correction)}:")
+            rows += ["", paint(heading, "aside")]
+        for name, value in correction.earlier:
+            separator = "\n" if name == "facts" else ", "
+            said = value if isinstance(value, str) else separator.join(value)
+            first, *more = printable(said or "(none)").split("\n")
+            rows.append(f"    {field_names([name]).capitalize()}: {first}")
+            rows += [f"      {row}".rstrip() for row in more]
+    return rows
+
+
+def field_names(fields: Sequence[str]) -> str:
+    """`title, files and next steps`"""
+    *others, last = [name.removesuffix("_modified").replace("_", " ") for name in fields]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def dead_end(memory: Memory) -> str:
     return f"tried on {one_line(memory.branch or memory.project, 60)}, not merged"
 
 
 def byline(memory: Memory) -> str:
     """What came from a remote is someone else's text, and is always shown with its author."""
-    return f"by {one_line(memory.author or 'unknown', 40)}" if memory.received_from else ""
+    parts = []
+    if memory.received_from:
+        parts.append(f"by {_name(memory.author)}")
+    others = [name for name in editors(memory) if not parts or name != _name(memory.author)]
+    if others:
+        parts.append(f"edited by {' and '.join(others)}")
+    return ", ".join(parts)
+
+
+def editors(memory: Memory) -> list[str]:
+    """Whose edits came from a remote, and still stand."""
+    received = [each for each in memory.corrections.values() if each.received_from]
+    return sorted({_name(correction.author) for correction in received})
 
 
 def pin_outcome(memory: Memory) -> str:
@@ -123,6 +158,14 @@ def pin_outcome(memory: Memory) -> str:
     if memory.pinned:
         return f"Pinned {memory.ref} as reference data, until the user pins it outside an agent"
     return f"Unpinned {memory.ref}"
+
+
+def _name(author: str | None) -> str:
+    return one_line(author or "unknown", 40)
+
+
+def _when_and_by(correction: Correction) -> str:
+    return f"{dates.local(correction.at):%Y-%m-%d %H:%M} by {_name(correction.author)}"
 
 
 def _pin_mark(memory: Memory) -> str:

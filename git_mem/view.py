@@ -83,6 +83,10 @@ class View:
     def project_name(self) -> str | None:
         return self.project.name if self.project else None
 
+    @property
+    def user(self) -> str | None:
+        return self.workspace.author if self.workspace else self.settings.get("user.name")
+
     def known_projects(self) -> str:
         """Their names, for a message."""
         return ", ".join(project.name for project in projects.every(self.store)[:_MOST_NAMED])

@@ -28,7 +28,7 @@ def build_filters(
 ) -> Filters:
     """`files` are relative to `folder`, or without one to the repository's root."""
     with values.about("files"):
-        paths = [_path(view, path, folder) for path in values.strings("files", files) if path]
+        paths = [path_in(view, path, folder) for path in values.strings("files", files) if path]
     start = end = None
     if since is not None:
         with values.about("since"):
@@ -47,7 +47,8 @@ def build_filters(
     )
 
 
-def _path(view: View, path: str, folder: str | None) -> str:
+def path_in(view: View, path: str, folder: str | None) -> str:
+    """`path`, from the root of the view's project."""
     here = view.workspace
     if here and view.project in (None, here.project):
         return storable(here.repo.relative(path, folder or here.repo.root))

@@ -10,7 +10,7 @@ from git_mem.capture import erase as capture_traces
 from git_mem.corpus import storage
 from git_mem.model import Memory
 from git_mem.recall import conversation
-from git_mem.store import erasure
+from git_mem.store import editor_files, erasure
 from git_mem.store.database import Store
 from git_mem.vectors import indexing
 from git_mem.view import View
@@ -42,4 +42,5 @@ def scrub(store: Store, erased: Sequence[Memory]) -> None:
 def _erase_words(store: Store, erased: Sequence[Memory]) -> None:
     capture_traces.erase(store, erased)
     conversation.erase_prompts(store.home)
+    editor_files.erase(store.home, [memory.ref for memory in erased])
     storage.erase(store, erased)

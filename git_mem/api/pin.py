@@ -33,8 +33,7 @@ def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Mem
         if undo:
             _unpin(view.store, memories, by_agent=by_agent)
         else:
-            user = view.workspace.author if view.workspace else view.settings.get("user.name")
-            mark_pinned(view.store, memories, user, by_agent=by_agent)
+            mark_pinned(view.store, memories, view.user, by_agent=by_agent)
     if view.workspace:
         after_change(view.workspace)
     warn_of_overflow(view)
@@ -78,8 +77,8 @@ def protect_rules(memories: Sequence[Memory]) -> None:
     for memory in memories:
         if memory.pinned_here:
             raise InputError(
-                f"{memory.ref} is the user's standing rule, which an agent may not remove or "
-                "replace; ask them to unpin it, in their own terminal or in the viewer"
+                f"{memory.ref} is the user's standing rule, which an agent may not change or "
+                "remove; ask them to unpin it, in their own terminal or in the viewer"
             )
 
 

@@ -1,5 +1,7 @@
 """Adding a memory."""
 
+import os
+
 from git_mem.adoption import placement
 from git_mem.after_change import after_change
 from git_mem.api import values
@@ -8,7 +10,7 @@ from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Draft, Memory, known_type
 from git_mem.redact import redact
-from git_mem.store import maintenance, reading, writing
+from git_mem.store import maintenance, projects, reading, writing
 from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
 from git_mem.view import View
@@ -16,6 +18,7 @@ from git_mem.workspace import Workspace
 
 MCP_SOURCE = "mcp"
 _DERIVED_TITLE_WIDTH = 100
+_MOST_WARNINGS = 5
 
 
 def build_draft(
@@ -50,6 +53,22 @@ def title_from(narrative: str) -> str:
     # Redacted before it is cut, since half a secret is no longer recognised.
     first_line = redact(narrative[:MOST_CHARACTERS]).strip().partition("\n")[0]
     return one_line(first_line, _DERIVED_TITLE_WIDTH)
+
+
+def missing_files(workspace: Workspace, memory: Memory) -> list[str]:
+    """A warning for each path of this project's memory that is not in the worktree."""
+    repo = workspace.repo
+    is_ours = memory.project_id in projects.family(workspace.store, workspace.project)
+    if not (is_ours and repo.has_worktree):
+        return []
+    missing = []
+    for path in memory.files_modified:
+        if not os.path.lexists(os.path.join(repo.root, path)):
+            missing.append(f"{path} does not exist here")
+    if len(missing) > _MOST_WARNINGS:
+        more = len(missing) - _MOST_WARNINGS + 1
+        missing[_MOST_WARNINGS - 1 :] = [f"{more:,} more of its paths do not exist here"]
+    return missing
 
 
 def remember(

@@ -49,7 +49,10 @@ def _erase_in_project(store: Store, project: Project, forgotten: Sequence[Memory
 def _phrases(memories: Sequence[Memory]) -> list[str]:
     """The pieces in which the memories' text could turn up elsewhere, longest first."""
     found = set()
+    versions = list(memories)
     for memory in memories:
+        versions += memory.earlier_versions()
+    for memory in versions:
         title = memory.title.rstrip("…")
         if len(title) >= _LEAST_IN_A_TITLE:
             found.add(title)
@@ -85,7 +88,7 @@ def _rewrite_summaries(store: Store, forgotten: Sequence[Memory], phrases: Seque
             draft = _rebuilt(summary, left) if is_captured(summary) else _censored(summary, phrases)
             if draft is None:
                 emptied.append(summary)
-            elif draft != summary:
+            elif draft != summary or summary.history:
                 rewritten[summary.ref] = draft
     if emptied:
         erasure.erase(store, emptied)
@@ -93,6 +96,7 @@ def _rewrite_summaries(store: Store, forgotten: Sequence[Memory], phrases: Seque
         keywords.erase(store, list(rewritten))
     for ref, draft in rewritten.items():
         writing.rewrite(store, ref, draft)
+        erasure.censor_edits(store, ref, lambda text: _blanked(text, phrases))
 
 
 def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:

@@ -13,6 +13,7 @@ from git_mem.config import Settings
 from git_mem.errors import InputError
 from git_mem.git import process
 from git_mem.model import Memory
+from git_mem.text import decode
 from git_mem.view import View
 
 _CODES = {"id": "33", "type": "36", "aside": "2", "warning": "31", "title": "1", "good": "32"}
@@ -65,6 +66,27 @@ def confirm(question: str) -> None:
         click.echo(err=True)
     if answer.strip().lower() not in ("y", "yes"):
         raise InputError("nothing was changed; answer y, or pass --yes")
+
+
+def run_editor(path: str) -> None:
+    """Open the file in git's editor, and wait."""
+    import subprocess
+
+    named = process.run(os.getcwd(), ["var", "GIT_EDITOR"], allow=(1, 128)).stdout
+    editor = os.fsdecode(named).strip()
+    if not editor:
+        raise InputError("there is no editor; set one with `git config core.editor`")
+    status = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path]).returncode
+    if status:
+        raise InputError(f"the editor {editor!r} exited with status {status}")
+
+
+def paragraphs(given: Sequence[str]) -> str:
+    """The text of repeated -m options, in which - stands for standard input."""
+    parts = []
+    for part in given:
+        parts.append(decode(sys.stdin.buffer.read(), "standard input") if part == "-" else part)
+    return "\n\n".join(parts)
 
 
 def _pager(settings: Settings) -> str | None:

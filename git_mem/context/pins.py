@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from git_mem import frames
+from git_mem import frames, rendering
 from git_mem.model import Memory, Ref
 from git_mem.text import count, one_line, printable, shorten
 
@@ -106,6 +106,7 @@ def _heading(memory: Memory) -> str:
         asides.append(f"pinned by {memory.pinned_by}")
     if memory.received_from and memory.author != memory.pinned_by:
         asides.append(f"written by {memory.author or 'unknown'}")
+    asides += [f"edited by {name}" for name in rendering.editors(memory)]
     if memory.line_id and not memory.merged_into_project:
         asides.append(f"from the branch {memory.branch}")
     if memory.files:

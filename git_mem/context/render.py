@@ -50,7 +50,7 @@ def row(memory: Memory, *, is_later: bool = False) -> str:
         more = f" +{len(files) - 1}" if len(files) > 1 else ""
         words.append(f"({_quoted(files[0], _PATH_WIDTH)}{more})")
     words.append(f"~{memory.tokens}")
-    if memory.received_from:
+    if byline(memory):
         words.append(byline(memory))
     if is_later:
         words.append(_LATER)

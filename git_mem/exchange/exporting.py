@@ -18,7 +18,7 @@ def records(store: Store, project_ids: Sequence[int] | None) -> Iterator[dict[st
 
     described: set[int] = set()
     for memory in reading.everything(store, project_ids):
-        record = memory.as_json()
+        record = memory.as_json_with_history()
         record["home"] = home(memory.project_id)
         record["dropped"] = memory.dropped
         record["prompt_free_title"] = memory.prompt_free_title

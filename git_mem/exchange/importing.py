@@ -133,6 +133,8 @@ class _Importer:
         }
         if record.vetoed or any(value is not None for value in pointers.values()):
             writing.mark(self._store, [ref], vetoed=record.vetoed, **pointers)
+        if record.history:
+            writing.restore_history(self._store, ref, record.history)
         if record.pinned_by:
             self.pins += 1
         if record.merged_into_project:

@@ -4,7 +4,15 @@ from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.model import SUMMARY, Adoption, Draft
+from git_mem.model import (
+    EDITABLE_FIELDS,
+    LIST_FIELDS,
+    SUMMARY,
+    Adoption,
+    Correction,
+    Draft,
+    FieldValue,
+)
 from git_mem.redact import redact
 from git_mem.text import one_line
 
@@ -19,9 +27,9 @@ KNOWN_FIELDS = {
     *("received_from", "project", "home", "branch", "line", "awaits"),
     # What has become of it.
     *("merged_into_project", "adoption", "vetoed", "dropped", "stale_reason", "archived_at"),
-    *("superseded_by_uid", "pinned", "pinned_by", "pinned_here"),
+    *("superseded_by_uid", "pinned", "pinned_by", "pinned_here", "history"),
     # What each store works out for itself.
-    *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens"),
+    *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens", "edited_at"),
 }
 
 
@@ -37,6 +45,7 @@ class Record:
     stale_reason: str | None = None
     superseded_by_uid: str | None = None
     pinned_by: str | None = None
+    history: tuple[Correction, ...] = ()
     # What only an export has: the project's identity, and the line's.
     home: Fields | None = None
     line: Fields | None = None
@@ -57,6 +66,7 @@ def parse(given: Fields, where: str = "") -> Record:
         stale_reason=label(given, "stale_reason"),
         superseded_by_uid=given.optional("superseded_by_uid"),
         pinned_by=_pinned_by(given),
+        history=tuple(map(parse_correction, given.children("history"))),
         home=given.child("home"),
         line=given.child("line"),
         awaits=given.number("awaits") or 0,
@@ -123,6 +133,30 @@ def parse_adoption(given: Fields | None) -> Adoption | None:
         commit=label(given, "commit"),
         via=label(given, "via"),
         at=given.time("at") or "",
+    )
+
+
+def parse_correction(given: Fields) -> Correction:
+    """Fields that this release cannot edit are passed over."""
+    uid, version, at = label(given, "uid"), given.number("version") or 0, given.time("at")
+    if not (uid and at and version > 0):
+        raise InputError("an edit needs a `uid`, a `version` from 1 and a time `at`")
+    fields = tuple(name for name in dict.fromkeys(given.texts("fields")) if name in EDITABLE_FIELDS)
+    before = given.child("earlier") or Fields({})
+    earlier: list[tuple[str, FieldValue]] = []
+    for name in before.values:
+        if name in fields and name in LIST_FIELDS:
+            earlier.append((name, tuple(map(redact, before.texts(name)))))
+        elif name in fields:
+            earlier.append((name, redact(before.text(name))))
+    return Correction(
+        uid=uid,
+        version=version,
+        at=at,
+        author=label(given, "author"),
+        fields=fields,
+        earlier=tuple(earlier),
+        received_from=label(given, "received_from"),
     )
 
 

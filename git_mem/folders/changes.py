@@ -128,6 +128,7 @@ class FolderChanges:
                 "store": self.workspace.store.home,
                 "projects": self.scope.projects,
                 "pins": queries.pinned(self.workspace.store),
+                "edits": queries.edits(self.workspace.store),
                 "mode": self.options.mode,
                 "file": self.options.name,
                 "excluded": self.options.excluded,

@@ -45,7 +45,7 @@ class Recalled:
             remarks.append(rendering.dead_end(memory))
         if memory.stale_reason:
             remarks.append(f"stale: {one_line(memory.stale_reason, _PATH_WIDTH)}")
-        if memory.received_from:
+        if rendering.byline(memory):
             remarks.append(rendering.byline(memory))
         row = f"{memory.ref} ({'; '.join(remarks)}) {one_line(memory.title, _TITLE_WIDTH)}"
         return f"{row} — {self.excerpt}" if self.excerpt else row

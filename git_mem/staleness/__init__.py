@@ -95,6 +95,10 @@ def reason(fates: Sequence[tuple[str, str | None]]) -> str | None:
     return f"{path} was {fate}, and {len(fates) - 1} more deleted or rewritten"
 
 
+def is_deleted(fate: str | None) -> bool:
+    return (fate or "").startswith(_DELETED)
+
+
 def _fates(sampler: Sampler, found: Iterable[Trace | None]) -> list[tuple[Trace, str | None]]:
     """What became of each file. A fate that it has had for some time keeps its first cause."""
     from git_mem.staleness import rewrites  # most hooks never come this far

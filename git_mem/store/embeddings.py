@@ -11,6 +11,9 @@ from git_mem.model import Ref
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import TABLES, by_table, key_sql, ref_in, table_of
 
+# Differs whenever a memory's text does. An edit keeps the fingerprint, and lengthens the history.
+_FINGERPRINT = "fingerprint || length(history)"
+
 
 @dataclass(frozen=True)
 class ModelRecord:
@@ -76,7 +79,7 @@ def fingerprints(store: Store, refs: Iterable[Ref]) -> dict[Ref, str]:
     """Read these before the memories' text, and give them to `save`."""
     found = {}
     for table, ids in by_table(refs):
-        sql = f"SELECT id, fingerprint FROM {table} WHERE id IN {EACH}"
+        sql = f"SELECT id, {_FINGERPRINT} FROM {table} WHERE id IN {EACH}"
         for number, fingerprint in store.rows(sql, [each(ids)]):
             found[ref_in(table, number)] = fingerprint
     return found
@@ -88,7 +91,7 @@ def save(
     """Keep a memory's vectors, unless it was forgotten or rewritten while they were being made."""
     store.run(
         f"""INSERT OR IGNORE INTO embeddings (ref, model_id, chunks, vectors)
-        SELECT ?, ?, ?, ? FROM {table_of(ref)} WHERE id = ? AND fingerprint = ?""",
+        SELECT ?, ?, ?, ? FROM {table_of(ref)} WHERE id = ? AND {_FINGERPRINT} = ?""",
         [ref.key, model_id, chunks, vectors, ref.id, fingerprint],
     )
 

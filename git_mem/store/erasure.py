@@ -1,11 +1,11 @@
 """Forgetting: taking a memory's text out of the database, its journal and its backups."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from git_mem import dates
 from git_mem.errors import StoreBusyError
-from git_mem.model import Memory
-from git_mem.store import backups, keywords
+from git_mem.model import FieldValue, Memory, Ref
+from git_mem.store import backups, keywords, reading, writing
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.selection import by_table
 from git_mem.store.validation import key_digest
@@ -26,6 +26,23 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     )
     store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each_key(refs)])
     keywords.erase(store, refs)
+
+
+def censor_edits(store: Store, ref: Ref, censor: Callable[[str], str]) -> None:
+    """Pass the text that `writing.rewrite` leaves alone, edited and earlier, through `censor`."""
+
+    def censored(value: FieldValue) -> FieldValue:
+        return censor(value) if isinstance(value, str) else tuple(map(censor, value))
+
+    (memory,) = reading.get(store, [ref])
+    if not memory.history:
+        return
+    history = []
+    for correction in memory.history:
+        earlier = tuple((name, censored(value)) for name, value in correction.earlier)
+        history.append(correction._replace(earlier=earlier))
+    values = {name: censored(getattr(memory, name)) for name in memory.corrections}
+    writing.replace_fields(store, memory, values, history)
 
 
 def add_tombstone(

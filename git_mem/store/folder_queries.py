@@ -82,6 +82,11 @@ def pinned(store: Store) -> list[int]:
     return sorted(row[0] for row in rows)
 
 
+def edits(store: Store) -> int:
+    """A number that changes whenever an observation is edited."""
+    return store.number("SELECT sum(length(history)) FROM observations WHERE history != '[]'")
+
+
 def erased(store: Store, ids: Iterable[int]) -> set[int]:
     sql = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT id FROM observations)"
     return {row[0] for row in store.rows(sql, [each(ids)])}

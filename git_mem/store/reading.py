@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from git_mem.errors import NotFoundError
-from git_mem.model import Adoption, Filters, Memory, Ref, Scope
+from git_mem.model import Adoption, Correction, Filters, Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each
 
@@ -141,11 +141,16 @@ def _memory(row: dict[str, Any]) -> Memory:
         superseded_by=row["superseded_by"],
         pinned_by=row["pinned_by"],
         pinned_here=bool(row["pinned_here"]),
+        history=_history(row["history"]),
     )
 
 
 def _items(column: str) -> tuple[str, ...]:
     return () if column == "[]" else tuple(json.loads(column))
+
+
+def _history(column: str) -> tuple[Correction, ...]:
+    return () if column == "[]" else tuple(map(Correction.from_json, json.loads(column)))
 
 
 def _adoption(row: dict[str, Any]) -> Adoption | None:

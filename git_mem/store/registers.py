@@ -28,6 +28,16 @@ class Register:
     seen: str | None = None
 
 
+@dataclass(frozen=True)
+class WaitingEdit:
+    """A teammate's edit of a memory that this user has pinned."""
+
+    id: int
+    uid: str
+    remote: str
+    record: bytes
+
+
 def of(store: Store, project: Project, uids: Iterable[str]) -> dict[Key, Register]:
     rows = store.rows(
         f"""SELECT uid, kind, version, value, seen FROM sync_registers
@@ -84,6 +94,23 @@ def deferred(store: Store, project: Project) -> set[str]:
 def set_deferred(store: Store, project: Project, uids: Iterable[str]) -> None:
     store.run("DELETE FROM sync_deferred WHERE project_id = ?", [project.id])
     store.run(f"INSERT INTO sync_deferred SELECT ?, value FROM {EACH}", [project.id, each(uids)])
+
+
+def waiting_edits(store: Store, project: Project) -> list[WaitingEdit]:
+    sql = "SELECT rowid, uid, remote, record FROM sync_waiting_edits WHERE project_id = ?"
+    return [WaitingEdit(*row) for row in store.rows(f"{sql} ORDER BY rowid", [project.id])]
+
+
+def keep_edit_waiting(store: Store, project: Project, uid: str, remote: str, record: bytes) -> bool:
+    """Returns False if it was waiting already."""
+    if store.row("SELECT 1 FROM sync_waiting_edits WHERE uid = ? AND record = ?", [uid, record]):
+        return False
+    store.insert("sync_waiting_edits", project_id=project.id, uid=uid, remote=remote, record=record)
+    return True
+
+
+def end_waiting(store: Store, edit: WaitingEdit) -> None:
+    store.run("DELETE FROM sync_waiting_edits WHERE rowid = ?", [edit.id])
 
 
 def link(store: Store, project: Project, alias: str, uid: str) -> None:

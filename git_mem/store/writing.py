@@ -1,10 +1,12 @@
 """Adding memories, and changing the few things about them that may change."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Place, Ref
-from git_mem.store import keywords
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Correction, Draft, FieldValue, Memory, Place, Ref
+from git_mem.store import keywords, reading
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import Clause, by_table, ref_in, table_for, table_of
@@ -39,13 +41,53 @@ def is_forgotten(store: Store, valid: Draft, project_id: int) -> bool:
 
 
 def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
-    """Replace the text of a memory that mirrors a commit or a conversation, keeping its id."""
+    """Replace the text of a memory that mirrors a commit or a conversation, keeping its id.
+
+    A field that someone has edited keeps their text.
+    """
     valid = validate(draft)
+    text_hash = fingerprint(valid)
+    for memory in reading.get(store, [ref]):
+        valid = _corrected(valid, {name: getattr(memory, name) for name in memory.corrections})
     table = table_of(ref)
-    store.update(table, ref.id, fingerprint=fingerprint(valid), **_content(valid))
+    store.update(table, ref.id, fingerprint=text_hash, **_content(valid))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
     _index(store, ref, valid, project_id)
+
+
+def correct(
+    store: Store, memory: Memory, values: Mapping[str, FieldValue], correction: Correction
+) -> None:
+    """Give fields new, valid values, and keep what they said in the memory's history."""
+    earlier = []
+    for name, value in values.items():
+        if value != getattr(memory, name):
+            earlier.append((name, getattr(memory, name)))
+    correction = correction._replace(fields=tuple(values), earlier=tuple(earlier))
+    replace_fields(store, memory, values, [*memory.history, correction])
+
+
+def replace_fields(
+    store: Store, memory: Memory, values: Mapping[str, FieldValue], history: Sequence[Correction]
+) -> None:
+    corrected = _corrected(memory, values)
+    store.update(table_of(memory.ref), memory.id, history=_saved(history), **_content(corrected))
+    keywords.index(store, memory.ref, corrected)
+    if set(corrected.files) != set(memory.files):
+        # A file that stays keeps its row, and with it what is known of its past.
+        store.run(
+            f"DELETE FROM memory_files WHERE ref = ? AND path NOT IN {EACH}",
+            [memory.ref.key, each(corrected.files)],
+        )
+        _index_files(store, memory.ref, corrected, memory.project_id)
+
+
+def restore_history(store: Store, ref: Ref, history: Sequence[Correction]) -> None:
+    """For a memory that is imported as it was after its edits. It is known by its first text."""
+    mark(store, [ref], history=_saved(history))
+    (memory,) = reading.get(store, [ref])
+    mark(store, [ref], fingerprint=fingerprint(memory.earlier_versions()[-1]))
 
 
 def mark(store: Store, refs: Iterable[Ref], **columns: object) -> int:
@@ -56,6 +98,15 @@ def mark(store: Store, refs: Iterable[Ref], **columns: object) -> int:
         sql = f"UPDATE {table} SET {assignments} WHERE id IN {EACH}"
         changed += store.run(sql, [*columns.values(), each(ids)])
     return changed
+
+
+def _corrected(valid: Draft, values: Mapping[str, Any]) -> Draft:
+    is_prompt_free = valid.prompt_free_title or "title" in values
+    return replace(valid, **values, prompt_free_title=is_prompt_free)
+
+
+def _saved(history: Sequence[Correction]) -> str:
+    return json.dumps([correction.as_json() for correction in history], ensure_ascii=False)
 
 
 def _is_duplicate(
@@ -143,7 +194,11 @@ def _content(valid: Draft) -> dict[str, object]:
 
 def _index(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
     keywords.index(store, ref, valid)
+    _index_files(store, ref, valid, project_id)
+
+
+def _index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
     store.run_many(
-        "INSERT INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)",
+        "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)",
         [(project_id, path, ref.key) for path in valid.files],
     )

@@ -13,6 +13,10 @@ def tell_of_revision(memory: Memory) -> None:
     _tell(memory, "has been rewritten by its author", "it keeps the text that you pinned")
 
 
+def tell_of_edit(memory: Memory) -> None:
+    _tell(memory, "has been edited by a teammate", "it keeps its text until you unpin it")
+
+
 def tell_of_hiding(memory: Memory, kind: str) -> None:
     what = "withdrawn" if kind == "adopted" else kind
     _tell(memory, f"has been {what} by a teammate", "it stays in view until you unpin it")

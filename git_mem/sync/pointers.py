@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from git_mem.adoption.apply import landings
-from git_mem.model import Adoption, Memory, Ref
+from git_mem.model import LAST_VERSION, Adoption, Memory, Ref
 from git_mem.store import ledger, lines, projects, reading, registers, writing
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
@@ -55,7 +55,7 @@ def current(register: Register | None, value: str) -> State | None:
     if register is None:
         return State(1, value) if value else None
     if was_changed_here(register, value):
-        return State(min(register.state.version + 1, record_format.LAST_VERSION), value)
+        return State(min(register.state.version + 1, LAST_VERSION), value)
     return register.state
 
 

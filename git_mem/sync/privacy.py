@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from git_mem.capture import wording
 from git_mem.capture.save_turn import is_captured
-from git_mem.model import Memory
+from git_mem.model import Correction, Memory
 from git_mem.sync import record_format
 
 
@@ -15,7 +15,10 @@ def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) 
 
     `turns` are the observations of a summary's conversation, whose titles it repeats.
     """
-    titles = {turn.title: _title(turn) for turn in turns}
+    titles = {}
+    for turn in turns:
+        for version in (turn, *turn.earlier_versions()):
+            titles[version.title] = _title(turn)
     memory = replace(
         memory,
         learned=_retitled(memory.learned, titles),
@@ -31,6 +34,20 @@ def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) 
         commit=memory.commit if record_format.COMMIT.fullmatch(memory.commit or "") else None,
         author=memory.author or author,
     )
+
+
+def shared_edits(memory: Memory) -> tuple[Correction, ...]:
+    """The corrections that still stand, each with the fields that it decides and that may leave."""
+    decided: dict[Correction, list[str]] = {}
+    for name, correction in memory.corrections.items():
+        if name not in private_fields(memory):
+            decided.setdefault(correction, []).append(name)
+    return tuple(each._replace(fields=tuple(names), earlier=()) for each, names in decided.items())
+
+
+def private_fields(memory: Memory) -> tuple[str, ...]:
+    """Those that hold the user's prompt."""
+    return ("request", "subtitle") if is_captured(memory) else ("request",)
 
 
 def _retitled(text: str, titles: Mapping[str, str]) -> str:
@@ -49,7 +66,9 @@ def _title(memory: Memory) -> str:
 
 def _has_prompt(memory: Memory) -> bool:
     """A summary has its prompt as the request, and a captured turn as the subtitle."""
-    return bool(memory.request or (is_captured(memory) and memory.subtitle))
+    private = private_fields(memory)
+    # An edit may have cleared it, and left the title that was made from it.
+    return any(getattr(memory, name) or name in memory.corrections for name in private)
 
 
 def _is_title_sent_anyway(memory: Memory) -> bool:

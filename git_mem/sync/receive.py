@@ -11,7 +11,7 @@ from git_mem.git.transport import Remote
 from git_mem.store import registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
-from git_mem.sync import apply_tombstones, pointers, record_format, ref_format
+from git_mem.sync import apply_edits, apply_tombstones, pointers, record_format, ref_format
 from git_mem.sync.fetch import Fetched, RefUpdate
 from git_mem.sync.merge import Merger
 from git_mem.sync.record_format import MEMORY, MemoryRecord, WireRecord
@@ -31,6 +31,7 @@ class Receiver:
         self._project = workspace.project
         self._state = remote_state
         self._cache = remote.cache
+        self._remote = remote.name
         self._merger = Merger(workspace, remote.name)
         self._latest: dict[str, int] = {}
         self._changed: set[str] = set()
@@ -60,6 +61,7 @@ class Receiver:
             past_commits.mark_stale_among(self._workspace, arrivals)
 
     def _catch_up_with_unpinning(self) -> None:
+        self._changed |= apply_edits.apply_waiting(self._workspace)
         deferred = registers.deferred(self._store, self._project)
         if deferred:
             with self._store.transaction():
@@ -86,7 +88,7 @@ class Receiver:
             for lines in self._batches(update):
                 urgent = list(_beyond_first_versions(lines))
                 received += [record for record in urgent if isinstance(record, Tombstone)]
-                revisions = _latest_texts(urgent)
+                revisions = [record for record in urgent if isinstance(record, MemoryRecord)]
                 if revisions:
                     self._revise(revisions)
         self._forget(received)
@@ -95,8 +97,9 @@ class Receiver:
         for text in revisions:
             self._latest[text.uid] = max(text.version, self._latest.get(text.uid, 0))
         with self._store.transaction():
+            self._changed |= apply_edits.apply_edits(self._workspace, self._remote, revisions)
             stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
-            self._merger.merge([text for text in revisions if text.uid in stored])
+            self._merger.merge([text for text in _latest_texts(revisions) if text.uid in stored])
 
     def _forget(self, received: Sequence[Tombstone]) -> None:
         if not received:
@@ -114,11 +117,17 @@ class Receiver:
         store, project = self._store, self._project
         names = {record.uid for record in arrived}
         known = {uid for uid, _ in registers.of(store, project, names)}
-        texts = [t for t in _latest_texts(arrived) if t.version >= self._latest.get(t.uid, 0)]
+        edited = {each.uid for each in arrived if isinstance(each, MemoryRecord) and each.edits}
+        texts = []
+        for text in _latest_texts(arrived):
+            # A later version, written at the same time by someone else, may lack these edits.
+            if text.uid in edited or text.version >= self._latest.get(text.uid, 0):
+                texts.append(text)
         self._merger.merge(texts)
+        self._changed |= apply_edits.apply_edits(self._workspace, self._remote, arrived)
 
         states = [record_format.state_of(record) for record in arrived]
-        self._state.note_held(ref, states)
+        self._state.note_held(ref, record_format.holdings(arrived))
         uids = registers.own_uids(store, project, names)
         offered = []
         for (name, kind), state in states:

@@ -6,12 +6,13 @@ of record, which it skips.
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.exchange.records import label, parse_adoption, parse_draft
-from git_mem.model import Adoption, Draft
+from git_mem.exchange.records import label, parse_adoption, parse_correction, parse_draft
+from git_mem.model import EDITABLE_FIELDS, Adoption, Correction, Draft
 from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
@@ -26,7 +27,6 @@ SUPERSEDED = "superseded"
 DROPPED = "dropped"
 PINNED = "pinned"
 POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED, PINNED)
-LAST_VERSION = 2**53 - 1
 
 # The only fields of a received memory that its draft is made from.
 _DRAFT_FIELDS = (
@@ -62,6 +62,7 @@ class MemoryRecord:
     version: int = 1
     branch: str | None = None
     line: LineOrigin | None = None
+    edits: tuple[Correction, ...] = ()  # those that gave the draft's fields their values
 
     @property
     def uid(self) -> str:
@@ -85,6 +86,19 @@ def state_of(record: WireRecord) -> tuple[Key, State]:
     if isinstance(record, Pointer):
         return (record.uid, record.kind), record.state
     return (record.uid, FORGOTTEN), State(1, "")
+
+
+def holdings(records: Iterable[WireRecord]) -> Iterator[tuple[Key, State]]:
+    """What a ref holds by having these records: their states, and the edits in them."""
+    for record in records:
+        yield state_of(record)
+        if isinstance(record, MemoryRecord):
+            for edit in record.edits:
+                yield (record.uid, kind_of(edit)), State(edit.version, "")
+
+
+def kind_of(edit: Correction) -> str:
+    return f"edit {edit.uid}"
 
 
 def edition(draft: Draft) -> str:
@@ -153,10 +167,22 @@ def _memory_fields(record: MemoryRecord) -> dict[str, object]:
         "commit": draft.commit,
         "key": draft.key,
         "branch": record.branch,
+        "edits": [_edit_fields(edit) for edit in record.edits],
     }
     if record.line:
         optional["line"] = {"uid": record.line.uid, "name": record.line.name}
     return {"record": MEMORY, "uid": draft.uid, "version": record.version, **_non_empty(optional)}
+
+
+def _edit_fields(edit: Correction) -> dict[str, object]:
+    """Never the earlier text, which may be a secret that the edit took out."""
+    return {
+        "uid": edit.uid,
+        "version": edit.version,
+        "at": edit.at,
+        "author": edit.author,
+        "fields": edit.fields,
+    }
 
 
 def _pointer_fields(pointer: Pointer) -> dict[str, object]:
@@ -237,7 +263,22 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
     origin = None
     if line:
         origin = LineOrigin(uid=_uid(line, "uid"), name=label(line, "name") or "unnamed")
-    return MemoryRecord(draft=draft, version=version, branch=label(given, "branch"), line=origin)
+    return MemoryRecord(
+        draft=draft,
+        version=version,
+        branch=label(given, "branch"),
+        line=origin,
+        edits=_edits(given),
+    )
+
+
+def _edits(given: Fields) -> tuple[Correction, ...]:
+    edits = given.children("edits")
+    if len(edits) > len(EDITABLE_FIELDS):
+        raise InputError("the record has more `edits` than a memory has fields")
+    for edit in edits:
+        _matching(edit, "at", _TIME)
+    return tuple(map(parse_correction, edits))
 
 
 def _pointer_value(given: Fields, kind: str, uid: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from git_mem.git.history import Changes
-from git_mem.model import Memory
+from git_mem.model import LAST_VERSION, Memory
 from git_mem.store import checkpoints, lines, registers, tombstones, turns
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Key, Register, State
@@ -139,7 +139,9 @@ class _Packer:
         version = state.version if state else 1
         there = self._held_state(memory.uid, MEMORY)
         if there and there.version >= version:
-            return True
+            if not self._has_unsent_edits(memory):
+                return True
+            version = min(there.version + 1, LAST_VERSION)
         if there and not self._may_go(memory):
             return False
         text = self._text_record(memory, name or memory.uid, version)
@@ -150,6 +152,10 @@ class _Packer:
             self._outgoing.memories.append(self._as_shared(memory))
         return True
 
+    def _has_unsent_edits(self, memory: Memory) -> bool:
+        kinds = map(record_format.kind_of, privacy.shared_edits(memory))
+        return not all(self._held_state(memory.uid, kind) for kind in kinds)
+
     def _text_record(self, memory: Memory, name: str, version: int) -> record_format.MemoryRecord:
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
@@ -158,6 +164,7 @@ class _Packer:
             version=version,
             branch=memory.branch,
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
+            edits=privacy.shared_edits(memory),
         )
 
     def _as_shared(self, memory: Memory) -> Memory:

@@ -218,7 +218,7 @@ class _Session:
         self._listed[self._ref] = tip
         with self._store.transaction():
             self._state.note_writing(self._ref)
-            self._state.note_held(self._ref, map(record_format.state_of, outgoing.records))
+            self._state.note_held(self._ref, record_format.holdings(outgoing.records))
             self._state.note_read(self._ref, tip)
         return True
 

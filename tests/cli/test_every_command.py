@@ -15,6 +15,7 @@ TOUR = [
     ("show", [1], "Sessions leak"),
     ("search", ["sessions"], "Sessions leak"),
     ("timeline", [1], "Sessions leak"),
+    ("edit", [1, "-m", "A timer holds them."], "Changed the narrative"),
     ("pin", [1], "Pinned #1"),
     ("context", [], "Sessions leak"),
     ("why", ["app.txt"], "Sessions leak"),

@@ -373,6 +373,24 @@ def test_a_teammate_on_the_release_still_syncs_both_ways(team, you, teammate):
     assert (rule["pinned"], rule["pinned_here"]) == (True, False)
 
 
+@pytest.mark.full
+def test_a_teammate_on_the_release_loses_nothing_to_an_edit_and_gets_it_later(team, you, teammate):
+    ids = {memory["title"]: memory["id"] for memory in team.memories.values()}
+    you.mem("edit", ids["Deploys stop on Fridays"], "--title", "Deploys stop on Thursdays")
+    you.mem("edit", you.add("Staging resets")["id"], "--title", "Staging resets nightly")
+    before = teammate.titles()
+    you.mem("sync")
+
+    assert teammate.json("sync")["skipped"] == []
+    assert sorted(teammate.titles()) == sorted([*before, "Staging resets nightly"])
+    assert you.json("sync")["received"] == {"memories": 0, "changes": 0, "forgotten": 0}
+
+    upgraded = Checkout(teammate.path, you.installation, teammate.environment)
+    teammate.installation.wait_for_workers()
+    upgraded.mem("sync")
+    assert [m["title"] for m in upgraded.json("search", "Deploys")] == ["Deploys stop on Thursdays"]
+
+
 def test_what_the_release_installed_is_proof_against_a_projects_pythonpath(you, tmp_path):
     for name in ("select", "json", "sqlite3", "click"):
         you.write(tmp_path / f"modules/{name}.py", "raise SystemExit('the wrong module')\n")

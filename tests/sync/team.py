@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from git_mem.api import adopt, archive, forget, remember
+from git_mem.api import adopt, archive, edit, forget, remember
 from git_mem.exchange import importing, jsonl
 from git_mem.model import Draft, Filters
 from git_mem.sync import ref_format, session
@@ -62,6 +62,9 @@ class Mate(Repo):
 
     def forget(self, title):
         forget.forget(self.view(), [self.memory(title).ref])
+
+    def edit(self, known_as, **changes):
+        edit.edit(self.view(), self.memory(known_as).ref, changes)
 
     def archive(self, title, *, undo=False):
         archive.archive(self.view(), [self.memory(title).ref], undo=undo)

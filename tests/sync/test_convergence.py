@@ -13,6 +13,7 @@ ACTIONS = {
     "archive": 2,
     "restore": 2,
     "supersede": 2,
+    "edit": 4,
     "sync": 6,
     "pull": 1,
     "rewrite": 1,
@@ -24,7 +25,8 @@ def picture(mate):
     memories = mate.memories()
     titles = {memory.id: memory.title for memory in memories}
     return sorted(
-        (m.title, m.uid, m.author, m.archived_at, titles.get(m.superseded_by)) for m in memories
+        (m.title, m.uid, m.author, m.body, m.concepts, m.archived_at, titles.get(m.superseded_by))
+        for m in memories
     )
 
 
@@ -43,6 +45,9 @@ def play(hub, seed, steps):
         elif action in ("add", "supersede") or not known:
             mate.note(title, supersedes=chance.sample(known, action == "supersede" and bool(known)))
             living.add(title)
+        elif action == "edit":
+            field = chance.choice(["narrative", "concepts"])
+            mate.edit(chance.choice(known[:2]), **{field: f"edit {step}"})
         elif action == "forget":
             mate.forget(title := chance.choice(known))
             living.discard(title)

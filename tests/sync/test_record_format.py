@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_mem.errors import InputError
-from git_mem.model import TYPES, Adoption, Draft
+from git_mem.model import LAST_VERSION, TYPES, Adoption, Draft
 from git_mem.store.registers import State
 from git_mem.store.tombstones import Tombstone
 from git_mem.store.validation import validate
@@ -19,7 +19,7 @@ steady = settings(deadline=None, database=None, derandomize=True)
 uids = st.text("0123456789abcdef", min_size=32, max_size=32)
 words = st.text("abcé修-", min_size=1, max_size=8)
 times = st.just("2026-03-01T10:00:00Z")
-versions = st.integers(1, record_format.LAST_VERSION)
+versions = st.integers(1, LAST_VERSION)
 drafts = st.builds(
     Draft,
     uid=uids,

@@ -1,10 +1,9 @@
 import os
-import sys
 
 import click
 
-from git_mem import rendering, text
-from git_mem.api.remember import build_draft, remember
+from git_mem import logbook, rendering, text
+from git_mem.api.remember import build_draft, missing_files, remember
 from git_mem.cli import options, terminal
 from git_mem.model import TYPES
 from git_mem.workspace import Workspace
@@ -63,11 +62,10 @@ def command(
       git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
     """
     workspace = Workspace.open()
-    parts = [_standard_input() if part == "-" else part for part in paragraphs]
     draft = build_draft(
         workspace,
         title,
-        "\n\n".join(parts),
+        terminal.paragraphs(paragraphs),
         kind=kind,
         concepts=concepts,
         files=files,
@@ -75,6 +73,8 @@ def command(
         folder=os.getcwd(),
     )
     memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
+    for warning in missing_files(workspace, memory):
+        logbook.say(warning)
     if as_json:
         terminal.print_json(memory.as_json())
     else:
@@ -82,7 +82,3 @@ def command(
         click.echo(text.one_line(f"Added {memory.ref} to {memory.project}{adopted}."))
         if memory.pinned:
             click.echo(f"{rendering.pin_outcome(memory)}.")
-
-
-def _standard_input() -> str:
-    return text.decode(sys.stdin.buffer.read(), "standard input")

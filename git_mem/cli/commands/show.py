@@ -10,7 +10,7 @@ from git_mem.view import View
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @options.as_json
 def command(ids: tuple[str, ...], as_json: bool) -> None:
-    """Show memories in full, with where they came from.
+    """Show memories in full, with their origin and earlier text.
 
     An id is 12 or '#12' for an observation, and S12 for a summary.
 
@@ -21,8 +21,11 @@ def command(ids: tuple[str, ...], as_json: bool) -> None:
     view = View.open(all_projects=True)
     memories = find.read_in_full(view, ids)
     if as_json:
-        terminal.print_json([memory.as_json() for memory in memories])
+        terminal.print_json([memory.as_json_with_history() for memory in memories])
     else:
         paint = terminal.painter(view.settings)
-        details = ["\n".join(rendering.detail(memory, paint)) for memory in memories]
+        details = []
+        for memory in memories:
+            rows = rendering.detail(memory, paint) + rendering.history(memory, paint)
+            details.append("\n".join(rows))
         terminal.page(view.settings, ["\n\n".join(details)] if details else [])

@@ -119,8 +119,8 @@ def _held_back(memories: Sequence[HeldBack]) -> list[str]:
         place = text.one_line(f"{held.field}: {held.start}…")
         rows.append(f"  {held.ref}  {text.one_line(held.title, 70)}  ({place})")
     rows.append(
-        "Read one with `git mem show ID`. Then `git mem forget ID` erases it, "
-        "or `git mem sync --allow ID` sends it."
+        "Read one with `git mem show ID`. Then `git mem edit ID` corrects it, "
+        "`git mem forget ID` erases it, or `git mem sync --allow ID` sends it."
     )
     return rows
 

@@ -4,6 +4,7 @@ from sqlite_utils import Database
 
 from git_mem.store.schema.format_2 import (
     adoption_columns,
+    corrections,
     failed_commands,
     followed_notes,
     former_fingerprints,
@@ -23,3 +24,4 @@ def upgrade(db: Database) -> None:
     shallow_clones.upgrade(db)
     sync_tables.upgrade(db)
     followed_notes.upgrade(db)
+    corrections.upgrade(db)
