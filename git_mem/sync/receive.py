@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from git_mem import __version__, logbook
+from git_mem import __version__, logbook, traces
 from git_mem.adoption import past_commits
-from git_mem.api import forget
 from git_mem.errors import InputError, StoreBusyError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
@@ -109,7 +108,7 @@ class Receiver:
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
             try:
-                forget.scrub(self._store, erased)
+                traces.scrub(self._store, erased)
             except StoreBusyError as error:
                 logbook.say(str(error))
 

@@ -1,4 +1,3 @@
-from git_mem.api import forget
 from git_mem.store import prompts
 from tests.capture.agent import Agent, enrolled, flush, memories, on_disk, workspace
 from tests.sandbox import sql
@@ -28,7 +27,7 @@ def test_forgetting_leaves_the_same_words_in_another_project_alone(repo, tmp_pat
 def test_a_forget_that_is_cut_short_leaves_no_summary_or_event_with_the_words(repo, monkeypatch):
     Agent(repo).fix("quokka")
     flush(repo)
-    monkeypatch.setattr(forget, "scrub", lambda *arguments: None)
+    monkeypatch.setattr("git_mem.traces.scrub", lambda *arguments: None)
     repo.mem("forget", "--yes", memories(repo)[0].ref)
     assert memories(repo, "summary") == []
     assert not any(name.endswith(".jsonl") for name in on_disk(repo, "quokka"))

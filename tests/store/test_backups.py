@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 from git_mem import background, worker
-from git_mem.api import forget
 from git_mem.store import backups, database
 from tests.capture.agent import no_worker, on_disk  # noqa: F401 - a fixture
 from tests.store.test_salvage import home, pages, zero
@@ -69,7 +68,7 @@ def test_backups_are_cleaned_later_if_forgetting_was_cut_short(repo, monkeypatch
     secret = repo.add("The quokka password")["id"]
     repo.add("Kept")
     repo.mem("flush")
-    monkeypatch.setattr(forget, "scrub", lambda *arguments: None)
+    monkeypatch.setattr("git_mem.traces.scrub", lambda *arguments: None)
     repo.mem("forget", "--yes", secret)
     repo.mem("flush")
     assert taken() == [1]
