@@ -33,7 +33,7 @@ def about(repo: Repository, files: Sequence[str], *, on_trunk: bool) -> Edits:
     inside = [path for path in files if not path.startswith(("/", "../"))][:_MOST_PATHS]
     change = jujutsu.working_change(repo)
     # Until jj first moves HEAD, it leaves it on the trunk, whichever change is being edited.
-    if not repo.has_worktree or (not inside and not change and (files or on_trunk)):
+    if not repo.is_checked_out or (not inside and not change and (files or on_trunk)):
         return Edits({})
     paths = repo.status("--untracked-files=all", "--", *inside, allow=[128])[:_MOST_PATHS]
     if not paths:

@@ -59,6 +59,12 @@ class Repository:
         return self.root != self.git_dir
 
     @property
+    def is_checked_out(self) -> bool:
+        """After `--no-checkout` there is no index, and `git status` calls every file deleted."""
+        has_index = os.path.exists(os.path.join(self.git_dir, "index"))
+        return self.has_worktree and (has_index or self.resolve() is None)
+
+    @property
     def is_main_worktree(self) -> bool:
         return self.git_dir == self.common_dir
 
@@ -167,7 +173,7 @@ class Repository:
         return gitdir.parse_status(output)
 
     def is_clean(self) -> bool:
-        return not self.has_worktree or not self.status("--untracked-files=normal")
+        return not self.is_checked_out or not self.status("--untracked-files=normal")
 
     def relative(self, path: str, start: str | None = None) -> str:
         """`path`, as typed in the folder `start`, relative to the root and with `/`."""

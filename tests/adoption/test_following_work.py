@@ -40,6 +40,16 @@ def test_a_stray_file_does_not_hold_a_note_back(repo):
     assert pointer("note") == "shop"
 
 
+def test_a_worktree_that_was_never_checked_out_has_no_edits_to_wait_for(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt")
+    repo.git("worktree", "remove", tree.path)
+    repo.git("worktree", "add", "-q", "--no-checkout", tree.path, "a")
+    tree.add("note")
+    repo.git("merge", "-q", "a")
+    assert pointer("note") == "shop"
+
+
 def test_a_note_about_edits_on_the_trunk_goes_with_the_branch_that_commits_them(repo):
     repo.write("a.txt", "draft\n")
     repo.add("note", "-f", "a.txt")
