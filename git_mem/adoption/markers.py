@@ -15,7 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_mem.git.repository import Repository
 
-_KEY = ".gitmemline"
+_NAME = "gitmemline"
+_KEY = f".{_NAME}"
 _FILE = "git-mem-line"
 
 
@@ -29,6 +30,13 @@ def of_branches(settings: Settings) -> dict[str, str]:
 
 
 def mark_branch(repo: Repository, branch: str, uid: str) -> None:
+    """The worker does this too, at moments when the user's own git may want the file."""
+    from git_mem.git import config_file
+
+    config_file.append(repo.common_dir, "branch", branch, _NAME, uid)
+
+
+def replace_mark(repo: Repository, branch: str, uid: str) -> None:
     repo.configure(f"branch.{branch}{_KEY}", uid)
 
 

@@ -221,11 +221,14 @@ class LineTracker:
         lines.change(self._store, line, gone_at=dates.now())
 
     def _mark(self, line: Line) -> None:
+        earlier = self.markers.get(line.name)
         if not line.worktree:
             self.markers[line.name] = line.uid
         if self._store.is_dry_run:
             return
         if line.worktree:
             markers.mark_worktree(line.worktree, line.uid)
-        else:
+        elif earlier is None:
             markers.mark_branch(self._repo, line.name, line.uid)
+        elif earlier != line.uid:
+            markers.replace_mark(self._repo, line.name, line.uid)
