@@ -1,7 +1,6 @@
 """Finding the other lines whose work a checkpoint holds, and which therefore land with it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from git_mem.adoption.detect import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
@@ -37,7 +36,7 @@ def find(
         brought_by = rewritten.get(inherited[found.id], inherited[found.id])
         # A rebase flattens a merge, but leaves a copy of the tip that was merged.
         commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
-        candidates[found.id] = replace(found, squashed_as=commit)
+        candidates[found.id] = found._replace(squashed_as=commit)
     works = branch_changes(store, list(candidates.values()))
     comparison = Comparison(workspace, whole, works)
     return _landed(comparison, works)
@@ -65,7 +64,7 @@ def find_edited(
     works = []
     for found in others:
         if not paths.isdisjoint(changes.get(found.tip, ())):
-            works.append(BranchChanges(replace(found, base=forks[found.tip]), changes[found.tip]))
+            works.append(BranchChanges(found._replace(base=forks[found.tip]), changes[found.tip]))
     comparison = Comparison(workspace, commits, works)
     for work in works:
         comparison.verdict(work)

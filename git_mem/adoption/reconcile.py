@@ -60,10 +60,11 @@ def reconcile(
         # Another process may have reconciled, and marked a branch, before the lock was ours.
         latest = reconcile_state.seen(store, workspace.clone.id)
         postponed = Postponed.load(workspace)
-        workspace = workspace.with_settings(repo.settings())
         if latest != seen:
             refs = repo.refs()
-        snapshot = RefSnapshot.of(repo, workspace.settings, refs)
+        if latest != seen or not (before and before.differs_only_in_tips(snapshot)):
+            workspace = workspace.with_settings(repo.settings())
+            snapshot = RefSnapshot.of(repo, workspace.settings, refs)
         if was_read_for != (latest, postponed.trunk_since, snapshot.trunk_tips):
             before = _previous(workspace, latest, snapshot)
             moved = read_movement(workspace, before, snapshot, postponed, seconds)

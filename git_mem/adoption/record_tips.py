@@ -1,7 +1,6 @@
 """Recording a line's tips, local and remote-tracking, as checkpoints."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -279,7 +278,7 @@ class TipRecorder:
         number = checkpoints.add(self._store, checkpoint, changes)
         if not checkpoint.written_after or HEADS + line.name in self.overdue:
             self.to_recheck.append(number)
-        return replace(checkpoint, id=number)
+        return checkpoint._replace(id=number)
 
     def _written_after(self, line: Line, tip: str) -> tuple[str, ...]:
         """For a newly written tip, the trunk's tips: a match in their past is what it copies."""

@@ -100,6 +100,9 @@ class RefSnapshot(NamedTuple):
         """The tip of each remote-tracking ref."""
         return {ref: oid for ref, oid in self.refs.items() if ref.startswith(REMOTES)}
 
+    def differs_only_in_tips(self, other: RefSnapshot) -> bool:
+        return self.refs.keys() == other.refs.keys() and self._replace(refs=other.refs) == other
+
     def tip(self, repo: Repository, branch: str | None) -> str | None:
         """The commit of a branch or, for None, of a detached HEAD."""
         return self.refs.get(HEADS + branch) if branch else repo.resolve()

@@ -1,8 +1,8 @@
 """How the trunk has moved since it was last seen."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from git_mem.adoption.first_parent import History, TrunkCommit, successors
 from git_mem.adoption.outcome import Change
@@ -15,11 +15,10 @@ from git_mem.workspace import Workspace
 MOST_COMMITS = 5_000
 
 
-@dataclass(frozen=True)
-class Movement:
+class Movement(NamedTuple):
     history: History  # what it gained
     lost: frozenset[str] = frozenset()  # by a reset, an amend, a rebase or a forced push
-    successors: dict[str, str] = field(default_factory=dict)  # lost commit -> its replacement
+    successors: Mapping[str, str] = {}  # lost commit -> its replacement
     undone: Sequence[TrunkCommit] = ()  # the lost commits, as the steps that the trunk had taken
     # If a shallow clone's boundary has moved: the trunk's tips before each gap that is left.
     gaps: list[list[str]] | None = None
@@ -118,7 +117,7 @@ def _shallow_movement(workspace: Workspace, before: RefSnapshot, now: RefSnapsho
         gaps = []
     held = [*new, *chain.from_iterable(gaps)] if new else []
     moved = _with_losses(workspace, History(gained, new), to_account_for, held)
-    return replace(moved, gaps=gaps, is_replay=is_replay)
+    return moved._replace(gaps=gaps, is_replay=is_replay)
 
 
 def _tips_to_account_for(before: RefSnapshot, now: RefSnapshot) -> list[str]:

@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_mem.model import Project
@@ -33,9 +32,7 @@ class Verdict(NamedTuple):
     undo: str | None = None  # the digest of a commit that would exactly undo it
 
 
-@dataclass(frozen=True, kw_only=True)
-class Checkpoint:
-    id: int = 0
+class Checkpoint(NamedTuple):
     line_id: int
     # Its place in the line's order. A remote tip has that of the newest local one it holds.
     seq: int
@@ -43,6 +40,7 @@ class Checkpoint:
     base: str | None
     time: int  # when the tip was authored
     subject: str  # its digest: the text belongs to a memory, which may be forgotten
+    id: int = 0
     remote: bool = False  # seen only as a remote-tracking tip
     squashed_as: str | None = None  # the commit that the hooks saw it squashed into
     # Tips of the trunk whose past is no evidence for it, as when it was written after them.
