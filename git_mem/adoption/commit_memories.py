@@ -146,10 +146,10 @@ def _drafts(made: Sequence[Commit], *, is_shallow: bool) -> list[Draft]:
     return drafts
 
 
-def _add(workspace: Workspace, draft: Draft, place: Place) -> bool:
-    if writing.is_forgotten(workspace.store, draft, place.project_id):
+def _add(workspace: Workspace, valid: Draft, place: Place) -> bool:
+    if writing.is_forgotten(workspace.store, valid, place.project_id):
         return False
-    writing.add(workspace.store, draft, place)
+    writing.add_valid(workspace.store, valid, place)
     return True
 
 

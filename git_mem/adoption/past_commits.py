@@ -6,6 +6,7 @@ from git_mem import dates, staleness
 from git_mem.adoption import commit_memories
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.errors import GitError, InputError
 from git_mem.git import history
@@ -22,8 +23,7 @@ def record_history(workspace: Workspace, revisions: str | None = None) -> int:
     repo = workspace.repo
     snapshot, _ = reconcile(workspace)
     if revisions is None:
-        newest = history.commits(repo, snapshot.trunk_tips, limit=MOST_COMMITS)
-        made = History(newest, snapshot.trunk_tips).kept
+        made = _past(workspace, snapshot).kept
     else:
         try:
             made = history.in_range(repo, revisions.split())
@@ -36,12 +36,21 @@ def record_history(workspace: Workspace, revisions: str | None = None) -> int:
         return commit_memories.record_on_trunk(workspace, snapshot.trunk, made)
 
 
+def record_and_mark_stale(workspace: Workspace) -> int:
+    """`record_history` and then `mark_stale`, from one reading of the history."""
+    snapshot, _ = reconcile(workspace)
+    past = _past(workspace, snapshot)
+    with workspace.store.transaction():
+        added = commit_memories.record_on_trunk(workspace, snapshot.trunk, past.kept)
+    staleness.review(workspace, past.steps)
+    return added
+
+
 def mark_stale(workspace: Workspace) -> None:
     """Follow memories' files through past renames, and mark those whose files are gone."""
     if file_states.any_in(workspace.store, workspace.project):
-        tips = reconcile(workspace)[0].trunk_tips
-        past = history.commits(workspace.repo, tips, limit=MOST_COMMITS)
-        staleness.review(workspace, History(past, tips).steps)
+        snapshot, _ = reconcile(workspace)
+        staleness.review(workspace, _past(workspace, snapshot).steps)
 
 
 def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
@@ -61,3 +70,8 @@ def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
     times += [int(dates.local(file.created_at).timestamp()) for file in files]
     past = history.commits(repo, tips, limit=MOST_COMMITS, since=max(min(times), 0))
     staleness.review(workspace, History(past, tips).steps, refs)
+
+
+def _past(workspace: Workspace, snapshot: RefSnapshot) -> History:
+    tips = snapshot.trunk_tips
+    return History(history.commits(workspace.repo, tips, limit=MOST_COMMITS), tips)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from git_mem import after_change, logbook
 from git_mem.adoption import past_commits, trunk_doubts
-from git_mem.adoption.past_commits import record_history
 from git_mem.adoption.reconcile import reconcile
 from git_mem.config import store_home
 from git_mem.exchange.claude_mem import folder_names
@@ -71,10 +70,12 @@ def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent)
     yield from (f"{sentence}." for sentence in folder_names.join(workspace.store))
     if outcome.changes:
         yield f"Caught up: {outcome}."
-    mined = record_history(workspace) if options.history else 0
-    if mined:
-        yield f"Read {count(mined, 'commit')} from the history of {snapshot.trunk}."
-    past_commits.mark_stale(workspace)
+    if options.history:
+        mined = past_commits.record_and_mark_stale(workspace)
+        if mined:
+            yield f"Read {count(mined, 'commit')} from the history of {snapshot.trunk}."
+    else:
+        past_commits.mark_stale(workspace)
     mode = options.folders or workspace.settings.choice("folders", MODES)
     if options.folders or mode != "off":
         yield from switch_mode.enable(workspace, mode)
@@ -84,3 +85,4 @@ def set_up(workspace: Workspace, options: InitOptions, consent: install.Consent)
     for agent in dict.fromkeys([*options.agents, *registration.registered(workspace)]):
         yield from registration.register(workspace, agent, user_wide=options.user_wide)
     after_change.after_change(workspace)
+    install.check_reachable(workspace.repo)

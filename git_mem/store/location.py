@@ -36,6 +36,12 @@ def record(repo: Repository, settings: Settings, home: str) -> None:
     repo.configure(STORE_OWNER_KEY, config.user_home())
 
 
+def is_shared_between_homes(settings: Settings) -> bool:
+    if settings.get(STORE_OWNER_KEY) not in (None, config.user_home()):
+        return True
+    return any(key.startswith("mem.") and key.endswith(OWN_STORE_SUFFIX) for key in settings.git)
+
+
 def forget(repo: Repository, settings: Settings) -> None:
     for key in settings.git:
         if key.startswith("mem.") and key.endswith(OWN_STORE_SUFFIX):

@@ -16,7 +16,11 @@ from git_mem.text import tokens
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
     """Store a memory, redacted. Call it in a transaction."""
-    valid = validate(draft)
+    return add_valid(store, validate(draft), place)
+
+
+def add_valid(store: Store, valid: Draft, place: Place) -> Ref:
+    """`add`, for a draft that `validate` gave."""
     return _insert(store, valid, place, fingerprint(valid))
 
 

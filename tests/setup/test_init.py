@@ -101,3 +101,12 @@ def test_a_person_is_asked_before_huskys_scripts_change(fresh, answer, is_edited
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert (fresh.path / ".husky/post-merge").exists() == (is_edited and is_needed)
+
+
+def test_init_fails_if_git_looks_for_hooks_where_none_can_be_put(fresh, monkeypatch):
+    monkeypatch.setattr(hook_config, "reads_config", lambda *arguments: False)
+    fresh.git("config", "core.hooksPath", fresh.path / "README/hooks")
+    assert "cannot be written" in fresh.refusal("init")
+    assert fresh.titles() == ["Start"]
+    fresh.git("config", "core.hooksPath", os.devnull)
+    assert "turns every hook off" in fresh.mem("init")

@@ -1,9 +1,11 @@
 """Choosing how git reaches each shim, beside whatever hooks and managers are there."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from git_mem.config import Settings
+from git_mem.errors import NotSetUpError
 from git_mem.git import hook_config, siblings
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import advice, config_hooks, husky, lefthook, shims
@@ -30,13 +32,27 @@ def install(repo: Repository, consent: Consent = lambda question: False) -> list
         hooks = wanted(existing.settings)
         # An older git ignores the entries, so it leaves those that a newer one made.
         in_config = existing.reads_config or config_hooks.is_present(existing.settings)
-        shims.install(repo, hooks, in_config=in_config)
+        shims.install(repo, existing.settings, hooks, in_config=in_config)
         config_hooks.arrange(repo, existing.settings, hooks if in_config else ())
         if existing.reads_config:
             notes = _cover_older_git(existing, hooks)
         else:
             notes = _install_files(existing, hooks, consent)
         return _report(ExistingHooks.of(repo), hooks, notes)
+
+
+def check_reachable(repo: Repository) -> None:
+    """Refuse to call it done if git misses the hooks, and the user cannot add them either."""
+    folder = Path(hook_config.folder(repo))
+    # /dev/null is how hooks are turned off on purpose.
+    if str(folder) == os.devnull or _can_be_written(folder):
+        return
+    existing = ExistingHooks.of(repo)
+    if not all(map(existing.reaches, wanted(existing.settings))):
+        raise NotSetUpError(
+            f"all but the git hooks is set up: git looks for them in {folder}, which cannot be "
+            "written to; change core.hooksPath, or run `git mem init` with git 2.54 or later"
+        )
 
 
 def follow_mode(repo: Repository, settings: Settings) -> list[str]:
@@ -64,6 +80,12 @@ def remove(repo: Repository) -> list[str]:
             notes += husky.leave(tree, scripts or Path(tree.root, ".husky"), shims.EVERY)
     shims.remove(repo)
     return list(dict.fromkeys(notes))
+
+
+def _can_be_written(folder: Path) -> bool:
+    while not os.path.exists(folder):
+        folder = folder.parent
+    return folder.is_dir() and os.access(folder, os.W_OK)
 
 
 def _install_files(existing: ExistingHooks, hooks: tuple[str, ...], consent: Consent) -> list[str]:

@@ -8,8 +8,10 @@ import shutil
 from pathlib import Path
 
 from git_mem import config, files, isolation
+from git_mem.config import Settings
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
+from git_mem.store import location
 
 FOLDER = "git-mem-hooks"
 FOLLOWING = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
@@ -17,12 +19,12 @@ CLEANING = "pre-commit"
 EVERY = (*FOLLOWING, CLEANING)
 _LAUNCH = "launch"
 _EXECUTABLE = 0o755
-_RECORDED = re.compile(r"^python=('.+'|[^\s'\"\\]+)\nin_config=", re.M)
+_RECORDED = re.compile(r"""^((?:other_)?(?:python|flag))=((?:'[^']*'|"'")+|[^\s'"\\]+)$""", re.M)
 # How the SHA-256 of each template starts, in every release. An upgrade leaves the installed scripts
 # as they are, and they keep working. So when a template changes, add its digest, and remove none.
 RELEASED = {
     "chain": ["dece0e5ba8ae4ff5"],
-    "launch": ["b9dda0aa14388915", "fa7e398c699a8de5"],
+    "launch": ["b9dda0aa14388915", "fa7e398c699a8de5", "c614c37ee658fb18"],
     "post-checkout": ["5289e09da2b961c1"],
     "post-commit": ["a13b30a1c9ba1639"],
     "post-merge": ["3ce7b111d787725a"],
@@ -67,10 +69,14 @@ def is_runnable(path: Path) -> bool:
     return path.is_file() and os.access(path, os.X_OK)
 
 
-def install(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> None:
+def install(
+    repo: Repository, settings: Settings, hooks: tuple[str, ...], *, in_config: bool
+) -> None:
     folder = _folder(repo)
-    values = _launch_values(config.interpreter(), in_config)
-    write_script(folder / _LAUNCH, template(_LAUNCH, **values, flag="".join(isolation.flags())))
+    values = {"python": config.interpreter(), "flag": "".join(isolation.flags())}
+    if location.is_shared_between_homes(settings):
+        values |= _other_installation(folder)
+    write_script(folder / _LAUNCH, template(_LAUNCH, **values, in_config=_yes_if(in_config)))
     for hook in EVERY:
         if hook in hooks:
             write_script(folder / hook, template(hook))
@@ -94,20 +100,19 @@ def are_present(repo: Repository, names: tuple[str, ...] = (_LAUNCH,)) -> bool:
 def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str | None:
     """What keeps the installed shims from starting this installation as they should."""
     folder = _folder(repo)
-    recorded = _RECORDED.search(os.fsdecode(files.content(folder / _LAUNCH)))
-    if not recorded:
+    recorded = _recorded(folder)
+    python = recorded.get("python")
+    if not python:
         return f"the shims in {folder} are missing"
-    python = shlex.split(recorded[1])[0]
-    if not is_runnable(Path(python)):
-        return f"the hooks start {python}, which is gone"
-    # One environment has several names for its interpreter.
-    if not os.path.samefile(os.path.dirname(python), os.path.dirname(config.interpreter())):
+    if not (_is_ours(python) or _is_ours(recorded.get("other_python", ""))):
+        if not is_runnable(Path(python)):
+            return f"the hooks start {python}, which is gone"
         return f"the hooks start another installation of git mem, with {python}"
+    values = recorded | {"in_config": _yes_if(in_config)}
     for name in (_LAUNCH, *hooks):
         shim = folder / name
-        values = _launch_values(python, in_config) if name == _LAUNCH else {}
-        script = _without_flag(files.content(shim))
-        if not (is_runnable(shim) and is_copy(script, name, **values)):
+        filled = values if name == _LAUNCH else {}
+        if not (is_runnable(shim) and is_copy(files.content(shim), name, **filled)):
             return f"the shim {shim} is missing, changed or out of date"
     return None
 
@@ -137,16 +142,29 @@ def _assignment(variable: str, quoted: str) -> bytes:
     return os.fsencode(f"\n{variable}={quoted}\n")
 
 
-def _without_flag(script: bytes) -> bytes:
-    """A script is sound whichever flag it was given, and that of 543a550 takes none."""
-    for flags in isolation.EVERY_CHOICE:
-        chosen = _assignment("flag", shlex.quote("".join(flags)))
-        script = script.replace(chosen, _assignment("flag", ""), 1)
-    return script
+def _recorded(folder: Path) -> dict[str, str]:
+    """The installations that the shims start. Those of 543a550 name one, and take no flag."""
+    script = os.fsdecode(files.content(folder / _LAUNCH))
+    return {name: shlex.split(quoted)[0] for name, quoted in _RECORDED.findall(script)}
 
 
-def _launch_values(python: str, in_config: bool) -> dict[str, str]:
-    return {"python": python, "in_config": "yes" if in_config else ""}
+def _other_installation(folder: Path) -> dict[str, str]:
+    recorded = _recorded(folder)
+    for prefix in ("", "other_"):
+        python = recorded.get(f"{prefix}python")
+        if python and not _is_ours(python):
+            return {"other_python": python, "other_flag": recorded.get(f"{prefix}flag", "")}
+    return {}
+
+
+def _is_ours(python: str) -> bool:
+    """One environment has several names for its interpreter."""
+    ours = os.path.dirname(config.interpreter())
+    return is_runnable(Path(python)) and os.path.samefile(os.path.dirname(python), ours)
+
+
+def _yes_if(condition: bool) -> str:
+    return "yes" if condition else ""
 
 
 def _folder(repo: Repository) -> Path:

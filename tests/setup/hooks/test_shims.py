@@ -3,7 +3,10 @@ import shutil
 
 import pytest
 
-from tests.setup.hooks.rig import Shop, calls, script, taken
+from git_mem import config
+from git_mem.git import hook_config
+from git_mem.setup.hooks import shims
+from tests.setup.hooks.rig import Shop, calls, script, spy, taken
 
 pytestmark = pytest.mark.usefixtures("any_git")
 
@@ -135,3 +138,20 @@ def test_uninstall_leaves_the_repository_as_it_was(shop):
     shop.uninstall()
     assert shop.state() == before
     assert shop.merge() == []
+
+
+def test_a_containers_init_leaves_the_host_its_hooks(
+    shop, python, tmp_path, monkeypatch, bare_path
+):
+    shop.install()
+    guest = spy(tmp_path / "guest" / "python")
+    shop.git("config", "mem./home/guest.ownStore", tmp_path / "guest")
+    with monkeypatch.context() as patch:
+        patch.setattr(config, "interpreter", lambda: str(guest))
+        shop.install()
+        shop.install()
+    guest.unlink()
+    shop.git("commit", "-q", "--allow-empty", "-m", "On the host", env=bare_path)
+    assert calls() == ["post-commit"]
+    in_config = hook_config.reads_config(shop.repository)
+    assert shims.fault(shop.repository, shims.EVERY, in_config=in_config) is None
