@@ -18,10 +18,11 @@ _MOST_FINISHED = 10
 def command(every_line: bool, as_json: bool) -> None:
     """Show where the project's memory stands.
 
-    Each branch with memories is open, landed, probably landed (most of what it adds is on the
-    trunk; confirm with `git mem adopt --branch`) or abandoned (deleted without landing). Also
-    shows the vector index, agents' queued events, what was recalled to them in the last week, and
-    today's spend on a language model.
+    Each branch with memories is open, landed, landed in another branch (such as develop), partly
+    landed (merged without its last commits), probably landed (most of what it adds is on the
+    trunk; confirm with `git mem adopt --fetch` or `--branch`) or abandoned (deleted without
+    landing). Also shows the vector index, agents' queued events, what was recalled to them in the
+    last week, and today's spend on a language model.
 
     \b
     Example:

@@ -61,7 +61,8 @@ function row(line, manyProjects) {
 }
 
 /** What has become of a line, in a sentence. */
-export function standing({ state, adoption, trunk, undone, share_on_trunk: share, gone_at: gone }) {
+export function standing(line) {
+  const { state, adoption, trunk, undone, share_on_trunk: share, gone_at: gone } = line;
   const target = trunk ?? "the trunk";
   if (state === "landed" && adoption) {
     const how = h("b", { title: words.evidence(adoption) }, words.landing(adoption));
@@ -69,6 +70,8 @@ export function standing({ state, adoption, trunk, undone, share_on_trunk: share
     return [`${verb} ${words.ago(adoption.at)}: `, how];
   }
   if (undone) return `Its work is on ${target}, but you undid the adoption`;
+  if (line.landed_in) return `Landed in ${line.landed_in}, and joins ${target} when that does`;
+  if (line.partly_landed) return `Partly landed: merged into ${target} without its last commits`;
   if (state === "probably landed") {
     return `${Math.round(share * 100)}% of what it adds is on ${target}; adopt it if it has landed`;
   }
