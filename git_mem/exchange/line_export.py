@@ -20,6 +20,7 @@ def describe(store: Store, line: Line, *, with_checkpoints: bool) -> dict[str, o
         "created_at": line.created_at,
         "gone_at": line.gone_at,
         "clone": projects.clone_uid(store, line.clone_id),
+        "made_from": lines.get(store, line.made_from).uid if line.made_from else None,
     }
     if with_checkpoints:
         own = checkpoints.of_lines(store, [line.id])
@@ -40,6 +41,8 @@ def _checkpoint(
         "subject": found.subject,
         "remote": found.remote,
         "squashed_as": found.squashed_as,
+        "written_after": list(found.written_after),
+        "is_request": found.is_request,
         "changes": [
             {"path": path, "before": old, "after": new} for path, (old, new) in changes.items()
         ],
@@ -56,6 +59,7 @@ class LineRestorer:
         self._store = store
         self._lines: dict[str, Line] = {}
         self._outdated: set[int] = set()
+        self._offshoots: list[tuple[Line, str | None]] = []
         self._restored: list[tuple[Project, int, Fields]] = []
 
     def line(self, project: Project, given: Fields, awaits: int) -> tuple[Line, int]:
@@ -75,7 +79,11 @@ class LineRestorer:
         return line, awaits
 
     def finish(self) -> None:
-        """Link checkpoints to those that they carry, now that all of them exist."""
+        """Link lines to their origins and checkpoints to what they carry, now that all exist."""
+        for line, origin_uid in self._offshoots:
+            origin = lines.with_uid(self._store, origin_uid)
+            if origin:
+                lines.change(self._store, line, made_from=origin.id)
         for project, carrier, described in self._restored:
             carried = {}
             for each in described.children("carries"):
@@ -89,6 +97,7 @@ class LineRestorer:
         clone_id = projects.save_clone(store, clone_uid, project, None).id if clone_uid else None
         name = label(given, "name") or "imported"
         line = lines.create(store, project.id, name, clone_id=clone_id, uid=label(given, "uid"))
+        self._offshoots.append((line, label(given, "made_from")))
         return lines.change(
             store,
             line,
@@ -107,6 +116,10 @@ class LineRestorer:
             time=given.number("time") or 0,
             subject=label(given, "subject") or "",
             remote=given.flag("remote"),
+            written_after=tuple(
+                _valid(oid, "written_after") for oid in given.texts("written_after")
+            ),
+            is_request=given.flag("is_request"),
         )
         changes = {}
         for change in given.children("changes"):
@@ -120,8 +133,12 @@ class LineRestorer:
 
 
 def _oid(given: Fields, name: str) -> str | None:
-    """These are later handed to git, so they must be nothing but object ids."""
     oid = given.optional(name)
-    if oid and not is_object_id(oid):
+    return oid and _valid(oid, name)
+
+
+def _valid(oid: str, name: str) -> str:
+    """These are later handed to git, so they must be nothing but object ids."""
+    if not is_object_id(oid):
         raise InputError(f"`{name}` must be a full commit id")
     return oid

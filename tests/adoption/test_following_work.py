@@ -11,7 +11,7 @@ from git_mem.adoption import placement
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
 from tests.adoption.test_long_lived import standing, switch
-from tests.sandbox import UNHOOKED, pointer
+from tests.sandbox import UNHOOKED, Repo, pointer, sql
 
 JJ = Path(__file__).parents[2] / ".tools/jj/bin"
 
@@ -112,6 +112,29 @@ def test_notes_of_a_branch_without_commits_go_with_the_branch_made_from_it(repo)
     assert standing(repo, "research") == "open"
     repo.squash("build")
     assert (pointer("findings"), pointer("afterthought")) == ("shop", None)
+
+
+@pytest.mark.parametrize("is_main_checked_out", [False, True])
+def test_such_notes_go_with_a_new_worktree_if_its_origin_is_certain(repo, is_main_checked_out):
+    switch(repo, "-c", "research")
+    repo.add("findings")
+    if is_main_checked_out:
+        repo.git(*UNHOOKED, "worktree", "add", "-q", "../other", "main")
+    assert ("findings" in repo.worktree("build").titles()) != is_main_checked_out
+
+
+def test_such_notes_still_follow_after_an_export_and_import(repo, monkeypatch):
+    switch(repo, "-c", "research")
+    repo.add("findings")
+    switch(repo, "-c", "build")
+    repo.commit("a.txt")
+    switch(repo, "main")
+    exported = repo.mem("export", "--all-projects")
+    monkeypatch.setenv("GIT_MEM_HOME", str(repo.path.parent / "second"))
+    Repo(repo.path.parent).mem("import", "-", stdin=exported)
+    assert sql("SELECT written_after FROM checkpoints") == [(repo.git("rev-parse", "main"),)]
+    repo.git("merge", "-q", "build")
+    assert pointer("findings") == "shop"
 
 
 @pytest.mark.full

@@ -417,3 +417,24 @@ def test_a_draft_that_the_release_left_at_a_kill_reaches_no_commit(you):
     assert not draft.exists()
     draft.write_text(BLOCK)
     assert you.git("status", "--porcelain") == ""
+
+
+@pytest.mark.full
+def test_what_the_releases_gc_archived_returns_when_develop_lands(you, teammate):
+    teammate.git("switch", "-qc", "develop")
+    teammate.commit("develop.txt")
+    teammate.git("switch", "-qc", "refunds")
+    teammate.commit("refunds.txt")
+    teammate.add("Refunds take a week")
+    teammate.git("switch", "-q", "develop")
+    teammate.git("merge", "-q", "--no-ff", "refunds")
+    teammate.git("branch", "-qd", "refunds")
+    teammate.mem("gc", "--yes")
+    assert "Refunds take a week" not in teammate.titles()
+    teammate.installation.wait_for_workers()
+
+    upgraded = Checkout(teammate.path, you.installation, teammate.environment)
+    upgraded.mem("init", "--no-history")
+    upgraded.git("switch", "-q", "main")
+    assert "adopted" in upgraded.squash("develop")
+    assert "Refunds take a week" in upgraded.titles()
