@@ -12,6 +12,7 @@ from benchmarks.scratch import Scratch
 from git_mem.store import reading
 from git_mem.store.database import Store
 from git_mem.vectors import chunks, encoders
+from git_mem.vectors.models import EmbeddingModel
 
 _BATCH = 32
 _PEAK = """
@@ -26,7 +27,8 @@ def embedding_pace(repo: Scratch) -> float:
     repo.git("config", "mem.semantic", "true")
     whole = speed.seconds(lambda: repo.git("mem", "index"))
     memories = reading.everything(Store(str(repo.store)), None)
-    tokenizer, session = encoders.default_tokenizer(), encoders.default_session(bulk=True)
+    tokenizer = encoders.default_tokenizer(EmbeddingModel())
+    session = encoders.default_session(EmbeddingModel(), bulk=True)
     rows = sorted(
         (tokenizer.encode(t).ids for memory in memories for t in chunks.of(memory)), key=len
     )

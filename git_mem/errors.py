@@ -29,6 +29,10 @@ class GitError(MemError):
     """Git failed, hung or is missing."""
 
 
+class ModelError(MemError):
+    """The embedding model, or a library that it needs, cannot be downloaded or loaded."""
+
+
 class StoreError(MemError):
     """The store cannot be read or written."""
 

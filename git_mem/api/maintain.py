@@ -7,11 +7,11 @@ from git_mem import logbook, worker
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
-from git_mem.errors import StoreDamagedError, StoreError
+from git_mem.errors import ModelError, StoreDamagedError, StoreError
 from git_mem.store import backups, maintenance
 from git_mem.vectors import indexing
 from git_mem.vectors.indexing import Health
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.vectors.models import EmbeddingModel
 from git_mem.view import View
 from git_mem.workspace import Workspace
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from git_mem import worker
-from git_mem.doctor.environment import Environment
+from git_mem.doctor.environment import Environment, UnreachableError
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.errors import StoreDamagedError
 from git_mem.llm import credentials
 from git_mem.store import database, maintenance
 from git_mem.store.salvage import Salvaged
 from git_mem.text import count, one_line
-from git_mem.vectors import indexing
+from git_mem.vectors import indexing, libraries
+from git_mem.vectors.models import EmbeddingModel
 
 _MOST_NAMED = 50
 
@@ -81,6 +82,8 @@ def vectors(environment: Environment) -> Iterator[Finding]:
     if not environment.settings.flag("semantic"):
         yield Finding(OK, "turned off by mem.semantic")
         return
+    if EmbeddingModel.of(environment.settings).platform_limit:
+        raise UnreachableError("needs the embedding model")
     health = indexing.health(environment.store, environment.settings)
     repair = partial(_embed, environment)
     if health.problem:
@@ -96,11 +99,16 @@ def embedding_model(environment: Environment) -> Iterator[Finding]:
     if not environment.settings.flag("semantic"):
         yield Finding(OK, "none is needed")
         return
-    health = indexing.health(environment.store, environment.settings)
-    if health.downloaded:
-        yield Finding(OK, health.model)
+    model = EmbeddingModel.of(environment.settings)
+    if model.platform_limit:
+        yield explained(WARNING, f"search is by keyword only: {model.platform_limit}")
+        return
+    for module in model.compiled_libraries:
+        libraries.load(module)
+    if model.downloaded:
+        yield Finding(OK, model.name)
     else:
-        message = f"{health.model} is not downloaded, so search is by keyword"
+        message = f"{model.name} is not downloaded, so search is by keyword"
         yield Finding(WARNING, message, "run `git mem index`")
 
 

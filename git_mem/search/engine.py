@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from git_mem.errors import InputError, NotFoundError
+from git_mem.errors import InputError, ModelError, NotFoundError
 from git_mem.model import Filters, Memory, Ref
 from git_mem.search import fusion
 from git_mem.search import query as queries
@@ -116,7 +116,6 @@ def _rank(
         return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
 
     from git_mem.search.semantic import SemanticSearch
-    from git_mem.vectors.models import ModelError
 
     try:
         semantic = SemanticSearch(view, query.meaning, eligible, wanted)

@@ -8,14 +8,14 @@ from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from git_mem import background
-from git_mem.errors import StoreError
+from git_mem.errors import ModelError, StoreError
 from git_mem.store import embeddings, matching
 from git_mem.store.database import Store
 from git_mem.store.embeddings import ModelRecord
 from git_mem.store.matching import Eligible
 from git_mem.text import count
 from git_mem.vectors import indexing
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.vectors.models import EmbeddingModel
 from git_mem.view import View
 
 if TYPE_CHECKING:
@@ -35,9 +35,9 @@ class SemanticSearch:
         embedded, waiting = embeddings.tally(view.store, record.id if record else None)
         if waiting:
             _request_embedding(view)
-        missing_extra = model.missing_extra
-        if missing_extra:
-            raise ModelError(missing_extra)
+        missing_library = model.missing_library
+        if missing_library:
+            raise ModelError(missing_library)
         if not (record and embedded and model.downloaded):
             raise ModelError(_why_not_ready(model, record))
         self.note = _left_out(waiting) if waiting else None

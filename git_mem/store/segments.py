@@ -53,4 +53,9 @@ def set_file(store: Store, segment: Segment, file: str, size: int, checksum: int
 
 
 def remove(store: Store, segment: Segment) -> None:
+    """Any vectors that it has become loose."""
+    store.run(
+        "UPDATE embeddings SET segment_id = NULL WHERE model_id = ? AND segment_id = ?",
+        [segment.model_id, segment.id],
+    )
     store.run("DELETE FROM segments WHERE id = ?", [segment.id])

@@ -9,8 +9,9 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from git_mem.vectors import models
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.errors import ModelError
+from git_mem.vectors import libraries, models
+from git_mem.vectors.models import EmbeddingModel
 
 Vectors = NDArray[np.float32]
 
@@ -30,22 +31,25 @@ class Encoder(Protocol):
 @functools.lru_cache(maxsize=2)
 def load(model: EmbeddingModel, *, bulk: bool = False) -> Encoder:
     """The model, kept warm. For `bulk` work it is tuned for speed, and downloaded if need be."""
-    problem = model.missing_extra
+    problem = model.missing_library
     if problem:
         raise ModelError(problem)
     if bulk and not model.chosen:
-        models.download_default()
+        models.download_default(model)
     try:
         if model.chosen:
             return _ChosenEncoder(model, may_download=bulk)
-        return _DefaultEncoder(bulk=bulk)
+        return _DefaultEncoder(model, bulk=bulk)
+    except ModelError:
+        raise
     except Exception as error:  # these libraries' errors share no base
         if model.chosen:
             remedy = "check mem.model and the network"
         else:
-            remedy = f"delete {os.path.dirname(models.default_file(models.TOKENIZER))}"
+            remedy = f"delete {os.path.dirname(model.default_file(models.TOKENIZER))}"
+        cause = libraries.first_line(error)
         raise ModelError(
-            f"the embedding model {model.name} could not be loaded ({models.first_line(error)}); "
+            f"the embedding model {model.name} could not be loaded ({cause}); "
             f"{remedy}, then run `git mem index`"
         ) from error
 
@@ -53,10 +57,10 @@ def load(model: EmbeddingModel, *, bulk: bool = False) -> Encoder:
 class _DefaultEncoder:
     """all-MiniLM-L6-v2 in int8, pooled and normalised as sentence-transformers does it."""
 
-    def __init__(self, *, bulk: bool) -> None:
+    def __init__(self, model: EmbeddingModel, *, bulk: bool) -> None:
         with ThreadPoolExecutor(1) as pool:  # both let go of the interpreter while they load
-            tokenizer = pool.submit(default_tokenizer)
-            self._session = default_session(bulk=bulk)
+            tokenizer = pool.submit(default_tokenizer, model)
+            self._session = default_session(model, bulk=bulk)
             self._tokenizer = tokenizer.result()
 
     def query(self, text: str) -> Vectors:
@@ -94,11 +98,11 @@ def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
         start += size
 
 
-def default_tokenizer() -> Any:
+def default_tokenizer(model: EmbeddingModel) -> Any:
     """One that neither pads nor truncates, which tokenizers 1.0 and 0.2x are told differently."""
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(models.default_file(models.TOKENIZER))
+    tokenizer = Tokenizer.from_file(model.default_file(models.TOKENIZER))
     if hasattr(tokenizer, "compile"):
         tokenizer.padding = tokenizer.truncation = None
         return tokenizer.compile()
@@ -107,11 +111,8 @@ def default_tokenizer() -> Any:
     return tokenizer
 
 
-def default_session(*, bulk: bool) -> Any:
-    # The runtime reports to its makers unless it is told not to, before it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
+def default_session(model: EmbeddingModel, *, bulk: bool) -> Any:
+    onnxruntime = libraries.load(libraries.ONNX_RUNTIME)
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
@@ -120,7 +121,7 @@ def default_session(*, bulk: bool) -> Any:
     if not bulk:  # optimising the graph takes longer than thirty queries
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         options.intra_op_num_threads = 1
-    weights = models.default_file(models.WEIGHTS)
+    weights = model.default_file(models.WEIGHTS)
     return onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
 
 
@@ -129,14 +130,16 @@ class _ChosenEncoder:
 
     def __init__(self, model: EmbeddingModel, *, may_download: bool) -> None:
         models.quieten_hub()
+        libraries.prepare_for_torch()
         from sentence_transformers import SentenceTransformer
 
+        load = functools.partial(SentenceTransformer, model.chosen, cache_folder=model.cache)
         try:
-            self._model = SentenceTransformer(model.chosen, local_files_only=True)
+            self._model = load(local_files_only=True)
         except (OSError, ValueError):
             if not may_download:
                 raise
-            self._model = SentenceTransformer(model.chosen)
+            self._model = load()
 
     def query(self, text: str) -> Vectors:
         return self._encoded(self._model.encode_query, text)

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Any
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from git_mem.store.embeddings import Packed
+from git_mem.vectors import libraries
+
+faiss = libraries.load(libraries.FAISS)
 
 Index = Any
 

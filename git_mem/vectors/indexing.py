@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING
 
 from git_mem import dates, logbook
 from git_mem.config import Settings
+from git_mem.errors import ModelError
 from git_mem.model import Ref
 from git_mem.redact import redact
 from git_mem.store import embeddings, reading, segments
 from git_mem.store.database import Store
 from git_mem.store.embeddings import ModelRecord
-from git_mem.vectors import chunks, segment_files
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.vectors import chunks, hub_cache, segment_files
+from git_mem.vectors.models import EmbeddingModel
 
 if TYPE_CHECKING:
     from git_mem.vectors.encoders import Encoder
@@ -51,7 +52,7 @@ def health(store: Store, settings: Settings) -> Health:
     """Where the index stands. It loads no model."""
     model = EmbeddingModel.of(settings)
     record = embeddings.model(store, model.key)
-    problem = model.missing_extra
+    problem = model.missing_library
     if record and not problem:
         problem = record.problem or _damage(store, record)
     embedded, waiting = embeddings.tally(store, record.id if record else None)
@@ -61,7 +62,7 @@ def health(store: Store, settings: Settings) -> Health:
 def announce(store: Store, settings: Settings) -> None:
     """Tell the user, once, of a download to come. The worker begins none before this."""
     model = EmbeddingModel.of(settings)
-    if embeddings.model(store, model.key) or model.missing_extra:
+    if embeddings.model(store, model.key) or model.missing_library:
         return
     if embeddings.enrol(store, model.key) and not model.downloaded:
         logbook.say(model.announcement)
@@ -70,7 +71,7 @@ def announce(store: Store, settings: Settings) -> None:
 def may_proceed(store: Store, settings: Settings) -> bool:
     """Whether work that nobody asked for may use the model. After a failure, it waits an hour."""
     model = EmbeddingModel.of(settings)
-    if not settings.flag("semantic") or model.missing_extra:
+    if not settings.flag("semantic") or model.missing_library:
         return False
     record = embeddings.model(store, model.key)
     if record is None:
@@ -96,6 +97,8 @@ def catch_up(
     if not is_allowed:
         return True
     model, record = _enrolled(store, settings)
+    if model.downloaded:
+        hub_cache.note(store.home, model.cache)
     waiting = embeddings.waiting(store, record.id)
     if waiting or record.problem or not model.downloaded:
         encoder = _load(store, model, record)
@@ -144,8 +147,8 @@ def _enrolled(store: Store, settings: Settings) -> tuple[EmbeddingModel, ModelRe
     model = EmbeddingModel.of(settings)
     announce(store, settings)
     record = embeddings.model(store, model.key)
-    if record is None:
-        raise ModelError(model.missing_extra)
+    if record is None or model.missing_library:
+        raise ModelError(model.missing_library)
     return model, record
 
 
@@ -157,6 +160,7 @@ def _load(store: Store, model: EmbeddingModel, record: ModelRecord) -> Encoder:
     except ModelError as error:
         embeddings.set_problem(store, record.id, redact(str(error)))
         raise
+    hub_cache.note(store.home, model.cache)
     if record.problem:
         embeddings.set_problem(store, record.id, None)
     return encoder

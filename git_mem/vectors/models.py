@@ -1,11 +1,11 @@
 """Which embedding model is chosen, and getting its files. Nothing here loads one."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from git_mem.config import Settings
-from git_mem.errors import MemError
-from git_mem.text import one_line
+from git_mem.config import Settings, store_home
+from git_mem.errors import ModelError
+from git_mem.vectors import hub_cache, libraries
 
 # Pinned, so that vectors made on any day are comparable.
 _REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -15,19 +15,17 @@ WEIGHTS = "onnx/model_quantized.onnx"
 _BYTES = {TOKENIZER: 711_661, WEIGHTS: 22_972_370}
 
 
-class ModelError(MemError):
-    """The embedding model cannot be downloaded or loaded."""
-
-
 @dataclass(frozen=True)
 class EmbeddingModel:
     """The default model, or with `chosen`, a sentence-transformers name or folder."""
 
     chosen: str = ""
+    cache: str = field(default_factory=hub_cache.by_variables)
 
     @classmethod
     def of(cls, settings: Settings) -> "EmbeddingModel":
-        return cls(os.path.expanduser(settings.text("model").strip()))
+        chosen = os.path.expanduser(settings.text("model").strip())
+        return cls(chosen, hub_cache.of_store(store_home(settings)))
 
     @property
     def name(self) -> str:
@@ -41,26 +39,35 @@ class EmbeddingModel:
     @property
     def downloaded(self) -> bool:
         if not self.chosen:
-            return all(map(_is_whole, _BYTES))
+            return all(_is_whole(self, name) for name in _BYTES)
         if os.path.isabs(self.chosen):  # a folder has nothing to download
             return True
         repositories = (self.chosen, f"sentence-transformers/{self.chosen}")
-        folders = [self.chosen, *map(_snapshots, repositories)]
+        folders = [self.chosen, *map(self._snapshots, repositories)]
         return any(os.path.isdir(folder) for folder in folders)
 
     @property
-    def missing_extra(self) -> str | None:
-        """What to do, if this model needs a library that is not installed."""
-        if not self.chosen:
-            return None
-        from importlib.util import find_spec
+    def compiled_libraries(self) -> tuple[str, ...]:
+        """Those that it needs, of the ones that come with git mem where they can."""
+        return (libraries.FAISS,) if self.chosen else (libraries.ONNX_RUNTIME, libraries.FAISS)
 
-        if find_spec("sentence_transformers"):
-            return None
-        return (
-            f"mem.model is {self.chosen}, which needs sentence-transformers; install git mem with "
-            "its `models` extra, or run `git config --unset mem.model`"
-        )
+    @property
+    def platform_limit(self) -> str | None:
+        """Why this installation cannot run the model, through no fault in its settings."""
+        for module in self.compiled_libraries:
+            if not libraries.is_installed(module):
+                return libraries.why_absent(module)
+        return None
+
+    @property
+    def missing_library(self) -> str | None:
+        """What to do, if this model needs a library that is not installed."""
+        if self.chosen and not libraries.is_installed(libraries.SENTENCE_TRANSFORMERS):
+            return (
+                f"mem.model is {self.chosen}, which needs sentence-transformers; install git mem "
+                "with its `models` extra, or run `git config --unset mem.model`"
+            )
+        return self.platform_limit
 
     @property
     def announcement(self) -> str:
@@ -75,15 +82,17 @@ class EmbeddingModel:
         if not self.chosen:
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+    def default_file(self, name: str) -> str:
+        return os.path.join(self._snapshots(_REPOSITORY), _REVISION, *name.split("/"))
 
-def default_file(name: str) -> str:
-    return os.path.join(_snapshots(_REPOSITORY), _REVISION, *name.split("/"))
+    def _snapshots(self, repository: str) -> str:
+        return os.path.join(self.cache, "--".join(["models", *repository.split("/")]), "snapshots")
 
 
-def download_default() -> None:
+def download_default(model: EmbeddingModel) -> None:
     for name in _BYTES:
-        if not _is_whole(name):
-            _download(name)
+        if not _is_whole(model, name):
+            _download(model, name)
 
 
 def quieten_hub() -> None:
@@ -93,13 +102,7 @@ def quieten_hub() -> None:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-def first_line(error: BaseException) -> str:
-    """The gist of a library's error."""
-    line = str(error).strip().partition("\n")[0]
-    return one_line(line or type(error).__name__, 200).rstrip(".")
-
-
-def _download(name: str) -> None:
+def _download(model: EmbeddingModel, name: str) -> None:
     quieten_hub()
     try:
         from huggingface_hub import hf_hub_download
@@ -108,28 +111,18 @@ def _download(name: str) -> None:
             _REPOSITORY,
             name,
             revision=_REVISION,
-            cache_dir=_cache(),
+            cache_dir=model.cache,
             token=False,
-            force_download=os.path.exists(default_file(name)),
+            force_download=os.path.exists(model.default_file(name)),
         )
     except Exception as error:  # the hub lets its HTTP client's errors through
+        cause = libraries.first_line(error.__cause__ or error)
         raise ModelError(
-            f"the embedding model could not be downloaded ({first_line(error.__cause__ or error)})"
-            "; check the network, then run `git mem index`"
+            f"the embedding model could not be downloaded ({cause}); "
+            "check the network, then run `git mem index`"
         ) from error
 
 
-def _is_whole(name: str) -> bool:
-    path = default_file(name)
+def _is_whole(model: EmbeddingModel, name: str) -> bool:
+    path = model.default_file(name)
     return os.path.isfile(path) and os.path.getsize(path) == _BYTES[name]
-
-
-def _snapshots(repository: str) -> str:
-    return os.path.join(_cache(), "--".join(["models", *repository.split("/")]), "snapshots")
-
-
-def _cache() -> str:
-    """Hugging Face's documented cache. Importing its client to ask would slow every search."""
-    caches = os.environ.get("XDG_CACHE_HOME") or os.path.join("~", ".cache")
-    home = os.environ.get("HF_HOME") or os.path.join(caches, "huggingface")
-    return os.path.expanduser(os.environ.get("HF_HUB_CACHE") or os.path.join(home, "hub"))

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from git_mem.errors import ModelError
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
 from git_mem.store.embeddings import Packed
 from git_mem.vectors import flat, indexing, segment_files
 from git_mem.vectors.encoders import Vectors
-from git_mem.vectors.models import ModelError
 
 
 def search(store: Store, model_id: int, query: Vectors, among: str, wanted: int) -> list[int]:

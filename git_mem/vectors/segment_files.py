@@ -10,6 +10,7 @@ import os
 import zlib
 from contextlib import suppress
 
+from git_mem.errors import ModelError
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
 from git_mem.store.segments import Segment
@@ -72,8 +73,14 @@ def _write(store: Store, segment: Segment) -> None:
     if not packed.refs:
         segments.remove(store, segment)
         return
-    from git_mem.vectors import flat
-
+    try:
+        from git_mem.vectors import flat
+    except ModelError:
+        if not segment.file:
+            raise
+        # Forgetting must work without FAISS. An installation that has it seals these again.
+        segments.remove(store, segment)
+        return
     data = flat.serialise(flat.build(packed))
     # Under a new name, nobody reads the file until the transaction is committed.
     name = f"vectors-{segment.model_id}-{new_uid()[:12]}.faiss"

@@ -5,10 +5,11 @@ import time
 
 import pytest
 
+from git_mem.errors import ModelError
 from git_mem.model import Draft, Ref
 from git_mem.store import writing
 from git_mem.vectors import encoders, indexing
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.vectors.models import EmbeddingModel
 from tests.sandbox import sql
 
 pytestmark = pytest.mark.slow

@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from git_mem.errors import ModelError
 from git_mem.vectors import encoders, indexing, models
-from git_mem.vectors.models import EmbeddingModel, ModelError
+from git_mem.vectors.models import EmbeddingModel
 from tests.sandbox import sql
 
 LOGIN = "Login fails when the auth token expires"
@@ -76,14 +77,24 @@ def test_the_worker_downloads_nothing_unannounced_and_retries_after_an_hour(
 def test_a_truncated_model_file_counts_as_not_downloaded(library, tmp_path, monkeypatch):
     library.add(LOGIN)
     library.index()
-    sources = {name: models.default_file(name) for name in (models.TOKENIZER, models.WEIGHTS)}
+    usual = EmbeddingModel()
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "models"))
-    for name, source in sources.items():
-        Path(models.default_file(name)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, models.default_file(name))
+    moved = EmbeddingModel()
+    for name in (models.TOKENIZER, models.WEIGHTS):
+        Path(moved.default_file(name)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(usual.default_file(name), moved.default_file(name))
     assert library.health().downloaded
-    Path(models.default_file(models.WEIGHTS)).write_bytes(b"cut short")
+    Path(moved.default_file(models.WEIGHTS)).write_bytes(b"cut short")
     assert "not downloaded" in library.search("login").note
+
+
+def test_the_model_is_found_by_a_process_that_lacks_the_shells_variables(library, monkeypatch):
+    library.add(LOGIN)
+    library.index()
+    monkeypatch.delenv("HF_HOME")
+    monkeypatch.delenv("HF_HUB_CACHE", raising=False)
+    assert not EmbeddingModel().downloaded
+    assert library.titles("users cannot sign in") == [LOGIN]
 
 
 def test_another_model_without_the_extra_names_the_remedy_and_loses_nothing(library, monkeypatch):
