@@ -5,6 +5,7 @@ from git_mem.capture import heuristics, modes, observer_prompt, remedies
 from git_mem.capture.events import TurnWork
 from git_mem.capture.observer_prompt import Findings
 from git_mem.errors import InputError, StoreError
+from git_mem.llm.provider import UnansweredPromptError
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
 
@@ -38,8 +39,8 @@ class Observer:
             except Exception as error:  # noqa: BLE001 - whatever went wrong, the turn is kept
                 cause = logbook.explain(self._workspace.store.home, error)
                 self.problem = f"{cause} (the turn was recorded without a model)"
-                # It has been retried already; each further turn would wait as long for nothing.
-                self._with_model = False
+                # Unless this prompt was at fault, each further turn would wait as long for nothing.
+                self._with_model = isinstance(error, UnansweredPromptError)
         return Findings(tuple(heuristics.observe(work, self._mode)), None)
 
     def _ask(self, work: TurnWork, summary: Draft | None) -> Findings | None:

@@ -2,18 +2,21 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from git_mem.config import Settings
 from git_mem.git.process import scrubbed_environment
-from git_mem.llm import provider
-from git_mem.llm.provider import AttemptError, LlmError, Request, Response
+from git_mem.llm import failures
+from git_mem.llm.provider import ANTHROPIC_USAGE, AttemptError, LlmError, Request, Response, Schema
 from git_mem.redact import redact
 from git_mem.text import one_line
 
@@ -28,7 +31,6 @@ _VARIABLES = {
 }
 # The worker inherits these from the agent whose hook started it.
 _PARENT_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
-_USAGE = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 @dataclass(frozen=True)
@@ -53,28 +55,20 @@ class ClaudeCode:
         if result is None:
             detail = _quoted(done.stderr.decode(errors="replace"))
             raise AttemptError(f"claude exited {done.returncode} with no result; update it", detail)
+        if result.get("stop_reason") == "refusal":
+            raise failures.declined(spent=_tokens_used(result))
         if result.get("is_error"):
-            detail = _quoted(result.get("result"))
-            status = result.get("api_error_status")
-            if isinstance(status, int) and status >= 400:
-                raise provider.refused(status, detail, "run claude and log in")
-            cause = "claude reported an error; check that `claude -p hello` works"
-            raise AttemptError(cause, detail, billed=_tokens_used(result) > 0)
+            raise _failure(result)
         data = result.get("structured_output")
         text = str(result.get("result") or "") if data is None else json.dumps(data)
         return Response(text, _tokens_used(result))
 
     def _run(self, request: Request) -> subprocess.CompletedProcess[bytes]:
-        command = [self.program, *_FLAGS, "--system-prompt", request.system]
-        if request.model:
-            command += ["--model", request.model]
-        if request.schema:
-            command += ["--json-schema", json.dumps(request.schema)]
         # In an empty folder, no project's settings or instructions apply.
         with tempfile.TemporaryDirectory(prefix="git-mem-", ignore_cleanup_errors=True) as folder:
             try:
                 with subprocess.Popen(
-                    command,
+                    self._command(request, folder),
                     cwd=folder,
                     env=_environment(),
                     stdin=subprocess.PIPE,
@@ -86,6 +80,37 @@ class ClaudeCode:
             except OSError as error:
                 cause = f"{self.program} cannot be run; reinstall it, or set mem.claudePath"
                 raise AttemptError(cause, error.strerror or "", lasting=True) from None
+
+    def _command(self, request: Request, folder: str) -> list[str]:
+        command = [self.program, *_FLAGS]
+        if request.model:
+            command += ["--model", request.model]
+        if request.schema:
+            command += ["--json-schema", _inert_json(request.schema)]
+        # On Windows npm installs a batch file, and cmd.exe ends its arguments at a line's end.
+        if self.program.lower().endswith((".cmd", ".bat")):
+            Path(folder, "instructions").write_text(request.system, encoding="utf-8")
+            return [*command, "--system-prompt-file", "instructions"]
+        return [*command, "--system-prompt", request.system]
+
+
+def _inert_json(schema: Schema) -> str:
+    """With none of the characters that cmd.exe would act on."""
+    return re.sub(r"[&|<>^%!]", lambda found: f"\\u{ord(found[0]):04x}", json.dumps(schema))
+
+
+def _failure(result: dict[str, Any]) -> AttemptError:
+    detail = _quoted(result.get("result"))
+    status = result.get("api_error_status")
+    if not isinstance(status, int):
+        status = 0
+    named = failures.named(status, set(), detail)
+    if named:
+        return named
+    if status >= 400:
+        return failures.of_status(status, detail, "run claude and log in")
+    cause = "claude reported an error; check that `claude -p hello` works"
+    return AttemptError(cause, detail, billed=_tokens_used(result) > 0)
 
 
 def _environment() -> dict[str, str]:
@@ -101,13 +126,22 @@ def _finish(child: subprocess.Popen[bytes], request: Request) -> subprocess.Comp
         output, errors = child.communicate(request.prompt.encode(errors="replace"), request.timeout)
         return subprocess.CompletedProcess(child.args, child.returncode, output, errors)
     except subprocess.TimeoutExpired:
-        raise provider.timed_out(request) from None
+        raise failures.timed_out(request) from None
     finally:
         if child.returncode is None:
-            if sys.platform == "win32":
-                child.kill()
-            else:
-                os.killpg(child.pid, signal.SIGKILL)
+            _kill_family(child.pid)
+
+
+def _kill_family(leader: int) -> None:
+    if sys.platform == "win32":
+        import psutil
+
+        parent = psutil.Process(leader)
+        for member in [*parent.children(recursive=True), parent]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    else:
+        os.killpg(leader, signal.SIGKILL)
 
 
 def _result(output: bytes) -> dict[str, Any] | None:
@@ -125,7 +159,7 @@ def _tokens_used(result: dict[str, Any]) -> int:
     usage = result.get("usage")
     if not isinstance(usage, dict):
         return 0
-    counts = [usage.get(name) for name in _USAGE]
+    counts = [usage.get(name) for name in ANTHROPIC_USAGE]
     return sum(count for count in counts if isinstance(count, int))
 
 

@@ -12,7 +12,16 @@ from git_mem.errors import InputError, MemError
 from git_mem.llm import credentials, replies
 from git_mem.llm.claude_code import ClaudeCode
 from git_mem.llm.http_providers import Anthropic, OpenAI
-from git_mem.llm.provider import AttemptError, LlmError, Provider, Request, Response, Schema
+from git_mem.llm.provider import (
+    AttemptError,
+    LlmError,
+    Provider,
+    Request,
+    Response,
+    Schema,
+    UnansweredPromptError,
+    UnfitPromptError,
+)
 from git_mem.redact import redact
 from git_mem.store import spending
 from git_mem.store.database import Store
@@ -66,6 +75,8 @@ class LanguageModel:
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 response = self._send(request)
+            except UnfitPromptError as error:
+                raise UnansweredPromptError(self._no_answer(str(error))) from None
             except AttemptError as error:
                 cause = str(error)
                 if error.lasting or error.wait > _LONGEST_PAUSE_SECONDS or attempt == ATTEMPTS:
@@ -80,7 +91,7 @@ class LanguageModel:
                 cause = f"its reply was unusable: {flaw}; try another mem.llmModel"
                 note = f"\n\nYour last reply could not be used: {flaw}. Reply again."
                 request = replace(first, prompt=first.prompt + note)
-        raise LlmError(f"the {self.provider} provider gave no answer: {cause}")
+        raise LlmError(self._no_answer(cause))
 
     def obstacle(self) -> str | None:
         """What is known, without asking, to stand in the way of an answer."""
@@ -101,8 +112,8 @@ class LanguageModel:
         try:
             response = self.backend.send(request)
         except AttemptError as error:
-            refund = 0 if error.billed else estimate
-            self._record(Spend(-refund, calls=0))
+            used = (error.spent or estimate) if error.billed else 0
+            self._record(Spend(used - estimate, calls=0))
             if error.lasting:
                 spending.set_refusal(self.store, self._setup_digest, error.cause)
             raise
@@ -113,6 +124,9 @@ class LanguageModel:
 
     def _record(self, spend: Spend) -> None:
         spending.record(self.store, self.provider, self.name, spend)
+
+    def _no_answer(self, cause: str) -> str:
+        return f"the {self.provider} provider gave no answer: {cause}"
 
     def _over_the_cap(self) -> str:
         return (

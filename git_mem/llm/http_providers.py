@@ -2,18 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
-from git_mem.llm import provider
+from git_mem.llm import failures
 from git_mem.llm.credentials import Endpoint
-from git_mem.llm.provider import MOST_REPLY_TOKENS, AttemptError, Request, Response
+from git_mem.llm.provider import ANTHROPIC_USAGE, MOST_REPLY_TOKENS, AttemptError, Request, Response
 from git_mem.redact import MARK, redact
 from git_mem.text import one_line
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_OPENAI_DOMAINS = (".openai.com", ".openai.azure.com")
 _PROTOCOL_HEADERS = ("host", "accept", "connection", "content-", "user-agent", "anthropic-version")
 # Given no key, an SDK would look for one of its own. This one is never sent.
 _NO_KEY = "none"
@@ -57,19 +58,41 @@ class _HttpProvider:
         try:
             yield
         except sdk.APITimeoutError:
-            raise provider.timed_out(request) from None
+            raise failures.timed_out(request) from None
         except sdk.APIConnectionError as error:
             cause = f"{self.endpoint.host} cannot be reached; check the URL and that it is running"
             raise AttemptError(cause, self._quoted(str(error.__cause__ or ""))) from None
         except sdk.APIStatusError as error:
-            where = self.endpoint.file or "the environment"
-            remedy = f"check {self.endpoint.key_variable} in {where}"
-            wait = _seconds(error.response.headers.get("retry-after", ""))
-            detail = self._quoted(_message(error.body))
-            raise provider.refused(error.status_code, detail, remedy, wait) from None
+            raise self._named(error) or self._of_status(error) from None
         # The SDKs do not check what a server sends, so a wrong shape shows when it is used.
         except (sdk.APIError, ValueError, TypeError, AttributeError, LookupError, RecursionError):
-            raise provider.malformed() from None
+            raise failures.malformed() from None
+
+    def _named(self, error: Any) -> AttemptError | None:
+        detail = self._quoted(_message(error.body))
+        return failures.named(error.status_code, _codes(error.body), detail)
+
+    def _of_status(self, error: Any) -> AttemptError:
+        where = self.endpoint.file or "the environment"
+        remedy = f"check {self.endpoint.key_variable} in {where}"
+        wait = _seconds(error.response.headers.get("retry-after", ""))
+        detail = self._quoted(_message(error.body))
+        return failures.of_status(error.status_code, detail, remedy, wait)
+
+    def _create(
+        self,
+        sdk: ModuleType,
+        create: Callable[..., Any],
+        essential: dict[str, Any],
+        optional: dict[str, Any],
+    ) -> Any:
+        """Gateways, compatible servers and older models differ in which options they know."""
+        try:
+            return create(**essential, **optional)
+        except (sdk.BadRequestError, sdk.UnprocessableEntityError) as error:
+            if not optional or self._named(error):
+                raise
+            return self._create(sdk, create, essential, _plainer(optional, error))
 
     def _quoted(self, text: str) -> str:
         if self.endpoint.key:
@@ -95,12 +118,14 @@ class Anthropic(_HttpProvider):
         # The SDK adds the /v1 that gateways' instructions often include.
         options["base_url"] = self.endpoint.url.rstrip("/").removesuffix("/v1")
         with self._as_attempt_errors(anthropic, request), anthropic.Anthropic(**options) as client:
-            message = _create(anthropic, client.messages.create, essential, optional)
-            return Response(
-                "".join(block.text for block in message.content if block.type == "text"),
-                _tokens_used(message.usage, "input_tokens", "output_tokens"),
-                cut_short=message.stop_reason == "max_tokens",
-            )
+            message = self._create(anthropic, client.messages.create, essential, optional)
+            spent = _tokens_used(message.usage, *ANTHROPIC_USAGE)
+            if message.stop_reason == "refusal":
+                raise failures.declined(spent=spent)
+            if message.stop_reason == "model_context_window_exceeded":
+                raise failures.too_long(spent=spent)
+            text = "".join(block.text for block in message.content if block.type == "text")
+            return Response(text, spent, cut_short=message.stop_reason == "max_tokens")
 
 
 class OpenAI(_HttpProvider):
@@ -114,29 +139,41 @@ class OpenAI(_HttpProvider):
                 {"role": "user", "content": request.prompt},
             ],
         }
-        optional: dict[str, Any] = {"max_completion_tokens": MOST_REPLY_TOKENS}
+        # OpenAI's newer models refuse the old name, and Ollama ignores the new one.
+        limit = "max_completion_tokens" if self._is_openai_itself else "max_tokens"
+        optional: dict[str, Any] = {limit: MOST_REPLY_TOKENS}
         if request.schema:
             shape = {"name": "reply", "schema": request.schema}
             optional["response_format"] = {"type": "json_schema", "json_schema": shape}
         options = self._options(openai, request)
         with self._as_attempt_errors(openai, request), openai.OpenAI(**options) as client:
-            completion = _create(openai, client.chat.completions.create, essential, optional)
-            choice = completion.choices[0]
-            return Response(
-                (choice.message.content or "").strip(),
-                _tokens_used(completion.usage, "prompt_tokens", "completion_tokens"),
-                cut_short=choice.finish_reason == "length",
-            )
+            completion = self._create(openai, client.chat.completions.create, essential, optional)
+            return self._response(request, completion)
+
+    def _response(self, request: Request, completion: Any) -> Response:
+        choice = completion.choices[0]
+        read = _tokens_used(completion.usage, "prompt_tokens")  # cached ones among them
+        spent = read + _tokens_used(completion.usage, "completion_tokens")
+        if choice.message.refusal or choice.finish_reason == "content_filter":
+            raise failures.declined(self._quoted(choice.message.refusal or ""), spent)
+        sent = _instructions(request) + request.prompt
+        if not self._is_openai_itself and failures.was_cut(sent, read):
+            raise failures.cut(read, spent)
+        text = (choice.message.content or "").strip()
+        return Response(text, spent, cut_short=choice.finish_reason == "length")
+
+    @property
+    def _is_openai_itself(self) -> bool:
+        return self.endpoint.host.endswith(_OPENAI_DOMAINS)
 
 
-def _create(
-    sdk: ModuleType, create: Callable[..., Any], essential: dict[str, Any], optional: dict[str, Any]
-) -> Any:
-    """Gateways, compatible servers and older models differ in which options they know."""
-    if optional:
-        with suppress(sdk.BadRequestError, sdk.UnprocessableEntityError):
-            return create(**essential, **optional)
-    return create(**essential)
+def _plainer(optional: dict[str, Any], error: Any) -> dict[str, Any]:
+    """The options to try next. A gateway to OpenAI passes on its refusal of `max_tokens`."""
+    if "max_tokens" not in optional or getattr(error, "param", None) != "max_tokens":
+        return {}
+    renamed = dict(optional)
+    renamed["max_completion_tokens"] = renamed.pop("max_tokens")
+    return renamed
 
 
 def _instructions(request: Request) -> str:
@@ -155,6 +192,14 @@ def _tokens_used(usage: object, *names: str) -> int:
 def _seconds(retry_after: str) -> float:
     is_number = retry_after.replace(".", "", 1).isdecimal()
     return float(retry_after) if is_number else 0
+
+
+def _codes(body: object) -> set[str]:
+    codes = set()
+    while isinstance(body, dict):
+        codes |= {str(body.get("code")), str(body.get("type"))}
+        body = body.get("error")
+    return codes
 
 
 def _message(body: object) -> str:

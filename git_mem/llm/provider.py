@@ -8,11 +8,23 @@ from git_mem.errors import MemError
 
 MOST_REPLY_TOKENS = 8192
 
+# Anthropic counts what it wrote to its cache, and read from it, apart from the rest of the input.
+ANTHROPIC_USAGE = (
+    "input_tokens",
+    "output_tokens",
+    "cache_creation_input_tokens",
+    "cache_read_input_tokens",
+)
+
 Schema = Mapping[str, Any]
 
 
 class LlmError(MemError):
     """The language model gave no usable answer, or may not be asked."""
+
+
+class UnansweredPromptError(LlmError):
+    """The model works, but refused this prompt or could not read all of it."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,15 @@ class AttemptError(Exception):
         self.lasting = lasting  # asking again cannot help
         self.billed = billed  # the model may have done the work all the same
         self.wait = wait  # the seconds that the server asked for
+        self.spent = 0  # tokens, if the server counted them
+
+
+class UnfitPromptError(AttemptError):
+    """This prompt will never be answered, though another may be."""
+
+    def __init__(self, cause: str, detail: str, spent: int) -> None:
+        super().__init__(cause, detail, lasting=True, billed=spent > 0)
+        self.spent = spent
 
 
 class Provider(Protocol):
@@ -57,24 +78,3 @@ class Provider(Protocol):
 
     def send(self, request: Request) -> Response:
         """Make one attempt, or raise AttemptError."""
-
-
-def refused(status: int, detail: str, login_remedy: str, wait: float = 0) -> AttemptError:
-    """What an HTTP error status means for the user."""
-    if status in (408, 409, 429) or status >= 500:
-        state = "is limiting requests" if status == 429 else "is failing"
-        return AttemptError(f"the server {state} (HTTP {status}); try later", detail, wait=wait)
-    if status in (401, 403):
-        cause = f"the credentials were refused (HTTP {status}); {login_remedy}"
-    else:
-        cause = f"the request was refused (HTTP {status}); check mem.llmModel and the server's URL"
-    return AttemptError(cause, detail, lasting=True)
-
-
-def timed_out(request: Request) -> AttemptError:
-    cause = f"it timed out after {request.timeout:g} s; raise mem.llmTimeout if it is slow"
-    return AttemptError(cause, billed=True)
-
-
-def malformed(detail: str = "") -> AttemptError:
-    return AttemptError("the server's reply was malformed; check its URL", detail, billed=True)

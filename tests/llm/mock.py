@@ -26,6 +26,14 @@ class Status:
     code: int
     message: str = "Scripted failure"
     headers: dict = field(default_factory=dict)
+    error: dict = field(default_factory=dict)  # further members of the body's `error`
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """An empty reply with this reason for stopping."""
+
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -94,8 +102,9 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is SILENCE:
             return self.server.model.closing.wait()
         if isinstance(reply, Status):
-            error = {"type": "error", "error": {"type": "api_error", "message": reply.message}}
-            return self._send(Raw(json.dumps(error)), reply.code, reply.headers)
+            error = {"type": "api_error", "message": reply.message} | reply.error
+            body = json.dumps({"type": "error", "error": error})
+            return self._send(Raw(body), reply.code, reply.headers)
         if isinstance(reply, Raw):
             return self._send(reply)
         return self._send((_message if path == "/v1/messages" else _completion)(body, reply))
@@ -113,13 +122,19 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def _stop_reason(reply, usual):
+    return reply.reason if isinstance(reply, Stopped) else usual
+
+
 def _as_text(reply):
+    if isinstance(reply, Stopped):
+        return ""
     return reply if isinstance(reply, str) else json.dumps(reply)
 
 
 def _completion(body, reply):
     message = {"role": "assistant", "content": _as_text(reply)}
-    choice = {"index": 0, "message": message, "finish_reason": "stop"}
+    choice = {"index": 0, "message": message, "finish_reason": _stop_reason(reply, "stop")}
     usage = {"prompt_tokens": TOKENS - 20, "completion_tokens": 20, "total_tokens": TOKENS}
     return Raw(json.dumps({"id": "1", "model": body["model"], "choices": [choice], "usage": usage}))
 
@@ -130,15 +145,14 @@ def _message(body, reply):
     text = _as_text(reply)
     if not body.get("stream"):
         content = [{"type": "text", "text": text}]
-        return Raw(
-            json.dumps(head | {"content": content, "stop_reason": "end_turn", "usage": usage})
-        )
+        reason = _stop_reason(reply, "end_turn")
+        return Raw(json.dumps(head | {"content": content, "stop_reason": reason, "usage": usage}))
     # Claude Code streams, and takes structured output as a call of the one tool that it offers.
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
-    if is_call := bool(body.get("tools")) and not isinstance(reply, str):
+    if is_call := bool(body.get("tools")) and not isinstance(reply, str | Stopped):
         block = {"type": "tool_use", "id": "toolu_1", "name": body["tools"][0]["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": text}
-    stop = {"stop_reason": "tool_use" if is_call else "end_turn"}
+    stop = {"stop_reason": "tool_use" if is_call else _stop_reason(reply, "end_turn")}
     events = [
         {"type": "message_start", "message": head | {"content": [], "usage": usage}},
         {"type": "content_block_start", "index": 0, "content_block": block},

@@ -11,7 +11,7 @@ from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.store import spending
 from tests.llm.isolation import client_path, on_loopback_only
-from tests.llm.mock import KEY, SILENCE, MockModel, Raw, Status
+from tests.llm.mock import KEY, SILENCE, MockModel, Raw, Status, Stopped
 
 pytestmark = pytest.mark.full
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}
@@ -71,6 +71,38 @@ def test_a_refused_login_is_not_retried(model, server, store):
     with pytest.raises(LlmError, match=r"401.*log in"):
         model.complete("s", "p")
     assert spending.today(store) == spending.Spend(tokens=0, calls=1)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (Status(400, "Your credit balance is too low to access it."), "no credit"),
+        (Status(400, "prompt is too long: 9 tokens > 8 maximum"), "too long for the model"),
+        (Stopped("refusal"), "refused to answer"),
+    ],
+    ids=["credit", "length", "refusal"],
+)
+@on_loopback_only
+def test_what_cannot_succeed_is_named_and_asked_once(model, server, store, reply, cause):
+    server.replies = [reply]
+    with pytest.raises(LlmError, match=cause):
+        model.complete("s", "p")
+    assert spending.today(store).calls == 1
+
+
+@on_loopback_only
+def test_a_batch_file_gets_no_argument_that_cmd_would_mangle(server, settings, store, tmp_path):
+    shim = tmp_path / "claude.cmd"
+    shim.write_text(
+        f'#!/bin/sh\nprintf %s "$*" >{tmp_path}/arguments\nexec {client_path("claude")} "$@"\n'
+    )
+    shim.chmod(0o755)
+    server.replies = [{"title": "A"}, "Done."]
+    model = client.connect(settings(provider="claude", claudePath=shim), store)
+    model.complete("First & foremost\n100%", "p", schema=SCHEMA | {"description": "a|b"})
+    assert not set("\n&%|") & set((tmp_path / "arguments").read_text())
+    assert "First & foremost\n100%" in server.text(0)
+    assert "a|b" in json.dumps(server.requests[0]["tools"])
 
 
 @on_loopback_only

@@ -1,3 +1,4 @@
+import json
 import os
 import stat
 import subprocess
@@ -12,7 +13,7 @@ from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.store import spending
 from git_mem.store.spending import Spend
-from tests.llm.mock import KEY, SILENCE, TOKENS, MockModel, Raw, Status
+from tests.llm.mock import KEY, SILENCE, TOKENS, MockModel, Raw, Status, Stopped
 
 pytestmark = pytest.mark.slow
 
@@ -102,6 +103,79 @@ def test_a_refused_key_is_not_retried_repeated_or_charged(connect, server, store
     assert "401" in model.obstacle()
     model.complete("s", "p")
     assert model.obstacle() is None
+
+
+NO_CREDIT, TOO_LONG, REFUSED = "no credit", "too long for the model", "refused to answer"
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "cause", "spent"),
+    [
+        ("openai", Status(429, error={"code": "insufficient_quota"}), NO_CREDIT, 0),
+        ("openai", Status(402), NO_CREDIT, 0),
+        ("anthropic", Status(400, "Your credit balance is too low to access it."), NO_CREDIT, 0),
+        ("openai", Status(400, error={"code": "context_length_exceeded"}), TOO_LONG, 0),
+        ("openai", Status(400, error={"type": "exceed_context_size_error"}), TOO_LONG, 0),
+        ("anthropic", Status(400, "prompt is too long: 9 tokens > 8 maximum"), TOO_LONG, 0),
+        ("anthropic", Status(413), TOO_LONG, 0),
+        ("anthropic", Stopped("model_context_window_exceeded"), TOO_LONG, TOKENS),
+        ("anthropic", Stopped("refusal"), REFUSED, TOKENS),
+        ("openai", Stopped("content_filter"), REFUSED, TOKENS),
+        ("openai", Status(400, error={"code": "content_filter"}), REFUSED, 0),
+        ("openai", Raw('{"choices": [{"message": {"refusal": "No"}}]}'), REFUSED, 0),
+    ],
+)
+def test_what_cannot_succeed_is_named_and_asked_once(connect, server, store, reply, cause, spent):
+    model = connect(reply)
+    with pytest.raises(LlmError, match=cause):
+        model.complete("s", "p", schema=SCHEMA)
+    assert (len(server.requests), spending.today(store).tokens) == (1, spent)
+    assert cause in model.obstacle()
+
+
+def having_read(tokens):
+    usage = {"prompt_tokens": tokens, "completion_tokens": 5}
+    return Raw(json.dumps({"choices": [{"message": {"content": "Fine"}}], "usage": usage}))
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("read", [4096, 2050, 1500])
+def test_a_prompt_that_the_server_cut_is_noticed_and_paid_for(connect, server, store, read):
+    with pytest.raises(LlmError, match="OLLAMA_CONTEXT_LENGTH"):
+        connect(having_read(read)).complete("s", "word " * 4000)
+    assert (len(server.requests), spending.today(store).tokens) == (1, read + 5)
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+@pytest.mark.parametrize("prompt", ["word " * 4000, f"{' ' * 40}word\n" * 1400])
+def test_a_prompt_that_takes_fewer_tokens_than_estimated_is_not_taken_for_cut(connect, prompt):
+    assert connect(having_read(4000)).complete("s", prompt).text == "Fine"
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_the_reply_limit_has_the_name_that_the_server_knows(connect, server):
+    model = connect(Status(400, error={"param": "max_tokens"}), {"title": "A"})
+    model.complete("s", "p", schema=SCHEMA)
+    assert [set(request) - {"model", "messages"} for request in server.requests] == [
+        {"max_tokens", "response_format"},
+        {"max_completion_tokens", "response_format"},
+    ]
+
+
+@pytest.mark.parametrize("provider", ["openai"])
+def test_a_server_with_no_room_for_the_reply_limit_is_asked_without_it(connect):
+    no_room = Status(400, "This model's maximum context length is 4096 tokens.")
+    assert connect(no_room, "Fine").complete("s", "p").text == "Fine"
+    with pytest.raises(LlmError, match=TOO_LONG):
+        connect(no_room).complete("s", "p")
+
+
+def test_cached_tokens_count_once_towards_the_cap(connect, store):
+    anthropic = {"input_tokens": 1, "cache_creation_input_tokens": 9, "cache_read_input_tokens": 90}
+    openai = {"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 90}}
+    texts = {"content": [{"type": "text", "text": "a"}], "choices": [{"message": {"content": "a"}}]}
+    connect(Raw(json.dumps(texts | {"usage": anthropic | openai}))).complete("s", "p")
+    assert spending.today(store).tokens == 100
 
 
 def test_a_new_key_clears_the_report_of_the_old_one(connect, server):
