@@ -1,3 +1,4 @@
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -39,6 +40,22 @@ def test_observations_summaries_and_prompts_arrive_whole_and_redacted(store, tmp
     assert "this" not in note.narrative
     assert (talk.title, talk.narrative, talk.files_modified) == ("Fix it", "None left", ("b.py",))
     assert sql("SELECT project_id, session, text FROM prompts") == [(note.project_id, "c1", "Why?")]
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_moved_data_folder_is_found_through_its_settings(store, nested):
+    create(Path.home() / "moved/claude-mem.db", observations=[observation(1)])
+    settings = {"CLAUDE_MEM_DATA_DIR": "~/moved"}
+    file = Path.home() / ".claude-mem/settings.json"
+    file.parent.mkdir()
+    file.write_text(json.dumps({"env": settings} if nested else settings), encoding="utf-8-sig")
+    assert len(load(store, None)) == 1
+
+
+def test_settings_that_cannot_be_read_leave_the_usual_folder(store):
+    create(Path.home() / ".claude-mem/claude-mem.db", observations=[observation(1)])
+    (Path.home() / ".claude-mem/settings.json").write_text("{")
+    assert len(load(store, None)) == 1
 
 
 def test_old_columns_and_odd_values_lose_no_observation(store, tmp_path):

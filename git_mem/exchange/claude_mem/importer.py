@@ -1,12 +1,10 @@
 """Importing claude-mem's observations, summaries, prompts and adoption pointers."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from git_mem.errors import NotFoundError
 from git_mem.exchange import importing
-from git_mem.exchange.claude_mem import folder_names, read_tables
+from git_mem.exchange.claude_mem import database_file, folder_names, read_tables
 from git_mem.exchange.claude_mem.rows import Prompt, Translator
 from git_mem.exchange.importing import ImportCounts
 from git_mem.exchange.records import Record
@@ -16,7 +14,6 @@ from git_mem.store.database import Store
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
-_NAME = "claude-mem.db"
 _MOST_NAMED = 5
 
 
@@ -24,7 +21,7 @@ def load(
     store: Store, workspace: Workspace | None, path: str | None, *, keep_names: bool = False
 ) -> ImportCounts:
     """Import what is new in the database at `path`, or in its usual place: all of it, or none."""
-    tables = read_tables.read(_locate(path))
+    tables = read_tables.read(database_file.find(path))
     translator = Translator(tables)
     records = translator.records()
     user_prompts = translator.prompts()
@@ -48,14 +45,6 @@ def load(
             names += ", …"
         notes.append(f"no repository is known for {names}; `git mem init` in one joins it")
     return replace(counts, notes=(*counts.notes, *notes))
-
-
-def _locate(path: str | None) -> str:
-    path = os.path.expanduser(path or os.environ.get("CLAUDE_MEM_DATA_DIR") or "~/.claude-mem/")
-    file = os.path.join(path, _NAME) if os.path.isdir(path) or path.endswith("/") else path
-    if not os.path.isfile(file):
-        raise NotFoundError(f"there is no database at {file}; give the path of {_NAME}")
-    return file
 
 
 def _adopt_since(store: Store, records: Sequence[Record]) -> None:
