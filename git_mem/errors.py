@@ -29,6 +29,10 @@ class GitError(MemError):
     """Git failed, hung or is missing."""
 
 
+class WriteRefusedError(MemError):
+    """The system did not let a program that we started write a file."""
+
+
 class ModelError(MemError):
     """The embedding model, or a library that it needs, cannot be downloaded or loaded."""
 

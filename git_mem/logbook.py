@@ -31,10 +31,12 @@ def write(home: str, message: str) -> None:
 
 def explain(home: str, error: Exception) -> str:
     """One line about `error` for the user. A bug's traceback goes to the log."""
+    from git_mem.sandboxes import with_advice
+
     if isinstance(error, MemError):
-        return one_line(str(error))
+        return with_advice(one_line(str(error)), error)
     if isinstance(error, OSError) and error.strerror:
-        return describe(error)
+        return with_advice(describe(error), error)
     import traceback
 
     write(home, "".join(traceback.format_exception(error)))

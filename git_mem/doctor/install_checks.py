@@ -11,11 +11,13 @@ from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explaine
 from git_mem.errors import InputError
 from git_mem.git import hook_config
 from git_mem.recall.occasion import enabled_moments
+from git_mem.setup import prerequisites
 
 _EVERY_MERGE_TEST = (2, 39)
 
 
 def git(environment: Environment) -> Iterator[Finding]:
+    prerequisites.check_git()
     version = hook_config.version(os.getcwd())
     if tuple(int(part) for part in version.split(".")[:2]) < _EVERY_MERGE_TEST:
         message = f"{version} cannot recognise a squash whose files the trunk had also changed"

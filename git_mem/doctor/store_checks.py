@@ -5,11 +5,12 @@ import stat
 from collections.abc import Iterator
 from functools import partial
 
-from git_mem import worker
+from git_mem import logbook, worker
 from git_mem.doctor.environment import Environment, UnreachableError
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.errors import StoreDamagedError
 from git_mem.llm import credentials
+from git_mem.setup import prerequisites
 from git_mem.store import database, maintenance
 from git_mem.store.salvage import Salvaged
 from git_mem.text import count, one_line
@@ -20,6 +21,7 @@ _MOST_NAMED = 50
 
 
 def store(environment: Environment) -> Iterator[Finding]:
+    prerequisites.check_sqlite()
     home = environment.home
     if not environment.has_store:
         if database.restorable_files(home):
@@ -32,7 +34,7 @@ def store(environment: Environment) -> Iterator[Finding]:
     fault = environment.store_fault
     if fault:
         repair = environment.salvage if isinstance(fault, StoreDamagedError) else None
-        yield explained(FAILURE, str(fault), repair)
+        yield explained(FAILURE, logbook.explain(home, fault), repair)
         return
     memories = count(maintenance.count_memories(environment.store), "memory")
     exposed = list(_exposed(home))

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 
-from git_mem.errors import GitError
+from git_mem.errors import GitError, WriteRefusedError
 from git_mem.git import spawn
 from git_mem.text import one_line
 
@@ -49,6 +49,10 @@ class GitLockedError(GitExitError):
     """Another git holds a lock file, such as index.lock or config.lock."""
 
 
+class GitWriteRefusedError(GitExitError, WriteRefusedError):
+    """The repository is on a read-only disk, or in a sandbox."""
+
+
 class NoSuchRemoteRefError(GitExitError):
     """The remote answered, and has no such ref."""
 
@@ -70,6 +74,8 @@ _ERRORS = (
     (b"not a tree object", NotFetchedError),
     (b".lock': File exists", GitLockedError),
     (b"config: File exists", GitLockedError),
+    (b"Read-only file system", GitWriteRefusedError),
+    (b"Operation not permitted", GitWriteRefusedError),
     (b"find remote ref", NoSuchRemoteRefError),
     (b"not a git repository", NotARepositoryError),
     (b"bad revision", BadRevisionError),

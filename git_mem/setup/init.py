@@ -11,7 +11,7 @@ from git_mem.exchange.claude_mem import folder_names
 from git_mem.folders import switch_mode
 from git_mem.folders.options import MODES, FolderOptions
 from git_mem.git.repository import Repository
-from git_mem.setup import project_choice
+from git_mem.setup import prerequisites, project_choice
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import install
 from git_mem.store import backups, database, location, opening
@@ -31,6 +31,8 @@ class InitOptions:
 
 def begin(options: InitOptions) -> Workspace:
     """Refuse what could not be finished before anything is changed, then enrol the repository."""
+    prerequisites.check_git()
+    prerequisites.check_sqlite()
     repo = Repository.discover()
     settings = repo.settings()
     home = location.choose(repo, settings)

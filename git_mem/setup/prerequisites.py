@@ -1,0 +1,39 @@
+"""The git and the SQLite that git mem needs, neither of which its installer can choose."""
+
+import re
+import sqlite3
+import sys
+from contextlib import closing
+
+from git_mem.errors import GitError, StoreError
+from git_mem.git import hook_config
+
+OLDEST_GIT = "2.30"
+OLDEST_SQLITE = "3.34"
+_EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE t USING fts5(a)", "JSON": "SELECT json('1')"}
+
+
+def check_git() -> None:
+    version = hook_config.version(".")
+    if _numbers(version) < _numbers(OLDEST_GIT):
+        raise GitError(
+            f"git {version} is too old, as git mem needs {OLDEST_GIT} or later; upgrade git"
+        )
+
+
+def check_sqlite() -> None:
+    found = f"{sys.executable} has SQLite {sqlite3.sqlite_version}"
+    remedy = "reinstall git mem with another Python, such as one from `uv python install`"
+    if sqlite3.sqlite_version_info < _numbers(OLDEST_SQLITE):
+        raise StoreError(f"{found}, and git mem needs {OLDEST_SQLITE} or later; {remedy}")
+    with closing(sqlite3.connect(":memory:")) as db:
+        for name, statement in _EXTENSIONS.items():
+            try:
+                db.execute(statement)
+            except sqlite3.OperationalError:
+                raise StoreError(f"{found} without {name}, which git mem needs; {remedy}") from None
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    """Builds add words, as in 2.45.1.windows.1 and 2.46.GIT."""
+    return tuple(int(digits) for digits in re.findall(r"\d+", version))
