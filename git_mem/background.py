@@ -14,6 +14,9 @@ from git_mem.locks import Lock
 
 _REQUESTS = "requests"
 _HOUR = 3600
+# CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP. The worker's console is hidden, and out of reach of
+# Ctrl-C. If it had none, each git that it starts would open a window.
+_WINDOWS_FLAGS = 0x08000000 | 0x00000200
 _LOCK_SECONDS = 3600  # `git mem index` holds it until a whole store is embedded
 
 
@@ -62,7 +65,7 @@ def take_requests(home: str) -> list[str]:
     for request in _waiting(home):
         with open(request, "rb") as file:
             repositories.append(os.fsdecode(file.read()))
-        os.remove(request)
+        files.remove(request)
     return repositories
 
 
@@ -90,5 +93,5 @@ def _start(home: str) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
+        creationflags=_WINDOWS_FLAGS if sys.platform == "win32" else 0,
     )

@@ -7,10 +7,14 @@ from __future__ import annotations
 
 import os
 import stat
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 DRAFT_SUFFIX = ".git-mem"
+# Windows neither renames over a file nor removes it while anyone, even a virus scanner, reads it.
+_OPEN_FILES_ARE_LOCKED = os.name == "nt"
+_PAUSES = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5)
 
 
 def replace(
@@ -28,8 +32,28 @@ def replace(
     with drafted(real, content, new_mode) as draft:
         if not only_if():
             return False
-        os.replace(draft, real)
+        rename(draft, real)
         return True
+
+
+def rename(source: str, target: str) -> None:
+    """`os.replace`, which waits a second for readers where they are in the way."""
+    _outwait_readers(lambda: os.replace(source, target))
+
+
+def remove(path: str) -> None:
+    """`os.remove`, which waits as `rename` does."""
+    _outwait_readers(lambda: os.remove(path))
+
+
+def _outwait_readers(change: Callable[[], None]) -> None:
+    if _OPEN_FILES_ARE_LOCKED:
+        for pause in _PAUSES:
+            try:
+                return change()
+            except PermissionError:
+                time.sleep(pause)
+    return change()
 
 
 @contextmanager
@@ -55,7 +79,7 @@ def drafted(real: str, content: bytes, new_mode: int = 0o666) -> Iterator[str]:
 @contextmanager
 def kept_open(path: str) -> Iterator[None]:
     """Renaming over a file takes milliseconds if that frees it, and microseconds if it is open."""
-    if os.name == "nt":  # where an open file cannot be replaced
+    if _OPEN_FILES_ARE_LOCKED:
         yield
         return
     with open(path, "rb"):
@@ -69,3 +93,7 @@ def content(path: str | os.PathLike[str]) -> bytes:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return b""
+    except PermissionError:
+        if os.path.isdir(path):  # as Windows reports a folder
+            return b""
+        raise

@@ -133,7 +133,9 @@ def _project(repo: Repository, settings: Settings, store: Store) -> Project:
         known = _behind_remote(repo, settings, store)
     if known:
         return known
-    place = (remote or gitdir.main_folder(repo.common_dir)).removesuffix("/.bare")
+    place = remote or gitdir.main_folder(repo.common_dir)
+    if os.path.basename(place) == ".bare":
+        place = os.path.dirname(place)
     name = projects.normalise_name(os.path.basename(place).removesuffix(".git").lstrip("."))
     namesake = projects.named(store, name)
     # A project that only an import has named is waiting for its repository.

@@ -4,8 +4,6 @@ import os
 import subprocess
 import sys
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -38,18 +36,14 @@ def resolve(platform, python):
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, f"Python {python}: {done.stderr}"
+    assert done.returncode == 0, done.stderr
     return tomllib.loads(done.stdout)["packages"]
 
 
+@pytest.mark.parametrize("python", PYTHONS)
 @pytest.mark.parametrize("platform", NO_WHEEL)
-def test_every_python_resolves_to_wheels(platform):
-    with ThreadPoolExecutor(len(PYTHONS)) as pool:
-        resolved = list(pool.map(partial(resolve, platform), PYTHONS))
-    lacking = {}
-    for python, packages in zip(PYTHONS, resolved, strict=True):
-        wanted = COMPILED | {package["name"] for package in packages}
-        with_wheels = {package["name"] for package in packages if package.get("wheels")}
-        if wanted != with_wheels:
-            lacking[python] = wanted - with_wheels
-    assert lacking == NO_WHEEL[platform]
+def test_the_dependencies_resolve_to_wheels(platform, python):
+    packages = resolve(platform, python)
+    wanted = COMPILED | {package["name"] for package in packages}
+    with_wheels = {package["name"] for package in packages if package.get("wheels")}
+    assert wanted - with_wheels == NO_WHEEL[platform].get(python, set())

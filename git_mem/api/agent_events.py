@@ -13,6 +13,7 @@ from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.config import store_home
 from git_mem.git import gitdir
 from git_mem.git.gitdir import GitDir
+from git_mem.paths import real_path
 
 _BOUNDS = (spool.PROMPT, spool.STOP, spool.END)
 _STORE_SECONDS = 1.0
@@ -105,7 +106,7 @@ def _has_repository_below(home: str, folder: str) -> bool:
         return False
     with closing(database.Store(home, _STORE_SECONDS)) as store:
         clones = projects.clones(store)
-    top = os.path.join(os.path.realpath(folder), "")
+    top = os.path.join(real_path(folder), "")
     for clone in clones:
         for root in [clone.folder, *_linked_worktrees(clone.path or "")]:
             worktree = GitDir.around(root) if root.startswith(top) else None

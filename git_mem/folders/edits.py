@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from git_mem.errors import GitError
-from git_mem.files import drafted, kept_open
+from git_mem.files import drafted, kept_open, rename
 from git_mem.folders import blocks, files
 from git_mem.git import index
 from git_mem.git.repository import Repository
@@ -146,7 +146,7 @@ def _rename(repo: Repository, edit: Edit, draft: str) -> Edit:
     try:
         if files.read(path) != edit.old:
             return edit.instead(WAIT, _BEING_EDITED)
-        os.replace(draft, path)
+        rename(draft, path)
     except OSError as error:
         return _unwritable(edit, error)
     return edit

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from git_mem.config import Settings
 from git_mem.git import process
+from git_mem.paths import real_path
 
 _SECONDS = 3.0
 
@@ -21,17 +22,17 @@ class GitDir:
     def __init__(self, root: str, git_dir: str) -> None:
         self.root = root
         self.git_dir = git_dir
-        self.common_dir = os.path.realpath(os.path.join(git_dir, read(git_dir, "commondir")))
+        self.common_dir = real_path(os.path.join(git_dir, read(git_dir, "commondir")))
 
     @classmethod
     def around(cls, path: str) -> GitDir | None:
         """The worktree that holds `path`, which need not exist."""
-        folder = os.path.realpath(path)
+        folder = real_path(path)
         while True:
             link = read(folder, ".git").removeprefix("gitdir: ")
             git_dir = os.path.join(folder, link or ".git")
             if os.path.isfile(os.path.join(git_dir, "HEAD")):
-                return cls(folder, os.path.realpath(git_dir))
+                return cls(folder, real_path(git_dir))
             if link:  # pruned: it is no part of the repository that happens to surround it
                 return None
             parent = os.path.dirname(folder)
@@ -125,7 +126,7 @@ def is_in_use(folder: str) -> bool:
 def _linked_from(folder: str) -> str | None:
     """The git directory that a folder's `.git` file names."""
     link = read(folder, ".git").removeprefix("gitdir: ")
-    return os.path.realpath(os.path.join(folder, link)) if link else None
+    return real_path(os.path.join(folder, link)) if link else None
 
 
 def parse_status(output: bytes) -> list[str]:

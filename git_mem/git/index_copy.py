@@ -111,7 +111,7 @@ def _swap(index: str, copy: str, version: tuple[int, ...], under_lock: Callable[
             os.write(descriptor, _OUR_MARK)
             if _version(index) != version:
                 return False
-            os.replace(copy, index)
+            files.rename(copy, index)
             under_lock()
             return True
         finally:

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
 from git_mem.git import gitdir, process
+from git_mem.paths import as_on_disk, real_path
 
 HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
@@ -36,8 +37,8 @@ class Repository:
     ) -> Repository:
         """The repository around `folder`; without one, the one that git itself would use."""
         ambient = {} if folder else _ambient_repository()
-        if folder and gitdir.is_in_use(os.path.realpath(folder)):
-            ambient = {"GIT_DIR": os.path.realpath(folder)}  # for safe.bareRepository=explicit
+        if folder and gitdir.is_in_use(real_path(folder)):
+            ambient = {"GIT_DIR": real_path(folder)}  # for safe.bareRepository=explicit
         folder = folder or os.getcwd()
         paths = _locate(folder, ambient, timeout)
         git_dir, common_dir = paths[:2]
@@ -180,8 +181,8 @@ class Repository:
         absolute = os.path.abspath(os.path.join(start or os.getcwd(), path))
         # Git knows a file by its real folder, while the user may reach it through a link.
         folder, name = os.path.split(absolute)
-        in_real_folder = os.path.join(os.path.realpath(folder), name)
-        for spelling in (in_real_folder, absolute, os.path.realpath(absolute)):
+        in_real_folder = as_on_disk(os.path.join(os.path.realpath(folder), name))
+        for spelling in (in_real_folder, absolute, real_path(absolute)):
             if (spelling + os.sep).startswith(self.root.rstrip(os.sep) + os.sep):
                 return os.path.relpath(spelling, self.root).replace(os.sep, "/")
         raise InputError(f"{path} is outside the repository at {self.root}")
@@ -215,7 +216,7 @@ def _locate(folder: str, env: Mapping[str, str], timeout: float) -> list[str]:
         if output.count(b"\n") < 2:
             raise GitError(process.decode(error.stderr).strip() or str(error)) from None
     lines = os.fsdecode(output).split("\n")[:-1]
-    return [os.path.realpath(os.path.join(folder, line)) for line in lines]
+    return [real_path(os.path.join(folder, line)) for line in lines]
 
 
 def _ambient_repository() -> dict[str, str]:

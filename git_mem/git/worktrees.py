@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from git_mem.errors import GitError
 from git_mem.git import index, process
 from git_mem.git.repository import HEADS, Repository
+from git_mem.paths import real_path
 
 CHECKOUT_SECONDS = 3600.0
 _FETCH_SECONDS = 600.0
@@ -35,7 +36,7 @@ def _parse_entry(block: str) -> WorktreeEntry:
         fields[key] = value
     head = fields.get("HEAD", "")
     return WorktreeEntry(
-        path=os.path.realpath(fields["worktree"]),
+        path=real_path(fields["worktree"]),
         head=head if head.strip("0") else None,
         branch=fields.get("branch", "").removeprefix(HEADS) or None,
         locked="locked" in fields,

@@ -27,7 +27,9 @@ def _squashed(name: str, arguments: list[str]) -> list[str] | None:
     """The tips that `git merge --squash` has just merged, if that is why the hook runs."""
     if name != "post-merge" or arguments[:1] != ["1"]:
         return None
-    return [key.removeprefix("GITHEAD_") for key in os.environ if key.startswith("GITHEAD_")]
+    variables = [name for name in os.environ if name.startswith("GITHEAD_")]
+    # On Windows, Python gives a variable's name in capitals.
+    return [variable.removeprefix("GITHEAD_").lower() for variable in variables]
 
 
 def _report(name: str, error: Exception) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
-from git_mem import dates
+from git_mem import dates, files
 from git_mem.errors import StoreError
 from git_mem.model import Ref
 from git_mem.store import backups, damaged_file, database, maintenance, reading
@@ -52,7 +52,7 @@ def salvage(home: str) -> Salvaged:
             if kept_as:
                 os.replace(os.path.join(scratch, _DAMAGED_COPY), kept_as)
             _remove(f"{path}-wal", f"{path}-shm")
-            os.replace(os.path.join(scratch, NAME), path)
+            files.rename(os.path.join(scratch, NAME), path)
             _remove(os.path.join(home, database.DAMAGE_MARK))
     return result
 

@@ -10,6 +10,7 @@ import os
 import zlib
 from contextlib import suppress
 
+from git_mem import files
 from git_mem.errors import ModelError
 from git_mem.store import embeddings, segments
 from git_mem.store.database import Store
@@ -50,7 +51,7 @@ def repair(store: Store, *, thorough: bool = False) -> None:
     if _strays(store):
         with store.transaction():
             for stray in _strays(store):
-                os.remove(stray)
+                files.remove(stray)
 
 
 def _should_seal(store: Store, model_id: int) -> bool:
@@ -68,7 +69,7 @@ def _write(store: Store, segment: Segment) -> None:
     # The old file goes first: on a full disk, a forgotten vector must still be erased.
     if segment.file:
         with suppress(FileNotFoundError):
-            os.remove(path(store, segment))
+            files.remove(path(store, segment))
     packed = embeddings.of_segment(store, segment.model_id, segment.id)
     if not packed.refs:
         segments.remove(store, segment)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from git_mem.errors import GitError, InputError, NotFoundError
 from git_mem.git import worktrees
+from git_mem.paths import real_path
 from git_mem.text import count
 from git_mem.worktrees import in_use
 from git_mem.worktrees.creation import NewWorktree
@@ -106,7 +107,7 @@ def give_back(folder: WorktreeFolder, made: NewWorktree) -> Decision | None:
 
 
 def _named(folder: WorktreeFolder, inspector: WorktreeInspector, name: str) -> WorktreeStatus:
-    for path in (os.path.join(folder.root, name), os.path.realpath(name)):
+    for path in (os.path.join(folder.root, name), real_path(name)):
         entry = inspector.entry_at(path)
         if entry:
             return inspector.inspect(entry)

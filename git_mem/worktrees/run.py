@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Sequence
 from types import FrameType
 
@@ -39,7 +41,7 @@ class Relay:
             return _KILLED + self._early[0]
         try:
             env = scrubbed_environment() | {"PWD": folder}
-            self._child = subprocess.Popen(command, cwd=folder, env=env)
+            self._child = subprocess.Popen(_startable(command), cwd=folder, env=env)
         except OSError as error:
             logbook.say(f"cannot run {command[0]}: {error.strerror}")
             return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_EXECUTABLE
@@ -56,6 +58,13 @@ class Relay:
         # The terminal has told the command too, and agents take a second Ctrl-C to mean "quit".
         elif not (signal.Signals(number).name in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
             self._child.send_signal(number)
+
+
+def _startable(command: Sequence[str]) -> Sequence[str]:
+    """Windows finds only an .exe by its bare name, and npm installs agents as .cmd files."""
+    if sys.platform == "win32" and not os.path.dirname(command[0]):
+        return [shutil.which(command[0]) or command[0], *command[1:]]
+    return command
 
 
 def _is_in_the_foreground() -> bool:

@@ -74,7 +74,7 @@ class Spool:
         for name in names:
             if not is_filed(name):
                 path = os.path.join(self._folder, name)
-                os.replace(path, path + _FILED)
+                files.rename(path, path + _FILED)
 
     def retire(self, names: Sequence[str]) -> None:
         """Move a turn's events out of the queue."""
@@ -86,7 +86,7 @@ class Spool:
         # Last first: what a crash leaves is then still known by the turn's first event.
         for name in reversed(names):
             with suppress(FileNotFoundError):
-                os.remove(os.path.join(self._folder, name))
+                files.remove(os.path.join(self._folder, name))
 
 
 def of_every_clone(home: str) -> list[Spool]:

@@ -9,10 +9,11 @@ from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.errors import InputError
 from git_mem.git import gitdir
 from git_mem.git.gitdir import GitDir
+from git_mem.paths import real_path
 from git_mem.store.projects import normalise_name
 from git_mem.workspace import Workspace
 
-_AGENT_WORKTREES = "/.claude/worktrees/"
+_AGENT_WORKTREES = os.path.join(os.sep, ".claude", "worktrees", "")
 # Each client's variable for its folder, the usual folder, and its transcripts there.
 _USUAL = (
     ("CLAUDE_CONFIG_DIR", "~/.claude", "projects/**/*.jsonl"),
@@ -66,7 +67,7 @@ class Locator:
         if not os.path.isabs(folder) or "\0" in folder:
             return None
         tree = GitDir.around(folder)
-        real = os.path.realpath(folder)
+        real = real_path(folder)
         root: str | None
         if tree and tree.common_dir == self._repo.common_dir:
             root = tree.root
@@ -75,7 +76,7 @@ class Locator:
         else:
             root = self._former_root(real)
         if root and real.startswith(root + _AGENT_WORKTREES):
-            name = real.removeprefix(root + _AGENT_WORKTREES).split("/")[0]
+            name = real.removeprefix(root + _AGENT_WORKTREES).split(os.sep)[0]
             return root + _AGENT_WORKTREES + name
         return root
 
