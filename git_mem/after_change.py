@@ -1,5 +1,8 @@
 """What is derived from memories, brought up to date once they have changed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from git_mem import background, logbook
 from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.snapshot import RefSnapshot
@@ -9,19 +12,22 @@ from git_mem.workspace import Workspace
 
 def after_change(workspace: Workspace) -> None:
     """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
-    try:
+    with only_a_warning(workspace.store.home, "nothing was embedded"):
         _leave_work_for_the_worker(workspace)
-    except (MemError, OSError) as error:
-        logbook.say(f"nothing was embedded: {logbook.explain(workspace.store.home, error)}")
-    try:
+    with only_a_warning(workspace.store.home, "folder blocks were not refreshed"):
         if _keeps_blocks_fresh(workspace):
             from git_mem.folders import triggers
 
             triggers.after_change(workspace)
+
+
+@contextmanager
+def only_a_warning(home: str, outcome: str) -> Iterator[None]:
+    """For a step that follows a stored change, which must not look as if it had failed."""
+    try:
+        yield
     except (MemError, OSError) as error:
-        # The change itself is stored, and must not look as if it had failed.
-        cause = logbook.explain(workspace.store.home, error)
-        logbook.say(f"folder blocks were not refreshed: {cause}")
+        logbook.say(f"{outcome}: {logbook.explain(home, error)}")
 
 
 def _leave_work_for_the_worker(workspace: Workspace) -> None:

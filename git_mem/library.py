@@ -37,12 +37,16 @@ class Memories:
         supersedes: Ids = (),
         local: bool = False,
         pin: bool = False,
+        personal: bool = False,
     ) -> Memory:
-        """Remember something on this worktree's branch."""
+        """Remember something on this worktree's branch or, if it is `personal`, everywhere."""
         with self._workspace() as workspace:
             draft = remember.build_draft(
                 workspace, title, narrative, kind=type, files=files, concepts=concepts, local=local
             )
+            if personal:
+                view = View.of(workspace)
+                return remember.remember_personal(view, draft, supersedes=supersedes, pin=pin)
             return remember.remember(workspace, draft, supersedes=supersedes, pin=pin)
 
     def edit(

@@ -15,6 +15,8 @@ LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
 EDITABLE_FIELDS = ("title", "type", "subtitle", "narrative", *LIST_FIELDS, *SUMMARY_FIELDS)
 COMMIT_SOURCE = "git"
 LAST_VERSION = 2**53 - 1  # of anything that sync carries: JSON holds no more exactly
+# The project that holds the user's personal notes. SQLite numbers the others from 1.
+PERSONAL_ID = 0
 
 FieldValue = str | tuple[str, ...]
 
@@ -213,6 +215,10 @@ class Memory(Draft):
         return self.stale_reason is not None
 
     @property
+    def personal(self) -> bool:
+        return self.project_id == PERSONAL_ID
+
+    @property
     def edited_at(self) -> str | None:
         return self.history[-1].at if self.history else None
 
@@ -255,6 +261,7 @@ class Memory(Draft):
             "author": self.author,
             "session": self.session,
             "local": self.local,
+            "personal": self.personal,
             "received_from": self.received_from,
             "project": self.project,
             "merged_into_project": self.merged_into_project,
@@ -280,7 +287,10 @@ class Memory(Draft):
 
     def as_json_with_history(self) -> dict[str, object]:
         """For `show` and `export`. Nothing else gives text that has been corrected."""
-        return {**self.as_json(), "history": [each.as_json() for each in self.history]}
+        record = self.as_json()
+        if self.history:
+            record["history"] = [correction.as_json() for correction in self.history]
+        return record
 
 
 class Project(NamedTuple):
@@ -325,6 +335,7 @@ class Filters:
     since: str | None = None  # ISO, UTC, inclusive
     until: str | None = None
     commits: bool = True  # include memories made from commits
+    personal: bool = True  # include the user's personal notes
     stale: bool = True  # include stale memories
     retired: bool = False  # include archived and superseded memories
     only: tuple[Ref, ...] | None = None  # nothing but these memories

@@ -16,6 +16,7 @@ ICONS = {
     "summary": "🎯",
 }
 OTHER_ICON = "📝"
+PERSONAL = "[personal]"
 _TITLE_WIDTH = 120
 
 # Takes text and its role (id, type, aside, warning, title), and may colour it.
@@ -49,6 +50,8 @@ def index(
         if memory.merged_into_project:
             origin = one_line(f"{memory.project} → {memory.merged_into_project}")
             cells.append(paint(f"({origin})", "aside"))
+        elif memory.personal:
+            cells.append(paint(PERSONAL, "aside"))
         elif memory.ref in dead_ends:
             cells.append(paint(f"[{dead_end(memory)}]", "warning"))
         elif memory.line_id or projects:
@@ -86,7 +89,7 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
         "Date": f"{dates.local(memory.created_at):%Y-%m-%d %H:%M %z}",
         "Author": memory.author,
         "Edited": _when_and_by(memory.history[-1]) if memory.history else None,
-        "Project": memory.project,
+        "Project": "every one; this is a personal note" if memory.personal else memory.project,
         "Adopted": adopted,
         "Pinned": pinned,
         "Commit": memory.commit,
@@ -150,6 +153,12 @@ def editors(memory: Memory) -> list[str]:
     """Whose edits came from a remote, and still stand."""
     received = [each for each in memory.corrections.values() if each.received_from]
     return sorted({_name(correction.author) for correction in received})
+
+
+def superseding(memory: Memory, earlier: Sequence[Ref]) -> str:
+    waits = memory.line_id and not memory.merged_into_project
+    where = " on this branch, and elsewhere once it lands" if waits else ""
+    return f"It supersedes {', '.join(earlier)}{where}."
 
 
 def pin_outcome(memory: Memory) -> str:

@@ -12,8 +12,8 @@ from git_mem.adoption.visibility import scope_here
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
 from git_mem.git.repository import ambient_settings
-from git_mem.model import Filters, Memory, Project, Ref, Scope
-from git_mem.store import lines, projects, reading
+from git_mem.model import PERSONAL_ID, Filters, Memory, Project, Ref, Scope
+from git_mem.store import lines, personal, projects, reading, successions
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -48,7 +48,9 @@ class View:
                 raise
             view = cls._from_outside()
         if all_projects and not project:
-            view = replace(view, scope=_EVERYTHING, project=None)
+            view = replace(
+                view, scope=replace(view.scope, projects=None, unmerged=True), project=None
+            )
         if project:
             view = view.for_project(project)
         return view.with_unmerged() if unmerged else view
@@ -57,7 +59,7 @@ class View:
     def of(cls, workspace: Workspace, snapshot: RefSnapshot | None = None) -> View:
         """The view from a workspace. Give the `snapshot` of a reconcile that has just run."""
         snapshot = snapshot or catch_up(workspace)
-        scope = scope_here(workspace, snapshot)
+        scope = _with_personal(workspace.store, scope_here(workspace, snapshot))
         return cls(
             workspace.store, workspace.settings, scope, workspace.project, workspace, snapshot
         )
@@ -125,7 +127,11 @@ class View:
             return self
         family = projects.family(self.store, project)
         scope = Scope(projects=family, only_lines=tuple(line.id for line in only))
-        return replace(self, scope=scope, project=project)
+        return replace(self, scope=_with_personal(self.store, scope), project=project)
+
+    def for_personal(self) -> View:
+        """The view of the user's personal notes alone."""
+        return replace(self, scope=Scope(projects=(PERSONAL_ID,)), project=personal.PROJECT)
 
     def for_line(self, line_id: int) -> View:
         """The view of one life of a branch alone."""
@@ -136,13 +142,17 @@ class View:
     def recent(
         self, filters: Filters, limit: int = 20, offset: int = 0, *, oldest_first: bool = False
     ) -> list[Memory]:
-        return reading.listed(
+        found = reading.listed(
             self.store, self.scope, filters, limit, offset, oldest_first=oldest_first
         )
+        return self._as_seen(found) if filters.retired else found
 
     def get(self, refs: Iterable[Ref]) -> list[Memory]:
         """Memories by id, wherever in the store they are."""
-        return reading.require(self.store, refs)
+        return self._as_seen(reading.require(self.store, refs))
+
+    def _as_seen(self, memories: Iterable[Memory]) -> list[Memory]:
+        return list(successions.as_seen(self.store, self.scope, memories))
 
     def timeline(self, anchor: Memory, before: int = 5, after: int = 5) -> list[Memory]:
         """A memory among its neighbours in time, oldest first."""
@@ -157,6 +167,10 @@ class View:
         earlier = reading.listed(self.store, scope, filters, before, beyond=anchor)
         later = reading.listed(self.store, scope, filters, after, oldest_first=True, beyond=anchor)
         return [*reversed(earlier), anchor, *later]
+
+
+def _with_personal(store: Store, scope: Scope) -> Scope:
+    return replace(scope, projects=personal.beside(store, scope.projects or ()))
 
 
 def line_with_id(store: Store, line_id: int) -> Line:

@@ -6,7 +6,7 @@ from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.model import Memory
-from git_mem.store import reading, writing
+from git_mem.store import reading, successions, writing
 from git_mem.view import View
 
 
@@ -19,7 +19,8 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
             protect_rules(memories)
         chosen = [memory.ref for memory in memories]
         if undo:
-            writing.mark(store, chosen, archived_at=None, superseded_by=None)
+            writing.mark(store, chosen, archived_at=None)
+            successions.restore(store, memories)
         else:
             shown = [memory.ref for memory in memories if not memory.archived_at]
             writing.mark(store, shown, archived_at=dates.now())
@@ -31,5 +32,6 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
 def retired(view: View) -> list[Memory]:
     """The archived and superseded memories of the view's projects, newest first."""
     every = reading.everything(view.store, view.scope.projects)
-    hidden = (memory for memory in every if memory.archived_at or memory.superseded_by)
+    seen = successions.as_seen(view.store, view.scope, every)
+    hidden = (memory for memory in seen if memory.archived_at or memory.superseded_by)
     return sorted(hidden, key=lambda memory: (memory.created_at, memory.ref), reverse=True)

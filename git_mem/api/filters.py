@@ -8,6 +8,7 @@ from git_mem.api import values
 from git_mem.api.values import Texts
 from git_mem.errors import InputError
 from git_mem.model import Filters
+from git_mem.store import personal
 from git_mem.text import storable
 from git_mem.view import View
 
@@ -50,7 +51,7 @@ def build_filters(
 def path_in(view: View, path: str, folder: str | None) -> str:
     """`path`, from the root of the view's project."""
     here = view.workspace
-    if here and view.project in (None, here.project):
+    if here and view.project in (None, here.project, personal.PROJECT):
         return storable(here.repo.relative(path, folder or here.repo.root))
     # Another project's files are not here to be looked at.
     normal = posixpath.normpath(path)

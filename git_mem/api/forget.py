@@ -1,13 +1,22 @@
 """Erasing memories for good."""
 
+from dataclasses import replace
+
 from git_mem import traces
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
-from git_mem.model import Memory
+from git_mem.model import PERSONAL_ID, Filters, Memory
 from git_mem.store import erasure
 from git_mem.view import View
+
+
+def matching(view: View, filters: Filters) -> list[Memory]:
+    """What the filters would erase. A project sees the personal notes, but does not own them."""
+    is_personal_too = view.project is None or view.project.id == PERSONAL_ID
+    wanted = replace(filters, retired=True, personal=is_personal_too)
+    return view.recent(wanted, values.LARGEST_COUNT)
 
 
 def forget(view: View, ids: Ids) -> list[Memory]:

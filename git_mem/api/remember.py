@@ -1,16 +1,28 @@
 """Adding a memory."""
 
 import os
+from collections.abc import Sequence
+from dataclasses import replace
 
 from git_mem.adoption import placement
-from git_mem.after_change import after_change
+from git_mem.after_change import after_change, only_a_warning
 from git_mem.api import values
 from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent, warn_of_overflow
 from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
-from git_mem.model import SUMMARY, Draft, Memory, known_type
+from git_mem.model import SUMMARY, Draft, Memory, Ref, known_type
 from git_mem.redact import redact
-from git_mem.store import maintenance, projects, reading, writing
+from git_mem.search import similar
+from git_mem.store import (
+    file_states,
+    maintenance,
+    personal,
+    projects,
+    reading,
+    successions,
+    writing,
+)
+from git_mem.store.database import Store
 from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
 from git_mem.view import View
@@ -22,7 +34,7 @@ _MOST_WARNINGS = 5
 
 
 def build_draft(
-    workspace: Workspace,
+    workspace: Workspace | None,
     title: str,
     narrative: str = "",
     *,
@@ -35,8 +47,11 @@ def build_draft(
     folder: str | None = None,
 ) -> Draft:
     """`files` are relative to `folder`, or without one to the repository's root."""
-    repo = workspace.repo
-    paths = [repo.relative(path, folder or repo.root) for path in values.strings("files", files)]
+    paths = []
+    for path in values.strings("files", files):
+        if workspace is None:
+            raise InputError(f"{path} is in no repository that is set up; leave it out")
+        paths.append(workspace.repo.relative(path, folder or workspace.repo.root))
     return Draft(
         title=values.string("title", title),
         narrative=values.string("narrative", narrative),
@@ -56,10 +71,10 @@ def title_from(narrative: str) -> str:
 
 
 def missing_files(workspace: Workspace, memory: Memory) -> list[str]:
-    """A warning for each path of this project's memory that is not in the worktree."""
+    """A warning for each of its paths that is not in the worktree."""
     repo = workspace.repo
     is_ours = memory.project_id in projects.family(workspace.store, workspace.project)
-    if not (is_ours and repo.has_worktree):
+    if not ((is_ours or memory.personal) and repo.has_worktree):
         return []
     missing = []
     for path in memory.files_modified:
@@ -74,27 +89,94 @@ def missing_files(workspace: Workspace, memory: Memory) -> list[str]:
 def remember(
     workspace: Workspace, draft: Draft, *, supersedes: Ids | None = None, pin: bool = False
 ) -> Memory:
-    """Store a memory on the workspace's trunk or line, retiring those that it supersedes.
+    """Store a memory on the workspace's trunk or line. Wherever it is seen, it `supersedes` others.
 
-    It is pinned if asked, or if it supersedes a pin. That is an agent's pin when the draft came
-    through MCP or this process runs in an agent's shell, and otherwise the user's.
+    It has their files and concepts, unless it names its own. It is pinned if asked, or if it
+    supersedes a pin. That is an agent's pin when the draft came through MCP or this process runs in
+    an agent's shell, and otherwise the user's.
     """
     store = workspace.store
     maintenance.check_if_small(store)
-    retired = values.refs(supersedes)
-    earlier = reading.require(store, retired)
-    if retired and draft.type.lower() == SUMMARY:
-        raise InputError("a summary cannot supersede a memory; choose another type")
-    by_agent = draft.source == MCP_SOURCE or run_by_agent()
-    if by_agent:
-        protect_rules(earlier)
-    is_pinned = pin or any(memory.pinned for memory in earlier)
     with store.transaction():
-        ref = placement.record(workspace, draft)
-        writing.mark(store, retired, superseded_by=ref.id)
-        if is_pinned:
-            mark_pinned(store, reading.get(store, [ref]), workspace.author, by_agent=by_agent)
-    after_change(workspace)
-    if is_pinned:
-        warn_of_overflow(View.of(workspace))
+        earlier = _replaceable(store, draft, supersedes)
+        for memory in earlier:
+            if memory.personal:
+                raise InputError(
+                    f"{memory.ref} is a personal note for every project, so only another can "
+                    "supersede it; pass --global"
+                )
+        ref = placement.record(workspace, _inheriting(store, draft, earlier))
+        memory = _take_place(store, ref, earlier, workspace.author, pin=pin)
+    _follow_up(workspace, memory)
+    return memory
+
+
+def remember_personal(
+    view: View, draft: Draft, *, supersedes: Ids | None = None, pin: bool = False
+) -> Memory:
+    """`remember`, for a note that every project sees and that is never synced."""
+    store = view.store
+    maintenance.check_if_small(store)
+    with store.transaction():
+        earlier = _replaceable(store, draft, supersedes)
+        draft = replace(_inheriting(store, draft, earlier), author=view.user)
+        ref = writing.add(store, draft, personal.place(store))
+        memory = _take_place(store, ref, earlier, view.user, pin=pin)
+    if view.workspace:
+        _follow_up(view.workspace, memory)
+    return memory
+
+
+def near_duplicates(workspace: Workspace, memory: Memory) -> list[Memory]:
+    """The memories in view that say much the same as one that has just been stored."""
+    with only_a_warning(workspace.store.home, "it was not compared with other memories"):
+        return similar.to(View.of(workspace), memory)
+    return []
+
+
+def _replaceable(store: Store, draft: Draft, ids: Ids | None) -> list[Memory]:
+    earlier = reading.require(store, values.refs(ids))
+    if earlier and draft.type.lower() == SUMMARY:
+        raise InputError("a summary cannot supersede a memory; choose another type")
+    if _is_agents(draft):
+        protect_rules(earlier)
+    return earlier
+
+
+def _is_agents(draft: Draft) -> bool:
+    return draft.source == MCP_SOURCE or run_by_agent()
+
+
+def _inheriting(store: Store, draft: Draft, earlier: Sequence[Memory]) -> Draft:
+    concepts: list[str] = []
+    modified: list[str] = []
+    read: list[str] = []
+    for memory in earlier:
+        concepts += memory.concepts
+        # These are the paths as they are now, after any rename.
+        paths = dict.fromkeys(file.path for file in file_states.of_memories(store, [memory.ref]))
+        modified += [path for path in memory.files_modified if path in paths]
+        modified += [path for path in paths if path not in memory.files]
+        read += [path for path in memory.files_read if path in paths]
+    if not draft.files:
+        draft = replace(draft, files_modified=tuple(modified), files_read=tuple(read))
+    return replace(draft, concepts=draft.concepts or tuple(concepts))
+
+
+def _take_place(
+    store: Store, ref: Ref, earlier: Sequence[Memory], user: str | None, *, pin: bool
+) -> Memory:
+    """Retire the earlier memories, and take over their pin. Returns the new one."""
+    if earlier:
+        successions.add(store, [memory.ref for memory in earlier], ref.id)
+    if pin or any(memory.pinned for memory in earlier):
+        (memory,) = reading.get(store, [ref])
+        mark_pinned(store, [memory], user, by_agent=_is_agents(memory))
     return reading.require(store, [ref])[0]
+
+
+def _follow_up(workspace: Workspace, memory: Memory) -> None:
+    after_change(workspace)
+    if memory.pinned:
+        with only_a_warning(workspace.store.home, "the pins were not measured"):
+            warn_of_overflow(View.of(workspace))

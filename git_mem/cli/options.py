@@ -46,6 +46,7 @@ _CHOOSING = (
     click.option("--project", metavar="NAME", help="Another project, or one line (NAME/BRANCH)."),
     click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches."),
     click.option("--all-projects", is_flag=True, help="Include the whole store."),
+    click.option("--global", "personal", is_flag=True, help="Only your personal notes."),
 )
 
 
@@ -62,28 +63,40 @@ def choosing(handler: Handler) -> Handler:
 
     @functools.wraps(handler)
     def with_choice(**given: Any) -> Any:
-        view = View.open(
-            project=given.pop("project"),
-            unmerged=given.pop("unmerged"),
-            all_projects=given.pop("all_projects"),
-        )
-        filters = build_filters(
-            view,
-            types=given.pop("types"),
-            concepts=given.pop("concepts"),
-            files=given.pop("files"),
-            since=given.pop("since"),
-            until=given.pop("until"),
-            folder=os.getcwd(),
-        )
-        if filters.since and filters.until and filters.until < filters.since:
-            logbook.say("--until is earlier than --since, so nothing can match")
-        return handler(choice=Choice(view, filters), **given)
+        choice = take_choice(given)
+        return handler(choice=choice, **given)
 
-    command: Handler = with_choice
+    return choice_options(with_choice)
+
+
+def choice_options(command: Handler) -> Handler:
     for option in reversed(_CHOOSING):
         command = option(command)
     return command
+
+
+def take_choice(given: dict[str, Any]) -> Choice:
+    """Takes the values of `choice_options` out of `given`."""
+    is_personal = given.pop("personal")
+    view = View.open(
+        project=given.pop("project"),
+        unmerged=given.pop("unmerged"),
+        all_projects=given.pop("all_projects") or is_personal,
+    )
+    if is_personal:
+        view = view.for_personal()
+    filters = build_filters(
+        view,
+        types=given.pop("types"),
+        concepts=given.pop("concepts"),
+        files=given.pop("files"),
+        since=given.pop("since"),
+        until=given.pop("until"),
+        folder=os.getcwd(),
+    )
+    if filters.since and filters.until and filters.until < filters.since:
+        logbook.say("--until is earlier than --since, so nothing can match")
+    return Choice(view, filters)
 
 
 def paging(handler: Handler) -> Handler:

@@ -58,14 +58,14 @@ def page(settings: Settings, rows: Iterable[str]) -> None:
     sys.stdout.write(text)
 
 
-def confirm(question: str) -> None:
+def confirm(question: str, otherwise: str = "nothing was changed") -> None:
     """Returns on a yes. Anything else, and the end of input, stops the command."""
     click.echo(f"{question} [y/N] ", nl=False, err=True)
     answer = sys.stdin.readline()
     if not (answer and sys.stdin.isatty()):
         click.echo(err=True)
     if answer.strip().lower() not in ("y", "yes"):
-        raise InputError("nothing was changed; answer y, or pass --yes")
+        raise InputError(f"{otherwise}; answer y, or pass --yes")
 
 
 def run_editor(path: str) -> None:

@@ -11,6 +11,7 @@ from git_mem.text import tokens
 from git_mem.view import View
 
 _SUMMARY_SHARE = 0.35
+_ASKING_SHARE = 0.3  # a small budget goes to memories alone
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
 _MOST_FAILURES = 3
 _FAILURES = "Failures that keep coming back"
@@ -81,7 +82,9 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
     # However long the pins are, the index keeps half of its budget, if the client has room.
     budget = 4 * view.settings.number("contextTokens")
     room = min(max(budget - pinned.size, budget // 2), CLIENT_LIMIT - pinned.size)
-    index = _Index(room - len(render.frame(opening).encode()))
+    room_left = room - len(render.frame(opening).encode())
+    asks = len(render.ASKING) <= _ASKING_SHARE * room_left
+    index = _Index(room - len(render.frame(opening, asks=asks).encode()))
     chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin})
     if view.settings.number("contextCount"):
         for failure in failures.recurring(view.store, view.scope, _MOST_FAILURES):
@@ -93,7 +96,7 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
 
     shown = (*pinned.rules.shown, *pinned.others.shown, *index.memories)
     paragraphs = [pinned.others.text, *index.paragraphs()]
-    text = render.frame([*opening, *paragraphs], is_empty=not any([*shown, *paragraphs]))
+    text = render.frame([*opening, *paragraphs], is_empty=not any([*shown, *paragraphs]), asks=asks)
     if pinned.rules.text:
         text = f"{pinned.rules.text}\n\n{text}"
     in_full = (*pinned.rules.whole, *pinned.others.whole, *summarised)

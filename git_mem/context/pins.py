@@ -102,6 +102,8 @@ def _fitted(
 def _heading(memory: Memory) -> str:
     """Who stands behind it comes before its words, which could otherwise claim someone else."""
     asides = []
+    if memory.personal:
+        asides.append("personal")
     if not memory.pinned_here:
         asides.append(f"pinned by {memory.pinned_by}")
     if memory.received_from and memory.author != memory.pinned_by:

@@ -6,7 +6,7 @@ from git_mem import dates, frames
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Memory
-from git_mem.rendering import byline
+from git_mem.rendering import PERSONAL, byline
 from git_mem.store.failures import FailedCommand
 from git_mem.text import count, one_line
 
@@ -15,14 +15,21 @@ _FETCHING = (
     "~N is the tokens to read one in full: get_observations(ids) or `git mem show ID`. "
     "For more: search or `git mem search QUERY`."
 )
+ASKING = (
+    "Add to it with the remember tool, or `git mem add TITLE -m WHY -f FILE`, as soon as the user "
+    "corrects you, an approach fails, a cause surprises you, or a command finally works. "
+    "Make the title the lesson itself. If it replaces a memory, give that id as supersedes."
+)
 _LATER = "[not in this branch]"
 _TITLE_WIDTH = 120
 _PATH_WIDTH = 60
 _FAILURE_WIDTH = 500
 
 
-def frame(paragraphs: Sequence[str], *, is_empty: bool = False) -> str:
+def frame(paragraphs: Sequence[str], *, is_empty: bool = False, asks: bool = False) -> str:
     opening = f"{frames.PREAMBLE}\n{'No memories to list here.' if is_empty else _FETCHING}"
+    if asks:
+        opening += f"\n{ASKING}"
     return frames.frame(_TAG, "\n\n".join([opening, *filter(None, paragraphs)]))
 
 
@@ -52,6 +59,8 @@ def row(memory: Memory, *, is_later: bool = False) -> str:
     words.append(f"~{memory.tokens}")
     if byline(memory):
         words.append(byline(memory))
+    if memory.personal:
+        words.append(PERSONAL)
     if is_later:
         words.append(_LATER)
     return frames.inert(" ".join(words))

@@ -12,7 +12,7 @@ from git_mem.exchange.fields import Fields
 from git_mem.exchange.line_export import LineRestorer
 from git_mem.exchange.records import Record, label
 from git_mem.model import Adoption, Place, Project, Ref
-from git_mem.store import ledger, lines, projects, reading, writing
+from git_mem.store import ledger, lines, personal, projects, reading, successions, writing
 from git_mem.store.database import Store
 from git_mem.text import count
 from git_mem.workspace import Workspace
@@ -93,7 +93,7 @@ class _Importer:
         self._restorer = LineRestorer(store)
         self._projects: dict[tuple[str, str], Project] = {}
         self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
-        self._successors: dict[Ref, str] = {}
+        self._superseded: dict[Ref, Record] = {}
         self.added: list[Ref] = []
         self.pins = 0
 
@@ -119,10 +119,16 @@ class _Importer:
         self._restorer.finish()
         for (project_id, line_id, why), refs in self._adoptions.items():
             ledger.adopt(store, refs, projects.get(store, project_id), line_id, why)
-        successors = reading.with_uids(store, self._successors.values())
-        ids = {memory.uid: memory.id for memory in successors}
-        for ref, uid in self._successors.items():
-            writing.mark(store, [ref], superseded_by=ids.get(uid))
+        for ref, record in self._superseded.items():
+            for successor in self._others(ref, record.successor_uids):
+                successions.add(store, [ref], successor)
+            for successor in self._others(ref, [record.superseded_by_uid or ""]):
+                writing.mark(store, [ref], superseded_by=successor)
+
+    def _others(self, ref: Ref, uids: Sequence[str]) -> list[int]:
+        """The ids of those with these uids that could supersede `ref`."""
+        found = reading.with_uids(self._store, uids)
+        return [memory.id for memory in found if memory.ref != ref and not memory.ref.is_summary]
 
     def _note_pointers(self, record: Record, ref: Ref, place: Place) -> None:
         pointers = {
@@ -140,8 +146,8 @@ class _Importer:
         if record.merged_into_project:
             key = (place.project_id, place.line_id, record.adoption or IMPORTED)
             self._adoptions.setdefault(key, []).append(ref)
-        if record.superseded_by_uid:
-            self._successors[ref] = record.superseded_by_uid
+        if record.superseded_by_uid or record.successor_uids:
+            self._superseded[ref] = record
 
     def _place(self, record: Record) -> Place:
         if record.project is None:
@@ -150,9 +156,14 @@ class _Importer:
                     "the record has no `project`, and this is no repository that is set up"
                 )
             return self._here
-        name, _, branch = record.project.partition("/")
+        if record.project == personal.PROJECT.name:
+            return personal.place(self._store)
+        return self._place_in(record.project, record)
+
+    def _place_in(self, filed_as: str, record: Record) -> Place:
+        name, _, branch = filed_as.partition("/")
         if not name:
-            name, branch = record.project, ""
+            name, branch = filed_as, ""
         if record.merged_into_project and not (branch or record.home):
             # A worktree that was filed as a project of its own is a line of the one it joined.
             joined = record.merged_into_project
@@ -160,12 +171,8 @@ class _Importer:
                 name, branch = joined, name
         project = self._project(name, record.home)
         # An export's label is kept as it is, even if its project has been renamed since.
-        if record.home or self._keep_names:
-            filed_as = record.project
-        elif branch:
-            filed_as = f"{project.name}/{branch}"
-        else:
-            filed_as = project.name
+        if not (record.home or self._keep_names):
+            filed_as = f"{project.name}/{branch}" if branch else project.name
         place = Place(
             project_id=project.id, project=filed_as, branch=record.branch or branch or None
         )

@@ -27,9 +27,19 @@ KNOWN_FIELDS = {
     *("received_from", "project", "home", "branch", "line", "awaits"),
     # What has become of it.
     *("merged_into_project", "adoption", "vetoed", "dropped", "stale_reason", "archived_at"),
-    *("superseded_by_uid", "pinned", "pinned_by", "pinned_here", "history"),
+    *("superseded_by_uid", "successor_uids", "pinned", "pinned_by", "pinned_here", "history"),
     # What each store works out for itself.
-    *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens", "edited_at"),
+    *(
+        "id",
+        "ref",
+        "project_id",
+        "line_id",
+        "superseded_by",
+        "stale",
+        "tokens",
+        "edited_at",
+        "personal",
+    ),
 }
 
 
@@ -44,6 +54,7 @@ class Record:
     archived_at: str | None = None
     stale_reason: str | None = None
     superseded_by_uid: str | None = None
+    successor_uids: tuple[str, ...] = ()  # with those that wait for their line to land
     pinned_by: str | None = None
     history: tuple[Correction, ...] = ()
     # What only an export has: the project's identity, and the line's.
@@ -65,6 +76,7 @@ def parse(given: Fields, where: str = "") -> Record:
         archived_at=given.time("archived_at"),
         stale_reason=label(given, "stale_reason"),
         superseded_by_uid=given.optional("superseded_by_uid"),
+        successor_uids=given.texts("successor_uids"),
         pinned_by=_pinned_by(given),
         history=tuple(map(parse_correction, given.children("history"))),
         home=given.child("home"),

@@ -99,6 +99,7 @@ class Report:
 
 def compile_report(view: View, filters: Filters, revisions: str | None = None) -> Report:
     """With no range and no start, it covers the week up to `until`, or up to now."""
+    filters = replace(filters, personal=False)  # a report is for other people
     if revisions is not None:
         found = report_range.gather(view, filters, revisions)
         next_steps: tuple[str, ...] = ()

@@ -10,12 +10,12 @@ from pydantic import Field
 from git_mem import rendering
 from git_mem.api import find, values
 from git_mem.api.recall_preview import preview
-from git_mem.api.remember import build_draft, remember, title_from
+from git_mem.api.remember import build_draft, missing_files, near_duplicates, remember, title_from
 from git_mem.errors import InputError, NotFoundError
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Kind, Project, Start, Types
-from git_mem.model import TYPES
+from git_mem.model import TYPES, Memory
 from git_mem.text import one_line
 
 MOST_ROWS = 200
@@ -153,7 +153,8 @@ class MemoryTools:
     ) -> str:
         """Save a decision, a fix or a gotcha that later work should know of.
 
-        It is filed on the current branch, and joins the project when that branch is merged.
+        Use it when the user corrects you, an approach fails, a cause surprises you, or a command
+        finally works. It is filed on the current branch, and joins the project when that is merged.
         """
         narrative = "\n\n".join(filter(None, (narrative, text)))
         with self.access.writing(project, cwd) as workspace:
@@ -169,4 +170,23 @@ class MemoryTools:
                 source="mcp",
             )
             memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
-        return one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")
+            rows = [one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")]
+            if values.refs(supersedes):
+                rows.append(rendering.superseding(memory, values.refs(supersedes)))
+            rows += [f"Note: {one_line(warning)}." for warning in missing_files(workspace, memory)]
+            alike = near_duplicates(workspace, memory)
+        if alike:
+            rows.append(_about_near_duplicates(memory, alike))
+        return "\n".join(rows)
+
+
+def _about_near_duplicates(memory: Memory, alike: list[Memory]) -> str:
+    listed = replies.framed("\n".join(rendering.index(alike)))
+    told = f"Earlier memories say much the same:\n{listed}"
+    replaceable = [other for other in alike if not (other.pinned_here or other.personal)]
+    if not replaceable:
+        return told
+    return (
+        f"{told}\nIf yours repeats or corrects one, call remember once more with the best wording "
+        f"and both ids, as in supersedes=[{replaceable[0].id}, {memory.id}], so that one is left."
+    )

@@ -41,6 +41,8 @@ class Recalled:
     def row(self) -> str:
         memory = self.memory
         remarks = [dates.age(memory.created_at)]
+        if memory.personal:
+            remarks.append("personal")
         if self.is_dead_end:
             remarks.append(rendering.dead_end(memory))
         if memory.stale_reason:

@@ -56,12 +56,7 @@ def renew(store: Store) -> None:
     with lock(store.home):
         others = glob.glob(f"{glob.escape(store.path)}.format-*.backup*")
         others += glob.glob(os.path.join(glob.escape(folder(store.home)), "*"))
-        try:
-            _replace(store, others)
-        except StoreDamagedError as error:
-            raise StoreDamagedError(
-                f"the memory is forgotten, but its text stays in the backups because {error}"
-            ) from error
+        _replace(store, others)
 
 
 def set_aside(home: str) -> str | None:

@@ -1,29 +1,25 @@
-"""Forgetting: taking a memory's text out of the database, its journal and its backups."""
+"""Forgetting: taking a memory's text out of the database and its journal."""
 
 from collections.abc import Callable, Sequence
 
 from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.model import FieldValue, Memory, Ref
-from git_mem.store import backups, keywords, reading, writing
+from git_mem.store import keywords, reading, successions, writing
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.selection import by_table
 from git_mem.store.validation import key_digest
 
 
 def erase(store: Store, memories: Sequence[Memory]) -> None:
-    """Delete memories and leave tombstones. Call `scrub` once the transaction has ended."""
+    """Delete memories and leave tombstones. Call `traces.scrub` once the transaction has ended."""
     refs = [memory.ref for memory in memories]
     for table, ids in by_table(refs):
         sql = f"SELECT uid, project_id, fingerprint, key FROM {table} WHERE id IN {EACH}"
         for uid, project_id, fingerprint, key in store.rows(sql, [each(ids)]):
             add_tombstone(store, uid, project_id, fingerprint, key_digest(key))
         store.run(f"DELETE FROM {table} WHERE id IN {EACH}", [each(ids)])
-    observations = each(ref.id for ref in refs if not ref.is_summary)
-    store.run(
-        f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}",
-        [observations],
-    )
+    successions.erase(store, refs)
     store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each_key(refs)])
     keywords.erase(store, refs)
 
@@ -56,11 +52,7 @@ def add_tombstone(
     )
 
 
-def scrub(store: Store) -> None:
-    """Remove the copies of erased text that live outside the tables."""
-    backups.renew(store)
+def empty_journal(store: Store) -> None:
+    """It has the pages as they were before the erasure."""
     if store.number("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreBusyError(
-            f"the memory is forgotten, but its text stays in {store.path}-wal until another "
-            "process stops reading the store"
-        )
+        raise StoreBusyError(f"another process is reading {store.path}; run `git mem gc` later")

@@ -8,7 +8,7 @@ from git_mem.store import selection
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.start_up import WORTH
 
-_CURRENT = Filters(stale=False)
+_CURRENT = Filters(stale=False, personal=False)
 
 
 @dataclass(frozen=True)
@@ -119,14 +119,19 @@ def paths_of(
     lines: Collection[int] = (),
     after: int | None = None,
 ) -> list[str]:
-    """The files of the observations `ids`, of those on `lines`, and of any newer than `after`."""
+    """The files of the observations `ids`, of those on `lines`, and of any newer than `after`.
+
+    What a memory on those lines supersedes comes and goes with it, so it is among them.
+    """
     sql = f"""
         WITH chosen(id) AS (
             SELECT id FROM observations WHERE id > ?
             UNION SELECT id FROM observations WHERE line_id IN {EACH}
+            UNION SELECT ref / 2 FROM successions CROSS JOIN observations s ON s.id = successor
+                WHERE ref % 2 = 0 AND s.line_id IN {EACH}
             UNION SELECT value FROM json_each(?)
         )
         SELECT DISTINCT path FROM chosen CROSS JOIN memory_files ON ref = chosen.id * 2
         WHERE +project_id IN {EACH}"""
-    values = [after, each(lines), each(ids), each(scope.projects or ())]
+    values = [after, each(lines), each(lines), each(ids), each(scope.projects or ())]
     return [row[0] for row in store.rows(sql, values)]

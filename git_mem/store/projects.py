@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from git_mem.git import gitdir
-from git_mem.model import Project
+from git_mem.model import PERSONAL_ID, Project
 from git_mem.store.database import Row, Store
 from git_mem.text import new_uid, storable
 
@@ -62,7 +62,9 @@ def named(store: Store, name: str, *, exactly: bool = False) -> Project | None:
 
 
 def every(store: Store) -> list[Project]:
-    rows = store.rows("SELECT * FROM projects WHERE alias_of IS NULL ORDER BY name")
+    rows = store.rows(
+        "SELECT * FROM projects WHERE alias_of IS NULL AND id != ? ORDER BY name", [PERSONAL_ID]
+    )
     return [_project(row) for row in rows]
 
 

@@ -5,7 +5,7 @@ Listing, keyword search and vector search all use it, so they cannot disagree.
 
 from collections.abc import Iterable, Iterator
 
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Filters, Ref, Scope
+from git_mem.model import COMMIT_SOURCE, PERSONAL_ID, SUMMARY, Filters, Ref, Scope
 from git_mem.store.database import EACH, Store, each, marks
 
 OBSERVATIONS = "observations"
@@ -87,6 +87,33 @@ def count(store: Store, scope: Scope, filters: Filters) -> int:
     return total
 
 
+def current(table: str, scope: Scope) -> Clause:
+    """The condition that a row `m` is neither archived nor, for this reader, superseded."""
+    sql = "m.archived_at IS NULL AND m.superseded_by IS NULL"
+    if scope == Scope(projects=scope.projects):
+        return sql, []
+    superseded, values = superseded_on_lines(table, scope, "earlier.id")
+    return f"{sql} AND +m.id NOT IN ({superseded})", values
+
+
+def superseded_on_lines(table: str, scope: Scope, columns: str) -> Clause:
+    """A query of each row `earlier` whose successor `s` has not landed, but holds here."""
+    tests: list[Clause] = [
+        _on_lines_here("s", scope),
+        (f"s.line_id IN {EACH}", [each(scope.only_lines)]),
+    ]
+    # Whoever is shown a whole line from outside sees it as it ended.
+    within = "s.line_id = earlier.line_id AND earlier.merged_into_project IS NULL"
+    tests.append(
+        (f"{within} AND (? OR s.line_id IN {EACH})", [scope.unmerged, each(scope.dead_ends)])
+    )
+    holds_here, values = joined(" OR ", tests)
+    sql = f"""SELECT {columns} FROM successions CROSS JOIN observations s ON s.id = successor
+        CROSS JOIN {table} earlier ON earlier.id = ref / 2
+        WHERE ref % 2 = {key_bit(table)} AND s.merged_into_project IS NULL AND ({holds_here})"""
+    return sql, values
+
+
 def _scope(scope: Scope) -> Iterator[Clause]:
     yield "m.dropped IS NULL", []
     if scope.projects is not None:
@@ -94,11 +121,8 @@ def _scope(scope: Scope) -> Iterator[Clause]:
     if scope.only_lines:
         yield f"m.line_id IN {EACH}", [each(scope.only_lines)]
     elif not scope.unmerged:
-        visible = "m.line_id IS NULL OR m.merged_into_project IS NOT NULL OR m.line_id = ?"
-        values: list[object] = [scope.own_line]
-        for line_id, last_checkpoint in scope.contained:
-            visible += " OR m.line_id = ? AND m.awaits <= ?"
-            values += [line_id, last_checkpoint]
+        here, values = _on_lines_here("m", scope)
+        visible = f"m.line_id IS NULL OR m.merged_into_project IS NOT NULL OR {here}"
         if scope.dead_ends:
             # What the user has held back did land, so it is no dead end.
             visible += f" OR m.line_id IN {EACH} AND NOT m.vetoed"
@@ -106,13 +130,18 @@ def _scope(scope: Scope) -> Iterator[Clause]:
         yield f"({visible})", values
 
 
+def _on_lines_here(row: str, scope: Scope) -> Clause:
+    """Whether the row is of the reader's own line, or of work that their HEAD contains."""
+    sql = f"{row}.line_id = ?"
+    values: list[object] = [scope.own_line]
+    for line_id, last_checkpoint in scope.contained:
+        sql += f" OR {row}.line_id = ? AND {row}.awaits <= ?"
+        values += [line_id, last_checkpoint]
+    return sql, values
+
+
 def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
-    if not filters.retired:
-        yield "m.archived_at IS NULL AND m.superseded_by IS NULL", []
-    if not filters.stale:
-        yield "m.stale_reason IS NULL", []
-    if not filters.commits:
-        yield "m.source != ?", [COMMIT_SOURCE]
+    yield from _exclusions(table, scope, filters)
     if filters.types and table == OBSERVATIONS:
         yield f"m.type IN ({marks(filters.types)})", [*filters.types]
     if filters.concepts:
@@ -126,6 +155,17 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
         yield "m.created_at <= ?", [filters.until]
     if filters.files and "." not in filters.files:
         yield _about(table, scope, filters.files)
+
+
+def _exclusions(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
+    if not filters.retired:
+        yield current(table, scope)
+    if not filters.stale:
+        yield "m.stale_reason IS NULL", []
+    if not filters.personal:
+        yield "m.project_id != ?", [PERSONAL_ID]
+    if not filters.commits:
+        yield "m.source != ?", [COMMIT_SOURCE]
 
 
 def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:

@@ -36,6 +36,8 @@ WORTH = """CASE
 _NEWEST_FIRST = "m.created_at DESC, m.id DESC"
 # "0" follows "/", so the range holds a folder and everything inside it.
 _INSIDE = "path >= ? AND path < ? AND (path = ? OR path > ?)"
+_SUCCESSORS_OF_PINS = """SELECT successor * 2 FROM successions CROSS JOIN observations earlier
+    ON earlier.id = ref / 2 WHERE ref % 2 = 0 AND earlier.pinned_by IS NOT NULL"""
 _LATEST_ADOPTIONS = 200
 _SMALL_FOLDER = 1000  # the most mentions of its files
 
@@ -45,7 +47,11 @@ def pins(store: Store, scope: Scope) -> list[Memory]:
     found = []
     for table in selection.TABLES:
         visible, values = selection.where(table, scope, Filters())
-        anywhere, more = selection.where(table, replace(scope, unmerged=True), Filters())
+        every_line = selection.where(table, replace(scope, unmerged=True), Filters(retired=True))
+        current = selection.current(table, scope)
+        # A rule that replaces another waits for its branch, as the other's retirement does.
+        is_new_rule: Clause = (f"{selection.key_sql(table)} NOT IN ({_SUCCESSORS_OF_PINS})", [])
+        anywhere, more = selection.joined(" AND ", [every_line, current, is_new_rule])
         pinned = f"SELECT id FROM {table} WHERE pinned_by IS NOT NULL"
         source = f"({pinned}) pin CROSS JOIN {table} m USING (id)"
         sql = f"SELECT id FROM {source} WHERE {visible} OR m.pinned_here AND {anywhere}"

@@ -5,7 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Correction, Draft, FieldValue, Memory, Place, Ref
+from git_mem.model import (
+    COMMIT_SOURCE,
+    PERSONAL_ID,
+    SUMMARY,
+    Correction,
+    Draft,
+    FieldValue,
+    Memory,
+    Place,
+    Ref,
+)
 from git_mem.store import keywords, reading
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
@@ -151,7 +161,7 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
         key=valid.key,
         source=valid.source,
         session=valid.session,
-        local=valid.local,
+        local=valid.local or place.project_id == PERSONAL_ID,
         received_from=valid.received_from,
         project_id=place.project_id,
         project=place.project,

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from git_mem.adoption.apply import landings
 from git_mem.model import LAST_VERSION, Adoption, Memory, Ref
-from git_mem.store import ledger, lines, projects, reading, registers, writing
+from git_mem.store import ledger, lines, projects, reading, registers, successions, writing
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
 from git_mem.sync import own_pins, record_format
@@ -132,8 +132,10 @@ def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: 
     elif kind == SUPERSEDED:
         uids = registers.own_uids(store, workspace.project, [value]).values()
         found = [m.ref for m in of_project(workspace, uids).values() if not m.ref.is_summary]
-        successor = found[0].id if found else None
-        writing.mark(store, [ref for ref in refs if ref not in found], superseded_by=successor)
+        retired = [ref for ref in refs if ref not in found]
+        successions.restore(store, reading.get(store, retired))
+        if found:
+            successions.add(store, retired, found[0].id)
     elif value:
         ledger.adopt(store, refs, workspace.project, line_id, record_format.adoption_of(value))
     elif line_id:

@@ -5,7 +5,8 @@ from contextlib import suppress
 
 from git_mem import __version__, logbook, traces
 from git_mem.adoption import past_commits
-from git_mem.errors import InputError, StoreBusyError
+from git_mem.after_change import only_a_warning
+from git_mem.errors import InputError
 from git_mem.git.transport import Remote
 from git_mem.store import registers
 from git_mem.store.remote_state import RemoteState
@@ -57,7 +58,8 @@ class Receiver:
         self._catch_up_with_unpinning()
         arrivals = list(self._merger.added.values())[earlier:]
         if arrivals and not self._store.is_dry_run:
-            past_commits.mark_stale_among(self._workspace, arrivals)
+            with only_a_warning(self._store.home, "what arrived was not checked for staleness"):
+                past_commits.mark_stale_among(self._workspace, arrivals)
 
     def _catch_up_with_unpinning(self) -> None:
         self._changed |= apply_edits.apply_waiting(self._workspace)
@@ -107,10 +109,7 @@ class Receiver:
             erased = apply_tombstones.apply_tombstones(self._workspace, received)
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
-            try:
-                traces.scrub(self._store, erased)
-            except StoreBusyError as error:
-                logbook.say(str(error))
+            traces.scrub(self._store, erased)
 
     def _store_batch(self, ref: str, arrived: Sequence[WireRecord]) -> None:
         store, project = self._store, self._project
@@ -133,7 +132,7 @@ class Receiver:
             if kind != MEMORY:
                 offered.append(((uids[name], kind), state))
         registers.merge(store, project, offered)
-        predecessors = registers.superseded_by(store, project, (text.uid for text in texts))
+        predecessors = registers.superseded_by(store, project, names)
         self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
 
         # This store may know better than the remote, unless the memory is new to it.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from git_mem.model import Memory, Ref
+from git_mem.text import count
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,10 @@ class SyncCounts:
 
     def __bool__(self) -> bool:
         return bool(self.memories or self.changes or self.forgotten)
+
+    def __str__(self) -> str:
+        counts = {"memory": self.memories, "change": self.changes, "tombstone": self.forgotten}
+        return ", ".join(count(n, noun) for noun, n in counts.items() if n) or "nothing"
 
     def as_json(self) -> dict[str, int]:
         return {"memories": self.memories, "changes": self.changes, "forgotten": self.forgotten}

@@ -5,9 +5,10 @@ import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from git_mem import after_change
+from git_mem import logbook
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.after_change import after_change, only_a_warning
 from git_mem.errors import InputError, MemError, NotFoundError
 from git_mem.git import remotes
 from git_mem.git.object_cache import ObjectCache
@@ -21,13 +22,14 @@ from git_mem.store.validation import digest
 from git_mem.sync import fetch, identity, pointers, record_format, ref_format, rewrite_ref, send
 from git_mem.sync.receive import Receiver
 from git_mem.sync.remote_trunk import RemoteTrunk
-from git_mem.sync.result import SyncResult
+from git_mem.sync.result import SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
 _CACHE_FOLDER = "git-mem-sync"
 _ATTEMPTS = 5
+_UNRECORDED = "synced, but the next sync will have to check what was sent"
 
 
 def sync(
@@ -122,20 +124,31 @@ class _Session:
         self, before_first_push: Callable[[str, Outgoing], None], *, pull_only: bool, rewrite: bool
     ) -> SyncResult:
         snapshot, receiver = self._begin()
+        outgoing = Outgoing()
         try:
             if pull_only:
                 receiver.receive(self._fetch())
-                outgoing = Outgoing()
             else:
                 outgoing = self._exchange(snapshot, receiver, before_first_push)
             rewritten = self._rewrite(receiver) if rewrite else []
+        except BaseException:
+            self._tell_of_progress(receiver.tally, outgoing.tally)
+            raise
         finally:
             if receiver.tally:
-                after_change.after_change(self._workspace)
-        if self._has_garbage or self._remote.cache.is_cluttered:
-            writer_refs = self._state.writer_refs().values()
-            self._remote.cache.keep_only(each.tip for each in writer_refs if each.tip)
+                after_change(self._workspace)
+        with only_a_warning(self._store.home, "synced, but the cache may keep replaced text"):
+            if self._has_garbage or self._remote.cache.is_cluttered:
+                writer_refs = self._state.writer_refs().values()
+                self._remote.cache.keep_only(each.tip for each in writer_refs if each.tip)
         return self._result(receiver, outgoing, rewritten)
+
+    def _tell_of_progress(self, received: SyncCounts, sent: SyncCounts) -> None:
+        """Neither half of a sync can be taken back when a later step fails."""
+        if received:
+            logbook.say(f"received and kept {received} from {self._remote.name}")
+        if sent:
+            logbook.say(f"sent {sent} to {self._remote.name}")
 
     def _begin(self) -> tuple[RefSnapshot, Receiver]:
         snapshot, _ = reconcile_fully(self._workspace)
@@ -177,7 +190,7 @@ class _Session:
                 before_first_push(self._remote.name, outgoing)
             is_due = outgoing.records or self._has_outdated_identity(fetched)
             if not is_due or self._push(outgoing, afresh=self._ref in fetched.invalid):
-                with self._store.transaction():
+                with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
                     self._state.allow(outgoing.allowances)
                     self._state.dequeue(outgoing.done)
                 return outgoing
@@ -216,7 +229,7 @@ class _Session:
                 raise
             return False
         self._listed[self._ref] = tip
-        with self._store.transaction():
+        with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
             self._state.note_writing(self._ref)
             self._state.note_held(self._ref, record_format.holdings(outgoing.records))
             self._state.note_read(self._ref, tip)

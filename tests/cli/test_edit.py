@@ -68,7 +68,7 @@ def test_only_show_gives_the_earlier_text(repo, note):
 def test_the_same_text_again_is_no_edit(repo, note):
     assert repo.mem("edit", 1, "--title", f" {TYPO} ") == "#1 is unchanged."
     assert repo.mem("edit", 1) == "#1 is unchanged."
-    assert shown(repo)["history"] == []
+    assert shown(repo) == note
 
 
 @pytest.mark.parametrize(

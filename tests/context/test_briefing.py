@@ -266,3 +266,10 @@ def test_conversations_repeat_no_row_and_a_commit_hides_no_next_step(repo):
 
     assert (text.count("walrus"), text.count("Fixed the zebra crash")) == (1, 1)
     assert "add a test" in text
+
+
+def test_an_agent_is_asked_to_remember_on_named_occasions_unless_the_budget_is_small(repo):
+    occasions = ("corrects you", "approach fails", "cause surprises you", "command finally works")
+    assert all(occasion in repo.mem("context") for occasion in occasions)
+    repo.git("config", "mem.contextTokens", "200")
+    assert "remember" not in repo.mem("context")

@@ -166,3 +166,15 @@ def test_a_search_may_name_hundreds_of_files(repo, tools):
     repo.load(*RECORDS)
     paths = [f"src/{number}.py" for number in range(1200)]
     assert "tax" in tools("search", files=[*paths, "src/a.py"])
+
+
+def test_remember_points_out_a_near_duplicate_so_that_one_is_left(repo, tools):
+    repo.add("Close the pool from its own thread", "-f", "app.txt")
+    reply = tools("remember", title="The pool is closed from its own thread", files=["ap.txt"])
+    assert "Close the pool from its own thread" in reply
+    assert "supersedes=[1, 2]" in reply
+    assert "ap.txt does not exist" in reply
+    reply = tools("remember", title="Close a pool from its own thread", supersedes=[1, 2])
+    assert reply.split("\n")[1:2] == ["It supersedes #1, #2."]
+    assert "much the same" not in reply
+    assert repo.titles("-f", "app.txt") == ["Close a pool from its own thread"]

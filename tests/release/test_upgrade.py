@@ -264,6 +264,12 @@ def test_an_old_adoption_can_be_undone(you):
     assert "Jobs run on Postgres" not in you.titles()
 
 
+def test_what_the_release_superseded_can_be_restored(team, you):
+    ids = {memory["title"]: memory["id"] for memory in team.memories.values()}
+    you.mem("archive", "--undo", ids["Jobs run on Redis"])
+    assert "Jobs run on Redis" in you.titles()
+
+
 def test_the_queued_turn_is_filed_once(you):
     you.mem("flush")
     assert you.titles().count("Fixed the walrus crash") == 1
@@ -378,6 +384,7 @@ def test_a_teammate_on_the_release_loses_nothing_to_an_edit_and_gets_it_later(te
     ids = {memory["title"]: memory["id"] for memory in team.memories.values()}
     you.mem("edit", ids["Deploys stop on Fridays"], "--title", "Deploys stop on Thursdays")
     you.mem("edit", you.add("Staging resets")["id"], "--title", "Staging resets nightly")
+    you.mem("add", "I prefer small commits", "--global")
     before = teammate.titles()
     you.mem("sync")
 

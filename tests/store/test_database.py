@@ -12,7 +12,7 @@ import pytest
 from git_mem import background, worker
 from git_mem.errors import StoreBusyError, StoreError
 from git_mem.locks import Lock
-from git_mem.store import database, erasure, schema
+from git_mem.store import backups, database, schema
 from git_mem.store.database import Store
 from tests.sandbox import sql
 
@@ -58,7 +58,7 @@ def test_a_migration_is_preceded_by_a_backup_that_forgetting_removes(home, monke
     with closing(sqlite3.connect(backup)) as old:
         assert old.execute("PRAGMA user_version").fetchone() == (database.FORMAT - 1,)
     assert store.rows("SELECT * FROM later") == []
-    erasure.scrub(store)
+    backups.renew(store)
     assert not backup.exists()
 
 

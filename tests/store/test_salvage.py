@@ -168,7 +168,7 @@ def test_forgetting_in_a_store_with_unnoticed_damage_keeps_the_backup_for_the_sa
     secret = shop.add("The quokka password")["id"]
     shop.mem("flush")
     zero(*pages("samples"))
-    assert "stays in the backups" in shop.refusal("forget", "--yes", secret)
+    assert "stay in the backups" in shop.call("forget", "--yes", secret).stderr
     zero(pages("observations")[-1])
     fix(shop)
     assert len(shop.titles()) == NOTES

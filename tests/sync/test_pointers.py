@@ -110,3 +110,24 @@ def test_a_summary_is_revised_as_its_conversation_goes_on(hub, ana, ben):
     cy = Mate.join(hub, "cy")
     assert cy.sync().sent == SyncCounts()
     assert cy.sees() == ["Later"]
+
+
+def test_superseding_on_a_branch_reaches_teammates_with_its_merge_and_goes_with_an_undo(ana, ben):
+    ana.note("old")
+    ana.git("switch", "-qc", "work")
+    ana.commit("work.txt", message="Work")
+    ana.note("new", supersedes=["old"])
+    ana.git("switch", "-q", "main")
+    sync_all(ana, ben)
+    assert ben.sees() == ["old"]
+    ana.git("merge", "-q", "--no-ff", "work")
+    ana.git("push", "-q")
+    sync_all(ana, ben)
+    assert ana.sees() == ben.sees() == ["Work", "new"]
+    ana.adopt("work", undo=True)
+    sync_all(ana, ben)
+    assert ana.sees() == ben.sees() == ["old"]
+    ana.adopt("work")
+    sync_all(ana, ben)
+    assert ana.sees() == ben.sees() == ["Work", "new"]
+    assert not ben.sync().sent

@@ -11,9 +11,11 @@ from contextlib import closing
 
 import pytest
 
-from git_mem.errors import MemError
+from git_mem.adoption import past_commits
+from git_mem.errors import MemError, StoreError
 from git_mem.git import object_cache, transport
 from git_mem.git.transport import RemoteError
+from git_mem.store.remote_state import RemoteState
 from git_mem.sync.result import SyncCounts
 from tests.sandbox import Repo, empty_store
 from tests.sizes import small_and_full
@@ -227,3 +229,31 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
     assert ana.sees() == ben.sees() == sorted(expected)
     assert ana.workspace.store.rows("PRAGMA integrity_check")[0][0] == "ok"
     assert ana.git("fsck") == ""
+
+
+def test_a_sync_that_cannot_push_says_what_it_has_received(hub, ana, ben):
+    ben.note("theirs")
+    ben.sync()
+    ana.note("mine")
+    hub.write("hooks/pre-receive", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    assert "received and kept 1 memory from origin" in ana.refusal("sync", "--yes")
+
+
+@pytest.mark.parametrize(
+    ("owner", "step"),
+    [(RemoteState, "note_writing"), (RemoteState, "dequeue"), (past_commits, "mark_stale_among")],
+)
+def test_trouble_after_the_exchange_is_only_a_warning(monkeypatch, capsys, ana, ben, owner, step):
+    def fail(*arguments):
+        raise StoreError("the disk is full")
+
+    ben.note("theirs")
+    ben.sync()
+    ana.note("mine")
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, step, fail)
+        assert ana.sync().sent == SyncCounts(memories=1)
+    assert "the disk is full" in capsys.readouterr().err
+    assert not ana.sync().sent
+    ben.sync()
+    assert ana.sees() == ben.sees() == ["mine", "theirs"]

@@ -1,11 +1,21 @@
 import os
+from collections.abc import Sequence
+from functools import partial
 
 import click
 
 from git_mem import logbook, rendering, text
-from git_mem.api.remember import build_draft, missing_files, remember
+from git_mem.api import values
+from git_mem.api.remember import (
+    build_draft,
+    missing_files,
+    near_duplicates,
+    remember,
+    remember_personal,
+)
 from git_mem.cli import options, terminal
-from git_mem.model import TYPES
+from git_mem.model import TYPES, Memory, Ref
+from git_mem.view import View
 from git_mem.workspace import Workspace
 
 
@@ -37,8 +47,19 @@ from git_mem.workspace import Workspace
     metavar="WORD",
     help="A word to filter by, such as gotcha.",
 )
-@click.option("--supersedes", multiple=True, metavar="ID", help="Retire this older memory.")
+@click.option(
+    "--supersedes",
+    multiple=True,
+    metavar="ID",
+    help="Replace this older memory, and inherit its files and concepts.",
+)
 @click.option("--local", is_flag=True, help="Never send it with sync.")
+@click.option(
+    "--global",
+    "personal",
+    is_flag=True,
+    help="Make it a personal note, for every project and never synced.",
+)
 @click.option("--pin", is_flag=True, help="Make it a standing rule, as `git mem pin` does.")
 @options.as_json
 def command(
@@ -49,6 +70,7 @@ def command(
     concepts: tuple[str, ...],
     supersedes: tuple[str, ...],
     local: bool,
+    personal: bool,
     pin: bool,
     as_json: bool,
 ) -> None:
@@ -58,27 +80,55 @@ def command(
     and <private> text are removed first.
 
     \b
-    Example:
+    Examples:
       git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
+      git mem add "I prefer small commits" --global
     """
-    workspace = Workspace.open()
-    draft = build_draft(
-        workspace,
-        title,
-        terminal.paragraphs(paragraphs),
+    draft_in = partial(
+        build_draft,
+        title=title,
+        narrative=terminal.paragraphs(paragraphs),
         kind=kind,
         concepts=concepts,
         files=files,
         local=local,
         folder=os.getcwd(),
     )
-    memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
-    for warning in missing_files(workspace, memory):
-        logbook.say(warning)
+    if personal:
+        view = View.unreconciled()
+        workspace = view.workspace
+        memory = remember_personal(view, draft_in(workspace), supersedes=supersedes, pin=pin)
+    else:
+        workspace = Workspace.open()
+        memory = remember(workspace, draft_in(workspace), supersedes=supersedes, pin=pin)
     if as_json:
         terminal.print_json(memory.as_json())
     else:
+        click.echo("\n".join(_outcome(memory, values.refs(supersedes))))
+    if workspace:
+        _advise(workspace, memory)
+
+
+def _outcome(memory: Memory, superseded: Sequence[Ref]) -> list[str]:
+    if memory.personal:
+        rows = [f"Added {memory.ref} as a personal note, for every project."]
+    else:
         adopted = ", and adopted at once" if memory.merged_into_project else ""
-        click.echo(text.one_line(f"Added {memory.ref} to {memory.project}{adopted}."))
-        if memory.pinned:
-            click.echo(f"{rendering.pin_outcome(memory)}.")
+        rows = [text.one_line(f"Added {memory.ref} to {memory.project}{adopted}.")]
+    if superseded:
+        rows.append(rendering.superseding(memory, superseded))
+    if memory.pinned:
+        rows.append(f"{rendering.pin_outcome(memory)}.")
+    return rows
+
+
+def _advise(workspace: Workspace, memory: Memory) -> None:
+    for warning in missing_files(workspace, memory):
+        logbook.say(warning)
+    alike = near_duplicates(workspace, memory)
+    for other in alike:
+        logbook.say(f"{other.ref} says much the same: {text.one_line(other.title, 120)}")
+    if alike:
+        both = f"{alike[0].id},{memory.id}"
+        option = "--global --supersedes" if alike[0].personal else "--supersedes"
+        logbook.say(f"to keep one memory in place of both, add it with {option} {both}")

@@ -8,7 +8,7 @@ from git_mem import rendering, text
 from git_mem.cli import options, terminal
 from git_mem.model import Memory, Ref
 from git_mem.sync import session
-from git_mem.sync.result import HeldBack, SyncCounts, SyncResult
+from git_mem.sync.result import HeldBack, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
 
@@ -77,9 +77,7 @@ def command(
 
 
 def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None:
-    rows = [
-        f"This is the first push to {remote}. Leaving this machine: {_amounts(outgoing.tally)}."
-    ]
+    rows = [f"This is the first push to {remote}. Leaving this machine: {outgoing.tally}."]
     rows += _listed(outgoing.memories[-_MOST_PREVIEWED:])
     more = len(outgoing.memories) - _MOST_PREVIEWED
     if more > 0:
@@ -87,16 +85,14 @@ def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None
     rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
     click.echo(text.printable("\n".join(rows)), err=aside)
     if ask:
-        terminal.confirm("Send them?")
+        terminal.confirm("Send them?", otherwise="nothing was sent")
 
 
 def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     remote, would = text.one_line(report.remote), report.dry_run
-    rows = [
-        f"{'Would receive' if would else 'Received'} {_amounts(report.received)} from {remote}."
-    ]
+    rows = [f"{'Would receive' if would else 'Received'} {report.received} from {remote}."]
     if not pull_only:
-        rows.append(f"{'Would send' if would else 'Sent'} {_amounts(report.sent)} to {remote}.")
+        rows.append(f"{'Would send' if would else 'Sent'} {report.sent} to {remote}.")
         rows += _listed(report.outgoing) if would else []
     if report.waiting:
         amount = text.count(report.waiting, "memory")
@@ -127,8 +123,3 @@ def _held_back(memories: Sequence[HeldBack]) -> list[str]:
 
 def _listed(memories: Sequence[Memory]) -> list[str]:
     return [f"  {row}" for row in rendering.index(memories)]
-
-
-def _amounts(tally: SyncCounts) -> str:
-    counts = {"memory": tally.memories, "change": tally.changes, "tombstone": tally.forgotten}
-    return ", ".join(text.count(n, noun) for noun, n in counts.items() if n) or "nothing"

@@ -11,6 +11,7 @@ from git_mem.store.schema.format_2 import (
     memory_columns,
     shallow_clones,
     start_up,
+    successions,
     sync_tables,
 )
 
@@ -25,3 +26,4 @@ def upgrade(db: Database) -> None:
     sync_tables.upgrade(db)
     followed_notes.upgrade(db)
     corrections.upgrade(db)
+    successions.upgrade(db)

@@ -1,0 +1,75 @@
+"""Which memory supersedes which.
+
+`superseded_by` names a successor that has landed, and so holds for every reader. One that is still
+on a line holds only for those who work there, which `selection` sees to. A trigger keeps the column
+in step with adoption and withdrawal.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from git_mem.model import Memory, Ref, Scope
+from git_mem.store import selection
+from git_mem.store.database import EACH, Store, each, each_key
+
+_HAS_LANDED = "(s.line_id IS NULL OR s.merged_into_project IS NOT NULL)"
+
+
+def add(store: Store, refs: Sequence[Ref], successor: int) -> None:
+    store.run(
+        f"INSERT OR IGNORE INTO successions (ref, successor) SELECT value, ? FROM {EACH}",
+        [successor, each_key(refs)],
+    )
+    _settle(store, refs)
+
+
+def restore(store: Store, memories: Sequence[Memory]) -> None:
+    """End what supersedes them as they were read. Another branch's successor goes on waiting."""
+    landed = f"SELECT 1 FROM observations s WHERE s.id = successor AND {_HAS_LANDED}"
+    store.run_many(
+        f"DELETE FROM successions WHERE ref = ? AND (successor = ? OR EXISTS ({landed}))",
+        [(memory.ref.key, memory.superseded_by) for memory in memories],
+    )
+    _settle(store, [memory.ref for memory in memories])
+
+
+def erase(store: Store, refs: Sequence[Ref]) -> None:
+    """For memories that are gone. What only they superseded returns."""
+    ids = each(ref.id for ref in refs if not ref.is_summary)
+    rows = store.rows(f"SELECT ref FROM successions WHERE successor IN {EACH}", [ids])
+    store.run(
+        f"DELETE FROM successions WHERE successor IN {EACH} OR ref IN {EACH}", [ids, each_key(refs)]
+    )
+    store.run(f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}", [ids])
+    _settle(store, [Ref.from_key(row[0]) for row in rows])
+
+
+def successor_uids(store: Store) -> dict[Ref, list[str]]:
+    found: dict[Ref, list[str]] = {}
+    sql = "SELECT ref, uid FROM successions JOIN observations s ON s.id = successor"
+    for key, uid in store.rows(sql):
+        found.setdefault(Ref.from_key(key), []).append(uid)
+    return found
+
+
+def as_seen(store: Store, scope: Scope, memories: Iterable[Memory]) -> Iterator[Memory]:
+    """The memories, with `superseded_by` as it holds for this reader."""
+    successors = {}
+    for table in selection.TABLES:
+        sql, values = selection.superseded_on_lines(table, scope, "earlier.id, s.id")
+        for number, successor in store.rows(sql, values):
+            successors[selection.ref_in(table, number)] = successor
+    for memory in memories:
+        if memory.ref in successors and not memory.superseded_by:
+            yield replace(memory, superseded_by=successors[memory.ref])
+        else:
+            yield memory
+
+
+def _settle(store: Store, refs: Sequence[Ref]) -> None:
+    for table, ids in selection.by_table(refs):
+        latest = f"""SELECT max(s.id) FROM successions JOIN observations s ON s.id = successor
+            WHERE ref = {selection.key_sql(table)} AND {_HAS_LANDED}"""
+        store.run(
+            f"UPDATE {table} AS m SET superseded_by = ({latest}) WHERE id IN {EACH}", [each(ids)]
+        )
