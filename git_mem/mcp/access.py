@@ -12,7 +12,7 @@ from git_mem.view import View
 from git_mem.workspace import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass
 class Access:
     """Where the server was started, and what it reads when a call names no project."""
 
@@ -20,14 +20,17 @@ class Access:
     main_worktree: str  # where it goes on from, once `folder` is removed
     project: str | None = None
     all_projects: bool = False
+    is_set_up: bool = False
+    # Outside a repository, this one's settings say where the store is, as no variable may.
+    last_visited: str | None = None
 
     @classmethod
     def at(cls, folder: str, project: str | None = None, *, all_projects: bool = False) -> Self:
-        folder = main_worktree = os.path.abspath(folder)
+        folder = os.path.abspath(folder)
         # Whatever is wrong is for each call to report: a server that exits tells the agent nothing.
         with suppress(MemError, OSError), closing(Workspace.open(folder)) as workspace:
-            main_worktree = workspace.clone.folder
-        return cls(folder, main_worktree, project, all_projects)
+            return cls(folder, workspace.clone.folder, project, all_projects, is_set_up=True)
+        return cls(folder, folder, project, all_projects)
 
     @contextmanager
     def reading(
@@ -42,13 +45,15 @@ class Access:
             )
         except NotSetUpError as error:
             raise self._lost(error) from error
+        if view.workspace and not self.is_set_up:
+            self.last_visited = view.workspace.clone.folder
         with closing(view):
             yield view
 
     @contextmanager
     def anywhere(self) -> Iterator[View]:
         """For what has an id or a name of its own, and so needs no project."""
-        view = View.open(self._from(None), all_projects=True)
+        view = View.open(self.last_visited or self._from(None), all_projects=True)
         with closing(view):
             yield view
 

@@ -85,9 +85,8 @@ class CorpusTools:
         """Give a corpus as one Markdown document."""
         with self.access.anywhere() as view:
             document = corpora.export(view, name)
-        cut = len(document) > replies.MOST_CHARACTERS
         whole = f"This was cut short; `git mem corpus export {name}` prints all of it."
-        return replies.framed(document, whole if cut else None)
+        return replies.framed(document, if_cut=whole)
 
 
 def _row(corpus: Corpus) -> str:

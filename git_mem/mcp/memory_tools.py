@@ -77,10 +77,11 @@ class MemoryTools:
         note = replies.note(results.note)
         if not found:
             return f"No memories match.\n{note}" if note else "No memories match."
-        more = f"For more, pass offset={offset + limit}." if len(found) > limit else None
         dead_ends = view.dead_ends_among(found)
         rows = rendering.index(found[:limit], projects=view.project is None, dead_ends=dead_ends)
-        return replies.index(rows, more, note)
+        shown = replies.how_many_fit(rows)
+        more = f"For more, pass offset={offset + shown}." if len(found) > shown else None
+        return replies.index(rows[:shown], more, note)
 
     def timeline(
         self,
@@ -97,7 +98,7 @@ class MemoryTools:
             before = min(depth_before, MOST_ROWS // 2)
             after = min(depth_after, MOST_ROWS // 2)
             found = find.timeline(view, centre, before, after)
-        return replies.index(rendering.timeline(found, centre))
+        return replies.timeline(found, centre)
 
     def get_observations(
         self,

@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Sequence
 
 from git_mem import frames, rendering
+from git_mem.mcp import reply_size
 from git_mem.model import Memory
-from git_mem.text import shorten
-
-# Claude Code refuses a reply of more than 25,000 tokens.
-MOST_CHARACTERS = 60_000
 
 _TAG = "git-mem-reference"
 _FETCHING = "~N is the tokens to read one in full, with get_observations(ids)."
+# For the frame and what follows it, which may name a few hundred ids.
+_SPARE_BYTES = 3_000
 
 
-def framed(body: str, *afterwords: str | None) -> str:
-    reference = frames.frame(_TAG, f"{frames.PREAMBLE}\n\n{shorten(body, MOST_CHARACTERS)}")
+def framed(body: str, *afterwords: str | None, if_cut: str = "This was cut short.") -> str:
+    body = frames.inert(body, _TAG)
+    shown = reply_size.cut(body, _room())
+    reference = frames.frame(_TAG, f"{frames.PREAMBLE}\n\n{shown}")
+    if shown != body:
+        afterwords = (if_cut, *afterwords)
     return "\n".join([reference, *filter(None, afterwords)])
 
 
@@ -22,23 +25,42 @@ def index(rows: Iterable[str], *afterwords: str | None) -> str:
     return framed("\n".join(rows), _FETCHING, *afterwords)
 
 
+def timeline(memories: Sequence[Memory], anchor: Memory) -> str:
+    """If they do not all fit, those furthest from the anchor are left out."""
+    rows = rendering.timeline(memories, anchor)
+    centre = [memory.ref for memory in memories].index(anchor.ref)
+    nearest_first = sorted(range(len(rows)), key=lambda position: abs(position - centre))
+    kept = nearest_first[: how_many_fit([rows[position] for position in nearest_first])]
+    more = "For more, take the first or the last as the anchor." if len(kept) < len(rows) else None
+    return index(rows[min(kept) : max(kept) + 1], more)
+
+
 def details(memories: Sequence[Memory], *afterwords: str | None) -> str:
     """As many in full as fit in one reply."""
-    blocks: list[str] = []
-    room = MOST_CHARACTERS
-    overflow = None
-    for position, memory in enumerate(memories):
-        block = "\n".join(rendering.detail(memory))
-        if blocks and len(block) > room:
-            rest = ", ".join(later.ref for later in memories[position:])
-            overflow = f"There was no room for {rest}; ask for those in another call."
-            break
-        blocks.append(block)
-        room -= len(block) + 2
-    cut = len(blocks[0]) > MOST_CHARACTERS
-    whole = f"{memories[0].ref} was cut short; `git mem show` prints all of it." if cut else None
-    return framed("\n\n".join(blocks), whole, overflow, *afterwords)
+    blocks = ["\n".join(rendering.detail(memory)) for memory in memories]
+    shown = how_many_fit(blocks)
+    rest = ", ".join(memory.ref for memory in memories[shown:])
+    return framed(
+        "\n\n".join(blocks[:shown]),
+        rest and f"There was no room for {rest}; ask for those in another call.",
+        *afterwords,
+        if_cut=f"{memories[0].ref} was cut short; `git mem show` prints all of it.",
+    )
+
+
+def how_many_fit(parts: Sequence[str]) -> int:
+    """From the start, and at least the first."""
+    room = _room()
+    for position, part in enumerate(parts):
+        room -= reply_size.of(frames.inert(f"{part}\n", _TAG))
+        if room < 0:
+            return max(position, 1)
+    return len(parts)
 
 
 def note(remark: str | None) -> str | None:
     return f"Note: {remark}." if remark else None
+
+
+def _room() -> int:
+    return reply_size.most() - _SPARE_BYTES

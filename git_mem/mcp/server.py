@@ -2,17 +2,20 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from mcp.server.mcpserver import Context, MCPServer
+import anyio
+from mcp import types
+from mcp.server import MCPServer, Server, ServerRequestContext
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
+from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from git_mem import __version__, logbook
 from git_mem.config import is_disabled
 from git_mem.git.repository import store_for_reports
-from git_mem.mcp import stdio, tool_arguments
+from git_mem.mcp import reply_size, stdio, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.corpus_tools import CorpusTools
 from git_mem.mcp.memory_tools import MemoryTools
@@ -32,29 +35,68 @@ _ASKS_A_MODEL = ToolAnnotations(destructive_hint=False, open_world_hint=True)
 _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
-class _ToolServer(MCPServer):
-    async def run_stdio_async(self) -> None:
-        server = self._lowlevel_server
+def serve(access: Access) -> None:
+    server = create(access)
+
+    async def on_standard_streams() -> None:
         async with stdio.streams() as (requests, replies):
             await server.run(requests, replies, server.create_initialization_options())
 
-    async def call_tool(
-        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
-    ) -> CallToolResult | InputRequiredResult:
-        """The one error boundary: a failure is a sentence, and a bug goes to the log."""
-        try:
-            return await super().call_tool(name, tool_arguments.as_meant(name, arguments), context)
-        except ToolError as error:
-            return CallToolResult(content=[TextContent(text=_explained(error))], is_error=True)
+    anyio.run(on_standard_streams)
 
 
-def create(access: Access) -> MCPServer:
-    if is_disabled():
-        # It stays up with no tools, since a client reports a server that exits as broken.
-        return _ToolServer("git-mem", version=__version__, log_level="ERROR")
-    server = _ToolServer(
-        "git-mem", instructions=_INSTRUCTIONS, version=__version__, log_level="ERROR"
+def create(access: Access) -> Server:
+    """The SDK's high-level server cannot be run on streams of ours, so it only holds the tools."""
+    tools = MCPServer(log_level="ERROR")
+    # When disabled it stays up with no tools, since a client reports a server that exits as broken.
+    if not is_disabled():
+        _add_tools(tools, access)
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=await tools.list_tools())
+
+    return Server(
+        "git-mem",
+        version=__version__,
+        instructions=None if is_disabled() else _INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=partial(_call, tools),
+        # Some clients ask for these whatever a server offers, and show an error as a fault.
+        on_list_prompts=partial(_give, types.ListPromptsResult(prompts=[])),
+        on_list_resources=partial(_give, types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=partial(
+            _give, types.ListResourceTemplatesResult(resource_templates=[])
+        ),
     )
+
+
+async def _give(result: Any, *_: object) -> Any:
+    return result
+
+
+async def _call(
+    tools: MCPServer, context: ServerRequestContext, call: types.CallToolRequestParams
+) -> types.CallToolResult:
+    """The one error boundary: a failure is a sentence, and a bug goes to the log."""
+    greeting = context.session.client_params
+    reply_size.choose_for(greeting.client_info.name if greeting else "")
+    arguments = tool_arguments.as_meant(call.name, call.arguments or {})
+    try:
+        result = await tools.call_tool(call.name, arguments)
+    except ToolError as error:
+        return _result(_explained(error), is_error=True)
+    assert isinstance(result, types.CallToolResult)  # no tool asks the user for more
+    texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
+    return _result("\n".join(texts), is_error=False)
+
+
+def _result(text: str, *, is_error: bool) -> types.CallToolResult:
+    """Tools that list memories fit them themselves. This is for the rest, and for errors."""
+    shown = reply_size.cut(text, reply_size.most())
+    return types.CallToolResult(content=[types.TextContent(text=shown)], is_error=is_error)
+
+
+def _add_tools(server: MCPServer, access: Access) -> None:
     memories, corpora = MemoryTools(access), CorpusTools(access)
 
     def offer(hints: ToolAnnotations, *tools: Callable[..., str], always: bool = False) -> None:
@@ -73,7 +115,6 @@ def create(access: Access) -> MCPServer:
     offer(_READS, corpora.list_corpora, corpora.export_corpus)
     offer(_REPLACES, corpora.build_corpus, corpora.rebuild_corpus, corpora.delete_corpus)
     offer(_ASKS_A_MODEL, corpora.prime_corpus, corpora.query_corpus, corpora.reprime_corpus)
-    return server
 
 
 def _explained(error: ToolError) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from mcp import Client
 
 from git_mem.hooks import agents
 from git_mem.mcp import server
@@ -35,7 +36,12 @@ def test_a_value_that_says_no_leaves_memory_on(repo, monkeypatch, value):
 
 def test_a_disabled_server_offers_no_tools(repo, monkeypatch):
     monkeypatch.setenv("GIT_MEM_DISABLED", "1")
-    assert asyncio.run(server.create(Access.at(str(repo.path))).list_tools()) == []
+
+    async def listed():
+        async with Client(server.create(Access.at(str(repo.path)))) as client:
+            return await client.list_tools()
+
+    assert asyncio.run(listed()).tools == []
 
 
 def test_commands_and_gits_hooks_go_on(repo, monkeypatch):

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 from mcp import Client
+from mcp.types import Implementation
 
 from git_mem.mcp import server
 from git_mem.mcp.access import Access
@@ -12,6 +13,7 @@ class Tools:
 
     def __init__(self, *arguments, **options):
         self._server = server.create(Access.at(".", *arguments, **options))
+        self.client_name = "test"
 
     def __call__(self, tool, /, **arguments):
         return self._reply(tool, arguments, is_error=False)
@@ -21,7 +23,8 @@ class Tools:
 
     def _reply(self, tool, arguments, is_error):
         async def call():
-            async with Client(self._server) as client:
+            named = Implementation(name=self.client_name, version="1")
+            async with Client(self._server, client_info=named) as client:
                 return await client.call_tool(tool, arguments)
 
         result = asyncio.run(call())

@@ -1,6 +1,6 @@
 import re
 
-from git_mem.mcp import replies
+from git_mem.mcp import reply_size
 from tests.sandbox import Repo, sql
 
 RECORDS = [
@@ -60,7 +60,7 @@ def test_get_observations_gives_what_there_is_and_names_the_rest(repo, tools):
 def test_a_reply_is_never_too_long_for_the_client(repo, tools):
     repo.load({"title": "long", "narrative": "word " * 30_000}, {"title": "short"})
     reply = tools("get_observations", ids=[1, 2])
-    assert len(reply) < replies.MOST_CHARACTERS + 500
+    assert len(reply) < reply_size.USUAL_BYTES
     assert "#1 was cut short" in reply
     assert "no room for #2" in reply
 

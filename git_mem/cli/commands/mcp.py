@@ -22,4 +22,4 @@ def command(folder: str, project: str | None, all_projects: bool) -> None:
     from git_mem.mcp import server
     from git_mem.mcp.access import Access
 
-    server.create(Access.at(folder, project, all_projects=all_projects)).run()
+    server.serve(Access.at(folder, project, all_projects=all_projects))
