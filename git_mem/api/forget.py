@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
-from git_mem import traces
+from git_mem import logbook, traces
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
+from git_mem.errors import MemError
 from git_mem.model import PERSONAL_ID, Filters, Memory
 from git_mem.store import erasure
 from git_mem.view import View
@@ -28,7 +29,14 @@ def forget(view: View, ids: Ids) -> list[Memory]:
         erasure.erase(view.store, memories)
         # Once the memories are gone, nothing tells what their words were. So these go first, and
         # a forget that fails or is killed can be repeated.
-        traces.erase_words(view.store, memories)
+        try:
+            traces.erase_words(view.store, memories)
+        except (MemError, OSError) as error:
+            cause = logbook.explain(view.store.home, error)
+            raise MemError(
+                f"{cause}; no memory was forgotten, though its words may have left the queue and "
+                "the log. Mend that, and forget it again"
+            ) from error
     traces.scrub(view.store, memories)
     if view.workspace:
         after_change(view.workspace)

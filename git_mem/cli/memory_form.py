@@ -18,13 +18,13 @@ _LABELS = {
 }
 _NAMES = {label.lower(): name for name, label in _LABELS.items()}
 _HELP = f"""\
-# The first line is the title, and all that follows the first blank line is the narrative.
+# The first line is the title, and the narrative goes below these lines, after a blank one.
 # Repeat Concept, File, Read or Fact to give several. A line that begins with | continues a field.
 # Types: {", ".join(TYPES)}."""
 
 
 def write(memory: Memory) -> str:
-    rows = [memory.title, _HELP]
+    rows = [memory.title]
     for name, label in _LABELS.items():
         value = getattr(memory, name)
         items = value if name in LIST_FIELDS else [value]
@@ -34,7 +34,7 @@ def write(memory: Memory) -> str:
             first, *more = item.split("\n")
             rows.append(f"{label}: {first}".rstrip())
             rows += [f"| {line}".rstrip() for line in more]
-    return "\n".join([*rows, "", memory.narrative, ""])
+    return "\n".join([*rows, _HELP, "", memory.narrative, ""])
 
 
 def changes(before: str, after: str) -> dict[str, FieldValue]:
@@ -46,6 +46,8 @@ def changes(before: str, after: str) -> dict[str, FieldValue]:
 def _read(form: str) -> dict[str, FieldValue]:
     title, *rows = form.replace("\r\n", "\n").split("\n")
     end = next((number for number, row in enumerate(rows) if not row.strip()), len(rows))
+    if _HELP in "\n".join(rows[end:]):
+        raise InputError(f"line {end + 2} is blank, but the narrative goes below the # lines")
     fields: dict[str, FieldValue] = {"title": title, "narrative": "\n".join(rows[end:]).strip()}
     given = _fields(rows[:end])
     if given:

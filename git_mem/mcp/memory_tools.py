@@ -183,7 +183,7 @@ class MemoryTools:
 
 def _about_near_duplicates(memory: Memory, alike: list[Memory]) -> str:
     listed = replies.framed("\n".join(rendering.index(alike)))
-    told = f"Earlier memories say much the same:\n{listed}"
+    told = f"Earlier memories may say the same:\n{listed}"
     replaceable = [other for other in alike if not (other.pinned_here or other.personal)]
     if not replaceable:
         return told

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from git_mem.model import Filters, Scope
-from git_mem.store import selection
+from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.start_up import WORTH
 
@@ -47,7 +47,7 @@ def headlines(
             FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
         )
         SELECT id, type, title, created_at, tokens, {WORTH} AS worth, author, received_from,
-            pinned_by, line_id, merged_into_project
+            pinned_by, line_id, merged_into_project, history
         FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
     inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
     asked = [each(scope.projects or ()), *inside, private, *values]
@@ -55,6 +55,10 @@ def headlines(
 
 
 def _headline(row: Row) -> Headline:
+    author, remote = row["author"], row["received_from"]
+    for correction in reading.history_in(row["history"]):
+        if "title" in correction.fields and correction.received_from:
+            author, remote = correction.author, correction.received_from
     return Headline(
         id=row["id"],
         type=row["type"],
@@ -62,8 +66,8 @@ def _headline(row: Row) -> Headline:
         created_at=row["created_at"],
         tokens=row["tokens"],
         worth=row["worth"],
-        author=row["author"],
-        is_received=row["received_from"] is not None,
+        author=author,
+        is_received=remote is not None,
         is_pinned=row["pinned_by"] is not None,
         is_unmerged=row["line_id"] is not None and row["merged_into_project"] is None,
     )

@@ -141,7 +141,7 @@ def _memory(row: dict[str, Any]) -> Memory:
         superseded_by=row["superseded_by"],
         pinned_by=row["pinned_by"],
         pinned_here=bool(row["pinned_here"]),
-        history=_history(row["history"]),
+        history=history_in(row["history"]),
     )
 
 
@@ -149,7 +149,7 @@ def _items(column: str) -> tuple[str, ...]:
     return () if column == "[]" else tuple(json.loads(column))
 
 
-def _history(column: str) -> tuple[Correction, ...]:
+def history_in(column: str) -> tuple[Correction, ...]:
     return () if column == "[]" else tuple(map(Correction.from_json, json.loads(column)))
 
 

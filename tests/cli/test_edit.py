@@ -115,7 +115,7 @@ def test_an_editor_that_fails_changes_nothing(repo, note, command):
     assert list(Path(os.environ["GIT_MEM_HOME"], "editing").iterdir()) == []
 
 
-@pytest.mark.parametrize("mistake", ["s/^Type.*/Type: wish/", "s/^Type/Kind/", "$q3"])
+@pytest.mark.parametrize("mistake", ["s/^Type.*/Type: wish/", "s/^Type/Kind/", "1G", "$q3"])
 def test_typed_text_outlasts_a_mistake_until_the_memory_is_forgotten(repo, note, mistake):
     said = repo.refusal("edit", 1, env=editor(f"sed -i -e s/deadlocks/walrus/ -e '{mistake}'"))
     assert "Else it walrus." in Path(said.split()[-1]).read_text()

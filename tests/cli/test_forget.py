@@ -2,6 +2,7 @@
 
 import pytest
 
+from git_mem.corpus import storage
 from git_mem.errors import StoreError
 from git_mem.store import backups, erasure
 from git_mem.vectors import indexing
@@ -62,3 +63,12 @@ def test_a_step_that_fails_afterwards_is_named_and_is_no_failure(
     assert done.stdout == "Forgot 1 memory.\n"
     assert place in done.stderr
     assert repo.titles() == ["Shown"]
+
+
+def test_a_forget_that_fails_has_forgotten_nothing(repo, notes, monkeypatch):
+    def fail(*arguments):
+        raise PermissionError(13, "Permission denied", "corpora")
+
+    monkeypatch.setattr(storage, "erase", fail)
+    assert "no memory was forgotten" in repo.refusal("forget", "--yes", 1)
+    assert repo.titles() == ["Shown", "Kept"]

@@ -147,5 +147,5 @@ def test_files_and_concepts_are_inherited_unless_given(repo):
 def test_add_points_out_a_near_duplicate(repo, title, is_alike):
     repo.add("Close the pool from its own thread")
     said = repo.call("add", title).stderr
-    assert ("#1 says much the same" in said and "--supersedes 1,2" in said) == is_alike
+    assert ("#1 may say the same" in said and "--supersedes 1,2" in said) == is_alike
     assert len(repo.titles()) == 2

@@ -176,5 +176,5 @@ def test_remember_points_out_a_near_duplicate_so_that_one_is_left(repo, tools):
     assert "ap.txt does not exist" in reply
     reply = tools("remember", title="Close a pool from its own thread", supersedes=[1, 2])
     assert reply.split("\n")[1:2] == ["It supersedes #1, #2."]
-    assert "much the same" not in reply
+    assert "may say the same" not in reply
     assert repo.titles("-f", "app.txt") == ["Close a pool from its own thread"]

@@ -2,6 +2,7 @@
 
 from git_mem.api.pin import pin
 from git_mem.rendering import byline
+from git_mem.store import folder_queries
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import Mate, record, sync_all
 
@@ -133,3 +134,14 @@ def test_a_malformed_edit_is_skipped(hub, ana):
     )
     assert len(ana.sync().skipped) == 2
     assert ana.memory("Mine").history == ()
+
+
+def test_a_folder_block_names_the_teammate_who_changed_a_title(ana, ben):
+    ana.write("src/a.py", "")
+    ana.note("Mine", files_modified=("src/a.py",))
+    sync_all(ana, ben)
+    ben.edit("Mine", title="Theirs")
+    sync_all(ben, ana)
+    view = ana.view()
+    (headline,) = folder_queries.headlines(view.store, view.scope, "src", 5, private=True)
+    assert (headline.title, headline.author, headline.is_received) == ("Theirs", "ben", True)

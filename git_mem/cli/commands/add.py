@@ -127,8 +127,8 @@ def _advise(workspace: Workspace, memory: Memory) -> None:
         logbook.say(warning)
     alike = near_duplicates(workspace, memory)
     for other in alike:
-        logbook.say(f"{other.ref} says much the same: {text.one_line(other.title, 120)}")
+        logbook.say(f"{other.ref} may say the same: {text.one_line(other.title, 120)}")
     if alike:
         both = f"{alike[0].id},{memory.id}"
         option = "--global --supersedes" if alike[0].personal else "--supersedes"
-        logbook.say(f"to keep one memory in place of both, add it with {option} {both}")
+        logbook.say(f"if so, leave one by adding it again with {option} {both}")
