@@ -334,6 +334,8 @@ class Filters:
     files: tuple[str, ...] = ()  # files, folders or globs, relative to the repository root
     since: str | None = None  # ISO, UTC, inclusive
     until: str | None = None
+    sources: tuple[str, ...] = ()
+    authors: tuple[str, ...] = ()  # parts of names
     commits: bool = True  # include memories made from commits
     personal: bool = True  # include the user's personal notes
     stale: bool = True  # include stale memories

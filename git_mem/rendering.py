@@ -44,7 +44,7 @@ def index(
             paint(memory.ref.ljust(id_width), "id"),
             f"{dates.local(memory.created_at):%Y-%m-%d}",
             paint(kind.ljust(kind_width), "type"),
-            one_line(memory.title, _TITLE_WIDTH),
+            title(memory),
             paint(f"~{memory.tokens}", "aside"),
         ]
         if memory.merged_into_project:
@@ -63,6 +63,10 @@ def index(
         cells += [paint(f"[{warning}]", "warning") for warning in _warnings(memory)]
         rows.append("  ".join(cells))
     return rows
+
+
+def title(memory: Memory) -> str:
+    return one_line(memory.title, _TITLE_WIDTH)
 
 
 def timeline(memories: Sequence[Memory], anchor: Memory, paint: Paint = plain) -> list[str]:

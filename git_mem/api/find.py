@@ -6,9 +6,9 @@ from git_mem import dates
 from git_mem.api import values
 from git_mem.api.values import Ids
 from git_mem.errors import InputError, NotFoundError
-from git_mem.model import Filters, Memory
+from git_mem.model import Filters, Memory, Ref
 from git_mem.recall import usage
-from git_mem.search import engine
+from git_mem.search import engine, lookup
 from git_mem.search.engine import Results
 from git_mem.store import reading
 from git_mem.view import View
@@ -45,9 +45,20 @@ def get(view: View, ids: Ids) -> list[Memory]:
 
 def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memory]:
     """`get`, for someone who will read them. `status` counts the recalls that lead to this."""
-    found = reading.get(view.store, values.refs(ids)) if missing_ok else get(view, ids)
+    refs = _refs_or_commits(view, ids)
+    found = reading.get(view.store, refs) if missing_ok else view.get(refs)
     usage.note_opened(view.store.home, [memory.ref for memory in found])
     return found
+
+
+def _refs_or_commits(view: View, ids: Ids) -> list[Ref]:
+    refs = []
+    for word in values.id_words(ids):
+        of_commit = lookup.of_commit(view, word)
+        if not of_commit and lookup.may_be_commit(word) and not word.isdigit():
+            raise NotFoundError(f"there is no memory of the commit {word}")
+        refs += of_commit or [Ref.parse(word)]
+    return list(dict.fromkeys(refs))
 
 
 def anchor(view: View, given: str = "", query: str = "") -> Memory:

@@ -44,12 +44,16 @@ def words(field: str, given: Texts | None) -> tuple[str, ...]:
 
 
 def refs(given: Ids | None) -> list[Ref]:
-    """Each memory once, in the order given. Ids may also be separated by commas."""
+    """Each memory once, in the order given."""
+    return list(dict.fromkeys(map(Ref.parse, id_words(given))))
+
+
+def id_words(given: Ids | None) -> list[str]:
+    """Ids may also be separated by commas."""
     found = []
     for value in _listed(given):
-        written = [word for word in str(value).split(",") if word.strip()]
-        found += [Ref.parse(word) for word in written]
-    return list(dict.fromkeys(found))
+        found += [word.strip() for word in str(value).split(",") if word.strip()]
+    return found
 
 
 def count(field: str, given: int) -> int:

@@ -41,6 +41,17 @@ _CHOOSING = (
         metavar="PATH",
         help="Only about this file, folder or glob.",
     ),
+    click.option(
+        "--source",
+        "sources",
+        multiple=True,
+        metavar="NAME",
+        help="Only from this source: manual, mcp, git, import, or an agent such as claude.",
+    ),
+    click.option(
+        "--author", "authors", multiple=True, metavar="NAME", help="Only by this name, or a part."
+    ),
+    click.option("--no-commits", is_flag=True, help="Leave out the memories made from commits."),
     click.option("--since", metavar="DATE", help="Only from this time on."),
     click.option("--until", metavar="DATE", help="Only up to this time; a bare date is included."),
     click.option("--project", metavar="NAME", help="Another project, or one line (NAME/BRANCH)."),
@@ -90,6 +101,9 @@ def take_choice(given: dict[str, Any]) -> Choice:
         types=given.pop("types"),
         concepts=given.pop("concepts"),
         files=given.pop("files"),
+        sources=given.pop("sources"),
+        authors=given.pop("authors"),
+        commits=not given.pop("no_commits"),
         since=given.pop("since"),
         until=given.pop("until"),
         folder=os.getcwd(),

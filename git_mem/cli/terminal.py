@@ -16,7 +16,15 @@ from git_mem.model import Memory
 from git_mem.text import decode
 from git_mem.view import View
 
-_CODES = {"id": "33", "type": "36", "aside": "2", "warning": "31", "title": "1", "good": "32"}
+_CODES = {
+    "id": "33",
+    "type": "36",
+    "aside": "2",
+    "warning": "31",
+    "title": "1",
+    "good": "32",
+    "match": "1;31",
+}
 _OFF = ("false", "no", "off", "0", "never")
 
 
@@ -33,12 +41,16 @@ def print_memories(view: View, memories: Sequence[Memory], *, as_json: bool) -> 
         page(view.settings, rows)
 
 
+def is_watched() -> bool:
+    """Whether a person reads the output, rather than a program."""
+    return sys.stdout.isatty() or "GIT_PAGER_IN_USE" in os.environ
+
+
 def painter(settings: Settings) -> rendering.Paint:
     """Follows `color.mem`, `color.ui` and `NO_COLOR`."""
     wish = (settings.get("color.mem") or settings.get("color.ui") or "auto").lower()
-    is_seen = sys.stdout.isatty() or "GIT_PAGER_IN_USE" in os.environ
     is_able = os.environ.get("TERM") != "dumb" and not os.environ.get("NO_COLOR")
-    if wish == "always" or (wish not in _OFF and is_seen and is_able):
+    if wish == "always" or (wish not in _OFF and is_watched() and is_able):
         return lambda text, role: f"\033[{_CODES[role]}m{text}\033[m"
     return rendering.plain
 

@@ -1,10 +1,11 @@
 """Search, as the command line, MCP and HTTP all call it."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from git_mem.errors import InputError, ModelError, NotFoundError
 from git_mem.model import Filters, Memory, Ref
-from git_mem.search import fusion
+from git_mem.search import fusion, lookup, reranking, terms
 from git_mem.search import query as queries
 from git_mem.search.query import Query
 from git_mem.store import keywords, matching, reading
@@ -17,6 +18,7 @@ ORDERS = ("relevance", "newest", "oldest")
 
 # How many memories each method puts forward: more than a page, so that pages agree.
 _CANDIDATES = 200
+_RERANKED = 50
 _LEAST_COSINE = 0.15  # unrelated texts score up to about this
 _LEAST_COSINE_BY_DATE = 0.4  # a list by date has no tail to hide weak matches in
 
@@ -26,6 +28,9 @@ class Results:
     memories: list[Memory]
     mode: str  # the one really used
     note: str | None = None  # why it is not the one asked for, or what it had to leave out
+    repeats: Mapping[Ref, Ref] = field(
+        default_factory=dict
+    )  # near-duplicates, with their originals
 
 
 @dataclass(frozen=True)
@@ -48,20 +53,35 @@ def search(
     """The memories in view that best answer `query`, best first unless `order` says otherwise."""
     _check_choice("mode", mode, MODES)
     _check_choice("order", order, ORDERS)
+    text = queries.tidy(query)
     eligible = Eligible(view.scope, filters)
-    parsed = _parse(view, queries.tidy(query), eligible)
+    parsed = _parse(view, text, eligible)
     eligible = replace(eligible, condition=parsed.condition)
+    named = lookup.named_by(view, text, filters)
+    if named and mode == "hybrid":
+        mode = "keyword"  # an id means nothing
     least_cosine = _LEAST_COSINE if order == "relevance" else _LEAST_COSINE_BY_DATE
     ranking = _rank(view, parsed, eligible, mode, max(_CANDIDATES, offset + limit), least_cosine)
-    keys = fusion.order(ranking.scores, matching.stale_among(view.store, ranking.scores))
-    page = slice(offset, offset + limit)
-    if order == "relevance":
-        memories = reading.get(view.store, map(Ref.from_key, keys[page]))
-    else:
-        memories = reading.get(view.store, map(Ref.from_key, keys))
+    scores = fusion.less_if_stale(ranking.scores, matching.stale_among(view.store, ranking.scores))
+    keys = fusion.order(scores)
+    repeats: dict[Ref, Ref] = {}
+    read = max(offset + limit, _RERANKED) if order == "relevance" else None
+    memories = reading.get(view.store, map(Ref.from_key, keys[:read]))
+    if order == "relevance" and ranking.mode != "semantic" and parsed.terms:
+        memories[:_RERANKED], repeats = reranking.rerank(
+            memories[:_RERANKED], scores, parsed.meaning
+        )
+    memories = _with_named(memories, named, text)
+    if order != "relevance":
         memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
-        memories = memories[page]
-    return Results(memories, ranking.mode, ranking.note)
+    return Results(memories[offset : offset + limit], ranking.mode, ranking.note, repeats)
+
+
+def _with_named(matches: list[Memory], named: list[Memory], text: str) -> list[Memory]:
+    """A bare number that a memory holds, such as 404, is likelier to be that word than an id."""
+    others = [memory for memory in matches if memory not in named]
+    place = 1 if text.isdigit() and len(text) < 7 else 0
+    return [*others[:place], *named, *others[place:]]
 
 
 def anchor(view: View, id_or_query: str) -> Memory:
@@ -131,7 +151,7 @@ def _rank(
 
 def _by_keyword(view: View, query: Query, eligible: Eligible, wanted: int) -> dict[int, float]:
     if query.terms:
-        return keywords.ranked(view.store, query.terms, eligible, wanted)
+        return keywords.ranked(view.store, terms.weights(query.terms), eligible, wanted)
     if query.condition:  # only a NOT
         keys = matching.newest(view.store, eligible, wanted)
     elif query.meaning:  # only punctuation

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-KEYWORD_WEIGHT = 0.35
+KEYWORD_WEIGHT = 0.4
 STALE_WEIGHT = 0.5
 
 
@@ -26,11 +26,10 @@ def fuse(
     return scores
 
 
-def order(scores: Mapping[int, float], stale: Collection[int]) -> list[int]:
+def less_if_stale(scores: Mapping[int, float], stale: Collection[int]) -> dict[int, float]:
+    return {**scores, **{key: scores[key] - abs(scores[key]) * (1 - STALE_WEIGHT) for key in stale}}
+
+
+def order(scores: Mapping[int, float]) -> list[int]:
     """Best first. Of equals, the last stored comes first."""
-
-    def weighted_score(key: int) -> tuple[float, int]:
-        penalty = abs(scores[key]) * (1 - STALE_WEIGHT) if key in stale else 0
-        return scores[key] - penalty, key
-
-    return sorted(scores, key=weighted_score, reverse=True)
+    return sorted(scores, key=lambda key: (scores[key], key), reverse=True)

@@ -20,7 +20,7 @@ def to(view: View, memory: Memory) -> list[Memory]:
     if not words:
         return []
     eligible = Eligible(view.scope, Filters(commits=False))
-    keys = keywords.ranked(view.store, words, eligible, _CANDIDATES)
+    keys = keywords.ranked(view.store, dict.fromkeys(words, 1), eligible, _CANDIDATES)
     likeness = {}
     for other in reading.get(view.store, map(Ref.from_key, keys)):
         if other.ref != memory.ref:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from git_mem.store import words
@@ -15,6 +15,16 @@ _FUNCTION_WORDS = """
     your
 """
 _STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+# What a question is framed with, and what any commit might say. They name no subject.
+_GENERAL = """
+    add added adds allow allows anything bad break breaking breaks broke broken bug bugs cause
+    caused change changed changes choose chose decide decided ever fail failed fails fix fixed fixes
+    get go goes going gone got happen happened happens instead issue issues made make makes new
+    problem problems reason rid start started still stop stopped use used uses using went work
+    worked works wrong
+"""
+_GENERAL_WORDS = frozenset(_GENERAL.split())
+_FIRST_WORDS = 6
 # What lies between spaces and punctuation. Unlike \w, this keeps combining marks in their word.
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f\u3000-\u3004\u3008-\u3020]+")
 
@@ -31,6 +41,16 @@ def of(text: str) -> list[str]:
     return list(dict.fromkeys([*singles, *respelled, *_compounds(text), *pairs]))
 
 
+def weights(terms: Sequence[str]) -> dict[str, int]:
+    """How much each term counts. A long query names its subject first, and explains it after."""
+    found = dict.fromkeys(terms, 1)
+    singles = [term for term in terms if " " not in term]
+    subjects = [word for word in singles if word not in _GENERAL_WORDS] or singles
+    found.update(dict.fromkeys(subjects[:_FIRST_WORDS], 3))
+    found.update(dict.fromkeys(subjects[_FIRST_WORDS : 2 * _FIRST_WORDS], 2))
+    return found
+
+
 def telling(text: str) -> list[str]:
     """Each word that is more than grammar, and each part of a name in camelCase."""
     found: list[str] = []
@@ -38,6 +58,15 @@ def telling(text: str) -> list[str]:
         if word not in _STOP_WORDS:
             found += _pieces(word)
     return list(dict.fromkeys(found))
+
+
+def specific(text: str) -> list[str]:
+    """Each word that says what the text is about."""
+    return [word for word in plain_words(text) if word not in _GENERAL_WORDS]
+
+
+def plain_words(text: str) -> list[str]:
+    return [word for word in split(text) if word not in _STOP_WORDS]
 
 
 def split(text: str) -> list[str]:

@@ -40,6 +40,16 @@ def like(
     )
 
 
+def with_prefix(store: Store, prefix: str) -> list[Ref]:
+    """The memories of the commits whose ids begin so. For a merge or squash, those it adopted."""
+    starts = '"commit" >= ?1 AND "commit" < ?1 || \'g\''
+    own = f"SELECT id FROM observations WHERE {starts} AND source = '{COMMIT_SOURCE}' ORDER BY id"
+    adopted = f"""SELECT id FROM observations
+        WHERE adoption_id IN (SELECT id FROM ledger WHERE {starts}) ORDER BY id"""
+    rows = store.rows(own, [prefix]) or store.rows(adopted, [prefix])
+    return [Ref.of(row["id"]) for row in rows]
+
+
 def of_line(store: Store, line_id: int) -> list[CommitMemory]:
     return _select(store, "line_id = ?", [line_id])
 

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import json
+import math
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from git_mem.model import Draft, Ref
-from git_mem.store import words
-from git_mem.store.database import EACH, Store, each_key
+from git_mem.store import word_matches, words
+from git_mem.store.database import EACH, Store, each, each_key
 
 if TYPE_CHECKING:
     from git_mem.store.matching import Eligible
 
 # The weights of title, body, labels and parts.
 _RANK = "bm25(keywords, 1.5, 1, 1, 1)"
-_COMMON_SHARE = 0.2
-_FEW_MATCHES = 1000
+_MOST_MATCHES = 8000  # beyond which only a shortlist is scored
+_MOST_LISTED = 40_000
+_MOST_SCORED = 2000
+# A long word that no memory has may be there with another ending, as in German.
+_SHORTEST_FOREIGN_WORD = 8
 _TEXT = "(title || ' ' || body || ' ' || labels)"
 
 
@@ -36,44 +41,73 @@ def erase(store: Store, refs: Iterable[Ref]) -> None:
 
 
 def ranked(
-    store: Store, phrases: tuple[str, ...], eligible: Eligible, limit: int
+    store: Store, weights: Mapping[str, int], eligible: Eligible, limit: int
 ) -> dict[int, float]:
-    """The BM25 scores of the eligible memories that best match any of `phrases`, by key."""
-    singles = tuple(phrase for phrase in phrases if " " not in phrase)
-    # A phrase scores on top of its own words, so it gets half their weight: they are given twice.
-    common = _too_common(store, singles)
-    if common:
-        rare = words.any_phrase(tuple(word for word in singles if word not in common))
-        narrowed = f"({rare}) AND ({words.any_phrase(phrases + common)})"
-        found = _best(store, narrowed, eligible, limit)
+    """The BM25 scores of the eligible memories that best match the weighted phrases, by key."""
+    matches = {}
+    counts = {}
+    for phrase in weights:
+        matches[phrase] = words.any_phrase((phrase,))
+        if " " in phrase:
+            continue
+        counts[phrase] = _count(store, matches[phrase])
+        if not counts[phrase] and phrase.isalpha() and len(phrase) >= _SHORTEST_FOREIGN_WORD:
+            matches[phrase] = words.any_ending(phrase)
+            counts[phrase] = _count(store, matches[phrase])
+    # FTS5 has no weights for phrases, but scores one as often as it is given.
+    repeated = []
+    for phrase, weight in weights.items():
+        repeated += [matches[phrase]] * weight
+    match = " OR ".join(repeated)
+    if sum(counts.values()) > _MOST_MATCHES:
+        present = {matches[word]: (count, weights[word]) for word, count in counts.items() if count}
+        found = _best(store, match, eligible, limit, _shortlist(store, present))
         if len(found) == limit:
             return found
-    return _best(store, words.any_phrase(phrases + singles), eligible, limit)
+    return _best(store, match, eligible, limit)
 
 
-def _too_common(store: Store, singles: tuple[str, ...]) -> tuple[str, ...]:
-    """In a large store, the words that add to a score but do not alone earn a memory one.
+def _count(store: Store, match: str) -> int:
+    return store.number("SELECT count(*) FROM keywords(?)", [match])
 
-    Time goes on scoring, and most matches have only such words, which BM25 rates at little.
+
+def _shortlist(store: Store, present: Mapping[str, tuple[int, int]]) -> list[int]:
+    """The memories with the most, and the rarest, of these words, each a (count, weight).
+
+    Scoring a match takes twenty times as long as finding it, and a large store has many.
     """
-    total = store.number("SELECT count(*) FROM keywords_docsize")
-    if total * _COMMON_SHARE < _FEW_MATCHES or len(singles) < 2:
-        return ()
-    sql = "SELECT count(*) FROM keywords(?)"
-    counts = {word: store.number(sql, [words.any_phrase((word,))]) for word in singles}
-    present = [word for word in singles if counts[word]]
-    present.sort(key=lambda word: counts[word])
-    # The rarest word is never too common, so that something is left to match.
-    return tuple(word for word in present[1:] if counts[word] > total * _COMMON_SHARE)
+    total = word_matches.memory_count(store)
+    newest = "SELECT rowid FROM keywords(?) ORDER BY rowid DESC LIMIT ?"
+    worth: dict[int, float] = {}
+    room = _MOST_LISTED
+    for match in sorted(present, key=lambda each: present[each]):
+        count, weight = present[match]
+        if count > room and worth:
+            break
+        room -= count
+        rarity = weight * math.log(1 + total / count)
+        listed = store.rows(
+            f"SELECT json_group_array(rowid) FROM ({newest})", [match, _MOST_LISTED]
+        )
+        for key in json.loads(listed[0][0]):
+            worth[key] = worth.get(key, 0) + rarity
+    return sorted(worth, key=worth.__getitem__, reverse=True)[:_MOST_SCORED]
 
 
-def _best(store: Store, match: str, eligible: Eligible, limit: int) -> dict[int, float]:
+def _best(
+    store: Store, match: str, eligible: Eligible, limit: int, among: list[int] | None = None
+) -> dict[int, float]:
     test, values = eligible.holds("hit.ref")
+    hits = f"SELECT rowid AS ref, -{_RANK} FROM keywords(?)"
+    given = [match]
+    if among is not None:
+        # The unary plus keeps SQLite from running the search once for each key.
+        hits += f" WHERE +rowid IN {EACH}"
+        given.append(each(among))
     # OFFSET keeps the subquery whole and in order, so rows are tested only until there are enough.
-    hits = f"SELECT rowid AS ref, -{_RANK} FROM keywords(?) ORDER BY 2 DESC, 1 DESC"
+    ordered = f"{hits} ORDER BY 2 DESC, 1 DESC LIMIT -1 OFFSET 0"
     rows = store.rows(
-        f"SELECT * FROM ({hits} LIMIT -1 OFFSET 0) hit WHERE {test} LIMIT ?",
-        [match, *values, limit],
+        f"SELECT * FROM ({ordered}) hit WHERE {test} LIMIT ?", [*given, *values, limit]
     )
     return {row[0]: row[1] for row in rows}
 

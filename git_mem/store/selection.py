@@ -166,6 +166,11 @@ def _exclusions(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
         yield "m.project_id != ?", [PERSONAL_ID]
     if not filters.commits:
         yield "m.source != ?", [COMMIT_SOURCE]
+    if filters.sources:
+        yield f"lower(m.source) IN {EACH}", [each(filters.sources)]
+    if filters.authors:
+        names = "SELECT 1 FROM json_each(?) WHERE instr(lower(m.author), lower(value))"
+        yield f"EXISTS ({names})", [each(filters.authors)]
 
 
 def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:

@@ -5,8 +5,8 @@ Ranking every match with BM25 takes time in proportion to the store. These take 
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from git_mem.store import words
 from git_mem.store.database import Store
@@ -35,19 +35,36 @@ def holders(store: Store, word: str) -> tuple[list[int], float]:
 def among(texts: Sequence[str], wanted: Iterable[str]) -> list[list[str]]:
     """For each text, those of the words that it has."""
     found: list[list[str]] = [[] for _ in texts]
-    with closing(sqlite3.connect(":memory:")) as index:
-        index.execute(
-            "CREATE VIRTUAL TABLE texts USING fts5"
-            f"(text, content = '', columnsize = 0, tokenize = '{_TOKENIZER}')"
-        )
-        rows = [(number, _spelled(text)) for number, text in enumerate(texts)]
-        index.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
+    with _indexed(texts) as index:
         for word in wanted:
             for (number,) in index.execute(
                 "SELECT rowid FROM texts(?)", [words.any_phrase((word,))]
             ):
                 found[number].append(word)
     return found
+
+
+def spellings(texts: Sequence[str], wanted: tuple[str, ...]) -> list[set[str]]:
+    """For each text, how it spells those of the words that it has."""
+    found: list[set[str]] = [set() for _ in texts]
+    sql = "SELECT rowid, highlight(texts, 0, char(10), char(10)) FROM texts(?)"
+    with _indexed(texts) as index:
+        for number, marked in index.execute(sql, [words.any_phrase(wanted)]):
+            for spelling in marked.split("\n")[1::2]:
+                found[number].update(spelling.split())
+    return found
+
+
+@contextmanager
+def _indexed(texts: Sequence[str]) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(":memory:")) as index:
+        index.execute(
+            "CREATE VIRTUAL TABLE texts USING fts5"
+            f"(text, columnsize = 0, tokenize = '{_TOKENIZER}')"
+        )
+        rows = [(number, _spelled(text)) for number, text in enumerate(texts)]
+        index.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
+        yield index
 
 
 def _spelled(text: str) -> str:

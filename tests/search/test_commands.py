@@ -75,3 +75,47 @@ def test_index_shows_progress_and_searches_import_only_what_they_need(repo):
     assert {"faiss", "onnxruntime"} <= hybrid
     assert hybrid.isdisjoint({"huggingface_hub", "torch", "rich", "sqlite_utils", "git", "mcp"})
     assert os.listdir(os.environ["HOME"]) == [".gitconfig"]  # the runtime keeps no telemetry
+
+
+def test_an_id_or_a_commit_id_finds_its_memory(repo):
+    commit = repo.commit("a.txt", message="Add the gateway")
+    repo.add("Error 1 means retry")
+    for query in (commit, commit[:7].upper(), "#1"):
+        assert repo.json("search", query)[0]["title"] == "Add the gateway"
+    assert [hit["id"] for hit in repo.json("search", "1")] == [2, 1]
+    assert repo.json("search", commit, "--no-commits") == []
+    assert "Add the gateway" in repo.mem("show", commit[:8])
+    assert "no memory of the commit abcdef1" in repo.refusal("show", "abcdef1")
+
+
+def test_a_merges_id_finds_what_it_adopted(repo):
+    repo.feature("a")
+    repo.git("merge", "-q", "--no-ff", "a")
+    assert "note-a" in repo.mem("search", repo.git("rev-parse", "HEAD"))
+
+
+def test_notes_can_be_seen_apart_from_history(repo):
+    repo.commit("a.txt", message="Cache prices")
+    repo.load({"title": "Cache stock", "author": "Second Dev"})
+    repo.add("Cache nothing")
+    assert sorted(repo.titles("--no-commits")) == ["Cache nothing", "Cache stock"]
+    assert repo.titles("--source", "git") == ["Cache prices"]
+    assert [hit["title"] for hit in repo.json("search", "cache", "--author=second")] == [
+        "Cache stock"
+    ]
+
+
+def test_no_match_says_so_and_leaves_the_output_empty(repo):
+    done = repo.call("search", "zebra")
+    assert (done.stdout, "no memory matches" in done.stderr) == ("", True)
+
+
+def test_a_person_sees_the_matching_words_and_no_near_duplicates(repo):
+    padding = "Nothing to see here. " * 20
+    repo.add("Gateway", "-m", f"{padding}It drops idleSockets after 30 s. {padding}")
+    repo.load(*({"title": f"Close socket {number}"} for number in range(3)))
+    repo.git("config", "color.ui", "always")
+    seen = repo.mem("search", "sockets", env={"GIT_PAGER_IN_USE": "1"})
+    assert "It drops idle\033[1;31mSockets\033[m after 30 s" in seen
+    assert seen.count("Close \033[1;31msocket") == 1 and "and 2 like it" in seen
+    assert len(repo.mem("search", "sockets").splitlines()) == 4

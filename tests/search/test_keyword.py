@@ -25,11 +25,28 @@ def test_passing_over_common_words_changes_no_score_and_crowds_nothing_out(libra
     everything, decisions = (
         Eligible(library.view.scope, Filters(types=types)) for types in ((), ("decision",))
     )
-    asked = (library.store, ("fix", "cache", "fix cache"))
+    asked = (library.store, {"fix": 1, "cache": 3, "fix cache": 1})
     exact = keywords.ranked(*asked, everything, 6)
-    monkeypatch.setattr(keywords, "_FEW_MATCHES", 10)
+    monkeypatch.setattr(keywords, "_MOST_MATCHES", 10)
+    monkeypatch.setattr(keywords, "_MOST_SCORED", 6)
     assert keywords.ranked(*asked, everything, 6) == pytest.approx(exact)
     assert len(keywords.ranked(*asked, decisions, 6)) == 1
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked"),
+    [
+        ("Миграции идут по порядку", "миграция"),
+        ("Тест падает", "тестами"),
+        ("Η μετάβαση έγινε", "μετάβασης"),
+        ("Les données sont chiffrées", "chiffré"),
+        ("Die Migrationen laufen nachts", "Migration"),
+        ("Die Einstellung fehlt", "Einstellungen"),
+    ],
+)
+def test_endings_are_folded_in_other_languages(library, stored, asked):
+    library.add(stored, "Мир велик", "Shipping")
+    assert library.titles(asked) == [stored]
 
 
 def test_words_in_the_order_asked_rank_first(library):

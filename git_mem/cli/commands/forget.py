@@ -54,7 +54,8 @@ def _chosen(ids: tuple[str, ...], given: dict[str, Any]) -> tuple[View, list[Mem
     if ids:
         view = View.open(all_projects=True)
         return view, find.get(view, ids)
-    for values in (given["types"], given["concepts"], given["files"], [given["project"]]):
+    lists = [given[name] for name in ("types", "concepts", "files", "sources", "authors")]
+    for values in (*lists, [given["project"]]):
         if any(value is not None and not value.strip(", ") for value in values):
             raise click.UsageError("a filter is empty, and so would match everything")
     names_a_project = given["project"] or given["personal"]

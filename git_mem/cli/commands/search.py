@@ -2,6 +2,7 @@ import io
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 
@@ -9,6 +10,7 @@ from git_mem import logbook, text
 from git_mem.api.find import MODES, find
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
+from git_mem.search.engine import Results
 
 
 class _Search(click.Command):
@@ -43,9 +45,9 @@ def command(
 ) -> None:
     """Find memories by keyword and by meaning, best first.
 
-    Ask a plain question, or paste a name or an error. A "quoted phrase" must occur as written.
-    Upper-case AND, OR and NOT are operators, unless they occur like that in a memory. Put --
-    before a query that starts with a hyphen.
+    Ask a plain question, or paste a name, an error or an id. A "quoted phrase" must occur as
+    written. Upper-case AND, OR and NOT are operators, unless they occur like that in a memory. Put
+    -- before a query that starts with a hyphen.
 
     Each row ends with the tokens that it costs to read with `git mem show`.
 
@@ -63,8 +65,26 @@ def command(
             logbook.say(results.note)
             told.add(results.note)
         memories = results.memories[::-1] if reverse else results.memories
-        terminal.print_memories(choice.view, memories, as_json=as_json or batch)
+        if as_json or batch:
+            terminal.print_memories(choice.view, memories, as_json=True)
+        else:
+            _print(choice, query, replace(results, memories=memories))
         sys.stdout.flush()
+
+
+def _print(choice: options.Choice, query: str, results: Results) -> None:
+    view = choice.view
+    if not results.memories:
+        wider = "" if view.scope.unmerged else ", or --all for unmerged branches"
+        logbook.say(f"no memory matches; try other words or fewer filters{wider}")
+    elif terminal.is_watched():
+        from git_mem.cli import hits
+
+        paint = terminal.painter(view.settings)
+        rows = hits.rows(results.memories, results.repeats, query, paint, projects=not view.project)
+        terminal.page(view.settings, rows)
+    else:
+        terminal.print_memories(view, results.memories, as_json=False)
 
 
 def _standard_input() -> Iterator[str]:

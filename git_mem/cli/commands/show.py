@@ -12,7 +12,7 @@ from git_mem.view import View
 def command(ids: tuple[str, ...], as_json: bool) -> None:
     """Show memories in full, with their origin and earlier text.
 
-    An id is 12 or '#12' for an observation, and S12 for a summary.
+    An id is 12 or '#12' for an observation, and S12 for a summary. A commit's id shows its memory.
 
     \b
     Example:

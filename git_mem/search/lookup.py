@@ -1,0 +1,32 @@
+"""Finding the memories that an id or a commit's id names."""
+
+import re
+from dataclasses import replace
+
+from git_mem.model import Filters, Memory, Ref
+from git_mem.store import commits
+from git_mem.view import View
+
+_MOST = 200
+
+
+def named_by(view: View, text: str, filters: Filters) -> list[Memory]:
+    """Those in view, if `text` is an id or a commit's id. An id finds a summary too."""
+    if re.fullmatch(r"#?[Ss]?[0-9]{1,6}|[#Ss][0-9]{1,15}", text):
+        refs = [Ref.parse(text)]
+        filters = replace(filters, summaries=filters.summaries or not filters.types)
+    else:
+        refs = of_commit(view, text)[:_MOST]
+    if not refs:
+        return []
+    found = view.recent(replace(filters, only=tuple(refs)), _MOST)
+    return sorted(found, key=lambda memory: refs.index(memory.ref))
+
+
+def of_commit(view: View, text: str) -> list[Ref]:
+    """The memory of the commit whose id begins so, or else those that it adopted."""
+    return commits.with_prefix(view.store, text.lower()) if may_be_commit(text) else []
+
+
+def may_be_commit(text: str) -> bool:
+    return re.fullmatch(r"[0-9a-fA-F]{7,64}", text) is not None

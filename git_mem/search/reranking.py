@@ -1,0 +1,131 @@
+"""The last word on the order of the best matches, from what each memory is."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+
+from git_mem.context import kinds
+from git_mem.model import COMMIT_SOURCE, Memory, Ref
+from git_mem.search import terms
+from git_mem.store import word_matches
+
+# A score is multiplied by these. A change to many files is likelier to be the one asked about
+# than its follow-ups are, and a note that someone chose to write is worth as much.
+_ROUTINE_WEIGHT = 0.6
+_GENERAL_WEIGHT = 0.6
+_REPEAT_WEIGHT = 0.5
+_BREADTH_WEIGHT = 0.2
+_MOST_FILES = 20
+_FILES_OF_A_NOTE = 8
+
+_MOST_WORDS_OF_A_QUESTION = 8
+_MOST_EXAMINED = 1000  # characters
+_ALIKE_SHARE = 0.75
+_MOST_WORDS_OF_A_REPEAT = 30
+_STEM_LETTERS = 5
+_LEADERS = 8
+_REVERSING = """
+    abandon abandoned deprecate drop dropped instead longer migrate migrated remove removed replace
+    replaced revert reverted stop stopped switch switched undo
+"""
+_REVERSING_WORDS = frozenset(_REVERSING.split())
+
+
+def rerank(
+    memories: Sequence[Memory], scores: Mapping[int, float], query: str
+) -> tuple[list[Memory], dict[Ref, Ref]]:
+    """Best first; and for each memory that only repeats a better one, that one."""
+    worth = {memory.ref: scores[memory.ref.key] * _weight(memory) for memory in memories}
+    asked = terms.specific(query)
+    for memory in _beside_the_point(memories, asked, terms.plain_words(query)):
+        worth[memory.ref] *= _GENERAL_WEIGHT
+    ordered = sorted(memories, key=lambda memory: -worth[memory.ref])
+    repeats = _repeats(ordered, set(terms.split(query)))
+    for ref in repeats:
+        worth[ref] *= _REPEAT_WEIGHT
+    ordered.sort(key=lambda memory: -worth[memory.ref])
+    return [*_latest_word_first(ordered[:_LEADERS], asked), *ordered[_LEADERS:]], repeats
+
+
+def _weight(memory: Memory) -> float:
+    if kinds.is_routine_commit(memory):
+        return _ROUTINE_WEIGHT
+    files = min(len(memory.files_modified), _MOST_FILES)
+    if memory.source not in (COMMIT_SOURCE, "import") or not files:
+        files = _FILES_OF_A_NOTE if kinds.is_deliberate(memory) else files
+    return 1 + _BREADTH_WEIGHT * math.log1p(files)
+
+
+def _beside_the_point(
+    memories: Sequence[Memory], asked: list[str], every: list[str]
+) -> list[Memory]:
+    """Those that have only a query's general words: `broke`, and not `Windows`."""
+    if not 0 < len(asked) < len(every) <= _MOST_WORDS_OF_A_QUESTION:
+        return []
+    texts = [" ".join([m.title, m.body[:_MOST_EXAMINED], *m.files[:_MOST_FILES]]) for m in memories]
+    found = zip(memories, word_matches.among(texts, every), strict=True)
+    return [memory for memory, words in found if words and set(words).isdisjoint(asked)]
+
+
+def _repeats(ordered: Sequence[Memory], asked: set[str]) -> dict[Ref, Ref]:
+    """Memories with nearly the same words, numbers and ids apart, unless those were asked for."""
+    originals: list[tuple[Ref, set[str]]] = []
+    repeats = {}
+    for memory in ordered:
+        words = _wording(memory, asked)
+        for ref, its_words in originals:
+            if words and len(words & its_words) >= _ALIKE_SHARE * len(words | its_words):
+                repeats[memory.ref] = ref
+                break
+        else:
+            originals.append((memory.ref, words))
+    return repeats
+
+
+def _wording(memory: Memory, asked: set[str]) -> set[str]:
+    text = f"{memory.title} {memory.body}"
+    if len(text.split()) > _MOST_WORDS_OF_A_REPEAT:
+        return {re.sub(r"\d", "", text)}
+    words = [word for word in terms.plain_words(text) if word.isalpha() or word in asked]
+    return {word[:_STEM_LETTERS].removesuffix("s").removesuffix("ed") for word in words}
+
+
+def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memory]:
+    """Each memory that reverses an earlier one goes just before it."""
+    reversing = [m for m in leaders[1:] if m.type == "decision" or _reversing_words(m)]
+    if not reversing:
+        return leaders
+    subjects = {memory.ref: _subject(memory) for memory in reversing}
+    wanted = {*asked}.union(*subjects.values())
+    found = word_matches.among([memory.title for memory in leaders], wanted)
+    words = {memory.ref: set(its) for memory, its in zip(leaders, found, strict=True)}
+
+    def reverses(later: Memory, earlier: Memory) -> bool:
+        answered = words[earlier.ref].intersection(asked)
+        if later.created_at < earlier.created_at or not answered or answered - words[later.ref]:
+            return False
+        if later.created_at == earlier.created_at and later.ref < earlier.ref:
+            return False
+        if later.type == earlier.type == "decision":
+            return True
+        if _reversing_words(later) <= _reversing_words(earlier):
+            return False
+        subject = subjects[later.ref]
+        return 2 * len(subject & words[earlier.ref]) > len(subject)
+
+    ordered = list(leaders)
+    for memory in sorted(reversing, key=lambda each: (each.created_at, each.ref)):
+        for place, other in enumerate(ordered[: ordered.index(memory)]):
+            if reverses(memory, other):
+                ordered.remove(memory)
+                ordered.insert(place, memory)
+                break
+    return ordered
+
+
+def _reversing_words(memory: Memory) -> frozenset[str]:
+    return _REVERSING_WORDS.intersection(terms.split(memory.title))
+
+
+def _subject(memory: Memory) -> set[str]:
+    return {word for word in terms.specific(memory.title) if word.isalpha()} - _REVERSING_WORDS
