@@ -54,9 +54,9 @@ class Origin:
 
     def as_json(self) -> dict[str, object]:
         return {
-            **_commit_json(self.commit),
+            **commit_json(self.commit),
             "lines": self.lines,
-            "merge": _commit_json(self.merge) if self.merge else None,
+            "merge": commit_json(self.merge) if self.merge else None,
             "branches": [branch.as_json() for branch in self.branches],
         }
 
@@ -65,7 +65,7 @@ def trace(workspace: Workspace, written: Sequence[Blamed], shown: Collection[Ref
     """Where the lines `written` by one commit came from. Memories in `shown` are not repeated."""
     store, project = workspace.store, workspace.project
     oid = written[0].commit or ""
-    draft = _draft(workspace.repo, oid)
+    draft = draft_of(workspace.repo, oid)
     alike = commits.like(store, project, [oid], fingerprints(draft))
     refs = [found.ref for found in alike if found.commit == oid or found.line_id]
     commit_memories = reading.get(store, refs)
@@ -94,7 +94,7 @@ def _merge(workspace: Workspace, oid: str) -> Draft | None:
     for tip in RefSnapshot.of(repo, workspace.settings, repo.refs()).trunk_tips:
         if history.is_ancestor(repo, oid, [tip]):
             merge = blame.merge_that_brought(repo, oid, tip)
-            return _draft(repo, merge) if merge else None
+            return draft_of(repo, merge) if merge else None
     return None
 
 
@@ -159,7 +159,7 @@ def _adopted_at(memory: Memory) -> str | None:
     return memory.adoption.commit if memory.adoption else None
 
 
-def _draft(repo: Repository, oid: str) -> Draft:
+def draft_of(repo: Repository, oid: str) -> Draft:
     (commit,) = history.commits(repo, [oid], limit=1)
     return validate(commit_drafts.draft(commit))
 
@@ -171,7 +171,7 @@ def _without_squashed_log(narrative: str) -> str:
     return narrative
 
 
-def _commit_json(draft: Draft) -> dict[str, object]:
+def commit_json(draft: Draft) -> dict[str, object]:
     return {
         "commit": draft.commit,
         "title": draft.title,

@@ -8,16 +8,21 @@ from dataclasses import dataclass
 from git_mem.api import targets
 from git_mem.api.targets import Span
 from git_mem.errors import GitError, NotFoundError, NotSetUpError
-from git_mem.explain.origins import Origin, trace
+from git_mem.explain.line_history import LineHistory
+from git_mem.explain.origins import Origin, commit_json, draft_of, trace
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
-from git_mem.model import Filters, Memory, Ref
+from git_mem.model import Draft, Filters, Memory, Ref
 from git_mem.redact import redact
+from git_mem.search import terms
+from git_mem.store import word_matches
 from git_mem.text import storable
 from git_mem.view import View
 
 _MOST_ORIGINS = 3
+_MOST_NOTES = 200
+_FEW_NOTES = 3
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,10 @@ class Explanation:
     text: str | None  # of the first line asked about
     uncommitted: int  # how many of the lines
     origins: Sequence[Origin]  # the commits that wrote the most of them
-    memories: Sequence[Memory]  # the file's others
+    memories: Sequence[Memory]  # the file's others; for lines, only the notes that bear on them
     dead_ends: frozenset[Ref]  # those of them that were tried, and never merged
+    earlier: Sequence[Draft] = ()  # for one line, the commits that worded it before, newest first
+    passed: Sequence[Draft] = ()  # those that only reformatted or moved the lines
 
     def as_json(self) -> dict[str, object]:
         first, last = self.span or (None, None)
@@ -39,6 +46,8 @@ class Explanation:
             "text": self.text,
             "uncommitted_lines": self.uncommitted,
             "origins": [origin.as_json() for origin in self.origins],
+            "earlier": [commit_json(commit) for commit in self.earlier],
+            "reformatted": [commit_json(commit) for commit in self.passed],
             "memories": [
                 m.as_json() | {"dead_end": m.ref in self.dead_ends} for m in self.memories
             ],
@@ -52,7 +61,12 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
         raise NotSetUpError("why needs a repository; run it inside one")
     path, span = targets.parse(workspace.repo, target, start or os.getcwd())
     view = view.with_dead_ends()
-    blamed = _blame(workspace.repo, path, span)
+    repo = workspace.repo
+    present = _blame(repo, path, span)
+    history = LineHistory(repo)
+    blamed = history.as_written(present)
+    passed = [draft_of(repo, commit) for commit in history.passed]
+    earlier = history.before(blamed[0]) if span and len(blamed) == 1 else []
     written = Counter(line.commit for line in blamed if line.commit)
     origins: list[Origin] = []
     shown: set[Ref] = set()
@@ -60,14 +74,20 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
         origin = trace(workspace, [line for line in blamed if line.commit == commit], shown)
         origins.append(origin)
         shown.update(memory.ref for memory in origin.memories)
-    about_file = _memories_about(view, path, limit + len(shown))
+    if span:
+        about_file = _notes_bearing_on(view, path, [line.text for line in present], shown)
+    else:
+        about_file = _memories_about(view, path, limit + len(shown))
     others = [memory for memory in about_file if memory.ref not in shown]
-    if not (blamed or others or os.path.lexists(os.path.join(workspace.repo.root, path))):
+    if not (blamed or others or os.path.lexists(os.path.join(repo.root, path))):
         raise NotFoundError(f"there is no file {path}, nor any memory of one; check the path")
-    text = redact(blamed[0].text.strip()) if span else None
+    text = redact(present[0].text.strip()) if span else None
     uncommitted = len(blamed) - written.total()
     dead_ends = view.dead_ends_among(others)
-    return Explanation(path, span, text, uncommitted, origins, others[:limit], dead_ends)
+    commits = [draft_of(repo, line.commit) for line in earlier if line.commit]
+    return Explanation(
+        path, span, text, uncommitted, origins, others[:limit], dead_ends, commits, passed
+    )
 
 
 def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
@@ -81,7 +101,7 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
         return []
     last = min(last, len(rows))
     try:
-        return blame.lines(repo, path, (first, last) if span else None)
+        return blame.lines(repo, path, [(first, last)] if span else [])
     except GitError:
         # Git refuses to blame a file that is not committed yet.
         head = repo.resolve()
@@ -91,6 +111,28 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
         Blamed(number, rows[number - 1].decode(errors="replace"), None, number, path)
         for number in range(first, last + 1)
     ]
+
+
+def _notes_bearing_on(view: View, path: str, lines: list[str], shown: set[Ref]) -> list[Memory]:
+    """The file's notes that share a word with the lines, and its gotchas. Of a few, all."""
+    about = Filters(files=(storable(path),), commits=False)
+    notes = [note for note in view.recent(about, _MOST_NOTES) if note.ref not in shown]
+    in_path = terms.telling(path)
+    words = [word for word in terms.telling(" ".join(lines)) if len(word) > 2]
+    texts = [f"{note.title} {note.body}" for note in notes]
+    shared = word_matches.among(texts, [word for word in words if word not in in_path])
+    holders = Counter(word for its_words in shared for word in its_words)
+    bearing = {}
+    for note, its_words in zip(notes, shared, strict=True):
+        # A word that most of the notes have tells none of them apart.
+        rare = [word for word in its_words if holders[word] <= max(len(notes) / 3, _FEW_NOTES)]
+        bearing[note.ref] = sum(1 / holders[word] for word in rare)
+    kept = [note for note in notes if bearing[note.ref]]
+    rest = [note for note in notes if not bearing[note.ref]]
+    if len(notes) > _FEW_NOTES:
+        rest = [note for note in rest if note.pinned or "gotcha" in note.concepts]
+    kept.sort(key=lambda note: (note.stale, -bearing[note.ref]))
+    return [*kept, *rest[:_FEW_NOTES]]
 
 
 def _memories_about(view: View, path: str, limit: int) -> list[Memory]:

@@ -30,12 +30,11 @@ class Author(NamedTuple):
 
 
 def lines(
-    repo: Repository, path: str, span: tuple[int, int] | None = None, revision: str | None = None
+    repo: Repository, path: str, spans: Sequence[tuple[int, int]] = (), revision: str | None = None
 ) -> list[Blamed]:
     """Blame a file as the worktree, or `revision`, has it. Reindenting or moving is not writing."""
-    arguments = ["blame", "--line-porcelain", "-w", "-M", "-C"]
-    if span:
-        arguments.append(f"-L{span[0]},{span[1]}")
+    arguments = ["blame", "--line-porcelain", "-w", "-M", "-C", *_ignoring(repo)]
+    arguments += [f"-L{first},{last}" for first, last in spans]
     if revision:
         arguments.append(revision)
     found = []
@@ -46,10 +45,20 @@ def lines(
             continue
         oid, number_then, number = headers[0].split()[:3]
         commit = oid if oid.strip("0") else None
-        path_then = _unquoted(headers[-1].removeprefix("filename "))
+        path_then = unquoted(headers[-1].removeprefix("filename "))
         found.append(Blamed(int(number), row[1:], commit, int(number_then), path_then))
         headers = []
     return found
+
+
+def _ignoring(repo: Repository) -> list[str]:
+    """Git dies on a missing file of commits to ignore, which a global setting often names."""
+    options = ["--no-ignore-revs-file"]
+    for name in (*repo.settings().git.get("blame.ignorerevsfile", ()), _REFORMATTINGS):
+        file = os.path.join(repo.root, os.path.expanduser(name))
+        if os.path.isfile(file):
+            options.append(f"--ignore-revs-file={file}")
+    return options
 
 
 def authors(
@@ -109,7 +118,7 @@ def merge_that_brought(repo: Repository, commit: str, tip: str) -> str | None:
     return None if oid == commit else child
 
 
-def _unquoted(name: str) -> str:
+def unquoted(name: str) -> str:
     if not name.startswith('"'):
         return name
     escaped = name[1:-1].encode().decode("unicode_escape")

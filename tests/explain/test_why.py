@@ -34,8 +34,9 @@ def test_a_squash_is_followed_to_the_commit_that_wrote_the_line(worked):
     worked.add("Numbers are lines", "-f", "app.txt")
     said = worked.mem("why", "app.txt:5")
     order = ["A title only", "branch retry", "Retry once", "An aside", "retry  ← wrote this line"]
-    order += ["Set line 30", "Tidy", "Other memories", "Numbers are lines", "Set line 18"]
+    order += ["Set line 30", "Tidy", "Earlier versions", "Other memories", "Numbers are lines"]
     assert [said.index(part) for part in order] == sorted(said.index(part) for part in order)
+    assert "Set line 18" not in said and "Set line 18" in worked.mem("why", "app.txt")
 
     worked.git("reflog", "expire", "--expire=now", "--all")
     worked.git("gc", "-q", "--prune=now")
@@ -77,6 +78,43 @@ def test_a_branch_that_lands_twice_tells_only_of_that_time(repo):
         repo.squash("long")
     (branch,) = ask(repo, "app.txt:5").origins[0].branches
     assert titles(branch.notes) == ["About 5"]
+
+
+def test_a_line_is_followed_past_reformatting_and_moves_to_its_earlier_wordings(repo):
+    repo.commit("a.py", "import os\nsend(host, 'x', tries=1)\n", "Send the report")
+    repo.commit("a.py", "import os\nsend(host, 'x', tries=3)\n", "Try thrice: the gateway drops")
+    repo.commit("a.py", 'import os\nsend(\n    host,\n    "x",\n    tries=3,\n)\n', "Format")
+    repo.write("a.py", "import os\n")
+    repo.commit("b c.py", 'def go():\n    send(host, "x",\n         tries=3)\n', "Split")
+    answer = ask(repo, "b c.py:3")
+    assert answer.text == "tries=3)"
+    assert titles(origin.commit for origin in answer.origins) == ["Try thrice: the gateway drops"]
+    assert titles(answer.passed) == ["Split", "Format"]
+    assert titles(answer.earlier) == ["Send the report"]
+
+
+def test_a_line_that_lost_its_end_was_changed_and_not_wrapped(repo):
+    repo.commit("a.py", "send(host, tries=3)\n", "Send")
+    repo.commit("a.py", "send(host)\n", "Never try again")
+    assert ask(repo, "a.py:1").origins[0].commit.title == "Never try again"
+
+
+def test_commits_that_git_is_told_to_ignore_are_passed_over(repo):
+    repo.commit("a.py", "limit = max_items * 2\n", "Double the limit")
+    renamed = repo.commit("a.py", "limit = most_items * 2\n", "Rename everything")
+    repo.git("config", "--global", "blame.ignoreRevsFile", "missing-here")
+    assert ask(repo, "a.py:1").origins[0].commit.title == "Rename everything"
+    repo.write("missing-here", f"{renamed}\n")
+    assert ask(repo, "a.py:1").origins[0].commit.title == "Double the limit"
+
+
+def test_of_many_notes_only_those_that_bear_on_the_line_are_listed(repo):
+    repo.commit("a.py", "timeout = 30\n", "Wait")
+    notes = ["Logs rotate", "Names are sorted", "Tax is rounded", "Timeouts are in seconds"]
+    repo.load(*({"title": title, "files_modified": ["a.py"]} for title in notes))
+    repo.add("Never import this twice", "-f", "a.py", "--concept", "gotcha")
+    assert titles(ask(repo, "a.py:1").memories) == [notes[-1], "Never import this twice"]
+    assert len(ask(repo, "a.py").memories) == 5
 
 
 @pytest.fixture

@@ -39,3 +39,14 @@ def test_gc_gives_back_free_space_and_search_still_works(repo):
     assert "Nothing to archive" in repo.mem("gc")
     assert sql("PRAGMA freelist_count") == [(0,)]
     assert [memory["title"] for memory in repo.json("search", "narwhal")] == ["narwhal"]
+
+
+def test_many_old_commits_are_counted_and_notes_are_listed(repo):
+    for number in range(6):
+        repo.commit("old.txt", "same\n" * (number + 1), f"Change number {number}")
+    repo.add("About the old file", "-f", "old.txt")
+    repo.git("rm", "-q", "old.txt")
+    repo.commit("new.txt")
+    said = repo.mem("gc", "--dry-run")
+    assert "About the old file" in said and "6 commits made on" in said and "number" not in said
+    assert repo.mem("gc", "--dry-run", "--verbose").count("Change number") == 6

@@ -3,14 +3,17 @@ from itertools import groupby
 
 import click
 
-from git_mem import text
+from git_mem import dates, text
 from git_mem.api.archive import archive
 from git_mem.api.maintain import compact
 from git_mem.cli import options, terminal
+from git_mem.context.kinds import is_commit
 from git_mem.upkeep import gc
 from git_mem.upkeep.gc import REASONS, Collectable
 from git_mem.view import View
 from git_mem.workspace import Workspace
+
+_MOST_COMMITS_LISTED = 5
 
 
 @click.command("gc")
@@ -21,13 +24,17 @@ from git_mem.workspace import Workspace
     type=click.Choice(REASONS, case_sensitive=False),
     help="Only memories with this reason.",
 )
+@click.option("-v", "--verbose", is_flag=True, help="List every memory, commits' too.")
 @options.dry_run
 @options.yes
 @options.as_json
-def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -> None:
-    """Archive stale, duplicate and abandoned memories, and compact the store.
+def command(
+    reasons: tuple[str, ...], verbose: bool, dry_run: bool, yes: bool, as_json: bool
+) -> None:
+    """Archive stale, duplicate and abandoned memories.
 
-    It lists them by reason, and asks first. Nothing is deleted: `git mem archive --undo` restores
+    It lists them by reason, asks first, and compacts the store. Where many commits have one reason,
+    they are counted and not listed. Nothing is deleted: `git mem archive --undo` restores
     any of them.
 
     \b
@@ -39,7 +46,7 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
     found = [each for each in gc.find(workspace) if each.reason in (reasons or REASONS)]
     amount = text.count(len(found), "memory")
     if not as_json or not (yes or dry_run):
-        for row in _rows(found):
+        for row in _rows(found, verbose=verbose):
             click.echo(row, err=as_json)
     outcome = f"Would archive {amount}." if found else "Nothing to archive."
     if found and not (dry_run or yes):
@@ -60,10 +67,23 @@ def command(reasons: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool) -
         click.echo(outcome)
 
 
-def _rows(found: Sequence[Collectable]) -> Iterator[str]:
-    width = max((len(str(each.memory.ref)) for each in found), default=0)
+def _rows(found: Sequence[Collectable], *, verbose: bool) -> Iterator[str]:
+    width = max((len(each.memory.ref) for each in found), default=0)
     for reason, group in groupby(found, key=lambda each: each.reason):
         yield f"{reason}:"
-        for each in group:
+        listed = list(group)
+        commits = [each for each in listed if is_commit(each.memory)]
+        is_counted = len(commits) > _MOST_COMMITS_LISTED and not verbose
+        if is_counted:
+            listed = [each for each in listed if not is_commit(each.memory)]
+        for each in listed:
             title, detail = text.one_line(each.memory.title, 80), text.one_line(each.detail)
-            yield f"  {each.memory.ref!s:<{width}}  {title}  ({detail})"
+            yield f"  {each.memory.ref.ljust(width)}  {title}  ({detail})"
+        if is_counted:
+            yield f"  {_about_commits(commits)}; --verbose lists them"
+
+
+def _about_commits(commits: Sequence[Collectable]) -> str:
+    days = sorted(f"{dates.local(each.memory.created_at):%Y-%m-%d}" for each in commits)
+    when = f"on {days[0]}" if days[0] == days[-1] else f"from {days[0]} to {days[-1]}"
+    return f"{text.count(len(commits), 'commit')} made {when}"

@@ -5,6 +5,7 @@ import click
 
 from git_mem import dates, rendering
 from git_mem.cli import options, terminal
+from git_mem.context.kinds import is_commit
 from git_mem.explain.origins import Branch, Origin
 from git_mem.explain.why import Explanation, why
 from git_mem.model import Draft, Memory, Ref
@@ -13,6 +14,7 @@ from git_mem.text import count, one_line, printable, shorten
 from git_mem.view import View
 
 _MOST_BODY_CHARACTERS = 600
+_BRIEF_CHARACTERS = 180
 _WIDTH = 120
 _BODY_WIDTH = 100
 
@@ -32,9 +34,10 @@ _BODY_WIDTH = 100
 def command(target: str, limit: int, as_json: bool) -> None:
     """Explain why code is as it is.
 
-    Blames the line, follows its commit back through any squash, rebase or merge, and shows that
-    branch's decisions, fixes and original commit messages, then the file's other memories. For a
-    range of lines or a whole file, it follows the three commits that wrote the most of it.
+    Finds the commit that wrote the line, past any that only reformatted or moved it, and follows
+    that commit back through a squash, rebase or merge to its branch's decisions, fixes and original
+    messages. Then come the line's earlier wordings, and the notes that bear on it. For a range of
+    lines or a whole file, it follows the three commits that wrote the most of it.
 
     \b
     Examples:
@@ -62,9 +65,12 @@ def _answer(answer: Explanation, paint: Paint, limit: int) -> Iterator[str]:
     for origin in answer.origins:
         yield ""
         yield from _origin(origin, paint, limit, is_one_line=is_one_line)
+    yield from _commits("Earlier versions of the line:", answer.earlier[:limit], paint)
+    if answer.span:
+        yield from _commits("Only reformatted or moved by:", answer.passed[:limit], paint)
     if answer.memories:
         yield from ("", f"{'Other memories' if answer.origins else 'Memories'} of this path:")
-        yield from _memories(answer.memories, paint, limit, answer.dead_ends)
+        yield from _briefly(answer.memories, paint, answer.dead_ends)
     elif not answer.origins:
         yield from ("", "There are no memories of this path.")
 
@@ -93,20 +99,41 @@ def _branch(branch: Branch, paint: Paint, limit: int, *, is_one_line: bool) -> I
 
 
 def _commit(lead: str, commit: Draft, paint: Paint) -> Iterator[str]:
-    byline = one_line(f"({commit.author}, {dates.local(commit.created_at):%Y-%m-%d})")
-    oid = paint((commit.commit or "")[:7], "id")
-    yield f"{lead} {oid}  {one_line(commit.title, _WIDTH)}  {paint(byline, 'aside')}"
+    yield f"{lead} {_commit_row(commit, paint)}"
     yield from _body(commit.narrative, 4)
 
 
-def _memories(
-    memories: Sequence[Memory], paint: Paint, limit: int, dead_ends: Collection[Ref] = ()
-) -> Iterator[str]:
+def _commits(heading: str, commits: Sequence[Draft], paint: Paint) -> Iterator[str]:
+    if commits:
+        yield from ("", heading)
+    for commit in commits:
+        yield f"  {_commit_row(commit, paint)}"
+
+
+def _commit_row(commit: Draft, paint: Paint) -> str:
+    byline = one_line(f"({commit.author}, {dates.local(commit.created_at):%Y-%m-%d})")
+    oid = paint((commit.commit or "")[:7], "id")
+    return f"{oid}  {one_line(commit.title, _WIDTH)}  {paint(byline, 'aside')}"
+
+
+def _memories(memories: Sequence[Memory], paint: Paint, limit: int) -> Iterator[str]:
     shown = memories[:limit]
-    for memory, row in zip(shown, rendering.index(shown, paint, dead_ends=dead_ends), strict=True):
+    for memory, row in zip(shown, rendering.index(shown, paint), strict=True):
         yield f"  {row}"
-        yield from _body(memory.narrative or memory.learned or memory.subtitle, 6)
+        yield from _body(_prose(memory), 6)
     yield from _more(len(memories) - limit, "memory")
+
+
+def _briefly(memories: Sequence[Memory], paint: Paint, dead_ends: Collection[Ref]) -> Iterator[str]:
+    rows = rendering.index(memories, paint, dead_ends=dead_ends)
+    for memory, row in zip(memories, rows, strict=True):
+        yield f"  {row}"
+        if not is_commit(memory):
+            yield from _body(one_line(_prose(memory), _BRIEF_CHARACTERS), 6)
+
+
+def _prose(memory: Memory) -> str:
+    return memory.narrative or memory.learned or memory.subtitle
 
 
 def _body(text: str, indent: int) -> Iterator[str]:
