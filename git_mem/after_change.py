@@ -38,7 +38,7 @@ def _leave_work_for_the_worker(workspace: Workspace) -> None:
         indexing.announce(workspace.store, workspace.settings)
         health = indexing.health(workspace.store, workspace.settings)
         if health.waiting or health.problem or not health.downloaded:
-            _embed_soon(workspace)
+            background.wake(workspace.store.home, workspace.clone.folder)
 
 
 def after_git_hook(
@@ -46,7 +46,8 @@ def after_git_hook(
 ) -> None:
     if outcome.moved and hook != "post-checkout":
         background.wake_hourly(workspace.store.home)
-        _embed_soon(workspace)
+        if workspace.settings.flag("semantic") or workspace.settings.flag("autoSync"):
+            background.wake(workspace.store.home, workspace.clone.folder)
     if _keeps_blocks_fresh(workspace):
         from git_mem.folders import triggers
 
@@ -55,8 +56,3 @@ def after_git_hook(
 
 def _keeps_blocks_fresh(workspace: Workspace) -> bool:
     return workspace.settings.word("folders") in ("on", "local")
-
-
-def _embed_soon(workspace: Workspace) -> None:
-    if workspace.settings.flag("semantic"):
-        background.wake(workspace.store.home, workspace.clone.folder)

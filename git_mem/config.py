@@ -36,6 +36,7 @@ SETTINGS = {
     "recallTokens": ("600", "The most tokens recalled to an agent in one turn."),
     "recallTimeout": ("350", "Milliseconds that recall waits for the store and git."),
     "remote": ("origin", "The remote that sync uses."),
+    "autoSync": ("false", "Let the worker sync after a pull or push. Run init after setting it."),
     "syncName": ("", "Sync meets only clones with the same name. Unset, it goes by the history."),
 }
 STORE_OWNER_KEY = "mem.storeowner"  # the home folder of whoever recorded mem.store

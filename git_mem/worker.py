@@ -13,11 +13,13 @@ from git_mem.config import store_home
 from git_mem.locks import POLL_SECONDS
 from git_mem.store import backups, reconcile_state
 from git_mem.store.database import Store, exists
+from git_mem.sync import automatic
 from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 
 SLICE_SECONDS = 3.0
 _LOW_PRIORITY = 15
+_SECONDS_BETWEEN_LOOKS = 0.5  # at a push that is under way
 
 
 @contextmanager
@@ -87,8 +89,11 @@ def _work_one_slice(workspace: Workspace) -> bool:
     # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
     if not process_queue.drain(workspace, seconds=SLICE_SECONDS):
         return False
+    synced = automatic.run_if_due(workspace)
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
-    return embedded and not unfinished
+    if embedded and not synced:
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    return embedded and synced and not unfinished
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What happens after git has committed, merged, rewritten or checked out."""
+"""What happens when git commits, merges, rewrites, checks out or pushes."""
 
 from collections.abc import Sequence
 
@@ -35,3 +35,11 @@ def follow_git(workspace: Workspace, hook: str, squashed: Sequence[str] | None) 
     if may_ask and checkpoints.unasked_lines(workspace.store, workspace.clone.id):
         background.wake(workspace.store.home, workspace.clone.folder)
     after_git_hook(workspace, hook, snapshot, outcome)
+
+
+def follow_push(workspace: Workspace) -> None:
+    if workspace.settings.flag("autoSync"):
+        from git_mem.sync import automatic
+
+        automatic.expect_push(workspace)
+        background.wake(workspace.store.home, workspace.clone.folder)

@@ -9,6 +9,7 @@ from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
 from git_mem.errors import ModelError, StoreDamagedError, StoreError
 from git_mem.store import backups, maintenance
+from git_mem.sync import automatic
 from git_mem.vectors import indexing
 from git_mem.vectors.indexing import Health
 from git_mem.vectors.models import EmbeddingModel
@@ -26,6 +27,7 @@ def flush(workspace: Workspace) -> None:
         if outcome.changes:
             logbook.say(str(outcome))
         process_queue.drain(workspace, unfinished=True)
+        automatic.run_if_due(workspace)
         if EmbeddingModel.of(workspace.settings).downloaded:
             with suppress(ModelError):  # it is recorded, for `status` and `doctor`
                 indexing.catch_up(workspace.store, workspace.settings, seconds=worker.SLICE_SECONDS)

@@ -3,19 +3,23 @@
 import os
 
 from git_mem import logbook
-from git_mem.api.git_events import follow_git
+from git_mem.api.git_events import follow_git, follow_push
 from git_mem.errors import InputError, NotSetUpError
 from git_mem.git.repository import store_for_reports
 from git_mem.workspace import Workspace
 
-NAMES = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
+NAMES = ("post-merge", "post-checkout", "post-commit", "post-rewrite", "pre-push")
 
 
 def run(name: str, arguments: list[str]) -> int:
     try:
         if name not in NAMES:
             raise InputError(f"there is no hook {name!r}; see `git mem hook -h`")
-        follow_git(Workspace.open(in_hook=True), name, _squashed(name, arguments))
+        workspace = Workspace.open(in_hook=True)
+        if name == "pre-push":
+            follow_push(workspace)
+        else:
+            follow_git(workspace, name, _squashed(name, arguments))
     except NotSetUpError:
         pass
     except Exception as error:  # noqa: BLE001 - git must go on, whatever happened here

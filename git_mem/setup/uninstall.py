@@ -17,9 +17,18 @@ from git_mem.setup.agents import receipts, registration
 from git_mem.setup.hooks import install
 from git_mem.store import database, location, opening, projects
 from git_mem.store.database import Store
+from git_mem.sync import automatic
 from git_mem.workspace import Workspace
 
-_SCRATCH = ("git-mem-*.lock", "git-mem-sync", last_failure.NAME, turn_marks.FOLDER, opening.NOTE)
+_SCRATCH = (
+    "git-mem-*.lock",
+    "git-mem-sync",
+    last_failure.NAME,
+    turn_marks.FOLDER,
+    opening.NOTE,
+    automatic.NOTE,
+    automatic.PUSHING,
+)
 
 
 def uninstall(repo: Repository) -> Iterator[str]:

@@ -41,12 +41,14 @@ def sync(
     rewrite: bool = False,
     allow: Sequence[Ref] = (),
     attended: bool = False,
+    refresh: bool = True,
     before_first_push: Callable[[str, Outgoing], None] = lambda remote, outgoing: None,
 ) -> SyncResult:
     """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent.
 
     `allow` names memories that go although they seem to hold a credential.
     `attended` says that someone is at a terminal, so that git may ask for credentials.
+    The worker does not `refresh` what is derived from memories, since that writes in the worktree.
     """
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
@@ -54,7 +56,7 @@ def sync(
     lock = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
     with lock, _cache(workspace, address, dry_run=dry_run) as cache:
         connection = Remote(name, workspace.settings, cache, attended)
-        session = _Session(workspace, connection, address, allowed)
+        session = _Session(workspace, connection, address, allowed, refresh)
         try:
             if dry_run:
                 return session.dry_run(pull_only=pull_only, rewrite=rewrite)
@@ -98,7 +100,12 @@ def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[Obj
 
 class _Session:
     def __init__(
-        self, workspace: Workspace, remote: Remote, address: str, allowed: Collection[str]
+        self,
+        workspace: Workspace,
+        remote: Remote,
+        address: str,
+        allowed: Collection[str],
+        refresh: bool,
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
@@ -108,6 +115,7 @@ class _Session:
         self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
         self._allowed = allowed
+        self._refresh = refresh
         self._has_garbage = False
         self._strangers: set[str] = set()
         self._identity = identity.ProjectIdentity(name="")  # until the remote has been listed
@@ -135,7 +143,7 @@ class _Session:
             self._tell_of_progress(receiver.tally, outgoing.tally)
             raise
         finally:
-            if receiver.tally:
+            if receiver.tally and self._refresh:
                 after_change(self._workspace)
         with only_a_warning(self._store.home, "synced, but the cache may keep replaced text"):
             if self._has_garbage or self._remote.cache.is_cluttered:

@@ -110,3 +110,11 @@ def test_init_fails_if_git_looks_for_hooks_where_none_can_be_put(fresh, monkeypa
     assert fresh.titles() == ["Start"]
     fresh.git("config", "core.hooksPath", os.devnull)
     assert "turns every hook off" in fresh.mem("init")
+
+
+def test_the_suggested_search_finds_a_commit_that_explains_itself(fresh):
+    fresh.commit("a.txt", message="Fix startup error on Windows (#12)\n\n" + "The reason. " * 9)
+    fresh.commit("a.txt", message="Fix `$(odd)` quoting\n\n" + "The reason. " * 9)
+    fresh.git("remote", "add", "origin", "../shop.git")
+    said = fresh.mem("init")
+    assert 'git mem search "startup error on Windows"' in said and "git mem sync" in said

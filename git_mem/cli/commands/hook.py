@@ -9,7 +9,7 @@ from git_mem import hooks
 def command(name: str, arguments: tuple[str, ...]) -> int:
     """Run as a hook of git or of an agent.
 
-    NAME is post-merge, post-checkout, post-commit, post-rewrite or pre-commit, with git's
+    NAME is post-merge, post-checkout, post-commit, post-rewrite, pre-commit or pre-push, with git's
     arguments; or claude, codex or gemini, with the event on standard input. `git mem init` sets
     these up. A hook's own trouble never fails git or the agent.
 

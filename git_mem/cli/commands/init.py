@@ -6,13 +6,13 @@ from git_mem import text
 from git_mem.cli import terminal
 from git_mem.errors import InputError
 from git_mem.folders.options import MODES
+from git_mem.git import remotes
+from git_mem.setup import first_search
 from git_mem.setup.agents import registration
 from git_mem.setup.init import InitOptions, begin, set_up
+from git_mem.view import View
+from git_mem.workspace import Workspace
 
-_SUGGESTIONS = {
-    'git mem search "why was this changed"': "ask the history a question",
-    'git mem add "What I just learned"': "remember something on this branch",
-}
 _AGENT_SUGGESTION = {
     "git mem init --agent claude": "let an agent remember (or codex, gemini)",
     "git mem init --folders=local": "only for an agent that has no hooks",
@@ -82,11 +82,26 @@ def command(
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
-    suggestions = _SUGGESTIONS | ({} if registration.registered(workspace) else _AGENT_SUGGESTION)
+    suggestions = _suggestions(workspace)
     click.echo("\nTry next:")
     width = max(map(len, suggestions))
     for example, purpose in suggestions.items():
         click.echo(f"  {example:<{width}}  {purpose}")
+
+
+def _suggestions(workspace: Workspace) -> dict[str, str]:
+    found = {}
+    query = first_search.find(View.of(workspace))
+    if query:
+        found[f'git mem search "{query}"'] = "search this project's history"
+    found['git mem add "What I just learned"'] = "remember something on this branch"
+    if not query:
+        found['git mem search "learned"'] = "find it again"
+    if workspace.settings.text("remote") in remotes.names(workspace.settings):
+        found["git mem sync --pull-only"] = "get what teammates have shared, if anything"
+    if not registration.registered(workspace):
+        found |= _AGENT_SUGGESTION
+    return found
 
 
 def _agrees(question: str) -> bool:

@@ -1,18 +1,21 @@
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import click
 
 from git_mem import rendering, text
 from git_mem.cli import options, terminal
+from git_mem.context.kinds import is_commit
 from git_mem.model import Memory, Ref
 from git_mem.sync import session
-from git_mem.sync.result import HeldBack, SyncResult
+from git_mem.sync.result import HeldBack, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
 
 _MOST_PREVIEWED = 40
+_MOST_COMMITS_LISTED = 5
 
 
 @click.command("sync")
@@ -77,11 +80,9 @@ def command(
 
 
 def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None:
-    rows = [f"This is the first push to {remote}. Leaving this machine: {outgoing.tally}."]
-    rows += _listed(outgoing.memories[-_MOST_PREVIEWED:])
-    more = len(outgoing.memories) - _MOST_PREVIEWED
-    if more > 0:
-        rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
+    amounts = _amounts(outgoing.tally, outgoing.memories)
+    rows = [f"This is the first push to {remote}. Leaving this machine: {amounts}."]
+    rows += _listed(outgoing.memories, _MOST_PREVIEWED)
     rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
     click.echo(text.printable("\n".join(rows)), err=aside)
     if ask:
@@ -92,7 +93,8 @@ def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     remote, would = text.one_line(report.remote), report.dry_run
     rows = [f"{'Would receive' if would else 'Received'} {report.received} from {remote}."]
     if not pull_only:
-        rows.append(f"{'Would send' if would else 'Sent'} {report.sent} to {remote}.")
+        sent = _amounts(report.sent, report.outgoing)
+        rows.append(f"{'Would send' if would else 'Sent'} {sent} to {remote}.")
         rows += _listed(report.outgoing) if would else []
     if report.waiting:
         amount = text.count(report.waiting, "memory")
@@ -121,5 +123,22 @@ def _held_back(memories: Sequence[HeldBack]) -> list[str]:
     return rows
 
 
-def _listed(memories: Sequence[Memory]) -> list[str]:
-    return [f"  {row}" for row in rendering.index(memories)]
+def _listed(memories: Sequence[Memory], most: int | None = None) -> list[str]:
+    """Many commits are only counted: whoever can read the remote has their messages already."""
+    if sum(map(is_commit, memories)) > _MOST_COMMITS_LISTED:
+        memories = [memory for memory in memories if not is_commit(memory)]
+    shown = memories[-most:] if most else memories
+    rows = [f"  {row}" for row in rendering.index(shown)]
+    more = len(memories) - len(shown)
+    if more:
+        rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
+    return rows
+
+
+def _amounts(tally: SyncCounts, memories: Sequence[Memory]) -> str:
+    commits = sum(map(is_commit, memories))
+    if not commits:
+        return str(tally)
+    others = replace(tally, memories=tally.memories - commits)
+    amount = text.count(commits, "commit")
+    return f"{others}, {amount}" if others else amount

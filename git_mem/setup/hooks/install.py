@@ -17,9 +17,12 @@ Consent = Callable[[str], bool]
 
 def wanted(settings: Settings) -> tuple[str, ...]:
     """Commits are cleaned even in mode `off`, since git config alone can turn blocks on."""
-    if settings.word("folders") == "shared":
-        return shims.FOLLOWING
-    return shims.EVERY
+    hooks = list(shims.FOLLOWING)
+    if settings.word("folders") != "shared":
+        hooks.append(shims.CLEANING)
+    if settings.flag("autoSync"):
+        hooks.append(shims.PUSHING)
+    return tuple(hooks)
 
 
 def install(repo: Repository, consent: Consent = lambda question: False) -> list[str]:

@@ -16,7 +16,8 @@ from git_mem.store import location
 FOLDER = "git-mem-hooks"
 FOLLOWING = ("post-merge", "post-checkout", "post-commit", "post-rewrite")
 CLEANING = "pre-commit"
-EVERY = (*FOLLOWING, CLEANING)
+PUSHING = "pre-push"
+EVERY = (*FOLLOWING, CLEANING, PUSHING)
 _LAUNCH = "launch"
 _EXECUTABLE = 0o755
 _RECORDED = re.compile(r"""^((?:other_)?(?:python|flag))=((?:'[^']*'|"'")+|[^\s'"\\]+)$""", re.M)
@@ -30,6 +31,7 @@ RELEASED = {
     "post-merge": ["3ce7b111d787725a"],
     "post-rewrite": ["96c656a83201d60c"],
     "pre-commit": ["dbb3592539ea15fd", "0f271dbdc2d3685d"],
+    "pre-push": ["49e6af5db87c0ade"],
 }
 
 

@@ -1,0 +1,76 @@
+"""Syncing after a pull or a push, under `mem.autoSync`. Hooks only wake the worker for it."""
+
+import os
+import time
+from contextlib import suppress
+
+from git_mem import files, logbook
+from git_mem.errors import MemError
+from git_mem.git.repository import REMOTES
+from git_mem.store import reconcile_state
+from git_mem.store.validation import digest
+from git_mem.text import count
+from git_mem.workspace import Workspace
+
+NOTE = "git-mem-synced"
+PUSHING = "git-mem-pushing"
+_MOST_PUSH_SECONDS = 600
+
+
+def expect_push(workspace: Workspace) -> None:
+    """Git runs a hook before a push, and none after it."""
+    files.replace(os.path.join(workspace.repo.common_dir, PUSHING), b"")
+
+
+def run_if_due(workspace: Workspace) -> bool:
+    """Sync after a push, or if a remote's branches have moved. False while a push is under way."""
+    if not workspace.settings.flag("autoSync"):
+        return True
+    note = os.path.join(workspace.repo.common_dir, NOTE)
+    pushing = os.path.join(workspace.repo.common_dir, PUSHING)
+    has_pushed = os.path.exists(pushing)
+    if has_pushed:
+        if _is_still_pushing(os.path.getmtime(pushing)):
+            return False
+        os.remove(pushing)
+    branches = _remote_branches(workspace)
+    if has_pushed or branches != files.content(note):
+        # First, so that a remote which is out of reach is not asked again and again.
+        files.replace(note, branches)
+        news = _sync(workspace)
+        if news:
+            reconcile_state.leave_news(workspace.store, workspace.clone.id, news)
+    return True
+
+
+def _is_still_pushing(since: float) -> bool:
+    import psutil
+
+    if time.time() - since > _MOST_PUSH_SECONDS:
+        return False
+    for process in psutil.process_iter(["name"]):
+        if process.info["name"] in ("git", "git.exe"):
+            with suppress(psutil.Error):
+                if "push" in process.cmdline() and process.create_time() < since + 1:
+                    return True
+    return False
+
+
+def _remote_branches(workspace: Workspace) -> bytes:
+    refs = sorted(workspace.repo.refs().items())
+    return digest(ascii([ref for ref in refs if ref[0].startswith(REMOTES)])).encode()
+
+
+def _sync(workspace: Workspace) -> str:
+    """Returns what the next hook should tell the user."""
+    from git_mem.sync import session
+
+    try:
+        result = session.sync(workspace, refresh=False)
+    except MemError as error:
+        logbook.write(workspace.store.home, f"sync, in {workspace.clone.folder}: {error}")
+        return f"memories were not synced: {error}"
+    if not result.held_back:
+        return ""
+    amount = count(len(result.held_back), "memory")
+    return f"sync held back {amount} that may hold a credential; `git mem sync` names them"
