@@ -23,6 +23,5 @@
   language: script
   always_run: true
   pass_filenames: false
-  verbose: true
   stages: [post-merge, post-checkout, post-commit, post-rewrite]
   minimum_pre_commit_version: 3.2.0

@@ -16,5 +16,12 @@ else
     set -- post-commit
 fi
 
-git-mem hook "$@" </dev/null
+# The framework hides what a passing hook prints, or else reports every run at length. So news goes
+# past it: to its own standard error on Linux, and to the terminal elsewhere.
+news=$(git-mem hook "$@" </dev/null 2>&1)
+[ -n "$news" ] || exit 0
+for place in "/proc/$PPID/fd/2" /dev/tty; do
+    printf '\n%s\n' "$news" 2>/dev/null >>"$place" && exit 0
+done
+echo "$news"
 exit 0

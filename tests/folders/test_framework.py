@@ -92,6 +92,12 @@ def test_adopt_follows_a_merge_with_unstaged_edits_stashed(plain, use):
     assert plain.status() == [" M src/CLAUDE.md"]
 
 
+def test_adopt_adds_nothing_to_the_frameworks_own_line_when_nothing_happened(plain, use):
+    use("git-mem-adopt", "post-commit")
+    said = plain.run("git", "commit", "-q", "--allow-empty", "-m", "Nothing").stderr
+    assert said.splitlines()[-1].endswith("Passed")
+
+
 @pytest.mark.parametrize(
     ("variables", "called"),
     [
@@ -105,4 +111,7 @@ def test_adopt_calls_the_git_mem_on_path_and_never_fails(plain, variables, calle
     plain.write("bin/git-mem", '#!/bin/sh\necho "$@"; exit 9\n').chmod(0o755)
     env = {f"PRE_COMMIT_{name}": value for name, value in variables.items()}
     env["PATH"] = f"{plain.path / 'bin'}:{Path(shutil.which('git')).parent}"
-    assert plain.run(ROOT / "scripts/adopt.sh", env=env).stdout == f"hook {called}\n"
+    assert (
+        plain.run("sh", "-c", '"$0"; exit $?', ROOT / "scripts/adopt.sh", env=env).stderr
+        == f"\nhook {called}\n"
+    )
