@@ -53,7 +53,9 @@ class Page:
 
 
 def top_page() -> Page:
-    return Page.of(click.Context(cli.main, info_name="git mem"), DESCRIPTION)
+    return Page.of(
+        click.Context(cli.main, info_name="git mem", **cli.main.context_settings), DESCRIPTION
+    )
 
 
 def _subcommands(context: click.Context) -> Iterator[click.Context]:

@@ -49,6 +49,8 @@ TOUR = [
     ("status", [], "shop"),
     ("doctor", [], "hooks"),
     ("mcp", [], ""),
+    ("help", ["why"], "Usage: git mem why"),
+    ("completion", ["bash"], "_git_mem()"),
     ("uninstall", [], "Removed the git hooks"),
 ]
 

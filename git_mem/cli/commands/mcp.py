@@ -8,7 +8,7 @@ import click
 @click.option("--project", metavar="NAME", help="The project to use when a call names none.")
 @click.option("--all-projects", is_flag=True, help="Read the whole store when a call names none.")
 def command(folder: str, project: str | None, all_projects: bool) -> None:
-    """Serve memories to an MCP client, on standard input and output.
+    """Serve memories to an MCP client on standard streams.
 
     The tools are search, timeline, get_observations, recall and remember, and those of corpora.
     The client starts this command, which exits when its input closes. `git mem init --agent NAME`
