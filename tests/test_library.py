@@ -33,7 +33,7 @@ def test_the_public_names_are_these():
     assert git_mem.__all__ == ["MemError", "Memories", "Memory"]
     assert worktrees.__all__ == ["Lease", "temporary"]
     methods = {name for name in vars(Memories) if not name.startswith("_")}
-    assert methods == {"add", "find", "get", "forget", "context", "adopt", "pin", "pins"}
+    assert methods == {"add", "edit", "find", "get", "forget", "context", "adopt", "pin", "pins"}
 
 
 def test_python_sees_what_the_command_line_does(repo):
