@@ -17,6 +17,7 @@ from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion, enabl
 
 _LEAST_USEFUL_TOKENS = 35  # a frame and a short title
 _MOST_FILES = 8
+_BYTES_PER_TOKEN = 4
 
 
 class AgentRecall:
@@ -44,6 +45,9 @@ class AgentRecall:
         with conversation.editing(self._path) as self._loaded:
             yield self._loaded
 
+    def has_lost_briefing(self) -> bool:
+        return bool(self._talk.compacted_at) and not self._talk.is_briefed
+
     def claim_briefing(self) -> bool:
         """Whether it lacks the start-up context. Of hooks that run side by side, one hears yes."""
         with self._editing() as talk:
@@ -51,10 +55,11 @@ class AgentRecall:
             talk.is_briefed = True
         return not was_briefed
 
-    def note_briefing(self, told: list[str]) -> None:
+    def note_briefing(self, told: list[str] | None) -> None:
+        """Takes the memories that it told in full, or None if it could not be made."""
         with self._editing() as talk:
-            talk.is_briefed = True
-            talk.told.update(told)
+            talk.is_briefed = told is not None
+            talk.told.update(told or ())
 
     def note_prompt(self, prompt: str) -> bool:
         """Begin a turn. Returns whether its prompt names a task."""
@@ -76,8 +81,8 @@ class AgentRecall:
             talk.prompts = []
         conversation.expire(self._home)
 
-    def recall(self, event: Json) -> str:
-        """Takes the event as capture kept it."""
+    def recall(self, event: Json, room: int) -> str:
+        """Takes the event as capture kept it, and the bytes that the client will still take."""
         moments = enabled_moments(self._settings)
         if not moments:
             return ""
@@ -88,7 +93,9 @@ class AgentRecall:
             occasions = self._at_tool_use(event)
         occasions = [occasion for occasion in occasions if occasion.moment in moments]
         worktree = GitDir.around(string(event, "root"))
-        if not occasions or worktree is None or not self._has_room():
+        spent = self._talk.tokens
+        budget = min(self._settings.number("recallTokens"), spent + room // _BYTES_PER_TOKEN)
+        if not occasions or worktree is None or spent + _LEAST_USEFUL_TOKENS > budget:
             return ""
         from git_mem.api.recall import tell
 
@@ -100,6 +107,7 @@ class AgentRecall:
             occasions,
             path=self._path,
             before=self._talk,
+            budget=budget,
             prompts=main.prompts,
             own_session=None if event["agent"] else string(event, "session"),
         )
@@ -137,7 +145,3 @@ class AgentRecall:
                 if path in paths:
                     occasions.append(Occasion(EDIT, path=path, replacements=changes))
         return occasions
-
-    def _has_room(self) -> bool:
-        spent = self._talk.tokens
-        return spent + _LEAST_USEFUL_TOKENS <= self._settings.number("recallTokens")

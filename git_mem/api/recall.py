@@ -26,12 +26,13 @@ def tell(
     *,
     path: str,
     before: Conversation,
+    budget: int,
     prompts: Sequence[str],
     own_session: str | None,
 ) -> str:
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
 
-    `before` is what that file held when the hook began.
+    `before` is what that file held when the hook began, and `budget` the turn's tokens.
     Raises MemError if the store or git does not answer within mem.recallTimeout.
     """
     seconds = settings.number("recallTimeout") / 1000
@@ -58,7 +59,6 @@ def tell(
         choices.append((occasion, recaller.choose(occasion)))
         if time.monotonic() > deadline - seconds / 3:
             break  # to run out of time on one more file would lose what is chosen already
-    budget = settings.number("recallTokens")
     with conversation.editing(path, deadline - time.monotonic()) as talk:
         talk.project = workspace.project.id
         texts = []

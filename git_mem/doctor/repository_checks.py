@@ -79,7 +79,10 @@ def agents(environment: Environment) -> Iterator[Finding]:
         if problem.fixable:
             repair = partial(registration.register, workspace, problem.client)
         yield Finding(FAILURE, problem.description, problem.remedy, repair)
-    if not problems:
+    approval = None if problems else registration.awaited_approval(workspace)
+    if approval:
+        yield Finding(WARNING, approval.description, approval.remedy)
+    elif not problems:
         clients = ", ".join(registration.registered(workspace))
         yield Finding(OK, clients or "none registered; see `git mem init --agent`")
 

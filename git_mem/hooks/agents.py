@@ -8,11 +8,12 @@ import os
 import sys
 from contextlib import suppress
 
-from git_mem import logbook
+from git_mem import clients, logbook
 from git_mem.capture.in_hook import claims, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
+from git_mem.clients.contract import Client
 from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
@@ -22,13 +23,13 @@ _COMPACTION = "PreCompact"
 _FOLLOWED = (*_STARTS, _COMPACTION, "SessionEnd")
 
 
-def run(client: str) -> int:
+def run(hook: str) -> int:
     try:
         text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
         payload = mapping(json.loads(text))
-        reply = handle(client, payload)
+        reply = handle(hook, payload)
     except Exception as error:  # noqa: BLE001 - status 2 would block the user's prompt
-        logbook.write(store_home(), f"{client}: an event was unreadable: {type(error).__name__}")
+        logbook.write(store_home(), f"{hook}: an event was unreadable: {type(error).__name__}")
         return 0
     if reply:
         with suppress(OSError):
@@ -37,21 +38,25 @@ def run(client: str) -> int:
     return 0
 
 
-def handle(client: str, payload: Json) -> Json:
+def handle(hook: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
     if is_disabled():
         return {}
-    return _Event(client, {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}).answer()
+    return _Event(clients.sender(hook, payload), payload).answer()
 
 
 class _Event:
     """One event, and what the user and the model are to hear of it."""
 
-    def __init__(self, client: str, payload: Json) -> None:
+    def __init__(self, client: Client, sent: Json) -> None:
         self._client = client
-        self._payload = payload
+        self._sent_as = client.event_name(sent)
+        payload = client.translate(sent)
+        self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
         self._name = string(payload, "hook_event_name")
         self._kind = intake.kind_of(payload)
+        if self._name == "SessionStart" and not client.start_ends_turn:
+            self._kind = None
         self._for_the_user = ""
         self._for_the_model: list[str] = []
 
@@ -69,17 +74,10 @@ class _Event:
             elif self._kind:
                 from git_mem.api.agent_events import record_outside
 
-                record_outside(self._client, self._kind, self._payload)
-        reply: dict[str, object] = {}
-        if self._for_the_user:
-            reply["systemMessage"] = f"git mem: {self._for_the_user}"
+                record_outside(self._client.name, self._kind, self._payload)
         context = "\n".join(text for text in self._for_the_model if text)
-        if context:
-            reply["hookSpecificOutput"] = {
-                "hookEventName": self._name,
-                "additionalContext": context,
-            }
-        return reply
+        notice = self._for_the_user and f"git mem: {self._for_the_user}"
+        return self._client.reply(self._sent_as, context, notice)
 
     def _recorder(self, worktree: GitDir | None) -> Recorder | None:
         """None unless the worktree's repository is set up."""
@@ -91,7 +89,7 @@ class _Event:
             if worktree.mentions_setup():
                 self._report(worktree, store_home(), error)
             return None
-        return Recorder(self._client, worktree, settings) if settings else None
+        return Recorder(self._client.name, worktree, settings) if settings else None
 
     def _follow(self, recorder: Recorder, payload: Json, step: ToolUse | None) -> None:
         home = recorder.spool.home
@@ -116,29 +114,40 @@ class _Event:
     def _remind(self, recorder: Recorder, payload: Json, event: Json | None) -> None:
         from git_mem.api.agent_recall import AgentRecall
 
-        # Gemini CLI drops a message that begins with a hook's text when it resumes, prompt and all.
-        briefs_at_a_prompt = self._client == "gemini"
-        told = None
-        if self._name in _STARTS and not briefs_at_a_prompt:
-            told = self._brief(recorder, payload)
+        client = self._client
         agent = AgentRecall(recorder.settings, payload)
+        is_start = self._name in _STARTS and (
+            client.briefs_at_start or self._kind == spool.SUBAGENT
+        )
+        # The context comes first, since noting anything may fail, or wait for a lock.
+        told = self._brief(recorder, payload) if is_start else None
         if self._name == _COMPACTION or payload.get("source") in ("compact", "clear"):
             agent.note_compaction()
+        if is_start:
+            agent.note_briefing(told)
         if self._name == "SessionEnd":
             agent.note_end()
         for prompt in recorder.carried:
             agent.note_prompt(string(prompt, "text"))
-        has_arrived = recorder.carried and self._kind == spool.STEP
-        is_due = has_arrived or (briefs_at_a_prompt and self._kind == spool.PROMPT)
-        if is_due and agent.claim_briefing():
-            told = self._brief(recorder, payload)
-        if told is not None:
-            agent.note_briefing(told)
-        if event and _may_recall(event):
-            self._for_the_model.append(agent.recall(event))
+        if event is None or self._kind not in (spool.PROMPT, spool.STEP):
+            return
+        if self._sent_as in client.deaf_at:
+            if self._kind == spool.PROMPT:
+                agent.note_prompt(string(event, "text"))
+            return
+        may_lack_briefing = (
+            recorder.carried
+            or (self._kind == spool.PROMPT and not client.briefs_at_start)
+            or (not client.starts_after_compaction and agent.has_lost_briefing())
+        )
+        if may_lack_briefing and agent.claim_briefing():
+            agent.note_briefing(self._brief(recorder, payload))
+        if _may_recall(event):
+            room = client.most_bytes - len("\n".join(self._for_the_model).encode())
+            self._for_the_model.append(agent.recall(event, room))
 
     def _brief(self, recorder: Recorder, payload: Json) -> list[str] | None:
-        """Add the start-up context. Returns the memories that it tells in full."""
+        """Add the start-up context. Returns the memories that it tells in full, or None."""
         from git_mem.api import agent_start_stop
 
         home = recorder.spool.home
@@ -154,7 +163,9 @@ class _Event:
             logbook.write(home, f"{self._name}: {self._for_the_user}")
             return None
         if recorder.carried:
-            self._for_the_model.append(agent_start_stop.heading(recorder.worktree))
+            heading = agent_start_stop.heading(recorder.worktree)
+            if len(f"{heading}\n{briefing.text}".encode()) <= self._client.most_bytes:
+                self._for_the_model.append(heading)
         self._for_the_model.append(briefing.text)
         self._for_the_user = briefing.notice or self._for_the_user
         return [*briefing.told_in_full, *(m.ref for m in briefing.memories if not m.body)]

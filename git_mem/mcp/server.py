@@ -35,8 +35,8 @@ _ASKS_A_MODEL = ToolAnnotations(destructive_hint=False, open_world_hint=True)
 _ALWAYS_LOADED = {"anthropic/alwaysLoad": True}
 
 
-def serve(access: Access) -> None:
-    server = create(access)
+def serve(access: Access, *, is_spare: bool = False) -> None:
+    server = create(access, is_spare=is_spare)
 
     async def on_standard_streams() -> None:
         async with stdio.streams() as (requests, replies):
@@ -45,11 +45,12 @@ def serve(access: Access) -> None:
     anyio.run(on_standard_streams)
 
 
-def create(access: Access) -> Server:
+def create(access: Access, *, is_spare: bool = False) -> Server:
     """The SDK's high-level server cannot be run on streams of ours, so it only holds the tools."""
     tools = MCPServer(log_level="ERROR")
-    # When disabled it stays up with no tools, since a client reports a server that exits as broken.
-    if not is_disabled():
+    # When idle it stays up with no tools, since a client reports a server that exits as broken.
+    is_idle = is_spare or is_disabled()
+    if not is_idle:
         _add_tools(tools, access)
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -58,7 +59,7 @@ def create(access: Access) -> Server:
     return Server(
         "git-mem",
         version=__version__,
-        instructions=None if is_disabled() else _INSTRUCTIONS,
+        instructions=None if is_idle else _INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=partial(_call, tools),
         # Some clients ask for these whatever a server offers, and show an error as a fault.

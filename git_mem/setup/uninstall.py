@@ -2,14 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from git_mem import logbook
 from git_mem.capture.in_hook import last_failure, turn_marks
 from git_mem.config import Settings, store_home
-from git_mem.errors import StoreError, StoreVanishedError
+from git_mem.errors import MemError, StoreError, StoreVanishedError
 from git_mem.folders import switch_mode
 from git_mem.git import info_files
 from git_mem.git.repository import Repository
@@ -29,30 +31,28 @@ _SCRATCH = (
     automatic.NOTE,
     automatic.PUSHING,
 )
+_HOOKS = "the git hooks"
+
+_Step = Callable[[], list[str]]
 
 
 def uninstall(repo: Repository) -> Iterator[str]:
-    """Yields a line as each step is done. The hooks go first, since they need no store."""
+    """Yields a line as each step is done. A failure says which are done, and which are left."""
     settings = repo.settings()
     registration.check_unregistering(store_home(settings), settings.get("mem.cloneid") or "")
-    yield from install.remove(repo)
     if not (settings.get("mem.cloneid") and settings.text("store")):
+        yield from _in_turn(settings, {_HOOKS: partial(install.remove, repo)})
         _remove_exclusions(repo)
         yield "git mem is not set up in this repository."
         return
-    try:
-        workspace = Workspace.open()
-    except StoreVanishedError:
-        with _stand_in_workspace(repo, settings) as stand_in:
-            yield from _undo_blocks_and_agents(stand_in)
-    except StoreError as error:
-        if _needs_the_store(settings):
-            raise StoreError(f"{error}. Then run `git mem uninstall` again to finish") from error
-    else:
-        yield from _undo_blocks_and_agents(workspace)
-    _remove_exclusions(repo)
-    _remove_scratch_files(repo)
-    location.forget(repo, settings)
+    # The hooks go first, since they need no store, and mem.store last, so that a rerun goes on.
+    steps: dict[str, _Step] = {
+        _HOOKS: partial(install.remove, repo),
+        "the folder blocks": partial(_with_store, switch_mode.disable, repo, settings),
+        "the agents' settings": partial(_with_store, registration.unregister, repo, settings),
+        "its files and settings in .git": partial(_remove_traces, repo, settings),
+    }
+    yield from _in_turn(settings, steps)
     home = store_home(settings)
     if database.exists(home):
         yield f"The memories are still in {home}."
@@ -64,9 +64,42 @@ def uninstall(repo: Repository) -> Iterator[str]:
     )
 
 
-def _undo_blocks_and_agents(workspace: Workspace) -> Iterator[str]:
-    yield from switch_mode.disable(workspace)
-    yield from registration.unregister(workspace)
+def _in_turn(settings: Settings, steps: dict[str, _Step]) -> Iterator[str]:
+    """Takes each step under the name of what it removes."""
+    names = list(steps)
+    for done, name in enumerate(names):
+        try:
+            lines = steps[name]()
+        except Exception as error:
+            account = [logbook.explain(store_home(settings), error)]
+            if done:
+                account.append(f"Already removed: {', '.join(names[:done])}")
+            account.append(f"Left, in whole or in part: {', '.join(names[done:])}")
+            account.append("Remove the cause, then run `git mem uninstall` again to finish")
+            raise MemError(". ".join(account)) from error
+        yield from lines
+
+
+def _with_store(
+    undo: Callable[[Workspace], list[str]], repo: Repository, settings: Settings
+) -> list[str]:
+    try:
+        workspace = Workspace.open()
+    except StoreVanishedError:
+        with _stand_in_workspace(repo, settings) as stand_in:
+            return undo(stand_in)
+    except StoreError:
+        if _needs_the_store(settings):
+            raise
+        return []
+    return undo(workspace)
+
+
+def _remove_traces(repo: Repository, settings: Settings) -> list[str]:
+    _remove_exclusions(repo)
+    _remove_scratch_files(repo)
+    location.forget(repo, settings)
+    return []
 
 
 @contextmanager

@@ -27,6 +27,7 @@ Examples:
 ENVIRONMENT = {
     "GIT_MEM_HOME": "The store's folder. Default: mem.store, else git-mem in the user data folder.",
     "GIT_MEM_DISABLED": "Set to 1, it turns agents' hooks and the MCP tools off for one run.",
+    "GIT_MEM_WORKSPACE": "The folder that `git mem mcp` serves, if a client starts it in another.",
     "HF_HOME": "Where embedding models are cached. Default: ~/.cache/huggingface.",
     "NO_COLOR": "Turns colour off, unless color.mem or color.ui is always.",
     "GIT_PAGER": "The pager, chosen as git chooses it. pager.mem=false turns paging off.",

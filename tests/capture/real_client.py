@@ -14,8 +14,14 @@ from tests.capture.scripted_model import ScriptedModel
 from tests.llm.isolation import ROOT, client_path
 from tests.llm.mock import KEY
 
-_CLAUDE_TOOLS = "Read,Edit,Write,Bash,mcp__git-mem"
+_CLAUDE_TOOLS = "Read,Edit,Write,Bash,mcp__git-mem,mcp__plugin_git-mem_git-mem"
 _ISOLATED = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh")
+
+
+class Requests(list):
+    """The messages of each request that offered tools, and the last one's `tools`, as JSON."""
+
+    tools = ""
 
 
 def call(tool, **arguments):
@@ -23,19 +29,25 @@ def call(tool, **arguments):
 
 
 def converse(repo, prompt, calls=(), closing="Done.", options=(), client="claude"):
-    """One conversation. Returns the messages of each request that offered tools, as JSON text."""
+    """One conversation."""
     script = {"prompt": prompt, "calls": calls, "closing": closing, "options": options}
     command = (*_ISOLATED, sys.executable, "-m", __name__, client)
     done = repo.run(*command, stdin=json.dumps(script), env={"PYTHONPATH": str(ROOT)})
-    return json.loads(done.stdout)
+    heard = json.loads(done.stdout)
+    requests = Requests(heard["requests"])
+    requests.tools = heard["tools"]
+    return requests
 
 
 def _claude(url):
-    """Like `_codex` and `_gemini`, it returns the client's arguments and variables."""
+    """Like those for the other clients, it returns the client's arguments and variables."""
     variables = {
         "ANTHROPIC_API_KEY": KEY,
         "ANTHROPIC_BASE_URL": url,
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        # It waits for MCP servers, however busy the machine is.
+        "MCP_CONNECTION_NONBLOCKING": "0",
+        "MCP_CONNECT_TIMEOUT_MS": "60000",
     }
     return ["-p", "--permission-mode", "dontAsk", "--allowedTools", _CLAUDE_TOOLS], variables
 
@@ -44,6 +56,7 @@ def _codex(url):
     provider = f'{{name="mock", base_url="{url}/v1", wire_api="responses", env_key="MOCK_KEY"}}'
     settings = ["-c", f"model_providers.mock={provider}", "-c", "model_provider=mock"]
     _trust_codex_hooks(settings)
+    settings += ["-c", "mcp_optional_startup_grace_ms=60000"]  # a busy machine is no fault
     arguments = ["exec", *settings, "-m", "mock-model", "--sandbox", "workspace-write"]
     return arguments, {"MOCK_KEY": KEY}
 
@@ -83,6 +96,31 @@ def _gemini(url):
     return ["--model", "mock-model", "--approval-mode", "yolo"], variables
 
 
+def _copilot(url):
+    """It reads a repository's settings only in a folder that is trusted."""
+    config = Path.home() / ".copilot" / "config.json"
+    config.parent.mkdir(exist_ok=True)
+    config.write_text(json.dumps({"trustedFolders": [os.getcwd()]}))
+    variables = {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_MODEL": "mock-model",
+    }
+    return ["--allow-all-tools"], variables
+
+
+def _opencode(url):
+    options = {"baseURL": f"{url}/v1", "apiKey": KEY}
+    provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"x": {}}}
+    variables = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps({"model": "mock/x", "provider": {"mock": provider}}),
+        "OPENCODE_DISABLE_MODELS_FETCH": "1",
+        "npm_config_offline": "true",  # or it waits a minute for a package that it does not need
+        "PWD": os.getcwd(),
+    }
+    return ["run"], variables
+
+
 def _environment():
     """Without GIT_MEM_HOME, as when an editor starts the client."""
     scratch = Path.home() / "scratch"
@@ -94,11 +132,19 @@ def _environment():
     }
 
 
+_SET_UP = {
+    "claude": _claude,
+    "codex": _codex,
+    "gemini": _gemini,
+    "copilot": _copilot,
+    "opencode": _opencode,
+}
+
+
 def _main(client):
     script = json.load(sys.stdin)
     model = ScriptedModel(script["calls"], script["closing"])
-    set_up = {"claude": _claude, "codex": _codex, "gemini": _gemini}[client]
-    arguments, variables = set_up(model.url)
+    arguments, variables = _SET_UP[client](model.url)
     subprocess.run(
         [client_path(client), *arguments, *script["options"]],
         input=script["prompt"].encode(),
@@ -108,7 +154,7 @@ def _main(client):
         check=True,
     )
     assert not model.calls, "the client stopped early"
-    print(json.dumps(model.requests))
+    print(json.dumps({"requests": model.requests, "tools": model.tools}))
 
 
 if __name__ == "__main__":

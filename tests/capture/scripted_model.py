@@ -13,6 +13,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.calls, self.closing = list(calls), closing
         self.requests = []  # the conversation that each of those carried, as JSON text
+        self.tools = ""  # those that the last offered
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -20,6 +21,7 @@ class ScriptedModel(ThreadingHTTPServer):
         if not body.get("tools"):
             return None
         self.requests.append(json.dumps(body[conversation], ensure_ascii=False))
+        self.tools = json.dumps(body["tools"])
         return self.calls.pop(0) if self.calls else None
 
 
@@ -32,6 +34,8 @@ class _Handler(BaseHTTPRequestHandler):
             events = _anthropic(model.next_call(body, "messages"), model.closing, body["model"])
         elif path == "/v1/responses":
             events = _openai(model.next_call(body, "input"), model.closing)
+        elif path == "/v1/chat/completions":
+            events = _chat(model.next_call(body, "messages"), model.closing)
         elif path.endswith(":streamGenerateContent"):
             events = _gemini(model.next_call(body, "contents"), model.closing)
         else:
@@ -49,6 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _framed(event):
+    if event is None:
+        return "data: [DONE]\n\n"
     name = f"event: {event['type']}\n" if "type" in event else ""
     return f"{name}data: {json.dumps(event)}\n\n"
 
@@ -90,6 +96,22 @@ def _openai(call, closing):
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
         {"type": "response.completed", "response": response | {"usage": usage}},
+    ]
+
+
+def _chat(call, closing):
+    delta = {"role": "assistant", "content": closing}
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["input"])}
+        made = {"index": 0, "id": _new_id("call"), "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [made]}
+    chunk = {"id": _new_id("chat"), "object": "chat.completion.chunk", "created": 1, "model": "x"}
+    end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
+        chunk | {"choices": [end], "usage": usage},
+        None,
     ]
 
 

@@ -66,7 +66,7 @@ def test_a_bare_folders_flag_means_on_and_a_plain_init_keeps_the_mode(fresh):
 
 def test_a_mistyped_option_changes_nothing(fresh):
     assert "local" in fresh.refusal("init", "--folders=locl")
-    assert "codex" in fresh.refusal("init", "--agent", "cursor")
+    assert "codex" in fresh.refusal("init", "--agent", "clippy")
     assert "mem." not in fresh.git("config", "--local", "--list")
 
 

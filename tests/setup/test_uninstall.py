@@ -60,8 +60,23 @@ def test_a_damaged_store_does_not_stop_it(repo):
 def test_what_needs_a_working_store_is_finished_by_a_second_run(repo):
     repo.init("--agent", "claude")
     damage_the_store()
-    assert "uninstall` again" in repo.refusal("uninstall")
+    said = repo.refusal("uninstall")
+    assert "Already removed: the git hooks." in said and "uninstall` again" in said
     Path(os.environ["GIT_MEM_HOME"], "memory.db").unlink()
+    repo.mem("uninstall")
+    assert not (repo.path / ".claude").exists()
+
+
+def test_a_late_failure_says_what_is_done_and_what_is_left(repo):
+    repo.init("--agent", "claude")
+    lock = Path(os.environ["GIT_MEM_HOME"], "agents.json.lock")
+    lock.unlink()
+    lock.mkdir()
+
+    done, left = repo.refusal("uninstall").split("Left")
+    assert "agents.json.lock" in done and "removed: the git hooks, the folder blocks" in done
+    assert "the agents' settings" in left
+    lock.rmdir()
     repo.mem("uninstall")
     assert not (repo.path / ".claude").exists()
 

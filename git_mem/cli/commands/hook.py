@@ -10,8 +10,8 @@ def command(name: str, arguments: tuple[str, ...]) -> int:
     """Run as a hook of git or of an agent.
 
     NAME is post-merge, post-checkout, post-commit, post-rewrite, pre-commit or pre-push, with git's
-    arguments; or claude, codex or gemini, with the event on standard input. `git mem init` sets
-    these up. A hook's own trouble never fails git or the agent.
+    arguments; or claude, codex, gemini, copilot, opencode or cursor, with the event on standard
+    input. `git mem init` sets these up. A hook's own trouble never fails git or the agent.
 
     \b
     Example, in a hook manager's post-merge step:

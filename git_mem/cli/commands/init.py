@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from git_mem import text
+from git_mem import clients, text
 from git_mem.cli import terminal
 from git_mem.errors import InputError
 from git_mem.folders.options import MODES
@@ -13,10 +13,8 @@ from git_mem.setup.init import InitOptions, begin, set_up
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
-_AGENT_SUGGESTION = {
-    "git mem init --agent claude": "let an agent remember (or codex, gemini)",
-    "git mem init --folders=local": "only for an agent that has no hooks",
-}
+_FOLDERS_SUGGESTION = {"git mem init --folders=local": "only for an agent that has no hooks"}
+_AGENT_NAMES = ", ".join(registration.CLIENTS)
 
 
 @click.command("init")
@@ -35,7 +33,7 @@ _AGENT_SUGGESTION = {
     multiple=True,
     type=click.Choice(registration.CLIENTS, case_sensitive=False),
     metavar="NAME",
-    help="Register with claude, codex or gemini. May be repeated.",
+    help=f"Register with an agent: {_AGENT_NAMES}. May be repeated.",
 )
 @click.option(
     "--global/--no-global",
@@ -66,7 +64,8 @@ def command(
     agents already chosen.
 
     An agent that is registered with --agent gets memories through its hooks, and needs no folder
-    files. For an agent without hooks, use --folders=local.
+    files. For an agent without hooks, use --folders=local. Init names the agents that it finds
+    installed, and registers only those that you ask for.
 
     A hooks folder that is tracked or shared (core.hooksPath) is never written to unasked. Git 2.54
     and later need nothing there; for an older git, init prints what to add.
@@ -99,9 +98,21 @@ def _suggestions(workspace: Workspace) -> dict[str, str]:
         found['git mem search "learned"'] = "find it again"
     if workspace.settings.text("remote") in remotes.names(workspace.settings):
         found["git mem sync --pull-only"] = "get what teammates have shared, if anything"
-    if not registration.registered(workspace):
-        found |= _AGENT_SUGGESTION
-    return found
+    return found | _agent_suggestions(workspace)
+
+
+def _agent_suggestions(workspace: Workspace) -> dict[str, str]:
+    registered = registration.registered(workspace)
+    suggestions = {}
+    for name in registration.installed(workspace):
+        if name not in registered:
+            purpose = f"let {clients.named(name).title} remember; it is installed here"
+            suggestions[f"git mem init --agent {name}"] = purpose
+    if registered:
+        return suggestions
+    if not suggestions:
+        suggestions["git mem init --agent claude"] = "let an agent remember (-h lists the others)"
+    return suggestions | _FOLDERS_SUGGESTION
 
 
 def _agrees(question: str) -> bool:

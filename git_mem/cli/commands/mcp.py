@@ -1,3 +1,5 @@
+import os
+
 import click
 
 
@@ -12,7 +14,7 @@ def command(folder: str, project: str | None, all_projects: bool) -> None:
 
     The tools are search, timeline, get_observations, recall and remember, and those of corpora.
     The client starts this command, which exits when its input closes. `git mem init --agent NAME`
-    registers it with Claude Code, Codex or Gemini CLI.
+    registers it with an agent.
 
     \b
     Example:
@@ -22,4 +24,17 @@ def command(folder: str, project: str | None, all_projects: bool) -> None:
     from git_mem.mcp import server
     from git_mem.mcp.access import Access
 
-    server.serve(Access.at(folder, project, all_projects=all_projects))
+    workspace = os.environ.get("GIT_MEM_WORKSPACE", "")
+    if folder == "." and os.path.isdir(workspace):
+        folder = workspace
+    access = Access.at(folder, project, all_projects=all_projects)
+    server.serve(access, is_spare=_is_spare(access.main_worktree))
+
+
+def _is_spare(checkout: str) -> bool:
+    """Claude Code starts its plugin's server even beside the one that init registered."""
+    if not os.environ.get("GIT_MEM_PLUGIN"):
+        return False
+    from git_mem.setup.agents import registration
+
+    return registration.has_claude_server(checkout)

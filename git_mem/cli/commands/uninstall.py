@@ -12,6 +12,7 @@ def command() -> None:
     Removes its hooks, folder blocks and agent registrations, and puts back every file that init
     moved or changed, byte for byte. The memories stay in the store, and a few ids stay in git's
     configuration so that `git mem init` finds them again. To erase memories, use `git mem forget`.
+    If it has to stop, it says what it has removed and what is left, and a second run finishes.
 
     \b
     Example:

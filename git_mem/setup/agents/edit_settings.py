@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shutil
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from git_mem import files
 from git_mem.errors import InputError
 from git_mem.setup.agents import entries
-from git_mem.setup.agents.clients import Target
+from git_mem.setup.agents.destinations import Target
 from git_mem.setup.agents.receipts import Before, Receipts
 from git_mem.setup.agents.settings_file import ChangedMeanwhileError, SettingsFile
 
@@ -29,6 +30,15 @@ def holds(target: Target) -> bool:
     except (InputError, OSError):
         return False
     return target.entry.removed_from(data, ()) != data
+
+
+def can_start(server: Target) -> bool:
+    """Whether the file has a server of our name, whose program is still there."""
+    try:
+        program = entries.at(_read(server).data, (*server.server_keys, "command"))
+    except (InputError, OSError):
+        return False
+    return isinstance(program, str) and bool(shutil.which(program))
 
 
 def off_switch(target: Target) -> str | None:
@@ -78,7 +88,7 @@ def _retrying(edit: Callable[[], bool]) -> bool:
 
 
 def _read(target: Target) -> SettingsFile:
-    return SettingsFile.read(target.file, comments=target.allows_comments)
+    return SettingsFile.read(target.file, comments=target.adapter.allows_comments)
 
 
 def _put(target: Target, receipts: Receipts) -> bool:
@@ -88,7 +98,7 @@ def _put(target: Target, receipts: Receipts) -> bool:
     if wanted == file.data:
         return False
     before = receipts.before.get(target.file) or _as_found(file, target, receipts)
-    vacant = dict.fromkeys([*before.vacant, *entries.vacant(file.data, entry)])
+    vacant = dict.fromkeys([*before.vacant, *entries.to_leave_behind(file.data, entry)])
     Path(target.file).resolve().parent.mkdir(parents=True, exist_ok=True)
     file.write(file.text_for(wanted))
     receipts.before[target.file] = replace(before, vacant=tuple(vacant))

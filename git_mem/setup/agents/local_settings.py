@@ -6,7 +6,7 @@ import re
 from git_mem.errors import InputError
 from git_mem.git import info_files
 from git_mem.git.repository import Repository
-from git_mem.setup.agents.clients import local_target
+from git_mem.setup.agents.destinations import local_target
 
 
 def main_checkout(repo: Repository) -> Repository | None:

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from git_mem import files
+from git_mem import clients, files
 from git_mem.locks import Lock
-from git_mem.setup.agents.clients import NAMES, Target
+from git_mem.setup.agents.destinations import Target
 from git_mem.setup.agents.entries import Keys
 
 NAME = "agents.json"
@@ -22,7 +22,7 @@ class Before:
 
     existed: bool = False
     empty_text: str | None = None  # all that it said, if it had no settings
-    vacant: tuple[Keys, ...] = ()
+    vacant: tuple[Keys, ...] = ()  # the user's own, though they look like part of an entry
     folders: tuple[str, ...] = ()  # made for it, innermost first
 
 
@@ -94,7 +94,7 @@ def _from_json(saved: Any) -> Receipts:
 
 
 def _target_from_json(saved: Any) -> Target:
-    if saved["client"] not in NAMES:
+    if saved["client"] not in clients.NAMES:
         raise ValueError("not a known client")
     return Target(
         client=saved["client"],

@@ -1,18 +1,20 @@
 """Registering a repository with coding agents, checking on that, and undoing it."""
 
+import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from git_mem import clients
 from git_mem.errors import InputError, MemError, NotSetUpError
 from git_mem.git.repository import Repository
-from git_mem.setup.agents import clients, edit_settings, local_settings, receipts
-from git_mem.setup.agents.clients import NAMES, Target
+from git_mem.setup.agents import codex_trust, destinations, edit_settings, local_settings, receipts
+from git_mem.setup.agents.destinations import Target
 from git_mem.setup.agents.receipts import Receipts
 from git_mem.store import projects
 from git_mem.workspace import Workspace
 
-CLIENTS = tuple(NAMES)
-_TRUST = "Codex runs no hook until you trust it: start codex, and approve them under /hooks."
+CLIENTS = clients.NAMES
 _USER_WIDE_OFFER = (
     "Claude Code reads these only when it starts in this repository. "
     "If you also start it above or beside it, add --global."
@@ -73,8 +75,8 @@ def register(workspace: Workspace, client: str, *, user_wide: bool | None = None
             lines.append(_put(target, record))
     if client == "claude":
         lines += _see_to_local_settings(workspace, targets[0], user_wide=user_wide)
-    if client == "codex":
-        lines.append(_TRUST)
+    if client == "codex" and codex_trust.untrusted_events():
+        lines.append(f"Codex runs no hook until you trust it: {codex_trust.REMEDY}.")
     return lines
 
 
@@ -89,11 +91,34 @@ def asked_for_by(home: str, clone_uid: str) -> list[str]:
     return [client for client in CLIENTS if client in asked_for]
 
 
+def installed(workspace: Workspace) -> list[str]:
+    """The clients that are on PATH, or have a settings folder that git mem did not make."""
+    made_by_us: set[str] = set()
+    for before in receipts.read(workspace.store.home).before.values():
+        made_by_us.update(before.folders)
+    found = []
+    for client in map(clients.named, CLIENTS):
+        folder = os.path.realpath(client.folder())
+        has_settings = os.path.isdir(folder) and folder not in made_by_us
+        if has_settings or any(map(shutil.which, client.programs)):
+            found.append(client.name)
+    return found
+
+
 def is_user_wide(home: str, clone_uid: str, client: str) -> bool:
     """Whether this repository has asked for the client in every folder."""
     wanted = receipts.read(home).wanted.get(clone_uid, [])
     checkouts = {target.checkout for target in wanted if target.client == client}
     return checkouts == {None}
+
+
+def has_claude_server(checkout: str) -> bool:
+    """Whether Claude Code's settings start a server of ours there, as `init` has them do."""
+    for scope in (checkout, None):
+        *_, server = destinations.targets("claude", scope, local_hooks=False)
+        if edit_settings.can_start(server):
+            return True
+    return False
 
 
 def check_unregistering(home: str, clone_uid: str) -> None:
@@ -113,7 +138,7 @@ def unregister(workspace: Workspace) -> list[str]:
         wanted = record.wanted.pop(workspace.clone.uid, [])
         # The local file moves with its repository, and outlives a store.
         if main:
-            local = clients.local_target(main.root)
+            local = destinations.local_target(main.root)
             is_unnoted = local not in wanted and edit_settings.holds(local)
             if is_unnoted and not local_settings.is_tracked(main):
                 wanted.append(local)
@@ -135,17 +160,26 @@ def problems(workspace: Workspace) -> list[Problem]:
     return found
 
 
+def awaited_approval(workspace: Workspace) -> Problem | None:
+    """What only the user can see to. Call it once there are no `problems`."""
+    events = codex_trust.untrusted_events() if "codex" in registered(workspace) else []
+    if not events:
+        return None
+    description = f"Codex does not trust our hooks for {', '.join(events)}, and will skip them"
+    return Problem("codex", description, codex_trust.REMEDY, fixable=False)
+
+
 def _targets(repo: Repository, client: str, *, user_wide: bool) -> list[Target]:
     main = None
     if client == "claude" and not user_wide:
         main = local_settings.main_checkout(repo)
     if main is None:
-        return clients.targets(client, None, local_hooks=False)
-    return clients.targets(client, main.root, local_hooks=not local_settings.is_tracked(main))
+        return destinations.targets(client, None, local_hooks=False)
+    return destinations.targets(client, main.root, local_hooks=not local_settings.is_tracked(main))
 
 
 def _put(target: Target, record: Receipts) -> str:
-    name = NAMES[target.client]
+    name = target.adapter.title
     label = target.entry.label
     try:
         state = "registered" if edit_settings.put(target, record) else "already registered"
@@ -155,7 +189,7 @@ def _put(target: Target, record: Receipts) -> str:
 
 
 def _not_registered(target: Target, error: Exception) -> InputError:
-    name = NAMES[target.client]
+    name = target.adapter.title
     return InputError(f"{name} is not registered. {_left_alone(target, error)}; {_remedy(target)}")
 
 
@@ -166,14 +200,14 @@ def _see_to_local_settings(workspace: Workspace, hooks: Target, *, user_wide: bo
         return [_USER_WIDE_OFFER]
     if main and user_wide:
         return []
-    reason = f"{clients.LOCAL_SETTINGS} is tracked" if main else "this repository is bare"
+    reason = f"{destinations.LOCAL_SETTINGS} is tracked" if main else "this repository is bare"
     return [f"Claude Code: {reason}, so the hooks are in your user settings."]
 
 
 def _withdraw(workspace: Workspace, targets: list[Target], record: Receipts) -> list[str]:
     lines = []
     for target in targets:
-        name = NAMES[target.client]
+        name = target.adapter.title
         label = target.entry.label
         try:
             other = _also_wanted_by(workspace, target, record)

@@ -12,6 +12,7 @@ from git_mem.setup.agents import json_text
 from git_mem.text import BYTE_ORDER_MARK, decode, encoding
 
 Data = dict[str, Any]
+SCRIPT_TEXT = "text"  # a script has no settings, and its data is only this
 
 
 class ChangedMeanwhileError(InputError):
@@ -29,6 +30,8 @@ class SettingsFile:
     def read(cls, path: str, *, comments: bool = False) -> "SettingsFile":
         saved = _content(path)
         text = decode(saved or b"", os.path.basename(path))
+        if path.endswith(".js"):
+            return cls(path, saved, text, {SCRIPT_TEXT: text} if text else {})
         language = "TOML" if path.endswith(".toml") else "JSON"
         try:
             if language == "TOML":
@@ -45,6 +48,8 @@ class SettingsFile:
         """The file's text, changed only where `data` differs."""
         if data == self.data:
             return self.text
+        if self.path.endswith(".js"):
+            return str(data.get(SCRIPT_TEXT, ""))
         if self.path.endswith(".toml"):
             return _rewrite_toml(self.text, data)
         return json_text.rewrite(self.text, data)
@@ -81,8 +86,9 @@ def _rewrite_toml(text: str, wanted: Data) -> str:
 
     is_crlf = "\r\n" in text
     plain = text.replace("\r\n", "\n")
-    document = tomlkit.parse(plain)
-    _update_table(document, tomllib.loads(plain), wanted)
+    start = _with_plain_values(plain, wanted)
+    document = tomlkit.parse(start)
+    _update_table(document, tomllib.loads(start), wanted)
     # A table is appended after a blank line, which would outlast it.
     ending = plain[len(plain.rstrip("\n")) :] if plain else "\n"
     result = tomlkit.dumps(document).rstrip("\n") + ending
@@ -92,6 +98,17 @@ def _rewrite_toml(text: str, wanted: Data) -> str:
     except tomllib.TOMLDecodeError:
         pass
     raise InputError("it cannot be edited safely unless each server has its own [table]")
+
+
+def _with_plain_values(text: str, wanted: Data) -> str:
+    """With the new top-level values. tomlkit would add a blank line, which would outlast them."""
+    import tomlkit
+
+    present = tomllib.loads(text)
+    new = {k: v for k, v in wanted.items() if k not in present and not isinstance(v, dict)}
+    # A directive for editors, such as `#:schema`, has to stay on the first line.
+    at = text.find("\n") + 1 if text.startswith("#:") else 0
+    return text[:at] + tomlkit.dumps(new) + text[at:]
 
 
 def _update_table(table: Any, present: Data, wanted: Data) -> None:

@@ -10,6 +10,7 @@ import pytest
 
 from git_mem import config
 from git_mem.errors import InputError
+from git_mem.setup.agents.codex_trust import untrusted_events
 from git_mem.setup.agents.registration import CLIENTS, problems, register, registered, unregister
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, empty_store
@@ -182,6 +183,76 @@ def test_a_server_that_the_user_wrote_is_theirs(workspace):
     register(workspace, "codex")
     unregister(workspace)
     assert file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "text"),
+    [
+        ("cursor", ".cursor/hooks.json", '{"version": 1}'),
+        ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'),
+        ("copilot", ".copilot/mcp-config.json", '{"mcpServers": {"x": {"command": "x"}}}'),
+        ("opencode", ".config/opencode/opencode.json", '{\n  "theme": "x" // mine\n}\n'),
+        ("codex", ".codex/config.toml", "mcp_optional_startup_grace_ms = 10000\n"),
+        ("codex", ".codex/config.toml", "mcp_optional_startup_grace_ms = 0\n"),
+        ("codex", ".codex/config.toml", "#:schema x.json\n\n# mine\n[tui]\na = 1\n"),
+    ],
+)
+def test_what_the_user_had_set_outlasts_us(workspace, client, name, text):
+    file = in_home(name, text)
+    register(workspace, client)
+    assert "git_mem" in file.read_text()
+    unregister(workspace)
+    assert file.read_text() == text
+
+
+def test_cursors_file_keeps_its_version_for_hooks_added_since(workspace):
+    register(workspace, "cursor")
+    file = in_home(".cursor/hooks.json")
+    data = json.loads(file.read_text())
+    data["hooks"]["stop"].append({"command": "x"})
+    file.write_text(json.dumps(data))
+    unregister(workspace)
+    assert json.loads(file.read_text()) == {"version": 1, "hooks": {"stop": [{"command": "x"}]}}
+
+
+def test_a_plugin_of_the_same_name_that_is_not_ours_is_left_alone(workspace):
+    file = in_home(".config/opencode/plugins/git-mem.js", "export const Mine = () => ({})")
+    with pytest.raises(InputError, match="not the plugin that git mem writes"):
+        register(workspace, "opencode")
+    assert "Mine" in file.read_text()
+
+
+def test_codex_waits_for_the_server_and_hands_it_the_variables_that_it_needs(workspace):
+    register(workspace, "codex")
+    settings = tomllib.loads(in_home(".codex/config.toml").read_text())
+    assert settings["mcp_optional_startup_grace_ms"] > 1500
+    assert {"GIT_MEM_HOME", "HF_HOME"} <= set(settings["mcp_servers"]["git-mem"]["env_vars"])
+
+
+def test_doctor_warns_until_codex_trusts_each_hook_as_it_now_is(shop, workspace, monkeypatch):
+    register(workspace, "codex")
+    finding = next(f for f in shop.json("doctor", check=False) if f["check"] == "agents")
+    assert finding["status"] == "warning" and "/hooks" in finding["remedy"]
+
+    # What Codex 0.177.3 gives for the Stop hook of an installation in /opt.
+    digest = "52282789d5249de14047afbd995f72cad44342bfa1de4eb09fdca77cd0bbad6e"
+    hooks = in_home(".codex/hooks.json")
+    with in_home(".codex/config.toml").open("a") as file:
+        file.write(f'[hooks.state."{hooks}:stop:0:0"]\ntrusted_hash = "sha256:{digest}"\n')
+    assert "Stop" in untrusted_events()
+    monkeypatch.setattr(config.sys, "executable", "/opt/python")
+    register(workspace, "codex")
+    assert "Stop" not in untrusted_events() and "SessionStart" in untrusted_events()
+
+
+def test_init_names_the_agents_that_are_installed(shop, monkeypatch):
+    in_home("bin/opencode", "#!/bin/sh\n").chmod(0o755)
+    in_home(".cursor").mkdir()
+    git = os.path.dirname(shutil.which("git"))
+    monkeypatch.setenv("PATH", f"{in_home('bin')}{os.pathsep}{git}")
+    said = shop.mem("init", "--no-history", "--agent", "gemini")
+    assert "--agent opencode" in said and "let Cursor remember" in said
+    assert "--agent gemini" not in said
 
 
 def test_user_wide_entries_stay_while_another_repository_wants_them(workspace, tmp_path):

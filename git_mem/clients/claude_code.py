@@ -1,0 +1,31 @@
+"""Claude Code. Its events need no translation, and it alone has settings for one repository."""
+
+import os
+
+from git_mem.clients.contract import USUAL_EVENTS, Client, HookCommand, folder_from
+
+
+class ClaudeCode(Client):
+    name = "claude"
+    title = "Claude Code"
+    programs = ("claude",)
+
+    # Never WorktreeCreate, which would replace the client's own way of making worktrees.
+    events = (*USUAL_EVENTS, "PostToolUseFailure", "StopFailure")
+
+    def folder(self) -> str:
+        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "settings.json")
+
+    def server_file(self) -> str:
+        return os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")
+
+    def handler(self, event: str, command: HookCommand) -> dict[str, object]:
+        # On Windows it uses Git Bash, but the other clients that run its hooks use PowerShell.
+        line = command.either if os.name == "nt" else command.posix
+        return super().handler(event, command) | {"command": line}
+
+
+CLIENT = ClaudeCode()

@@ -1,0 +1,120 @@
+"""What git mem must know of a client. Its defaults are the conventions that Claude Code set."""
+
+import os
+from collections.abc import Mapping
+
+from git_mem.capture.in_hook.payloads import Json
+
+# How a client's settings hold its hooks.
+GROUPED = "grouped"  # each event has groups of handlers
+FLAT = "flat"  # each event has handlers
+SCRIPT = "script"  # the file is a program of ours
+
+HOOK_SECONDS = 10
+USUAL_EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),
+    *("SubagentStart", "SubagentStop", "PreCompact", "SessionEnd"),
+)
+
+
+class HookCommand:
+    """The command that runs our hook, in each language that a client may want it in."""
+
+    def __init__(self, words: list[str], posix: str, powershell: str, either: str) -> None:
+        self.words = words
+        self.posix = posix
+        self.powershell = powershell
+        self.either = either  # one that both shells read alike
+
+    @property
+    def native(self) -> str:
+        return self.powershell if os.name == "nt" else self.posix
+
+
+class Client:
+    name: str  # as in `--agent`, and a memory's source
+    title: str
+    programs: tuple[str, ...]  # that show it to be installed
+
+    # Its limits. Events have the client's own names.
+    events: tuple[str, ...]  # those that we hook
+    deaf_at: tuple[str, ...] = ()  # starts, prompts and steps at which it takes no text
+    most_bytes = 10_000  # of a hook's text
+    briefs_at_start = True  # or else at the first prompt
+    starts_after_compaction = True  # or else the start-up context is given at the next chance
+    start_ends_turn = True  # false if a start may be reported after its first prompt
+
+    # Its settings.
+    hooks_form = GROUPED
+    allows_comments = False
+    servers_key = "mcpServers"
+
+    def folder(self) -> str:
+        """Where the user's own settings are."""
+        raise NotImplementedError
+
+    def hooks_file(self) -> str:
+        raise NotImplementedError
+
+    def server_file(self) -> str:
+        raise NotImplementedError
+
+    def handler(self, event: str, command: HookCommand) -> dict[str, object]:
+        handler: dict[str, object] = {"type": "command", "command": command.native}
+        if event != "SessionEnd":  # for which clients keep a shorter limit of their own
+            handler["timeout"] = HOOK_SECONDS
+        return handler
+
+    def script(self, command: HookCommand) -> str:
+        """For a client whose hooks are a SCRIPT."""
+        raise NotImplementedError
+
+    def server(self, words: list[str]) -> dict[str, object]:
+        """What starts the MCP server."""
+        return {"command": words[0], "args": words[1:]}
+
+    def server_defaults(self) -> dict[str, object]:
+        """More of the server's entry, which the user may change."""
+        return {}
+
+    def file_defaults(self) -> dict[str, object]:
+        """What the server needs at the top of its file, unless the user has set it."""
+        return {}
+
+    def event_name(self, payload: Json) -> str:
+        name = payload.get("hook_event_name")
+        return name if isinstance(name, str) else ""
+
+    def translate(self, payload: Json) -> Json:
+        """The event in a form that `capture.in_hook.intake` takes. An empty one is passed over."""
+        return payload
+
+    def reply(self, event: str, context: str, notice: str) -> Json:
+        """`context` is for the model and `notice` for the user. One of them may be empty."""
+        reply: dict[str, object] = {}
+        if notice:
+            reply["systemMessage"] = notice
+        if context:
+            reply["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
+        return reply
+
+
+def folder_from(variable: str, default: str) -> str:
+    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
+
+
+def renamed(fields: Json, names: Mapping[str, str]) -> dict[str, object]:
+    return {names.get(name, name): value for name, value in fields.items()}
+
+
+def refusal(reason: str) -> dict[str, object]:
+    """The members of a tool event that tell that the user did not let the tool run."""
+    error = f"The user doesn't want to proceed, and the user said:\n{reason}"
+    return {"hook_event_name": "PostToolUseFailure", "error": error}
+
+
+def command_result(output: str, status: object) -> dict[str, object]:
+    """The members of a tool event that tell how a command ended."""
+    if isinstance(status, int) and status != 0:
+        return {"hook_event_name": "PostToolUseFailure", "error": f"Exit code {status}\n{output}"}
+    return {"tool_response": {"stdout": output}}

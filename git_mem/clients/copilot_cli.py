@@ -1,0 +1,136 @@
+"""GitHub Copilot CLI, and Copilot in VS Code, which reads the same files."""
+
+import json
+import os
+from contextlib import suppress
+
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string, strings
+from git_mem.clients import contract
+from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
+
+_VS_CODE_TOOLS = {
+    "run_in_terminal": "Bash",
+    "create_file": "Write",
+    "replace_string_in_file": "Edit",
+    "insert_edit_into_file": "Edit",
+}
+_ARGUMENTS = {
+    "old_str": "old_string",
+    "new_str": "new_string",
+    "file_text": "content",
+    "filePath": "file_path",
+    "oldString": "old_string",
+    "newString": "new_string",
+}
+_BEFORE_STATUS = " with exit code "
+_TRANSCRIPT_BYTES = 1_000_000  # from its end
+
+
+class CopilotCli(Client):
+    name = "copilot"
+    title = "Copilot CLI"
+    programs = ("copilot",)
+
+    # Under these names, it sends events that are close to Claude Code's.
+    events = (*contract.USUAL_EVENTS, "PostToolUseFailure")
+    starts_after_compaction = False
+    start_ends_turn = False
+
+    hooks_form = contract.FLAT
+
+    def folder(self) -> str:
+        return contract.folder_from("COPILOT_HOME", "~/.copilot")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "hooks", "git-mem.json")
+
+    def server_file(self) -> str:
+        return os.path.join(self.folder(), "mcp-config.json")
+
+    def handler(self, event: str, command: HookCommand) -> dict[str, object]:
+        lines = {"bash": command.posix, "powershell": command.powershell}
+        return {"type": "command", **lines, "timeoutSec": HOOK_SECONDS}
+
+    def server(self, words: list[str]) -> dict[str, object]:
+        return {"type": "local", **super().server(words)}
+
+    def server_defaults(self) -> dict[str, object]:
+        return {"tools": ["*"]}
+
+    def event_name(self, payload: Json) -> str:
+        is_nameless_start = "agentName" in payload and "hook_event_name" not in payload
+        return "SubagentStart" if is_nameless_start else super().event_name(payload)
+
+    def translate(self, payload: Json) -> Json:
+        name = self.event_name(payload)
+        # A subagent has a conversation of its own, whose prompt and end are not the user's.
+        if payload.get("parent_agent_id") and name in ("UserPromptSubmit", "Stop"):
+            return {}
+        session = string(payload, "parent_agent_id", "session_id", "sessionId")
+        event = {**payload, "hook_event_name": name, "session_id": session}
+        if name == "Stop" and "last_assistant_message" not in payload:
+            event["last_assistant_message"] = _closing_words(string(payload, "transcript_path"))
+        if "tool_name" in payload:
+            event |= _tool(string(payload, "tool_name"), payload.get("tool_input"))
+        if "tool_result" in payload and name == "PostToolUse":
+            event |= _result(string(mapping(payload["tool_result"]), "text_result_for_llm"))
+        return event
+
+    def reply(self, event: str, context: str, notice: str) -> Json:
+        for_the_cli = {"additionalContext": context} if context else {}
+        if "COPILOT_CLI" in os.environ:
+            return for_the_cli
+        return {**for_the_cli, **super().reply(event, context, notice)}
+
+
+def _tool(name: str, given: object) -> dict[str, object]:
+    arguments = contract.renamed(mapping(given), _ARGUMENTS)
+    patch = given if isinstance(given, str) else string(arguments, "input", "patch")
+    if patch.lstrip().startswith("*** "):
+        return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+    if name.startswith("git-mem-"):
+        name = f"mcp__git-mem__{name.removeprefix('git-mem-')}"
+    elif name == "Edit" and arguments.get("command") == "view":
+        name = "Read"
+    elif name in ("editFiles", "multi_replace_string_in_file"):
+        edits = mappings(arguments.get("replacements"))
+        paths = [*strings(arguments.get("files")), *(string(edit, "filePath") for edit in edits)]
+        patch = "".join(f"*** Update File: {path}\n" for path in paths)
+        return {"tool_name": "apply_patch", "tool_input": {"command": patch}}
+    return {"tool_name": _VS_CODE_TOOLS.get(name, name), "tool_input": arguments}
+
+
+def _result(text: str) -> dict[str, object]:
+    """A command's output ends in a line such as `<shellId: 0 completed with exit code 3>`."""
+    output, _, last_line = text.rstrip().rpartition("\n")
+    status = last_line.removesuffix(">").rpartition(_BEFORE_STATUS)[2]
+    if last_line.startswith("<") and status.isdecimal():
+        return contract.command_result(output, int(status))
+    return contract.command_result(text, None)
+
+
+def _closing_words(transcript: str) -> str:
+    """Its Stop has none, but they are in the transcript by then."""
+    if not os.path.isfile(transcript):
+        return ""
+    with suppress(OSError), open(transcript, "rb") as file:
+        file.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_BYTES))
+        for line in reversed(file.readlines()):
+            record = _record(line)
+            words = string(mapping(record.get("data")), "content")
+            if record.get("agentId"):
+                continue
+            if record.get("type") == "user.message":
+                break
+            if record.get("type") == "assistant.message" and words:
+                return words
+    return ""
+
+
+def _record(line: bytes) -> Json:
+    with suppress(ValueError):
+        return mapping(json.loads(line))
+    return {}
+
+
+CLIENT = CopilotCli()

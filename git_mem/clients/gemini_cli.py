@@ -1,0 +1,34 @@
+"""Gemini CLI. Capture knows its names for events and tools, which its transcripts use too."""
+
+import os
+
+from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand, folder_from
+
+
+class GeminiCli(Client):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+
+    events = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd")
+    most_bytes = 60_000
+    # When it resumes, it drops a message that begins with a hook's text, prompt and all.
+    briefs_at_start = False
+
+    allows_comments = True
+
+    def folder(self) -> str:
+        return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "settings.json")
+
+    def server_file(self) -> str:
+        return self.hooks_file()
+
+    def handler(self, event: str, command: HookCommand) -> dict[str, object]:
+        milliseconds = HOOK_SECONDS * 1000
+        return super().handler(event, command) | {"name": "git-mem", "timeout": milliseconds}
+
+
+CLIENT = GeminiCli()

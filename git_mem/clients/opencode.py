@@ -1,0 +1,73 @@
+"""OpenCode. It has no command hooks, so a plugin of ours, `opencode.js`, sends its events."""
+
+import json
+import os
+
+from git_mem import files
+from git_mem.capture.in_hook.payloads import Json, mapping, string
+from git_mem.clients import contract
+from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
+
+_TOOLS = {"read": "Read", "edit": "Edit", "write": "Write", "bash": "Bash", "patch": "apply_patch"}
+_ARGUMENTS = {
+    "filePath": "file_path",
+    "oldString": "old_string",
+    "newString": "new_string",
+    "patchText": "command",
+}
+
+
+class OpenCode(Client):
+    name = "opencode"
+    title = "OpenCode"
+    programs = ("opencode",)
+
+    events = (
+        *("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop"),
+        *("SubagentStart", "SubagentStop", "PreCompact"),
+    )
+    deaf_at = ("PostToolUseFailure",)  # a tool's own error; a failed command is not one
+    most_bytes = 60_000
+    briefs_at_start = False
+    starts_after_compaction = False
+
+    hooks_form = contract.SCRIPT
+    allows_comments = True
+    servers_key = "mcp"
+
+    def folder(self) -> str:
+        return os.path.join(contract.folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
+
+    def hooks_file(self) -> str:
+        return os.path.join(self.folder(), "plugins", "git-mem.js")
+
+    def server_file(self) -> str:
+        """It reads this beside an `opencode.jsonc`, if there is one."""
+        return os.path.join(self.folder(), "opencode.json")
+
+    def script(self, command: HookCommand) -> str:
+        template = files.content(os.path.join(os.path.dirname(__file__), "opencode.js")).decode()
+        hook = {"words": command.words, "milliseconds": HOOK_SECONDS * 1000}
+        return template.replace("HOOK_OF_THIS_INSTALLATION", json.dumps(hook))
+
+    def server(self, words: list[str]) -> dict[str, object]:
+        return {"type": "local", "command": words}
+
+    def server_defaults(self) -> dict[str, object]:
+        return {"timeout": 30_000}
+
+    def translate(self, payload: Json) -> Json:
+        name = string(payload, "tool_name")
+        if not name:
+            return payload
+        if name.startswith("git-mem_"):
+            name = f"mcp__git-mem__{name.removeprefix('git-mem_')}"
+        arguments = contract.renamed(mapping(payload.get("tool_input")), _ARGUMENTS)
+        event = {**payload, "tool_name": _TOOLS.get(name, name), "tool_input": arguments}
+        error = string(payload, "error")
+        if error.startswith("The user rejected"):
+            return event | contract.refusal(error.partition("following feedback: ")[2])
+        return event | contract.command_result(string(payload, "output"), payload.get("exit"))
+
+
+CLIENT = OpenCode()

@@ -1,0 +1,87 @@
+"""Which of our entries goes into which of a client's files."""
+
+import os
+from dataclasses import dataclass
+
+from git_mem import clients, config, isolation
+from git_mem.clients import contract
+from git_mem.clients.contract import Client, HookCommand
+from git_mem.setup.agents import hook_commands
+from git_mem.setup.agents.entries import HooksEntry, ScriptEntry, ServerEntry, SettingsEntry
+
+SERVER = "git-mem"
+LOCAL_SETTINGS = ".claude/settings.local.json"
+
+
+@dataclass(frozen=True)
+class Target:
+    """One entry, and the file that holds it."""
+
+    client: str
+    file: str
+    checkout: str | None  # the main checkout that it serves; None if it serves the whole user
+    is_server: bool
+
+    @property
+    def adapter(self) -> Client:
+        return clients.named(self.client)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether the file is in the checkout."""
+        return self.checkout is not None and not self.is_server
+
+    @property
+    def entry(self) -> SettingsEntry:
+        flags = isolation.flags()
+        if self.is_server:
+            client = self.adapter
+            defaults = (client.server_defaults(), client.file_defaults())
+            return ServerEntry(self.server_keys, self._launch(flags), *defaults)
+        return self._hooks(hook_commands.current(_words(flags, "hook", self.client)))
+
+    @property
+    def sound_entries(self) -> list[SettingsEntry]:
+        """Each that starts this installation, as written by this release or an earlier one."""
+        found: list[SettingsEntry] = []
+        for flags in isolation.EVERY_CHOICE:
+            if self.is_server:
+                found.append(ServerEntry(self.server_keys, self._launch(flags)))
+            else:
+                words = _words(flags, "hook", self.client)
+                found.append(self._hooks(hook_commands.current(words)))
+                found.append(self._hooks(hook_commands.as_released(words)))
+        return found
+
+    @property
+    def server_keys(self) -> tuple[str, ...]:
+        keys = (self.adapter.servers_key, SERVER)
+        return ("projects", self.checkout.replace(os.sep, "/"), *keys) if self.checkout else keys
+
+    def _launch(self, flags: list[str]) -> dict[str, object]:
+        return self.adapter.server(_words(flags, "mcp"))
+
+    def _hooks(self, command: HookCommand) -> SettingsEntry:
+        client = self.adapter
+        if client.hooks_form == contract.SCRIPT:
+            return ScriptEntry(client.script(command))
+        handlers = {event: client.handler(event, command) for event in client.events}
+        return HooksEntry(handlers, is_grouped=client.hooks_form == contract.GROUPED)
+
+
+def targets(client: str, checkout: str | None, *, local_hooks: bool) -> list[Target]:
+    """Where a client's hooks and server go. Only Claude Code may be given a `checkout`."""
+    adapter = clients.named(client)
+    server = Target(client, adapter.server_file(), checkout, is_server=True)
+    if checkout and local_hooks:
+        return [local_target(checkout), server]
+    return [Target(client, adapter.hooks_file(), None, is_server=False), server]
+
+
+def local_target(checkout: str) -> Target:
+    file = os.path.join(checkout, *LOCAL_SETTINGS.split("/"))
+    return Target("claude", file, checkout, is_server=False)
+
+
+def _words(flags: list[str], *arguments: str) -> list[str]:
+    return [config.interpreter(), *isolation.arguments(flags), *arguments]

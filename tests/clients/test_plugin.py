@@ -1,0 +1,38 @@
+"""The Claude Code plugin's own files. `tests/capture/test_real_relay.py` has it installed."""
+
+import json
+import os
+import shutil
+import subprocess
+
+from git_mem import clients
+from git_mem.setup.agents import registration
+from tests.llm.isolation import ROOT
+
+HOOKS = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
+
+
+def test_it_hooks_the_events_that_init_does():
+    assert set(HOOKS) == set(clients.named("claude").events)
+
+
+def test_without_the_program_it_says_once_how_to_install_it(tmp_path):
+    for tool in ("sh", "mkdir", "touch"):
+        os.symlink(shutil.which(tool), tmp_path / tool)
+    variables = {
+        "PATH": str(tmp_path),
+        "CLAUDE_PLUGIN_ROOT": str(ROOT / "plugin"),
+        "CLAUDE_PLUGIN_DATA": str(tmp_path / "data"),
+    }
+    command = HOOKS["SessionStart"][0]["hooks"][0]["command"]
+
+    first, second = (subprocess.check_output(command, shell=True, env=variables) for _ in "12")
+
+    assert "pipx install" in json.loads(first)["systemMessage"]
+    assert second == b""
+
+
+def test_its_server_knows_when_init_has_registered_one(repo):
+    assert not registration.has_claude_server(str(repo.path))
+    repo.init("--agent", "claude")
+    assert registration.has_claude_server(str(repo.path))
