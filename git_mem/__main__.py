@@ -23,10 +23,23 @@ def main() -> None:
 
         _leave_at_once(hooks.run(arguments[1], arguments[2:]))
 
+    _run_command(arguments)
+
+
+def _run_command(arguments: list[str]) -> None:
+    import atexit
+
+    status = None
+
+    # Registered first, it runs last: after threads have ended, and libraries have tidied up.
+    @atexit.register
+    def leave() -> None:
+        if status is not None:
+            _leave_at_once(status)
+
     from git_mem import cli
 
     status = cli.run(arguments)
-    gc.freeze()  # or it scans them all once more on the way out
     sys.exit(status)
 
 
@@ -40,7 +53,7 @@ def _write_utf8_to_pipes() -> None:
 
 
 def _leave_at_once(status: int) -> None:
-    """Taking the interpreter apart costs half as much as starting it, and git is waiting."""
+    """Taking the interpreter apart costs half as much as starting it, and someone is waiting."""
     try:
         sys.stdout.flush()
         sys.stderr.flush()

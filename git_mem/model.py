@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen, replace
 
 TYPES = ("bugfix", "feature", "refactor", "change", "discovery", "decision")
 SUMMARY = "summary"
@@ -75,8 +75,7 @@ class Ref(str):
         return not self < other
 
 
-@dataclass(frozen=True, kw_only=True)
-class Draft:
+class Draft(Frozen, kw_only=True):
     """What a memory says. With the type `summary`, it describes a whole conversation."""
 
     title: str
@@ -118,8 +117,7 @@ class Draft:
         return "\n".join(part for part in parts if part and part != self.title)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Adoption:
+class Adoption(Frozen, kw_only=True):
     """How a line's work reached the trunk."""
 
     how: str  # merge, fast-forward, squash, rebase, manual or import
@@ -180,8 +178,7 @@ class Correction(NamedTuple):
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Memory(Draft):
+class Memory(Draft, kw_only=True):
     """A stored observation or summary."""
 
     id: int
@@ -300,8 +297,7 @@ class Project(NamedTuple):
     remote: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Place:
+class Place(Frozen, kw_only=True):
     """Where a new memory is filed: on a project's trunk, or on one of its lines."""
 
     project_id: int
@@ -312,8 +308,7 @@ class Place:
     awaits: int = 0  # the line's first checkpoint whose landing adopts the memory
 
 
-@dataclass(frozen=True, kw_only=True)
-class Scope:
+class Scope(Frozen, kw_only=True):
     """Whose memories a reader is shown."""
 
     projects: tuple[int, ...] | None  # None for the whole store
@@ -324,8 +319,7 @@ class Scope:
     dead_ends: tuple[int, ...] = ()  # lines that went nowhere, whose memories are shown as such
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filters:
+class Filters(Frozen, kw_only=True):
     """Narrows a scope. Within one field any value matches; every field must."""
 
     types: tuple[str, ...] = ()  # none means every kind of observation

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 
 from git_mem import logbook
 from git_mem.adoption.reconcile import reconcile
@@ -11,6 +10,7 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.visibility import scope_here
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
+from git_mem.frozen import Frozen, replace
 from git_mem.git.repository import ambient_settings
 from git_mem.model import PERSONAL_ID, Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, personal, projects, reading, successions
@@ -22,8 +22,7 @@ _MOST_NAMED = 20
 _EVERYTHING = Scope(projects=None, unmerged=True)
 
 
-@dataclass(frozen=True)
-class View:
+class View(Frozen):
     store: Store
     settings: Settings
     scope: Scope

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
 
 from git_mem.config import Settings
 from git_mem.errors import NotSetUpError
+from git_mem.frozen import Frozen
 from git_mem.git import gitdir, process, remotes
 from git_mem.git.repository import Repository
 from git_mem.model import Place, Project
@@ -24,8 +24,7 @@ HOOK_GIT_SECONDS = 5.0
 _HOOK_STORE_SECONDS = 1.5
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(Frozen):
     repo: Repository
     settings: Settings
     store: Store

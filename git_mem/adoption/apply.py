@@ -1,13 +1,13 @@
 """Applying the plan: setting and clearing lines' pointers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import chain
 
 from git_mem.adoption.landing import ANCESTRY, DISCARDED
 from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
+from git_mem.frozen import replace
 from git_mem.model import Adoption
 from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint

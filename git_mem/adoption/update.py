@@ -1,7 +1,5 @@
 """One pass of the reconcile, from what was seen last time to what is there now."""
 
-from dataclasses import replace
-
 from git_mem import staleness
 from git_mem.adoption import commit_memories, postponed_commits, squashes, uncommitted
 from git_mem.adoption.apply import apply_landings
@@ -19,6 +17,7 @@ from git_mem.adoption.trunk import (
     movement,
     take_in_history,
 )
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.process import GitTimeoutError
 from git_mem.store import checkpoints, lines, projects, reconcile_state

@@ -7,7 +7,6 @@ from git_mem.api import values
 from git_mem.api.values import Ids
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Filters, Memory, Ref
-from git_mem.recall import usage
 from git_mem.search import engine, lookup
 from git_mem.search.engine import Results
 from git_mem.store import reading
@@ -45,6 +44,8 @@ def get(view: View, ids: Ids) -> list[Memory]:
 
 def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memory]:
     """`get`, for someone who will read them. `status` counts the recalls that lead to this."""
+    from git_mem.recall import usage
+
     refs = _refs_or_commits(view, ids)
     found = reading.get(view.store, refs) if missing_ok else view.get(refs)
     usage.note_opened(view.store.home, [memory.ref for memory in found])

@@ -3,7 +3,6 @@
 import functools
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import click
@@ -11,6 +10,7 @@ import click
 from git_mem import logbook
 from git_mem.api.filters import build_filters
 from git_mem.api.values import LARGEST_COUNT
+from git_mem.frozen import Frozen
 from git_mem.model import Filters
 from git_mem.view import View
 
@@ -61,8 +61,7 @@ _CHOOSING = (
 )
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Frozen):
     """Which memories the user's options ask for."""
 
     view: View

@@ -2,17 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git.process import NO_FETCH, GitTimeoutError, decode
 from git_mem.git.repository import Repository
 
 _REFORMATTINGS = ".git-blame-ignore-revs"
 
 
-@dataclass(frozen=True)
-class Blamed:
+class Blamed(Frozen):
     number: int
     text: str
     commit: str | None  # None if it is not committed

@@ -1,14 +1,15 @@
 """Search, as the command line, MCP and HTTP all call it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from types import MappingProxyType
 
 from git_mem.errors import InputError, ModelError, NotFoundError
+from git_mem.frozen import Frozen, replace
 from git_mem.model import Filters, Memory, Ref
 from git_mem.search import fusion, lookup, reranking, terms
 from git_mem.search import query as queries
 from git_mem.search.query import Query
-from git_mem.store import keywords, matching, reading
+from git_mem.store import keyword_ranking, keywords, matching, reading
 from git_mem.store.matching import Eligible
 from git_mem.text import one_line
 from git_mem.view import View
@@ -23,18 +24,14 @@ _LEAST_COSINE = 0.15  # unrelated texts score up to about this
 _LEAST_COSINE_BY_DATE = 0.4  # a list by date has no tail to hide weak matches in
 
 
-@dataclass(frozen=True)
-class Results:
+class Results(Frozen):
     memories: list[Memory]
     mode: str  # the one really used
     note: str | None = None  # why it is not the one asked for, or what it had to leave out
-    repeats: Mapping[Ref, Ref] = field(
-        default_factory=dict
-    )  # near-duplicates, with their originals
+    repeats: Mapping[Ref, Ref] = MappingProxyType({})  # near-duplicates, with their originals
 
 
-@dataclass(frozen=True)
-class _Ranking:
+class _Ranking(Frozen):
     scores: dict[int, float]  # by `Ref.key`
     mode: str = "keyword"
     note: str | None = None
@@ -151,7 +148,7 @@ def _rank(
 
 def _by_keyword(view: View, query: Query, eligible: Eligible, wanted: int) -> dict[int, float]:
     if query.terms:
-        return keywords.ranked(view.store, terms.weights(query.terms), eligible, wanted)
+        return keyword_ranking.ranked(view.store, terms.weights(query.terms), eligible, wanted)
     if query.condition:  # only a NOT
         keys = matching.newest(view.store, eligible, wanted)
     elif query.meaning:  # only punctuation

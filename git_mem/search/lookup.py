@@ -1,8 +1,8 @@
 """Finding the memories that an id or a commit's id names."""
 
 import re
-from dataclasses import replace
 
+from git_mem.frozen import replace
 from git_mem.model import Filters, Memory, Ref
 from git_mem.store import commits
 from git_mem.view import View

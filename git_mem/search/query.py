@@ -8,9 +8,9 @@ In a run, any one bare word will do, while each phrase, group and NOT must hold.
 """
 
 import re
-from dataclasses import dataclass
 
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.search import terms
 from git_mem.store import words
 from git_mem.store.matching import AllOf, AnyOf, Condition, Has, Not
@@ -26,8 +26,7 @@ _PHRASE = r'(?<![^\s(])["“][^"“”]+["”](?![^\s).,;:!?])'
 _TOKEN = re.compile(rf"{_PHRASE}|[()]|(?:[^\s()]|(?<=\w)\([^\s()]*\))+")
 
 
-@dataclass(frozen=True)
-class Query:
+class Query(Frozen):
     terms: tuple[str, ...]  # what keyword search ranks by
     meaning: str  # what is embedded
     condition: Condition | None = None  # what every result must meet
@@ -121,7 +120,6 @@ def _balanced(tokens: list[str]) -> list[str]:
     return [token for at, token in enumerate(tokens) if token not in "()" or at in paired]
 
 
-@dataclass(frozen=True)
 class _Words(Has):
     """Several bare words in a row."""
 

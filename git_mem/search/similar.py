@@ -2,7 +2,7 @@
 
 from git_mem.model import Filters, Memory, Ref
 from git_mem.search import terms
-from git_mem.store import keywords, reading, word_matches
+from git_mem.store import keyword_ranking, reading, word_matches
 from git_mem.store.matching import Eligible
 from git_mem.view import View
 
@@ -20,7 +20,7 @@ def to(view: View, memory: Memory) -> list[Memory]:
     if not words:
         return []
     eligible = Eligible(view.scope, Filters(commits=False))
-    keys = keywords.ranked(view.store, dict.fromkeys(words, 1), eligible, _CANDIDATES)
+    keys = keyword_ranking.ranked(view.store, dict.fromkeys(words, 1), eligible, _CANDIDATES)
     likeness = {}
     for other in reading.get(view.store, map(Ref.from_key, keys)):
         if other.ref != memory.ref:

@@ -3,41 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Filters, Ref, Scope
 from git_mem.store import selection, words
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import Clause
 
 
-@dataclass(frozen=True)
-class Has:
+class Has(Frozen):
     """Holds at least one of these phrases."""
 
     phrases: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(Frozen):
     operand: Condition
 
 
-@dataclass(frozen=True)
-class AllOf:
+class AllOf(Frozen):
     operands: tuple[Condition, ...]
 
 
-@dataclass(frozen=True)
-class AnyOf:
+class AnyOf(Frozen):
     operands: tuple[Condition, ...]
 
 
 Condition = Has | Not | AllOf | AnyOf
 
 
-@dataclass(frozen=True)
-class Eligible:
+class Eligible(Frozen):
     scope: Scope
     filters: Filters
     condition: Condition | None = None

@@ -1,8 +1,8 @@
 """The candidates for an agent's start-up context, found without walking a long history."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from git_mem.frozen import replace
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each

@@ -6,8 +6,8 @@ in step with adoption and withdrawal.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
+from git_mem.frozen import replace
 from git_mem.model import Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each, each_key

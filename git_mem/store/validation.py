@@ -2,10 +2,10 @@
 
 from _blake2 import blake2b  # hashlib has the same, but first loads OpenSSL, which slows hooks
 from collections.abc import Callable
-from dataclasses import replace
 
 from git_mem import dates
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.store import format_1_redaction

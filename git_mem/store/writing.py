@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
+from git_mem.frozen import replace
 from git_mem.model import (
     COMMIT_SOURCE,
     PERSONAL_ID,

@@ -3,7 +3,7 @@ import pytest
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Draft, Filters
 from git_mem.search import engine, query
-from git_mem.store import keywords, projects, writing
+from git_mem.store import keyword_ranking, projects, writing
 from git_mem.store.matching import Eligible
 
 RETRIES = ("retry with backoff", "retry without limit", "backoff then retry", "cache the limit")
@@ -26,11 +26,11 @@ def test_passing_over_common_words_changes_no_score_and_crowds_nothing_out(libra
         Eligible(library.view.scope, Filters(types=types)) for types in ((), ("decision",))
     )
     asked = (library.store, {"fix": 1, "cache": 3, "fix cache": 1})
-    exact = keywords.ranked(*asked, everything, 6)
-    monkeypatch.setattr(keywords, "_MOST_MATCHES", 10)
-    monkeypatch.setattr(keywords, "_MOST_SCORED", 6)
-    assert keywords.ranked(*asked, everything, 6) == pytest.approx(exact)
-    assert len(keywords.ranked(*asked, decisions, 6)) == 1
+    exact = keyword_ranking.ranked(*asked, everything, 6)
+    monkeypatch.setattr(keyword_ranking, "_MOST_MATCHES", 10)
+    monkeypatch.setattr(keyword_ranking, "_MOST_SCORED", 6)
+    assert keyword_ranking.ranked(*asked, everything, 6) == pytest.approx(exact)
+    assert len(keyword_ranking.ranked(*asked, decisions, 6)) == 1
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@ import io
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 
 import click
 
@@ -10,6 +9,7 @@ from git_mem import logbook, text
 from git_mem.api.find import MODES, find
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.search.engine import Results
 
 

@@ -1,0 +1,82 @@
+"""Immutable values that behave as frozen dataclasses do, and cost nothing to define.
+
+Importing `dataclasses`, and the code that it generates for each class, took a sixth of a git hook.
+"""
+
+from __future__ import annotations
+
+__all__ = ["Frozen", "replace"]
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from dataclasses import replace
+    from typing import Any, ClassVar, dataclass_transform
+else:
+
+    def dataclass_transform(**_: bool) -> object:
+        return lambda cls: cls
+
+    def replace(value: Frozen, /, **changes: object) -> Frozen:
+        return type(value)(**(value._values() | changes))
+
+
+_REQUIRED = object()
+
+
+class _DataclassFields:
+    """Lets `dataclasses.asdict`, `fields` and `replace` take these values, as callers may."""
+
+    def __get__(self, value: object, owner: type[Frozen]) -> object:
+        import dataclasses
+
+        return vars(dataclasses.make_dataclass("Twin", owner._defaults))["__dataclass_fields__"]
+
+
+@dataclass_transform(frozen_default=True)
+class Frozen:
+    """Its fields are its annotations, after those of its base."""
+
+    _defaults: ClassVar[dict[str, object]] = {}
+    _required: ClassVar[frozenset[str]] = frozenset()
+    if not TYPE_CHECKING:
+        __dataclass_fields__ = _DataclassFields()
+
+    def __init_subclass__(cls, *, kw_only: bool = False) -> None:
+        """`kw_only` is for the type checker."""
+        own = {name: getattr(cls, name, _REQUIRED) for name in cls.__annotations__}
+        cls._defaults = cls._defaults | own
+        cls._required = frozenset(name for name, v in cls._defaults.items() if v is _REQUIRED)
+        type.__setattr__(cls, "__match_args__", tuple(cls._defaults))
+
+    def __init__(self, /, *in_order: object, **given: object) -> None:
+        count = len(in_order) + len(given)
+        given.update(zip(self._defaults, in_order, strict=False))
+        values = self._defaults | given
+        if (
+            len(given) != count
+            or len(values) != len(self._defaults)
+            or self._required - given.keys()
+        ):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}")
+        vars(self).update(values)
+
+    def _values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self._defaults}
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other._values() == self._values()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values().values()))
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
+        return f"{type(self).__name__}({shown})"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        from dataclasses import FrozenInstanceError
+
+        raise FrozenInstanceError(f"cannot change the field {name!r}")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)

@@ -1,0 +1,111 @@
+"""Ranking by the text index, in a time that a large store does not multiply."""
+
+import json
+import math
+from collections.abc import Mapping
+
+from git_mem.store import word_matches, words
+from git_mem.store.database import EACH, Store, each
+from git_mem.store.matching import Eligible
+
+# The weights of title, body, labels and parts.
+_RANK = "bm25(keywords, 1.5, 1, 1, 1)"
+_MOST_MATCHES = 6000  # beyond which only a shortlist is scored
+_MOST_LISTED = 30_000
+_MOST_SCORED = 1000
+# A long word that no memory has may be there with another ending, as in German.
+_SHORTEST_FOREIGN_WORD = 8
+
+
+def ranked(
+    store: Store, weights: Mapping[str, int], eligible: Eligible, limit: int
+) -> dict[int, float]:
+    """The BM25 scores of the eligible memories that best match the weighted phrases, by key."""
+    matches = {}
+    counts = {}
+    for phrase, weight in weights.items():
+        match = words.any_phrase((phrase,))
+        if " " not in phrase:
+            match, count = _spelling(store, phrase)
+            counts[match] = count
+        matches[match] = weight
+    if sum(counts.values()) > _MOST_MATCHES:
+        listed = _rarest(counts)
+        shortlist = _shortlist(store, listed, matches)
+        found = _best(store, _without_common(matches, counts, listed), eligible, limit, shortlist)
+        if len(found) == limit:
+            return found
+    return _best(store, matches, eligible, limit)
+
+
+def _spelling(store: Store, word: str) -> tuple[str, int]:
+    """The FTS5 query for a word, and how many memories match it."""
+    sql = "SELECT count(*) FROM keywords(?)"
+    match = words.any_phrase((word,))
+    count = store.number(sql, [match])
+    if not count and word.isalpha() and len(word) >= _SHORTEST_FOREIGN_WORD:
+        match = words.any_ending(word)
+        count = store.number(sql, [match])
+    return match, count
+
+
+def _rarest(counts: Mapping[str, int]) -> dict[str, int]:
+    """As many of the words as there is time to list the matches of, and at least one."""
+    found: dict[str, int] = {}
+    for match in sorted(counts, key=counts.__getitem__):
+        if any(found.values()) and sum(found.values()) + counts[match] > _MOST_LISTED:
+            break
+        found[match] = counts[match]
+    return found
+
+
+def _without_common(
+    weights: Mapping[str, int], counts: Mapping[str, int], listed: Mapping[str, int]
+) -> dict[str, int]:
+    """A word that many thousands of memories have adds most to the time, and least to a score."""
+    common = [match for match in counts if counts[match] > _MOST_LISTED / 2 and match not in listed]
+    return {match: weight for match, weight in weights.items() if match not in common}
+
+
+def _shortlist(store: Store, counts: Mapping[str, int], weights: Mapping[str, int]) -> list[int]:
+    """The memories with the most, and the rarest, of the words. Scoring costs more than listing."""
+    total = word_matches.memory_count(store)
+    worth: dict[int, float] = {}
+    for match, count in counts.items():
+        rarity = weights[match] * math.log(1 + total / (count or 1))
+        # Of a word that nearly every memory has, the newest.
+        order = f"DESC LIMIT {_MOST_MATCHES}" if count > _MOST_LISTED else "ASC"
+        keys = f"SELECT rowid FROM keywords(?) ORDER BY rowid {order}"
+        listed = store.rows(f"SELECT json_group_array(rowid) FROM ({keys})", [match])
+        earlier = worth
+        worth = dict.fromkeys(json.loads(listed[0][0]), rarity)
+        for key in worth.keys() & earlier.keys():
+            earlier[key] += rarity
+        worth.update(earlier)
+    return sorted(worth, key=worth.__getitem__)[-_MOST_SCORED:]
+
+
+def _best(
+    store: Store,
+    weights: Mapping[str, int],
+    eligible: Eligible,
+    limit: int,
+    among: list[int] | None = None,
+) -> dict[int, float]:
+    """FTS5 has no weights for phrases, so those of each weight get a query of their own."""
+    # The unary plus keeps SQLite from running the search once for each key, and OFFSET keeps a
+    # subquery whole and in order.
+    where = "" if among is None else f"WHERE +rowid IN {EACH}"
+    parts = []
+    given = []
+    for weight in set(weights.values()):
+        scored = f"SELECT rowid AS ref, -{weight} * {_RANK} AS score FROM keywords(?) {where}"
+        parts.append(f"SELECT * FROM ({scored} LIMIT -1 OFFSET 0)")
+        given.append(" OR ".join(match for match in weights if weights[match] == weight))
+        if among is not None:
+            given.append(each(among))
+    summed = f"SELECT ref, sum(score) FROM ({' UNION ALL '.join(parts)}) GROUP BY ref"
+    ordered = f"{summed} ORDER BY 2 DESC, 1 DESC LIMIT -1 OFFSET 0"
+    test, values = eligible.holds("hit.ref")
+    sql = f"SELECT * FROM ({ordered}) hit WHERE {test} LIMIT ?"
+    return {row[0]: row[1] for row in store.rows(sql, [*given, *values, limit])}
