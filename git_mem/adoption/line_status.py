@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 
 from git_mem.adoption import live_lines
 from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
+from git_mem.frozen import Frozen
 from git_mem.git import objects
 from git_mem.git.history import Changes
 from git_mem.git.process import NotFetchedError, decode
@@ -23,8 +23,7 @@ PARTLY_LANDED = "partly landed"
 _PROBABLE_SHARE = 0.8
 
 
-@dataclass(frozen=True, kw_only=True)
-class LineStatus:
+class LineStatus(Frozen, kw_only=True):
     line: Line
     state: str
     memories: int

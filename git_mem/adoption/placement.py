@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import NamedTuple
 
 from git_mem import dates, staleness
@@ -12,6 +11,7 @@ from git_mem.adoption.first_parent import History
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
