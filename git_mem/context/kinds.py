@@ -25,11 +25,15 @@ def is_commit(memory: Draft) -> bool:
     return memory.source == COMMIT_SOURCE
 
 
+def is_turn(memory: Draft) -> bool:
+    return (memory.key or "").startswith(_CAPTURED_KEY)
+
+
 def is_deliberate(memory: Draft) -> bool:
     """Whether someone chose to write it down: with `add`, `remember` or an import of notes."""
     if memory.source in (COMMIT_SOURCE, _CAPTURED_SOURCE) or memory.type == SUMMARY:
         return False
-    return not (memory.key or "").startswith(_CAPTURED_KEY)
+    return not is_turn(memory)
 
 
 def is_routine_commit(memory: Draft) -> bool:

@@ -7,7 +7,7 @@ from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.model import Memory, Ref
-from git_mem.recall import excerpts, former_paths, scoring, task_words
+from git_mem.recall import excerpts, former_paths, passages, scoring, task_words
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
@@ -178,7 +178,10 @@ class Recaller:
         candidates = [Candidate(memory) for memory in memories]
         texts = []
         for memory in memories:
-            body = " ".join([memory.body[:_MOST_BODY_CHARACTERS], *memory.concepts])
+            body = memory.body[:_MOST_BODY_CHARACTERS]
+            if kinds.is_turn(memory):
+                body = passages.window(memory.body, topics[0].weights)
+            body = " ".join([body, *memory.concepts])
             texts += [memory.title, body, " ".join(memory.files[:_MOST_PATHS])]
         words = {word for topic in topics for word in topic.weights}
         found = iter(word_matches.among(texts, sorted(words)))
@@ -204,10 +207,10 @@ class Recaller:
         weights: dict[str, float] = {}
         for topic in reversed(topics):
             weights |= topic.weights
-        passages = excerpts.of([each.memory for each in chosen], weights)
+        quoted = excerpts.of([each.memory for each in chosen], weights)
         return [
             self._one(each.memory, moment, passage, _reason(each, moment, topics[0]))
-            for each, passage in zip(chosen, passages, strict=True)
+            for each, passage in zip(chosen, quoted, strict=True)
         ]
 
     def _one(self, memory: Memory, moment: str, excerpt: str, reason: str) -> Recalled:
@@ -221,7 +224,8 @@ def _is_worth_telling(memory: Memory) -> bool:
         return not kinds.is_bot(memory.author or "") and excerpts.says_more_than_its_title(memory)
     if kinds.is_deliberate(memory) or kinds.is_commit(memory):
         return True
-    return bool(memory.files or memory.facts)
+    # Capture gives this concept to an answer that was looked into, and not to talk.
+    return bool(memory.files or memory.facts) or "how-it-works" in memory.concepts
 
 
 def _changed_text(occasion: Occasion) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from git_mem.context import kinds
 from git_mem.model import Memory
+from git_mem.recall import passages
 from git_mem.store import word_matches
 from git_mem.text import one_line
 
@@ -38,7 +39,11 @@ def of(memories: Sequence[Memory], weights: Mapping[str, float]) -> list[str]:
     matches = iter(word_matches.among(flat, weights) if flat else [])
     found = []
     for memory, sentences in zip(memories, every, strict=True):
-        scores = [sum(weights[word] for word in next(matches)) for _ in sentences]
+        words = [next(matches) for _ in sentences]
+        if kinds.is_turn(memory) and sentences:
+            found.append(passages.excerpt(sentences, words, weights))
+            continue
+        scores = [sum(weights[word] for word in each) for each in words]
         width = _NOTE_WIDTH if kinds.is_deliberate(memory) else _OTHER_WIDTH
         found.append(_excerpt(sentences, scores, width))
     return found
@@ -66,6 +71,9 @@ def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
 
 def _sentences(memory: Memory) -> list[str]:
     text = memory.narrative[:_MOST_EXAMINED]
+    facts = memory.facts
+    if kinds.is_turn(memory):
+        text, facts = passages.prose(memory), ()
     if kinds.is_commit(memory):
         text = re.sub(_ADDRESS, "", re.sub(_TRAILER, "", text))
     if kinds.is_deliberate(memory):
@@ -74,11 +82,11 @@ def _sentences(memory: Memory) -> list[str]:
     elif "```" in text:
         text = re.sub(_CODE_BLOCK, "\n", text)
     sentences = []
-    for paragraph in [*re.split(_ITEM, text), *memory.facts]:
+    for paragraph in [*re.split(_ITEM, text), *facts]:
         line = re.sub(r"^(?:[-*•]|#+) ", "", one_line(paragraph[:_MOST_EXAMINED]))
         for sentence in re.split(_SENTENCE_END, line):
             is_title = sentence.rstrip(".").casefold() == memory.title.rstrip(".").casefold()
             is_fragment = kinds.is_commit(memory) and re.match(_FRAGMENT, sentence)
             if sentence and not (is_title or is_fragment):
                 sentences.append(sentence)
-    return sentences[:_MOST_SENTENCES]
+    return sentences if kinds.is_turn(memory) else sentences[:_MOST_SENTENCES]

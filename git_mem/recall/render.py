@@ -74,7 +74,11 @@ def _fitting(
             each.excerpt = ""  # no turn will have room for more than its title
         cost = tokens(text(occasion, [*kept, each]))
         is_first = not (spent or kept)
-        share = 1.0 if is_first or kinds.is_deliberate(each.memory) else _SHARES[occasion.moment]
+        share = _SHARES[occasion.moment]
+        if is_first or kinds.is_deliberate(each.memory):
+            share = 1.0
+        elif kinds.is_turn(each.memory):
+            share = max(share, _SHARES[READ])  # its row is longer, and a prompt has room for two
         if spent + cost <= budget * share and cost <= _CLIENT_TOKENS:
             kept.append(each)
     return kept

@@ -87,6 +87,8 @@ def answers_the_prompt(candidate: Candidate, task: Topic) -> bool:
     else:
         in_title = candidate.title_words(task)
         is_enough = len(shared) >= 3 or (len(in_title) == 2 and task.specific_words <= 3)
+        if kinds.is_turn(candidate.memory):  # its title is only one of its sentences
+            is_enough = is_enough or len(shared) == task.specific_words == 2
     weight = task.weight_of({word: candidate.words[word] for word in shared})
     is_strong = weight >= _LEAST_MATCH * math.sqrt(task.total + task.unknown)
     return is_enough and is_strong and candidate.score > _LEAST_SCORE
