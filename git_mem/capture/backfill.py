@@ -21,8 +21,9 @@ from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, spool
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, string
+from git_mem.capture.known_turns import KnownTurns
 from git_mem.capture.observer import Observer
-from git_mem.capture.transcripts import Transcript, locate
+from git_mem.capture.transcripts import Transcript, locate, unheard
 from git_mem.errors import GitError, InputError, StoreError
 from git_mem.exchange.importing import ImportCounts
 from git_mem.git.gitdir import GitDir
@@ -51,6 +52,7 @@ class _Parked(NamedTuple):
     at: float
     offset: int
     kind: str
+    turn: str
 
 
 class Backfill:
@@ -64,6 +66,8 @@ class Backfill:
         self._locator = locate.Locator(workspace, were_chosen=path is not None)
         self._trunk = reconcile(workspace)[0].trunk
         self._conversations: dict[str, list[_Parked]] = {}
+        self._topics: dict[str, str] = {}  # the clients' own titles, by conversation
+        self._known = 0
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
         here = GitDir(workspace.repo.root, workspace.repo.git_dir)
@@ -81,21 +85,21 @@ class Backfill:
 
     def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
-        turns = sorted(self._turns(), key=lambda turn: turn[0].at)
+        turns = sorted(self._new_turns(), key=lambda turn: turn[0].at)
         added: list[Ref] = []
-        known = 0
         for done, turn in enumerate(turns, 1):
             refs = self._file(observer, [self._fetch(parked) for parked in turn])
             if refs is None:
-                known += 1
+                self._known += 1
             else:
                 added += refs
             advance(done, len(turns))
+        added = list(dict.fromkeys(added))  # several turns may have made one memory
         for memory in reading.get(self._workspace.store, added):
             if memory.line_id and not memory.merged_into_project:
                 self._counts[_UNMERGED] += 1
         summaries = sum(ref.is_summary for ref in added)
-        return ImportCounts(len(added) - summaries, summaries, known, self._notes(observer))
+        return ImportCounts(len(added) - summaries, summaries, self._known, self._notes(observer))
 
     def _notes(self, observer: Observer) -> tuple[str, ...]:
         notes = []
@@ -124,6 +128,10 @@ class Backfill:
     def _read_events(self, file: Path, transcript: Transcript, client: str) -> None:
         here = elsewhere = 0
         for payload in transcript.events():
+            topic = unheard.title_in(payload)
+            if topic:
+                self._topics[string(payload, "session_id")] = topic
+                continue
             folder = self._locator.folder(file, payload)
             if not self._locator.root_of(folder):
                 elsewhere += 1
@@ -142,7 +150,7 @@ class Backfill:
 
     def _park(self, fields: Fields) -> None:
         event = Event.of(fields)
-        parked = _Parked(event.at, self._scratch.seek(0, os.SEEK_END), event.kind)
+        parked = _Parked(event.at, self._scratch.seek(0, os.SEEK_END), event.kind, event.turn)
         self._scratch.write(json.dumps(fields).encode() + b"\n")
         self._conversations.setdefault(event.session, []).append(parked)
 
@@ -163,6 +171,7 @@ class Backfill:
                 root,
                 skipped=self._workspace.settings.items("skipTools"),
                 ignores_any=lambda paths: self._ignores_any(tuple(paths)),
+                is_past=True,
             )
             if details is None:
                 return None
@@ -179,20 +188,25 @@ class Backfill:
             return None
         return named or self._trunk
 
-    def _turns(self) -> list[list[_Parked]]:
+    def _new_turns(self) -> list[list[_Parked]]:
         found = []
-        for events in self._conversations.values():
+        for session, events in self._conversations.items():
             events.sort(key=lambda event: event.at)  # a subagent's are in a file of its own
-            for span, is_over in queue.spans([event.kind for event in events]):
-                if is_over or time.time() - events[-1].at > spool.ABANDONED_SECONDS:
-                    found.append(events[span])
-                else:
+            known = KnownTurns(self._workspace, session)
+            kinds = [event.kind for event in events]
+            for span, is_over in queue.spans(kinds, [event.turn for event in events]):
+                if not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
                     self._counts[_RUNNING] += 1
+                elif known.has([self._fetch(parked) for parked in events[span]]):
+                    self._known += 1
+                else:
+                    found.append(events[span])
         return found
 
     def _file(self, observer: Observer, turn: Sequence[Event]) -> list[Ref] | None:
         try:
-            return save_turn.file_turn(self._workspace, observer, turn, None)
+            topic = self._topics.get(turn[0].session, "")
+            return save_turn.file_turn(self._workspace, observer, turn, None, topic=topic)
         except (StoreError, GitError):
             raise
         except Exception as error:  # noqa: BLE001 - one turn must not cost the rest

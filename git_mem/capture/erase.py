@@ -11,7 +11,7 @@ from git_mem import files, logbook
 from git_mem.capture import summaries
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping, string
-from git_mem.capture.save_turn import is_captured
+from git_mem.capture.stamps import is_captured
 from git_mem.git.gitdir import GitDir
 from git_mem.model import SUMMARY, Draft, Memory, Project
 from git_mem.store import erasure, keywords, projects, prompts, turns, writing

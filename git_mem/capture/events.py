@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.store.validation import digest
 from git_mem.text import storable
+
+_LEAST_UNIQUE_CLOSING = 200  # characters
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +35,7 @@ class Event:
     output: str = ""
     failed: bool = False
     uncommitted: Mapping[str, float] | None = None  # each such path, and when it was touched
+    transcript: str = ""  # the path of the client's own record
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Event:
@@ -63,7 +66,12 @@ class Event:
             output=read("output", str, ""),
             failed=read("failed", bool, False),
             uncommitted=uncommitted,
+            transcript=read("transcript", str, ""),
         )
+
+    @property
+    def is_users(self) -> bool:
+        return self.kind in (spool.PROMPT, spool.REMARK) or self.action == tool_use.REPLY
 
     @property
     def where(self) -> tuple[str, str | None]:
@@ -79,9 +87,13 @@ class TurnWork:
     events: Sequence[Event]
     started: float
     base: str | None  # the worktree's commit when the turn first came to it
+    remarks: Sequence[str] = ()  # all that the user said after the request
+    topic: str = ""  # the client's title for the conversation
+    titles_taken: Collection[str] = ()  # by the conversation's earlier memories
     # What git says the turn's commands did, where it could be asked.
     touched: Sequence[str] = ()
     commits: Sequence[str] = ()
+    undone: Sequence[str] = ()  # the files that it put back as they were
 
     @property
     def last(self) -> Event:
@@ -93,7 +105,12 @@ class TurnWork:
 
     @property
     def steps(self) -> list[Event]:
-        return [event for event in self.events if event.kind == spool.STEP]
+        return [event for event in self.events if event.kind == spool.STEP and not event.is_users]
+
+    @property
+    def said(self) -> list[str]:
+        """All the user's words."""
+        return list(dict.fromkeys(text for text in (self.request, *self.remarks) if text))
 
     @property
     def edits(self) -> list[Event]:
@@ -102,6 +119,12 @@ class TurnWork:
     @property
     def commands(self) -> list[Event]:
         return [step for step in self.steps if step.action == tool_use.RUN]
+
+    @property
+    def commit_subjects(self) -> list[str]:
+        """As git has them, or else as they were typed."""
+        typed = [shell.commit_subject(run.text) for run in self.commands if not run.failed]
+        return list(dict.fromkeys(self.commits or filter(None, typed)))
 
     @property
     def reports(self) -> list[str]:
@@ -130,8 +153,10 @@ class TurnWork:
 
     @property
     def changed_something(self) -> bool:
+        if self.edits or self.touched or self.commits:
+            return True
         wrote = any(shell.writes(run.text) for run in self.commands if not run.failed)
-        return bool(self.edits or self.touched or wrote)
+        return wrote and not self.undone
 
     @property
     def is_committed(self) -> bool:
@@ -150,7 +175,11 @@ def turn_key(events: Sequence[Event]) -> str:
     first = events[0]
     if first.kind == spool.PROMPT and first.turn:
         return digest(json.dumps([first.session, first.turn]))
-    said = [event.text for event in events if event.text]
+    said = []
+    for event in events:
+        # Only a transcript tells of every remark.
+        if event.text and (event is first or not event.is_users):
+            said.append(event.text)
     edited = [event.paths for event in events if event.action == tool_use.EDIT]
     return digest(json.dumps([first.session, said, edited]))
 
@@ -160,10 +189,21 @@ def closing_key(work: TurnWork) -> str:
     return digest(json.dumps([work.last.session, work.closing]))
 
 
+def copy_key(work: TurnWork) -> str:
+    """The same for this exchange in any conversation. Empty if it could recur by chance."""
+    if len(work.closing) < _LEAST_UNIQUE_CLOSING:
+        return ""
+    return digest(json.dumps([work.line_name, work.request, work.closing]))
+
+
 def by_line(events: Sequence[Event]) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
     request = _text_if(spool.PROMPT, events[0])
     closing = _text_if(spool.STOP, events[-1])
+    remarks = []
+    for event in events:
+        if event.is_users and event.text not in ("", request):
+            remarks.append(event.text)
     first_commits: dict[str, str | None] = {}
     for event in events:
         first_commits.setdefault(event.root, event.commit)
@@ -176,6 +216,7 @@ def by_line(events: Sequence[Event]) -> list[TurnWork]:
                 request=request,
                 closing=reports[-1] if is_delegated else closing,
                 events=group,
+                remarks=remarks,
                 started=events[0].at,
                 base=first_commits[group[0].root],
             )

@@ -1,92 +1,141 @@
 """The observer that needs no model: a turn's own words, and what its commands showed. Pure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from git_mem.capture import wording
+from git_mem.capture import prose, remedies, reruns, statements, titles, wording
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell
 from git_mem.capture.modes import Mode
 from git_mem.model import Draft
 from git_mem.store import causes
-from git_mem.text import count, one_line
+from git_mem.text import one_line
 
-_REQUEST_WIDTH = 300
+UNEXPLAINED = "The turn ended before the agent explained its work."
+
+_COMMITTED = "Committed: "
 _COMMAND_WIDTH = 100
 _FACT_WIDTH = 300
 _EDIT_WIDTH = 100
 _MOST_OF_A_KIND = 5
 _MOST_FILES = 200
-# How much an agent must say for a turn that used no tool to be worth a memory.
-_LEAST_UNAIDED = 200
+# In words, so that no language is favoured.
+_LEAST_TO_JOIN = 3
+_LEAST_SAID = 5
+_LEAST_UNAIDED = 30
 
 
 def is_empty(work: TurnWork) -> bool:
-    """Whether nothing was changed, found out or decided."""
-    if work.changed_something or any(run.failed and _matters(run) for run in work.commands):
+    """Whether nothing was changed or found out, and next to nothing was said."""
+    return is_slight(work) and _words_said(work) < _LEAST_TO_JOIN
+
+
+def is_slight(work: TurnWork) -> bool:
+    """Whether it is too little for a memory of its own."""
+    if work.changed_something or work.undone or _words_said(work) >= _LEAST_SAID:
         return False
-    if not wording.gist(work.closing, 2):
-        return True
-    is_grounded = work.steps or wording.is_decision(work.closing)
-    return not is_grounded and len(work.closing) < _LEAST_UNAIDED
+    if any(run.failed and _matters(run) for run in work.commands):
+        return False
+    if len(prose.words(work.closing)) >= _LEAST_UNAIDED:
+        return False
+    is_prompted = bool(work.steps) or _words_said(work) > 1
+    return not (is_prompted and statements.best(work.closing))
 
 
 def observe(work: TurnWork, mode: Mode) -> list[Draft]:
     """One observation, or none if the mode passes over its type."""
     changed = work.changed_something
-    commits = _commits(work)
+    own_title = titles.of(work)
+    title = own_title or titles.last_resort(work)
     if changed:
-        commit = commits[0] if len(commits) == 1 else ""
-        title, prompt_free = wording.title_of_change(work.request, work.closing, commit)
+        commit = work.commit_subjects[0] if len(work.commit_subjects) == 1 else ""
         repaired = any(runs[0].failed and not runs[-1].failed for runs in _attempts(work))
-        kind = wording.type_of_change(work.request, work.closing, commit, repaired=repaired)
+        kind = wording.type_of_change(
+            work.request, work.closing, commit, title.text, repaired=repaired
+        )
     else:
-        title, prompt_free = wording.title_of_finding(work.request, work.closing)
         kind = "decision" if wording.is_decision(work.closing) else "discovery"
     if kind in mode.skip:
         return []
-    if not title:
-        title, prompt_free = _untitled(work), True
-    concepts = wording.concepts(kind, work.closing, changed=changed)
+    is_talk = kind == "discovery" and not (work.steps and work.closing)
+    concepts = () if is_talk else wording.concepts(kind, work.closing, changed=changed)
+    # What a turn read before it was broken off has led to nothing that could be recalled.
+    read = work.files_read if work.closing or changed or work.undone else ()
+    has_a_point = changed or own_title is not None
     observation = Draft(
         type=mode.nearest(kind),
-        title=title,
-        prompt_free_title=prompt_free,
-        subtitle=one_line(work.request, _REQUEST_WIDTH),
-        narrative=work.closing or "The turn ended before the agent explained its work.",
-        facts=tuple(one_line(fact, _FACT_WIDTH) for fact in _facts(work, commits)),
+        title=title.text,
+        prompt_free_title=title.is_prompt_free,
+        subtitle="\n".join(map(one_line, work.said)),
+        narrative=work.closing or UNEXPLAINED,
+        facts=tuple(one_line(fact, _FACT_WIDTH) for fact in _facts(work, has_a_point)),
         concepts=tuple(concept for concept in concepts if concept in mode.concepts),
-        files_read=work.files_read[:_MOST_FILES],
+        files_read=read[:_MOST_FILES],
         files_modified=work.files_modified[:_MOST_FILES],
     )
     return [observation]
 
 
-def _facts(work: TurnWork, commits: list[str]) -> Iterator[str]:
+def undoing_fact(paths: Sequence[str]) -> str:
+    return one_line(f"Edited, and then put back as before: {', '.join(paths)}", _FACT_WIDTH)
+
+
+def is_committed(memory: Draft) -> bool:
+    return any(fact.startswith(_COMMITTED) for fact in memory.facts)
+
+
+def outliving(earlier: Sequence[str], later: Sequence[str]) -> tuple[str, ...]:
+    """The earlier facts, less the checks that passed if a later turn ran checks of its own."""
+    if not any(fact.startswith("`") for fact in later):
+        return tuple(earlier)
+    return tuple(fact for fact in earlier if not fact.endswith("` passed."))
+
+
+def edit_fact(path: str, before: str, after: str) -> str:
+    return one_line(f"{path}: `{before}` became `{after}`.", _FACT_WIDTH)
+
+
+def is_edit_of(path: str, fact: str) -> bool:
+    return fact.startswith(f"{path}: `")
+
+
+def _words_said(work: TurnWork) -> int:
+    return len(prose.words(" ".join(work.said)))
+
+
+def _facts(work: TurnWork, has_a_point: bool) -> Iterator[str]:
+    """A check that passed proves nothing unless the turn `has_a_point`: a change, or a finding."""
     for runs in _attempts(work)[-_MOST_OF_A_KIND:]:
-        yield _outcome(runs)
-    small_edits = [fact for fact in map(_small_edit, work.edits) if fact]
-    yield from small_edits[:_MOST_OF_A_KIND]
+        if has_a_point or runs[0].failed:
+            yield _outcome(runs)
+    for path, before, after in small_edits(work)[:_MOST_OF_A_KIND]:
+        yield edit_fact(path, before, after)
+    if work.undone:
+        yield undoing_fact(work.undone)
     for report in work.reports[:_MOST_OF_A_KIND]:
         yield f"A subagent reported: {report}"
-    for subject in commits[:_MOST_OF_A_KIND]:
-        yield f"Committed: {subject}"
-
-
-def _commits(work: TurnWork) -> list[str]:
-    typed = []
-    for run in work.commands:
-        subject = shell.commit_subject(run.text)
-        if subject and not run.failed:
-            typed.append(subject)
-    return list(dict.fromkeys(work.commits or typed))
+    for subject in work.commit_subjects[:_MOST_OF_A_KIND]:
+        yield _COMMITTED + subject
 
 
 def _attempts(work: TurnWork) -> list[list[Event]]:
     """The runs of each command that is a check or has failed, from its first failure if any."""
     by_command: dict[str, list[Event]] = {}
     for run in work.commands:
-        by_command.setdefault(run.text, []).append(run)
+        if _has_an_outcome(run):
+            by_command.setdefault(_command(run), []).append(run)
     return [_from_first_failure(runs) for runs in by_command.values() if any(map(_matters, runs))]
+
+
+def _command(run: Event) -> str:
+    """Without the `echo` and `| tail` around what it does."""
+    return " && ".join(reruns.parts(run.text)) or run.text
+
+
+def _has_an_outcome(run: Event) -> bool:
+    """Not if it was still running, or if neither its status nor its output could be seen."""
+    if shell.is_unfinished(run.output):
+        return False
+    return run.failed or not (shell.hides_status(run.text) and shell.shows_files(run.text))
 
 
 def _from_first_failure(runs: list[Event]) -> list[Event]:
@@ -97,11 +146,13 @@ def _from_first_failure(runs: list[Event]) -> list[Event]:
 
 
 def _matters(run: Event) -> bool:
-    return shell.is_check(run.text) or (run.failed and not shell.only_looks(run.text))
+    if shell.is_check(run.text):
+        return True
+    return run.failed and not (shell.only_looks(run.text) or remedies.is_probe(_command(run)))
 
 
 def _outcome(runs: list[Event]) -> str:
-    command = f"`{one_line(runs[0].text, _COMMAND_WIDTH)}`"
+    command = f"`{one_line(_command(runs[0]), _COMMAND_WIDTH)}`"
     failures = [run for run in runs if run.failed]
     if not failures:
         return f"{command} passed."
@@ -114,27 +165,23 @@ def _outcome(runs: list[Event]) -> str:
     return f"{sentence}."
 
 
-def _small_edit(edit: Event) -> str:
-    """A one-line change is its own best description; a larger one is left to git."""
-    lines = edit.text.split("\n")
-    if len(edit.paths) != 1 or len(lines) != 2:
-        return ""
-    removed, added = lines
-    if not (removed.startswith("-") and added.startswith("+")):
-        return ""
-    before = removed[1:].strip()
-    after = added[1:].strip()
-    if before == after or max(len(before), len(after)) > _EDIT_WIDTH:
-        return ""
-    return f"{edit.paths[0]}: `{before}` became `{after}`."
-
-
-def _untitled(work: TurnWork) -> str:
-    files = work.files_modified
-    if len(files) > 1:
-        return wording.headline(f"Changed {files[0]} and {count(len(files) - 1, 'other file')}")
-    if files:
-        return wording.headline(f"Changed {files[0]}")
-    if work.commands and work.commands[-1].text.strip():
-        return wording.headline(f"Ran {one_line(work.commands[-1].text)}")
-    return "Worked on the project"
+def small_edits(work: TurnWork) -> list[tuple[str, str, str]]:
+    """Each path, with a line before and after. A larger change is left to git to describe."""
+    changes: list[tuple[str, str, str]] = []
+    for edit in work.edits:
+        lines = edit.text.split("\n")
+        removed = [line[1:].strip() for line in lines if line.startswith("-")]
+        added = [line[1:].strip() for line in lines if line.startswith("+")]
+        for change in list(changes):
+            path, first, interim = change
+            if path in edit.paths and interim in removed and interim not in added:
+                changes.remove(change)  # it did not last
+                if len(removed) == 1:
+                    removed = [first]
+        if len(edit.paths) == len(removed) == len(added) == 1:
+            changes.append((edit.paths[0], removed[0], added[0]))
+    small = []
+    for path, before, after in changes:
+        if before != after and max(len(before), len(after)) <= _EDIT_WIDTH:
+            small.append((path, before, after))
+    return small

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from git_mem.capture import wording
+from git_mem.capture import statements
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
@@ -28,6 +29,7 @@ files of the turn that it is about. State only what the record shows."""
 class Findings(NamedTuple):
     observations: tuple[Draft, ...]
     summary: Draft | None  # None if it is to be made from the observations
+    by_model: bool = False
 
 
 def system(mode: Mode, language: str) -> str:
@@ -45,10 +47,12 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
     record = {
         "summary_so_far": _summary_as_json(earlier),
         "request": work.request,
+        "user_also_said": work.remarks,
         "steps": _within_limit([_step(step) for step in work.steps]),
         "subagent_reports": work.reports[:_MOST_OBSERVATIONS],
         "commits": work.commits,
         "files_modified": work.files_modified[:_MOST_FILES],
+        "edits_undone": work.undone,
         "closing_message": work.closing,
     }
     return json.dumps(_without_empty(record), ensure_ascii=False)
@@ -79,14 +83,18 @@ def findings(reply: Any, work: TurnWork, mode: Mode) -> Findings:
         raise ValueError("it needs a list called observations")
     listed = reply["observations"][:_MOST_OBSERVATIONS]
     observations = tuple(_observation(mapping(given), work, mode) for given in listed)
-    return Findings(observations, _summary(mapping(reply.get("summary"))))
+    if observations and work.remarks:  # a model may leave them out
+        first, *rest = observations
+        subtitle = "\n".join([first.subtitle, *work.remarks]).strip()
+        observations = (replace(first, subtitle=subtitle), *rest)
+    return Findings(observations, _summary(mapping(reply.get("summary"))), by_model=True)
 
 
 def _summary(given: Json) -> Draft | None:
     request = _text(given, "request")
     summary = Draft(
         type=SUMMARY,
-        title=wording.headline(one_line(request)),
+        title=statements.headline(one_line(request)),
         request=request,
         investigated=_text(given, "investigated"),
         learned=_text(given, "learned"),

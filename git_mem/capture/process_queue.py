@@ -13,6 +13,7 @@ from git_mem.capture.in_hook import last_failure, spool
 from git_mem.capture.in_hook.payloads import mapping
 from git_mem.capture.in_hook.spool import Spool
 from git_mem.capture.observer import Observer, wants_a_model
+from git_mem.capture.transcripts import unheard
 from git_mem.errors import GitError, StoreBusyError, StoreError
 from git_mem.workspace import Workspace
 
@@ -56,7 +57,7 @@ def _file_all(
         if len(turn) < len(names):
             problem = "a queued event was damaged, and has been passed over"
         try:
-            if turn and save_turn.file_turn(workspace, observer, turn, spool.identity(names[0])):
+            if turn and _file(workspace, observer, turn, names[0], is_over=is_over):
                 has_worked = True
         except (StoreError, GitError):
             raise
@@ -73,6 +74,16 @@ def _file_all(
     elif has_worked:
         last_failure.clear(common_dir)
     return not left
+
+
+def _file(
+    workspace: Workspace, observer: Observer, turn: list[Event], first: str, *, is_over: bool
+) -> bool:
+    events, topic = unheard.complete(turn)
+    opening = spool.identity(first)
+    return bool(
+        save_turn.file_turn(workspace, observer, events, opening, topic=topic, is_over=is_over)
+    )
 
 
 def _readable(events: Spool, names: Sequence[str]) -> list[Event]:

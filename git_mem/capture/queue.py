@@ -1,11 +1,14 @@
-"""Where the queue of agent events stands, told from the names of its files."""
+"""Where the queue of agent events stands, and which turns it holds."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.capture.in_hook import last_failure, spool
+from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.in_hook.spool import Spool
 from git_mem.text import count
 from git_mem.workspace import Workspace
@@ -77,21 +80,38 @@ def turns(queue: Spool) -> list[tuple[list[str], bool]]:
     """The names of each turn's events, and whether it is over. Oldest first."""
     found = []
     for names in queue.conversations().values():
-        for span, is_over in spans([spool.kind(name) for name in names]):
+        kinds = [spool.kind(name) for name in names]
+        for span, is_over in spans(kinds, _turn_ids(queue, names)):
             silence = time.time() - spool.seconds(names[span][-1])
             found.append((names[span], is_over or silence > spool.ABANDONED_SECONDS))
     return sorted(found)
 
 
-def spans(kinds: Sequence[str]) -> Iterator[tuple[slice, bool]]:
-    """Cuts a conversation's events into turns. An interrupted turn ends at the next prompt."""
+def spans(kinds: Sequence[str], turn_ids: Sequence[str]) -> Iterator[tuple[slice, bool]]:
+    """Cuts a conversation's events into turns.
+
+    An interrupted turn ends at the next prompt. A prompt with the turn's own id only steers it.
+    """
     start = 0
     for at, kind in enumerate(kinds):
         if kind == spool.PROMPT and at > start:
-            yield slice(start, at), True
-            start = at
+            is_same_turn = turn_ids[at] and turn_ids[at] == turn_ids[start]
+            if not (is_same_turn and kinds[start] == spool.PROMPT):
+                yield slice(start, at), True
+                start = at
         elif kind in (spool.STOP, spool.END):
             yield slice(start, at + 1), True
             start = at + 1
     if start < len(kinds):
         yield slice(start, len(kinds)), False
+
+
+def _turn_ids(queue: Spool, names: Sequence[str]) -> list[str]:
+    """The client's id for the turn of each prompt; empty for other events."""
+    ids = [""] * len(names)
+    for at, name in enumerate(names):
+        if spool.kind(name) == spool.PROMPT:
+            # A worker may have taken the event, and one that is damaged is reported there.
+            with suppress(OSError, ValueError, RecursionError):
+                ids[at] = string(mapping(json.loads(queue.read(name))), "turn")
+    return ids

@@ -35,7 +35,7 @@ def follow(work: TurnWork, earlier: Sequence[FailedCommand] = ()) -> list[Failed
                 failure.edited = _extended(failure.edited, step.paths)
         elif step.action == tool_use.RUN and step.failed:
             failure = _failure(step)
-            if failure.cause and not _is_probe(failure.command):
+            if failure.cause and not is_probe(failure.command):
                 # What was tried before it failed in the same way again did not mend it.
                 repeated = [each for each in waiting if _is_repeat(each, failure)]
                 found = [each for each in found if each not in repeated] + [failure]
@@ -67,7 +67,7 @@ def _parts(run: Event) -> list[str]:
     return reruns.parts(re.sub(r"""\bcd (["']?)\./?\1(?![^\s;&])""", "cd .", command))
 
 
-def _is_probe(command: str) -> bool:
+def is_probe(command: str) -> bool:
     """Whether failing was its answer, as for `which`, or for tests run with the fix stashed."""
     parts = reruns.parts(command)
     is_experiment = len(parts) > 1 and any(part.startswith("git stash") for part in parts)

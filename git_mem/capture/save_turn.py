@@ -1,44 +1,64 @@
 """Filing a turn's memories on the lines where it worked, exactly once."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from git_mem import dates, staleness
 from git_mem.adoption import placement
 from git_mem.adoption.placement import Moment
-from git_mem.capture import heuristics, save_failures, shell_effects, summaries
-from git_mem.capture.events import Event, TurnWork, by_line, closing_key, turn_key, worth_keeping
+from git_mem.capture import (
+    follow_ups,
+    heuristics,
+    overlaps,
+    rules,
+    save_failures,
+    save_summary,
+    shell_effects,
+    stamps,
+    undoing,
+)
+from git_mem.capture.events import (
+    Event,
+    TurnWork,
+    by_line,
+    closing_key,
+    copy_key,
+    turn_key,
+    worth_keeping,
+)
 from git_mem.capture.in_hook import spool
 from git_mem.capture.observer import Observer
 from git_mem.capture.observer_prompt import Findings
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Draft, Memory, Place, Ref
-from git_mem.redact import MARK
-from git_mem.store import format_1_redaction, turns, writing
+from git_mem.store import turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
-_LEAST_TELLING_CLOSING = 30  # characters; "Done." may end many turns of one conversation
-# Begins the key of every memory made here, which tells them from imported ones.
-KEY_PREFIX = "turn:"
-
 
 def file_turn(
-    workspace: Workspace, observer: Observer, events: Sequence[Event], opening: str | None
+    workspace: Workspace,
+    observer: Observer,
+    events: Sequence[Event],
+    opening: str | None,
+    *,
+    topic: str = "",
+    is_over: bool = True,
 ) -> list[Ref] | None:
-    """Returns the new memories, or None for a turn that was filed before.
+    """Returns the memories that it made or added to, or None for a turn that was filed before.
 
-    `opening` names the first event of a live turn. A transcript's turn has none.
+    `opening` names the first event of a live turn. A transcript's turn has none. `topic` is the
+    client's title for the conversation.
     """
     key = turn_key(events)
     known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
-    if opening is None and (known or _was_filed_under_another_key(workspace, events)):
+    if opening is None and (known or _is_a_copy(workspace, events)):
         return None
-    size = sum(event.kind != spool.END for event in events)
+    size = sum(event.kind not in (spool.END, spool.REMARK) for event in events)
     done = set()
     # A flush may have filed this turn's beginning, which the whole now replaces.
     replaced: dict[str, list[Ref]] = {}
@@ -47,152 +67,183 @@ def file_turn(
             replaced.setdefault(receipt.line, []).extend(receipt.refs)
         else:
             done.add(receipt.line)
-    works = [shell_effects.with_effects(workspace.repo, work) for work in by_line(events)]
+    works = []
+    for work in by_line(events):
+        work = shell_effects.with_effects(workspace, replace(work, topic=topic))
+        works.append(undoing.without_undone(work))
     added = []
     for work in worth_keeping(works):
         line = work.line_name
-        if line in done or _is_echo(workspace, work):
-            continue
-        if heuristics.is_empty(work):
-            # It leaves no memory, but may have run what mends the last turn's failure.
-            if work.commands:
-                with workspace.store.transaction():
-                    save_failures.save(workspace.store, work, [], _turn_before(workspace, work, []))
-            continue
-        receipt = Receipt(key, line, opening or key, size)
-        added += _file_work(
-            _within(workspace, work), observer, work, receipt, replaced.get(line, [])
-        )
+        if line not in done and not _is_echo(workspace, work):
+            receipt = Receipt(key, line, opening or key, size)
+            filing = _Filing(_within(workspace, work), work, receipt, replaced.get(line, []))
+            added += filing.file(observer, is_over=is_over)
     return added
 
 
-def _was_filed_under_another_key(workspace: Workspace, events: Sequence[Event]) -> bool:
-    """A turn with no id is known by its text, which store format 1 redacted differently."""
-    if events[0].turn:
-        return False
-    former = [replace(event, text=format_1_redaction.redact(event.text)) for event in events]
-    keys = [turn_key(former)]
-    # A secret that it kept is gone from these events, so only the closing words can tell.
-    if any(MARK in event.text for event in events):
-        for work in by_line(events):
-            if len(work.closing) >= _LEAST_TELLING_CLOSING:
-                keys.append(closing_key(work))
-    return any(turns.receipts(workspace.store, workspace.project.id, key, key) for key in keys)
+def _is_a_copy(workspace: Workspace, events: Sequence[Event]) -> bool:
+    """The transcript of a forked conversation begins with the turns of its original."""
+    for work in by_line(events):
+        key = copy_key(work)
+        if key and turns.has(workspace.store, workspace.project.id, key):
+            return True
+    return False
 
 
 def _is_echo(workspace: Workspace, work: TurnWork) -> bool:
     """Whether it only repeats closing words, as when Stop fires twice around a subagent."""
-    if work.request or work.changed_something or not work.closing:
+    if work.said or work.changed_something or not work.closing:
         return False
-    key = closing_key(work)
-    return bool(turns.receipts(workspace.store, workspace.project.id, key, key))
+    return turns.has(workspace.store, workspace.project.id, closing_key(work))
 
 
-def _file_work(
-    workspace: Workspace, observer: Observer, work: TurnWork, receipt: Receipt, replaced: list[Ref]
-) -> list[Ref]:
-    store = workspace.store
-    shown = _open_summary(workspace, work, lambda summary: summary.branch == work.line_name)
-    findings = observer.observe(work, shown)
-    stem = f"{KEY_PREFIX}{digest(f'{receipt.key} {receipt.line} {receipt.events}')}"
-    with placement.filing(workspace, _moment(work)) as (place, _):
-        previous = _turn_before(workspace, work, replaced)
-        refs = []
-        for number, observation in enumerate(findings.observations):
-            draft = _stamped(workspace, work, observation, f"{stem}:{number}")
-            ref = writing.add_if_new(store, draft, place)
-            if ref:
-                refs.append(ref)
-        turns.add(store, workspace.project.id, receipt._replace(refs=tuple(refs)))
-        said = closing_key(work)
-        turns.add(store, workspace.project.id, Receipt(said, receipt.line, said, events=1))
+class _Filing:
+    """One turn's work on one line. `replaced` are the memories of its beginning."""
+
+    def __init__(
+        self, workspace: Workspace, work: TurnWork, receipt: Receipt, replaced: list[Ref]
+    ) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+        self._work = work
+        self._receipt = receipt
+        self._replaced = replaced
+        self._stem = stamps.KEY_PREFIX + digest(f"{receipt.key} {receipt.line} {receipt.events}")
+
+    def file(self, observer: Observer, *, is_over: bool) -> list[Ref]:
+        workspace = self._workspace
+        earlier = self._earlier()
+        work = replace(self._work, titles_taken={memory.title for memory in earlier})
+        self._work = work
+        stated = rules.stated_in(work)
+        if not stated and _leaves_nothing(work, earlier, is_over=is_over):
+            # It may yet have run what mends the last turn's failure.
+            if work.commands:
+                with self._store.transaction():
+                    save_failures.save(self._store, work, [], _last_turn(earlier))
+            return []
+        shown = save_summary.so_far(workspace, work)
+        findings = Findings((), None)
+        if not rules.are_all_of(work, stated):
+            findings = observer.observe(work, shown)
+        with placement.filing(workspace, _moment(work)) as (place, _):
+            refs = self._save(findings, place, shown, is_over=is_over)
+            for rule in overlaps.not_noted(workspace, work, stated):
+                refs += self._add(rule, rule.key, place)
+        return refs
+
+    def _save(
+        self, findings: Findings, place: Place, shown: Memory | None, *, is_over: bool
+    ) -> list[Ref]:
+        workspace, store, work = self._workspace, self._store, self._work
+        earlier = self._earlier()  # again, since git may have adopted or moved some
+        observations = findings.observations
+        joined = None
+        # The beginning of a turn is replaced by the whole, so it must stay apart.
+        if is_over and len(observations) == 1:
+            growing = _growing(earlier, place)
+            joined = follow_ups.memory_to_join(work, growing, by_words=not findings.by_model)
+        if joined:
+            observations = (follow_ups.joined(joined, observations[0], work),)
+        elif heuristics.is_slight(work) and not findings.by_model:
+            observations = ()
+        refs = self._write(observations, joined, place)
+        self._keep_receipts(refs)
         if refs or not work.changed_something:
-            save_failures.save(store, work, refs, previous)
+            save_failures.save(store, work, refs, _last_turn(earlier))
         if not refs:
             return []
         if place.line_id is None:
             staleness.note_uncommitted(workspace, refs)
         placement.follow_edits(workspace, refs, _moment(work))
-        writing.mark(store, replaced, superseded_by=refs[0].id)
-        summary = _update_summary(workspace, work, findings, place, f"{stem}:summary", shown)
-    if summary:
-        refs.append(summary)
-    return refs
+        writing.mark(store, self._replaced, superseded_by=refs[0].id)
+        findings = findings._replace(observations=observations)
+        summary = save_summary.save(
+            workspace, work, findings, place, f"{self._stem}:summary", shown=shown, grown=joined
+        )
+        return [*refs, summary] if summary else refs
+
+    def _write(
+        self, observations: Sequence[Draft], joined: Memory | None, place: Place
+    ) -> list[Ref]:
+        if not observations:
+            return []
+        first, *rest = observations
+        commit = overlaps.commit_of(self._workspace, self._work, first.title, place)
+        if commit and commit.narrative not in first.narrative:
+            first = replace(first, narrative=f"{first.narrative}\n\n{commit.narrative}")
+        if joined:
+            refs = [self._rewrite(joined, first, place)]
+        else:
+            refs = self._add(first, f"{self._stem}:0", place)
+        if commit and refs:
+            writing.mark(self._store, [commit.ref], superseded_by=refs[0].id)
+        for number, observation in enumerate(rest, 1):
+            refs += self._add(observation, f"{self._stem}:{number}", place)
+        return refs
+
+    def _add(self, draft: Draft, key: str | None, place: Place) -> list[Ref]:
+        stamped = stamps.stamped(self._workspace, self._work, draft, key)
+        ref = writing.add_if_new(self._store, stamped, place)
+        return [ref] if ref else []
+
+    def _rewrite(self, memory: Memory, draft: Draft, place: Place) -> Ref:
+        draft = stamps.stamped(self._workspace, self._work, draft, memory.key)
+        if not self._work.changed_something:
+            draft = replace(draft, commit=memory.commit)
+        writing.rewrite(self._store, memory.ref, draft)
+        # It now tells of later work too, and must not be adopted before that lands.
+        writing.mark(self._store, [memory.ref], awaits=max(place.awaits, memory.awaits))
+        return memory.ref
+
+    def _keep_receipts(self, refs: Sequence[Ref]) -> None:
+        project_id = self._workspace.project.id
+        turns.add(self._store, project_id, self._receipt._replace(refs=tuple(refs)))
+        for key in filter(None, (closing_key(self._work), copy_key(self._work))):
+            turns.add(self._store, project_id, Receipt(key, self._receipt.line, key, events=1))
+
+    def _earlier(self) -> list[Memory]:
+        """The conversation's memories from before this turn, oldest first."""
+        last = self._work.last
+        every = turns.memories_of(
+            self._store, self._workspace.project.id, last.session, summaries=False
+        )
+        ended = dates.from_epoch(last.at)
+        found = []
+        for memory in every:
+            is_current = memory.superseded_by is None and memory.ref not in self._replaced
+            if stamps.is_captured(memory) and is_current and memory.created_at <= ended:
+                found.append(memory)
+        return found
 
 
-def _turn_before(workspace: Workspace, work: TurnWork, replaced: list[Ref]) -> list[Memory]:
-    """The memories of the conversation's last turn that left any, if this one ran a command."""
-    if not work.commands:
-        return []
-    found = turns.memories_of(
-        workspace.store, workspace.project.id, work.last.session, summaries=False
-    )
-    ended = dates.from_epoch(work.last.at)
+def _leaves_nothing(work: TurnWork, earlier: Sequence[Memory], *, is_over: bool) -> bool:
+    if not is_over and not work.changed_something:
+        return heuristics.is_slight(replace(work, request="", remarks=()))
+    if not heuristics.is_slight(work):
+        return False
+    if not earlier:
+        return True
+    return heuristics.is_empty(work) and not follow_ups.undone_by(work, earlier[-1])
+
+
+def _last_turn(earlier: Sequence[Memory]) -> list[Memory]:
     by_turn: dict[str, list[Memory]] = {}
-    for memory in found:
-        is_current = memory.superseded_by is None and memory.ref not in replaced
-        if is_captured(memory) and is_current and memory.created_at <= ended:
-            stem = (memory.key or "").rpartition(":")[0]
-            by_turn.setdefault(stem, []).append(memory)
+    for memory in earlier:
+        stem = (memory.key or "").rpartition(":")[0]
+        by_turn.setdefault(stem, []).append(memory)
     return next(reversed(by_turn.values()), [])
 
 
-def _update_summary(
-    workspace: Workspace,
-    work: TurnWork,
-    findings: Findings,
-    place: Place,
-    key: str,
-    shown: Memory | None,
-) -> Ref | None:
-    """Returns the summary if it is a new one."""
-    store = workspace.store
-    earlier = _open_summary(workspace, work, lambda summary: summary.line_id == place.line_id)
-    draft = summaries.extend(earlier, work.request, findings.observations)
-    # While the model wrote, the summary that it built on may have been forgotten or adopted.
-    if findings.summary and shown == earlier:
-        draft = replace(
-            findings.summary, files_read=draft.files_read, files_modified=draft.files_modified
-        )
-    draft = _stamped(workspace, work, draft, key)
-    if earlier is None:
-        return writing.add_if_new(store, draft, place)
-    latest = max(draft.created_at, earlier.created_at)
-    writing.rewrite(store, earlier.ref, replace(draft, created_at=latest))
-    # It now tells of later work too, and must not be adopted before that lands.
-    writing.mark(store, [earlier.ref], awaits=max(place.awaits, earlier.awaits))
-    return None
-
-
-def _open_summary(
-    workspace: Workspace, work: TurnWork, is_wanted: Callable[[Memory], bool]
-) -> Memory | None:
-    """The conversation's latest. Adding to an adopted one would put unmerged work on the trunk."""
-    found = turns.memories_of(
-        workspace.store, workspace.project.id, work.last.session, summaries=True
-    )
-    for summary in reversed(found):
-        is_closed = summary.merged_into_project or summary.archived_at
-        if is_captured(summary) and not is_closed and is_wanted(summary):
-            return summary
-    return None
-
-
-def is_captured(memory: Memory) -> bool:
-    return (memory.key or "").startswith(KEY_PREFIX)
-
-
-def _stamped(workspace: Workspace, work: TurnWork, draft: Draft, key: str) -> Draft:
-    last = work.last
-    return replace(
-        draft,
-        key=key,
-        created_at=dates.from_epoch(last.at),
-        commit=last.commit,
-        source=last.client,
-        session=last.session,
-        author=workspace.author,
-    )
+def _growing(earlier: Sequence[Memory], place: Place) -> list[Memory]:
+    """Those that a turn may add to, the latest first, back to the last that it may not."""
+    found = []
+    for memory in reversed(earlier):
+        is_settled = memory.merged_into_project or memory.archived_at or memory.pinned
+        if is_settled or memory.line_id != place.line_id:
+            break
+        found.append(memory)
+    return found
 
 
 def _moment(work: TurnWork) -> Moment:

@@ -1,37 +1,58 @@
 """Asking git what a turn's shell commands changed, since their events name no file."""
 
 from dataclasses import replace
+from itertools import pairwise
 
+from git_mem.capture import neighbours
 from git_mem.capture.events import TurnWork
-from git_mem.capture.in_hook import shell
+from git_mem.capture.in_hook import shell, tool_use
 from git_mem.errors import GitError
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.redact import redact
+from git_mem.workspace import Workspace
 
 _MOST_COMMITS = 20
 _MOST_FILES = 200
+_FILE_CLOCK_SECONDS = 0.01  # a file's time comes from a coarser clock than an event's
 
 
-def with_effects(repo: Repository, work: TurnWork) -> TurnWork:
-    if all(shell.only_looks(run.text) for run in work.commands):
+def with_effects(workspace: Workspace, work: TurnWork) -> TurnWork:
+    commits = _commits(workspace.repo, work)
+    saved = _saved_while_commands_ran(work)
+    if not commits and not saved:
         return work
+    others = neighbours.since(workspace, work)
     touched: list[str] = []
     subjects = []
-    for commit in _commits(repo, work):
-        touched += commit.changes
-        subjects.append(redact(commit.message).strip().partition("\n")[0])
+    for commit in commits:
+        subject = redact(commit.message).strip().partition("\n")[0]
+        if subject not in others.commits:
+            touched += commit.changes
+            subjects.append(subject)
+    own = [path for path in dict.fromkeys(touched + saved) if path not in others.files]
+    return replace(work, touched=own[:_MOST_FILES], commits=subjects)
+
+
+def _saved_while_commands_ran(work: TurnWork) -> list[str]:
+    """A command began some time after the event before it, and ended at its own."""
+    periods = []
+    times = [work.started, *(event.at for event in work.events)]
+    for (before, ended), event in zip(pairwise(times), work.events, strict=True):
+        if event.action == tool_use.RUN and shell.may_rewrite_files(event.text):
+            periods.append((max(before - _FILE_CLOCK_SECONDS, work.started), ended))
+    saved = []
     for path, at in (work.last.uncommitted or {}).items():
-        if at >= work.started:
-            touched.append(path)
-    return replace(work, touched=tuple(dict.fromkeys(touched))[:_MOST_FILES], commits=subjects)
+        if any(start <= at <= end for start, end in periods):
+            saved.append(path)
+    return saved
 
 
 def _commits(repo: Repository, work: TurnWork) -> list[Commit]:
     """Those written during the turn, and not merely pulled or merged in it."""
     tip = work.last.commit
-    if not tip or tip == work.base:
+    if not tip or tip == work.base or not any(shell.commits(run.text) for run in work.commands):
         return []
     excluded = [work.base] if work.base else []
     try:

@@ -1,20 +1,29 @@
 """A conversation's summary, grown a turn at a time from its observations. Pure."""
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from git_mem.capture import wording
+from git_mem.capture import prose, statements, titles, wording
 from git_mem.model import SUMMARY, Draft
-from git_mem.text import shorten
+from git_mem.text import one_line, shorten
 
-_REQUEST_WIDTH = 1000
+_REQUEST_WIDTH = 500
+_PASTED_WIDTH = 200
 _MOST_LINES = 12
 _MOST_FILES = 50
+_LESSON_WIDTH = 300
 _FINDINGS = ("discovery", "decision")
+_REASON = r"(?i)\b(?:(?:be)?cause[ds]?|turned out|the (?:problem|bug|issue|reason) (?:was|is))\b"
+_PERSONAL = r"(?i)\b(?:i|you|your)\b|[?:]$"
 
 
-def extend(earlier: Draft | None, request: str, observations: Sequence[Draft]) -> Draft:
-    """The summary so far, if there is one, with one more turn."""
+def extend(
+    earlier: Draft | None, request: str, observations: Sequence[Draft], topic: str = ""
+) -> Draft:
+    """The summary so far, if there is one, with one more turn. `topic` is the client's title."""
     earlier = earlier or Draft(title="")
+    next_steps = earlier.next_steps
     learned = []
     completed = []
     read = list(earlier.files_read)
@@ -23,20 +32,36 @@ def extend(earlier: Draft | None, request: str, observations: Sequence[Draft]) -
         if observation.files_modified or observation.type not in _FINDINGS:
             learned.append(_lesson(observation))
             completed.append(observation.title)
-        else:
+            next_steps = wording.next_steps(observation.narrative)
+        elif _is_a_finding(observation):
             learned.append(observation.title)
         read += observation.files_read
         modified += observation.files_modified
     return Draft(
         type=SUMMARY,
-        title=earlier.title or wording.headline(wording.gist(request, 2)) or observations[0].title,
-        request=earlier.request or shorten(request, _REQUEST_WIDTH),
+        title=topic or earlier.title or titles.of_request(request) or observations[0].title,
+        request=earlier.request or _request(request),
         investigated=", ".join(_latest(read)[-_MOST_LINES:]),
         learned=_appended(earlier.learned, learned),
         completed=_appended(earlier.completed, completed),
-        next_steps=wording.next_steps(observations[-1].narrative),
+        next_steps=next_steps,
         files_read=_latest(read),
         files_modified=_latest(modified),
+    )
+
+
+def without(summary: Draft, observation: Draft) -> Draft:
+    """Less what it says of an observation that is about to be told again."""
+
+    def other_lines(text: str) -> str:
+        return "\n".join(line for line in text.split("\n") if line != observation.title)
+
+    is_named_after_it = summary.title == observation.title != titles.of_request(summary.request)
+    return replace(
+        summary,
+        title="" if is_named_after_it else summary.title,
+        learned=other_lines(summary.learned),
+        completed=other_lines(summary.completed),
     )
 
 
@@ -44,16 +69,30 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
     """A summary of these observations and nothing else."""
     summary = None
     for observation in observations:
-        summary = extend(summary, observation.subtitle, [observation])
+        summary = extend(summary, observation.subtitle.partition("\n")[0], [observation])
     return summary
+
+
+def _request(prompt: str) -> str:
+    """The next agent starts with this, and has no use for the output that was pasted into it."""
+    typed = prose.typed(prompt).strip()
+    return shorten(typed, _REQUEST_WIDTH) or one_line(prompt, _PASTED_WIDTH)
+
+
+def _is_a_finding(observation: Draft) -> bool:
+    """Whether its title states something that the agent looked into or decided."""
+    is_grounded = observation.files_read or observation.facts or observation.type == "decision"
+    is_stated = observation.prompt_free_title and statements.stands_alone(observation.title)
+    return bool(is_grounded and is_stated) and not titles.only_names_files(observation)
 
 
 def _lesson(change: Draft) -> str:
     """The sentence that gives the reason for a change, if there is one."""
-    reasons = ("cause", "turned out", "the problem", "the bug was", "the issue was", "the reason")
-    for sentence in wording.sentences(change.narrative):
-        if any(reason in sentence.lower() for reason in reasons):
-            return shorten(sentence, 300)
+    for sentence in prose.sentences(change.narrative):
+        text = sentence.text
+        is_whole = not sentence.is_heading and len(statements.subject_words(text)) > 2
+        if is_whole and re.search(_REASON, text) and not re.search(_PERSONAL, text):
+            return shorten(text, _LESSON_WIDTH)
     return ""
 
 

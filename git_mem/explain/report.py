@@ -1,14 +1,16 @@
 """What happened in a period or a range of commits: a weekly report, or release notes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from git_mem import dates
+from git_mem.capture import heuristics, rules
 from git_mem.explain import report_range
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory, Ref
-from git_mem.store import reports
+from git_mem.store import reports, turns
+from git_mem.sync import privacy
 from git_mem.text import one_line, shorten
 from git_mem.view import View
 
@@ -112,9 +114,23 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
         range=revisions,
         since=filters.since,
         until=filters.until,
-        sections=_sections(found, by_project=view.project is None),
+        sections=_sections(_without_prompts(view, found), by_project=view.project is None),
         next_steps=next_steps,
     )
+
+
+def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
+    """A report is for other people to read, so it tells only what sync would."""
+    for draft in found:
+        if rules.is_rule(draft):
+            continue
+        if not isinstance(draft, Memory):
+            yield draft
+            continue
+        told = []
+        if draft.type == SUMMARY and draft.session:
+            told = turns.memories_of(view.store, draft.project_id, draft.session, summaries=False)
+        yield privacy.as_shared(draft, None, told)
 
 
 def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
@@ -188,7 +204,8 @@ def _item(draft: Draft) -> Item:
 
 def _commit_in_history(draft: Draft) -> str | None:
     """A squashed or rebased commit is gone from history; the commit that landed it is not."""
-    commit = draft.commit if draft.source == COMMIT_SOURCE else None
+    is_a_commit = draft.source == COMMIT_SOURCE or heuristics.is_committed(draft)
+    commit = draft.commit if is_a_commit else None
     if not isinstance(draft, Memory) or draft.adoption is None:
         return commit
     if commit is not None and draft.adoption.evidence == "ancestry":
@@ -198,7 +215,7 @@ def _commit_in_history(draft: Draft) -> str | None:
 
 def _detail(draft: Draft) -> str:
     for text in (draft.subtitle, draft.narrative, draft.completed, *draft.facts):
-        if text.startswith(_SQUASH_LOG):
+        if text.startswith((_SQUASH_LOG, heuristics.UNEXPLAINED)):
             continue
         gist = _gist(text)
         if gist.rstrip(".") not in ("", draft.title):

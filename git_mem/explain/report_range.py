@@ -9,8 +9,9 @@ from git_mem.errors import InputError
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.process import BadRevisionError
-from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory
-from git_mem.store import commits, reports, writing
+from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory, Ref, Scope
+from git_mem.store import commits, reading, reports, writing
+from git_mem.store.commits import CommitMemory
 from git_mem.store.validation import fingerprints, validate
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -34,9 +35,22 @@ def gather(view: View, filters: Filters, revisions: str) -> list[Draft]:
     recorded = commits.like(view.store, workspace.project, inside)
     lines = {memory.line_id for memory in recorded if memory.line_id}
     found: list[Draft] = [m for m in near if _belongs(m, made, inside, lines, period)]
+    found += _standing_for(view, scope, filters, recorded, found)
     if not scope.only_lines:
         found += _unrecorded(workspace, made, filters)
     return found
+
+
+def _standing_for(
+    view: View, scope: Scope, filters: Filters, recorded: list[CommitMemory], found: list[Draft]
+) -> list[Memory]:
+    """The turns that are shown in place of these commits, which a rebase may have given new ids."""
+    refs = set()
+    for commit in reading.get(view.store, [memory.ref for memory in recorded]):
+        if commit.superseded_by and commit.dropped is None:
+            refs.add(Ref.of(commit.superseded_by))
+    refs -= {memory.ref for memory in found if isinstance(memory, Memory)}
+    return reading.listed(view.store, scope, replace(filters, only=tuple(refs)), len(refs))
 
 
 def _parents(made: Sequence[Commit]) -> set[str]:

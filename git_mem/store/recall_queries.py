@@ -53,8 +53,10 @@ def oldest_time(store: Store, project: Project) -> str:
 def behind_commit(store: Store, project: Project, author: Author, path: str) -> list[int]:
     """A commit's own memory, and the notes on `path` or on no file that were made with its work."""
     # A rebased commit has a new id, but keeps its time and subject.
+    # An agent's commit gives way to the turn that made it.
     own = store.rows(
-        f"""SELECT id, line_id FROM observations WHERE +source = ? AND id IN (
+        f"""SELECT coalesce(superseded_by, id) AS id, line_id FROM observations
+        WHERE +source = ? AND observations.id IN (
             SELECT id FROM observations WHERE "commit" = ? UNION
             SELECT id FROM observations
             WHERE project_id IN {FAMILY} AND created_at = ? AND title = ?

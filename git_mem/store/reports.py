@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from git_mem.model import Filters, Memory, Project, Scope
+from git_mem.model import COMMIT_SOURCE, Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
@@ -79,7 +79,8 @@ def tips_taken_by(store: Store, project: Project, commit: str) -> dict[int, str 
 
 def made_on(store: Store, line_id: int) -> list[Memory]:
     """A line's memories that are still shown, oldest first."""
-    shown = "m.line_id = ? AND m.archived_at IS NULL AND m.superseded_by IS NULL"
-    found = reading.select_both(store, shown, [line_id])
+    # A commit is still part of the line's history when the turn that made it is shown for it.
+    shown = "m.line_id = ? AND m.archived_at IS NULL AND (m.superseded_by IS NULL OR m.source = ?)"
+    found = reading.select_both(store, shown, [line_id, COMMIT_SOURCE])
     kept = (memory for memory in found if memory.dropped is None or memory.adoption)
     return sorted(kept, key=lambda memory: (memory.created_at, memory.ref))

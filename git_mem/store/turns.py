@@ -29,6 +29,10 @@ def receipts(store: Store, project_id: int, key: str, opening: str) -> list[Rece
     return [_receipt(row) for row in rows]
 
 
+def has(store: Store, project_id: int, key: str) -> bool:
+    return bool(receipts(store, project_id, key, key))
+
+
 def _receipt(row: Row) -> Receipt:
     # Without its refs, a receipt still keeps the turn from being compressed twice.
     keys = [key for key in json_list(row["refs"]) if type(key) is int and key > 0]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from git_mem.capture import wording
-from git_mem.capture.save_turn import is_captured
+from git_mem.capture import statements
+from git_mem.capture.stamps import is_captured
 from git_mem.model import Correction, Memory
 from git_mem.sync import record_format
 
@@ -96,7 +96,7 @@ def _plain(text: str) -> str:
 
 
 def _title_from_the_outcome(memory: Memory) -> str:
-    outcome = wording.gist(memory.completed or memory.learned or memory.narrative)
+    outcome = statements.gist(memory.completed or memory.learned or memory.narrative)
     if not outcome and memory.files_modified and record_format.is_inside(memory.files_modified[0]):
         outcome = f"Changed {memory.files_modified[0]}"
-    return wording.headline(outcome) or f"Untitled {memory.type}"
+    return statements.headline(outcome) or f"Untitled {memory.type}"

@@ -28,6 +28,7 @@ STEP = {
     "output": "Error",
     "failed": True,
     "uncommitted": {"app.txt": 1.0},
+    "transcript": "/home/dev/talk.jsonl",
 }
 
 

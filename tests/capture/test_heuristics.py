@@ -32,7 +32,7 @@ def work(request, closing, *steps):
         (
             work("The total is wrong", "## Summary\n```\nx = 1\n```", FAILING, EDIT, PASSING),
             "bugfix",
-            "The total is wrong",
+            "Changed cart.py",
         ),
         (work("Add VAT, test first", "", FAILING, EDIT, PASSING), "feature", "Add VAT, test first"),
         (
@@ -52,7 +52,7 @@ def work(request, closing, *steps):
         (
             work("Redis or SQLite?", "We decided on SQLite, because it needs no server."),
             "decision",
-            "We decided on SQLite, because it needs no server",
+            "Decided on SQLite, because it needs no server",
         ),
         (work("修复会话永不过期的问题。然后提交。", "", EDIT), "bugfix", "修复会话永不过期的问题"),
         (work("?", "Next tokens are cached.", READ), "discovery", "Next tokens are cached"),
@@ -61,7 +61,7 @@ def work(request, closing, *steps):
     ],
 )
 def test_a_turn_gets_a_type_and_a_title_that_can_stand_alone(turn, kind, title):
-    assert not heuristics.is_empty(turn)
+    assert not heuristics.is_slight(turn)
     (observation,) = heuristics.observe(turn, modes.default())
     assert (observation.type, observation.title) == (kind, title)
 
@@ -78,7 +78,7 @@ def test_a_turn_gets_a_type_and_a_title_that_can_stand_alone(turn, kind, title):
     ],
 )
 def test_a_turn_in_which_nothing_happened_is_empty(turn):
-    assert heuristics.is_empty(turn)
+    assert heuristics.is_slight(turn)
 
 
 def test_a_check_that_still_fails_is_not_said_to_pass():

@@ -16,12 +16,11 @@ def test_a_bug_fix_is_recorded_with_its_cause_its_evidence_and_a_summary(repo):
         "`python3 -m unittest tests.test_session` failed (AssertionError: False is not true), "
         "then passed."
     )
-    assert answer.title == "Is the cart affected too? No, the cart does not use timestamps"
+    assert answer.title == "The cart does not use timestamps"
     (summary,) = memories(repo, "summary")
     assert summary.request.startswith("Sessions never expire")
     assert summary.completed == fix.title
     assert "millisecond" in summary.learned
-    assert answer.title in summary.learned
     assert not on_disk(repo, "whole percents"), "what our own search returned was captured"
 
 
@@ -53,7 +52,7 @@ def test_an_isolated_subagents_work_stays_on_its_own_branch(repo):
 
     assert titles(repo) == titles(repo, "summary") == []
     (memory,) = memories(repo, unmerged=True)
-    assert (memory.branch, memory.title) == (f"worktree-{name}", "Added src/cart/shipping.py")
+    assert (memory.branch, memory.title) == (f"worktree-{name}", "Add shipping")
 
 
 def test_a_subagents_notification_is_not_taken_for_a_prompt(repo):

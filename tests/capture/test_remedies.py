@@ -169,8 +169,8 @@ def test_a_failure_recurs_once_a_second_conversation_meets_it(repo):
     play(repo, BROKE, session="s2")
     [failure] = recurring(repo)
     assert failure.sentence() == f"{FAILED}; then `make deps check` passed."
-    assert (failure.ref, failure.conversations) == (memories(repo)[1].ref, 2)
-    repo.mem("archive", memories(repo)[2].id)
+    assert (failure.ref, failure.conversations) == (memories(repo)[0].ref, 2)
+    repo.mem("archive", memories(repo)[1].id)
     assert recurring(repo) == []
 
 

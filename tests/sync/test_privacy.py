@@ -45,13 +45,13 @@ def test_a_title_that_may_hold_the_prompt_goes_only_if_its_words_go_anyway(
     [
         (work("Fix my blunder", "Rounded the total.", EDIT), "Rounded the total", True),
         (work("Fix my blunder", "", EDIT, COMMIT), "Round the total down", True),
-        (work("Fix my blunder", "The total rounds down.", EDIT), "Fix my blunder", False),
+        (work("Fix the tax blunder", "Done.", EDIT), "Fix the tax blunder", False),
         (work("blunder", "The total rounds down.", EDIT), "The total rounds down", True),
-        (work("blunder", "", EDIT), "Blunder", False),
+        (work("# Undo the tax blunder", "", EDIT), "Undo the tax blunder", False),
         (work("Fix it", "", EDIT), "Changed cart.py", True),
         (work("Fix it", "", FAILING), "Ran pytest", True),
         (work("My blunder?", "Tax rounds down.", READ), "Tax rounds down", True),
-        (work("My blunder?", "No, tax rounds.", READ), "My blunder? No, tax rounds", False),
+        (work("My blunder?", "No, tax rounds.", READ), "Looked into cart.py", True),
     ],
 )
 def test_capture_records_whether_a_title_is_free_of_the_prompt(turn, title, prompt_free):

@@ -7,16 +7,20 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem.capture.in_hook import shell, speech, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
 from git_mem.paths import real_path
 
 Fields = dict[str, object]
 
+# No client sends this event. A reader of transcripts does, with a `prompt`.
+REMARK = "UserRemark"
+
 _FAILURE = "PostToolUseFailure"
 _KINDS = {
     "UserPromptSubmit": spool.PROMPT,
     "BeforeAgent": spool.PROMPT,
+    REMARK: spool.REMARK,
     "PostToolUse": spool.STEP,
     _FAILURE: spool.STEP,
     "AfterTool": spool.STEP,
@@ -28,6 +32,7 @@ _KINDS = {
     "SessionEnd": spool.END,
 }
 _OUR_TOOLS = r"mcp_+(?:plugin_.*_)?(?:git[-_])?mem_"
+_FILE = r"(?:[\w.-]+/)+[\w.-]+\.[A-Za-z]\w{0,5}"
 _MOST_PROMPT = 4000
 _MOST_CLOSING = 8000
 _MOST_LABEL = 200
@@ -54,11 +59,13 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
         "agent": sanitise(string(payload, "agent_id"), _MOST_LABEL),
         "model": sanitise(string(payload, "model"), _MOST_LABEL),
     }
-    if kind == spool.PROMPT:
-        fields["text"] = sanitise(string(payload, "prompt"), _MOST_PROMPT)
+    if kind in (spool.PROMPT, spool.REMARK):
+        fields["text"] = sanitise(speech.of_user(string(payload, "prompt")), _MOST_PROMPT)
     elif kind in (spool.STOP, spool.REPORT):
         closing = string(payload, "last_assistant_message", "prompt_response")
-        fields["text"] = sanitise(closing, _MOST_CLOSING)
+        fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)
+    if kind != spool.STEP:
+        fields["transcript"] = string(payload, "transcript_path")[:_MOST_PATH]
     return fields | {"kind": kind, "client": client}
 
 
@@ -73,13 +80,14 @@ def step_fields(
     *,
     skipped: Sequence[str],
     ignores_any: Callable[[Sequence[str]], bool],
+    is_past: bool = False,
 ) -> Fields | None:
     """What is kept of a step in the worktree at `root`. None if none of it may be."""
     tool = string(payload, "tool_name")
     cwd = string(payload, "cwd")
     if is_skipped(tool, skipped) or (step.action == tool_use.RUN and shell.is_ours(step.text)):
         return None
-    paths = files_of(step, cwd, root)
+    paths = files_of(step, cwd, root, is_past=is_past)
     if step.action != tool_use.RUN and len(paths) < len(set(step.paths[:_MOST_PATHS])):
         return None  # a file from outside the repository
     mentioned = [path for path in relative(step.mentions, cwd, root) if _may_be_a_file(root, path)]
@@ -95,12 +103,19 @@ def step_fields(
     }
 
 
-def files_of(step: tool_use.ToolUse, cwd: str, root: str) -> list[str]:
-    """The worktree's files that a step read or edited. A command's words must exist as such."""
+def files_of(step: tool_use.ToolUse, cwd: str, root: str, *, is_past: bool = False) -> list[str]:
+    """The worktree's files that a step read or edited.
+
+    A command's words must exist as such, or in the past, look like the path of a file.
+    """
     paths = relative(step.paths, cwd, root)
     if step.action != tool_use.RUN:
         return paths
-    return [path for path in paths if os.path.isfile(os.path.join(root, path))]
+    found = []
+    for path in paths:
+        if os.path.isfile(os.path.join(root, path)) or (is_past and re.fullmatch(_FILE, path)):
+            found.append(path)
+    return found
 
 
 def relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:

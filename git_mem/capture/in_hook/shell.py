@@ -10,26 +10,46 @@ _VIEWERS = (
 _FILE_VIEWERS = "cat bat head tail nl tac less more sed awk grep egrep rg ag jq yq Get-Content"
 # Not `set -x`, which prints the values of variables.
 _STRICT_MODES = ("-e", "-u", "-o", "-eu", "-eo", "-euo", "+e", "pipefail")
-_PREFIXES = ("sudo", "time", "command", "do", "then")
+_PREFIXES = ("sudo", "time", "rtk", "command", "do", "then")
 # A new line begins a stage, and a space a word. A pattern would have to be compiled in every hook.
 _SEPARATORS = str.maketrans(";()`\"'<>", "\n\n\n\n    ") | {ord("|"): "\n| "}
 _CHECK = (
     r"(?i)\b(?:py|unit|vi|c|nex)?tests?\b|(?:\b|_)(?:jest|mocha|rspec|phpunit|tox|nox|mypy|pyright"
     r"|ruff|eslint|tsc|lint|clippy|vet|check|build|make|mvn|gradlew?|test_\w+)\b"
 )
-_NOT_CHECKERS = ("git", "gh", "ls", "cd", "echo", "mkdir", "touch", "rm", "mv", "cp", "wc")
+_NOT_CHECKERS = (
+    "git gh glab ls cd echo printf mkdir touch rm rmdir mv cp ln wc chmod chown stat file tree du "
+    "which whereis test [ [[ # if for while source . open code vi vim nano curl wget tar zip unzip "
+    "kill pkill pgrep ps tee pushd realpath basename dirname"
+)
+# With one of these, a command fetches or describes a checker, and does not run it.
+_NOT_CHECKING = "install uninstall add remove show info list ps logs --help -h --version"
+_REWRITES = r"(?i)fmt\b|\b(?:format|prettier|black|fix|write|update|generate)|\s-[uw]\b"
+_COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:commit|ci|cherry-pick|revert|am|merge|rebase)\b"
 _WRITES = (
     r"\b(?:sed|perl) +-\w*i|(?:^|[;&|] *)(?:mv|rm|cp|patch) "
+    r"(?![^;&|]*(?:/tmp/\S*|\$\S+) *(?:$|[;&|]))"
     r"|\bgit +(?:commit|mv|rm|apply|revert|cherry-pick)\b|(?<![\d&=>-])>>? *(?!/dev/|/tmp/)[\w./]"
 )
 _GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "git blame")
 _NEW_BRANCH = r"\bgit +(?:switch|checkout) +(?:-q +)?(?:-q?[bBcC]|--create)"
 _EXIT_STATUS = r"(?im)^(?:exit code:?|process exited with code) (-?\d{1,9})$"
-_FAILURE = (
-    r"(?m)^(?:FAIL(?:ED)?\b|ERROR\b|Traceback \(most|error(?:\[\w+\])?:|fatal:|panic:|npm ERR!"
-    r"|--- FAIL|make.{0,5}: \*\*\*)|\b[1-9]\d{0,5} (?:failed|failing)\b|command not found"
-    r"|^\S{1,200}\.go:\d+:\d+: |^\S{1,200}: error[: ]"
-    r"|(?:^[\w.]{0,80}Error: .*|: Permission denied|: No such file or directory)\s*\Z"
+# How a runner sums up, as opposed to what the code under test may log.
+_FAILED_SUMMARY = (
+    r"(?m)^(?:FAIL(?:ED)?(?: *$|\t|: \w+ \(| +\S*[/.:(])|--- FAIL|npm ERR!|make.{0,5}: \*\*\*"
+    r"|error: could not compile|BUILD FAIL|Found [1-9]\d* errors?(?! \(\d+ fixed, 0))"
+    r"|(?:^|[,:;=|.] ) *[1-9]\d{0,5} (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)"
+    r"(?: *$|[,;]| in | [|(=])"
+)
+_PASSED_SUMMARY = (
+    r"(?m)\b\d+ (?:tests? )?pass(?:ed|ing)?\b|\b0 (?:fail|errors|issues)|^(?:ok\s|OK\b|PASS\b)"
+    r"|^(?:BUILD SUCCESS|All checks passed|Success: )|^# fail 0"
+)
+_COMPLAINT = (
+    r"(?m)^(?:Traceback \(most|error\[\w+\]:|fatal:|panic:)|command not found"
+    r"|^\S{1,200}\.go:\d+:\d+: |^\S{1,200}: error[: ]|\b[1-9]\d{0,5} (?:failed|failing)\b"
+    r"|(?:^(?:[\w.]{0,80}Error: |error:|ERROR\b|FAIL).*|: Permission denied"
+    r"|: No such file or directory)\s*\Z"
 )
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _MOST_WORDS = 200
@@ -89,15 +109,22 @@ def is_ours(command: str) -> bool:
 
 def is_check(command: str) -> bool:
     """Whether it tests, builds or lints."""
-    others = {"|", *_NOT_CHECKERS, *_VIEWERS.split()}
+    if not re.search(r"\bsh -\w*c |\bbash -\w*c ", command):
+        command = _unquoted(command)  # in `git commit -m 'Lint; test'`, nothing is run
+    others = {"|", *_NOT_CHECKERS.split(), *_VIEWERS.split()}
     for stage in stages(command.partition("\n")[0]):
-        if _program(stage) not in others and re.search(_CHECK, " ".join(stage[:6])):
+        if _program(stage) in others:
+            continue
+        # A folder called `tests` or `build` does not make a check of a script in it.
+        names = [word.rpartition("/")[2] or word for word in stage[:6]]
+        if set(names).isdisjoint(_NOT_CHECKING.split()) and re.search(_CHECK, " ".join(names)):
             return True
     return False
 
 
 def writes(command: str) -> bool:
-    unquoted = _unquoted(command.partition("\n")[0])
+    # A path in a variable is most often a temporary one.
+    unquoted = _unquoted(re.sub(r'"(\$\w+[^"\s]*)"', r"\1", command.partition("\n")[0]))
     return bool(re.search(_WRITES, unquoted)) and (not is_check(command) or "commit" in unquoted)
 
 
@@ -108,6 +135,17 @@ def only_looks(command: str) -> bool:
         _program(stage) in harmless or " ".join(stage[:2]) in _GIT_READS
         for stage in stages(_unquoted(command, keeping=("$(", "`")))
     )
+
+
+def may_rewrite_files(command: str) -> bool:
+    """Whether a file that changed while it ran may be its doing."""
+    if is_check(command) and not writes(command):
+        return bool(re.search(_REWRITES, command)) or "\n" in command
+    return not only_looks(command)
+
+
+def commits(command: str) -> bool:
+    return bool(re.search(_COMMITS, command))
 
 
 def merges(command: str) -> bool:
@@ -141,8 +179,15 @@ def exit_status(output: str) -> int | None:
     return int(found[1]) if found else None
 
 
+def sums_up_a_failure(output: str) -> bool:
+    return bool(re.search(_FAILED_SUMMARY, output))
+
+
 def looks_failed(output: str) -> bool:
-    return bool(re.search(_FAILURE, output))
+    """For a run whose status is unknown. Its summary decides, if it has one."""
+    if sums_up_a_failure(output):
+        return True
+    return not re.search(_PASSED_SUMMARY, output) and bool(re.search(_COMPLAINT, output))
 
 
 def is_unfinished(output: str) -> bool:

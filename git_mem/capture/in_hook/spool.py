@@ -14,6 +14,7 @@ from contextlib import suppress
 from git_mem import files
 
 PROMPT = "prompt"
+REMARK = "remark"  # what the user typed while a turn ran
 STEP = "step"
 SUBAGENT = "subagent"
 REPORT = "report"

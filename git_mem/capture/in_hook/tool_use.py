@@ -6,7 +6,7 @@ A file's content is never kept from a read or a search, and only a little from a
 import os
 import re
 
-from git_mem.capture.in_hook import shell
+from git_mem.capture.in_hook import shell, speech
 from git_mem.capture.in_hook.payloads import (
     Json,
     clipped,
@@ -19,6 +19,8 @@ from git_mem.capture.in_hook.payloads import (
 )
 
 READ, EDIT, RUN, OTHER = "read", "edit", "run", "other"
+REPLY = "reply"  # the user answered a question, or refused the tool
+PLAN = "plan"  # the user approved one, of which the heading is kept
 
 _READERS = ("Read", "NotebookRead", "read_file")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file")
@@ -29,6 +31,7 @@ _MOST_COMMAND = 1000
 _MOST_OUTPUT = 1500
 _MOST_EDIT = 400
 _MOST_QUERY = 200
+_MOST_REPLY = 4000
 _MOST_EDITS = 5
 
 
@@ -50,6 +53,11 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
     failed = failed or bool(mapping(payload.get("tool_response")).get("error"))
     path = string(given, "file_path", "notebook_path", "absolute_path", "path")
     command = command_of(given)
+    if speech.is_refusal(string(payload, "error")):
+        reason = speech.reason_for_refusing(string(payload, "error"))
+        return ToolUse(REPLY, sanitise(reason, _MOST_REPLY))
+    if tool in speech.QUESTION_TOOLS:
+        return ToolUse(REPLY, sanitise(speech.answers(payload), _MOST_REPLY))
     if tool == "apply_patch" or (tool in _SHELLS and command.startswith("apply_patch")):
         step = _patch(command)
         failed = failed or bool(shell.exit_status(_output(payload)))
@@ -59,6 +67,9 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
         step = ToolUse(EDIT, _difference(given), [path])
     elif tool in _READERS:
         step = ToolUse(READ, "", [path])
+    elif tool == "ExitPlanMode":
+        plan = string(given, "plan") or string(mapping(payload.get("tool_response")), "plan")
+        step = ToolUse(PLAN, sanitise(plan, _MOST_REPLY).partition("\n")[0])
     else:
         query = string(given, "pattern", "query", "url", "description")
         step = ToolUse(OTHER, sanitise(query, _MOST_QUERY))
@@ -87,13 +98,14 @@ def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
     status = None
     if failed or not is_private:
         status = shell.exit_status(own_output)
-    # Codex reports no status, and `| tail` hides one: then only the output can tell.
-    only_output_tells = is_check or (
-        status is None and isinstance(payload.get("tool_response"), str)
-    )
     step.failed = failed or bool(status)
-    if only_output_tells and not is_private and shell.looks_failed(own_output):
-        step.failed = True
+    # Codex's hooks report no status, and `| tail` hides one: then only the output can tell.
+    has_no_status = status is None and isinstance(payload.get("tool_response"), str)
+    if (is_check or has_no_status) and not (step.failed or is_private):
+        if has_no_status or shell.hides_status(command):
+            step.failed = shell.looks_failed(own_output)
+        else:
+            step.failed = shell.sums_up_a_failure(own_output)
     if (step.failed or is_check) and not is_private:
         step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
     return step

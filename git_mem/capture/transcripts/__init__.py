@@ -37,7 +37,10 @@ class Transcript:
         self.bad_lines = 0  # known once all the events have been read
 
     def events(self) -> Iterator[Json]:
-        """As a hook gets them, with a `timestamp` and any `branch` and `commit`."""
+        """As a hook gets them, with a `timestamp` and any `branch` and `commit`.
+
+        One with a `conversation_title` is no event, and gives the client's own title.
+        """
         if self.client:
             _, reader = _CLIENTS[self.client]
             yield from reader(self)

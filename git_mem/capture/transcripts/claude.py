@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
+from git_mem.capture.in_hook import intake, speech
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
 
 _NOT_THE_USERS = ("<local-command", "<bash-", "[Request interrupted")
+# The client's commands, and what background tasks put in the user's queue.
+_NOT_REMARKS = ("/", '{"task_id"', *_NOT_THE_USERS)
 _END: Json = {}
 _COMMAND = r"<command-(?:name|args)>([^<]*)"
 
@@ -16,7 +19,7 @@ def recognises(record: Json) -> bool:
 
 
 def events(records: Iterable[Json]) -> Iterator[Json]:
-    messages = filter(_is_message, records)
+    messages = _with_asides(records)
     calls: dict[str, Json] = {}
     for record, following in pairwise(chain(messages, [_END])):
         content = _content(record)
@@ -26,14 +29,75 @@ def events(records: Iterable[Json]) -> Iterator[Json]:
                 continue
             call = calls.pop(string(block, "tool_use_id") or "?", None)
             if call:
-                yield {**_context(record), **_step(call, block)}
-        if record["type"] == "assistant" and _is_last_word(record, following):
-            name = "SubagentStop" if record.get("isSidechain") else "Stop"
-            closing = {"hook_event_name": name, "last_assistant_message": prose(content)}
-            yield {**_context(record), **closing}
+                yield {**_context(record), **_step(call, block, record)}
         prompt = _prompt(record)
         if prompt:
             yield {**_context(record), "hook_event_name": "UserPromptSubmit", "prompt": prompt}
+        for aside in mappings(record.get("asides")):
+            yield {**_context(record), **aside}
+        if record["type"] == "assistant" and _is_last_word(record, following):
+            yield {**_context(record), **_stop(record)}
+
+
+def _with_asides(records: Iterable[Json]) -> Iterator[Json]:
+    """The messages, each with the remarks and titles that were written between it and the next."""
+    message: Json = {}
+    asides: list[Json] = []
+    queued: list[str] = []
+    for record in records:
+        if not _is_message(record):
+            asides += _asides(record, queued)
+            continue
+        if message:
+            yield {**message, "asides": asides}
+            asides = []
+        message = record
+    if message:
+        yield {**message, "asides": asides + _remarks(queued)}
+
+
+def _asides(record: Json, queued: list[str]) -> list[Json]:
+    """Keeps `queued`, what was typed and not yet delivered, up to date."""
+    attachment = mapping(record.get("attachment"))
+    if attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
+        if attachment.get("commandMode", "prompt") == "prompt":
+            return _remarks([prose(attachment.get("prompt"))])
+    elif record.get("type") == "queue-operation":
+        return _remarks(_delivered_in_mid_turn(record, queued))
+    elif record.get("type") in ("ai-title", "custom-title"):
+        return [{"conversation_title": string(record, "aiTitle", "customTitle")}]
+    return []
+
+
+def _delivered_in_mid_turn(record: Json, queued: list[str]) -> list[str]:
+    """Older versions write no attachment. What is dequeued becomes the next prompt instead."""
+    operation = record.get("operation")
+    content = prose(record.get("content"))
+    if operation == "enqueue":
+        queued.append(content)
+    elif operation == "popAll":  # the user took it back
+        queued.clear()
+    elif queued:
+        taken = queued.pop(queued.index(content) if content in queued else 0)
+        if operation == "remove":
+            return [taken]
+    return []
+
+
+def _remarks(texts: Iterable[str]) -> list[Json]:
+    remarks: list[Json] = []
+    for text in texts:
+        if text and not text.startswith(_NOT_REMARKS):
+            remarks.append({"hook_event_name": intake.REMARK, "prompt": text})
+    return remarks
+
+
+def _stop(record: Json) -> Json:
+    is_filler = mapping(record.get("message")).get("model") == "<synthetic>"
+    return {
+        "hook_event_name": "SubagentStop" if record.get("isSidechain") else "Stop",
+        "last_assistant_message": "" if is_filler else prose(_content(record)),
+    }
 
 
 def _is_message(record: Json) -> bool:
@@ -67,12 +131,15 @@ def _prompt(record: Json) -> str:
     return said
 
 
-def _step(call: Json, result: Json) -> Json:
+def _step(call: Json, result: Json, record: Json) -> Json:
     output = prose(result.get("content"))
     step = {"tool_name": call.get("name"), "tool_input": call.get("input")}
     if result.get("is_error"):
         return {**step, "hook_event_name": "PostToolUseFailure", "error": output}
-    return {**step, "hook_event_name": "PostToolUse", "tool_response": {"stdout": output}}
+    response: Json = {"stdout": output}
+    if call.get("name") in speech.QUESTION_TOOLS:
+        response = {**mapping(record.get("toolUseResult")), **response}
+    return {**step, "hook_event_name": "PostToolUse", "tool_response": response}
 
 
 def _context(record: Json) -> Json:

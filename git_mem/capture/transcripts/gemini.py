@@ -18,6 +18,9 @@ def events(records: Iterable[Json]) -> Iterator[Json]:
     listed = mappings(header.get("messages"))
     latest = {string(m, "id"): place for place, m in enumerate(chain(listed, records))}
     for place, message in enumerate(chain(listed, records)):
+        title = string(mapping(message.get("$set")) or header, "summary")
+        if title and (place == 0 or "$set" in message):
+            yield {**context, "conversation_title": title}
         if latest.get(string(message, "id")) == place:
             for event in _events(message):
                 yield {**context, "timestamp": message.get("timestamp"), **event}

@@ -1,0 +1,89 @@
+"""Telling what the user and the agent said from what their client wrote around it."""
+
+import json
+import re
+from contextlib import suppress
+
+from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string, strings
+
+QUESTION_TOOLS = ("AskUserQuestion", "request_user_input", "ask_user")
+
+_CLIENT_TAGS = (
+    r"ide_\w+|local-command-\w+|bash-(?:input|stdout|stderr)|task-notification|teammate-message"
+    r"|environment_context|user_instructions|turn_aborted|subagent_notification|editor_?context"
+    r"|user-prompt-submit-hook|system_instruction|current_datetime|reminder"
+)
+_CLIENT_MESSAGES = (
+    "[Request interrupted",
+    "Operation stopped by hook:",
+    "Stop hook feedback:",
+    "This session is being continued from a previous conversation",
+    "Caveat: The messages below were generated",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "The user wants to clarify these questions.",
+)
+_CLIENT_ANSWERS = ("No response requested.", "(no content)", "[no response text]", "API Error: ")
+_AFTER_EDITOR_CONTEXT = "## My request for Codex:"
+_BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"
+_REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
+_BEFORE_REASON = "the user said:\n"
+_AFTER_REASON = "\n\nNote: The user's next message"
+
+
+def of_user(prompt: str) -> str:
+    if prompt.lstrip().startswith(_CLIENT_MESSAGES):
+        return ""
+    said = prompt.rpartition(_AFTER_EDITOR_CONTEXT)[2].partition(_BEFORE_ATTACHED_FILES)[0]
+    if "</" in said:  # compiling a pattern is what costs a hook
+        said = _without_client_tags(said)
+    if "[Image" in said:
+        said = re.sub(r"\[Image(?: #\d+|: [^\]\n]{0,300})\]", "", said)
+    return said
+
+
+def of_agent(closing: str) -> str:
+    return "" if closing.lstrip().startswith(_CLIENT_ANSWERS) else closing
+
+
+def is_refusal(error: str) -> bool:
+    """Whether a tool's error says that the user did not let it run."""
+    return error.startswith(_REFUSED)
+
+
+def reason_for_refusing(error: str) -> str:
+    return of_user(error.partition(_BEFORE_REASON)[2].partition(_AFTER_REASON)[0])
+
+
+def answers(payload: Json) -> str:
+    """Each of the agent's questions that the user answered, and the answer, on a line."""
+    given = mapping(payload.get("tool_input"))
+    response = payload.get("tool_response")
+    told = prose(response) or string(mapping(response), "stdout", "llmContent")
+    with suppress(ValueError, RecursionError):
+        response = json.loads(told)
+    chosen = mapping(mapping(response).get("answers") or given.get("answers"))
+    if not chosen:
+        chosen = dict(re.findall(r'(?s)"([^"]{1,500})"="(.*?)"(?=, "|\.? *$|\. You| user )', told))
+    # Clients name a question by its text, its id or its place.
+    questions = {}
+    for place, asked in enumerate(mappings(given.get("questions"))):
+        questions[string(asked, "id") or str(place)] = string(asked, "question")
+    notes = mapping(mapping(response).get("annotations"))
+    lines = []
+    for name, answer in chosen.items():
+        parts = strings([answer]) or strings(answer) or strings(mapping(answer).get("answers"))
+        parts += strings([mapping(notes.get(name)).get("notes")])
+        if parts:
+            lines.append(f"{questions.get(name) or name} → {', '.join(parts)}")
+    return "\n".join(lines)
+
+
+def _without_client_tags(text: str) -> str:
+    for tag in set(re.findall(rf"</({_CLIENT_TAGS})>", text)):
+        kept = []
+        *enclosing, rest = text.split(f"</{tag}>")
+        for piece in enclosing:
+            kept.append(piece.partition(f"<{tag}")[0])
+        text = "".join(kept) + rest
+    return text

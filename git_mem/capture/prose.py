@@ -1,0 +1,68 @@
+"""The sentences and words of a Markdown message, in any script. Pure."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from git_mem.text import one_line
+
+_CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
+_LINK = r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)"
+_BULLET = r"^(?:(?:[-*>•+]|#{1,6}|\d+[.)]) +)+"
+_PICTURES = r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
+_SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?<=[.!?]) +|(?<=[。！？])"
+# Chinese, Japanese and Thai put no spaces between words, of which most have two characters.
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['./-][^\W{_UNSPACED}]+)*"
+# A shell's prompt, a test's or a logger's margin, a compiler's location, or a traceback.
+_OUTPUT = (
+    r"(?m)^\s*(?:```|[❯$➜⎿] |=== |--- FAIL|\[[\w:. -]+\] |(?:error|fatal|panic|remote|FAILED)[: ]"
+    r"|\S+\.\w+:\d+:|\w*(?:Error|Exception): |Traceback |at \S+ \(|\d{4}-\d\d-\d\d[T ]\d\d:)"
+)
+
+
+class Sentence(NamedTuple):
+    text: str
+    is_listed: bool = False
+    is_heading: bool = False
+
+
+def sentences(message: str) -> Iterator[Sentence]:
+    """Without code blocks, tables and markup."""
+    text = re.sub(_CODE_BLOCK, "", _unpacked(message))
+    text = re.sub(_PICTURES, "", re.sub(_LINK, r"\1", text)).replace("’", "'")
+    for row in text.split("\n"):
+        marked = row.strip()
+        if marked.startswith(("|", "[…]")):
+            continue
+        line = re.sub(_BULLET, "", marked.replace("**", ""))
+        is_heading = marked.startswith("#") or bool(re.fullmatch(r"\*\*[^*]+\*\*", marked))
+        is_listed = not is_heading and line != marked.replace("**", "")
+        for sentence in re.split(_SENTENCE_END, line):
+            if sentence.strip():
+                yield Sentence(one_line(sentence), is_listed, is_heading)
+
+
+def first_sentence(message: str) -> str:
+    return next(sentences(message), Sentence("")).text
+
+
+def words(text: str) -> list[str]:
+    return re.findall(_WORD, text.lower().replace("’", "'"))
+
+
+def typed(prompt: str) -> str:
+    """What comes before any output that was pasted into a prompt."""
+    pasted = re.search(_OUTPUT, prompt)
+    return prompt[: pasted.start()] if pasted else prompt
+
+
+def _unpacked(message: str) -> str:
+    """An agent that was asked for JSON has its prose in the values."""
+    if message.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            values = json.loads(message).values()
+            return "\n".join(value for value in values if isinstance(value, str))
+    return message

@@ -1,0 +1,77 @@
+"""What only the transcript tells of a turn that hooks recorded.
+
+No hook fires when the user refuses a tool, nor in every version when they type during a turn.
+"""
+
+import io
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from git_mem.capture.events import Event
+from git_mem.capture.in_hook import intake, spool, tool_use
+from git_mem.capture.in_hook.payloads import Json, sanitise, string
+from git_mem.capture.transcripts import Transcript
+
+_MOST_BYTES = 8_000_000  # from its end, so that a long conversation does not slow every turn
+_MOST_TITLE = 200
+
+
+class Completed(NamedTuple):
+    events: Sequence[Event]
+    topic: str = ""
+
+
+def complete(events: Sequence[Event]) -> Completed:
+    """A turn's events with the user's remarks among them, and the conversation's title."""
+    first = events[0]
+    paths = [event.transcript for event in events if event.transcript and not event.agent]
+    if not paths or first.client != "claude" or not os.path.isfile(paths[-1]):
+        return Completed(events)
+    try:
+        told = list(_end_of(paths[-1]).events())
+    except OSError:
+        return Completed(events)
+    topic = ""
+    for payload in told:
+        topic = title_in(payload) or topic
+    heard = {event.text for event in events if event.is_users}
+    remarks = []
+    for text in _remarks(told, first):
+        if text not in heard:
+            remarks.append(replace(first, kind=spool.REMARK, text=text))
+    return Completed([first, *remarks, *events[1:]], topic)
+
+
+def title_in(payload: Json) -> str:
+    return sanitise(string(payload, "conversation_title"), _MOST_TITLE)
+
+
+def _end_of(path: str) -> Transcript:
+    with open(path, "rb") as file:
+        if os.path.getsize(path) > _MOST_BYTES:
+            file.seek(-_MOST_BYTES, os.SEEK_END)
+            file.readline()
+        return Transcript(io.BytesIO(file.read()))
+
+
+def _remarks(told: Iterable[Json], prompt: Event) -> list[str]:
+    """Those of the latest turn that began with this prompt."""
+    found: list[str] = []
+    is_inside = False
+    for payload in told:
+        kind = intake.kind_of(payload)
+        if kind == spool.PROMPT:
+            fields = intake.common_fields(prompt.client, kind, payload)
+            name = "turn" if prompt.turn and fields["turn"] else "text"
+            is_inside = prompt.kind == kind and fields[name] == getattr(prompt, name)
+            if is_inside and name == "text":
+                found = []
+        elif is_inside and kind == spool.REMARK:
+            found.append(str(intake.common_fields(prompt.client, kind, payload)["text"]))
+        elif is_inside and kind == spool.STEP and "error" in payload:
+            step = intake.step_of(payload)
+            if step.action == tool_use.REPLY:
+                found.append(step.text)
+    return found
