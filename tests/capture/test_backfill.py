@@ -208,3 +208,23 @@ def test_a_long_transcript_is_never_held_in_memory(tmp_path, name):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert events and peak < file.stat().st_size / 10
+
+
+def test_a_transcript_that_is_one_document_is_never_held_in_memory(tmp_path):
+    header, *messages = RECORDED["gemini"]
+    padded = [message | {"padding": "x" * 50_000} for message in messages] * 7
+    file = save(tmp_path / "session-1.json", json.dumps({"messages": padded} | header, indent=2))
+    tracemalloc.start()
+    with file.open("rb") as source:
+        events = list(transcripts.Transcript(source).events())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert events == read(lines(RECORDED["gemini"]).encode())
+    assert peak < file.stat().st_size / 10
+
+
+def test_a_document_that_was_cut_short_gives_the_turns_before_the_cut():
+    header, *messages = RECORDED["gemini"]
+    whole = json.dumps(header | {"messages": [*messages, {"id": "cut"}]}, indent=2)
+
+    assert read(whole[:-12].encode()) == read(lines(RECORDED["gemini"]).encode())

@@ -11,7 +11,7 @@ from typing import IO
 
 from git_mem import text
 from git_mem.capture.in_hook.payloads import Json
-from git_mem.capture.transcripts import claude, codex, gemini
+from git_mem.capture.transcripts import claude, codex, document, gemini
 
 _Reader = Callable[[Iterable[Json]], Iterator[Json]]
 # Each client, what tells one of its records, and its reader.
@@ -23,16 +23,16 @@ _CLIENTS: dict[str, tuple[Callable[[Json], bool], _Reader]] = {
 
 
 class Transcript:
-    """The records of a file, which is read afresh, a line at a time, whenever they are wanted.
+    """The records of a file, which are read afresh, one at a time, whenever they are wanted.
 
-    It has JSON Lines, or one JSON document, which has to be read whole.
+    It has JSON Lines, or one JSON document.
     """
 
     def __init__(self, file: IO[bytes]) -> None:
         """`file` must be seekable."""
         # A client that is killed may stop in the middle of a character.
         self._text = io.TextIOWrapper(file, text.encoding(file.read(4)), errors="replace")
-        self._document = self._as_document()
+        self._is_document = self._begins_a_document()
         self.client = self._client()  # None if it is no client's
         self.bad_lines = 0  # known once all the events have been read
 
@@ -47,7 +47,7 @@ class Transcript:
 
     def __iter__(self) -> Iterator[Json]:
         self.bad_lines = 0
-        for value in self._document or map(_parsed, self._lines()):
+        for value in self._values():
             if isinstance(value, dict):
                 yield value
             else:
@@ -67,18 +67,21 @@ class Transcript:
             if content:
                 yield content
 
-    def _as_document(self) -> list[object] | None:
+    def _values(self) -> Iterator[object]:
+        if not self._is_document:
+            return map(_parsed, self._lines())
+        self._text.seek(0)
+        return document.records(self._text)
+
+    def _begins_a_document(self) -> bool:
+        """Whether it begins with a list of records, or with an object that outruns its line."""
         opening = list(islice(self._lines(), 2))
         if not opening or not opening[0].startswith(("{", "[")):
-            return None
-        has_records = any(isinstance(_parsed(line), dict) for line in opening)
-        if has_records and opening[0] != "[":
-            return None
+            return False
+        if opening[0] != "[" and any(isinstance(_parsed(line), dict) for line in opening):
+            return False
         self._text.seek(0)
-        whole = _parsed(self._text.read().lstrip(text.BYTE_ORDER_MARK))
-        if isinstance(whole, dict):
-            return [whole]
-        return whole if isinstance(whole, list) else None
+        return isinstance(next(document.records(self._text), None), dict)
 
 
 def _parsed(source: str) -> object:
