@@ -14,6 +14,7 @@ from unittest import mock
 
 import pytest
 
+from tests.capture import talk
 from tests.release import installing, mcp_session
 from tests.release.installing import Checkout, Installation
 from tests.sandbox import Repo, sealed_environment
@@ -445,3 +446,32 @@ def test_what_the_releases_gc_archived_returns_when_develop_lands(you, teammate)
     upgraded.git("switch", "-q", "main")
     assert "adopted" in upgraded.squash("develop")
     assert "Refunds take a week" in upgraded.titles()
+
+
+def test_a_transcript_that_the_release_imported_makes_no_duplicate(you, teammate, tmp_path):
+    typed = {"type": "queued_command", "commandMode": "prompt", "prompt": "keep the old name"}
+    claude = [
+        talk.user("<ide_opened_file>app.txt</ide_opened_file>Spell out the first number"),
+        *talk.edit(teammate),
+        {"type": "attachment", "attachment": typed},
+        talk.said("Done."),
+        talk.user("Now the second"),
+        *talk.edit(teammate, "2", "two"),
+        talk.said("No response requested.", model="<synthetic>"),
+    ]
+    codex = [
+        talk.notice("task_started", turn_id="u1"),
+        talk.notice("user_message", message="Why is the export slow?"),
+        talk.notice("user_message", message="and the import"),
+        talk.notice("task_complete", last_agent_message="Each row is a query of its own. " * 8),
+    ]
+    folder = tmp_path / "chats"
+    folder.mkdir()
+    (folder / "a.jsonl").write_text(talk.text(teammate.path, claude))
+    (folder / "b.jsonl").write_text(talk.text(teammate.path, codex, "codex", "c1"))
+    assert teammate.json("import", "--from", "transcripts", folder)["observations"] == 3
+
+    upgraded = Checkout(teammate.path, you.installation, teammate.environment)
+    again = upgraded.json("import", "--from", "transcripts", folder)
+
+    assert (again["imported"], again["skipped"]) == (0, 3)
