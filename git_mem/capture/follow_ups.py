@@ -1,16 +1,15 @@
-"""Whether a turn only goes on with an earlier memory's work, and the two as one memory. Pure."""
+"""Whether a turn only goes on with an earlier memory's work. Pure."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem.capture import heuristics, prose, statements, titles, undoing
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell
-from git_mem.model import Draft, Memory
+from git_mem.model import Memory
 
 _MOST_CHARACTERS = 8000  # beyond this a memory is too long to read, and matches any search
-_MOST_FILES = 200
+_MOST_RECEIPT_CHARACTERS = 300
 _MOST_GO_AHEAD_WORDS = 3
 _GO_AHEAD = (
     "add address ahead amend apply continue cool fail failing fails go going great it keep let's "
@@ -24,6 +23,7 @@ _TIDYING = (
     r"|\b(?:lint(?:er|ing)?|ci) (?:errors?|findings|issues|warnings|failures?)|\bfix (?:lint|typo)"
 )
 _SUPPORTING_FILE = r"(?i)test|spec|changelog|\.(?:md|rst)$"
+_MOVES = r"\bgit +(?:pull|switch|checkout)\b"
 _PUBLISHES = r"\bgit +(?:push|rebase)\b|\b(?:gh +pr|glab +mr) +(?:create|edit|merge|ready)\b"
 
 
@@ -40,66 +40,30 @@ def memory_to_join(work: TurnWork, earlier: Sequence[Memory], *, by_words: bool)
     room = _MOST_CHARACTERS if titles.of(work) else 2 * _MOST_CHARACTERS
     if len(latest.body) + len(work.closing) > room:
         return None
-    if not work.changed_something and any(re.search(_PUBLISHES, r.text) for r in work.commands):
+    if _is_an_errand(work):
         return latest
     if by_words and _goes_on_with(work, latest):
         return latest
     return None
 
 
-def joined(earlier: Memory, later: Draft, work: TurnWork) -> Draft:
-    undone = undone_by(work, earlier)
-    modified = [
-        path for path in earlier.files_modified + later.files_modified if path not in undone
-    ]
-    read = [path for path in earlier.files_read + later.files_read if path not in modified]
-    facts = []
-    for fact in heuristics.outliving(earlier.facts, later.facts) + later.facts:
-        if not any(heuristics.is_edit_of(path, fact) for path in undone):
-            facts.append(fact)
-    if undone:
-        facts.append(heuristics.undoing_fact(sorted(undone)))
-        read += sorted(undone)
-    told = [text for text in (earlier.narrative, later.narrative) if text != heuristics.UNEXPLAINED]
-    lead = _lead(earlier, later, work, is_undone=bool(undone) and not modified)
-    return Draft(
-        title=lead.title,
-        prompt_free_title=lead.prompt_free_title,
-        type=lead.type,
-        subtitle="\n".join(dict.fromkeys(f"{earlier.subtitle}\n{later.subtitle}".split("\n"))),
-        narrative="\n\n".join(dict.fromkeys(told)) or heuristics.UNEXPLAINED,
-        facts=tuple(dict.fromkeys(facts)),
-        concepts=lead.concepts or later.concepts,
-        files_read=tuple(dict.fromkeys(read))[:_MOST_FILES],
-        files_modified=tuple(dict.fromkeys(modified))[:_MOST_FILES],
-    )
-
-
-def _lead(earlier: Memory, later: Draft, work: TurnWork, *, is_undone: bool) -> Draft:
-    """What gives the joined memory its title and type."""
-    has_title = titles.of(work) is not None
-    if is_undone:
-        title = titles.of_files(titles.UNDID, earlier.files_modified)
-        if earlier.prompt_free_title and not titles.only_names_files(earlier):
-            title = statements.headline(f"Reverted: {earlier.title}")
-        return Draft(title=title, prompt_free_title=True)
-    if later.title in work.commit_subjects and not heuristics.is_committed(earlier):
-        is_typed = later.type != "change" or not earlier.files_modified
-        return later if is_typed else replace(later, type=earlier.type, concepts=earlier.concepts)
-    if work.changed_something and not earlier.files_modified:
-        offer = titles.of_offer(earlier.narrative)
-        if offer and not has_title:
-            return replace(later, title=offer, prompt_free_title=True)
-        if titles.only_names_files(later) and earlier.narrative != heuristics.UNEXPLAINED:
-            return replace(earlier, type=later.type, concepts=later.concepts)
-        return later
-    if has_title and (
-        earlier.narrative == heuristics.UNEXPLAINED or titles.only_names_files(earlier)
-    ):
-        if earlier.files_modified and not work.changed_something:
-            return replace(later, type=earlier.type, concepts=earlier.concepts)
-        return later
-    return earlier
+def undone_by(work: TurnWork, earlier: Memory) -> set[str]:
+    """The files of an earlier memory that this turn put back as they were before it."""
+    if _was_committed(earlier, work):
+        return set()
+    paths = earlier.files_modified
+    reversed_edits = []
+    for path, before, after in heuristics.small_edits(work):
+        if heuristics.edit_fact(path, after, before) in earlier.facts:
+            reversed_edits.append(path)
+    # Of a larger edit nothing is kept to compare with, so the agent's word is taken.
+    says_so = re.search(_UNDID, prose.first_sentence(work.closing))
+    git_tells = work.last.uncommitted is not None
+    if says_so and (git_tells or set(paths) == set(work.files_modified)):
+        reversed_edits += paths
+    if not (git_tells or says_so or reversed_edits):
+        return set()  # a transcript does not show whether the user had committed them
+    return undoing.put_back(work, paths, by_edits=reversed_edits)
 
 
 def _only_commits(work: TurnWork) -> bool:
@@ -109,10 +73,19 @@ def _only_commits(work: TurnWork) -> bool:
     return work.changed_something and not any(map(shell.writes, others))
 
 
+def _is_an_errand(work: TurnWork) -> bool:
+    """Whether it only published work, or moved between branches and had little to say."""
+    if work.changed_something:
+        return False
+    commands = "\n".join(run.text for run in work.commands)
+    is_a_move = re.search(_MOVES, commands) and len(work.closing) < _MOST_RECEIPT_CHARACTERS
+    return bool(is_a_move or re.search(_PUBLISHES, commands))
+
+
 def _uncommitted_work(work: TurnWork, earlier: Sequence[Memory]) -> Memory | None:
     for memory in earlier:
         is_in_it = not work.touched or set(memory.files_modified).intersection(work.touched)
-        if memory.files_modified and is_in_it and not heuristics.is_committed(memory):
+        if memory.files_modified and is_in_it and not _was_committed(memory, work):
             return memory
     return earlier[0] if titles.of(work) is None else None
 
@@ -127,7 +100,7 @@ def _goes_on_with(work: TurnWork, latest: Memory) -> bool:
     title = titles.of(work)
     if not work.changed_something:
         return title is None or (_is_brief(work) and _names_nothing_new(work, latest))
-    if heuristics.is_committed(latest):
+    if _was_committed(latest, work):
         return shares_files and (title is None or bool(re.search(_TIDYING, title.text)))
     if is_elsewhere:
         only_supports = all(re.search(_SUPPORTING_FILE, path) for path in work.files_modified)
@@ -159,21 +132,11 @@ def _names_nothing_new(work: TurnWork, latest: Memory) -> bool:
     return _is_brief(work) and not (taken_up or is_order)
 
 
+def _was_committed(memory: Memory, work: TurnWork) -> bool:
+    """By the agent, or going by HEAD, by the user before this turn."""
+    has_moved = memory.commit and work.base and memory.commit != work.base
+    return heuristics.is_committed(memory) or bool(memory.files_modified and has_moved)
+
+
 def _is_brief(work: TurnWork) -> bool:
     return len(prose.words(work.request)) <= _MOST_GO_AHEAD_WORDS
-
-
-def undone_by(work: TurnWork, earlier: Memory) -> set[str]:
-    """The files of an earlier memory that this turn put back as they were before it."""
-    if heuristics.is_committed(earlier):
-        return set()
-    paths = earlier.files_modified
-    reversed_edits = []
-    for path, before, after in heuristics.small_edits(work):
-        if heuristics.edit_fact(path, after, before) in earlier.facts:
-            reversed_edits.append(path)
-    # Of a larger edit nothing is kept to compare with, so the agent's word is taken.
-    is_confirmed = work.last.uncommitted is not None or set(paths) == set(work.files_modified)
-    if is_confirmed and re.search(_UNDID, prose.first_sentence(work.closing)):
-        reversed_edits += paths
-    return undoing.put_back(work, paths, by_edits=reversed_edits)

@@ -10,6 +10,7 @@ from git_mem.adoption.placement import Moment
 from git_mem.capture import (
     follow_ups,
     heuristics,
+    joining,
     overlaps,
     rules,
     save_failures,
@@ -144,7 +145,7 @@ class _Filing:
             growing = _growing(earlier, place)
             joined = follow_ups.memory_to_join(work, growing, by_words=not findings.by_model)
         if joined:
-            observations = (follow_ups.joined(joined, observations[0], work),)
+            observations = (joining.joined(joined, observations[0], work),)
         elif heuristics.is_slight(work) and not findings.by_model:
             observations = ()
         refs = self._write(observations, joined, place)

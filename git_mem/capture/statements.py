@@ -74,7 +74,8 @@ _TALK = (
     r"|^(?:yes|no|not|ok|sorry|hmm|ah|or|here|there|that|this|it|these|those|they|both|done|good"
     r"|great|perfect|excellent|agreed|exactly|absolutely|got it|let|why|how|what|where|which|does"
     r"|do|is|are|was|can|could|should|would|want|say|try|see|looking|based on|otherwise|either"
-    r"|same|because|potentially|probably|maybe|neither|nothing|everything)\b(?![-.]\w)"
+    r"|same|reply|looks like|because|potentially|probably|maybe"
+    r"|neither|nothing|everything)\b(?![-.]\w)"
     r"|^[^\w`\"'.-]|\b(?:the following|as follows|summary of|below|above)\b"
 )
 _RECEIPT = (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from git_mem.capture import prose, statements, titles, wording
+from git_mem.capture import prose, rules, statements, titles, wording
 from git_mem.model import SUMMARY, Draft
 from git_mem.text import one_line, shorten
 
@@ -69,7 +69,8 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
     """A summary of these observations and nothing else."""
     summary = None
     for observation in observations:
-        summary = extend(summary, observation.subtitle.partition("\n")[0], [observation])
+        if not rules.is_rule(observation):  # it is a prompt, and a summary is synced
+            summary = extend(summary, observation.subtitle.partition("\n")[0], [observation])
     return summary
 
 

@@ -107,8 +107,14 @@ def of_files(verb: str, files: Sequence[str]) -> str:
     return statements.headline(whole)
 
 
+def is_poor(memory: Draft) -> bool:
+    """Whether any title that a later turn has of its own would be better."""
+    if only_names_files(memory):
+        return True
+    return not memory.files_modified and not statements.stands_alone(memory.title)
+
+
 def only_names_files(memory: Draft) -> bool:
-    """Whether its title is a last resort."""
     for verb, files in ((_CHANGED, memory.files_modified), (_LOOKED_INTO, memory.files_read)):
         if files and memory.title == of_files(verb, files):
             return True
@@ -132,8 +138,9 @@ def _of_steps(work: TurnWork) -> Title | None:
     ):
         if files:
             return Title(of_files(verb, files))
-    if work.commands and work.commands[-1].text.strip():
-        return Title(statements.headline(f"Ran {one_line(work.commands[-1].text)}"))
+    failed = [run.text for run in work.commands if run.failed and run.text.strip()]
+    if failed:
+        return Title(statements.headline(f"Ran {one_line(failed[-1])}"))
     return None
 
 

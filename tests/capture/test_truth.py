@@ -87,6 +87,20 @@ def test_an_edit_that_was_undone_was_not_made(repo, agent, how, in_a_later_turn)
     assert memories(repo, "summary")[0].completed == ""
 
 
+def test_work_that_the_user_committed_is_not_undone_by_a_later_reset(repo, agent):
+    repo.commit("tax.txt", "7\n")
+    agent.prompt("Make the parser faster")
+    really_edit(agent, "7", "seven")
+    agent.stop("Inlined the parser's slow path.")
+    repo.git("commit", "-qam", "Inline it")
+    agent.prompt("Start again from a clean tree")
+    agent.run("git reset -q --hard")
+    agent.stop("Done.")
+    flush(repo)
+
+    assert memories(repo)[0].files_modified == ("tax.txt",)
+
+
 def test_a_transcript_tells_of_undoing_without_git(repo):
     steps = [*talk.edit(repo), *talk.run("git checkout -- app.txt"), *talk.edit(repo, "2", "two")]
     talk.load(repo, [user("Spell it"), *steps, *talk.edit(repo, "two", "TWO"), said("Done.")])

@@ -109,7 +109,7 @@ def is_ours(command: str) -> bool:
 
 def is_check(command: str) -> bool:
     """Whether it tests, builds or lints."""
-    if not re.search(r"\bsh -\w*c |\bbash -\w*c ", command):
+    if ("'" in command or '"' in command) and "sh -" not in command:
         command = _unquoted(command)  # in `git commit -m 'Lint; test'`, nothing is run
     others = {"|", *_NOT_CHECKERS.split(), *_VIEWERS.split()}
     for stage in stages(command.partition("\n")[0]):
