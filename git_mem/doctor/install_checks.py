@@ -13,17 +13,13 @@ from git_mem.git import hook_config
 from git_mem.recall.occasion import enabled_moments
 from git_mem.setup import prerequisites
 
-_EVERY_MERGE_TEST = (2, 39)
-
 
 def git(environment: Environment) -> Iterator[Finding]:
-    prerequisites.check_git()
-    version = hook_config.version(os.getcwd())
-    if tuple(int(part) for part in version.split(".")[:2]) < _EVERY_MERGE_TEST:
-        message = f"{version} cannot recognise a squash whose files the trunk had also changed"
-        yield Finding(WARNING, message, "upgrade to git 2.39 or later")
+    shortcoming = prerequisites.check_git()
+    if shortcoming:
+        yield explained(WARNING, shortcoming)
     else:
-        yield Finding(OK, version)
+        yield Finding(OK, hook_config.version(os.getcwd()))
 
 
 def settings(environment: Environment) -> Iterator[Finding]:

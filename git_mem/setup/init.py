@@ -31,7 +31,9 @@ class InitOptions:
 
 def begin(options: InitOptions) -> Workspace:
     """Refuse what could not be finished before anything is changed, then enrol the repository."""
-    prerequisites.check_git()
+    shortcoming = prerequisites.check_git()
+    if shortcoming:
+        logbook.say(f"git {shortcoming}")
     prerequisites.check_sqlite()
     repo = Repository.discover()
     settings = repo.settings()

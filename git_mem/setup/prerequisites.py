@@ -8,17 +8,25 @@ from contextlib import closing
 from git_mem.errors import GitError, StoreError
 from git_mem.git import hook_config
 
-OLDEST_GIT = "2.30"
-OLDEST_SQLITE = "3.34"
+OLDEST_GIT = "2.26"
+OLDEST_SQLITE = "3.30"
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE t USING fts5(a)", "JSON": "SELECT json('1')"}
+_COMPLETE_GIT = "2.39"
 
 
-def check_git() -> None:
+def check_git() -> str | None:
+    """Raises GitError if it is too old to use. Returns what a somewhat old one cannot do."""
     version = hook_config.version(".")
     if _numbers(version) < _numbers(OLDEST_GIT):
         raise GitError(
             f"git {version} is too old, as git mem needs {OLDEST_GIT} or later; upgrade git"
         )
+    if _numbers(version) < _numbers(_COMPLETE_GIT):
+        return (
+            f"{version} cannot recognise a squash whose files the trunk had also changed; "
+            f"upgrade to git {_COMPLETE_GIT} or later"
+        )
+    return None
 
 
 def check_sqlite() -> None:

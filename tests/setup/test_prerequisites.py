@@ -27,6 +27,11 @@ def test_an_old_git_is_named_before_anything_is_changed(fresh, monkeypatch):
     assert_refused(fresh, "git 2.9.5", prerequisites.OLDEST_GIT)
 
 
+def test_a_git_that_can_do_most_things_is_accepted_with_a_warning(fresh, monkeypatch):
+    monkeypatch.setattr(hook_config, "version", lambda folder: "2.34.1")
+    assert "upgrade to git 2.39" in fresh.call("init", "--no-history").stderr
+
+
 def test_an_old_sqlite_is_named_before_anything_is_changed(fresh, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version", "3.26.0")
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 26, 0))
