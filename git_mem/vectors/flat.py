@@ -19,7 +19,9 @@ _BELOW_ANY_COSINE = -2.0
 def build(packed: Packed) -> Index:
     codes = np.frombuffer(packed.vectors, np.uint8).reshape(len(packed.refs), -1)
     index = faiss.index_factory(codes.shape[1] // 2, "IDMap,SQfp16", faiss.METRIC_INNER_PRODUCT)
-    index.add_sa_codes(codes, np.array(packed.refs, np.int64))
+    # Older FAISS drops its own reference before it reads them, so they need a name here.
+    keys = np.array(packed.refs, np.int64)
+    index.add_sa_codes(codes, keys)
     return index
 
 
