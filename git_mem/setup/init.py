@@ -33,7 +33,7 @@ def begin(options: InitOptions) -> Workspace:
     """Refuse what could not be finished before anything is changed, then enrol the repository."""
     shortcoming = prerequisites.check_git()
     if shortcoming:
-        logbook.say(f"git {shortcoming}")
+        logbook.say(f"your git {shortcoming}")
     prerequisites.check_sqlite()
     repo = Repository.discover()
     settings = repo.settings()

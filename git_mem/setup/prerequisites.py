@@ -11,7 +11,11 @@ from git_mem.git import hook_config
 OLDEST_GIT = "2.26"
 OLDEST_SQLITE = "3.30"
 _EXTENSIONS = {"FTS5": "CREATE VIRTUAL TABLE t USING fts5(a)", "JSON": "SELECT json('1')"}
-_COMPLETE_GIT = "2.39"
+# What a git before each version cannot do.
+_SHORTCOMINGS = {
+    "2.31": "cannot sync, and misses some squashes",
+    "2.39": "cannot recognise a squash whose files the trunk had also changed",
+}
 
 
 def check_git() -> str | None:
@@ -21,11 +25,9 @@ def check_git() -> str | None:
         raise GitError(
             f"git {version} is too old, as git mem needs {OLDEST_GIT} or later; upgrade git"
         )
-    if _numbers(version) < _numbers(_COMPLETE_GIT):
-        return (
-            f"{version} cannot recognise a squash whose files the trunk had also changed; "
-            f"upgrade to git {_COMPLETE_GIT} or later"
-        )
+    for needed, shortcoming in _SHORTCOMINGS.items():
+        if _numbers(version) < _numbers(needed):
+            return f"{version} {shortcoming}; upgrade to git 2.39 or later"
     return None
 
 
