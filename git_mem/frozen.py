@@ -21,15 +21,22 @@ else:
 
 
 _REQUIRED = object()
+_FIELDS = "__dataclass_fields__"
 
 
 class _DataclassFields:
-    """Lets `dataclasses.asdict`, `fields` and `replace` take these values, as callers may."""
+    """Lets `dataclasses.asdict`, `fields` and `replace` take these values, as callers may.
+
+    The first use replaces it with the real fields.
+    """
 
     def __get__(self, value: object, owner: type[Frozen]) -> object:
         import dataclasses
 
-        return vars(dataclasses.make_dataclass("Twin", owner._defaults))["__dataclass_fields__"]
+        twin = dataclasses.make_dataclass("Twin", owner._defaults)
+        fields = vars(twin)[_FIELDS]
+        setattr(owner, _FIELDS, fields)
+        return fields
 
 
 @dataclass_transform(frozen_default=True)
@@ -38,8 +45,6 @@ class Frozen:
 
     _defaults: ClassVar[dict[str, object]] = {}
     _required: ClassVar[frozenset[str]] = frozenset()
-    if not TYPE_CHECKING:
-        __dataclass_fields__ = _DataclassFields()
 
     def __init_subclass__(cls, *, kw_only: bool = False) -> None:
         """`kw_only` is for the type checker."""
@@ -47,6 +52,7 @@ class Frozen:
         cls._defaults = cls._defaults | own
         cls._required = frozenset(name for name, v in cls._defaults.items() if v is _REQUIRED)
         type.__setattr__(cls, "__match_args__", tuple(cls._defaults))
+        setattr(cls, _FIELDS, _DataclassFields())
 
     def __init__(self, /, *in_order: object, **given: object) -> None:
         count = len(in_order) + len(given)

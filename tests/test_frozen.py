@@ -38,7 +38,8 @@ def test_a_missing_unknown_or_repeated_field_is_refused(make):
 
 def test_a_value_can_be_used_wherever_a_frozen_dataclass_can():
     value = Labelled(1, 2, "a")
-    assert dataclasses.is_dataclass(value)
+    assert dataclasses.is_dataclass(Point) and dataclasses.is_dataclass(value)
+    assert dataclasses.fields(value)[0] is dataclasses.fields(value)[0]
     assert dataclasses.asdict(dataclasses.replace(value, y=3)) == {"x": 1, "y": 3, "label": "a"}
     assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
     with pytest.raises(dataclasses.FrozenInstanceError):
