@@ -90,13 +90,37 @@ class Client:
         return payload
 
     def reply(self, event: str, context: str, notice: str) -> Json:
-        """`context` is for the model and `notice` for the user. One of them may be empty."""
+        """`context` is for the model and `notice` for the user. Either may be empty."""
         reply: dict[str, object] = {}
         if notice:
             reply["systemMessage"] = notice
         if context:
             reply["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
         return reply
+
+
+class Reply:
+    """What the model and the user are to hear at one of a client's events."""
+
+    def __init__(self, client: Client, event: str) -> None:
+        self.client = client
+        self._event = event
+        self.is_heard = event not in client.deaf_at
+        self.notice = ""
+        self._texts: list[str] = []
+
+    @property
+    def room(self) -> int:
+        """The bytes that the client will still take."""
+        return self.client.most_bytes - sum(len(text.encode()) + 1 for text in self._texts)
+
+    def add(self, text: str) -> None:
+        if text:
+            self._texts.append(text)
+
+    def as_json(self) -> Json:
+        notice = self.notice and f"git mem: {self.notice}"
+        return self.client.reply(self._event, "\n".join(self._texts), notice)
 
 
 def folder_from(variable: str, default: str) -> str:

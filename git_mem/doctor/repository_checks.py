@@ -83,7 +83,7 @@ def agents(environment: Environment) -> Iterator[Finding]:
     if approval:
         yield Finding(WARNING, approval.description, approval.remedy)
     elif not problems:
-        clients = ", ".join(registration.registered(workspace))
+        clients = ", ".join(registration.connected(workspace))
         yield Finding(OK, clients or "none registered; see `git mem init --agent`")
 
 

@@ -13,14 +13,12 @@ from git_mem.capture.in_hook import claims, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
-from git_mem.clients.contract import Client
+from git_mem.clients.contract import Client, Reply
 from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
 
-_STARTS = ("SessionStart", "SubagentStart")
-_COMPACTION = "PreCompact"
-_FOLLOWED = (*_STARTS, _COMPACTION, "SessionEnd")
+_FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
 
 
 def run(hook: str) -> int:
@@ -46,19 +44,17 @@ def handle(hook: str, payload: Json) -> Json:
 
 
 class _Event:
-    """One event, and what the user and the model are to hear of it."""
+    """One event, on its way to the repositories that it concerns."""
 
     def __init__(self, client: Client, sent: Json) -> None:
         self._client = client
-        self._sent_as = client.event_name(sent)
+        self._reply = Reply(client, client.event_name(sent))
         payload = client.translate(sent)
         self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
         self._name = string(payload, "hook_event_name")
         self._kind = intake.kind_of(payload)
         if self._name == "SessionStart" and not client.start_ends_turn:
             self._kind = None
-        self._for_the_user = ""
-        self._for_the_model: list[str] = []
 
     def answer(self) -> Json:
         if self._kind == spool.STEP:
@@ -75,9 +71,7 @@ class _Event:
                 from git_mem.api.agent_events import record_outside
 
                 record_outside(self._client.name, self._kind, self._payload)
-        context = "\n".join(text for text in self._for_the_model if text)
-        notice = self._for_the_user and f"git mem: {self._for_the_user}"
-        return self._client.reply(self._sent_as, context, notice)
+        return self._reply.as_json()
 
     def _recorder(self, worktree: GitDir | None) -> Recorder | None:
         """None unless the worktree's repository is set up."""
@@ -106,69 +100,20 @@ class _Event:
         except Exception as error:  # noqa: BLE001
             self._report(recorder.worktree, home, error)
         try:
-            if self._name in _FOLLOWED or recorder.carried or (event and _may_recall(event)):
-                self._remind(recorder, payload, event)
+            self._remind(recorder, payload, event)
         except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
             logbook.write(home, f"nothing was recalled: {logbook.explain(home, error)}")
 
     def _remind(self, recorder: Recorder, payload: Json, event: Json | None) -> None:
-        from git_mem.api.agent_recall import AgentRecall
-
-        client = self._client
-        agent = AgentRecall(recorder.settings, payload)
-        is_start = self._name in _STARTS and (
-            client.briefs_at_start or self._kind == spool.SUBAGENT
-        )
-        # The context comes first, since noting anything may fail, or wait for a lock.
-        told = self._brief(recorder, payload) if is_start else None
-        if self._name == _COMPACTION or payload.get("source") in ("compact", "clear"):
-            agent.note_compaction()
-        if is_start:
-            agent.note_briefing(told)
-        if self._name == "SessionEnd":
-            agent.note_end()
-        for prompt in recorder.carried:
-            agent.note_prompt(string(prompt, "text"))
-        if event is None or self._kind not in (spool.PROMPT, spool.STEP):
+        if self._name not in _FOLLOWED and not (event and _may_recall(event, recorder)):
             return
-        if self._sent_as in client.deaf_at:
-            if self._kind == spool.PROMPT:
-                agent.note_prompt(string(event, "text"))
-            return
-        may_lack_briefing = (
-            recorder.carried
-            or (self._kind == spool.PROMPT and not client.briefs_at_start)
-            or (not client.starts_after_compaction and agent.has_lost_briefing())
-        )
-        if may_lack_briefing and agent.claim_briefing():
-            agent.note_briefing(self._brief(recorder, payload))
-        if _may_recall(event):
-            room = client.most_bytes - len("\n".join(self._for_the_model).encode())
-            self._for_the_model.append(agent.recall(event, room))
+        from git_mem.hooks.reminders import Reminder
 
-    def _brief(self, recorder: Recorder, payload: Json) -> list[str] | None:
-        """Add the start-up context. Returns the memories that it tells in full, or None."""
-        from git_mem.api import agent_start_stop
-
-        home = recorder.spool.home
-        try:
-            briefing = agent_start_stop.start(
-                recorder.worktree,
-                recorder.settings,
-                string(payload, "cwd"),
-                is_subagent=self._name == "SubagentStart",
-            )
-        except Exception as error:  # noqa: BLE001 - the agent starts all the same
-            self._for_the_user = f"no memories were loaded: {logbook.explain(home, error)}"
-            logbook.write(home, f"{self._name}: {self._for_the_user}")
-            return None
-        if recorder.carried:
-            heading = agent_start_stop.heading(recorder.worktree)
-            if len(f"{heading}\n{briefing.text}".encode()) <= self._client.most_bytes:
-                self._for_the_model.append(heading)
-        self._for_the_model.append(briefing.text)
-        self._for_the_user = briefing.notice or self._for_the_user
-        return [*briefing.told_in_full, *(m.ref for m in briefing.memories if not m.body)]
+        reminder = Reminder(recorder, payload, self._reply)
+        if self._name in _FOLLOWED:
+            reminder.follow_conversation()
+        elif event:
+            reminder.recall(event)
 
     def _report(self, worktree: GitDir, home: str, error: Exception) -> None:
         """The user hears of a failure when it begins, and at each start while it stands."""
@@ -176,10 +121,12 @@ class _Event:
 
         message = logbook.explain(home, error)
         if last_failure.last(worktree.common_dir) is None:
-            self._for_the_user = f"capture failed: {message}"
+            self._reply.notice = f"capture failed: {message}"
         last_failure.note(home, worktree.common_dir, message)
 
 
-def _may_recall(event: Json) -> bool:
+def _may_recall(event: Json, recorder: Recorder) -> bool:
     """Most tool events name no file, and are done without even a look at the conversation."""
-    return event["kind"] == spool.PROMPT or bool(event.get("paths") or event.get("failed"))
+    if event["kind"] == spool.STEP:
+        return bool(event["paths"] or event["failed"] or recorder.carried)
+    return event["kind"] == spool.PROMPT

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 from git_mem import clients
 from git_mem.setup.agents import registration
@@ -36,3 +37,11 @@ def test_its_server_knows_when_init_has_registered_one(repo):
     assert not registration.has_claude_server(str(repo.path))
     repo.init("--agent", "claude")
     assert registration.has_claude_server(str(repo.path))
+
+
+def test_init_does_not_suggest_what_the_plugin_already_does(repo):
+    settings = Path.home() / ".claude/settings.json"
+    settings.parent.mkdir()
+    settings.write_text('{"enabledPlugins": {"git-mem@git-mem": true}}')
+
+    assert "--agent claude" not in repo.mem("init", "--no-history")

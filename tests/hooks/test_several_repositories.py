@@ -90,6 +90,7 @@ def test_a_submodule_gets_its_work_though_the_agent_ends_elsewhere(shop):
     [
         "cd ../blog && sed -i s/1/one/ app.txt",
         "sed -i s/1/one/ ../blog/app.txt",
+        "rm ../blog/app.txt",
         "git -C ../blog rm -q app.txt",
     ],
 )
@@ -163,6 +164,15 @@ def test_work_from_a_repository_that_is_not_set_up_is_filed_without_its_prompt(s
 
     assert "stripe" in filed(shop)[0].body
     assert on_disk(shop, "damson") == []
+
+
+def test_a_glance_from_a_repository_that_is_not_set_up_files_nothing(shop, tmp_path):
+    agent = Agent(Repo.create(tmp_path / "private"))
+    agent.prompt("Why is the damson upload slow?")
+    agent.tool("Read", file_path=str(shop.path / "app.txt"))
+    agent.stop("The damson uploader compresses each photo twice.")
+
+    assert (filed(shop), on_disk(shop, "damson")) == ([], [])
 
 
 def test_steps_that_arrive_side_by_side_make_one_turn(above, shop):

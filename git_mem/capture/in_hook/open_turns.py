@@ -86,10 +86,10 @@ def worth_filing(turns: list[OpenTurn]) -> list[OpenTurn]:
     Its closing words tell of that work, and are no business of the other repositories.
     """
     placed = [turn for turn in turns if turn.is_placed]
-    if len(placed) < 2:
-        return placed
     worked = [turn for turn in placed if turn.has_work()]
-    return worked or [turn for turn in placed if turn.began_here()] or placed
+    began = [turn for turn in placed if turn.began_here()]
+    # One with no prompt began in a folder that is not set up, and only glanced this way.
+    return worked or began or [turn for turn in placed if turn.prompts()]
 
 
 def keep_unplaced(home: str, event: Json) -> None:

@@ -86,7 +86,7 @@ def _named(step: ToolUse, folder: str, here: GitDir | None) -> GitDir | None:
     if not any("/" in word for word in step.mentions):
         return None
     # `git add vendor/lib` and `python ../tools/build.py` are still work on this repository.
-    files = [word for word in step.mentions if os.path.isfile(os.path.join(folder, word))]
+    files = [word for word in step.mentions if not os.path.isdir(os.path.join(folder, word))]
     other = _holder_of_all(files, folder, here)
     if other is None or step.action != tool_use.RUN or shell.only_looks(step.text):
         return other
@@ -97,7 +97,8 @@ def _holder_of_all(words: list[str], folder: str, here: GitDir | None) -> GitDir
     holders = {}
     for word in words:
         path = os.path.join(folder, word)
-        holder = GitDir.around(path) if word and os.path.exists(path) else None
+        may_be_removed = "/" in word and os.path.isdir(os.path.dirname(path))
+        holder = GitDir.around(path) if word and (may_be_removed or os.path.exists(path)) else None
         if holder and here and holder.root == here.root:
             return None
         if holder:

@@ -102,13 +102,13 @@ def _suggestions(workspace: Workspace) -> dict[str, str]:
 
 
 def _agent_suggestions(workspace: Workspace) -> dict[str, str]:
-    registered = registration.registered(workspace)
+    connected = registration.connected(workspace)
     suggestions = {}
     for name in registration.installed(workspace):
-        if name not in registered:
+        if name not in connected:
             purpose = f"let {clients.named(name).title} remember; it is installed here"
             suggestions[f"git mem init --agent {name}"] = purpose
-    if registered:
+    if connected:
         return suggestions
     if not suggestions:
         suggestions["git mem init --agent claude"] = "let an agent remember (-h lists the others)"

@@ -25,11 +25,22 @@ def untrusted_events() -> list[str]:
     files = (hooks.path, os.path.join(os.path.realpath(codex.folder()), "hooks.json"))
     events = []
     for event, place, handler in _our_hooks(hooks.data):
-        label = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+        label = label_of(event)
         noted = [entries.at(states, (f"{file}:{label}:{place}",)) for file in files]
         if not any(_trusts(state, label, handler) for state in noted):
             events.append(event)
     return events
+
+
+def label_of(event: str) -> str:
+    return re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+
+
+def digest(label: str, handler: Data) -> str:
+    whole = {"async": False, "timeout": _SESSION_END_SECONDS} | handler
+    identity = {"event_name": label, "hooks": [whole]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
 
 def _our_hooks(data: Data) -> Iterator[tuple[str, str, Data]]:
@@ -43,7 +54,4 @@ def _our_hooks(data: Data) -> Iterator[tuple[str, str, Data]]:
 def _trusts(state: object, label: str, handler: Data) -> bool:
     if not isinstance(state, dict) or state.get("enabled") is False:
         return False
-    whole = {"async": False, "timeout": _SESSION_END_SECONDS} | handler
-    identity = {"event_name": label, "hooks": [whole]}
-    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return state.get("trusted_hash") == f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+    return state.get("trusted_hash") == digest(label, handler)

@@ -10,6 +10,7 @@ from git_mem.setup.agents import hook_commands
 from git_mem.setup.agents.entries import HooksEntry, ScriptEntry, ServerEntry, SettingsEntry
 
 SERVER = "git-mem"
+PLUGIN = "git-mem@git-mem"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 

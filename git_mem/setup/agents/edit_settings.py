@@ -11,7 +11,7 @@ from pathlib import Path
 from git_mem import files
 from git_mem.errors import InputError
 from git_mem.setup.agents import entries
-from git_mem.setup.agents.destinations import Target
+from git_mem.setup.agents.destinations import PLUGIN, Target
 from git_mem.setup.agents.receipts import Before, Receipts
 from git_mem.setup.agents.settings_file import ChangedMeanwhileError, SettingsFile
 
@@ -32,12 +32,13 @@ def holds(target: Target) -> bool:
     return target.entry.removed_from(data, ()) != data
 
 
+def enables_plugin(target: Target) -> bool:
+    return _value(target, ("enabledPlugins", PLUGIN)) is True
+
+
 def can_start(server: Target) -> bool:
     """Whether the file has a server of our name, whose program is still there."""
-    try:
-        program = entries.at(_read(server).data, (*server.server_keys, "command"))
-    except (InputError, OSError):
-        return False
+    program = _value(server, (*server.server_keys, "command"))
     return isinstance(program, str) and bool(shutil.which(program))
 
 
@@ -89,6 +90,14 @@ def _retrying(edit: Callable[[], bool]) -> bool:
 
 def _read(target: Target) -> SettingsFile:
     return SettingsFile.read(target.file, comments=target.adapter.allows_comments)
+
+
+def _value(target: Target, keys: entries.Keys) -> object:
+    """None if the file has none, or cannot be read."""
+    try:
+        return entries.at(_read(target).data, keys)
+    except (InputError, OSError):
+        return None
 
 
 def _put(target: Target, receipts: Receipts) -> bool:

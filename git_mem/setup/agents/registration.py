@@ -85,6 +85,13 @@ def registered(workspace: Workspace) -> list[str]:
     return asked_for_by(workspace.store.home, workspace.clone.uid)
 
 
+def connected(workspace: Workspace) -> list[str]:
+    """Those that are registered, and Claude Code if it has our plugin."""
+    user_settings, _ = destinations.targets("claude", None, local_hooks=False)
+    by_plugin = ["claude"] if edit_settings.enables_plugin(user_settings) else []
+    return list(dict.fromkeys([*by_plugin, *registered(workspace)]))
+
+
 def asked_for_by(home: str, clone_uid: str) -> list[str]:
     wanted = receipts.read(home).wanted.get(clone_uid, [])
     asked_for = {target.client for target in wanted}
@@ -182,10 +189,18 @@ def _put(target: Target, record: Receipts) -> str:
     name = target.adapter.title
     label = target.entry.label
     try:
-        state = "registered" if edit_settings.put(target, record) else "already registered"
+        has_changed = not _would_lose_trust(target) and edit_settings.put(target, record)
     except (InputError, OSError) as error:
         raise _not_registered(target, error) from error
+    state = "registered" if has_changed else "already registered"
     return f"{name}: {label} {state} in {target.file}"
+
+
+def _would_lose_trust(target: Target) -> bool:
+    """Codex stops running a hook that is rewritten. Older ones work, except on Windows."""
+    if target.client != "codex" or target.is_server or os.name == "nt":
+        return False
+    return edit_settings.is_current(target) and not codex_trust.untrusted_events()
 
 
 def _not_registered(target: Target, error: Exception) -> InputError:

@@ -10,6 +10,7 @@ import pytest
 
 from git_mem import config
 from git_mem.errors import InputError
+from git_mem.setup.agents import codex_trust
 from git_mem.setup.agents.codex_trust import untrusted_events
 from git_mem.setup.agents.registration import CLIENTS, problems, register, registered, unregister
 from git_mem.workspace import Workspace
@@ -243,6 +244,21 @@ def test_doctor_warns_until_codex_trusts_each_hook_as_it_now_is(shop, workspace,
     monkeypatch.setattr(config.sys, "executable", "/opt/python")
     register(workspace, "codex")
     assert "Stop" not in untrusted_events() and "SessionStart" in untrusted_events()
+
+
+def test_init_does_not_cost_the_hooks_of_543a550_their_trust(workspace):
+    register(workspace, "codex")
+    hooks = in_home(".codex/hooks.json")
+    hooks.write_text(hooks.read_text().replace(" -E ", " "))
+    as_released = hooks.read_text()
+    with in_home(".codex/config.toml").open("a") as file:
+        for event, (group,) in json.loads(as_released)["hooks"].items():
+            label = codex_trust.label_of(event)
+            digest = codex_trust.digest(label, group["hooks"][0])
+            file.write(f'[hooks.state."{hooks}:{label}:0:0"]\ntrusted_hash = "{digest}"\n')
+
+    assert "until you trust" not in str(register(workspace, "codex"))
+    assert (hooks.read_text(), problems(workspace)) == (as_released, [])
 
 
 def test_init_names_the_agents_that_are_installed(shop, monkeypatch):

@@ -1,0 +1,74 @@
+"""What an agent is told at one event, of one repository: the start-up context, and recall."""
+
+from git_mem import logbook
+from git_mem.api.agent_recall import AgentRecall
+from git_mem.capture.in_hook import spool
+from git_mem.capture.in_hook.payloads import Json, string
+from git_mem.capture.in_hook.recorder import Recorder
+from git_mem.clients.contract import Reply
+
+
+class Reminder:
+    def __init__(self, recorder: Recorder, payload: Json, reply: Reply) -> None:
+        self._client = reply.client
+        self._recorder = recorder
+        self._payload = payload
+        self._name = string(payload, "hook_event_name")
+        self._reply = reply
+        self._agent = AgentRecall(recorder.settings, payload)
+
+    def follow_conversation(self) -> None:
+        """At its start, its compaction or its end."""
+        is_start = self._name == "SessionStart" and self._client.briefs_at_start
+        is_due = is_start or self._name == "SubagentStart"
+        # The context comes first, since noting anything may fail, or wait for a lock.
+        told = self._brief() if is_due else None
+        if self._name == "PreCompact" or self._payload.get("source") in ("compact", "clear"):
+            self._agent.note_compaction()
+        if is_due:
+            self._agent.note_briefing(told)
+        if self._name == "SessionEnd":
+            self._agent.note_end()
+
+    def recall(self, event: Json) -> None:
+        """At a prompt or a step, which it takes as capture kept it."""
+        for prompt in self._recorder.carried:
+            self._agent.note_prompt(string(prompt, "text"))
+        is_prompt = event["kind"] == spool.PROMPT
+        if not self._reply.is_heard:
+            if is_prompt:
+                self._agent.note_prompt(string(event, "text"))
+            return
+        may_lack_briefing = (
+            self._recorder.carried
+            or (is_prompt and not self._client.briefs_at_start)
+            or (not self._client.starts_after_compaction and self._agent.has_lost_briefing())
+        )
+        if may_lack_briefing and self._agent.claim_briefing():
+            self._agent.note_briefing(self._brief())
+        self._reply.add(self._agent.recall(event, self._reply.room))
+
+    def _brief(self) -> list[str] | None:
+        """Add the start-up context. Returns the memories that it tells in full, or None."""
+        from git_mem.api import agent_start_stop
+
+        recorder = self._recorder
+        home = recorder.spool.home
+        try:
+            briefing = agent_start_stop.start(
+                recorder.worktree,
+                recorder.settings,
+                string(self._payload, "cwd"),
+                is_subagent=self._name == "SubagentStart",
+            )
+        except Exception as error:  # noqa: BLE001 - the agent starts all the same
+            self._reply.notice = f"no memories were loaded: {logbook.explain(home, error)}"
+            logbook.write(home, f"{self._name}: {self._reply.notice}")
+            return None
+        if recorder.carried:
+            heading = agent_start_stop.heading(recorder.worktree)
+            if len(f"{heading}\n{briefing.text}".encode()) <= self._reply.room:
+                self._reply.add(heading)
+        self._reply.add(briefing.text)
+        self._reply.notice = briefing.notice or self._reply.notice
+        return [*briefing.told_in_full, *(m.ref for m in briefing.memories if not m.body)]
