@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from git_mem.errors import NotFoundError
@@ -55,8 +57,8 @@ def listed(
     order = "ASC" if oldest_first else "DESC"
     further = ">" if oldest_first else "<"
     found = []
-    for table in selection.tables(filters):
-        sql, values = selection.where(table, scope, filters)
+    for table, part in product(selection.tables(filters), _by_project(scope)):
+        sql, values = selection.where(table, part, filters)
         if beyond:
             key = selection.key_sql(table)
             sql += f" AND m.created_at {further}= ? AND (m.created_at != ? OR {key} {further} ?)"
@@ -97,6 +99,13 @@ def select_both(store: Store, condition: str, values: Sequence[object]) -> list[
     for table in selection.TABLES:
         found += select(store, table, condition, values)
     return found
+
+
+def _by_project(scope: Scope) -> list[Scope]:
+    """An index gives one project's memories in order of time, while those of two must be sorted."""
+    if scope.projects is None:
+        return [scope]
+    return [replace(scope, projects=(number,)) for number in scope.projects]
 
 
 def _memory(row: dict[str, Any]) -> Memory:
