@@ -38,9 +38,9 @@ def landings(store: Store, line: Line) -> list[Landing]:
     return found
 
 
-def restore_collected(store: Store, held: Iterable[Checkpoint]) -> None:
+def restore_collected(store: Store, checkpoint_ids: Iterable[int]) -> None:
     """Bring back what `gc` archived of these checkpoints, which a live line has taken in."""
-    for found in held:
+    for found in checkpoints.with_ids(store, checkpoint_ids):
         states = ledger.adoption_states(store, found.line_id)
         collected.restore(store, [each.ref for each in states if each.awaits <= found.seq])
 

@@ -1,129 +1,23 @@
-"""Detecting a merge: choosing the checkpoints that may have landed, within a time budget, and
-gathering what `landing` needs to decide.
-"""
+"""Detecting a merge: choosing the checkpoints that may have landed, within a time budget."""
 
 from collections.abc import Iterable, Sequence
 
-from git_mem.adoption import landing
-from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.budget import Budget
-from git_mem.adoption.first_parent import History, TrunkCommit, digest_of
+from git_mem.adoption.comparison import Comparison, branch_changes, history_since, written
+from git_mem.adoption.first_parent import History, digest_of
 from git_mem.adoption.landing import BranchChanges
-from git_mem.adoption.trunk import MOST_COMMITS, Movement
+from git_mem.adoption.trunk import Movement
 from git_mem.git import history, objects
-from git_mem.git.history import Commit
-from git_mem.git.repository import Repository
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint, Verdict
-from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 _QUESTIONS_AT_ONCE = 200
 _CHECKPOINTS_AT_ONCE = 25
-_CLOCK_SKEW_SECONDS = 3600
-
-# A squash touches at least this part of a branch's files, however it was edited.
-_LEAST_FILES = 0.25
 
 # A checkpoint, and its verdict before these steps.
 _Question = tuple[BranchChanges, Verdict | None]
-
-
-class Comparison:
-    """Some checkpoints, and one stretch of history that they may have landed in.
-
-    `verdict` notes the costly questions that it meets. After `answer`, it knows better.
-    """
-
-    def __init__(
-        self, workspace: Workspace, history: History, works: Sequence[BranchChanges]
-    ) -> None:
-        self._workspace = workspace
-        self._history = history
-        paths: set[str] = set()
-        for work in works:
-            paths.update(work.changes)
-        self._starts = [self._start(chain, paths) for chain in history.chains]
-        self._text = BranchText(workspace.store, workspace.repo, works)
-        self._to_merge: dict[int, list[Commit]] = {}
-        self._to_read: dict[int, list[TrunkCommit]] = {}
-        self._no_ops: set[tuple[str, str]] = set()
-        self._edited: dict[tuple[str, str], str] = {}
-
-    def verdict(self, work: BranchChanges, so_far: Verdict | None = None) -> Verdict | None:
-        self._to_merge[work.checkpoint.id] = []
-        self._to_read[work.checkpoint.id] = []
-        earlier = self._history.ancestors(*work.checkpoint.ruled_out)
-        for chain, start in zip(self._history.chains, self._starts, strict=True):
-            tree = {path: start.get(path, "") for path in work.changes}
-            steps = []
-            for step in chain:
-                if step.commit.oid not in earlier:
-                    steps.append(step)
-                    continue
-                for path, (_, new) in step.commit.changes.items():
-                    tree[path] = new
-            so_far = landing.verdict_after(work, so_far, steps, tree, self)
-        return so_far
-
-    def open_questions(self, work: BranchChanges) -> int:
-        return len(self._to_merge[work.checkpoint.id]) + len(self._to_read[work.checkpoint.id])
-
-    def answer(self, works: Sequence[BranchChanges]) -> None:
-        """Put the questions that these checkpoints' verdicts met to git."""
-        held = objects.existing(self._workspace.repo, {work.checkpoint.tip for work in works})
-        pairs = []
-        to_read = []
-        for work in works:
-            found = work.checkpoint
-            if found.tip in held:
-                pairs += [(commit, found.tip) for commit in self._to_merge[found.id]]
-                to_read.append((work, self._to_read[found.id]))
-        self._no_ops |= self._no_op_merges(pairs)
-        self._edited |= self._text.edited_landings(self._history, to_read)
-
-    def merges_as_no_op(self, work: BranchChanges, commit: Commit) -> bool:
-        self._to_merge[work.checkpoint.id].append(commit)
-        return (commit.oid, work.checkpoint.tip) in self._no_ops
-
-    def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool:
-        return self._text.lacks_a_take_back(work, commit, exact=exact)
-
-    def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None:
-        touched = step.commit.changes.keys() & work.changes.keys()
-        # The last patch of a mailed series may be small, but keeps its author's time.
-        is_last_patch = step.commit.time == work.checkpoint.time
-        if is_last_patch or len(touched) >= _LEAST_FILES * len(work.changes):
-            self._to_read[work.checkpoint.id].append(step)
-        return self._edited.get((step.commit.oid, work.checkpoint.tip))
-
-    def _no_op_merges(self, pairs: Sequence[tuple[Commit, str]]) -> set[tuple[str, str]]:
-        """Each (commit, tip) where merging the tip into the commit would change nothing."""
-        if not pairs:
-            return set()
-        repo = self._workspace.repo
-        oids = [(commit.oid, tip) for commit, tip in pairs]
-        trees = objects.merged_trees(repo, self._workspace.settings, oids)
-        no_ops = set()
-        for (commit, tip), tree in zip(pairs, trees, strict=True):
-            # Merging an ancestor is always a no-op, even one that `-s ours` threw away.
-            if tree == commit.tree and not history.is_ancestor(repo, tip, [commit.oid]):
-                no_ops.add((commit.oid, tip))
-        return no_ops
-
-    def _start(self, chain: Sequence[TrunkCommit], paths: set[str]) -> dict[str, str]:
-        """The entries of `paths` just before a chain. Its own changes tell most of them."""
-        start: dict[str, str] = {}
-        for step in chain:
-            for path in step.commit.changes.keys() & paths:
-                start.setdefault(path, step.commit.changes[path][0])
-        # Any step has the rest, but a treeless clone holds only the trees of those with changes.
-        for step in chain:
-            if step.commit.changes:
-                rest = paths - start.keys()
-                return start | objects.entries(self._workspace.repo, step.commit.oid, rest)
-        return start
 
 
 class LandingDetector:
@@ -244,17 +138,22 @@ class LandingDetector:
             else:
                 verdicts.append((work.checkpoint, verdict))
         answers = self._ask_git(comparison, questions)
-        clone_id = self._workspace.clone.id
         resembled = [checkpoint.id for checkpoint, verdict in answers if not verdict]
-        checkpoints.set_resembled(self._store, resembled, clone_id)
+        checkpoints.set_resembled(self._store, resembled, self._workspace.clone.id)
         verdicts += answers
+        landed = set()
         for checkpoint, verdict in verdicts:
+            if verdict and verdict.landed:
+                landed.add(checkpoint.id)
             if verdict != checkpoint.verdict and self._may_overturn(checkpoint, verdict):
-                checkpoints.set_verdict(self._store, checkpoint.id, verdict, clone_id)
-                self._changed.add(checkpoint.id)
-                if verdict and verdict.landed and not checkpoint.verdict:
-                    checkpoints.leave_later_behind(self._store, checkpoint)
-        return {checkpoint.id for checkpoint, verdict in verdicts if verdict and verdict.landed}
+                self._record(checkpoint, verdict)
+        return landed
+
+    def _record(self, checkpoint: Checkpoint, verdict: Verdict | None) -> None:
+        checkpoints.set_verdict(self._store, checkpoint.id, verdict, self._workspace.clone.id)
+        self._changed.add(checkpoint.id)
+        if verdict and verdict.landed and not checkpoint.verdict:
+            checkpoints.leave_later_behind(self._store, checkpoint)
 
     def _may_overturn(self, checkpoint: Checkpoint, verdict: Verdict | None) -> bool:
         """Another clone's verdict yields only to a commit that came after its own."""
@@ -305,39 +204,3 @@ def _batches(comparison: Comparison, questions: list[_Question]) -> list[list[_Q
         batches[-1].append(question)
         size += comparison.open_questions(question[0])
     return batches
-
-
-def history_since(repo: Repository, tips: Sequence[str], group: Sequence[Checkpoint]) -> History:
-    """The trunk's commits in which checkpoints with one base may have landed."""
-    base = group[0].base
-    # Work cannot land before it was written.
-    since = max(min(found.time for found in group) - _CLOCK_SKEW_SECONDS, 0)
-    ahead = [tip for tip in tips if tip != base]
-    known = [base] if base else []
-    return History(history.commits(repo, ahead, known, limit=MOST_COMMITS, since=since), tips)
-
-
-def written(history: History) -> set[tuple[str, str]]:
-    """Each (path, entry) that a history's steps write."""
-    entries = set()
-    for step in history.steps:
-        for path, (_, new) in step.commit.changes.items():
-            entries.add((path, new))
-    return entries
-
-
-def branch_changes(store: Store, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
-    changes = checkpoints.changes(store, [found.id for found in candidates])
-    empty = checkpoints.changing_nothing(store, {found.line_id for found in candidates})
-    every = []
-    for found in candidates:
-        cancelled_by = set()
-        for later in empty:
-            if (
-                later.line_id == found.line_id
-                and later.base == found.base
-                and later.seq > found.seq
-            ):
-                cancelled_by.add(later.tip)
-        every.append(BranchChanges(found, changes[found.id], frozenset(cancelled_by)))
-    return every

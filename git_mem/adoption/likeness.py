@@ -12,17 +12,29 @@ from git_mem.git.patches import Patch
 
 LISTED_SHARE = 0.3
 CONTAINED_SHARE = 0.8
+_TRACE_SHARE = 0.2
 _NAMES_A_REQUEST = r"\s*\(#(\d+)\)$"
 _NAMES_A_MERGE_REQUEST = r"(?m)^See merge request \S*!(\d+)$"
 
 
 def share(work: Patch, taken: Patch) -> float:
     """The part of the added and removed lines of `work` that `taken` has too."""
-    found = 0
-    for line, times in work.items():
-        if times * taken[line] > 0:
-            found += min(abs(times), abs(taken[line]))
-    return found / max(sum(map(abs, work.values())), 1)
+    return _size(common(work, taken)) / max(_size(work), 1)
+
+
+def common(one: Patch, other: Patch) -> Patch:
+    """The lines that both add, and those that both remove."""
+    both: Patch = Counter()
+    for line, times in one.items():
+        if times * other[line] > 0:
+            both[line] = min(times, other[line], key=abs)
+    return both
+
+
+def is_closer(rival: Patch, work: Patch, taken: Patch) -> bool:
+    """Whether `rival` does much of what `work` does, and is more like `taken`."""
+    is_alike = share(work, rival) >= LISTED_SHARE
+    return is_alike and _distance(rival, taken) < _distance(work, taken)
 
 
 def share_of_step(step: Patch, work: Patch, taken: Patch) -> float:
@@ -33,13 +45,15 @@ def share_of_step(step: Patch, work: Patch, taken: Patch) -> float:
         before = after - times
         if abs(taken[line] - after) < abs(taken[line] - before):
             found += abs(times)
-    return found / max(sum(map(abs, step.values())), 1)
+    return found / max(_size(step), 1)
 
 
-def only_takes_back(step: Patch, work: Patch) -> bool:
-    """Whether all that a step does is to undo earlier steps, so that `work` has no trace of it."""
-    changed = [line for line, times in step.items() if times]
-    return bool(changed) and all(step[line] * work[line] <= 0 for line in changed)
+def takes_back(step: Patch, work: Patch) -> bool:
+    """Whether a step undoes earlier ones, so that `work` has hardly a trace of it.
+
+    Some trace there may be by chance, since lines such as a closing bracket are everywhere.
+    """
+    return _size(step) > 0 and share(step, work) <= _TRACE_SHARE
 
 
 def is_by(commit: Commit, own: Sequence[Commit]) -> bool:
@@ -87,6 +101,14 @@ def request_named_by(commit: Commit) -> str | None:
     if named:
         return f"refs/merge-requests/{named[1]}/head"
     return None
+
+
+def _size(patch: Patch) -> int:
+    return sum(map(abs, patch.values()))
+
+
+def _distance(one: Patch, other: Patch) -> int:
+    return _size(one) + _size(other) - 2 * _size(common(one, other))
 
 
 def _title(commit: Commit) -> str:

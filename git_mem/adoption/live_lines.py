@@ -66,7 +66,7 @@ def with_live_offshoots(store: Store, line_ids: Iterable[int]) -> set[int]:
 
 def _holder(store: Store, line: Line, latest: Checkpoint, pushed: set[str]) -> Line | None:
     holders = []
-    for carrier in checkpoints.latest_carriers(store, latest.id):
+    for carrier in _carriers(store, latest):
         holder = lines.get(store, carrier.line_id)
         if holder.id == line.id or (holder.gone_at and holder.name not in pushed):
             continue
@@ -74,6 +74,15 @@ def _holder(store: Store, line: Line, latest: Checkpoint, pushed: set[str]) -> L
         if line.gone_at or _is_downstream(line, holder, was_merged=brought_by != latest.tip):
             holders.append(holder)
     return min(holders, key=lambda each: (not is_long_lived(each.name), each.id), default=None)
+
+
+def _carriers(store: Store, latest: Checkpoint) -> list[Checkpoint]:
+    """What was merged may be the line's tip on the host, which has gone on from the local one."""
+    carriers = []
+    for found in checkpoints.of_lines(store, [latest.line_id]):
+        if found.seq == latest.seq:
+            carriers += checkpoints.latest_carriers(store, found.id)
+    return carriers
 
 
 def _is_downstream(line: Line, holder: Line, *, was_merged: bool) -> bool:

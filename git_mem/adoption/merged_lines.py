@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from git_mem.adoption.detect import Comparison, branch_changes, written
+from git_mem.adoption.comparison import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.trunk import MOST_COMMITS
@@ -65,7 +65,7 @@ def find_edited(
     for found in others:
         if not paths.isdisjoint(changes.get(found.tip, ())):
             works.append(BranchChanges(found._replace(base=forks[found.tip]), changes[found.tip]))
-    comparison = Comparison(workspace, commits, works)
+    comparison = Comparison(workspace, commits, works, carrier.line_id)
     for work in works:
         comparison.verdict(work)
     comparison.answer(works)

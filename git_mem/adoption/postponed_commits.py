@@ -24,6 +24,9 @@ def record_newest(
 ) -> list[str]:
     """Record as many of the newest commits as there is time for. Returns the others."""
     waiting = list(gained)
+    if budget.thorough and len(waiting) > _AT_ONCE:
+        # `record_slice` comes next, and does not ask git while it holds the write lock.
+        return [commit.oid for commit in waiting]
     while waiting:
         commit_memories.record_on_trunk(workspace, trunk, waiting[-_AT_ONCE:])
         del waiting[-_AT_ONCE:]

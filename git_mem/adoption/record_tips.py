@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from git_mem import dates
 from git_mem.adoption import commit_memories, live_lines, merged_lines, uncommitted
 from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.first_parent import History, successors
-from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref, upstream
+from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.git import history
 from git_mem.git.history import Commit
-from git_mem.git.repository import HEADS, REMOTES
+from git_mem.git.repository import HEADS
 from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
@@ -64,6 +63,13 @@ class TipRecorder:
         self._postponed.refs[ref] = tip
         return False
 
+    def postpone_behind(self, ref: str, tip: str, local_ref: str) -> bool:
+        """A remote tip takes its place from the local one that it holds, so it must come after."""
+        if local_ref not in self._postponed.refs:
+            return False
+        self._postponed.refs[ref] = tip
+        return True
+
     def move(self, old: str | None, tip: str | None) -> Move:
         if tip is None or tip in self._trunk:
             return Move(tip, False, [])
@@ -77,11 +83,8 @@ class TipRecorder:
         """False if the branch has no commits of its own, and only sits on another's."""
         if not move.commits:
             return False
-        remote_tips = self._now.remote_tips.items()
-        tracked = {branch_of_remote_ref(ref) for ref, oid in remote_tips if oid == move.tip}
-        if tracked and name not in tracked and not (line and line.tip):
-            return False
-        if not (line and line.tip) and move.tip in self._inherited(name, move):
+        is_new = not (line and line.tip)
+        if is_new and self._sits_on_a_shared_branch(name, move):
             return False
         own_id = line.id if line else None
         others = [found for found in self._at(move.tip) if found.line_id != own_id]
@@ -89,8 +92,8 @@ class TipRecorder:
         owners.update(found.line_id for found in others)
         if None in owners or any(found.landed for found in others):
             return False
+        rivals = lines.with_ids(self._store, filter(None, owners - {own_id}))
         # The same branch, checked out in another clone, is no rival.
-        rivals = lines.with_ids(self._store, [each for each in owners if each and each != own_id])
         return all(rival.gone_at or rival.clone_id != self._workspace.clone.id for rival in rivals)
 
     def advance(self, line: Line, move: Move, reflog: Sequence[tuple[str, str]] = ()) -> None:
@@ -111,12 +114,8 @@ class TipRecorder:
         seq = checkpoints.next_seq(store, line.id)
         if not move.forward:
             commit_memories.follow_rewrite(self._workspace, line, move.commits, rewritten, seq)
-        is_own = move.forward and previous
-        if (
-            is_own
-            or self._was_committed_unseen(line, move)
-            or self.is_own_work(line.name, move, line)
-        ):
+        goes_on = (move.forward and previous) or self._was_committed_unseen(line, move)
+        if goes_on or self.is_own_work(line.name, move, line):
             made = self._record(line, seq, move.commits[-1], known)
             carried = self._record_carried(line, made, move.commits, previous, rewritten)
             inherited = self._inherited(line.name, move)
@@ -128,6 +127,13 @@ class TipRecorder:
     def continues(self, old: str, move: Move) -> bool:
         """Whether a tip that did not only gain commits has a rewritten copy of the old one."""
         return old in successors(self._commits(old, self._trunk), move.commits)
+
+    def _sits_on_a_shared_branch(self, name: str, move: Move) -> bool:
+        remote_tips = self._now.remote_tips.items()
+        tracked = {branch_of_remote_ref(ref) for ref, oid in remote_tips if oid == move.tip}
+        if tracked and name not in tracked:
+            return True
+        return move.tip in self._inherited(name, move)
 
     def _inherited(self, name: str, move: Move) -> set[str]:
         """Those of a branch's commits that belong to a shared branch which it was cut from."""
@@ -162,10 +168,7 @@ class TipRecorder:
             carried = merged_lines.find_edited(self._workspace, made, gained) | carried
         checkpoints.set_carried(self._store, made.id, carried)
         known = checkpoints.carried_by(self._store, previous.id) if previous else {}
-        if carried.keys() - known:
-            restore_collected(
-                self._store, checkpoints.with_ids(self._store, carried.keys() - known)
-            )
+        restore_collected(self._store, carried.keys() - known)
         return carried
 
     def _was_committed_unseen(self, line: Line, move: Move) -> bool:
@@ -175,58 +178,10 @@ class TipRecorder:
             return False
         return _was_committed(move.tip, history.reflog(self._repo, ref, 1))
 
-    def follow_remotes(self) -> None:
-        """A pushed branch may gain a reviewer's commit, or be rebased, on the hosting site."""
-        moved = self._moved_remotes()
-        if not moved:
-            return
-        workspace = self._workspace
-        by_upstream: dict[str | None, list[Line]] = {}
-        by_name: dict[str, list[Line]] = {}
-        for line in lines.of_project(self._store, workspace.project):
-            if line.clone_id == workspace.clone.id:
-                by_name.setdefault(line.name, []).append(line)
-                if not line.gone_at:
-                    followed = upstream(workspace.settings, line.name)
-                    by_upstream.setdefault(followed, []).append(line)
-        current = self._repo.branch()
-        for ref, tip in moved.items():
-            name = branch_of_remote_ref(ref)
-            tracking = by_upstream.get(ref, [])
-            namesakes = by_name.get(name, [])
-            if live_lines.is_long_lived(name) and name != self._now.trunk:
-                # A branch that was cut from it follows it too, but is not the same work.
-                namesakes = namesakes or by_name.setdefault(name, [self._remote_line(name)])
-                tracking = namesakes
-            if HEADS + name in self._postponed.refs:
-                # A remote tip takes its place from the local one that it holds, so it comes after.
-                self._postponed.refs[ref] = tip
-            elif (tracking or namesakes) and (name == current or self.has_time_for(ref, tip)):
-                for line in {*tracking, *namesakes}:
-                    self._follow_remote(line, tip, is_bound=line in tracking and line in namesakes)
-
-    def _remote_line(self, name: str) -> Line:
-        """A line with no local branch. Its remote one keeps it from being abandoned."""
-        workspace = self._workspace
-        line = lines.create(self._store, workspace.project.id, name, clone_id=workspace.clone.id)
-        return lines.change(self._store, line, gone_at=dates.now())
-
-    def _moved_remotes(self) -> dict[str, str]:
-        if self._before is None:
-            return {}
-        moved = {ref: tip for ref, tip in self.overdue.items() if ref.startswith(REMOTES)}
-        for ref, oid in self._now.remote_tips.items():
-            if ref not in self._now.trunk_refs and self._before.refs.get(ref) != oid:
-                moved[ref] = oid
-        return moved
-
-    def follow_request(self, line: Line, head: str) -> None:
-        """Record the head of a pull or merge request, if it holds some of the line's work."""
-        self._follow_remote(line, head, is_bound=False, is_request=True)
-
-    def _follow_remote(
-        self, line: Line, tip: str, *, is_bound: bool, is_request: bool = False
+    def follow_remote(
+        self, line: Line, tip: str, *, is_bound: bool = False, is_request: bool = False
     ) -> None:
+        """Record a tip from the host if it holds some of the line's work, or `is_bound` to it."""
         own = checkpoints.of_lines(self._store, [line.id])
         if any(found.tip == tip for found in own):
             return

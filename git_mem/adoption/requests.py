@@ -9,20 +9,23 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from git_mem import logbook
-from git_mem.adoption import likeness
+from git_mem.adoption import likeness, live_lines, merged_lines
+from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.budget import Budget, Postponed
-from git_mem.adoption.detect import branch_changes, history_since
+from git_mem.adoption.comparison import history_since
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.line_status import waiting_work
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.git import history, objects, remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import REMOTES
 from git_mem.git.transport import Remote, RemoteError
 from git_mem.store import checkpoints, lines
+from git_mem.store.checkpoints import Checkpoint
 from git_mem.workspace import Workspace
 
 _FETCH_SECONDS = 60.0
@@ -46,11 +49,10 @@ def fetch(
     inquiries = []
     waiting = waiting_work(workspace.store, workspace.project)
     held = objects.existing(workspace.repo, [found.tip for found in waiting.values()])
-    for work in branch_changes(workspace.store, list(waiting.values())):
-        found = work.checkpoint
+    for found in waiting.values():
         is_chosen = line_ids is None or found.line_id in line_ids
         if is_chosen and found.base and found.tip in held and not found.verdict:
-            inquiries.append(_inquiry(workspace, snapshot, work))
+            inquiries.append(_inquiry(workspace, snapshot, found))
     # The objects stay for later comparisons. They are under no ref, so git's gc takes them in time.
     cache = ObjectCache.at(workspace.repo, os.path.join(workspace.repo.common_dir, "objects"))
     heads = []
@@ -67,8 +69,12 @@ def record(workspace: Workspace, snapshot: RefSnapshot, heads: Sequence[tuple[in
     with store.transaction():
         recorder = TipRecorder(workspace, snapshot, snapshot, Budget(0, thorough=True), Postponed())
         for line_id, head in heads:
-            recorder.follow_request(lines.get(store, line_id), head)
+            recorder.follow_remote(lines.get(store, line_id), head, is_request=True)
         checkpoints.postpone(store, recorder.to_recheck, workspace.clone.id)
+        if recorder.to_recheck:
+            tips = [tip for _, tip in live_lines.long_lived_tips(snapshot)]
+            for carrier in checkpoints.at(store, workspace.project, tips):
+                _look_again(workspace, carrier)
 
 
 def fetch_if_allowed(workspace: Workspace) -> None:
@@ -83,15 +89,33 @@ def fetch_if_allowed(workspace: Workspace) -> None:
             logbook.write(workspace.store.home, f"worker, in {workspace.clone.folder}: {error}")
 
 
-def _inquiry(workspace: Workspace, snapshot: RefSnapshot, work: BranchChanges) -> Inquiry:
-    found = work.checkpoint
+def _look_again(workspace: Workspace, carrier: Checkpoint) -> None:
+    """A request may have been merged into develop before its head was known."""
+    store = workspace.store
+    known = [carrier.base] if carrier.base else []
+    commits = history.commits(workspace.repo, [carrier.tip], known, limit=MOST_COMMITS)
+    carried = merged_lines.find_edited(workspace, carrier, commits)
+    for number in checkpoints.carried_by(store, carrier.id):
+        carried.pop(number, None)
+    checkpoints.set_carried(store, carrier.id, carried)
+    restore_collected(store, carried)
+
+
+def _inquiry(workspace: Workspace, snapshot: RefSnapshot, found: Checkpoint) -> Inquiry:
+    repo = workspace.repo
+    name = lines.get(workspace.store, found.line_id).name
+    targets = snapshot.trunk_tips
+    targets += [tip for other, tip in live_lines.long_lived_tips(snapshot) if other != name]
+    # Work that was cut from develop begins where it left that.
+    found = found._replace(base=history.merge_base(repo, found.tip, targets))
+    work = BranchChanges(found, history.diff(repo, found.base, found.tip))
     commits = []
-    for step in history_since(workspace.repo, snapshot.trunk_tips, [found]).steps:
+    for step in history_since(repo, targets, [found]).steps:
         if step.commit.parents and not step.commit.changes.keys().isdisjoint(work.changes):
             commits.append(step.commit)
     if not commits:
         return Inquiry(found.line_id, found.tip, [], False)
-    shares = BranchText(workspace.store, workspace.repo, [work]).shares(found, commits)
+    shares = BranchText(workspace.store, repo, [work]).shares(found, commits)
     ranked = sorted(zip(shares, commits, strict=True), key=lambda pair: -pair[0])
     requests = [likeness.request_named_by(commit) for _, commit in ranked]
     named = [ref for ref in requests if ref][:_MOST_NAMED]

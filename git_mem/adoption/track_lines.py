@@ -52,7 +52,6 @@ class LineTracker:
                 self._follow_unmarked(name, move, wanted=name == wanted)
         self._follow_this_worktree(wanted=wanted == DETACHED)
         self._end_the_rest()
-        self._recorder.follow_remotes()
 
     def current_line(self) -> Line | None:
         uid = self.markers.get(self._branch or "") or markers.of_worktree(self._repo.git_dir)

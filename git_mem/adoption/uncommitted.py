@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from git_mem.git import jujutsu
+from git_mem.git import history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.model import Ref
@@ -17,6 +17,7 @@ from git_mem.workspace import Workspace
 
 # No checkpoint gets this far, so a memory that awaits it stays out until its edits are committed.
 UNTIL_COMMITTED = 1_000_000_000
+_LEFT_OUT_SECONDS = 8 * 3600
 _MOST_PATHS = 200
 
 
@@ -41,7 +42,7 @@ def about(repo: Repository, files: Sequence[str], *, on_trunk: bool) -> Edits:
     if inside or change:
         return Edits(_blobs(repo, paths), change=change)
     # An untracked file may have been lying about for months.
-    is_sure = bool(repo.status("--untracked-files=no"))
+    is_sure = _is_fresh(repo, repo.status("--untracked-files=no"))
     return Edits(dict.fromkeys(map(storable, paths), ""), is_sure)
 
 
@@ -125,6 +126,17 @@ def _has(commit: Commit, edit: PendingEdit, is_local: bool) -> bool:
     if edit.blob and commit.changes[edit.path][1].endswith(edit.blob):
         return True
     return is_local and commit.time >= edit.at
+
+
+def _is_fresh(repo: Repository, edited: Sequence[str]) -> bool:
+    """False if all were edited long before the last commit left them out, as local settings are."""
+    if not edited:
+        return False
+    head = history.in_range(repo, ["HEAD"], ["--no-walk", "--ignore-missing"])
+    files = [os.path.join(repo.root, path) for path in edited]
+    if not head or not all(map(os.path.exists, files)):
+        return True
+    return max(map(os.path.getmtime, files)) > head[0].committed - _LEFT_OUT_SECONDS
 
 
 def _blobs(repo: Repository, paths: Sequence[str]) -> dict[str, str]:

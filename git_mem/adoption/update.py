@@ -86,6 +86,10 @@ def update(
     recorder = TipRecorder(workspace, before, now, budget, postponed)
     tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
+    if before and (before.remote_tips != now.remote_tips or recorder.overdue):
+        from git_mem.adoption import remote_tips
+
+        remote_tips.follow(workspace, before, now, recorder)
     uncommitted.forget_discarded(workspace)
 
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())

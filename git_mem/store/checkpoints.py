@@ -158,6 +158,18 @@ def that_may_land(
     )
 
 
+def that_may_have_landed_at(
+    store: Store, project: Project, commit: str, paths: Iterable[str]
+) -> list[Checkpoint]:
+    """Those that change any of `paths`, and are undecided or have landed at this very commit."""
+    return _select(
+        store,
+        f"""id IN (SELECT checkpoint_id FROM checkpoint_paths WHERE path IN {EACH})
+        AND (+verdict IS NULL OR +verdict_commit = ?) AND {_IN_PROJECT}""",
+        [each(paths), commit, project.id],
+    )
+
+
 def that_may_be_reverted(
     store: Store,
     project: Project,

@@ -91,6 +91,43 @@ def test_picking_the_largest_commit_does_not_land_the_one_before(repo):
     assert evidence(repo) is None
 
 
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_only_the_attempt_that_was_merged_lands_however_like_another(repo, is_edited):
+    for name, text in (("first", TEXT + "one way\n"), ("second", TEXT + "another way\n")):
+        tree = repo.worktree(name)
+        tree.commit("a.txt", text, "Begin")
+        tree.add(name)
+    land(repo, "Begin (#1)", a=(EDITED if is_edited else TEXT) + "another way\n")
+    repo.mem("adopt")
+    assert (pointer("first"), pointer("second")) == (None, "shop")
+
+
+@pytest.mark.parametrize("has_lower", [False, True])
+def test_a_small_branch_does_not_land_unseen_beneath_a_large_one(repo, has_lower):
+    tree = repo.worktree("lower")
+    tree.commit("b.txt", "small\n")
+    tree.add("note")
+    tree.git(*UNHOOKED, "switch", "-qc", "upper")
+    tree.commit("a.txt", TEXT)
+    land(repo, "Title", a=EDITED, b="small\n" if has_lower else "")
+    assert bool(evidence(repo)) == has_lower
+
+
+@pytest.mark.parametrize("merged", ["a~2", "a~", "a"])
+def test_a_reformatting_that_was_mostly_taken_back_lands_only_with_the_tip(repo, merged):
+    calls = "".join(f"call({n})\n" + "\n" * 3 for n in range(10))
+    wrapped = calls.replace(")", "\n)")
+    repo.commit("a.txt", wrapped)
+    tree = repo.worktree("a")
+    tree.commit("a.txt", f"{wrapped}{TEXT})\nrough\n", "Write")
+    tree.commit("a.txt", f"{calls}{TEXT})\nsmooth\n", "Format")
+    tree.commit("a.txt", f"{wrapped}{TEXT})\nsmooth\n", "Format properly")
+    tree.add("note")
+    repo.git(*UNHOOKED, "merge", "-q", "--squash", merged)
+    land(repo, "Title")
+    assert bool(evidence(repo)) == (merged == "a")
+
+
 def test_mailed_patches_land_with_their_whitespace_fixed(repo):
     tree = repo.worktree("a")
     tree.commit("a.txt", "one \ntwo \n")
@@ -187,6 +224,19 @@ class TestRequests:
         repo.mem("adopt", "--fetch")
         assert evidence(repo) == "request"
         assert repo.git("for-each-ref") == refs
+
+    def test_a_request_that_was_squashed_into_develop_lands_there(self, hosted, rewritten):
+        _, forge = hosted
+        forge.git("switch", "-qc", "develop")
+        forge.git("push", "-qu", "origin", "develop")
+        repo = rewritten("Title (#7)", "refs/pull/7/head")
+        repo.git("fetch", "-q")
+        assert standing(repo) == [("open", "open")]
+        repo.mem("adopt", "--fetch")
+        assert standing(repo) == [("open", "landed in develop")]
+        assert evidence(repo) is None
+        repo.squash("origin/develop")
+        assert pointer("note") == "shop"
 
     def test_a_host_that_cannot_be_reached_is_named(self, rewritten, tmp_path):
         repo = rewritten("Title (#7)", "refs/pull/7/head")

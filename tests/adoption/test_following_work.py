@@ -40,6 +40,16 @@ def test_a_stray_file_does_not_hold_a_note_back(repo):
     assert pointer("note") == "shop"
 
 
+def test_an_old_edit_that_commits_leave_out_does_not_hold_a_note_back(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt")
+    last_week = time.time() - 7 * 24 * 3600
+    os.utime(tree.write("app.txt", "my own settings\n"), (last_week, last_week))
+    tree.add("note")
+    repo.git("merge", "-q", "a")
+    assert pointer("note") == "shop"
+
+
 def test_a_worktree_that_was_never_checked_out_has_no_edits_to_wait_for(repo):
     tree = repo.worktree("a")
     tree.commit("a.txt")

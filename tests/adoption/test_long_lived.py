@@ -71,6 +71,26 @@ def test_an_edited_squash_into_a_develop_that_is_only_on_the_host(hosted):
     assert pointer("note") == "shop"
 
 
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+def test_work_lands_in_any_branch_of_the_host_that_takes_it_in(hosted, how):
+    repo, forge = hosted
+    forge.git("switch", "-qc", "epic/payments")
+    forge.set_line(30, "theirs")
+    forge.git("push", "-q", "origin", "HEAD", "HEAD:bystander")
+    repo.git("fetch", "-q")
+    switch(repo, "-c", "a")
+    repo.set_line(5, "mine")
+    switch(repo, "main")
+    forge.git("pull", "-q", how, "--no-commit", repo.path, "a")
+    forge.git("commit", "-qm", "A title")
+    forge.git("push", "-q", "origin", "HEAD")
+    repo.git("fetch", "-q")
+    repo.git("branch", "-qD", "a")
+    assert standing(repo, "a") == "landed in epic/payments"
+    assert repo.json("gc", "--dry-run") == []
+    assert sql("SELECT name FROM lines ORDER BY id") == [("a",), ("epic/payments",)]
+
+
 def test_a_branch_has_not_landed_in_one_stacked_on_it(repo):
     repo.feature("a").feature("b")
     assert standing(repo, "a") == "open"
