@@ -41,9 +41,11 @@ def shorten(text: str, width: int) -> str:
 
 def count(number: int, noun: str) -> str:
     """`1 memory`, `2 memories`."""
-    if number != 1:
-        noun = noun[:-1] + "ies" if noun.endswith(("ry", "cy")) else noun + "s"
-    return f"{number:,} {noun}"
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith(("ry", "cy")):
+        return f"{number:,} {noun[:-1]}ies"
+    return f"{number:,} {noun}es" if noun.endswith("ch") else f"{number:,} {noun}s"
 
 
 def storable(text: str) -> str:

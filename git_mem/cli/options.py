@@ -54,7 +54,7 @@ _CHOOSING = (
     click.option("--no-commits", is_flag=True, help="Leave out the memories made from commits."),
     click.option("--since", metavar="DATE", help="Only from this time on."),
     click.option("--until", metavar="DATE", help="Only up to this time; a bare date is included."),
-    click.option("--project", metavar="NAME", help="Another project, or one line (NAME/BRANCH)."),
+    click.option("--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH)."),
     click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches."),
     click.option("--all-projects", is_flag=True, help="Include the whole store."),
     click.option("--global", "personal", is_flag=True, help="Only your personal notes."),

@@ -1,9 +1,8 @@
 """Putting records in the store: all of them, or none."""
 
 import posixpath
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from git_mem.adoption import placement
 from git_mem.adoption.reconcile import reconcile
@@ -11,6 +10,7 @@ from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.line_export import LineRestorer
 from git_mem.exchange.records import Record, label
+from git_mem.frozen import Frozen, replace
 from git_mem.model import Adoption, Place, Project, Ref
 from git_mem.store import ledger, lines, personal, projects, reading, successions, writing
 from git_mem.store.database import Store
@@ -20,8 +20,7 @@ from git_mem.workspace import Workspace
 IMPORTED = Adoption(how="import", evidence="import")
 
 
-@dataclass(frozen=True)
-class ImportCounts:
+class ImportCounts(Frozen):
     observations: int = 0
     summaries: int = 0
     skipped: int = 0
@@ -45,13 +44,15 @@ def load(
     keep_names: bool = False,
 ) -> ImportCounts:
     """A record goes to its own project if it names one, else to the workspace's trunk or line."""
+    prepared = [_prepared(record, workspace) for record in records]
     with store.transaction(), ExitStack() as stack:
         here = None
         if workspace and any(record.project is None for record in records):
             here, _ = stack.enter_context(placement.filing(workspace))
-        importer = _Importer(store, workspace, here, keep_names)
-        for record in records:
-            importer.add(record)
+        importer = _Importer(store, here, keep_names)
+        with writing.Batch(store) as batch:
+            for record, ready in zip(records, prepared, strict=True):
+                importer.add(record, ready, batch)
         importer.finish()
         if workspace and any(record.line for record in records):
             reconcile(workspace, thorough=True)
@@ -82,12 +83,37 @@ def project_named(store: Store, name: str, keep_names: bool) -> Project:
     return projects.named(store, spelling, exactly=True) or projects.create(store, spelling)
 
 
+@contextmanager
+def _blaming(record: Record) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{record.where}: {error}; nothing was imported") from None
+
+
+def _prepared(record: Record, workspace: Workspace | None) -> writing.Prepared:
+    draft = record.draft
+    if not record.home:
+        draft = replace(
+            draft,
+            files_read=tuple(_path(path, workspace) for path in draft.files_read),
+            files_modified=tuple(_path(path, workspace) for path in draft.files_modified),
+        )
+    with _blaming(record):
+        return writing.prepare(draft)
+
+
+def _path(given: str, workspace: Workspace | None) -> str:
+    path = given.replace("\\", "/")
+    if workspace and posixpath.isabs(path):
+        with suppress(InputError):
+            return workspace.repo.relative(path)
+    return posixpath.normpath(path)
+
+
 class _Importer:
-    def __init__(
-        self, store: Store, workspace: Workspace | None, here: Place | None, keep_names: bool
-    ) -> None:
+    def __init__(self, store: Store, here: Place | None, keep_names: bool) -> None:
         self._store = store
-        self._workspace = workspace
         self._here = here
         self._keep_names = keep_names
         self._restorer = LineRestorer(store)
@@ -97,19 +123,10 @@ class _Importer:
         self.added: list[Ref] = []
         self.pins = 0
 
-    def add(self, record: Record) -> None:
-        try:
+    def add(self, record: Record, ready: writing.Prepared, batch: writing.Batch) -> None:
+        with _blaming(record):
             place = self._place(record)
-            draft = record.draft
-            if not record.home:
-                draft = replace(
-                    draft,
-                    files_read=self._paths(draft.files_read),
-                    files_modified=self._paths(draft.files_modified),
-                )
-            ref = writing.add_if_new(self._store, draft, place)
-        except InputError as error:
-            raise InputError(f"{record.where}: {error}; nothing was imported") from None
+        ref = batch.add_if_new(ready, place)
         if ref:
             self.added.append(ref)
             self._note_pointers(record, ref, place)
@@ -210,12 +227,3 @@ class _Importer:
         if namesake is None or namesake in self._projects.values() or (remote and namesake.remote):
             return projects.create(store, name, remote, uid)
         return namesake
-
-    def _paths(self, paths: Sequence[str]) -> tuple[str, ...]:
-        return tuple(self._path(path.replace("\\", "/")) for path in paths)
-
-    def _path(self, path: str) -> str:
-        if self._workspace and posixpath.isabs(path):
-            with suppress(InputError):
-                return self._workspace.repo.relative(path)
-        return posixpath.normpath(path)

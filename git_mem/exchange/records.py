@@ -1,9 +1,8 @@
 """A memory on its way in, with whatever is known of where it belongs."""
 
-from dataclasses import dataclass, replace
-
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
+from git_mem.frozen import Frozen, replace
 from git_mem.model import (
     EDITABLE_FIELDS,
     LIST_FIELDS,
@@ -43,8 +42,7 @@ KNOWN_FIELDS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Record:
+class Record(Frozen, kw_only=True):
     draft: Draft
     where: str = ""  # its place in the source, for messages
     project: str | None = None  # `shop` or `shop/<line>`; None for the current trunk or line

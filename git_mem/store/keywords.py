@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from git_mem.model import Draft, Ref
@@ -12,16 +12,32 @@ from git_mem.store.database import EACH, Store, each_key
 if TYPE_CHECKING:
     from git_mem.store.matching import Eligible
 
+_ROWS_AT_ONCE = 2000
 _TEXT = "(title || ' ' || body || ' ' || labels)"
 
 
 def index(store: Store, ref: Ref, draft: Draft) -> None:
     """Add a memory's words, in place of any that it had."""
-    columns = [draft.title, draft.body, " ".join(draft.concepts + draft.files)]
-    store.run(
-        "REPLACE INTO keywords (rowid, title, body, labels, parts) VALUES (?, ?, ?, ?, ?)",
-        [ref.key, *map(words.spaced, columns), " ".join(words.parts(" ".join(columns)))],
-    )
+    index_many(store, {ref: columns_of(draft)})
+
+
+def columns_of(draft: Draft) -> list[str]:
+    texts = [draft.title, draft.body, " ".join(draft.concepts + draft.files)]
+    return [*map(words.spaced, texts), " ".join(words.parts(" ".join(texts)))]
+
+
+def index_many(store: Store, columns: Mapping[Ref, list[str]]) -> None:
+    """FTS5 writes its pending words out before each statement, so there are few statements."""
+    refs = list(columns)
+    for start in range(0, len(refs), _ROWS_AT_ONCE):
+        chosen = refs[start : start + _ROWS_AT_ONCE]
+        values: list[object] = []
+        for ref in chosen:
+            values += [ref.key, *columns[ref]]
+        rows = ", ".join(["(?, ?, ?, ?, ?)"] * len(chosen))
+        store.run(
+            f"REPLACE INTO keywords (rowid, title, body, labels, parts) VALUES {rows}", values
+        )
 
 
 def erase(store: Store, refs: Iterable[Ref]) -> None:

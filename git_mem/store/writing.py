@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 from git_mem.model import (
     COMMIT_SOURCE,
     PERSONAL_ID,
@@ -31,18 +31,60 @@ def add(store: Store, draft: Draft, place: Place) -> Ref:
 
 def add_valid(store: Store, valid: Draft, place: Place) -> Ref:
     """`add`, for a draft that `validate` gave."""
-    return _insert(store, valid, place, fingerprint(valid))
+    with Batch(store) as batch:
+        return batch.add_valid(valid, place)
 
 
 def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
     """`add`, unless the project has this record already or has forgotten it."""
+    with Batch(store) as batch:
+        return batch.add_if_new(prepare(draft), place)
+
+
+class Prepared(Frozen):
+    """What storing a record needs, worked out before the write lock is taken."""
+
+    valid: Draft
+    fingerprint: str
+    has_own_uid: bool
+    words: list[str]
+
+
+def prepare(draft: Draft) -> Prepared:
     valid = validate(draft)
     text_hash = fingerprint(valid, dated=bool(draft.created_at))
-    if is_forgotten(store, valid, place.project_id):
-        return None
-    if _is_duplicate(store, valid, place, text_hash, by_text=not draft.uid):
-        return None
-    return _insert(store, valid, place, text_hash)
+    return Prepared(valid, text_hash, bool(draft.uid), keywords.columns_of(valid))
+
+
+class Batch:
+    """Adds many memories in one transaction. Their words are indexed together, at the end."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._words: dict[Ref, list[str]] = {}
+
+    def __enter__(self) -> "Batch":
+        return self
+
+    def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        if error_type is None:
+            keywords.index_many(self._store, self._words)
+
+    def add_valid(self, valid: Draft, place: Place) -> Ref:
+        """For a draft that `validate` gave."""
+        ref = _insert(self._store, valid, place, fingerprint(valid))
+        self._words[ref] = keywords.columns_of(valid)
+        return ref
+
+    def add_if_new(self, record: Prepared, place: Place) -> Ref | None:
+        store, valid = self._store, record.valid
+        if is_forgotten(store, valid, place.project_id):
+            return None
+        if _is_duplicate(store, valid, place, record.fingerprint, by_text=not record.has_own_uid):
+            return None
+        ref = _insert(store, valid, place, record.fingerprint)
+        self._words[ref] = record.words
+        return ref
 
 
 def is_forgotten(store: Store, valid: Draft, project_id: int) -> bool:
@@ -67,7 +109,8 @@ def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     store.update(table, ref.id, fingerprint=text_hash, **_content(valid))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
-    _index(store, ref, valid, project_id)
+    keywords.index(store, ref, valid)
+    _index_files(store, ref, valid, project_id)
 
 
 def correct(
@@ -175,7 +218,7 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
     if former:
         store.run("REPLACE INTO former_fingerprints VALUES (?, ?)", [former, valid.uid])
     ref = ref_in(table, number)
-    _index(store, ref, valid, place.project_id)
+    _index_files(store, ref, valid, place.project_id)
     return ref
 
 
@@ -204,11 +247,6 @@ def _content(valid: Draft) -> dict[str, object]:
         columns["completed"] = valid.completed
         columns["next_steps"] = valid.next_steps
     return columns
-
-
-def _index(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
-    keywords.index(store, ref, valid)
-    _index_files(store, ref, valid, project_id)
 
 
 def _index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:

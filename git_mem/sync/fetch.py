@@ -1,10 +1,10 @@
 """Finding out which writers' refs have moved, and downloading them. The store is only read."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 from git_mem import __version__
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.git.object_cache import TreeEntry
 from git_mem.git.transport import Remote, RemoteError, SilentRemoteError
 from git_mem.store.remote_state import WriterRef
@@ -12,15 +12,13 @@ from git_mem.sync import ref_format
 from git_mem.sync.result import Skipped
 
 
-@dataclass(frozen=True)
-class RefUpdate:
+class RefUpdate(Frozen):
     ref: str
     tip: str
     files: Sequence[TreeEntry]  # those not read yet
 
 
-@dataclass(frozen=True)
-class Fetched:
+class Fetched(Frozen):
     updates: list[RefUpdate]
     lost: list[WriterRef]  # deleted, rewritten or made invalid since they were read
     skipped: list[Skipped]

@@ -7,9 +7,9 @@ does not have the first commit.
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history, objects, remotes
 from git_mem.git.object_cache import ObjectCache, TreeEntry
 from git_mem.git.repository import HEADS, REMOTES
@@ -24,8 +24,7 @@ _TRAILER = re.compile(r"^Project-([A-Z][a-z]+): ([0-9a-f]{32,64})$", re.MULTILIN
 _COMMIT_FIELD = re.compile(rb'"commit": ?"([0-9a-f]{40,64})"')
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProjectIdentity:
+class ProjectIdentity(Frozen, kw_only=True):
     """What a writer knows of its project. All but the commits are digests."""
 
     name: str

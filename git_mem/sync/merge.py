@@ -1,9 +1,9 @@
 """Finding a place for the memories that arrive, or the duplicate that the store has already."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem import dates
+from git_mem.frozen import replace
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
 from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
 from git_mem.store.registers import Register
@@ -29,6 +29,10 @@ class Merger:
 
     def merge(self, texts: Sequence[MemoryRecord]) -> None:
         """Store new memories and revise known ones. Each uid may come once."""
+        with writing.Batch(self._store) as batch:
+            self._merge(texts, batch)
+
+    def _merge(self, texts: Sequence[MemoryRecord], batch: writing.Batch) -> None:
         store, project = self._store, self._project
         uids = registers.own_uids(store, project, (text.uid for text in texts))
         forgotten = tombstones.of(store, uids.values())
@@ -43,23 +47,25 @@ class Merger:
             memory = stored.get(uid)
             register = known.get((uid, MEMORY))
             if memory is None or memory.project_id not in self._family or memory.local:
-                self._add_or_link(text, taken=memory is not None)
+                self._add_or_link(text, batch, taken=memory is not None)
             elif register is None:
                 seen[uid, MEMORY] = Register(state, record_format.edition(memory))
             elif state.rank > register.state.rank:
                 seen[uid, MEMORY] = Register(state, self._revise(memory, text) or register.seen)
         registers.save(store, project, seen)
 
-    def _add_or_link(self, text: MemoryRecord, *, taken: bool) -> None:
+    def _add_or_link(self, text: MemoryRecord, batch: writing.Batch, *, taken: bool) -> None:
         store, project = self._store, self._project
-        uid, edition = self._match_or_add(text, taken=taken)
+        uid, edition = self._match_or_add(text, batch, taken=taken)
         if uid != text.uid:
             registers.link(store, project, text.uid, uid)
         if uid in self.added or (uid, MEMORY) not in registers.of(store, project, [uid]):
             _, state = record_format.state_of(text)
             registers.save(store, project, {(uid, MEMORY): Register(state, edition)})
 
-    def _match_or_add(self, text: MemoryRecord, *, taken: bool) -> tuple[str, str | None]:
+    def _match_or_add(
+        self, text: MemoryRecord, batch: writing.Batch, *, taken: bool
+    ) -> tuple[str, str | None]:
         """Returns this store's uid for the memory, and its edition unless it is forgotten."""
         forgotten_uid = tombstones.covering(self._store, self._project, text.draft)
         if forgotten_uid:
@@ -71,7 +77,7 @@ class Merger:
         uid = digest(self._project.uid + text.uid) if taken else text.uid
         author = text.draft.author or _UNKNOWN_AUTHOR
         draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
-        self.added[uid] = writing.add(self._store, draft, self._place(text))
+        self.added[uid] = batch.add_valid(draft, self._place(text))
         return uid, record_format.edition(draft)
 
     def _duplicate(self, text: MemoryRecord) -> Memory | None:

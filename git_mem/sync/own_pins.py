@@ -1,9 +1,9 @@
 """What this user has pinned is their standing rule, which no teammate can change or take away."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from git_mem import logbook
+from git_mem.frozen import replace
 from git_mem.model import Memory
 from git_mem.store import writing
 from git_mem.workspace import Workspace

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 from git_mem.capture import statements
 from git_mem.capture.stamps import is_captured
+from git_mem.frozen import replace
 from git_mem.model import Correction, Memory
 from git_mem.sync import record_format
 

@@ -7,11 +7,11 @@ of record, which it skips.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label, parse_adoption, parse_correction, parse_draft
+from git_mem.frozen import Frozen, replace
 from git_mem.model import EDITABLE_FIELDS, Adoption, Correction, Draft
 from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
@@ -46,16 +46,14 @@ _FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"[^"\\]+",
 _ROOTED = re.compile(r"[/\\]|[A-Za-z]:|~[^/]*/|~$")
 
 
-@dataclass(frozen=True, kw_only=True)
-class LineOrigin:
+class LineOrigin(Frozen, kw_only=True):
     """The line that a memory was made on."""
 
     uid: str
     name: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class MemoryRecord:
+class MemoryRecord(Frozen, kw_only=True):
     """What a memory says, and where it was made."""
 
     draft: Draft
@@ -69,8 +67,7 @@ class MemoryRecord:
         return self.draft.uid
 
 
-@dataclass(frozen=True)
-class Pointer:
+class Pointer(Frozen):
     uid: str
     kind: str
     state: State

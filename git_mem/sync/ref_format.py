@@ -4,9 +4,9 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
 from git_mem.errors import GitError, InputError
+from git_mem.frozen import Frozen
 from git_mem.git import objects
 from git_mem.git.object_cache import ObjectCache, TreeEntry
 from git_mem.store.validation import digest
@@ -21,8 +21,7 @@ _REF = re.compile(rf"{NAMESPACE}v([1-9][0-9]{{0,5}})/[0-9A-Za-z_-]{{1,64}}")
 _SUFFIX = ".jsonl"
 
 
-@dataclass(frozen=True)
-class RawRecord:
+class RawRecord(Frozen):
     where: str
     content: bytes
 

@@ -1,14 +1,13 @@
 """What a sync did, or would do."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.text import count
 
 
-@dataclass(frozen=True)
-class SyncCounts:
+class SyncCounts(Frozen):
     memories: int = 0
     changes: int = 0  # memories that were revised, adopted, withdrawn, superseded or archived
     forgotten: int = 0
@@ -24,8 +23,7 @@ class SyncCounts:
         return {"memories": self.memories, "changes": self.changes, "forgotten": self.forgotten}
 
 
-@dataclass(frozen=True)
-class Skipped:
+class Skipped(Frozen):
     ref: str
     where: str | None  # a file, or a line of one; None for the whole ref
     reason: str
@@ -38,8 +36,7 @@ class Skipped:
         return {"ref": self.ref, "where": self.where, "reason": self.reason}
 
 
-@dataclass(frozen=True, kw_only=True)
-class HeldBack:
+class HeldBack(Frozen, kw_only=True):
     """A memory that seems to hold a credential. The string itself is not here."""
 
     ref: Ref
@@ -59,8 +56,7 @@ class HeldBack:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class SyncResult:
+class SyncResult(Frozen, kw_only=True):
     remote: str
     ref: str  # this writer's
     dry_run: bool

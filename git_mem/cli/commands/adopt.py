@@ -62,7 +62,7 @@ def _print(report: AdoptionReport) -> None:
         for status in report.suggestions
     ]
     click.echo(
-        text.one_line(f"{report.project}: scanned {text.count(report.lines_scanned, 'line')}.")
+        text.one_line(f"{report.project}: scanned {text.count(report.lines_scanned, 'branch')}.")
     )
     for row in rows:
         click.echo(f"  {text.one_line(row)}")

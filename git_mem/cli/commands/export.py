@@ -11,9 +11,9 @@ from git_mem.cli import terminal
 def command(project: str | None, all_projects: bool) -> None:
     """Write memories to standard output as JSON Lines.
 
-    Everything goes, unmerged branches and archived memories too, with the lines and adoptions that
-    `git mem import` needs to put it all back. From a damaged store it writes what can be read or
-    is in a backup, and exits 1.
+    Everything goes, unmerged branches and archived memories too, with what `git mem import` needs
+    to put it all back. From a damaged store it writes what can be read or is in a backup, and
+    exits 1.
 
     \b
     Example:
