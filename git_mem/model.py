@@ -283,7 +283,7 @@ class Memory(Draft, kw_only=True):
         return record
 
     def as_json_with_history(self) -> dict[str, object]:
-        """For `show` and `export`. Nothing else gives text that has been corrected."""
+        """For `show` and `export`. No listing gives text that has been corrected."""
         record = self.as_json()
         if self.history:
             record["history"] = [correction.as_json() for correction in self.history]
@@ -334,4 +334,5 @@ class Filters(Frozen, kw_only=True):
     personal: bool = True  # include the user's personal notes
     stale: bool = True  # include stale memories
     retired: bool = False  # include archived and superseded memories
+    current: bool = True  # include the rest
     only: tuple[Ref, ...] | None = None  # nothing but these memories

@@ -7,6 +7,7 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.errors import GitError, InputError, NotSetUpError, StoreError
 from git_mem.git import gitdir
 from git_mem.model import Project
+from git_mem.recall import usage
 from git_mem.store import lines, projects
 from git_mem.store.database import Store
 from git_mem.store.projects import Clone
@@ -28,6 +29,9 @@ class StoreWatcher:
 
     def ref_stamps(self) -> RefStamps:
         return {clone.id: _ref_stamp(clone) for clone in projects.clones(self._store)}
+
+    def recall_stamp(self) -> int:
+        return usage.stamp(self._store.home)
 
     def close(self) -> None:
         self._store.close()

@@ -28,6 +28,7 @@ def build_filters(
     commits: bool = True,
     summaries: bool = False,
     retired: bool = False,
+    current: bool = True,
     folder: str | None = None,
 ) -> Filters:
     """`files` are relative to `folder`, or without one to the repository's root."""
@@ -51,6 +52,7 @@ def build_filters(
         commits=commits,
         summaries=summaries,
         retired=retired,
+        current=current,
     )
 
 

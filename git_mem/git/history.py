@@ -91,6 +91,16 @@ def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> d
     return parents
 
 
+def commit_times(repo: Repository, oids: Iterable[str]) -> dict[str, int]:
+    """When each was committed. Those that the repository lacks are left out."""
+    revisions = "".join(f"{oid}\n" for oid in oids)
+    if not revisions:
+        return {}
+    asked = ("rev-list", "--no-walk", "--timestamp", "--ignore-missing", "--stdin", "--")
+    rows = map(str.split, repo.git(*asked, stdin=revisions, env=OFFLINE).splitlines())
+    return {oid: int(seconds) for seconds, oid in rows}
+
+
 def roots(repo: Repository) -> list[str]:
     """The commits without parents that HEAD comes from."""
     return repo.git("rev-list", "--ignore-missing", "--max-parents=0", "HEAD", "--").split()

@@ -33,14 +33,32 @@ def note_opened(home: str, refs: Iterable[Ref]) -> None:
 
 
 def last_week(home: str, project_ids: Collection[int]) -> RecallUsage:
+    told = tellings(home, project_ids)
+    opened = [telling for telling in told if was_opened(home, telling)]
+    return RecallUsage(len(told), sum(telling.tokens for telling in told), len(opened))
+
+
+def tellings(home: str, project_ids: Collection[int] | None) -> list[conversation.Telling]:
+    """The last week's, newest first, to the agents of these projects or of all."""
     since = time.time() - DAYS * 86_400
-    tellings = []
+    found = []
     for path in conversation.every_path(home):
         talk = conversation.load(path)
-        if talk.project in project_ids:
-            tellings += [telling for telling in talk.history if telling.at >= since]
-    opened = [telling for telling in tellings if _opened_at(home, telling.ref) >= telling.at]
-    return RecallUsage(len(tellings), sum(telling.tokens for telling in tellings), len(opened))
+        if project_ids is None or talk.project in project_ids:
+            found += [telling for telling in reversed(talk.history) if telling.at >= since]
+    return sorted(found, key=lambda telling: telling.at, reverse=True)
+
+
+def was_opened(home: str, telling: conversation.Telling) -> bool:
+    return _opened_at(home, telling.ref) >= telling.at
+
+
+def stamp(home: str) -> int:
+    """A number that changes when a conversation does."""
+    try:
+        return os.stat(os.path.join(home, conversation.FOLDER)).st_mtime_ns
+    except OSError:
+        return 0
 
 
 def _opened_at(home: str, ref: str) -> float:

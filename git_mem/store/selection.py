@@ -160,6 +160,9 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
 def _exclusions(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
     if not filters.retired:
         yield current(table, scope)
+    if not filters.current:
+        sql, values = current(table, scope)
+        yield f"NOT ({sql})", values
     if not filters.stale:
         yield "m.stale_reason IS NULL", []
     if not filters.personal:
