@@ -1,18 +1,19 @@
 """Where a project's memory stands."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
+from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
-from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.api import clones
 from git_mem.capture import queue
 from git_mem.capture.queue import Pending
-from git_mem.model import SUMMARY, Filters, Project, Ref, Scope
+from git_mem.model import SUMMARY, Filters, Scope
 from git_mem.recall import usage
 from git_mem.recall.usage import RecallUsage
 from git_mem.store import projects, reports, selection, spending
 from git_mem.store.database import Store
+from git_mem.store.reports import ActivityCount
 from git_mem.store.spending import Spend
 from git_mem.vectors import indexing
 from git_mem.vectors.indexing import Health
@@ -106,36 +107,26 @@ def every_project(view: View) -> list[Json]:
     return records
 
 
-def activity(view: View, filters: Filters) -> Json:
-    """How many memories there are of each type, in all and on each day."""
-    types: Counter[str] = Counter()
-    days: dict[str, dict[str, int]] = {}
+def activity(view: View, filters: Filters) -> list[ActivityCount]:
     counted = replace(filters, summaries=not filters.types)
-    for day_count in reports.by_day(view.store, view.scope, counted):
-        types[day_count.type] += day_count.count
-        days.setdefault(day_count.day, {})[day_count.type] = day_count.count
+    return reports.by_quarter_hour(view.store, view.scope, counted)
+
+
+def stats(view: View, filters: Filters) -> Json:
+    """How many memories there are of each type, in all and on each of the user's days."""
+    types: Counter[str] = Counter()
+    days: dict[str, Counter[str]] = defaultdict(Counter)
+    for count in activity(view, filters):
+        day = dates.local(dates.from_epoch(count.start)).date().isoformat()
+        types[count.type] += count.memories
+        days[day][count.type] += count.memories
     return {
         "project": view.project_name,
         "observations": types.total() - types[SUMMARY],
         "summaries": types[SUMMARY],
         "types": dict(types.most_common()),
-        "activity": [{"day": day, "types": counts} for day, counts in days.items()],
+        "activity": [{"day": day, "types": dict(counts)} for day, counts in days.items()],
     }
-
-
-def lines_in_view(view: View, of_memory: Ref | None = None) -> list[Json]:
-    """Where each line stands, or only the line of one memory."""
-    store = view.store
-    if of_memory:
-        (memory,) = view.get([of_memory])
-        records = _lines(store, projects.get(store, memory.project_id))
-        return [record for record in records if record["id"] == memory.line_id]
-    records = []
-    for project in [view.project] if view.project else projects.every(store):
-        records += _lines(store, project)
-    if view.scope.only_lines:
-        return [record for record in records if record["id"] in view.scope.only_lines]
-    return records
 
 
 def queues(view: View) -> list[CloneQueue]:
@@ -144,16 +135,6 @@ def queues(view: View) -> list[CloneQueue]:
         CloneQueue(workspace.project.name, workspace.clone.folder, queue.pending(workspace))
         for workspace in clones.workspaces(view.store, view.project)
     ]
-
-
-def _lines(store: Store, project: Project) -> list[Json]:
-    repository = trunk = None
-    for workspace in clones.workspaces(store, project):
-        snapshot = RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())
-        repository, trunk = (workspace.repo, snapshot), snapshot.trunk
-        break
-    names = {"project": project.name, "trunk": trunk}
-    return [status.as_json() | names for status in line_statuses(store, project, repository)]
 
 
 def _counts(store: Store, scope: Scope) -> tuple[int, int]:

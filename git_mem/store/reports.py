@@ -1,7 +1,8 @@
 """The queries behind `report`, `why` and the viewer's chart."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from git_mem.model import COMMIT_SOURCE, Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
@@ -13,22 +14,20 @@ _ADOPTED = "m.adoption_id IN (SELECT id FROM ledger WHERE {})"
 _SEEN_BETWEEN = "evidence != 'import' AND at BETWEEN ? AND ?"
 
 
-@dataclass(frozen=True, order=True)
-class DayCount:
-    day: str  # YYYY-MM-DD, in the user's time zone, as `--since` and `--until` read it
+class ActivityCount(NamedTuple):
+    start: int  # of a quarter of an hour, in seconds since the epoch
     type: str
-    count: int
+    memories: int
 
 
-def by_day(store: Store, scope: Scope, filters: Filters) -> list[DayCount]:
-    """Oldest first. A day with no memory of some type has no count for it."""
+def by_quarter_hour(store: Store, scope: Scope, filters: Filters) -> list[ActivityCount]:
+    """Oldest first. Every time zone's days begin on a quarter of an hour."""
     counts = []
     for table in selection.tables(filters):
         condition, values = selection.where(table, scope, filters)
-        sql = f"""SELECT date(m.created_at, 'localtime'), m.type, count(*) FROM {table} m
+        sql = f"""SELECT strftime('%s', m.created_at) / 900 * 900, m.type, count(*) FROM {table} m
             WHERE {condition} GROUP BY 1, 2"""
-        for day, kind, count in store.rows(sql, values):
-            counts.append(DayCount(day=day, type=kind, count=count))
+        counts += [ActivityCount(*row) for row in store.rows(sql, values)]
     return sorted(counts)
 
 

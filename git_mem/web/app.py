@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -18,17 +17,12 @@ from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
 from git_mem.web.viewer_session import ViewerSession
 
-_STATIC = Path(__file__).with_name("static")
-# Not left to `mimetypes`: on Windows it asks the registry, which may call a script plain text.
-_MEDIA_TYPES = {
-    ".css": "text/css",
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
-_LISTING = (*SCOPE, *FILTERS, *PAGING)
+_LISTING = (*SCOPE, *FILTERS, *PAGING, "standings")
 _MIXED_LISTING = (*_LISTING, "summaries")
 _UNTYPED_LISTING = tuple(name for name in _LISTING if name != "type")
+_SEARCH = ("query", "mode", "order", "snippets", *_MIXED_LISTING)
+_RECALLS = ("memory", "project", "all_projects", *PAGING, "standings")
+_TIMELINE = ("anchor", "query", "before", "after", *SCOPE, "standings")
 
 
 @dataclass(frozen=True)
@@ -37,10 +31,11 @@ class ApiRoute:
     path: str
     handler: Callable[[ViewerSession, Parameters], responses.Json]
     accepts: tuple[str, ...] = ()
+    takes_body: bool = False
 
     def route(self, session: ViewerSession) -> Route:
         async def respond(request: Request) -> Response:
-            given = _parameters(request, self.accepts)
+            given = await _parameters(request, self.accepts, takes_body=self.takes_body)
             return await threads.run(lambda: responses.data(self.handler(session, given)))
 
         return Route(self.path, respond, methods=[self.method])
@@ -49,20 +44,22 @@ class ApiRoute:
 ENDPOINTS = (
     ApiRoute("GET", "/api/health", routes.health),
     ApiRoute("GET", "/api/stats", routes.stats, (*SCOPE, *FILTERS)),
+    ApiRoute("GET", "/api/activity", routes.activity, (*SCOPE, *FILTERS)),
     ApiRoute("GET", "/api/projects", routes.projects, PAGING),
     ApiRoute("GET", "/api/observations", routes.observations, _MIXED_LISTING),
     ApiRoute("GET", "/api/observations/{id}", routes.observation),
+    ApiRoute("GET", "/api/observations/{id}/history", routes.history, PAGING),
+    ApiRoute("POST", "/api/observations/{id}/edit", routes.edit_memory, takes_body=True),
     ApiRoute("POST", "/api/observations/{id}/archive", routes.archive_memory),
     ApiRoute("POST", "/api/observations/{id}/restore", routes.restore_memory),
     ApiRoute("POST", "/api/observations/{id}/pin", routes.pin_memory),
     ApiRoute("POST", "/api/observations/{id}/unpin", routes.unpin_memory),
-    ApiRoute("GET", "/api/pins", routes.pins, (*SCOPE, *PAGING)),
+    ApiRoute("GET", "/api/pins", routes.pins, (*SCOPE, *PAGING, "standings")),
     ApiRoute("GET", "/api/summaries", routes.summaries, _UNTYPED_LISTING),
     ApiRoute("GET", "/api/summaries/{id}", routes.summary),
-    ApiRoute("GET", "/api/search", routes.search, ("query", "mode", "order", *_MIXED_LISTING)),
-    ApiRoute(
-        "GET", "/api/timeline", routes.timeline, ("anchor", "query", "before", "after", *SCOPE)
-    ),
+    ApiRoute("GET", "/api/search", routes.search, _SEARCH),
+    ApiRoute("GET", "/api/timeline", routes.timeline, _TIMELINE),
+    ApiRoute("GET", "/api/recalls", routes.recalls, _RECALLS),
     ApiRoute("GET", "/api/context/inject", routes.start_up_context, ("project",)),
     ApiRoute("GET", "/api/lines", routes.lines, ("memory", *SCOPE, *PAGING)),
     ApiRoute("POST", "/api/lines/{id}/adopt", routes.adopt_line),
@@ -78,7 +75,7 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
     """Open streams end once `stopping` is set."""
 
     async def listen(request: Request) -> Response:
-        given = _parameters(request, SCOPE)
+        given = await _parameters(request, SCOPE)
         poller = await threads.run(lambda: stream.ChangePoller(session, given))
         events = stream.events(session.home, poller, stopping)
         return StreamingResponse(events, media_type="text/event-stream")
@@ -90,8 +87,8 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
         return responses.error(error.status_code, message, error.headers)
 
     served = [
-        _asset("/", _STATIC / "index.html"),
-        *(_asset(f"{ASSETS}/{file.name}", file) for file in _assets()),
+        _asset("/", "index.html"),
+        *(_asset(f"{ASSETS}/{name}", name) for name in _assets()),
         *(endpoint.route(session) for endpoint in ENDPOINTS),
         Route("/stream", listen),
     ]
@@ -99,19 +96,20 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
     return Guard(Starlette(routes=served, exception_handlers=handlers), token)
 
 
-def _parameters(request: Request, accepted: tuple[str, ...]) -> Parameters:
+async def _parameters(
+    request: Request, accepted: tuple[str, ...], *, takes_body: bool = False
+) -> Parameters:
+    body = await request.body()
     # Ignoring a body that names a project would act on the wrong one.
-    if int(request.headers.get("content-length", 0)) > len("{}"):
+    if len(body) > len("{}") and not takes_body:
         raise InputError("this route takes no body; give its parameters in the query string")
-    return Parameters(request.query_params.multi_items(), accepted, request.path_params)
+    return Parameters(request.query_params.multi_items(), accepted, request.path_params, body)
 
 
-def _assets() -> list[Path]:
-    return [file for file in _STATIC.iterdir() if file.suffix in (".css", ".js", ".svg")]
+def _assets() -> list[str]:
+    files = responses.STATIC.iterdir()
+    return [file.name for file in files if file.suffix in (".css", ".js", ".svg")]
 
 
-def _asset(path: str, file: Path) -> Route:
-    def respond(request: Request) -> Response:
-        return Response(file.read_bytes(), media_type=_MEDIA_TYPES[file.suffix])
-
-    return Route(path, respond)
+def _asset(path: str, name: str) -> Route:
+    return Route(path, lambda request: responses.file(name))

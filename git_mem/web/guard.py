@@ -63,11 +63,14 @@ class Guard:
             return responses.error(403, "the Origin header names another site")
         if request.scope["path"].startswith(f"{ASSETS}/") or self._has_token(request):
             return None
+        challenge = {"WWW-Authenticate": "Bearer"}
+        if request.scope["path"] == "/" and "text/html" in request.headers.get("accept", ""):
+            return responses.file("expired.html", 401, challenge)
         return responses.error(
             401,
             "the token is missing or out of date; open the URL that `git mem serve` printed, "
             "or send its token as `Authorization: Bearer TOKEN`",
-            {"WWW-Authenticate": "Bearer"},
+            challenge,
         )
 
     def _has_token(self, request: Request) -> bool:

@@ -1,10 +1,12 @@
 """A request's parameters, read strictly: every refusal names the parameter as it was spelled."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_mem import text
+from git_mem.api import standings
 from git_mem.api.filters import build_filters
 from git_mem.errors import FieldError, InputError
 from git_mem.model import Filters, Ref
@@ -12,7 +14,10 @@ from git_mem.view import View
 from git_mem.web.responses import Json
 
 SCOPE = ("project", "all", "all_projects", "line")
-FILTERS = ("type", "concept", "file", "since", "until", "retired")
+FILTERS = (
+    *("type", "concept", "file", "source", "author", "no_commits"),
+    *("since", "until", "retired", "archived", "dead_ends"),
+)
 PAGING = ("limit", "offset")
 # Other spellings, most of them claude-mem's.
 ALIASES = {
@@ -55,8 +60,13 @@ class Page:
 
 class Parameters:
     def __init__(
-        self, query: Iterable[tuple[str, str]], accepted: Sequence[str], path: Mapping[str, str]
+        self,
+        query: Iterable[tuple[str, str]],
+        accepted: Sequence[str],
+        path: Mapping[str, str],
+        body: bytes = b"",
     ) -> None:
+        self._body = body
         self._values = {name: [value] for name, value in path.items()}
         self._spellings: dict[str, str] = {}
         for spelling, value in query:
@@ -119,21 +129,37 @@ class Parameters:
     def page(self) -> Page:
         return Page(self.number("limit", 20, least=1, most=MOST_ITEMS), self.number("offset"))
 
+    def body(self) -> Json:
+        try:
+            fields = json.loads(self._body)
+        except (ValueError, RecursionError):
+            fields = None
+        if not isinstance(fields, dict):
+            raise InputError('the body must be a JSON object, such as {"title": "A new title"}')
+        return fields
+
     def filters(self, view: View) -> Filters:
         try:
-            return build_filters(
+            filters = build_filters(
                 view,
                 types=self._values.get("type"),
                 concepts=self._values.get("concept"),
                 files=self._values.get("file"),
                 since=self.text("since"),
                 until=self.text("until"),
+                sources=self._values.get("source"),
+                authors=[name.strip() for name in self._values.get("author", []) if name.strip()],
+                commits=not self.flag("no_commits"),
                 summaries=self.flag("summaries"),
-                retired=self.flag("retired"),
+                retired=self.flag("retired") or self.flag("archived"),
+                current=not self.flag("archived"),
             )
         except FieldError as error:
             with self.about(ALIASES.get(error.field, error.field)):
                 raise
+        if self.flag("dead_ends"):
+            return replace(filters, only=standings.dead_end_memories(view))
+        return filters
 
     def _one(self, name: str) -> str | None:
         values = self._values.get(name, [])

@@ -1,12 +1,26 @@
 """What each route of the HTTP API answers."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from git_mem import __version__
-from git_mem.api import adopt, archive, clones, context, find, maintain, pin, status
+from git_mem.api import (
+    adopt,
+    archive,
+    clones,
+    context,
+    edit,
+    find,
+    maintain,
+    pin,
+    recalled,
+    standings,
+    status,
+)
 from git_mem.errors import InputError
 from git_mem.model import SUMMARY, Memory, Ref
+from git_mem.view import View
+from git_mem.web import matches
 from git_mem.web.parameters import MOST_ITEMS, Parameters
 from git_mem.web.responses import Json
 from git_mem.web.viewer_session import ViewerSession
@@ -19,7 +33,15 @@ def health(session: ViewerSession, given: Parameters) -> Json:
 
 def stats(session: ViewerSession, given: Parameters) -> Json:
     with session.view(given) as view:
-        return status.activity(view, given.filters(view))
+        return status.stats(view, given.filters(view))
+
+
+def activity(session: ViewerSession, given: Parameters) -> Json:
+    types: dict[str, dict[int, int]] = {}
+    with session.view(given) as view:
+        for count in status.activity(view, given.filters(view)):
+            types.setdefault(count.type, {})[count.start] = count.memories
+    return {"types": types}
 
 
 def projects(session: ViewerSession, given: Parameters) -> Json:
@@ -35,7 +57,7 @@ def observations(session: ViewerSession, given: Parameters, *, of_type: str = ""
         if of_type:
             filters = replace(filters, types=(of_type,))
         found = find.find(view, None, filters, limit=page.fetch, offset=page.offset)
-    return page.of(_records(found.memories))
+        return page.of(_records(view, given, found.memories))
 
 
 def summaries(session: ViewerSession, given: Parameters) -> Json:
@@ -61,7 +83,11 @@ def search(session: ViewerSession, given: Parameters) -> Json:
             found = find.find(
                 view, query, filters, mode=mode, order=order, limit=page.fetch, offset=page.offset
             )
-    return page.of(_records(found.memories)) | {"mode": found.mode, "note": found.note}
+        records = _records(view, given, found.memories)
+    if given.flag("snippets"):
+        for record, match in zip(records, matches.of(found.memories, query), strict=True):
+            record["match"] = match
+    return page.of(records) | {"mode": found.mode, "note": found.note}
 
 
 def timeline(session: ViewerSession, given: Parameters) -> Json:
@@ -72,7 +98,20 @@ def timeline(session: ViewerSession, given: Parameters) -> Json:
     with session.view(given) as view, given.about(name):
         anchor = find.anchor(view, wanted)
         memories = find.timeline(view, anchor, before, after)
-    return {"items": [memory.as_json() | {"anchor": memory is anchor} for memory in memories]}
+        records = _records(view, given, memories)
+    return {"items": [record | {"anchor": record["ref"] == anchor.ref} for record in records]}
+
+
+def recalls(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    memory = given.ref("memory") if given.text("memory") else None
+    with session.view(given) as view:
+        usage, found = recalled.last_week(view, memory)
+        shown = found[page.offset : page.offset + page.fetch]
+        records = _records(view, given, [recall.memory for recall in shown])
+    pairs = zip(shown, records, strict=True)
+    items = [recall.as_json() | {"memory": record} for recall, record in pairs]
+    return page.of(items) | usage.as_json()
 
 
 def start_up_context(session: ViewerSession, given: Parameters) -> Json:
@@ -81,6 +120,20 @@ def start_up_context(session: ViewerSession, given: Parameters) -> Json:
             with given.about("project"):
                 raise InputError("name one, as the server was not started in a repository")
         return {"project": view.project.name} | context.start_up_context(view).as_json()
+
+
+def history(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        (memory,) = find.get(view, given.ref("id"))
+    return page.among([correction.as_json() for correction in reversed(memory.history)])
+
+
+def edit_memory(session: ViewerSession, given: Parameters) -> Json:
+    ref = given.ref("id")
+    changes = given.body()
+    with session.view(given) as view:
+        return edit.edit(view, ref, changes).memory.as_json()
 
 
 def archive_memory(session: ViewerSession, given: Parameters, *, undo: bool = False) -> Json:
@@ -107,14 +160,14 @@ def unpin_memory(session: ViewerSession, given: Parameters) -> Json:
 def pins(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
     with session.view(given) as view:
-        return page.among(_records(pin.pinned(view)))
+        return page.among(_records(view, given, pin.pinned(view)))
 
 
 def lines(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
     memory = given.ref("memory") if given.text("memory") else None
     with session.view(given) as view:
-        return page.among(status.lines_in_view(view, memory))
+        return page.among([line.as_json() for line in standings.of_lines(view, memory)])
 
 
 def adopt_line(session: ViewerSession, given: Parameters) -> Json:
@@ -146,5 +199,9 @@ def _one(session: ViewerSession, given: Parameters, ref: Ref) -> Json:
         return find.get(view, ref)[0].as_json()
 
 
-def _records(memories: Iterable[Memory]) -> list[Json]:
-    return [memory.as_json() for memory in memories]
+def _records(view: View, given: Parameters, memories: Sequence[Memory]) -> list[Json]:
+    records = [memory.as_json() for memory in memories]
+    if given.flag("standings"):
+        for record, standing in zip(records, standings.of_memories(view, memories), strict=True):
+            record["standing"] = standing.as_json() if standing else None
+    return records

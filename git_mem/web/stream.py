@@ -27,6 +27,7 @@ class ChangePoller:
         try:
             self._stamps = self._watcher.ref_stamps()
             self._seen = (self._watcher.version(), self._stamps)
+            self._recall_stamp = self._watcher.recall_stamp()
             self._newest = self._read()
         except Exception:
             self.close()
@@ -34,6 +35,14 @@ class ChangePoller:
 
     def news(self) -> str:
         """The events since the last look."""
+        return self._changes() + self._recalls()
+
+    def close(self) -> None:
+        # A listener can hang up in the middle of a look.
+        with self._in_use:
+            self._watcher.close()
+
+    def _changes(self) -> str:
         with self._in_use:
             earlier = self._stamps
             self._stamps = self._watcher.ref_stamps()
@@ -48,10 +57,10 @@ class ChangePoller:
         records = "".join(_event("memory", memory.as_json()) for memory in reversed(changed))
         return records + _event("change", {})
 
-    def close(self) -> None:
-        # A listener can hang up in the middle of a look.
-        with self._in_use:
-            self._watcher.close()
+    def _recalls(self) -> str:
+        earlier = self._recall_stamp
+        self._recall_stamp = self._watcher.recall_stamp()
+        return "" if earlier == self._recall_stamp else _event("recall", {})
 
     def _read(self) -> dict[Ref, Memory]:
         with self._session.view(self._given) as view:

@@ -35,7 +35,7 @@ class ViewerSession:
         """What the command line shows here for these scope options. Outside, the whole store."""
         project = given.text("project")
         line_id = given.number("line", least=1)
-        unmerged = given.flag("all")
+        unmerged = given.flag("all") or given.flag("dead_ends")
         all_projects = given.flag("all_projects") and not project
         with closing(self._open(all_projects=all_projects)) as opened:
             view = opened

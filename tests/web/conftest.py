@@ -1,4 +1,3 @@
-import subprocess
 import threading
 from contextlib import ExitStack, chdir
 
@@ -7,7 +6,7 @@ from starlette.testclient import TestClient
 
 from git_mem.web import app
 from git_mem.web.viewer_session import ViewerSession
-from tests.web.serving import ORIGIN, TOKEN, Server
+from tests.web.serving import ORIGIN, TOKEN, serving
 
 
 @pytest.fixture
@@ -36,19 +35,4 @@ def client(repo, client_in):
 def serve():
     """Starts the real `git mem serve` in a folder, and ends it with the test."""
     with ExitStack() as started:
-
-        def start(folder, *options):
-            process = subprocess.Popen(
-                ["git-mem", "serve", "--port", "0", *options],
-                cwd=folder,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                text=True,
-            )
-            started.enter_context(process)
-            started.callback(process.kill)
-            url = process.stdout.readline().strip()
-            assert url, process.stderr.read()
-            return Server(process, url)
-
-        yield start
+        yield lambda folder, *options: started.enter_context(serving(folder, *options))

@@ -48,6 +48,20 @@ class Server:
             yield events
 
 
+@contextmanager
+def serving(folder, *options, env=None):
+    """The real `git mem serve`, started in a folder."""
+    command = ["git-mem", "serve", "--port", "0", *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, env=env, text=True, **pipes) as process:
+        try:
+            url = process.stdout.readline().strip()
+            assert url, process.stderr.read()
+            yield Server(process, url)
+        finally:
+            process.kill()
+
+
 def parse_events(lines):
     fields = (line.strip().partition(": ")[2] for line in lines if line.strip())
     return ((name, json.loads(next(fields))) for name in fields)

@@ -10,15 +10,35 @@ def lines(client, query=""):
     return client.get(f"/api/lines?{query}").json()["items"]
 
 
-def test_lines_stand_as_status_says(repo, client):
+def test_lines_and_their_memories_stand_as_status_says(repo, client, client_in, tmp_path):
     trees = {name: repo.feature(name) for name in ("open", "squashed", "dropped")}
     repo.squash("squashed")
     repo.git("worktree", "remove", trees["dropped"].path)
     repo.git("branch", "-D", "dropped")
     listed = lines(client)
     assert [line["state"] for line in listed] == ["abandoned", "landed", "open"]
-    where = {"project": "shop", "trunk": "main"}
-    assert listed == [line | where for line in repo.json("status")["lines"]]
+    for line, status in zip(listed, repo.json("status")["lines"], strict=True):
+        assert line.items() >= (status | {"project": "shop", "trunk": "main"}).items()
+    assert [line["dead_end"] for line in listed] == [True, False, False]
+
+    listing = client.get("/api/observations?all&no_commits&standings").json()["items"]
+    assert [memory["standing"] for memory in listing] == [
+        {"line": listed[0], "undone": False},
+        None,
+        {"line": listed[2], "undone": False},
+    ]
+    for reader in (client, client_in(tmp_path)):
+        assert titles(reader.get("/api/observations?dead_ends&no_commits")) == ["note-dropped"]
+    client.post(f"/api/lines/{listed[0]['id']}/adopt")
+    assert titles(client.get("/api/observations?dead_ends")) == []
+
+
+def test_a_landing_has_the_time_of_its_merge_unless_that_made_no_commit(repo, client):
+    repo.feature("forwarded")
+    repo.git("merge", "-q", "forwarded")
+    repo.feature("merged")
+    repo.git("merge", "-q", "--no-ff", "merged", env={"GIT_COMMITTER_DATE": "2021-06-01T12:00Z"})
+    assert [line["landed_at"] for line in lines(client)] == ["2021-06-01T12:00:00Z", None]
 
 
 def test_a_ruling_applies_to_the_very_line_though_its_name_was_reused(repo, client):

@@ -32,6 +32,12 @@ def test_no_route_answers_without_the_token(stranger, token):
         assert "git mem serve" in response.json()["error"]
 
 
+def test_a_browser_without_the_token_gets_a_page_for_people(stranger):
+    response = stranger.get("/?token=old", headers={"Accept": "text/html,*/*"})
+    assert (response.status_code, response.headers["content-type"][:9]) == (401, "text/html")
+    assert "This link has expired" in response.text
+
+
 def test_the_token_works_in_the_url_or_a_header_and_sets_no_cookie(stranger):
     responses = [
         stranger.get("/", params={"token": TOKEN}),

@@ -1,8 +1,11 @@
 import shutil
 import time
+from datetime import datetime
 
 import pytest
 
+from tests.capture.agent import no_worker  # noqa: F401
+from tests.recall.conftest import Listener
 from tests.web.serving import titles
 
 RECORDS = [
@@ -11,6 +14,8 @@ RECORDS = [
         "type": "bugfix",
         "created_at": "2026-03-01T10:00:00Z",
         "concepts": ["gotcha"],
+        "author": "Ana Lima",
+        "source": "git",
         "files_modified": ["src/auth/session.py"],
     },
     {"title": "Round tax per invoice", "type": "decision", "created_at": "2026-03-02T23:30:00Z"},
@@ -65,8 +70,11 @@ def test_filters_narrow_a_list_under_either_spelling(client):
         "dateStart=2026-03-02&dateEnd=2026-03-02": [TAX],
         "summaries=true": [CART, FIX, TAX, EXPIRE],
         "project=blog": [POSTS],
+        "source=Git": [EXPIRE],
+        "author=lima": [EXPIRE],
+        "no_commits": [CART, TAX],
         "all_projects=1&limit=2": [POSTS, CART],
-        "type=&project=&since=": [CART, TAX, EXPIRE],
+        "type=&project=&since=&source=&author=": [CART, TAX, EXPIRE],
         "concept=x') OR 1=1 --": [],
     }.items():
         assert titles(client.get(f"/api/observations?{query}")) == expected, query
@@ -89,8 +97,53 @@ def test_an_archived_memory_is_hidden_until_it_is_restored(repo, client):
     assert client.post("/api/observations/2/archive").json()["archived_at"]
     assert TAX not in repo.titles()
     assert TAX in titles(client.get("/api/observations?retired=true"))
+    assert titles(client.get("/api/observations?archived&summaries")) == [TAX]
+    assert titles(client.get("/api/search?archived&q=tax+sessions")) == [TAX]
     assert client.post("/api/observations/2/restore").json()["archived_at"] is None
     assert TAX in titles(client.get("/api/observations"))
+
+
+def test_an_edit_changes_only_its_fields_and_keeps_what_was_said(repo, client):
+    edited = client.post("/api/observations/2/edit", json={"title": "Per order", "facts": ["a"]})
+    assert (edited.json()["facts"], edited.json()["type"]) == (["a"], "decision")
+    assert "Per order" in repo.titles()
+    (correction,) = client.get("/api/observations/2/history").json()["items"]
+    assert correction["earlier"] == {"title": TAX, "facts": []}
+    for body, cause in {
+        "[]": "JSON object",
+        "{": "JSON object",
+        '{"title": " "}': "needs a title",
+        '{"title": 7}': "must be text",
+        '{"uid": "x"}': "'uid'",
+    }.items():
+        refusal = client.post("/api/observations/2/edit", content=body)
+        assert (refusal.status_code, cause in refusal.json()["error"]) == (400, True), body
+
+
+def test_a_search_can_give_the_words_that_matched(client):
+    (found,) = client.get("/api/search?q=expiring+auth&snippets").json()["items"]
+    assert found["match"]["title"] == ["Sessions never ", "expire", ""]
+    assert found["match"]["text"][1::2] == ["auth"]
+
+
+def test_recalls_are_listed_as_status_counts_them(repo, client):
+    repo.git("config", "mem.recallTimeout", "60000")
+    note = repo.add("Lines are counted from one", "-f", "app.txt", "--concept", "gotcha")
+    assert note["title"] in Listener(repo).read("app.txt")
+    repo.mem("show", note["id"])
+    week = client.get("/api/recalls").json()
+    assert week.items() >= repo.json("status")["recall"].items()
+    (recall,) = week["items"]
+    assert (recall["memory"], recall["moment"], recall["opened"]) == (note, "read", True)
+    counts = {f"memory={note['id']}": 1, "memory=2": 0, "project=blog": 0, "all_projects": 1}
+    for query, count in counts.items():
+        assert client.get(f"/api/recalls?{query}").json()["recalls"] == count, query
+
+
+def test_activity_is_counted_finely_enough_for_any_time_zone(repo, client):
+    repo.load({"title": "Later", "type": "decision", "created_at": "2026-03-02T23:44:59Z"})
+    quarter = str(int(datetime.fromisoformat("2026-03-02T23:30Z").timestamp()))
+    assert client.get("/api/activity?type=decision").json() == {"types": {"decision": {quarter: 2}}}
 
 
 def test_a_pin_is_the_users_rule_unless_an_agent_started_the_server(client, monkeypatch):

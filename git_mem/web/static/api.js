@@ -2,6 +2,8 @@
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const MOST_ITEMS = 1000;
+const EXPIRED =
+  "This link has expired, because the viewer was restarted. Open the URL that git mem serve printed.";
 const answers = new Map();
 
 /** Parameters that have a value, as a query string. */
@@ -9,13 +11,15 @@ export function queryString(parameters) {
   return new URLSearchParams(Object.entries(parameters).filter(([, value]) => value)).toString();
 }
 
-async function request(method, path, parameters = {}) {
+async function request(method, path, parameters, fields) {
   const response = await fetch(`/api/${path}?${queryString(parameters)}`, {
     method,
     headers: { Authorization: `Bearer ${token}` },
+    body: fields && JSON.stringify(fields),
   }).catch(() => {
     throw new Error("The server has stopped. Run git mem serve, and open the URL that it prints.");
   });
+  if (response.status === 401) throw new Error(EXPIRED);
   const body = await response.json();
   if (!response.ok) throw Object.assign(new Error(body.error), { status: response.status });
   return body;
@@ -31,8 +35,11 @@ export function get(path, parameters = {}) {
   return answers.get(key);
 }
 
-export const forgetAnswers = () => answers.clear();
-export const post = (path) => request("POST", path);
+export function forgetAnswers(path = "") {
+  for (const key of answers.keys()) if (key.startsWith(path)) answers.delete(key);
+}
+
+export const post = (path, fields) => request("POST", path, {}, fields);
 
 /** The first `count` items of a paged route, as one page. */
 export async function list(path, parameters = {}, count = Infinity) {

@@ -1,21 +1,25 @@
-// Each line, drawn as it leaves the trunk and as it ends: open, landed or abandoned.
+// Each line, drawn as it leaves the trunk and as it ends.
 
 import { lineButtons } from "./actions.js";
 import * as api from "./api.js";
+import { deadEndBadge } from "./cards.js";
 import { byId, code, emptyState, h, show, svg } from "./dom.js";
+import { LOOKS, look, standing } from "./standing.js";
 import { NO_FILTERS, link, scope } from "./state.js";
 import * as words from "./words.js";
 
-const STATES = ["open", "probably landed", "landed", "abandoned"];
 const MOST_DOTS = 5;
 const FORK = "M14 70C14 52 24 46 42 46H104";
 const RETURN = "M104 46C128 46 128 18 104 18H14";
+const EARLY_RETURN = "M50 46C74 46 74 18 50 18H14";
+const TO_ANOTHER = "M104 46C114 46 118 38 118 28M118 6V74";
+const cross = (x, y) => `M${x - 5} ${y - 5}l10 10m0-10l-10 10`;
 
 /** Fetches the lines, and returns the function that draws them. */
 export async function loadBranches(state) {
   const { items } = await api.list("lines", scope(state));
   const manyProjects = items.some((line) => line.project !== items[0].project);
-  const groups = STATES.map((name) => [name, items.filter((line) => line.state === name)]);
+  const groups = LOOKS.map((name) => [name, items.filter((line) => look(line) === name)]);
   return () =>
     show(
       byId("branches"),
@@ -31,13 +35,13 @@ export async function loadBranches(state) {
 
 function group(name, lines, manyProjects) {
   return [
-    h("h2", { class: "group" }, `${name[0].toUpperCase()}${name.slice(1)} · ${lines.length}`),
+    h("h2", { class: "group" }, `${words.capitalised(name)} · ${lines.length}`),
     h("ul", { class: "panel lines" }, lines.map((line) => row(line, manyProjects))),
   ];
 }
 
 function row(line, manyProjects) {
-  const itsMemories = link({ ...NO_FILTERS, view: "", line: line.id, branch: line.branch });
+  const itsMemories = link({ ...NO_FILTERS, view: "", shown: "", line: line.id, branch: line.branch });
   const name = manyProjects ? `${line.project}/${line.branch}` : line.branch;
   const facts = [
     words.count(line.memories, "memory"),
@@ -47,36 +51,18 @@ function row(line, manyProjects) {
   ];
   return h(
     "li",
-    { class: "line", "data-state": line.state },
+    { class: "line", "data-look": look(line) },
     drawing(line),
     h(
       "div",
       { class: "about" },
       h("a", { class: "stop branch", "data-key": `line ${line.id}`, ...itsMemories }, name),
+      line.dead_end && [" ", deadEndBadge()],
       h("p", {}, standing(line)),
       h("p", { class: "muted" }, facts.filter(Boolean).join(" · ")),
     ),
     h("div", { class: "buttons" }, lineButtons(line)),
   );
-}
-
-/** What has become of a line, in a sentence. */
-export function standing(line) {
-  const { state, adoption, trunk, undone, share_on_trunk: share, gone_at: gone } = line;
-  const target = trunk ?? "the trunk";
-  if (state === "landed" && adoption) {
-    const how = h("b", { title: words.evidence(adoption) }, words.landing(adoption));
-    const verb = adoption.how === "manual" ? "Adopted" : `Landed on ${target}`;
-    return [`${verb} ${words.ago(adoption.at)}: `, how];
-  }
-  if (undone) return `Its work is on ${target}, but you undid the adoption`;
-  if (line.landed_in) return `Landed in ${line.landed_in}, and joins ${target} when that does`;
-  if (line.partly_landed) return `Partly landed: merged into ${target} without its last commits`;
-  if (state === "probably landed") {
-    return `${Math.round(share * 100)}% of what it adds is on ${target}; adopt it if it has landed`;
-  }
-  if (state === "abandoned") return `Deleted ${words.ago(gone)} without landing`;
-  return state === "landed" ? `Landed on ${target}` : `Not on ${target} yet`;
 }
 
 // Time runs up the trunk, as in `git log --graph`. Each dot on the line is a memory.
@@ -85,7 +71,7 @@ function drawing(line) {
   const x = (index) => 68 + (index - (dots - 1) / 2) * 12;
   return svg(
     "svg",
-    { viewBox: "0 0 130 80", role: "img", "aria-label": line.state },
+    { viewBox: "0 0 130 80", role: "img", "aria-label": look(line) },
     svg("path", { d: FORK }),
     svg("circle", { class: "fork", cx: 14, cy: 70, r: 3.5 }),
     Array.from({ length: dots }, (_, index) => svg("circle", { cx: x(index), cy: 46, r: 3.5 })),
@@ -93,16 +79,29 @@ function drawing(line) {
   );
 }
 
-function ending({ state, adoption }) {
+function ending(line) {
   const ring = (cx, cy) => svg("circle", { class: "ring", cx, cy, r: 5 });
-  if (state === "open") return ring(109, 46);
-  if (state === "abandoned") return svg("path", { d: "M108 41l10 10m0-10l-10 10" });
-  if (state !== "landed") return [svg("path", { class: "dashed", d: RETURN }), ring(14, 18)];
-  return [
-    svg("path", { d: RETURN }),
-    adoption?.how === "squash"
-      ? svg("rect", { x: 8.5, y: 12.5, width: 11, height: 11, rx: 2 })
-      : svg("circle", { cx: 14, cy: 18, r: 5.5 }),
-    svg("text", { x: 66, y: 12 }, adoption?.how),
-  ];
+  const path = (d, style) => svg("path", { class: style, d });
+  const caption = (text) => svg("text", { x: 70, y: 12 }, text);
+  switch (look(line)) {
+    case "landed":
+      return [path(RETURN), landingMark(line.adoption?.how), caption(line.adoption?.how)];
+    case "probably landed":
+      return [path(RETURN, "dashed"), ring(14, 18)];
+    case "partly landed":
+      return [path(EARLY_RETURN), landingMark(), ring(109, 46)];
+    case "landed elsewhere":
+      return [path(TO_ANOTHER), svg("circle", { cx: 118, cy: 22, r: 5.5 })];
+    case "undone":
+      return [path(RETURN, "faint"), ring(14, 18), path(cross(66, 18))];
+    case "abandoned":
+      return path(cross(113, 46));
+    default:
+      return ring(109, 46);
+  }
+}
+
+function landingMark(how) {
+  if (how === "squash") return svg("rect", { x: 8.5, y: 12.5, width: 11, height: 11, rx: 2 });
+  return svg("circle", { cx: 14, cy: 18, r: 5.5 });
 }

@@ -1,6 +1,7 @@
 // A memory as a card, and the labels that the detail shares with it.
 
 import { h } from "./dom.js";
+import { memoryStanding } from "./standing.js";
 import { link } from "./state.js";
 import * as words from "./words.js";
 
@@ -10,19 +11,22 @@ const EXCERPT_LENGTH = 400;
 /** `12` or `S12`: a reference that needs no escaping in a URL. */
 export const idOf = (memory) => memory.ref.replace("#", "");
 
+export const isRetired = (memory) => Boolean(memory.archived_at || memory.superseded_by);
+
 export const identity = ({ type, ref }) => [
   h("span", { class: "type", "data-type": type }, type),
   h("span", { class: "ref" }, ref),
 ];
 
-export function card(memory, { dated, open }) {
+export function card(memory, { dated, open, remark }) {
   const files = [...new Set([...memory.files_modified, ...memory.files_read])];
-  const retired = memory.archived_at || memory.superseded_by;
+  const { match, standing } = memory;
   const time = memory.created_at;
   return h(
     "article",
     {
-      class: retired ? "panel card retired" : "panel card",
+      class: isRetired(memory) ? "panel card retired" : "panel card",
+      "data-look": standing && memoryStanding(standing)[0],
       "aria-current": idOf(memory) === open && "true",
     },
     h(
@@ -37,11 +41,10 @@ export function card(memory, { dated, open }) {
       h(
         "a",
         { class: "stop", "data-key": idOf(memory), ...link({ open: idOf(memory) }) },
-        memory.title,
+        match ? marked(match.title) : memory.title,
       ),
     ),
-    excerpt(memory.subtitle || memory.narrative || memory.facts[0]),
-    memory.type === "summary" && digest(memory),
+    match?.text.join("") ? h("p", { class: "excerpt" }, marked(match.text)) : opening(memory),
     h(
       "div",
       { class: "labels trail" },
@@ -49,25 +52,37 @@ export function card(memory, { dated, open }) {
       files.length > MOST_FILES && h("span", {}, `+${files.length - MOST_FILES} more`),
       memory.author && h("span", { class: "author" }, memory.author),
     ),
+    remark && h("p", { class: "remark" }, remark),
   );
 }
 
 /** Where a memory was made, which never changes, and then what has become of it. */
 export function origin(memory) {
-  const { adoption, merged_into_project: into } = memory;
+  const { adoption, standing, merged_into_project: into } = memory;
   const why = adoption && `${words.landing(adoption)}\nEvidence: ${words.evidence(adoption)}`;
-  const isOnBranch = !into && memory.branch && memory.project.includes("/");
   return [
-    h("span", { class: "project" }, memory.project),
+    memory.personal
+      ? badge("plain", "personal", "Yours alone, in every project")
+      : h("span", { class: "project" }, memory.project),
     pinBadge(memory),
     into && badge("merged", `merged → ${into}`, why),
-    isOnBranch && badge("on-branch", "on branch", "Joins the project when its work lands"),
+    standing && standingBadges(standing),
+    memory.edited_at && badge("plain", "edited", words.moment(memory.edited_at)),
     memory.stale && badge("warning", "stale", memory.stale_reason),
     memory.superseded_by && badge("plain", `superseded by #${memory.superseded_by}`),
     memory.archived_at && badge("plain", "archived"),
-    memory.local && badge("plain", "local", "Never synced"),
+    memory.local && !memory.personal && badge("plain", "local", "Never synced"),
   ];
 }
+
+function standingBadges(standing) {
+  const [look, label, title] = memoryStanding(standing);
+  const isDeadEnd = standing.line.dead_end && !standing.undone;
+  return [h("span", { class: "badge", "data-look": look, title }, label), isDeadEnd && deadEndBadge()];
+}
+
+export const deadEndBadge = () =>
+  badge("warning", "dead end", "Agents are told of it as something that was tried and not merged");
 
 function pinBadge({ pinned, pinned_here: own, pinned_by: by }) {
   if (own) return badge("pinned", "pinned", "Your standing rule: every agent starts with it");
@@ -81,10 +96,14 @@ function excerpt(text, label) {
   return text && h("p", { class: "excerpt" }, lead, text.slice(0, EXCERPT_LENGTH));
 }
 
-function digest(summary) {
+function opening(memory) {
   return [
-    excerpt(summary.learned, "Learned"),
-    excerpt(summary.completed, "Completed"),
-    excerpt(summary.next_steps, "Next"),
+    excerpt(memory.subtitle || memory.narrative || memory.facts[0]),
+    excerpt(memory.learned, "Learned"),
+    excerpt(memory.completed, "Completed"),
+    excerpt(memory.next_steps, "Next"),
   ];
 }
+
+/** Every second piece is a word that the search matched. */
+const marked = (pieces) => pieces.map((piece, index) => (index % 2 ? h("mark", {}, piece) : piece));

@@ -1,15 +1,15 @@
 // Activity: memories by type, stacked in a bar for each day, week, month or year.
 
+import { dayOf } from "./days.js";
 import { h, svg } from "./dom.js";
-import { chosenTypes } from "./filters.js";
-import { go } from "./state.js";
+import { narrow } from "./state.js";
 import * as words from "./words.js";
 
-const FEWEST_BARS = 30;
-const MOST_BARS = 60;
-const BAR = 10;
+const MOST_BARS = 120;
+const MOST_LABELS = 5;
+const WIDTH = 780;
+const WIDEST_BAR = 36;
 const HEIGHT = 100;
-const SHORT_DATE = { month: "short", day: "numeric" };
 // For each unit: the first day of the period that is `n` periods after the one holding a date.
 const PERIODS = {
   day: (d, n) => new Date(d.getFullYear(), d.getMonth(), d.getDate() + n),
@@ -17,83 +17,93 @@ const PERIODS = {
   month: (d, n) => new Date(d.getFullYear(), d.getMonth() + n, 1),
   year: (d, n) => new Date(d.getFullYear() + n, 0, 1),
 };
-const LABELS = {
-  day: SHORT_DATE,
-  week: SHORT_DATE,
-  month: { month: "short", year: "numeric" },
-  year: { year: "numeric" },
-};
 
-const iso = (date) =>
-  [date.getFullYear(), date.getMonth() + 1, date.getDate()]
-    .map((part) => `${part}`.padStart(2, "0"))
-    .join("-");
+/** The answer of /api/activity, as a list of counts, oldest first. */
+export function countsIn(activity) {
+  const counts = Object.entries(activity.types).flatMap(([type, times]) =>
+    Object.entries(times).map(([seconds, count]) => ({ time: seconds * 1000, type, count })),
+  );
+  return counts.sort((one, other) => one.time - other.time);
+}
 
-/** `activity` is that of /api/stats. A click on a bar narrows the feed to its dates. */
-export function chart(activity, state) {
-  if (!activity.length) return null;
-  const { unit, bars } = divide(activity, chosenTypes(state));
-  const peak = Math.max(...bars.map((bar) => bar.total));
-  const total = words.count(bars.reduce((sum, bar) => sum + bar.total, 0), "memory");
-  const size = { viewBox: `0 0 ${bars.length * BAR} ${HEIGHT}`, preserveAspectRatio: "none" };
+/** Each type's total, largest first. */
+export function totals(counts) {
+  const sums = new Map();
+  for (const { type, count } of counts) sums.set(type, (sums.get(type) ?? 0) + count);
+  return new Map([...sums].sort((one, other) => other[1] - one[1]));
+}
+
+const sum = (counts) => counts.reduce((total, { count }) => total + count, 0);
+
+/** A click on a bar narrows the feed, and so the chart, to its dates. */
+export function chart(counts) {
+  if (!counts.length) return null;
+  const { unit, bars } = divide(counts);
+  const peak = Math.max(...bars.map((bar) => sum(bar.counts)));
+  const slot = WIDTH / bars.length;
+  const size = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none" };
+  const isSparse = bars.length <= MOST_LABELS;
+  const labelled = isSparse ? bars : [bars[0], bars[bars.length >> 1], bars.at(-1)];
+  const total = h("b", {}, words.count(sum(counts), "memory"));
   return h(
     "figure",
     {},
-    h("figcaption", {}, h("b", {}, total), `by ${unit}, peak ${peak.toLocaleString()}`),
+    h("figcaption", {}, total, `by ${unit}, peak ${peak.toLocaleString()}`),
     svg(
       "svg",
       { ...size, role: "img", "aria-label": `Memories by ${unit} and type` },
-      bars.map((bar, index) => column(bar, index * BAR, peak, state)),
+      bars.map((bar, index) => column(bar, index * slot, slot, peak)),
     ),
     h(
       "div",
-      { class: "axis" },
-      [0, bars.length >> 1, -1].map((index) => h("span", {}, bars.at(index).label)),
+      { class: isSparse ? "axis sparse" : "axis" },
+      labelled.map((bar) => h("span", {}, bar.label)),
     ),
   );
 }
 
-/** Sums days into the finest periods of which few enough reach from the first memory to today. */
-function divide(activity, types) {
-  const [first, today] = [activity[0].day, new Date()];
-  const reaches = (unit, count) => iso(PERIODS[unit](today, 1 - count)) <= first;
-  const unit = Object.keys(PERIODS).find((each) => reaches(each, MOST_BARS)) ?? "year";
-  let length = FEWEST_BARS;
-  while (length < MOST_BARS && !reaches(unit, length)) length += 1;
-  const bars = Array.from({ length }, (_, index) => {
-    const [start, next] = [1, 2].map((step) => PERIODS[unit](today, index - length + step));
-    const [since, until] = [iso(start), iso(PERIODS.day(next, -1))];
-    const days = activity.filter(({ day }) => since <= day && day <= until);
-    return { since, until, label: start.toLocaleDateString([], LABELS[unit]), ...sum(days, types) };
-  });
+/** Uses the finest periods of which few enough reach from the first memory to the last. */
+function divide(counts) {
+  const [first, last] = [new Date(counts[0].time), new Date(counts.at(-1).time)];
+  const unit = Object.keys(PERIODS).find((each) => PERIODS[each](first, MOST_BARS) > last) ?? "year";
+  const label = labeller(unit, first, last);
+  const bars = [];
+  let next = 0;
+  while (next < counts.length) {
+    const [start, end] = [0, 1].map((step) => PERIODS[unit](first, bars.length + step));
+    const from = next;
+    while (counts[next]?.time < end) next += 1;
+    const [since, until] = [dayOf(start), dayOf(PERIODS.day(end, -1))];
+    bars.push({ since, until, label: label(start), counts: counts.slice(from, next) });
+  }
   return { unit, bars };
 }
 
-function sum(days, types) {
-  const counts = new Map();
-  let total = 0;
-  for (const [type, count] of days.flatMap((day) => Object.entries(day.types))) {
-    if (types.length && !types.includes(type)) continue;
-    counts.set(type, (counts.get(type) ?? 0) + count);
-    total += count;
-  }
-  return { counts: [...counts].sort(), total };
+function labeller(unit, ...ends) {
+  const hasDay = unit === "day" || unit === "week";
+  const isThisYear = ends.every((date) => date.getFullYear() === new Date().getFullYear());
+  return new Intl.DateTimeFormat([], {
+    day: hasDay ? "numeric" : undefined,
+    month: unit === "year" ? undefined : "short",
+    year: hasDay && isThisYear ? undefined : "numeric",
+  }).format;
 }
 
-function column({ since, until, label, counts }, x, peak, state) {
-  const outside = until < (state.since ?? "") || since > (state.until ?? since);
+function column({ since, until, label, counts }, x, slot, peak) {
+  const types = [...totals(counts)].sort();
+  const width = Math.min(0.7 * slot, WIDEST_BAR);
   let y = HEIGHT;
-  const parts = counts.map(([type, count]) => {
+  const parts = types.map(([type, count]) => {
     const height = (count / peak) * HEIGHT;
     y -= height;
-    return svg("rect", { x: x + 1.5, y, width: BAR - 3, height, "data-type": type });
+    return svg("rect", { x: x + (slot - width) / 2, y, width, height, "data-type": type });
   });
-  const tip = [label, ...counts.map(([type, count]) => `${type}: ${count}`)].join("\n");
+  const onclick = () => narrow({ since, until });
   return svg(
     "g",
-    { class: outside ? "bar outside" : "bar", onclick: () => go({ since, until, shown: "" }) },
-    svg("title", {}, tip),
-    svg("rect", { class: "target", x, width: BAR, height: HEIGHT }),
+    { class: "bar", "data-since": since, onclick },
+    svg("title", {}, [label, ...types.map(([type, count]) => `${type}: ${count}`)].join("\n")),
+    svg("rect", { class: "target", x, width: slot, height: HEIGHT }),
     parts,
   );
 }

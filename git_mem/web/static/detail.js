@@ -1,22 +1,16 @@
 // One memory in full, with its branch and its neighbours in time.
 
-import { archiveButton, lineButtons, pinButtons } from "./actions.js";
+import { actOn, archiveButton, lineButtons, pinButtons } from "./actions.js";
 import * as api from "./api.js";
-import { standing } from "./branches.js";
 import { idOf, identity, origin } from "./cards.js";
-import { byId, emptyState, h, show, withKey } from "./dom.js";
-import { go, link, scope } from "./state.js";
+import { byId, emptyState, h, show } from "./dom.js";
+import { edit } from "./editor.js";
+import { recallSummary } from "./recalled.js";
+import { look, standing } from "./standing.js";
+import { current, go, link, scope } from "./state.js";
 import * as words from "./words.js";
 
-const SUMMARY_PARTS = {
-  request: "Request",
-  investigated: "Investigated",
-  learned: "Learned",
-  completed: "Completed",
-  next_steps: "Next steps",
-};
 const panel = byId("detail");
-let opened;
 
 /** Fetches the open memory, if any, and returns the function that draws it. */
 export async function loadDetail(state) {
@@ -24,37 +18,36 @@ export async function loadDetail(state) {
   return () => {
     panel.hidden = !content;
     show(panel, content);
-    if (state.open !== opened) moveFocus(state.open);
-    opened = state.open;
   };
 }
 
-function moveFocus(id) {
-  if (id) {
-    panel.scrollTop = 0;
-    panel.focus({ preventScroll: true });
-  } else if (document.activeElement === document.body || document.activeElement === panel) {
-    withKey(byId("feed"), opened)?.focus();
-  }
-}
-
 async function contentFor(state) {
-  const [timeline, lines] = await Promise.all([
-    api.get("timeline", { ...scope(state), anchor: state.open, before: 4, after: 4 }),
-    api.get("lines", { memory: state.open }),
+  const id = state.open;
+  const [timeline, lines, recalls, history] = await Promise.all([
+    api.get("timeline", { ...scope(state), anchor: id, before: 4, after: 4, standings: true }),
+    api.get("lines", { memory: id }),
+    api.list("recalls", { memory: id }),
+    api.list(`observations/${encodeURIComponent(id)}/history`),
   ]);
   const memory = timeline.items.find(({ anchor }) => anchor);
   const moments = timeline.items.toReversed().map(moment);
   const [line] = lines.items;
   return [
-    header(identity(memory), archiveButton(memory)),
+    header(identity(memory), editButton(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
     h("div", { class: "labels" }, origin(memory), h("span", { class: "pinning" }, pinButtons(memory))),
     prose(memory),
     line && branch(line),
+    recalls.items.length > 0 && h("p", { class: "remark" }, recallSummary(recalls.items)),
     provenance(memory),
+    history.items.map(correction),
     section("Timeline", h("ol", { class: "timeline" }, moments)),
   ];
+}
+
+function editButton(memory) {
+  const id = idOf(memory);
+  return h("button", { "data-key": "edit", value: id, onclick: () => actOn(id, edit) }, "Edit");
 }
 
 function missing(error) {
@@ -63,7 +56,8 @@ function missing(error) {
 }
 
 function header(...content) {
-  const close = { class: "quiet", "aria-label": "Close", onclick: () => go({ open: "" }) };
+  const onclick = () => go({ open: "" });
+  const close = { class: "quiet", "data-key": "close", "aria-label": "Close", onclick };
   return h("header", { class: "labels" }, content, h("button", close, "✕"));
 }
 
@@ -72,20 +66,28 @@ const paragraph = (text) => text && h("p", { class: "prose" }, text);
 
 function prose(memory) {
   const facts = memory.facts.map((fact) => h("li", { class: "prose" }, fact));
+  const parts = words.SUMMARY_PARTS.filter((name) => memory[name] && memory[name] !== memory.title);
   return [
     paragraph(memory.subtitle),
     paragraph(memory.narrative),
     facts.length > 0 && section("Facts", h("ul", { class: "facts" }, facts)),
-    Object.entries(SUMMARY_PARTS)
-      .filter(([name]) => memory[name] && memory[name] !== memory.title)
-      .map(([name, heading]) => section(heading, paragraph(memory[name]))),
+    parts.map((name) => section(words.field(name), paragraph(memory[name]))),
   ];
+}
+
+/** One edit, which unfolds to what the memory said before it. */
+function correction({ uid, at, author, earlier }) {
+  const said = (value) => [value].flat().join("\n") || "(none)";
+  const row = ([name, value]) => [h("dt", {}, words.field(name)), h("dd", { class: "prose" }, said(value))];
+  const summary = `Before the edit of ${words.moment(at)} by ${author ?? "unknown"}`;
+  const rows = Object.entries(earlier).map(row);
+  return rows.length > 0 && h("details", {}, h("summary", { "data-key": uid }, summary), h("dl", {}, rows));
 }
 
 function branch(line) {
   return h(
     "section",
-    { class: "its-line", "data-state": line.state },
+    { class: "its-line", "data-look": look(line) },
     h(
       "div",
       { class: "about" },
@@ -98,10 +100,13 @@ function branch(line) {
   );
 }
 
+function filter(name, value) {
+  const view = current().view === "archived" ? "archived" : "";
+  return h("a", { class: "path", ...link({ view, [name]: value, open: "", shown: "" }) }, value);
+}
+
 function provenance(memory) {
-  const filters = (name, values) =>
-    values.length > 0 &&
-    values.map((value) => h("a", { class: "path", ...link({ [name]: value, open: "" }) }, value));
+  const filters = (name, values) => values.length > 0 && values.map((value) => filter(name, value));
   const rows = {
     Evidence: memory.adoption && words.evidence(memory.adoption),
     Stale: memory.stale_reason,

@@ -20,19 +20,22 @@ function fill(element, properties, children) {
   return element;
 }
 
+const markups = new WeakMap();
 const present = (children) => children.flat(Infinity).filter(Boolean);
 
 /**
- * Give `parent` these children. One that looks the same as before is left in place, and focus
+ * Give `parent` these children. One that was built the same before is left in place, and focus
  * stays on the same `data-key`, so a live update disturbs neither reading nor the keyboard.
  * A listener must therefore depend on nothing that its element's markup does not show.
  */
 export function show(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  const old = new Map([...parent.children].map((child) => [child.outerHTML, child]));
+  const focused = parent.contains(document.activeElement) && document.activeElement;
+  const old = new Map([...parent.children].map((child) => [markups.get(child), child]));
   const wanted = present(children).map((child) => {
-    const same = old.get(child.outerHTML);
-    old.delete(child.outerHTML);
+    const markup = child.outerHTML;
+    const same = old.get(markup);
+    old.delete(markup);
+    markups.set(child, markup);
     return same ?? child;
   });
   const kept = new Set(wanted);
@@ -42,10 +45,23 @@ export function show(parent, ...children) {
     if (child === next) next = next.nextElementSibling;
     else parent.insertBefore(child, next);
   }
-  if (focused) withKey(parent, focused)?.focus({ preventScroll: true });
+  if (focused) successor(parent, focused)?.focus({ preventScroll: true });
 }
 
-export const withKey = (parent, key) => parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+/** Opposite buttons share a key, and both may be there. */
+function successor(parent, { dataset, value }) {
+  const keyed = [...parent.querySelectorAll("[data-key]")];
+  const alike = keyed.filter((element) => element.dataset.key === dataset.key);
+  return alike.find((element) => element.value === value) ?? alike[0];
+}
+
+/** The links and buttons of the visible list, through which `j` and `k` move. */
+export const stops = () => [...document.querySelectorAll("main > section:not([hidden]) .stop")];
+
+export function firstInSight() {
+  const edge = byId("top").offsetHeight;
+  return stops().find((stop) => stop.getBoundingClientRect().top >= edge);
+}
 
 export function emptyState(heading, ...advice) {
   return h("div", { class: "empty" }, h("h2", {}, heading), h("p", {}, advice));

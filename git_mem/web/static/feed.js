@@ -1,49 +1,71 @@
-// The list of memories: the pins and the newest, or the best matches.
+// The list of memories: the pins and the newest, or the best matches; or the archived ones.
 
 import * as api from "./api.js";
 import { card } from "./cards.js";
-import { chart } from "./chart.js";
+import { chart, countsIn, totals } from "./chart.js";
+import { chosenTypes, showTypes } from "./chips.js";
+import { period } from "./days.js";
 import { byId, code, emptyState, h, show } from "./dom.js";
-import { showFilters } from "./filters.js";
-import { NO_FILTERS, go, scope } from "./state.js";
+import { moreButton, PAGE, shownIn } from "./paging.js";
+import { NO_FILTERS, isNarrowed, link, narrow, scope } from "./state.js";
 import * as words from "./words.js";
-
-const PAGE = 40;
 
 /** Fetches the feed, and returns the function that draws it. */
 export async function loadFeed(state) {
-  const { file, concept, since, until, retired, line, type, mode, open } = state;
+  const { type, mode, open } = state;
   const query = state.q?.trim();
-  const narrowed = { ...scope(state), file, concept, retired, line };
-  const chosen = { ...narrowed, since, until, type, summaries: !type };
-  const shown = Number(state.shown) || PAGE;
-  const isWhole = !Object.keys(NO_FILTERS).some((name) => state[name]);
-  const [page, stats, pins] = await Promise.all([
+  const chosen = { ...filters(state), type, summaries: !type, standings: true };
+  const shown = shownIn(state);
+  const hasPins = !isNarrowed(state) && state.view !== "archived";
+  const [page, activity, pins] = await Promise.all([
     query
-      ? api.list("search", { ...chosen, query, mode }, shown)
+      ? search({ ...chosen, query, mode, snippets: true }, shown)
       : api.list("observations", chosen, shown),
-    api.get("stats", narrowed),
-    isWhole ? api.list("pins", scope(state)) : { items: [] },
+    api.get("activity", filters(state)),
+    hasPins ? api.list("pins", { ...scope(state), standings: true }) : { items: [] },
   ]);
   const onTop = new Set(pins.items.map(({ ref }) => ref));
   const others = page.items.filter(({ ref }) => !onTop.has(ref));
   return () => {
-    byId("activity").hidden = !stats.activity.length;
-    byId("chart").hidden = Boolean(query);
-    show(byId("chart"), chart(stats.activity, state));
-    showFilters(state, stats.types);
+    showActivity(state, countsIn(activity));
     byId("note").textContent = page.note ?? "";
     show(
       byId("feed"),
       onTop.size > 0 && h("h2", { class: "group" }, "Pinned"),
       pins.items.map((memory) => card(memory, { dated: true, open })),
-      query
-        ? page.items.map((memory) => card(memory, { dated: true, open }))
-        : byDay(others, open),
-      page.has_more && moreButton(shown + PAGE),
+      query ? others.map((memory) => card(memory, { dated: true, open })) : byDay(others, open),
+      page.has_more && moreButton(state),
       !page.items.length && !onTop.size && nothing(state),
     );
   };
+}
+
+/** The API's parameters for every filter but the type, whose chips count the other types too. */
+function filters(state) {
+  const { file, concept, source, author, no_commits, line } = state;
+  const only = { archived: state.view === "archived", dead_ends: state.branches === "dead" };
+  return { ...scope(state), ...period(state), ...only, file, concept, source, author, no_commits, line };
+}
+
+/** A deeper search may rank differently, so it only adds to what a shallower one found. */
+async function search(parameters, shown) {
+  const found = new Map();
+  for (let depth = PAGE; ; depth *= 4) {
+    const page = await api.list("search", parameters, depth);
+    for (const memory of page.items) found.set(memory.ref, memory);
+    if (depth >= shown || !page.has_more) {
+      const items = [...found.values()].slice(0, shown);
+      return { ...page, items, has_more: page.has_more || found.size > shown };
+    }
+  }
+}
+
+function showActivity(state, counts) {
+  const types = chosenTypes(state);
+  const charted = counts.filter(({ type }) => !types.length || types.includes(type));
+  byId("activity").hidden = !counts.length;
+  show(byId("chart"), !state.q && chart(charted));
+  showTypes(state, totals(counts));
 }
 
 function byDay(memories, open) {
@@ -54,18 +76,21 @@ function byDay(memories, open) {
   ]);
 }
 
-function moreButton(shown) {
-  const onclick = () => go({ shown }, { replace: true });
-  return h("button", { class: "stop", "data-key": "more", value: shown, onclick }, "Show more");
-}
-
 function nothing(state) {
-  if (Object.keys(NO_FILTERS).some((name) => state[name])) {
+  const isArchive = state.view === "archived";
+  if (isNarrowed(state)) {
+    const archive = h("a", { class: "inline", ...link({ view: "archived" }) }, "look in the archive");
     return emptyState(
       state.q ? `Nothing matches “${state.q}”` : "Nothing matches these filters",
-      "Try other words or another project, or ",
-      h("button", { class: "inline", onclick: () => go(NO_FILTERS) }, "clear the search and filters"),
+      ["Try other words or another project, ", !isArchive && [archive, ", "], "or "],
+      h("button", { class: "inline", onclick: () => narrow(NO_FILTERS) }, "clear the search and filters"),
       ".",
+    );
+  }
+  if (isArchive) {
+    return emptyState(
+      "Nothing is archived",
+      "Archived and superseded memories are kept here, where agents do not see them.",
     );
   }
   return emptyState(

@@ -2,13 +2,20 @@
 
 import * as api from "./api.js";
 import { byId, h, show } from "./dom.js";
-import { ALL_PROJECTS, go, href } from "./state.js";
+import { ALL_PROJECTS, current, link, narrow } from "./state.js";
 
+// Each view, its label, and the section that shows it.
+const TABS = [
+  ["", "Memories", "memories"],
+  ["branches", "Branches", "branches"],
+  ["recalled", "Recalled", "recalled"],
+  ["archived", "Archived", "memories"],
+];
 const root = document.documentElement;
 
 export function watchHeader() {
   byId("project").addEventListener("change", ({ target }) =>
-    go({ project: target.value, open: "", line: "", shown: "" }),
+    narrow({ project: target.value, open: "", line: "", branch: "" }),
   );
   root.dataset.theme = localStorage.getItem("theme") ?? "";
   byId("theme").addEventListener("click", switchTheme);
@@ -22,10 +29,15 @@ function switchTheme() {
   localStorage.setItem("theme", root.dataset.theme);
 }
 
-/** Fetches the projects, and returns the function that draws the header. */
-export async function loadHeader(state) {
+/** The name of the project that is shown, or `ALL_PROJECTS`. */
+export async function chosenProject(state) {
   const { items } = await api.list("projects");
-  const chosen = state.project ?? items.find((project) => project.current)?.name ?? ALL_PROJECTS;
+  return state.project ?? items.find((project) => project.current)?.name ?? ALL_PROJECTS;
+}
+
+/** Fetches the projects, and returns the function that draws their switcher. */
+export async function loadHeader(state) {
+  const [{ items }, chosen] = await Promise.all([api.list("projects"), chosenProject(state)]);
   return () => {
     show(
       byId("project"),
@@ -34,13 +46,22 @@ export async function loadHeader(state) {
     );
     byId("project").value = chosen;
     document.title = chosen === ALL_PROJECTS ? "git mem" : `${chosen} · git mem`;
-    showTab("memories", { view: "" }, state.view !== "branches");
-    showTab("branches", { view: "branches", open: "" }, state.view === "branches");
   };
 }
 
-function showTab(name, changes, isCurrent) {
-  byId(name).hidden = !isCurrent;
-  byId(`to-${name}`).href = href(changes);
-  byId(`to-${name}`).ariaCurrent = isCurrent ? "page" : null;
+/** The change of state that leads to a view. */
+export function viewChange(view) {
+  return view === (current().view ?? "") ? { view, open: "" } : { view, open: "", shown: "" };
+}
+
+export function showTabs(state) {
+  const [view, , section] = TABS.find(([name]) => name === state.view) ?? TABS[0];
+  for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== section;
+  show(byId("tabs"), TABS.map(([name, label]) => tab(name, label, name === view)));
+  byId("filters").elements.q.placeholder = view === "archived" ? "Search the archive" : "Search memories";
+}
+
+function tab(view, label, isCurrent) {
+  const properties = { "data-key": label, "aria-current": isCurrent && "page" };
+  return h("a", { ...properties, ...link(viewChange(view)) }, label);
 }

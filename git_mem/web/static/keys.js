@@ -1,19 +1,30 @@
 // Shortcuts. All that they do can also be done with Tab and Enter.
 
-import { togglePin } from "./actions.js";
-import { byId } from "./dom.js";
+import { actOn, archive, togglePin } from "./actions.js";
+import { byId, firstInSight, stops } from "./dom.js";
+import { edit } from "./editor.js";
+import { commitTyping, showFields } from "./fields.js";
+import { focusList } from "./focus.js";
+import { showTabs, viewChange } from "./header.js";
+import { redraw } from "./redraw.js";
 import { current, go } from "./state.js";
 
 const search = byId("filters").elements.q;
+const ARROWS = { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
 const SHORTCUTS = {
   "/": focusSearch,
-  j: () => step(1),
-  k: () => step(-1),
-  p: pinCurrent,
-  m: () => go({ view: "" }),
-  b: () => go({ view: "branches", open: "" }),
+  j: ARROWS.ArrowDown,
+  k: ARROWS.ArrowUp,
+  p: onMemory(togglePin),
+  e: onMemory(edit),
+  Delete: onMemory(archive),
+  m: () => go(viewChange("")),
+  b: () => go(viewChange("branches")),
+  r: () => go(viewChange("recalled")),
   Escape: () => go({ open: "" }),
 };
+// After ↓ in the search box, the steps to take once the results of its text are drawn.
+let queued = null;
 
 export function watchKeys() {
   addEventListener("keydown", (event) => {
@@ -22,40 +33,67 @@ export function watchKeys() {
     event.preventDefault();
     action(event);
   });
+  for (const name of ["input", "blur"]) search.addEventListener(name, () => (queued = null));
 }
 
 function actionFor({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
-  if (ctrlKey || metaKey || altKey || isComposing) return null;
-  if (target === search && key === "ArrowDown") return () => stops()[0]?.focus();
-  if (target.matches("input, select")) return key === "Escape" && (() => target.blur());
-  return SHORTCUTS[key];
+  if (ctrlKey || metaKey || altKey || isComposing || byId("editor").open) return null;
+  if (target === search) return inSearchBox(key);
+  if (target.closest("#more-filters")) return { Escape: closeFields, Enter: commitTyping }[key];
+  if (target.matches("select")) return null;
+  return (target.matches(".stop") && ARROWS[key]) || SHORTCUTS[key];
+}
+
+function inSearchBox(key) {
+  if (!queued) return { ArrowDown: goToResults, Enter: commitTyping, Escape: focusList }[key];
+  const later = { ...ARROWS, Enter: openFocused }[key];
+  return later ? () => queued.push(later) : key === "Escape" && focusList;
+}
+
+async function goToResults() {
+  commitTyping();
+  const steps = [() => stops()[0]?.focus()];
+  queued = steps;
+  await redraw();
+  if (queued !== steps) return;
+  queued = null;
+  for (const take of steps) take();
+}
+
+function openFocused() {
+  if (document.activeElement.matches(".stop")) document.activeElement.click();
+}
+
+function closeFields() {
+  byId("toggle-filters").focus();
+  showFields(false);
 }
 
 function focusSearch() {
-  go({ view: "", open: "" });
+  go(viewChange(current().view === "archived" ? "archived" : ""));
   // The next key may come before the page is drawn again, and a hidden box cannot take it.
-  byId("memories").hidden = false;
+  showTabs(current());
   byId("detail").hidden = true;
   search.select();
   search.focus();
 }
 
-/** The card that has the focus, or else the open memory. */
-function pinCurrent({ repeat }) {
-  const focused = document.activeElement.matches(".card .stop") && document.activeElement;
-  const id = focused ? focused.dataset.key : current().open;
-  if (id && !repeat) togglePin(id);
+/** A shortcut for the card that has the focus, or else for the open memory. */
+function onMemory(act) {
+  return ({ repeat }) => {
+    const focused = document.activeElement.matches(".card .stop") && document.activeElement;
+    const id = focused ? focused.dataset.key : current().open;
+    if (id && !repeat) actOn(id, act);
+  };
 }
-
-const stops = () => [...document.querySelectorAll("main section:not([hidden]) .stop")];
 
 /** Move through the list. An open detail follows. */
 function step(direction) {
   const all = stops();
   const { open } = current();
-  const isHere = (stop) => (open ? stop.dataset.key === open : stop === document.activeElement);
-  const here = all.findIndex(isHere);
-  const next = all[here < 0 ? 0 : here + direction];
+  let here = all.indexOf(document.activeElement);
+  if (here < 0) here = all.findIndex((stop) => stop.dataset.key === open);
+  const next = here < 0 ? firstInSight() : all[here + direction];
   next?.focus();
   if (open) next?.click();
 }

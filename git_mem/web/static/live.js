@@ -3,7 +3,10 @@
 import { openStream } from "./api.js";
 import { byId } from "./dom.js";
 
-/** Calls `onChange` after each change, and whenever some may have been missed. */
+/**
+ * Calls `onChange` after each change, and whenever some may have been missed. If only one
+ * route's answers have changed, it is given that route.
+ */
 export function watchServer(onChange) {
   let stream = null;
 
@@ -20,7 +23,8 @@ export function watchServer(onChange) {
     stream = openStream();
     stream.addEventListener("ready", () => report(true));
     stream.addEventListener("error", () => report(false));
-    stream.addEventListener("change", onChange);
+    stream.addEventListener("change", () => onChange());
+    stream.addEventListener("recall", () => onChange("recalls"));
   }
 
   document.addEventListener("visibilitychange", follow);

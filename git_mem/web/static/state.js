@@ -3,18 +3,43 @@
 import { queryString } from "./api.js";
 
 export const ALL_PROJECTS = "*";
-export const NO_FILTERS = Object.fromEntries(
-  ["q", "type", "file", "concept", "since", "until", "line"].map((name) => [name, ""]),
-);
+const NARROWING = "q mode type file concept source author no_commits since until branches line branch";
+export const NO_FILTERS = Object.fromEntries(NARROWING.split(" ").map((name) => [name, ""]));
+
+let typingIn = null; // the field whose typing made the present entry of the history
 
 export const current = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+export const isNarrowed = (state) => Object.keys(NO_FILTERS).some((name) => state[name]);
 
 /** The address of this page with `changes` made. An empty value removes its key. */
-export const href = (changes) => `#${queryString({ ...current(), ...changes })}`;
+const href = (changes) => `#${queryString({ ...current(), ...changes })}`;
 
-export function go(changes, { replace = false } = {}) {
-  if (replace) location.replace(href(changes));
-  else location.assign(href(changes));
+/** Each change is one entry in the history. So is all that is `typedIn` one field at a stretch. */
+export function go(changes, { replace = false, typedIn = null } = {}) {
+  const address = href(changes);
+  const continues = typedIn && typedIn === typingIn;
+  if (!continues) endTyping();
+  if (address === href({})) return;
+  typingIn = typedIn;
+  if (replace || continues) history.replaceState(history.state, "", address);
+  else history.pushState(null, "", address);
+  dispatchEvent(new CustomEvent("statechange", { detail: typedIn }));
+}
+
+/** Go to another list, which starts with one page. */
+export const narrow = (changes, options) => go({ ...changes, shown: "" }, options);
+
+export function endTyping() {
+  typingIn = null;
+}
+
+/** `onChange` is given the field that was typed in, if that was the cause. */
+export function watchState(onChange) {
+  addEventListener("statechange", ({ detail }) => onChange(detail));
+  addEventListener("popstate", () => {
+    endTyping();
+    onChange(null);
+  });
 }
 
 /** Properties for a link whose markup does not change whenever the rest of the state does. */
@@ -29,8 +54,11 @@ export function link(changes) {
   };
 }
 
-/** The API's parameters for whose memories to show. With no project, the server's own. */
-export function scope(state) {
+/** The API's parameters for the chosen project. With none, the server's own. */
+export function project(state) {
   const everything = state.project === ALL_PROJECTS;
-  return { project: !everything && state.project, all_projects: everything, all: !state.merged };
+  return { project: !everything && state.project, all_projects: everything };
 }
+
+/** The API's parameters for whose memories to show. */
+export const scope = (state) => ({ ...project(state), all: state.branches !== "merged" });

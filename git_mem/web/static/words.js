@@ -1,5 +1,8 @@
-// Numbers, times and adoptions, in words.
+// Numbers, times, fields and adoptions, in words.
 
+import { dayOf, startOf } from "./days.js";
+
+export const SUMMARY_PARTS = ["request", "investigated", "learned", "completed", "next_steps"];
 const EVIDENCE = {
   ancestry: "the branch’s commits are in the trunk’s history",
   blobs: "one trunk commit holds every file as the branch left it",
@@ -10,7 +13,6 @@ const EVIDENCE = {
 };
 const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60 };
 const relative = new Intl.RelativeTimeFormat("en");
-const DAY = 86400000;
 
 export function count(number, noun) {
   return `${number.toLocaleString()} ${number === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
@@ -28,11 +30,23 @@ export const moment = (time) =>
 export const clock = (time) => new Date(time).toLocaleTimeString([], { timeStyle: "short" });
 
 export function day(time) {
-  const date = new Date(time);
-  if (date.toDateString() === new Date().toDateString()) return "Today";
-  if (date.toDateString() === new Date(Date.now() - DAY).toDateString()) return "Yesterday";
+  const [date, yesterday] = [new Date(time), new Date()];
+  yesterday.setDate(yesterday.getDate() - 1);
+  if (dayOf(date) === dayOf(new Date())) return "Today";
+  if (dayOf(date) === dayOf(yesterday)) return "Yesterday";
   return date.toLocaleDateString([], { dateStyle: "full" });
 }
+
+/** A day such as 2026-03-01. Anything else is left as it is. */
+export function date(text) {
+  const start = startOf(text);
+  return start.toJSON() ? start.toLocaleDateString([], { dateStyle: "medium" }) : text;
+}
+
+export const capitalised = (text) => `${text[0].toUpperCase()}${text.slice(1)}`;
+
+/** `Next steps`, for `next_steps`. */
+export const field = (name) => capitalised(name.replaceAll("_", " "));
 
 /** `squash 3f9c2ab`, or `merge 3f9c2ab, with other-branch`. */
 export function landing({ how, commit, via }) {

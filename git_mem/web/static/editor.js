@@ -1,0 +1,104 @@
+// Correcting a memory, in a dialog that live updates leave alone.
+
+import { announce } from "./actions.js";
+import * as api from "./api.js";
+import { idOf } from "./cards.js";
+import { byId, h } from "./dom.js";
+import { recoverFocus } from "./focus.js";
+import * as words from "./words.js";
+
+const TYPES = ["bugfix", "feature", "refactor", "change", "discovery", "decision"];
+const OBSERVATION = ["title", "type", "subtitle", "narrative", "facts", "concepts"];
+const SUMMARY = ["title", ...words.SUMMARY_PARTS, "concepts"];
+const FILES = ["files_modified", "files_read"];
+const dialog = byId("editor");
+// The forms that were closed with Esc, by memory, so that what was typed is not lost.
+const drafts = new Map();
+
+export function watchEditor() {
+  dialog.addEventListener("close", recoverFocus);
+}
+
+export function edit(memory) {
+  const draft = drafts.get(memory.ref);
+  if (!draft || !Object.keys(draft.changes()).length) drafts.set(memory.ref, newDraft(memory));
+  dialog.replaceChildren(drafts.get(memory.ref).form);
+  dialog.showModal();
+}
+
+function newDraft(memory) {
+  const names = [...(memory.type === "summary" ? SUMMARY : OBSERVATION), ...FILES];
+  const fields = names.map((name) => field(memory, name));
+  const initial = fields.map(({ value }) => value);
+
+  /** Only these are sent, so that someone else's edit of another field stands. */
+  function changes() {
+    const changed = fields.filter(({ value }, index) => value !== initial[index]);
+    const read = ({ name, value }) => [name, Array.isArray(memory[name]) ? rows(value) : value];
+    return Object.fromEntries(changed.map(read));
+  }
+
+  function onsubmit(event) {
+    event.preventDefault();
+    save(memory, changes(), form);
+  }
+
+  const form = h(
+    "form",
+    { onsubmit, onkeydown: saveOnControlEnter },
+    h("h2", { id: "editor-title" }, `Edit ${memory.ref}`),
+    fields.map((each) => labelled(each, Array.isArray(memory[each.name]))),
+    h(
+      "footer",
+      {},
+      h("output", { name: "refusal", role: "alert" }),
+      h("button", { type: "button", onclick: () => close(memory) }, "Cancel"),
+      h("button", { name: "save", class: "primary" }, "Save"),
+    ),
+  );
+  return { form, changes };
+}
+
+function field(memory, name) {
+  const value = memory[name];
+  if (name === "type") {
+    const option = (type) => h("option", { selected: type === value && "" }, type);
+    return h("select", { name }, [...new Set([...TYPES, value])].map(option));
+  }
+  if (name === "title") return h("input", { name, value, required: "", autocomplete: "off" });
+  const text = Array.isArray(value) ? value.join("\n") : value;
+  return h("textarea", { name, rows: name === "narrative" ? 7 : 2 }, text);
+}
+
+function labelled(control, isList) {
+  const hint = isList && h("span", { class: "hint" }, "one on each line");
+  return h("label", { "data-field": control.name }, words.field(control.name), hint, control);
+}
+
+const rows = (text) => text.split("\n").map((row) => row.trim()).filter(Boolean);
+
+function saveOnControlEnter({ key, ctrlKey, metaKey, currentTarget: form }) {
+  if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
+}
+
+async function save(memory, changes, form) {
+  const { save: button, refusal } = form.elements;
+  if (button.ariaBusy) return;
+  if (!Object.keys(changes).length) return close(memory);
+  button.ariaBusy = "true";
+  try {
+    await api.post(`observations/${idOf(memory)}/edit`, changes);
+    close(memory);
+    announce(`Saved ${memory.ref}.`);
+  } catch (error) {
+    refusal.value = error.message;
+    if (!dialog.open) announce(error.message);
+  } finally {
+    button.ariaBusy = null;
+  }
+}
+
+function close(memory) {
+  if (dialog.contains(drafts.get(memory.ref)?.form)) dialog.close();
+  drafts.delete(memory.ref);
+}
