@@ -43,6 +43,7 @@ bench:
 	.venv-bench/bin/python -m benchmarks.sharing
 	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)
 	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
+	$(if $(SOURCES),.venv-bench/bin/python -m benchmarks.credentials $(SOURCES))
 	$(if $(RECALL),.venv-bench/bin/python -m benchmarks.recall "$(RECALL)")
 
 reference: .venv/ready

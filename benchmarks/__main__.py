@@ -8,16 +8,19 @@ from pathlib import Path
 from benchmarks import footprint, ranking, speed
 from benchmarks.scratch import Scratch
 
+_AGING_ROUNDS = 100
 # Each budget in P, for the small store and the large one.
-_BUDGETS = {
+_BUDGETS: dict[str, tuple[float, float]] = {
     "Agent tool event": (3, 3),
     "A prompt, with recall": (12, 12),
     "A read, with recall": (10, 10),
-    "Agent start": (8, 8),
-    "git commit": (10, 10),
-    "git merge with adoption": (15, 15),
-    "Keyword search": (12, 12),
-    "Hybrid search, cold": (40, 55),
+    "Agent start": (6.5, 6.5),
+    "git commit": (7, 7),
+    "git merge with adoption": (7.5, 7.5),
+    "git merge that rewrites a folder block": (15, 15),
+    "Keyword search": (9, 9),
+    "Keyword search, a long question": (12, 12),
+    "Hybrid search, cold": (32, 55),
     "Hybrid search, warm over MCP": (3, 10),
     "Added to a 100-commit rebase": (75, 75),
 }
@@ -52,8 +55,10 @@ def _speed(repo: Scratch, large: int, branches: int) -> None:
     for number in range(branches):
         repo.open_branch(f"open-{number}")
     pace = footprint.embedding_pace(repo)
+    repo.age(_AGING_ROUNDS)
     first = speed.measure(repo)
     repo.fill(small, large)
+    repo.age(_AGING_ROUNDS)
     second = speed.measure(repo)
 
     bare = statistics.median(speed.bare_start() for _ in range(25))
@@ -76,7 +81,7 @@ def _speed(repo: Scratch, large: int, branches: int) -> None:
     )
 
 
-def _judged(cost: float, budget: int) -> str:
+def _judged(cost: float, budget: float) -> str:
     return f"{cost:.1f} P" + (" (missed)" if cost > budget else "")
 
 

@@ -70,10 +70,10 @@ class Scratch:
         self.git("add", name)
         self.git("commit", "-qm", f"Add {name}")
 
-    def open_branch(self, name: str) -> None:
+    def open_branch(self, name: str, *files: str) -> None:
         self.git("switch", "-qc", name)
         self.commit(name)
-        self.git("mem", "add", f"Note on {name}")
+        self.git("mem", "add", f"Note on {name}", *(f"--file={file}" for file in files))
         self.git("switch", "-q", "main")
 
     def payload(self, session: str, name: str, **fields: object) -> str:
@@ -95,6 +95,17 @@ class Scratch:
         home = str(self.store)
         while background.has_requests(home) or background.worker_lock(home).is_held():
             time.sleep(0.02)
+
+    def age(self, rounds: int) -> None:
+        """Real commits, notes and agents' turns, which leave a store as no import does."""
+        for _ in range(rounds):
+            name = f"aged-{time.time_ns()}.py"
+            self.commit(name)
+            self.git("mem", "add", f"The limit in {name} comes from the gateway", "-f", name)
+            self.event(name, "UserPromptSubmit", prompt=f"Fix the crash in {name}")
+            self.edit_event(name, name)
+            self.event(name, "Stop", last_assistant_message=f"Fixed the crash in {name}.")
+        self.wait_for_the_worker()
 
     def fill(self, start: int, stop: int) -> None:
         rows = "".join(json.dumps(record) + "\n" for record in _records(start, stop))

@@ -13,6 +13,10 @@ from benchmarks.scratch import Scratch
 Action = Callable[[], object]
 
 QUERY = "which attribute lookup raises an exception"
+_LONG_QUESTION = (
+    "Why does the class statement raise an exception when the value of a name in the module is an "
+    "object whose method returns a function, and which attribute is used instead?"
+)
 _RUNS = 15
 _REBASED_COMMITS = 100
 _serial = count()
@@ -42,13 +46,14 @@ def measure(repo: Scratch) -> dict[str, float]:
         repo.git("mem", "index")
         time.sleep(0.3)  # a worker that has just started finds nothing to do, and goes
 
-    def search(mode: str) -> Action:
-        return lambda: json.loads(repo.git("mem", "search", QUERY, "--json", "--mode", mode))[0]
+    def search(mode: str, query: str = QUERY) -> Action:
+        return lambda: json.loads(repo.git("mem", "search", query, "--json", "--mode", mode))[0]
 
     settle()
     tool = {"tool_name": "Bash", "tool_input": {"command": "ls"}, "tool_response": {"stdout": "a"}}
     return {
         "Keyword search": cost(search("keyword")),
+        "Keyword search, a long question": cost(search("keyword", _LONG_QUESTION)),
         "Hybrid search, cold": cost(search("hybrid")),
         "Hybrid search, warm over MCP": _warm_search(repo),
         "Agent start": cost(_event(repo, "SessionStart", source="startup"), settle),
@@ -56,6 +61,7 @@ def measure(repo: Scratch) -> dict[str, float]:
         **recall_costs(repo),
         "git commit": cost(lambda: repo.git("commit", "-q", "--allow-empty", "-m", "x"), settle),
         "git merge with adoption": _merge(repo, settle),
+        "git merge that rewrites a folder block": _merge_with_blocks(repo, settle),
         "Added to a 100-commit rebase": _rebase(repo, settle),
     }
 
@@ -94,12 +100,12 @@ def _event(repo: Scratch, name: str, **fields: object) -> Action:
     return lambda: repo.event("s", name, **fields)
 
 
-def _merge(repo: Scratch, settle: Action) -> float:
+def _merge(repo: Scratch, settle: Action, *files: str) -> float:
     topics = []
 
     def prepare() -> None:
         topics.append(f"topic-{next(_serial)}")
-        repo.open_branch(topics[-1])
+        repo.open_branch(topics[-1], *files)
         settle()
 
     def merge() -> None:
@@ -107,6 +113,17 @@ def _merge(repo: Scratch, settle: Action) -> float:
             raise SystemExit("the merge adopted nothing")
 
     return cost(merge, prepare)
+
+
+def _merge_with_blocks(repo: Scratch, settle: Action) -> float:
+    """In mode `on`, with a tracked file in a folder that a fortieth of the memories are about."""
+    (repo.path / "src/part1/CLAUDE.md").write_text(f"# Part {next(_serial)}\n")
+    repo.git("add", "src")
+    repo.git("commit", "-qm", "Describe the part")
+    repo.git("mem", "init", "--no-history", "--folders=on")
+    ratio = _merge(repo, settle, "src/part1/module1.py")
+    repo.git("mem", "init", "--no-history", "--folders=off")
+    return ratio
 
 
 def _rebase(repo: Scratch, settle: Action) -> float:

@@ -4,13 +4,13 @@ import json
 import os
 import zlib
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from git_mem import __version__
 from git_mem.folders import edits, files, shipping
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import FolderOptions
 from git_mem.folders.state import FolderState, stamp
+from git_mem.frozen import Frozen
 from git_mem.git import index
 from git_mem.model import Scope
 from git_mem.store import folder_queries as queries
@@ -20,8 +20,7 @@ _MOST_OUT_OF_VIEW = 1000  # memories that left a block, and are watched in case 
 _WHOLE_LINE = -1
 
 
-@dataclass(frozen=True)
-class FolderChanges:
+class FolderChanges(Frozen):
     """One comparison of a worktree's saved state with the present."""
 
     workspace: Workspace

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from git_mem.config import Settings
 from git_mem.errors import InputError
 from git_mem.folders.files import LOCAL_NAME, SHARED_NAMES
+from git_mem.frozen import Frozen
 
 MODES = ("off", "on", "local", "shared")
 
 
-@dataclass(frozen=True)
-class FolderOptions:
+class FolderOptions(Frozen):
     mode: str
     name: str  # of the file that holds a block
     excluded: tuple[str, ...]

@@ -3,17 +3,16 @@
 import os
 import posixpath
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 
 from git_mem.folders import blocks, exclusions, files, git_filter
 from git_mem.folders.options import FolderOptions
 from git_mem.folders.shipping import Shipping
+from git_mem.frozen import Frozen, replace
 from git_mem.git import index, objects, path_rules
 from git_mem.git.repository import Repository
 
 
-@dataclass(frozen=True)
-class ContextFile:
+class ContextFile(Frozen):
     path: str
     data: bytes | None = None  # None if there is no such file yet
     entry: index.IndexEntry | None = None
@@ -21,8 +20,7 @@ class ContextFile:
     other_filter: str | None = None
 
 
-@dataclass(frozen=True)
-class FolderTarget:
+class FolderTarget(Frozen):
     folder: str
     file: ContextFile  # where the block belongs
     others: tuple[ContextFile, ...]  # the context files beside it

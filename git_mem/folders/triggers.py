@@ -4,12 +4,12 @@ Most commits need no refresh, so its code is imported only on the way to one.
 """
 
 import os
-from dataclasses import replace
 
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.visibility import scope_here
 from git_mem.folders import files
 from git_mem.folders.state import FolderState
+from git_mem.frozen import replace
 from git_mem.git import index, info_files, siblings
 from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace

@@ -1,18 +1,20 @@
 """Observations by the folder that their files are in."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Filters, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Row, Store, each
-from git_mem.store.start_up import WORTH
+from git_mem.store.selection import Clause
+from git_mem.store.start_up import TALK, WORTH, WRITTEN_LESSON
 
+_MANY = 2000
+_CANDIDATES_PER_ROW = 20
 _CURRENT = Filters(stale=False, personal=False)
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(Frozen):
     id: int
     type: str
     title: str
@@ -33,12 +35,10 @@ def headlines(
     Without `private`, those that are never to leave this machine stay out.
     """
     visible, values = selection.where("observations", scope, _CURRENT)
-    # "0" follows "/", so the range is one scan of the key: the folder, and all that is inside it.
+    about, given = _about(store, scope, folder, limit)
     sql = f"""
         WITH about AS (
-            SELECT DISTINCT ref / 2 AS id FROM memory_files
-            WHERE project_id IN {EACH} AND path >= ? AND path < ? AND ref % 2 = 0
-            AND (path = ? OR path > ? AND NOT instr(substr(path, ?), '/'))
+            {about}
         ), ranked AS (
             SELECT m.id, row_number() OVER (
                 PARTITION BY m.type, {WORTH}, m.pinned_by IS NULL
@@ -49,9 +49,27 @@ def headlines(
         SELECT id, type, title, created_at, tokens, {WORTH} AS worth, author, received_from,
             pinned_by, line_id, merged_into_project, history
         FROM ranked CROSS JOIN observations USING (id) WHERE place <= ?"""
-    inside = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
-    asked = [each(scope.projects or ()), *inside, private, *values]
-    return [_headline(row) for row in store.rows(sql, [*asked, limit])]
+    return [_headline(row) for row in store.rows(sql, [*given, private, *values, limit])]
+
+
+def _about(store: Store, scope: Scope, folder: str, limit: int) -> Clause:
+    """The ids of the folder's memories. Of a great many, the pins and the newest of each worth."""
+    # "0" follows "/", so the range is one scan of the key: the folder, and all that is inside it.
+    inside = "path >= ? AND path < ? AND (path = ? OR path > ? AND NOT instr(substr(path, ?), '/'))"
+    bounds: list[object] = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
+    mentions = f"FROM memory_files WHERE project_id IN {EACH} AND {inside} AND ref % 2 = 0"
+    given: list[object] = [each(scope.projects or ()), *bounds]
+    if store.number(f"SELECT count(*) FROM (SELECT 1 {mentions} LIMIT {_MANY})", given) < _MANY:
+        return f"SELECT DISTINCT ref / 2 AS id {mentions}", given
+    visible, values = selection.where("observations", scope, _CURRENT)
+    is_about = f"EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND {inside})"
+    pins = f"SELECT id FROM observations m WHERE pinned_by IS NOT NULL AND {is_about}"
+    newest = f"""SELECT * FROM (SELECT id FROM observations m WHERE {WORTH} = ? AND {is_about}
+        AND {visible} ORDER BY created_at DESC, id DESC LIMIT ?)"""
+    parts: list[Clause] = [(pins, bounds)]
+    for worth in range(WRITTEN_LESSON, TALK + 1):
+        parts.append((newest, [worth, *bounds, *values, limit * _CANDIDATES_PER_ROW]))
+    return selection.joined(" UNION ", parts)
 
 
 def _headline(row: Row) -> Headline:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from git_mem.store import writing
+from git_mem.store import folder_queries, writing
 from tests.folders.tree import MINE, OPEN, Tree
 
 
@@ -21,6 +21,19 @@ def test_a_block_shows_its_own_folders_memories(tree):
     assert [title in tree.read() for title in ("direct", "below", "beside")] == [True, False, False]
     assert "below" in tree.read("src/deep/CLAUDE.md")
     assert "whole folder" in tree.read("lib/CLAUDE.md")
+
+
+def test_a_folder_with_a_great_many_memories_gets_the_same_block(tree, monkeypatch):
+    tree.track({"src/deep/c.py": "c\n"})
+    for number in range(12):
+        tree.note(f"direct {number}")
+    tree.note("below", "src/deep/c.py")
+    tree.mem("pin", 3)
+    usual = tree.read()
+    monkeypatch.setattr(folder_queries, "_MANY", 5)
+    monkeypatch.setattr(folder_queries, "_CANDIDATES_PER_ROW", 1)
+    tree.refresh(everywhere=True)
+    assert tree.read() == usual and "direct 11" in usual
 
 
 def test_only_affected_folders_are_looked_at(tree, monkeypatch):
