@@ -16,12 +16,11 @@ from typing import IO, NamedTuple
 from git_mem import dates, logbook
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
-from git_mem.capture import queue, save_turn
+from git_mem.capture import known_turns, queue, save_turn
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, spool
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, string
-from git_mem.capture.known_turns import KnownTurns
 from git_mem.capture.observer import Observer
 from git_mem.capture.transcripts import Transcript, locate, unheard
 from git_mem.errors import GitError, InputError, StoreError
@@ -192,15 +191,20 @@ class Backfill:
         found = []
         for session, events in self._conversations.items():
             events.sort(key=lambda event: event.at)  # a subagent's are in a file of its own
-            known = KnownTurns(self._workspace, session)
+            known = known_turns.KnownTurns(self._workspace, session)
             kinds = [event.kind for event in events]
+            new: list[tuple[list[_Parked], bool]] = []  # each turn, and whether it is slight
             for span, is_over in queue.spans(kinds, [event.turn for event in events]):
+                turn = [self._fetch(parked) for parked in events[span]]
                 if not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
                     self._counts[_RUNNING] += 1
-                elif known.has([self._fetch(parked) for parked in events[span]]):
+                elif known.has(turn):
                     self._known += 1
+                    # The slight ones before it were seen then too, and would only repeat it.
+                    new = [(parked, False) for parked, is_slight in new if not is_slight]
                 else:
-                    found.append(events[span])
+                    new.append((events[span], known_turns.may_have_been_passed_over(turn)))
+            found += [parked for parked, _ in new]
         return found
 
     def _file(self, observer: Observer, turn: Sequence[Event]) -> list[Ref] | None:

@@ -10,6 +10,7 @@ from git_mem.store import format_1_redaction, turns
 from git_mem.workspace import Workspace
 
 _LEAST_TELLING_CLOSING = 30  # characters; "Done." may end many turns of one conversation
+_LEAST_KEPT_CLOSING = 200
 
 
 class KnownTurns:
@@ -47,3 +48,11 @@ class KnownTurns:
 
     def _has_any(self, keys: Sequence[str]) -> bool:
         return any(turns.has(self._store, self._project_id, key) for key in keys)
+
+
+def may_have_been_passed_over(events: Sequence[Event]) -> bool:
+    """543a550 kept no receipt for a turn that changed nothing and said little."""
+    for work in by_line(events):
+        if work.changed_something or len(work.closing) >= _LEAST_KEPT_CLOSING:
+            return False
+    return True

@@ -17,6 +17,7 @@ _PATH_WIDTH = 80
 # How much of a turn's budget may be spent by the end of each moment. An edit knows far better
 # than a prompt what matters, and after the edits there must be room to explain a failure.
 _SHARES = {PROMPT: 0.3, READ: 0.45, EDIT: 0.87, FAILURE: 1.0}
+_TURNS_SHARE_AT_A_PROMPT = 0.65  # a captured turn's row is twice as long as a commit's
 
 
 class Recalled:
@@ -77,8 +78,8 @@ def _fitting(
         share = _SHARES[occasion.moment]
         if is_first or kinds.is_deliberate(each.memory):
             share = 1.0
-        elif kinds.is_turn(each.memory):
-            share = max(share, _SHARES[READ])  # its row is longer, and a prompt has room for two
+        elif kinds.is_turn(each.memory) and occasion.moment == PROMPT:
+            share = _TURNS_SHARE_AT_A_PROMPT
         if spent + cost <= budget * share and cost <= _CLIENT_TOKENS:
             kept.append(each)
     return kept

@@ -455,6 +455,7 @@ def test_a_transcript_that_the_release_imported_makes_no_duplicate(you, teammate
         *talk.edit(teammate),
         {"type": "attachment", "attachment": typed},
         talk.said("Done."),
+        talk.user("Now spell out the secnod number too"),
         talk.user("Now the second"),
         *talk.edit(teammate, "2", "two"),
         talk.said("No response requested.", model="<synthetic>"),
