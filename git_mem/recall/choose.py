@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 
 from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
@@ -61,7 +62,7 @@ class Recaller:
         return self._recalled(PROMPT, self._new(strong), task)
 
     def _for_read(self, path: str) -> list[Recalled]:
-        task = Topic(self._store, self._prompts)
+        task = self._task
         warnings = recall_queries.warnings_about(self._store, self._view.scope, path)
         inherited = self._about_folders(path) + ([] if warnings else self._before_a_rename(path))
         keys = self._best(warnings, _WARNINGS_OF_A_FILE) + inherited
@@ -83,7 +84,7 @@ class Recaller:
 
     def _for_edit(self, occasion: Occasion) -> list[Recalled]:
         distances = self._line_distances(occasion)
-        task = Topic(self._store, self._prompts)
+        task = self._task
         edited = Topic(self._store, [_changed_text(occasion)])
         keys = self._best(list(distances), len(distances)) + self._best(edited.best_keys(), 10)
         candidates = self._about_file(occasion.path, task, keys, edited)
@@ -113,6 +114,10 @@ class Recaller:
             recalled.setdefault(note.memory.ref, note)
         return list(recalled.values())[: _MOST[FAILURE]]
 
+    @cached_property
+    def _task(self) -> Topic:
+        return Topic(self._store, self._prompts)
+
     def _line_distances(self, occasion: Occasion) -> dict[int, list[float]]:
         from git_mem.recall import line_origins
 
@@ -123,7 +128,7 @@ class Recaller:
             return line_origins.distances(
                 workspace, occasion.path, occasion.replacements, self._deadline
             )
-        except GitError:  # blame was too slow, or a partial clone lacks the history
+        except GitError:  # a partial clone lacks the history
             return {}
 
     def _about_file(

@@ -61,6 +61,7 @@ def give(
     new = [each for each in chosen if each.key not in talk.told]
     given = _fitting(occasion, new, talk.tokens, budget)
     talk.note([each.memory.ref for each in given], occasion.moment, tokens(text(occasion, given)))
+    # A remedy has a key of its own, since it is worth telling even if its turn has been.
     talk.told.update(each.key for each in given)
     return given
 
