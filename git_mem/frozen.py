@@ -16,8 +16,12 @@ else:
     def dataclass_transform(**_: bool) -> object:
         return lambda cls: cls
 
-    def replace(value: Frozen, /, **changes: object) -> Frozen:
-        return type(value)(**(value._values() | changes))
+    def replace(value: object, /, **changes: object) -> object:
+        if isinstance(value, Frozen):
+            return type(value)(**(value._values() | changes))
+        import dataclasses  # the type checker lets any dataclass through
+
+        return dataclasses.replace(value, **changes)
 
 
 _REQUIRED = object()

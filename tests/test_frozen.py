@@ -44,3 +44,8 @@ def test_a_value_can_be_used_wherever_a_frozen_dataclass_can():
     assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
     with pytest.raises(dataclasses.FrozenInstanceError):
         value.x = 2
+
+
+def test_replace_takes_a_real_dataclass_too():
+    real = dataclasses.make_dataclass("Real", ["x"], frozen=True)
+    assert replace(real(1), x=2) == real(2)

@@ -17,6 +17,9 @@ def named_by(view: View, text: str, filters: Filters) -> list[Memory]:
         filters = replace(filters, summaries=filters.summaries or not filters.types)
     else:
         refs = of_commit(view, text)[:_MOST]
+        # An agent's commit is shown as the turn that made it.
+        successors = [memory.superseded_by for memory in view.get(refs)]
+        refs += [Ref.of(successor) for successor in successors if successor]
     if not refs:
         return []
     found = view.recent(replace(filters, only=tuple(refs)), _MOST)

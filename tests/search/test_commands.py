@@ -119,3 +119,9 @@ def test_a_person_sees_the_matching_words_and_no_near_duplicates(repo):
     assert "It drops idle\033[1;31mSockets\033[m after 30 s" in seen
     assert seen.count("Close \033[1;31msocket") == 1 and "and 2 like it" in seen
     assert len(repo.mem("search", "sockets").splitlines()) == 4
+
+
+def test_the_id_of_a_superseded_commit_finds_what_took_its_place(repo):
+    commit = repo.commit("a.txt", message="Add the gateway")
+    repo.add("The gateway, and why", "--supersedes", 1)
+    assert [hit["title"] for hit in repo.json("search", commit)] == ["The gateway, and why"]
