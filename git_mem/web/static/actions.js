@@ -48,8 +48,11 @@ export function actOn(id, act) {
 }
 
 export const archiveButton = (memory) => button(archiving(memory), "archiving");
-export const archive = (memory) => isRetired(memory) || perform(archiving(memory));
 export const togglePin = (memory) => perform((memory.pinned_here ? unpinning : pinning)(memory));
+
+export function archive(memory) {
+  if (!isRetired(memory)) perform(archiving(memory));
+}
 
 /** Someone else's pin can be made the user's own, or removed. */
 export function pinButtons(memory) {

@@ -2,8 +2,7 @@
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const MOST_ITEMS = 1000;
-const EXPIRED =
-  "This link has expired, because the viewer was restarted. Open the URL that git mem serve printed.";
+const EXPIRED = "This link has expired. Open the URL that git mem serve printed when it restarted.";
 const answers = new Map();
 
 /** Parameters that have a value, as a query string. */
@@ -21,7 +20,8 @@ async function request(method, path, parameters, fields) {
   });
   if (response.status === 401) throw new Error(EXPIRED);
   const body = await response.json();
-  if (!response.ok) throw Object.assign(new Error(body.error), { status: response.status });
+  const isRefusal = response.status === 400 || response.status === 404;
+  if (!response.ok) throw Object.assign(new Error(body.error), { isRefusal });
   return body;
 }
 

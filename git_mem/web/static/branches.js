@@ -41,7 +41,7 @@ function group(name, lines, manyProjects) {
 }
 
 function row(line, manyProjects) {
-  const itsMemories = link({ ...NO_FILTERS, view: "", shown: "", line: line.id, branch: line.branch });
+  const itsMemories = link({ ...NO_FILTERS, view: "", line: line.id, branch: line.branch });
   const name = manyProjects ? `${line.project}/${line.branch}` : line.branch;
   const facts = [
     words.count(line.memories, "memory"),

@@ -78,7 +78,10 @@ export function origin(memory) {
 function standingBadges(standing) {
   const [look, label, title] = memoryStanding(standing);
   const isDeadEnd = standing.line.dead_end && !standing.undone;
-  return [h("span", { class: "badge", "data-look": look, title }, label), isDeadEnd && deadEndBadge()];
+  return [
+    h("span", { class: "badge", "data-look": look, title }, label),
+    isDeadEnd && deadEndBadge(),
+  ];
 }
 
 export const deadEndBadge = () =>

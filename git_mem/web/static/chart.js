@@ -65,7 +65,8 @@ export function chart(counts) {
 /** Uses the finest periods of which few enough reach from the first memory to the last. */
 function divide(counts) {
   const [first, last] = [new Date(counts[0].time), new Date(counts.at(-1).time)];
-  const unit = Object.keys(PERIODS).find((each) => PERIODS[each](first, MOST_BARS) > last) ?? "year";
+  const reaches = (unit) => PERIODS[unit](first, MOST_BARS) > last;
+  const unit = Object.keys(PERIODS).find(reaches) ?? "year";
   const label = labeller(unit, first, last);
   const bars = [];
   let next = 0;

@@ -4,8 +4,10 @@ import { byId, h, show } from "./dom.js";
 import { NO_FILTERS, current, narrow } from "./state.js";
 import * as words from "./words.js";
 
-const chosenOption = (name, value) =>
-  [...byId("filters").elements[name].options].find((option) => option.value === value)?.text ?? value;
+function chosenOption(name, value) {
+  const options = [...byId("filters").elements[name].options];
+  return options.find((option) => option.value === value)?.text ?? value;
+}
 
 // For each filter, the label and the text of its chip.
 const FILTERS = {
@@ -34,7 +36,8 @@ export function showTypes(state, totals) {
 export function showActiveFilters(state) {
   const active = chosenTypes(state).map((type) => removable("Type", type, () => toggleType(type)));
   if (state.line) {
-    active.push(removable("Branch", state.branch ?? state.line, () => narrow({ line: "", branch: "" })));
+    const remove = () => narrow({ line: "", branch: "" });
+    active.push(removable("Branch", state.branch ?? state.line, remove));
   }
   for (const [name, describe] of Object.entries(FILTERS)) {
     if (state[name]) active.push(removable(...describe(state[name]), () => narrow({ [name]: "" })));

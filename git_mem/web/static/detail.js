@@ -31,11 +31,12 @@ async function contentFor(state) {
   ]);
   const memory = timeline.items.find(({ anchor }) => anchor);
   const moments = timeline.items.toReversed().map(moment);
+  const pinning = h("span", { class: "pinning" }, pinButtons(memory));
   const [line] = lines.items;
   return [
     header(identity(memory), editButton(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
-    h("div", { class: "labels" }, origin(memory), h("span", { class: "pinning" }, pinButtons(memory))),
+    h("div", { class: "labels" }, origin(memory), pinning),
     prose(memory),
     line && branch(line),
     recalls.items.length > 0 && h("p", { class: "remark" }, recallSummary(recalls.items)),
@@ -51,7 +52,7 @@ function editButton(memory) {
 }
 
 function missing(error) {
-  if (error.status !== 404 && error.status !== 400) throw error;
+  if (!error.isRefusal) throw error;
   return [header(), emptyState("No such memory", "It may have been forgotten.")];
 }
 
@@ -77,11 +78,13 @@ function prose(memory) {
 
 /** One edit, which unfolds to what the memory said before it. */
 function correction({ uid, at, author, earlier }) {
-  const said = (value) => [value].flat().join("\n") || "(none)";
-  const row = ([name, value]) => [h("dt", {}, words.field(name)), h("dd", { class: "prose" }, said(value))];
-  const summary = `Before the edit of ${words.moment(at)} by ${author ?? "unknown"}`;
-  const rows = Object.entries(earlier).map(row);
-  return rows.length > 0 && h("details", {}, h("summary", { "data-key": uid }, summary), h("dl", {}, rows));
+  const rows = Object.entries(earlier).map(([name, value]) => [
+    h("dt", {}, words.field(name)),
+    h("dd", { class: "prose" }, [value].flat().join("\n") || "(none)"),
+  ]);
+  const label = `Before the edit of ${words.moment(at)} by ${author ?? "unknown"}`;
+  const summary = h("summary", { "data-key": uid }, label);
+  return rows.length > 0 && h("details", {}, summary, h("dl", {}, rows));
 }
 
 function branch(line) {

@@ -11,7 +11,19 @@ import { NO_FILTERS, isNarrowed, link, narrow, scope } from "./state.js";
 import * as words from "./words.js";
 
 /** Fetches the feed, and returns the function that draws it. */
-export async function loadFeed(state) {
+export const loadFeed = (state) => fetchFeed(state).catch(refused);
+
+/** Earlier results would pass for those of the filter that the server refused. */
+function refused(error) {
+  if (!error.isRefusal) throw error;
+  return () => {
+    byId("activity").hidden = true;
+    byId("note").textContent = "";
+    show(byId("feed"), emptyState("This cannot be listed", error.message));
+  };
+}
+
+async function fetchFeed(state) {
   const { type, mode, open } = state;
   const query = state.q?.trim();
   const chosen = { ...filters(state), type, summaries: !type, standings: true };
@@ -43,8 +55,13 @@ export async function loadFeed(state) {
 /** The API's parameters for every filter but the type, whose chips count the other types too. */
 function filters(state) {
   const { file, concept, source, author, no_commits, line } = state;
-  const only = { archived: state.view === "archived", dead_ends: state.branches === "dead" };
-  return { ...scope(state), ...period(state), ...only, file, concept, source, author, no_commits, line };
+  return {
+    ...scope(state),
+    ...period(state),
+    ...{ file, concept, source, author, no_commits, line },
+    archived: state.view === "archived",
+    dead_ends: state.branches === "dead",
+  };
 }
 
 /** A deeper search may rank differently, so it only adds to what a shallower one found. */
@@ -79,11 +96,13 @@ function byDay(memories, open) {
 function nothing(state) {
   const isArchive = state.view === "archived";
   if (isNarrowed(state)) {
-    const archive = h("a", { class: "inline", ...link({ view: "archived" }) }, "look in the archive");
+    const archive = link({ view: "archived" });
+    const onclick = () => narrow(NO_FILTERS);
     return emptyState(
       state.q ? `Nothing matches “${state.q}”` : "Nothing matches these filters",
-      ["Try other words or another project, ", !isArchive && [archive, ", "], "or "],
-      h("button", { class: "inline", onclick: () => narrow(NO_FILTERS) }, "clear the search and filters"),
+      "Try other words or another project, ",
+      !isArchive && [h("a", { class: "inline", ...archive }, "look in the archive"), ", "],
+      ["or ", h("button", { class: "inline", onclick }, "clear the search and filters")],
       ".",
     );
   }

@@ -44,7 +44,8 @@ export async function loadHeader(state) {
       items.map(({ name }) => h("option", { value: name }, name)),
       h("option", { value: ALL_PROJECTS }, "All projects"),
     );
-    byId("project").value = chosen;
+    // Setting it would disturb a list that the user has open.
+    if (byId("project").value !== chosen) byId("project").value = chosen;
     document.title = chosen === ALL_PROJECTS ? "git mem" : `${chosen} · git mem`;
   };
 }
@@ -58,7 +59,8 @@ export function showTabs(state) {
   const [view, , section] = TABS.find(([name]) => name === state.view) ?? TABS[0];
   for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== section;
   show(byId("tabs"), TABS.map(([name, label]) => tab(name, label, name === view)));
-  byId("filters").elements.q.placeholder = view === "archived" ? "Search the archive" : "Search memories";
+  const search = byId("filters").elements.q;
+  search.placeholder = view === "archived" ? "Search the archive" : "Search memories";
 }
 
 function tab(view, label, isCurrent) {

@@ -56,7 +56,7 @@ function heading({ days, recalls, tokens, opened }) {
 /** The recalls of one memory, newest first, in a sentence. */
 export function recallSummary(recalls) {
   const [{ at, moment }] = recalls;
-  const times = recalls.length > 1 ? `${recalls.length} times, most recently ` : "";
+  const times = recalls.length > 1 ? `; ${recalls.length} times in all` : "";
   const opened = recalls.some((recall) => recall.opened) ? "; then opened in full" : "";
-  return `Recalled ${times}${words.ago(at)}, ${MOMENTS.get(moment) ?? moment}${opened}`;
+  return `Recalled ${words.ago(at)}, ${MOMENTS.get(moment) ?? moment}${times}${opened}`;
 }

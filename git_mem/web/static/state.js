@@ -3,8 +3,11 @@
 import { queryString } from "./api.js";
 
 export const ALL_PROJECTS = "*";
-const NARROWING = "q mode type file concept source author no_commits since until branches line branch";
-export const NO_FILTERS = Object.fromEntries(NARROWING.split(" ").map((name) => [name, ""]));
+const NARROWING = [
+  ...["q", "mode", "type", "file", "concept", "source", "author", "no_commits"],
+  ...["since", "until", "branches", "line", "branch"],
+];
+export const NO_FILTERS = Object.fromEntries(NARROWING.map((name) => [name, ""]));
 
 let typingIn = null; // the field whose typing made the present entry of the history
 

@@ -131,6 +131,16 @@ def test_every_filter_is_a_chip_whose_removal_keeps_the_focus(page, visit, expec
     expect(page.get_by_role("searchbox")).to_be_focused()
 
 
+def test_a_refused_filter_shows_no_earlier_results_and_can_be_removed(page, visit, expect):
+    visit("q=tax")
+    button(page, "Filters").click()
+    page.get_by_label("File or folder").fill("../elsewhere")
+    expect(page.locator("#feed")).to_contain_text("outside the repository")
+    expect(titles(page)).to_have_count(0)
+    chips(page).click()
+    expect(titles(page)).to_have_count(2)
+
+
 def test_a_half_typed_date_is_no_error(page, visit, expect):
     page.clock.install()
     visit()
