@@ -14,6 +14,7 @@ from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPC
 
 _GRACE_SECONDS = 20
 _POLL_SECONDS = 0.01
+_PROBE_SECONDS = 0.1
 
 Incoming = SessionMessage | Exception
 Streams = tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]
@@ -28,7 +29,7 @@ async def streams() -> AsyncIterator[Streams]:
 
     async def pass_requests() -> None:
         async with source, to_server:
-            async for incoming in source:
+            async for incoming in _without_abandoned_probe(source):
                 _track(unanswered, incoming)
                 await to_server.send(incoming)
             with anyio.move_on_after(_GRACE_SECONDS):
@@ -46,6 +47,28 @@ async def streams() -> AsyncIterator[Streams]:
         tasks.start_soon(pass_requests)
         tasks.start_soon(pass_replies)
         yield requests, replies
+
+
+async def _without_abandoned_probe(source: AsyncIterator[Incoming]) -> AsyncIterator[Incoming]:
+    """After a slow start, Copilot CLI has given up on `server/discover` and sent `initialize`.
+
+    The SDK would refuse that, once it had seen the probe.
+    """
+    async for incoming in source:
+        waiting = [incoming]
+        if _method(incoming) == "server/discover":
+            with anyio.move_on_after(_PROBE_SECONDS):
+                async for following in source:
+                    waiting.append(following)
+            if "initialize" in map(_method, waiting):
+                del waiting[0]
+        for each in waiting:
+            yield each
+
+
+def _method(incoming: Incoming) -> str:
+    message = incoming.message if isinstance(incoming, SessionMessage) else None
+    return message.method if isinstance(message, JSONRPCRequest) else ""
 
 
 def _track(unanswered: set[str], incoming: Incoming) -> None:

@@ -50,7 +50,13 @@ def test_requests_that_are_piped_in_are_all_answered(repo):
     hello = {"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client}
     calls = [{"name": "search", "arguments": {"query": query}} for query in (404, "[1]", "null")]
     calls += [{"name": "remember", "arguments": {"content": "Prices are in cents"}}]
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
     messages = [
+        # A probe that its client has given up on must not decide the protocol.
+        {"id": "probe", "method": "server/discover", "params": {"_meta": envelope}},
         {"id": "hello", "method": "initialize", "params": hello},
         {"method": "notifications/initialized"},
         *({"id": n, "method": "tools/call", "params": call} for n, call in enumerate(calls)),
