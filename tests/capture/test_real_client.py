@@ -3,7 +3,7 @@ import pytest
 from tests.capture.real_client import call, converse
 from tests.sandbox import Repo
 
-FIX = "Fixed the zebra crash: the stripe count was off by one"
+FIX = "Fixed the zebra crash"
 
 
 @pytest.mark.full
@@ -15,10 +15,11 @@ def test_a_fix_made_in_a_worktree_reaches_the_trunks_agents_with_its_squash(tmp_
     work = [
         call("Read", file_path=file),
         call("Edit", file_path=file, old_string="= 1", new_string="= 2"),
-        call("Bash", command="git commit -qam 'Count again'"),
+        call("Bash", command=f"git commit -qam '{FIX}'"),
     ]
 
-    converse(repo, "It crashes. Fix it.", work, f"{FIX}.", ["--worktree", "stripes"])
+    closing = f"{FIX}: the stripe count was off by one."
+    converse(repo, "It crashes. Fix it.", work, closing, ["--worktree", "stripes"])
     (before,) = converse(repo, "Hello")
     assert "<git-mem-context>" in before
     assert FIX not in before

@@ -16,7 +16,7 @@ BRIEFING = "Project memory from git mem"
 
 
 def lesson(animal):
-    return f"Fixed the {animal} crash: the count was off by one"
+    return f"Fixed the {animal} crash"
 
 
 def learned(repo, client):
