@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
 
 from git_mem.adoption import overrule, requests
 from git_mem.adoption.line_status import PROBABLY_LANDED, LineStatus, line_statuses
@@ -12,6 +11,7 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.after_change import after_change
 from git_mem.api import clones, values
 from git_mem.errors import MemError
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store import lines, projects
 from git_mem.store.database import Store
@@ -20,8 +20,7 @@ from git_mem.view import View, line_with_id
 from git_mem.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class AdoptionReport:
+class AdoptionReport(Frozen):
     project: str | None  # None for several
     dry_run: bool
     lines_scanned: int
@@ -43,8 +42,7 @@ class AdoptionReport:
         }
 
 
-@dataclass(frozen=True)
-class StoreAdoption:
+class StoreAdoption(Frozen):
     """An adoption in every repository that is set up."""
 
     dry_run: bool

@@ -5,7 +5,6 @@ Each function takes a view for its store and settings. Only `build` looks at wha
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from git_mem import dates, logbook
@@ -13,6 +12,7 @@ from git_mem.corpus import answering, markdown_notes, prompts
 from git_mem.corpus.storage import CorpusFiles, check_name
 from git_mem.corpus.values import Corpus, CorpusAnswer, Member, Recipe, Turn
 from git_mem.errors import InputError, NotSetUpError, StoreError
+from git_mem.frozen import replace
 from git_mem.llm import client
 from git_mem.model import Filters, Memory, Scope
 from git_mem.redact import redact

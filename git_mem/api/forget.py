@@ -1,13 +1,12 @@
 """Erasing memories for good."""
 
-from dataclasses import replace
-
 from git_mem import logbook, traces
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.errors import MemError
+from git_mem.frozen import replace
 from git_mem.model import PERSONAL_ID, Filters, Memory
 from git_mem.store import erasure
 from git_mem.view import View

@@ -1,10 +1,10 @@
 """Renaming and merging projects: a plan to show, and then to apply."""
 
 import os
-from dataclasses import dataclass
 
 from git_mem.after_change import after_change
 from git_mem.errors import NotFoundError
+from git_mem.frozen import Frozen
 from git_mem.store import database
 from git_mem.store.database import Store
 from git_mem.store.renaming import SKIP, RenameStep
@@ -13,8 +13,7 @@ from git_mem.view import View
 from git_mem.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class NameMigration:
+class NameMigration(Frozen):
     store: Store
     workspace: Workspace | None
     steps: list[RenameStep]

@@ -2,7 +2,6 @@
 
 import os
 import time
-from dataclasses import dataclass
 
 from git_mem import files
 from git_mem.api import targets, values
@@ -10,6 +9,7 @@ from git_mem.api.targets import Span
 from git_mem.api.values import Texts
 from git_mem.capture.in_hook.replacements import Replacement
 from git_mem.errors import InputError, NotFoundError, NotSetUpError
+from git_mem.frozen import Frozen
 from git_mem.recall import render, task_words
 from git_mem.recall.choose import Recaller
 from git_mem.recall.conversation import Conversation
@@ -21,8 +21,7 @@ from git_mem.view import View
 _CONTEXT_LINES = 3
 
 
-@dataclass(frozen=True)
-class RecallPreview:
+class RecallPreview(Frozen):
     text: str
     recalled: list[Recalled]
 

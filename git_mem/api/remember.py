@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem.adoption import placement
 from git_mem.after_change import after_change, only_a_warning
@@ -10,6 +9,7 @@ from git_mem.api import values
 from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent, warn_of_overflow
 from git_mem.api.values import Ids, Texts
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Draft, Memory, Ref, known_type
 from git_mem.redact import redact
 from git_mem.search import similar

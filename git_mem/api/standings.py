@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.api import clones, values
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.repository import Repository
 from git_mem.model import Filters, Memory, Project, Ref

@@ -1,13 +1,13 @@
 """Where a project's memory stands."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
 
 from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
 from git_mem.api import clones
 from git_mem.capture import queue
 from git_mem.capture.queue import Pending
+from git_mem.frozen import Frozen, replace
 from git_mem.model import SUMMARY, Filters, Scope
 from git_mem.recall import usage
 from git_mem.recall.usage import RecallUsage
@@ -23,8 +23,7 @@ from git_mem.workspace import Workspace
 Json = dict[str, object]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ProjectStatus:
+class ProjectStatus(Frozen, kw_only=True):
     project: str
     trunk: str
     trunk_has_commits: bool
@@ -57,8 +56,7 @@ class ProjectStatus:
         }
 
 
-@dataclass(frozen=True)
-class CloneQueue:
+class CloneQueue(Frozen):
     project: str
     path: str
     pending: Pending

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from git_mem import files, logbook
 from git_mem.capture import summaries
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.stamps import is_captured
+from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.model import SUMMARY, Draft, Memory, Project
 from git_mem.store import erasure, keywords, projects, prompts, turns, writing

@@ -5,18 +5,17 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
 from typing import Any
 
 from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem.frozen import Frozen, replace
 from git_mem.store.validation import digest
 from git_mem.text import storable
 
 _LEAST_UNIQUE_CLOSING = 200  # characters
 
 
-@dataclass(frozen=True, kw_only=True)
-class Event:
+class Event(Frozen, kw_only=True):
     kind: str
     client: str
     session: str
@@ -78,8 +77,7 @@ class Event:
         return self.root, self.branch
 
 
-@dataclass(frozen=True, kw_only=True)
-class TurnWork:
+class TurnWork(Frozen, kw_only=True):
     """What one turn did on one line."""
 
     request: str

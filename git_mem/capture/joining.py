@@ -1,9 +1,8 @@
 """An earlier memory and its follow-up as one memory. Pure."""
 
-from dataclasses import replace
-
 from git_mem.capture import follow_ups, heuristics, statements, titles
 from git_mem.capture.events import TurnWork
+from git_mem.frozen import replace
 from git_mem.model import Draft, Memory
 
 _MOST_FILES = 200

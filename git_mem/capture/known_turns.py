@@ -1,11 +1,11 @@
 """Which of a transcript's turns were filed before, by this release or by an earlier one."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem import dates
 from git_mem.capture import stamps
 from git_mem.capture.events import Event, by_line, closing_key, turn_key
+from git_mem.frozen import replace
 from git_mem.store import format_1_redaction, turns
 from git_mem.workspace import Workspace
 

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from git_mem.capture import statements
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.text import one_line, shorten
 

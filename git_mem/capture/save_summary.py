@@ -1,11 +1,11 @@
 """Keeping a conversation's summary on each line up to date."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from git_mem.capture import stamps, summaries, titles
 from git_mem.capture.events import TurnWork
 from git_mem.capture.observer_prompt import Findings
+from git_mem.frozen import replace
 from git_mem.model import Memory, Place, Ref
 from git_mem.store import turns, writing
 from git_mem.workspace import Workspace

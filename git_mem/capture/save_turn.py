@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem import dates, staleness
 from git_mem.adoption import placement
@@ -31,6 +30,7 @@ from git_mem.capture.events import (
 from git_mem.capture.in_hook import spool
 from git_mem.capture.observer import Observer
 from git_mem.capture.observer_prompt import Findings
+from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Draft, Memory, Place, Ref

@@ -1,12 +1,12 @@
 """Asking git what a turn's shell commands changed, since their events name no file."""
 
-from dataclasses import replace
 from itertools import pairwise
 
 from git_mem.capture import neighbours
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell, tool_use
 from git_mem.errors import GitError
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository

@@ -1,9 +1,8 @@
 """What marks a memory as made from a turn."""
 
-from dataclasses import replace
-
 from git_mem import dates
 from git_mem.capture.events import TurnWork
+from git_mem.frozen import replace
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
 

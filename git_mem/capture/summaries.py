@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from git_mem.capture import prose, rules, statements, titles, wording
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Draft
 from git_mem.text import one_line, shorten
 

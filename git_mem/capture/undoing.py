@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell, tool_use
+from git_mem.frozen import replace
 
 _CREATORS = ("Write", "write_file", "apply_patch")
 _EVERYTHING = "."

@@ -99,7 +99,7 @@ class Client:
         return reply
 
 
-class Reply:
+class HookReply:
     """What the model and the user are to hear at one of a client's events."""
 
     def __init__(self, client: Client, event: str) -> None:

@@ -1,10 +1,10 @@
 """Answering from a corpus: by a model that cites it, or else with its best passages."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem.corpus import citations, prompts
 from git_mem.corpus.values import Corpus, CorpusAnswer
+from git_mem.frozen import replace
 from git_mem.llm.client import LanguageModel
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.redact import redact

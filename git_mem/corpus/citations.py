@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 
 UNVERIFIED = "unverified"
@@ -11,8 +11,7 @@ _ID = r"(?<![\w&/#])[#S]\d{1,15}(?!\w)"
 _IN_BRACKETS = rf"\[(?:{_ID}[,; ]*)+\]"
 
 
-@dataclass(frozen=True)
-class Checked:
+class Checked(Frozen):
     text: str  # with a mark in place of each invented id
     cited: tuple[Ref, ...]
     invented: tuple[str, ...]

@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from git_mem import files
 from git_mem.corpus import file_format
 from git_mem.corpus.values import Corpus
 from git_mem.errors import InputError, NotFoundError, StoreError
+from git_mem.frozen import replace
 from git_mem.locks import Lock
 from git_mem.model import Memory
 from git_mem.store.database import Store

@@ -1,12 +1,10 @@
 """A corpus: its memories, how they were chosen, and the questions and answers about them."""
 
-from dataclasses import dataclass, replace
-
+from git_mem.frozen import Frozen, replace
 from git_mem.model import Filters, Memory, Ref
 
 
-@dataclass(frozen=True, kw_only=True)
-class Recipe:
+class Recipe(Frozen, kw_only=True):
     """How the memories were chosen, so that they can be chosen again."""
 
     query: str
@@ -18,8 +16,7 @@ class Recipe:
     folder: str | None  # the worktree whose branch was in view
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(Frozen):
     """The text is always read from the database; the title is for people who open the file."""
 
     ref: Ref
@@ -27,15 +24,13 @@ class Member:
     title: str
 
 
-@dataclass(frozen=True)
-class Turn:
+class Turn(Frozen):
     question: str
     answer: str
     cited: tuple[Ref, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Corpus:
+class Corpus(Frozen, kw_only=True):
     name: str
     description: str
     built_at: str
@@ -71,8 +66,7 @@ class Corpus:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class CorpusAnswer:
+class CorpusAnswer(Frozen, kw_only=True):
     text: str  # with no model, the passages
     memories: tuple[Memory, ...]  # those cited; with no model, the best passages
     model: str | None = None  # None if no model wrote it

@@ -1,7 +1,8 @@
 """What a check finds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from git_mem.frozen import Frozen
 
 OK, WARNING, FAILURE, SKIPPED = "ok", "warning", "failure", "skipped"
 FIX = "run `git mem doctor --fix`"
@@ -9,8 +10,7 @@ FIX = "run `git mem doctor --fix`"
 Repair = Callable[[], object]
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Frozen):
     status: str
     message: str
     remedy: str | None = None

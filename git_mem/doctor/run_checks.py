@@ -1,12 +1,12 @@
 """Running every check, so that the failure of one never hides the rest."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from git_mem import logbook
 from git_mem.doctor import capture_checks, install_checks, repository_checks, store_checks
 from git_mem.doctor.environment import Environment, UnreachableError
 from git_mem.doctor.findings import FAILURE, OK, SKIPPED, Finding, explained
+from git_mem.frozen import replace
 
 Check = Callable[[Environment], Iterable[Finding]]
 

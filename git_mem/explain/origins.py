@@ -1,11 +1,11 @@
 """Following a commit back through a squash, a rebase or a merge, to the work behind it."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
 
 from git_mem.adoption import commit_drafts
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
+from git_mem.frozen import Frozen, replace
 from git_mem.git import blame, history
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
@@ -17,8 +17,7 @@ from git_mem.workspace import Workspace
 _EXPLAINING_TYPES = ("decision", "bugfix")
 
 
-@dataclass(frozen=True)
-class Branch:
+class Branch(Frozen):
     name: str
     adoption: Adoption | None  # None if it has not landed
     notes: Sequence[Memory]  # decisions and fixes first
@@ -37,8 +36,7 @@ class Branch:
         }
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Frozen):
     commit: Draft
     lines: int  # how many of those asked about it wrote
     merge: Draft | None  # the merge commit that brought it in

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from git_mem import dates
 from git_mem.capture import heuristics, rules
 from git_mem.explain import report_range
+from git_mem.frozen import Frozen, replace
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory, Ref
 from git_mem.store import reports, turns
 from git_mem.sync import privacy
@@ -30,8 +30,7 @@ _TEMPORARY_COMMIT = re.compile(r"(?i)(?:fixup|squash|amend)! |wip\W*$")
 _SQUASH_LOG = "Squashed commit of the following:"
 
 
-@dataclass(frozen=True, kw_only=True)
-class Item:
+class Item(Frozen, kw_only=True):
     ref: Ref | None  # None for a commit that has no memory
     title: str
     detail: str
@@ -58,8 +57,7 @@ class Item:
         }
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Frozen):
     type: str
     heading: str
     items: tuple[Item, ...]
@@ -72,8 +70,7 @@ class Section:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Frozen, kw_only=True):
     project: str | None  # None for the whole store
     range: str | None
     since: str | None

@@ -1,11 +1,11 @@
 """Which memories belong to a range of commits, squashed branches included."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from git_mem import dates
 from git_mem.adoption import commit_drafts
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.process import BadRevisionError

@@ -3,13 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from git_mem.api import targets
 from git_mem.api.targets import Span
 from git_mem.errors import GitError, NotFoundError, NotSetUpError
 from git_mem.explain.line_history import LineHistory
 from git_mem.explain.origins import Origin, commit_json, draft_of, trace
+from git_mem.frozen import Frozen
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
 from git_mem.git.repository import Repository
@@ -25,8 +25,7 @@ _MOST_NOTES = 200
 _FEW_NOTES = 3
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(Frozen):
     path: str
     span: Span | None
     text: str | None  # of the first line asked about

@@ -4,10 +4,10 @@ import glob
 import os
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 
 from git_mem.folders import blocks, files, state
 from git_mem.folders.state import FolderState
+from git_mem.frozen import replace
 from git_mem.git import index
 from git_mem.git.repository import Repository
 

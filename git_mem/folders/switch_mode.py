@@ -2,7 +2,6 @@
 
 import os
 import shutil
-from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError, MemError
 from git_mem.folders import edits, files, git_filter, planning, state, strays
@@ -10,6 +9,7 @@ from git_mem.folders.edits import Edit
 from git_mem.folders.options import MODES, FolderOptions
 from git_mem.folders.refresh import refresh
 from git_mem.folders.targets import context_files
+from git_mem.frozen import Frozen, replace
 from git_mem.git import index, index_copy, info_files, path_rules, siblings
 from git_mem.git.repository import Repository
 from git_mem.text import count
@@ -37,8 +37,7 @@ _ADVICE = {
 }
 
 
-@dataclass(frozen=True)
-class FolderProblem:
+class FolderProblem(Frozen):
     message: str  # the cause and the remedy
     fixable: bool = False  # by calling `enable` again
 

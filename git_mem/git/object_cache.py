@@ -9,16 +9,15 @@ import glob
 import os
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.git import objects, process
 from git_mem.git.repository import Repository
 
 _MOST_FILES = 300
 
 
-@dataclass(frozen=True)
-class TreeEntry:
+class TreeEntry(Frozen):
     """One row of a tree."""
 
     name: str

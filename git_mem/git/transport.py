@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 from git_mem.config import Settings
 from git_mem.errors import GitError
+from git_mem.frozen import Frozen
 from git_mem.git import process
 from git_mem.git.object_cache import ObjectCache
 from git_mem.redact import redact
@@ -48,8 +48,7 @@ class SilentRemoteError(RemoteError):
     """The remote did not answer in time."""
 
 
-@dataclass(frozen=True)
-class Remote:
+class Remote(Frozen):
     name: str
     settings: Settings
     cache: ObjectCache

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from git_mem.errors import GitError
+from git_mem.frozen import Frozen
 from git_mem.git import index, process
 from git_mem.git.repository import HEADS, Repository
 from git_mem.paths import real_path
@@ -13,8 +13,7 @@ CHECKOUT_SECONDS = 3600.0
 _FETCH_SECONDS = 600.0
 
 
-@dataclass(frozen=True)
-class WorktreeEntry:
+class WorktreeEntry(Frozen):
     """A worktree as git lists it."""
 
     path: str

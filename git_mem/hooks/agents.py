@@ -13,7 +13,7 @@ from git_mem.capture.in_hook import claims, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
-from git_mem.clients.contract import Client, Reply
+from git_mem.clients.contract import Client, HookReply
 from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
@@ -48,7 +48,7 @@ class _Event:
 
     def __init__(self, client: Client, sent: Json) -> None:
         self._client = client
-        self._reply = Reply(client, client.event_name(sent))
+        self._reply = HookReply(client, client.event_name(sent))
         payload = client.translate(sent)
         self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
         self._name = string(payload, "hook_event_name")

@@ -5,11 +5,11 @@ from git_mem.api.agent_recall import AgentRecall
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.in_hook.recorder import Recorder
-from git_mem.clients.contract import Reply
+from git_mem.clients.contract import HookReply
 
 
 class Reminder:
-    def __init__(self, recorder: Recorder, payload: Json, reply: Reply) -> None:
+    def __init__(self, recorder: Recorder, payload: Json, reply: HookReply) -> None:
         self._client = reply.client
         self._recorder = recorder
         self._payload = payload

@@ -9,11 +9,11 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from git_mem.config import Settings
+from git_mem.frozen import Frozen
 from git_mem.git.process import scrubbed_environment
 from git_mem.llm import failures
 from git_mem.llm.provider import ANTHROPIC_USAGE, AttemptError, LlmError, Request, Response, Schema
@@ -33,12 +33,11 @@ _VARIABLES = {
 _PARENT_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID")
 
 
-@dataclass(frozen=True)
-class ClaudeCode:
+class ClaudeCodeProvider(Frozen):
     program: str
 
     @classmethod
-    def find(cls, settings: Settings) -> "ClaudeCode":
+    def find(cls, settings: Settings) -> "ClaudeCodeProvider":
         name = os.path.expanduser(settings.text("claudePath"))
         program = shutil.which(name)
         if program is None:

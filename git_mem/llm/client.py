@@ -3,14 +3,14 @@
 import hashlib
 import random
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from time import sleep
 from typing import Any
 
 from git_mem.config import Settings
 from git_mem.errors import InputError, MemError
+from git_mem.frozen import Frozen, replace
 from git_mem.llm import credentials, replies
-from git_mem.llm.claude_code import ClaudeCode
+from git_mem.llm.claude_code import ClaudeCodeProvider
 from git_mem.llm.http_providers import Anthropic, OpenAI
 from git_mem.llm.provider import (
     AttemptError,
@@ -38,15 +38,13 @@ _LONGEST_PAUSE_SECONDS = 30.0
 _DEFAULT_MODELS = {"claude": "haiku", "anthropic": "claude-haiku-5-5", "openai": "gpt-5.4-mini"}
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Frozen):
     text: str
     data: Any  # what `validate` returned; failing that, the JSON if a schema was given
     tokens: int  # of every attempt
 
 
-@dataclass(frozen=True)
-class LanguageModel:
+class LanguageModel(Frozen):
     provider: str
     name: str  # empty for whichever Claude Code uses by default
     backend: Provider
@@ -175,7 +173,7 @@ def problem(settings: Settings, store: Store) -> str | None:
 
 def _backend(settings: Settings, store: Store, provider: str) -> Provider:
     if provider == "claude":
-        return ClaudeCode.find(settings)
+        return ClaudeCodeProvider.find(settings)
     if provider == "anthropic":
         return Anthropic(credentials.endpoint(credentials.ANTHROPIC, store.home))
     return OpenAI(credentials.endpoint(credentials.OPENAI, store.home))

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from git_mem.frozen import Frozen
 from git_mem.llm.provider import LlmError
 from git_mem.text import decode
 
 NAME = ".env"
 
 
-@dataclass(frozen=True)
-class Service:
+class Service(Frozen):
     default_url: str
     # Of each, the first that is set is used.
     url_variables: tuple[str, ...]

@@ -3,10 +3,10 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
 
+from git_mem.frozen import Frozen
 from git_mem.llm import failures
 from git_mem.llm.credentials import Endpoint
 from git_mem.llm.provider import ANTHROPIC_USAGE, MOST_REPLY_TOKENS, AttemptError, Request, Response
@@ -20,8 +20,7 @@ _PROTOCOL_HEADERS = ("host", "accept", "connection", "content-", "user-agent", "
 _NO_KEY = "none"
 
 
-@dataclass(frozen=True)
-class _HttpProvider:
+class _HttpProvider(Frozen):
     endpoint: Endpoint
 
     @property

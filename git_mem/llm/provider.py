@@ -1,10 +1,10 @@
 """What every provider takes, gives and raises."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 from git_mem.errors import MemError
+from git_mem.frozen import Frozen
 
 MOST_REPLY_TOKENS = 8192
 
@@ -27,8 +27,7 @@ class UnansweredPromptError(LlmError):
     """The model works, but refused this prompt or could not read all of it."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Frozen):
     model: str
     system: str
     prompt: str
@@ -36,8 +35,7 @@ class Request:
     timeout: float
 
 
-@dataclass(frozen=True)
-class Response:
+class Response(Frozen):
     text: str
     tokens: int  # 0 if the server did not say
     cut_short: bool = False

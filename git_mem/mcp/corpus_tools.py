@@ -2,7 +2,6 @@
 
 # ruff: noqa: N803 - the parameters' names are claude-mem's
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -10,14 +9,14 @@ from pydantic import Field
 from git_mem import rendering
 from git_mem.api import corpora
 from git_mem.corpus.values import Corpus, CorpusAnswer
+from git_mem.frozen import Frozen
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Project, Start, Types
 from git_mem.text import count, one_line
 
 
-@dataclass(frozen=True)
-class CorpusTools:
+class CorpusTools(Frozen):
     access: Access
 
     def build_corpus(

@@ -2,7 +2,6 @@
 
 # ruff: noqa: A002, N803 - the parameters' names are claude-mem's
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -12,6 +11,7 @@ from git_mem.api import find, values
 from git_mem.api.recall_preview import preview
 from git_mem.api.remember import build_draft, missing_files, near_duplicates, remember, title_from
 from git_mem.errors import InputError, NotFoundError
+from git_mem.frozen import Frozen
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
 from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Kind, Project, Start, Types
@@ -27,8 +27,7 @@ Count = Annotated[int, Field(ge=0)]
 Order = Literal["relevance", "date_desc", "date_asc"]
 
 
-@dataclass(frozen=True)
-class MemoryTools:
+class MemoryTools(Frozen):
     access: Access
 
     def search(

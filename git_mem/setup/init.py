@@ -1,7 +1,6 @@
 """`git mem init`: everything that a repository needs, in an order that is safe to repeat."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from git_mem import after_change, logbook
 from git_mem.adoption import past_commits, trunk_doubts
@@ -10,6 +9,7 @@ from git_mem.config import store_home
 from git_mem.exchange.claude_mem import folder_names
 from git_mem.folders import switch_mode
 from git_mem.folders.options import MODES, FolderOptions
+from git_mem.frozen import Frozen
 from git_mem.git.repository import Repository
 from git_mem.setup import prerequisites, project_choice
 from git_mem.setup.agents import registration
@@ -20,8 +20,7 @@ from git_mem.upkeep import rename_projects
 from git_mem.workspace import Workspace
 
 
-@dataclass(frozen=True)
-class InitOptions:
+class InitOptions(Frozen):
     history: bool = True
     folders: str | None = None  # None keeps the present mode
     agents: tuple[str, ...] = ()

@@ -4,9 +4,9 @@ A memory's vectors are deleted with it, and when its text changes, by the schema
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import TABLES, by_table, key_sql, ref_in, table_of
@@ -15,15 +15,13 @@ from git_mem.store.selection import TABLES, by_table, key_sql, ref_in, table_of
 _FINGERPRINT = "fingerprint || length(history)"
 
 
-@dataclass(frozen=True)
-class ModelRecord:
+class ModelRecord(Frozen):
     id: int
     problem: str | None  # why it could not be loaded, the last time that was tried
     failed_at: str | None
 
 
-@dataclass(frozen=True)
-class Packed:
+class Packed(Frozen):
     """The vectors of several memories' chunks."""
 
     refs: list[int]  # one for each chunk

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
 from git_mem.errors import NotFoundError
+from git_mem.frozen import replace
 from git_mem.model import Adoption, Correction, Filters, Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each

@@ -1,16 +1,15 @@
 """The winning shared state of each memory, and the other uids that teammates know it by."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store.database import EACH, Store, each
 
 Key = tuple[str, str]  # a memory's uid, and a kind of record
 
 
-@dataclass(frozen=True)
-class State:
+class State(Frozen):
     version: int
     value: str  # empty for a pointer that is cleared
 
@@ -20,16 +19,14 @@ class State:
         return self.version, not self.value, self.value
 
 
-@dataclass(frozen=True)
-class Register:
+class Register(Frozen):
     state: State
     # What the memory itself said once the state had been applied to it. If it now says something
     # else, it was changed here.
     seen: str | None = None
 
 
-@dataclass(frozen=True)
-class WaitingEdit:
+class WaitingEdit(Frozen):
     """A teammate's edit of a memory that this user has pinned."""
 
     id: int

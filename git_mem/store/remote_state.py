@@ -1,9 +1,9 @@
 """A project's link with one remote: the refs there, what each holds, and what may be unsent."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.git.gitdir import is_object_id
 from git_mem.model import Project
 from git_mem.store import projects
@@ -17,8 +17,7 @@ _OWN_UID = """coalesce(
 )"""
 
 
-@dataclass(frozen=True)
-class WriterRef:
+class WriterRef(Frozen):
     """One writer's ref, as it was last read."""
 
     id: int
@@ -28,8 +27,7 @@ class WriterRef:
     skipped_by: str | None  # the release that could not read all of it
 
 
-@dataclass(frozen=True)
-class RemoteState:
+class RemoteState(Frozen):
     store: Store
     project: Project
     id: int

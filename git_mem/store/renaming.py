@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store import projects
 from git_mem.store.database import EACH, Store, each
@@ -16,8 +16,7 @@ from git_mem.store.selection import OBSERVATIONS, SUMMARIES, TABLES, key_bit
 RENAME, MERGE, SKIP = "rename", "merge", "skip"
 
 
-@dataclass(frozen=True)
-class RenameStep:
+class RenameStep(Frozen):
     action: str
     old: str
     new: str
@@ -45,8 +44,7 @@ class _ProjectRow(NamedTuple):
     remote: str | None
 
 
-@dataclass(frozen=True)
-class ProjectSize:
+class ProjectSize(Frozen):
     observations: int
     summaries: int
     is_repository: bool  # else only an import has named it

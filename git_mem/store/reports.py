@@ -1,9 +1,9 @@
 """The queries behind `report`, `why` and the viewer's chart."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
+from git_mem.frozen import replace
 from git_mem.model import COMMIT_SOURCE, Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each

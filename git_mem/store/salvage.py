@@ -6,10 +6,10 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
 
 from git_mem import dates, files
 from git_mem.errors import StoreError
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.store import backups, damaged_file, database, maintenance, reading
 from git_mem.store.damaged_file import Remains
@@ -25,8 +25,7 @@ _DERIVED = ("embeddings", "memory_files", "models", "samples", "segments")
 _DAMAGED_COPY = "damaged.db"
 
 
-@dataclass(frozen=True)
-class Salvaged:
+class Salvaged(Frozen):
     read: int  # memories from the damaged file
     restored: int  # memories from backups
     lost: dict[Ref, str]  # by title

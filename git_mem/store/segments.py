@@ -1,14 +1,12 @@
 """The store's record of the files that make up each model's vector index."""
 
-from dataclasses import dataclass
-
+from git_mem.frozen import Frozen
 from git_mem.store.database import Row, Store
 
 _LOOSE = "FROM embeddings WHERE model_id = ? AND segment_id IS NULL"
 
 
-@dataclass(frozen=True)
-class Segment:
+class Segment(Frozen):
     id: int
     model_id: int
     file: str

@@ -1,14 +1,13 @@
 """What language models have cost, by local day, and which of them refused to answer."""
 
-from dataclasses import dataclass
 from datetime import date
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.store.database import Store
 
 
-@dataclass(frozen=True)
-class Spend:
+class Spend(Frozen):
     tokens: int
     calls: int
 

@@ -1,8 +1,8 @@
 """Tombstones, as they travel between stores."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from git_mem.frozen import Frozen
 from git_mem.model import Draft, Project
 from git_mem.store import erasure
 from git_mem.store.database import EACH, Row, Store, each
@@ -11,8 +11,7 @@ from git_mem.store.projects import FAMILY
 from git_mem.store.validation import fingerprint, fingerprints, key_digest
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tombstone:
+class Tombstone(Frozen, kw_only=True):
     """Enough to recognise a forgotten memory under any uid, and none of its text."""
 
     uid: str

@@ -1,8 +1,8 @@
 """Carrying out the tombstones that arrive."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from git_mem.frozen import replace
 from git_mem.model import Memory
 from git_mem.store import duplicates, erasure, reading, registers, tombstones
 from git_mem.store.tombstones import Tombstone

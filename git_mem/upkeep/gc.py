@@ -1,12 +1,12 @@
 """Finding the memories that `gc` offers to archive: stale, duplicate and abandoned ones."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 
 from git_mem.adoption.line_status import ABANDONED, line_statuses
 from git_mem.adoption.past_commits import mark_stale
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.context.kinds import is_deliberate
+from git_mem.frozen import Frozen
 from git_mem.model import COMMIT_SOURCE, Memory, Ref
 from git_mem.store import collected, projects, reading
 from git_mem.store.validation import digest
@@ -17,8 +17,7 @@ DUPLICATE = "duplicate"
 REASONS = (STALE, DUPLICATE, ABANDONED)
 
 
-@dataclass(frozen=True)
-class Collectable:
+class Collectable(Frozen):
     memory: Memory
     reason: str
     detail: str

@@ -1,9 +1,9 @@
 """Renaming projects, and merging those that differ in spelling: a plan, then one transaction."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from git_mem.errors import InputError, NotFoundError, StoreError
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.redact import redact
 from git_mem.store import projects, renaming
@@ -16,8 +16,7 @@ _LONGEST_NAME = 200
 _OUTDATED = "the projects changed while the plan was shown; run this again"
 
 
-@dataclass(frozen=True)
-class SizedProject:
+class SizedProject(Frozen):
     project: Project
     size: renaming.ProjectSize
 

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from git_mem import dates, logbook
 from git_mem.config import Settings
 from git_mem.errors import ModelError
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.redact import redact
 from git_mem.store import embeddings, reading, segments
@@ -30,8 +30,7 @@ _PAGE = 256
 _RETRY_DAYS = 1 / 24
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(Frozen):
     model: str
     downloaded: bool
     embedded: int  # memories, in the whole store

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -12,6 +11,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from git_mem.errors import InputError, MemError
+from git_mem.frozen import Frozen
 from git_mem.web import responses, routes, stream, threads
 from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
@@ -25,8 +25,7 @@ _RECALLS = ("memory", "project", "all_projects", *PAGING, "standings")
 _TIMELINE = ("anchor", "query", "before", "after", *SCOPE, "standings")
 
 
-@dataclass(frozen=True)
-class ApiRoute:
+class ApiRoute(Frozen):
     method: str
     path: str
     handler: Callable[[ViewerSession, Parameters], responses.Json]

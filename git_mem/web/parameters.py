@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 
 from git_mem import text
 from git_mem.api import standings
 from git_mem.api.filters import build_filters
 from git_mem.errors import FieldError, InputError
+from git_mem.frozen import Frozen, replace
 from git_mem.model import Filters, Ref
 from git_mem.view import View
 from git_mem.web.responses import Json
@@ -36,8 +36,7 @@ _LARGEST = 10**9
 _FLAGS = {"": True, "true": True, "1": True, "false": False, "0": False}
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(Frozen):
     limit: int
     offset: int
 

@@ -1,7 +1,6 @@
 """What each route of the HTTP API answers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from git_mem import __version__
 from git_mem.api import (
@@ -18,6 +17,7 @@ from git_mem.api import (
     status,
 )
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Memory, Ref
 from git_mem.view import View
 from git_mem.web import matches

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from git_mem.errors import GitError, InputError
+from git_mem.frozen import Frozen
 from git_mem.git import info_files, remotes, worktrees
 from git_mem.git.repository import HEADS
 from git_mem.workspace import Workspace
@@ -14,8 +14,7 @@ from git_mem.worktrees.folder import FOLDER, WorktreeFolder, branch_for, new_slu
 _EXCLUDED = f"/{FOLDER}/"
 
 
-@dataclass(frozen=True)
-class NewWorktree:
+class NewWorktree(Frozen):
     name: str
     path: str
     branch: str

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen, replace
 from git_mem.git import gitdir, worktrees
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
@@ -18,8 +18,7 @@ TEMPORARY = ("agent-", "wf_", "bridge-", "job-")
 _SLUG = r"(?!.*\.\.|.*\.lock$|.*\.$)\w[\w.-]{0,63}"
 
 
-@dataclass(frozen=True)
-class WorktreeFolder:
+class WorktreeFolder(Frozen):
     workspace: Workspace  # of the main checkout, which outlasts any worktree that is removed
     root: str
     # Git fails, rather than waits, when two processes add or remove worktrees at once.

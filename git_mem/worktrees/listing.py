@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
 
 from git_mem.adoption import markers
 from git_mem.adoption.apply import landings
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.errors import NotSetUpError
+from git_mem.frozen import Frozen
 from git_mem.git import history, worktrees
 from git_mem.git.repository import HEADS, Repository
 from git_mem.git.worktrees import WorktreeEntry
@@ -19,8 +19,7 @@ from git_mem.worktrees.folder import TEMPORARY, WorktreeFolder
 NO_COMMITS, LANDED, UNLANDED = "no commits", "landed", "unlanded"
 
 
-@dataclass(frozen=True, kw_only=True)
-class WorktreeStatus:
+class WorktreeStatus(Frozen, kw_only=True):
     name: str
     path: str
     branch: str | None

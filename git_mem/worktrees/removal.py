@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from git_mem.errors import GitError, InputError, NotFoundError
+from git_mem.frozen import Frozen, replace
 from git_mem.git import worktrees
 from git_mem.paths import real_path
 from git_mem.text import count
@@ -18,8 +18,7 @@ _DAY = 86_400
 _NOT_LANDED = "its commits have not landed"
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Frozen):
     worktree: WorktreeStatus
     kept: str | None = None  # why it stays; None if it is removed, or would be
     kept_branch: str | None = None  # its branch, if that stays for its unlanded commits

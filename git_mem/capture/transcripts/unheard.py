@@ -6,13 +6,13 @@ No hook fires when the user refuses a tool, nor in every version when they type 
 import io
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
 from git_mem.capture.transcripts import Transcript
+from git_mem.frozen import replace
 
 _MOST_BYTES = 8_000_000  # from its end, so that a long conversation does not slow every turn
 _MOST_TITLE = 200

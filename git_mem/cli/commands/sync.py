@@ -1,6 +1,5 @@
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import click
@@ -8,6 +7,7 @@ import click
 from git_mem import rendering, text
 from git_mem.cli import options, terminal
 from git_mem.context.kinds import is_commit
+from git_mem.frozen import replace
 from git_mem.model import Memory, Ref
 from git_mem.sync import session
 from git_mem.sync.result import HeldBack, SyncCounts, SyncResult

@@ -1,13 +1,13 @@
 """Importing claude-mem's observations, summaries, prompts and adoption pointers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from git_mem.exchange import importing
 from git_mem.exchange.claude_mem import database_file, folder_names, read_tables
 from git_mem.exchange.claude_mem.rows import Prompt, Translator
 from git_mem.exchange.importing import ImportCounts
 from git_mem.exchange.records import Record
+from git_mem.frozen import replace
 from git_mem.model import Project, Ref
 from git_mem.store import ledger, projects, prompts, reading
 from git_mem.store.database import Store

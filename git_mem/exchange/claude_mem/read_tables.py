@@ -7,9 +7,9 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
 
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 
 # Its columns differ from version to version, so they are looked up by name.
 Rows = list[Mapping[str, object]]
@@ -18,8 +18,7 @@ _ATTEMPTS = 10
 _WAL_HEADER_BYTES = 32
 
 
-@dataclass(frozen=True)
-class Tables:
+class Tables(Frozen):
     observations: Rows
     session_summaries: Rows
     user_prompts: Rows

@@ -4,7 +4,6 @@ An odd value is kept as text or left out: one bad row must not hold back years o
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 from git_mem import dates
 from git_mem.errors import InputError
@@ -12,6 +11,7 @@ from git_mem.exchange.claude_mem import foreign_paths
 from git_mem.exchange.claude_mem.read_tables import Tables
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import Record, label
+from git_mem.frozen import Frozen, replace
 from git_mem.model import SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.store.validation import MOST_CHARACTERS, MOST_ITEMS, MOST_TITLE_CHARACTERS, digest
@@ -27,8 +27,7 @@ _ITS_SESSION = ("memory_session_id", "sdk_session_id")
 _AGENTS_SESSION = ("content_session_id", "claude_session_id")
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Frozen):
     project: str
     session: str | None
     text: str

@@ -1,11 +1,11 @@
 """Which of our entries goes into which of a client's files."""
 
 import os
-from dataclasses import dataclass
 
 from git_mem import clients, config, isolation
 from git_mem.clients import contract
 from git_mem.clients.contract import Client, HookCommand
+from git_mem.frozen import Frozen
 from git_mem.setup.agents import hook_commands
 from git_mem.setup.agents.entries import HooksEntry, ScriptEntry, ServerEntry, SettingsEntry
 
@@ -14,8 +14,7 @@ PLUGIN = "git-mem@git-mem"
 LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Frozen):
     """One entry, and the file that holds it."""
 
     client: str

@@ -5,11 +5,11 @@ import os
 import re
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from git_mem import files
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.setup.agents import entries
 from git_mem.setup.agents.destinations import PLUGIN, Target
 from git_mem.setup.agents.receipts import Before, Receipts

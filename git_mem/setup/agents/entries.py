@@ -8,6 +8,7 @@ from typing import Any
 
 from git_mem import clients, isolation
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.setup.agents.settings_file import SCRIPT_TEXT, Data
 
 Keys = tuple[str, ...]
@@ -15,8 +16,7 @@ Keys = tuple[str, ...]
 _OUR_HOOK = re.compile(rf"""git[-_ ]mem\S* ["']?hook["',]* ["']?({"|".join(clients.NAMES)})\b""")
 
 
-@dataclass(frozen=True)
-class HooksEntry:
+class HooksEntry(Frozen):
     """One handler for each event. A file without groups has a version, too."""
 
     handlers: dict[str, Data]  # by event
@@ -61,8 +61,7 @@ class HooksEntry:
         return result
 
 
-@dataclass(frozen=True)
-class ScriptEntry:
+class ScriptEntry(Frozen):
     """A whole file of ours, for a client that takes a program in place of hooks."""
 
     text: str

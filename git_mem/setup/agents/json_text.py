@@ -2,16 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from git_mem.frozen import Frozen
 
 _STRING_OR_COMMENT = re.compile(r'(?s)("(?:[^"\\]++|\\.)*+")|//[^\r\n]*+|/\*.*?\*/')
 _SEPARATORS = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
 
-@dataclass(frozen=True)
-class _Member:
+class _Member(Frozen):
     """One member of an object, or item of an array, by its offsets in the text."""
 
     key: str | None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from git_mem import clients, files
+from git_mem.frozen import Frozen
 from git_mem.locks import Lock
 from git_mem.setup.agents.destinations import Target
 from git_mem.setup.agents.entries import Keys
@@ -16,8 +17,7 @@ from git_mem.setup.agents.entries import Keys
 NAME = "agents.json"
 
 
-@dataclass(frozen=True)
-class Before:
+class Before(Frozen):
     """What taking our entries out of a file would not bring back by itself."""
 
     existed: bool = False

@@ -3,10 +3,10 @@
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from git_mem import clients
 from git_mem.errors import InputError, MemError, NotSetUpError
+from git_mem.frozen import Frozen
 from git_mem.git.repository import Repository
 from git_mem.setup.agents import codex_trust, destinations, edit_settings, local_settings, receipts
 from git_mem.setup.agents.destinations import Target
@@ -21,8 +21,7 @@ _USER_WIDE_OFFER = (
 )
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(Frozen):
     client: str
     description: str
     remedy: str

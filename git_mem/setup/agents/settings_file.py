@@ -2,12 +2,12 @@
 
 import os
 import tomllib
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from git_mem import files
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.setup.agents import json_text
 from git_mem.text import BYTE_ORDER_MARK, decode, encoding
 
@@ -19,8 +19,7 @@ class ChangedMeanwhileError(InputError):
     """The client saved the file between our reading and our writing."""
 
 
-@dataclass(frozen=True)
-class SettingsFile:
+class SettingsFile(Frozen):
     path: str
     saved: bytes | None  # None if there is no file
     text: str

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from git_mem.config import Settings
+from git_mem.frozen import Frozen
 from git_mem.git import hook_config
 from git_mem.git.repository import Repository
 from git_mem.setup.hooks import config_hooks, husky, lefthook, shims
 from git_mem.setup.hooks.hook_files import HookFiles
 
 
-@dataclass(frozen=True)
-class ExistingHooks:
+class ExistingHooks(Frozen):
     repo: Repository
     settings: Settings
     files: HookFiles
