@@ -38,7 +38,7 @@ class Target(Frozen):
             client = self.adapter
             defaults = (client.server_defaults(), client.file_defaults())
             return ServerEntry(self.server_keys, self._launch(flags), *defaults)
-        return self._hooks(hook_commands.current(_words(flags, "hook", self.client)))
+        return self._hooks(hook_commands.current(_words(flags, *self._hook_arguments)))
 
     @property
     def sound_entries(self) -> list[SettingsEntry]:
@@ -48,15 +48,22 @@ class Target(Frozen):
             if self.is_server:
                 found.append(ServerEntry(self.server_keys, self._launch(flags)))
             else:
-                words = _words(flags, "hook", self.client)
-                found.append(self._hooks(hook_commands.current(words)))
-                found.append(self._hooks(hook_commands.as_released(words)))
+                current = hook_commands.current(_words(flags, *self._hook_arguments))
+                released = hook_commands.as_released(_words(flags, "hook", self.client))
+                found += [self._hooks(current), self._hooks(released)]
         return found
 
     @property
     def server_keys(self) -> tuple[str, ...]:
         keys = (self.adapter.servers_key, SERVER)
         return ("projects", self.checkout.replace(os.sep, "/"), *keys) if self.checkout else keys
+
+    @property
+    def _hook_arguments(self) -> list[str]:
+        """The user's hook differs from a repository's, so that only one claims an event."""
+        if self.client == "claude" and not self.is_local:
+            return ["hook", self.client, "--global"]
+        return ["hook", self.client]
 
     def _launch(self, flags: list[str]) -> dict[str, object]:
         return self.adapter.server(_words(flags, "mcp"))

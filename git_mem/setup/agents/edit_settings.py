@@ -89,7 +89,10 @@ def _retrying(edit: Callable[[], bool]) -> bool:
 
 
 def _read(target: Target) -> SettingsFile:
-    return SettingsFile.read(target.file, comments=target.adapter.allows_comments)
+    client = target.adapter
+    return SettingsFile.read(
+        target.file, comments=client.allows_comments, last_commas=client.allows_last_commas
+    )
 
 
 def _value(target: Target, keys: entries.Keys) -> object:

@@ -7,6 +7,7 @@ from typing import Any
 from git_mem.frozen import Frozen
 
 _STRING_OR_COMMENT = re.compile(r'(?s)("(?:[^"\\]++|\\.)*+")|//[^\r\n]*+|/\*.*?\*/')
+_STRING_OR_LAST_COMMA = re.compile(r'(?s)("(?:[^"\\]++|\\.)*+")|,(?=\s*+[\]}])')
 _SEPARATORS = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -21,10 +22,12 @@ class _Member(Frozen):
     end: int
 
 
-def parse(text: str, *, comments: bool) -> Any:
+def parse(text: str, *, comments: bool, last_commas: bool = False) -> Any:
     """Raises ValueError, naming the line. A blank text is an empty object."""
     if comments:
-        text = _masked(text)
+        text = _without_comments(text)
+    if last_commas:
+        text = _without_last_commas(text)
     return json.loads(text.rstrip() or "{}", parse_constant=_refuse)
 
 
@@ -47,7 +50,20 @@ def _refuse(constant: str) -> None:
 
 
 def _masked(text: str) -> str:
-    """`text` with spaces for its comments, so that offsets hold in both."""
+    """`text` as plain JSON. What is taken out becomes spaces, so that offsets hold in both."""
+    return _without_last_commas(_without_comments(text))
+
+
+def _without_last_commas(text: str) -> str:
+    return _STRING_OR_LAST_COMMA.sub(lambda m: m[1] or " ", text)
+
+
+def _comma_after(text: str, member: _Member, end: int) -> int:
+    """Its offset, or -1 if the container ends without one."""
+    return _without_comments(text).find(",", member.end, end)
+
+
+def _without_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(lambda m: m[1] or re.sub(r"[^\r\n]", " ", m[0]), text)
 
 
@@ -102,20 +118,23 @@ def _with(text: str, masked: str, members: list[_Member], one: Any, span: tuple[
     """Append the only member of `one` to the container at `span`, after any closing comment."""
     start, end = span
     at = len(text[: end - 1].rstrip())
+    is_nested = start > len(masked) - len(masked.lstrip())
+    is_flat = is_nested and "\n" not in text.strip()
+    last_comma = ""
     if members:
         is_flat = "\n" not in text[start:end]
-    else:
-        is_nested = start > len(text) - len(text.lstrip())
-        is_flat = is_nested and "\n" not in text.strip()
+        if _comma_after(text, members[-1], end) >= 0:
+            last_comma = ","
     if is_flat:
-        added = _on_one_line(one, masked, follows_member=bool(members))
+        added = _on_one_line(one, masked, follows_member=bool(members)) + last_comma
     else:
         line_start = _newline(text) + _margin(text, start)
         rows = json.dumps(one, ensure_ascii=False, indent=_indent_unit(masked)).split("\n")[1:-1]
-        added = line_start + line_start.join(rows)
-        if "\n" not in text[at:end]:
+        added = line_start + line_start.join(rows) + last_comma
+        # The space in an empty container stays after a line end of ours, and so can come back.
+        if "\n" not in text[at:end] or (is_nested and at == start + 1):
             added += line_start
-    if not members:
+    if last_comma or not members:
         return text[:at] + added + text[at:]
     comma = members[-1].end
     return text[:comma] + "," + text[comma:at] + added + text[at:]
@@ -140,8 +159,8 @@ def _without(
     """The inverse of `_with`, for any member."""
     start, end = span
     lead = len(text[: member.start].rstrip())
-    if member is not members[-1]:
-        comma = masked.index(",", member.end)
+    comma = _comma_after(text, member, end)
+    if comma >= 0:
         rest = text[member.end : comma] + text[comma + 1 :]
         # What follows must not join a line comment that came before.
         if "\n" in text[lead : member.start] and not re.match(r"[ \t]*(\r?\n|//)", rest):
@@ -155,7 +174,7 @@ def _without(
         return text[:comma] + text[comma + 1 : lead] + text[member.end :]
     inside = text[start + 1 : lead] + text[member.end : end - 1]
     if inside.isspace():
-        inside = ""
+        inside = inside.removeprefix(_newline(text) + _margin(text, start))
     return text[: start + 1] + inside + text[end - 1 :]
 
 

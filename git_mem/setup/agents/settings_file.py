@@ -26,7 +26,9 @@ class SettingsFile(Frozen):
     data: Data
 
     @classmethod
-    def read(cls, path: str, *, comments: bool = False) -> "SettingsFile":
+    def read(
+        cls, path: str, *, comments: bool = False, last_commas: bool = False
+    ) -> "SettingsFile":
         saved = _content(path)
         text = decode(saved or b"", os.path.basename(path))
         if path.endswith(".js"):
@@ -36,7 +38,7 @@ class SettingsFile(Frozen):
             if language == "TOML":
                 data = tomllib.loads(text)
             else:
-                data = json_text.parse(text, comments=comments)
+                data = json_text.parse(text, comments=comments, last_commas=last_commas)
         except (ValueError, RecursionError) as error:
             raise InputError(f"it is not valid {language} ({error})") from None
         if not isinstance(data, dict):
@@ -118,5 +120,9 @@ def _update_table(table: Any, present: Data, wanted: Data) -> None:
             continue
         if isinstance(value, dict) and isinstance(present.get(key), dict):
             _update_table(table[key], present[key], value)
+            # tomlkit puts a blank line between a new table and its sibling, which would outlast it.
+            for name in value.keys() - present[key].keys():
+                if isinstance(value[name], dict):
+                    table[key][name].trivia.indent = ""
         else:
             table[key] = value

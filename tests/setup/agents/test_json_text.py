@@ -42,3 +42,22 @@ def test_additions_take_the_files_indentation_and_line_ends():
 def test_comments_are_refused_where_the_client_refuses_them():
     with pytest.raises(ValueError, match="line 2"):
         json_text.parse('{\n// no\n"a": 1}', comments=False)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  "mcp": {\n  }\n}\n',
+        '{\r\n  "mcp": { }\r\n}\r\n',
+        '{"mcp": { }}',
+        '{"mcp": {"a": [1,],},}',
+        '{\n  "mcp": {\n    "a": ",}", // why, then\n  },\n}\n',
+    ],
+)
+def test_empty_containers_and_last_commas_come_back_as_they_were(text):
+    old = json_text.parse(text, comments=True, last_commas=True)
+    new = {"mcp": old["mcp"] | {"ours": [1]}, "more": 2}
+    changed = json_text.rewrite(text, new)
+
+    assert json_text.parse(changed, comments=True, last_commas=True) == new
+    assert json_text.rewrite(changed, old) == text

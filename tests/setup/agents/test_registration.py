@@ -63,6 +63,14 @@ def test_registering_is_repeatable_and_leaves_no_trace(shop, workspace, client):
     assert (snapshot(shop), registered(workspace)) == (before, [])
 
 
+def test_the_users_hook_can_be_told_from_a_repositorys_so_that_only_one_acts(shop, workspace):
+    register(workspace, "claude")
+    local = commands(shop.path / LOCAL)
+    register(workspace, "claude", user_wide=True)
+    assert commands(in_home(".claude/settings.json")) != local
+    assert problems(workspace) == []
+
+
 def test_from_a_worktree_claude_is_registered_for_the_main_checkout(shop, workspace):
     tree = shop.worktree("side")
     register(Workspace.open(str(tree.path)), "claude")
@@ -107,6 +115,10 @@ def test_a_file_is_merged_as_it_was_saved_and_given_back(shop, workspace, saved)
         ("codex", ".codex/config.toml", '[mcp_servers.x]\ncommand = "x"\n\n[tui]\na = 1'),
         ("codex", ".codex/config.toml", 'mcp_servers = { x = { command = "x" } }\n'),
         ("codex", ".codex/config.toml", "# nothing yet\n"),
+        ("codex", ".codex/config.toml", '[mcp_servers.x]\ncommand = "x"\n[tui]\na = 1\n'),
+        ("codex", ".codex/config.toml", "[mcp_servers.x]\na = 1\n[tui]\n[mcp_servers.y]\n[z]\n"),
+        ("cursor", ".cursor/mcp.json", '{\n  "mcpServers": {\n  }\n}\n'),
+        ("opencode", ".config/opencode/opencode.json", '{\n  "model": "m", // why\n}\n'),
     ],
 )
 def test_comments_and_layout_survive(workspace, client, name, text):
