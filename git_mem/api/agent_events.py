@@ -21,6 +21,8 @@ _STORE_SECONDS = 1.0
 
 def record(here: Recorder, kind: str, payload: Json) -> Fields | None:
     """Queue an event that is no step. Returns it as it was kept here, if it was."""
+    if kind == spool.RESPONSE and _pass_response_on(here.spool.home, here.client, payload):
+        return None
     if kind not in _BOUNDS:
         return here.take(kind, payload)
     session = string(payload, "session_id")
@@ -36,7 +38,7 @@ def record(here: Recorder, kind: str, payload: Json) -> Fields | None:
 
 def record_outside(client: str, kind: str, payload: Json) -> None:
     """For an event in a folder that is in no repository that is set up."""
-    if kind not in _BOUNDS:
+    if kind not in (*_BOUNDS, spool.RESPONSE):
         return
     home = store_home()
     turns = open_turns.of(home, string(payload, "session_id"))
@@ -45,6 +47,9 @@ def record_outside(client: str, kind: str, payload: Json) -> None:
         return
     claims.expire(home)
     if not claims.claim(home, payload):
+        return
+    if kind == spool.RESPONSE:
+        _pass_response_on(home, client, payload)
         return
     _pass_on(turns, client, kind, payload, None)
     if may_be_needed:
@@ -70,6 +75,16 @@ def _pass_on(
                 recorder.unmark_files(string(payload, "session_id"))
         elif recorder and not (is_here and is_steering):
             _take(recorder, kind, payload)
+    return bool(kept)
+
+
+def _pass_response_on(home: str, client: str, payload: Json) -> bool:
+    """Queue it wherever its turn is to be filed. Returns whether there is such a place."""
+    kept = open_turns.worth_filing(open_turns.of(home, string(payload, "session_id")))
+    for turn in kept:
+        recorder = _recorder_of(turn, client)
+        if recorder:
+            recorder.take(spool.RESPONSE, payload)
     return bool(kept)
 
 

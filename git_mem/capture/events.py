@@ -168,6 +168,28 @@ class TurnWork(Frozen, kw_only=True):
         return self.last.commit != self.base
 
 
+def with_closing_words(events: Sequence[Event]) -> list[Event]:
+    """A turn in which the last run of the agent's responses has become its Stop."""
+    others = []
+    closing: list[Event] = []
+    previous = ""
+    for event in events:
+        if event.kind != spool.RESPONSE:
+            others.append(event)
+        elif previous == spool.RESPONSE:
+            closing.append(event)
+        else:
+            closing = [event]
+        previous = event.kind
+    if not closing:
+        return others
+    text = "\n\n".join(dict.fromkeys(event.text for event in closing if event.text))
+    if previous == spool.STOP:
+        return [*others[:-1], replace(others[-1], text=text)]
+    before_end = [event for event in others if event.kind != spool.END]
+    return [*before_end, replace(closing[-1], kind=spool.STOP, text=text)]
+
+
 def turn_key(events: Sequence[Event]) -> str:
     """The same for a turn whether its hooks or its transcript told of it."""
     first = events[0]

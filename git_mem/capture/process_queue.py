@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from git_mem import logbook
 from git_mem.capture import queue, save_turn
-from git_mem.capture.events import Event
+from git_mem.capture.events import Event, with_closing_words
 from git_mem.capture.in_hook import last_failure, spool
 from git_mem.capture.in_hook.payloads import mapping
 from git_mem.capture.in_hook.spool import Spool
@@ -79,7 +79,7 @@ def _file_all(
 def _file(
     workspace: Workspace, observer: Observer, turn: list[Event], first: str, *, is_over: bool
 ) -> bool:
-    events, topic = unheard.complete(turn)
+    events, topic = unheard.complete(with_closing_words(turn))
     opening = spool.identity(first)
     return bool(
         save_turn.file_turn(workspace, observer, events, opening, topic=topic, is_over=is_over)

@@ -47,6 +47,7 @@ class Client:
     # Its settings.
     hooks_form = GROUPED
     allows_comments = False
+    allows_last_commas = False  # before a closing bracket
     servers_key = "mcpServers"
 
     def folder(self) -> str:

@@ -101,11 +101,11 @@ def _tool(name: str, given: object) -> dict[str, object]:
 
 
 def _result(text: str) -> dict[str, object]:
-    """A command's output ends in a line such as `<shellId: 0 completed with exit code 3>`."""
-    output, _, last_line = text.rstrip().rpartition("\n")
-    status = last_line.removesuffix(">").rpartition(_BEFORE_STATUS)[2]
-    if last_line.startswith("<") and status.isdecimal():
-        return contract.command_result(output, int(status))
+    """A command's output ends in a note such as `<shellId: 0 completed with exit code 3>`."""
+    output, bracket, note = text.rstrip().rpartition("<")
+    _, has_status, status = note.removesuffix(">").rpartition(_BEFORE_STATUS)
+    if bracket and has_status and status.removeprefix("-").isdecimal():
+        return contract.command_result(output.rstrip(), int(status))
     return contract.command_result(text, None)
 
 

@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import suppress
 
+from git_mem.capture.in_hook import intake
 from git_mem.capture.in_hook.payloads import Json, mapping, string, strings
 from git_mem.clients import contract
 from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
@@ -16,7 +17,7 @@ _EVENTS = {
     "postToolUse": "PostToolUse",
     "postToolUseFailure": "PostToolUseFailure",
     "afterFileEdit": "PostToolUse",
-    "afterAgentResponse": "Stop",
+    "afterAgentResponse": intake.RESPONSE,
     "stop": "Stop",
     "preCompact": "PreCompact",
     "sessionEnd": "SessionEnd",

@@ -33,6 +33,7 @@ class OpenCode(Client):
 
     hooks_form = contract.SCRIPT
     allows_comments = True
+    allows_last_commas = True
     servers_key = "mcp"
 
     def folder(self) -> str:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from git_mem import clients
 from git_mem.hooks import agents
 from tests.capture.agent import flush, memories, no_worker  # noqa: F401
 
@@ -152,3 +153,39 @@ def test_a_member_of_the_wrong_shape_is_no_failure(repo, client, turn):
                 reply = agents.handle(client, event | {member: junk})
                 assert "systemMessage" not in reply
     assert repo.json("status")["queue"]["failure"] is None
+
+
+@pytest.mark.parametrize("endings", [["stop"], ["sessionEnd"], []])
+@pytest.mark.parametrize("is_opened_above", [False, True])
+def test_cursors_turn_is_one_memory_however_often_the_agent_speaks(repo, endings, is_opened_above):
+    repo.write("app.txt", "seven\n")
+    prompt, start, run, edit, write, response, _ = cursor_turn(repo)
+    aside = response | {"text": "The quokka module is my first suspect."}
+    more = response | {"text": "The okapi page had the same fault."}
+    last = [cursor_event(repo, name) for name in endings]
+    folder = repo.path.parent if is_opened_above else repo.path
+    for event in [start, prompt, aside, run, edit, aside, write, response, more, *last]:
+        agents.handle("cursor", event | {"workspace_roots": [str(folder)]})
+
+    (memory,) = filed(repo)
+    said = str(memory.as_json())
+    assert memory.files_modified == ("app.txt",)
+    for words in ("walrus page", "stripe was missing", "okapi"):
+        assert words in said
+    assert "quokka" not in said
+
+
+@pytest.mark.parametrize(
+    ("ending", "event"),
+    [
+        ("<shellId: 0 completed with exit code 2>", "PostToolUseFailure"),
+        ("\n<shellId: 0 completed with exit code -1073741819>", "PostToolUseFailure"),
+        ("\n<shellId: 0 completed with exit code 0>", "PostToolUse"),
+        ("\n<3>", "PostToolUse"),
+    ],
+)
+def test_copilots_command_failed_if_its_status_says_so(ending, event):
+    result = {"text_result_for_llm": FAILURE + ending}
+    sent = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_result": result}
+
+    assert clients.named("copilot").translate(sent)["hook_event_name"] == event

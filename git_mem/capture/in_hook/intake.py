@@ -15,6 +15,8 @@ Fields = dict[str, object]
 
 # No client sends this event. A reader of transcripts does, with a `prompt`.
 REMARK = "UserRemark"
+# An adapter sends this one, with a `last_assistant_message`, as often as the agent speaks.
+RESPONSE = "AgentResponse"
 
 _FAILURE = "PostToolUseFailure"
 _KINDS = {
@@ -26,6 +28,7 @@ _KINDS = {
     "AfterTool": spool.STEP,
     "SubagentStart": spool.SUBAGENT,
     "SubagentStop": spool.REPORT,
+    RESPONSE: spool.RESPONSE,
     "Stop": spool.STOP,
     "AfterAgent": spool.STOP,
     "StopFailure": spool.END,
@@ -61,7 +64,7 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
     }
     if kind in (spool.PROMPT, spool.REMARK):
         fields["text"] = sanitise(speech.of_user(string(payload, "prompt")), _MOST_PROMPT)
-    elif kind in (spool.STOP, spool.REPORT):
+    elif kind in (spool.STOP, spool.RESPONSE, spool.REPORT):
         closing = string(payload, "last_assistant_message", "prompt_response")
         fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)
     if kind != spool.STEP:

@@ -44,7 +44,7 @@ class Recorder:
             self._mark_files(session, [])
         if kind == spool.END and spool.tag(session) not in self.spool.conversations():
             return None
-        if kind in (spool.STOP, spool.REPORT):
+        if kind in (spool.STOP, spool.RESPONSE, spool.REPORT):
             with suppress(GitError):  # the turn matters more than what a slow git could add
                 event["uncommitted"] = self._uncommitted()
         event |= self._place() | {"at": time.time()}

@@ -18,6 +18,7 @@ REMARK = "remark"  # what the user typed while a turn ran
 STEP = "step"
 SUBAGENT = "subagent"
 REPORT = "report"
+RESPONSE = "response"  # words of the agent, from a client whose Stop has none
 STOP = "stop"
 END = "end"
 # A turn that has been silent for this long will get no Stop: its client was killed.
