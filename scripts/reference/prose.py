@@ -9,6 +9,9 @@ and other branches do not see it. When that work reaches the trunk, by a merge, 
 rebase, here or on the hosting site, git's hooks adopt the branch's memories into the project. A
 revert or a reset withdraws them.
 
+An agent that is registered with `git mem init --agent` starts with an index of these memories, and
+is reminded of the few that bear on each prompt, file or failed command.
+
 Memories are searched by keyword and by meaning. All projects share one SQLite store on this
 machine. No process stays running, and nothing is sent anywhere unless you ask; the embedding model
 is downloaded once.
