@@ -12,8 +12,13 @@ _DECLINED = {"content_filter", "content_policy_violation", "invalid_prompt"}
 # Anthropic gives these no code of their own, so its words have to do.
 _NO_CREDIT_WORDS = "credit balance is too low"
 _TOO_LONG_WORDS = "prompt is too long"
-# Nor does vLLM, which says the same when only the reply limit does not fit.
-_NO_ROOM_WORDS = "maximum context length"
+# Nor do these servers, some of which say the same when only the reply limit does not fit.
+_NO_ROOM_WORDS = (
+    "maximum context length",  # vLLM
+    "exceeds the context length",  # Ollama
+    "exceed context limit",  # Anthropic
+    "exceeds the maximum number of tokens",  # Gemini
+)
 
 _SMALLEST_CONTEXT = 512
 
@@ -32,7 +37,7 @@ def named(status: int, codes: set[str], detail: str) -> AttemptError | None:
 
 def of_status(status: int, detail: str, login_remedy: str, wait: float = 0) -> AttemptError:
     """What any other HTTP error means."""
-    if _NO_ROOM_WORDS in detail:
+    if any(words in detail for words in _NO_ROOM_WORDS):
         return too_long(detail)
     if status in (408, 409, 429) or status >= 500:
         state = "is limiting requests" if status == 429 else "is failing"

@@ -170,6 +170,19 @@ def test_a_server_with_no_room_for_the_reply_limit_is_asked_without_it(connect):
         connect(no_room).complete("s", "p")
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "the input length exceeds the context length",
+        "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000",
+        "The input token count (9) exceeds the maximum number of tokens allowed (8).",
+    ],
+)
+def test_a_long_prompt_is_named_though_the_error_has_no_code(connect, said):
+    with pytest.raises(LlmError, match=TOO_LONG):
+        connect(Status(400, said)).complete("s", "p")
+
+
 def test_cached_tokens_count_once_towards_the_cap(connect, store):
     anthropic = {"input_tokens": 1, "cache_creation_input_tokens": 9, "cache_read_input_tokens": 90}
     openai = {"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 90}}
