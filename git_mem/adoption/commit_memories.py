@@ -7,7 +7,7 @@ from git_mem.adoption.trunk import MOST_COMMITS, Movement
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.model import Draft, Place, Ref
-from git_mem.store import checkpoints, commits, lines, writing
+from git_mem.store import checkpoints, commits, lines, reading, successions, writing
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.commits import FOR_GOOD, CommitMemory
 from git_mem.store.lines import Line
@@ -154,8 +154,14 @@ def _add(workspace: Workspace, valid: Draft, place: Place) -> bool:
 
 
 def _rewrite(workspace: Workspace, memory: CommitMemory, commit: Commit) -> None:
+    store = workspace.store
     draft = validate(commit_drafts.draft(commit))
     if fingerprint(draft) == memory.fingerprint:
-        writing.mark(workspace.store, [memory.ref], commit=commit.oid)
-    else:
-        writing.rewrite(workspace.store, memory.ref, draft)
+        writing.mark(store, [memory.ref], commit=commit.oid)
+        return
+    (before,) = reading.get(store, [memory.ref])
+    writing.rewrite(store, memory.ref, draft)
+    is_reworded = (before.title, before.narrative) != (draft.title, draft.narrative)
+    if before.superseded_by and is_reworded:
+        # The turn that made it has only the old message, and can stand for it no longer.
+        successions.settle(store, [memory.ref])

@@ -100,6 +100,8 @@ def _goes_on_with(work: TurnWork, latest: Memory) -> bool:
     title = titles.of(work)
     if not work.changed_something:
         return title is None or (_is_brief(work) and _names_nothing_new(work, latest))
+    if heuristics.has_undone(latest) and not latest.files_modified:
+        return False  # a new attempt must not hide the one that was given up
     if _was_committed(latest, work):
         return shares_files and (title is None or bool(re.search(_TIDYING, title.text)))
     if is_elsewhere:

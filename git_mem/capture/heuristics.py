@@ -13,6 +13,7 @@ from git_mem.text import one_line
 UNEXPLAINED = "The turn ended before the agent explained its work."
 
 _COMMITTED = "Committed: "
+_PUT_BACK = "Edited, and then put back as before: "
 _COMMAND_WIDTH = 100
 _FACT_WIDTH = 300
 _EDIT_WIDTH = 100
@@ -76,7 +77,11 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
 
 
 def undoing_fact(paths: Sequence[str]) -> str:
-    return one_line(f"Edited, and then put back as before: {', '.join(paths)}", _FACT_WIDTH)
+    return one_line(_PUT_BACK + ", ".join(paths), _FACT_WIDTH)
+
+
+def has_undone(memory: Draft) -> bool:
+    return any(fact.startswith(_PUT_BACK) for fact in memory.facts)
 
 
 def is_committed(memory: Draft) -> bool:

@@ -16,7 +16,11 @@ _MOST_CHARACTERS = 1000  # a longer paragraph was pasted, or is a plan
 # "Never" and "don't" are not here: two times in three they are about the task in hand.
 _REMEMBER = (
     r"(?:(?:ok|okay|and|also|but|oh|so|please|pls|always|just|bitte)[,:]? )*"
+    r"(?:i (?:want|need|would like) you to |i['’]d like you to |you (?:must|should) (?:always )?"
+    r"|(?:one (?:more|last) thing|something) to )?"
     r"(?:remember(?! (?:me|when|how|what|why|where|if|whether)\b)(?: that| this| to)?"
+    r"|(?:keep|bear) in mind(?: that|(?=:))|(?:don['’]t|do not|never) forget(?: that|(?=:))"
+    r"|make a note(?: that|(?=:))|(?:note )?for (?:future reference|the future|next time)(?=[,:])"
     r"|merke? dir|retiens|souviens-toi|recuerda|lembre-se|ricorda|onthoud|zapamiętaj|запомни"
     r")(?:[,:.!]? |[.!]?$)(?:[—–-] )?|请?记住[，：,:]?"
 )
@@ -26,7 +30,7 @@ _HENCEFORTH = (
     r"|d'ora in (?:poi|avanti)|voortaan|od teraz|отныне|впредь)\b[,:]?"
     r"|^(?:\w+,? )?(?:going forward|in (?:the )?future)\b,?(?! (?:we|i|it|this|there)\b)"
     r"|[,.]? (?:please )?remember (?:this|that)(?: for (?:the future|next time))?[.!]?$"
-    r"|从现在(?:开始|起)，?|今後は、?|これからは、?|覚えておいて|앞으로는|기억해"
+    r"|从现在(?:开始|起)，?|以后都|今後は、?|これからは、?|覚えておいて|앞으로는|기억해"
 )
 
 

@@ -34,11 +34,13 @@ from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Draft, Memory, Place, Ref
-from git_mem.store import turns, writing
+from git_mem.store import registers, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
 from git_mem.text import storable
 from git_mem.workspace import Workspace
+
+_LABELS = ("title", "type", "concepts")
 
 
 def file_turn(
@@ -142,7 +144,7 @@ class _Filing:
         joined = None
         # The beginning of a turn is replaced by the whole, so it must stay apart.
         if is_over and len(observations) == 1:
-            growing = _growing(earlier, place)
+            growing = _growing(workspace, earlier, place)
             joined = follow_ups.memory_to_join(work, growing, by_words=not findings.by_model)
         if joined:
             observations = (joining.joined(joined, observations[0], work),)
@@ -236,15 +238,24 @@ def _last_turn(earlier: Sequence[Memory]) -> list[Memory]:
     return next(reversed(by_turn.values()), [])
 
 
-def _growing(earlier: Sequence[Memory], place: Place) -> list[Memory]:
+def _growing(workspace: Workspace, earlier: Sequence[Memory], place: Place) -> list[Memory]:
     """Those that a turn may add to, the latest first, back to the last that it may not."""
     found = []
     for memory in reversed(earlier):
-        is_settled = memory.merged_into_project or memory.archived_at or memory.pinned
-        if is_settled or memory.line_id != place.line_id:
+        if memory.line_id != place.line_id or _is_settled(workspace, memory):
             break
         found.append(memory)
     return found
+
+
+def _is_settled(workspace: Workspace, memory: Memory) -> bool:
+    if memory.merged_into_project or memory.archived_at or memory.pinned:
+        return True
+    # An edited field keeps its text, so it would lose what the turn has to add.
+    if any(name not in _LABELS for name in memory.corrections):
+        return True
+    # Teammates keep a turn as it first reached them.
+    return bool(registers.of(workspace.store, workspace.project, [memory.uid]))
 
 
 def _moment(work: TurnWork) -> Moment:

@@ -74,7 +74,8 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
         origins.append(origin)
         shown.update(memory.ref for memory in origin.memories)
     if span:
-        about_file = _notes_bearing_on(view, path, [line.text for line in present], shown)
+        bearing = _notes_bearing_on(view, path, [line.text for line in present], shown)
+        about_file = list(dict.fromkeys([*_turns_behind(view, origins), *bearing]))
     else:
         about_file = _memories_about(view, path, limit + len(shown))
     others = [memory for memory in about_file if memory.ref not in shown]
@@ -110,6 +111,16 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
         Blamed(number, rows[number - 1].decode(errors="replace"), None, number, path)
         for number in range(first, last + 1)
     ]
+
+
+def _turns_behind(view: View, origins: Sequence[Origin]) -> list[Memory]:
+    """The turns that made these commits, and are shown in place of their memories."""
+    refs = []
+    for origin in origins:
+        for memory in origin.commit_memories:
+            if memory.superseded_by:
+                refs.append(Ref.of(memory.superseded_by))
+    return view.recent(Filters(only=tuple(refs)), len(refs))
 
 
 def _notes_bearing_on(view: View, path: str, lines: list[str], shown: set[Ref]) -> list[Memory]:

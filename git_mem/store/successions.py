@@ -20,7 +20,7 @@ def add(store: Store, refs: Sequence[Ref], successor: int) -> None:
         f"INSERT OR IGNORE INTO successions (ref, successor) SELECT value, ? FROM {EACH}",
         [successor, each_key(refs)],
     )
-    _settle(store, refs)
+    settle(store, refs)
 
 
 def restore(store: Store, memories: Sequence[Memory]) -> None:
@@ -30,7 +30,7 @@ def restore(store: Store, memories: Sequence[Memory]) -> None:
         f"DELETE FROM successions WHERE ref = ? AND (successor = ? OR EXISTS ({landed}))",
         [(memory.ref.key, memory.superseded_by) for memory in memories],
     )
-    _settle(store, [memory.ref for memory in memories])
+    settle(store, [memory.ref for memory in memories])
 
 
 def erase(store: Store, refs: Sequence[Ref]) -> None:
@@ -41,7 +41,7 @@ def erase(store: Store, refs: Sequence[Ref]) -> None:
         f"DELETE FROM successions WHERE successor IN {EACH} OR ref IN {EACH}", [ids, each_key(refs)]
     )
     store.run(f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}", [ids])
-    _settle(store, [Ref.from_key(row[0]) for row in rows])
+    settle(store, [Ref.from_key(row[0]) for row in rows])
 
 
 def successor_uids(store: Store) -> dict[Ref, list[str]]:
@@ -66,7 +66,8 @@ def as_seen(store: Store, scope: Scope, memories: Iterable[Memory]) -> Iterator[
             yield memory
 
 
-def _settle(store: Store, refs: Sequence[Ref]) -> None:
+def settle(store: Store, refs: Sequence[Ref]) -> None:
+    """Point each at its latest successor that has landed. A commit's own turn is none."""
     for table, ids in selection.by_table(refs):
         latest = f"""SELECT max(s.id) FROM successions JOIN observations s ON s.id = successor
             WHERE ref = {selection.key_sql(table)} AND {_HAS_LANDED}"""

@@ -71,11 +71,15 @@ def test_a_fix_that_takes_four_turns_is_one_memory_with_its_commit(repo, agent):
         assert memory["commit"][:7] in report
 
 
-def test_forgetting_a_turn_shows_its_commit_again(repo, agent):
+def commit_a_letter(repo, agent):
     agent.prompt("Add the letter a")
     agent.run("echo a > a.txt && git add a.txt && git commit -qm 'Add the letter a'")
-    agent.stop("Done.")
+    agent.stop("The importer reads it first.")
     flush(repo)
+
+
+def test_forgetting_a_turn_shows_its_commit_again(repo, agent):
+    commit_a_letter(repo, agent)
 
     repo.mem("forget", memories(repo)[0].id, "--yes")
 
@@ -103,6 +107,51 @@ def test_a_title_that_the_user_gave_outlasts_a_follow_up(repo, agent):
 
     assert "Stripes count from zero" in titles(repo)
     assert any("again" in memory.narrative for memory in memories(repo))
+
+
+def test_a_follow_up_is_kept_when_the_user_has_rewritten_the_memory_before_it(repo, agent):
+    agent.fix("zebra")
+    flush(repo)
+    repo.mem("edit", memories(repo)[0].id, "-m", "Stripes count from zero.")
+
+    agent.turn("continue", "Counted the stripes again.")
+    flush(repo)
+
+    told = [memory.narrative for memory in memories(repo)]
+    assert told == ["Stripes count from zero.", "Counted the stripes again."]
+
+
+def test_a_new_attempt_does_not_join_the_one_that_was_reverted(repo, agent):
+    agent.fix("zebra")
+    agent.prompt("undo that")
+    agent.edit(old="one", new="1")
+    agent.stop("Reverted.")
+    agent.turn("ok", "Done.", "till.py")
+    flush(repo)
+
+    assert titles(repo) == ["Reverted: Fixed the zebra crash", "Changed till.py"]
+
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_an_agents_commit_is_shown_again_once_it_is_reworded(repo, agent, branch):
+    repo.init()
+    repo.git("switch", "-qC", branch)
+    commit_a_letter(repo, agent)
+    repo.write("a.txt", "A\n")
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+    assert repo.titles().count("Add the letter a") == 1
+
+    repo.git("commit", "-q", "--amend", "-m", "Begin the alphabet")
+
+    assert "Begin the alphabet" in repo.titles()
+
+
+def test_why_gives_the_turn_behind_a_line_however_many_notes_the_file_has(repo, agent):
+    commit_a_letter(repo, agent)
+    for animal in ("zebra", "okapi", "walrus", "heron"):
+        repo.add(f"Mind the {animal}", "-f", "a.txt")
+
+    assert "importer reads it" in repo.mem("why", "a.txt:1")
 
 
 def test_the_clients_title_names_the_first_work_and_the_conversation(repo):

@@ -147,6 +147,9 @@ def test_what_codex_runs_from_a_script_is_read_from_its_records(repo):
         ("Please remember: deploys stop on Fridays", "Deploys stop on Fridays"),
         ("Deploys stop on Fridays. Remember that.", "Deploys stop on Fridays"),
         ("can you remember to sign every tag?", "Sign every tag"),
+        ("I want you to remember that ids are UUIDs", "Ids are UUIDs"),
+        ("Keep in mind that prices are in cents", "Prices are in cents"),
+        ("For future reference, staging needs the VPN", "Staging needs the VPN"),
         ("Ab jetzt Beträge nur in Cent speichern.", "Beträge nur in Cent speichern"),
         ("记住：金额一律用整数", "金额一律用整数"),
     ],
@@ -168,6 +171,7 @@ def test_a_rule_is_a_deliberate_memory_that_stays_on_this_machine(repo, agent, p
     "prompt",
     [
         "Do you remember why the cache was added?",
+        "Don't forget to update the changelog",
         "Remember me is unticked after a login",
         'Change the label to "From now on you are subscribed"',
         "Fix this:\n```\n# remember to close the pool\n```",
