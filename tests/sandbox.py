@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 from git_mem.git.gitdir import GitDir
 from git_mem.setup.hooks.shims import EVERY
+from git_mem.store import opening
 from git_mem.store.database import Store
 from tests import in_process
 
@@ -93,6 +94,8 @@ def copy_clone(template, folder, clone, store):
     copy_repository(template, folder, clone)
     shutil.copytree(template / store, folder / store)
     move = (str(template), str(folder))
+    for note in (folder / clone / ".git").glob(opening.NOTE):
+        note.write_text(note.read_text().replace(*move))
     with closing(sqlite3.connect(folder / store / "memory.db")) as db, db:
         db.execute("UPDATE clones SET path = replace(path, ?, ?)", move)
         db.execute("UPDATE clones SET seen = replace(seen, ?, ?)", move)

@@ -20,8 +20,9 @@ def describe(store: Store, line: Line, *, with_checkpoints: bool) -> dict[str, o
         "created_at": line.created_at,
         "gone_at": line.gone_at,
         "clone": projects.clone_uid(store, line.clone_id),
-        "made_from": lines.get(store, line.made_from).uid if line.made_from else None,
     }
+    if line.made_from:
+        described["made_from"] = lines.get(store, line.made_from).uid
     if with_checkpoints:
         own = checkpoints.of_lines(store, [line.id])
         changes = checkpoints.changes(store, [found.id for found in own])
@@ -33,6 +34,8 @@ def _checkpoint(
     store: Store, found: Checkpoint, changes: dict[str, tuple[str, str]]
 ) -> dict[str, object]:
     carried = checkpoints.carried_by(store, found.id)
+    # Only where they are set, so that what the first release stored is exported as it was then.
+    later_fields = {"written_after": list(found.written_after), "is_request": found.is_request}
     return {
         "seq": found.seq,
         "tip": found.tip,
@@ -41,8 +44,7 @@ def _checkpoint(
         "subject": found.subject,
         "remote": found.remote,
         "squashed_as": found.squashed_as,
-        "written_after": list(found.written_after),
-        "is_request": found.is_request,
+        **{name: value for name, value in later_fields.items() if value},
         "changes": [
             {"path": path, "before": old, "after": new} for path, (old, new) in changes.items()
         ],

@@ -1,7 +1,7 @@
 import pytest
 
 from git_mem.adoption.commit_drafts import type_of
-from git_mem.capture.save_turn import KEY_PREFIX
+from git_mem.capture import stamps
 from git_mem.context import kinds
 from git_mem.exchange.claude_mem.rows import SOURCE
 from git_mem.model import Draft
@@ -56,7 +56,7 @@ def test_a_bots_commit_is_routine_whatever_it_says():
 def test_only_what_someone_chose_to_write_is_deliberate():
     for source in ("manual", "mcp", "import", "wiki"):
         assert kinds.is_deliberate(Draft(title="x", source=source))
-    assert not kinds.is_deliberate(Draft(title="x", source="claude", key=f"{KEY_PREFIX}1"))
+    assert not kinds.is_deliberate(Draft(title="x", source="claude", key=f"{stamps.KEY_PREFIX}1"))
     assert not kinds.is_deliberate(Draft(title="x", source=SOURCE))
     assert not kinds.is_deliberate(commit("x"))
 

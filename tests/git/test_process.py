@@ -50,7 +50,7 @@ def test_blame_fetch_and_push_work_inside_another_repositorys_hook(shop, monkeyp
     repo = opened(shop.clone(tmp_path / "a $HOME clone"))
     remote = Remote("origin", repo.settings(), ObjectCache.at(repo, str(tmp_path / "cache")))
     as_in_another_repositorys_hook(monkeypatch, tmp_path)
-    assert [line.commit for line in blame.lines(repo, "app.txt", (1, 1))] == [head]
+    assert [line.commit for line in blame.lines(repo, "app.txt", [(1, 1)])] == [head]
     assert worktrees.fetch_pull_request(repo, "origin", 7) == head
     remote.push("refs/test/one", head, None)
     assert remote.refs("refs/test/*") == {"refs/test/one": head}

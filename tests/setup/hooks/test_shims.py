@@ -154,4 +154,7 @@ def test_a_containers_init_leaves_the_host_its_hooks(
     shop.git("commit", "-q", "--allow-empty", "-m", "On the host", env=bare_path)
     assert calls() == ["post-commit"]
     in_config = hook_config.reads_config(shop.repository)
-    assert shims.fault(shop.repository, shims.EVERY, in_config=in_config) is None
+    assert (
+        shims.fault(shop.repository, (*shims.FOLLOWING, shims.CLEANING), in_config=in_config)
+        is None
+    )
