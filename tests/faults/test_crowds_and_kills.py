@@ -135,7 +135,9 @@ def test_killed_capture_and_compression_lose_and_double_no_turn(repo, turns):
         )
 
     hook = ["hook", "claude"]
-    span, flush_span = duration(repo, *hook, stdin=edit(0, "app.txt")), duration(repo, "flush")
+    # In a conversation of its own, or the first turn would be added to its memory.
+    span = duration(repo, *hook, stdin=edit("-timed", "app.txt"))
+    flush_span = duration(repo, "flush")
     for number in range(turns):
         repo.run(
             "git-mem", *hook, stdin=event(number, "UserPromptSubmit", prompt=f"Fix crash{number}")
