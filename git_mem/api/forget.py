@@ -35,7 +35,7 @@ def forget(view: View, ids: Ids) -> list[Memory]:
             raise MemError(
                 f"{cause}; no memory was forgotten, though its words may have left the queue and "
                 "the log. Mend that, and forget it again"
-            ) from error
+            ) from None
     traces.scrub(view.store, memories)
     if view.workspace:
         after_change(view.workspace)

@@ -76,7 +76,7 @@ def _in_turn(settings: Settings, steps: dict[str, _Step]) -> Iterator[str]:
                 account.append(f"Already removed: {', '.join(names[:done])}")
             account.append(f"Left, in whole or in part: {', '.join(names[done:])}")
             account.append("Remove the cause, then run `git mem uninstall` again to finish")
-            raise MemError(". ".join(account)) from error
+            raise MemError(". ".join(account)) from None
         yield from lines
 
 

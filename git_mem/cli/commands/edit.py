@@ -87,6 +87,6 @@ def _in_the_editor(view: View, memory_id: str) -> Edited:
             outcome += f", and what you typed is in {file}"
         else:
             file.unlink(missing_ok=True)
-        raise MemError(f"{logbook.explain(view.store.home, error)}; {outcome}") from error
+        raise MemError(f"{logbook.explain(view.store.home, error)}; {outcome}") from None
     file.unlink(missing_ok=True)
     return edited
