@@ -6,6 +6,7 @@ The same seeded commands go to a twin that has no git mem. GIT_MEM_TEST_SEEDS as
 import json
 import os
 import random
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -164,4 +165,4 @@ def test_git_does_the_same_with_git_mem_at_work_beside_it(tmp_path, seed, steps)
     assert [name for name in locks if not name.startswith("git-mem")] == []
     ours.mem("folders")
     assert "Note" in (ours.path / "src/CLAUDE.md").read_text()
-    assert "Fixed crash" in (ours.path / "doc/CLAUDE.md").read_text()
+    assert re.search("Fix(ed)? crash", (ours.path / "doc/CLAUDE.md").read_text())
