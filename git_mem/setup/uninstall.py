@@ -70,7 +70,7 @@ def _in_turn(settings: Settings, steps: dict[str, _Step]) -> Iterator[str]:
     for done, name in enumerate(names):
         try:
             lines = steps[name]()
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - whatever it was, say what is left
             account = [logbook.explain(store_home(settings), error)]
             if done:
                 account.append(f"Already removed: {', '.join(names[:done])}")
