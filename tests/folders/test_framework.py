@@ -112,6 +112,6 @@ def test_adopt_calls_the_git_mem_on_path_and_never_fails(plain, variables, calle
     env = {f"PRE_COMMIT_{name}": value for name, value in variables.items()}
     env["PATH"] = f"{plain.path / 'bin'}:{Path(shutil.which('git')).parent}"
     assert (
-        plain.run("sh", "-c", '"$0"; exit $?', ROOT / "scripts/adopt.sh", env=env).stderr
+        plain.run("/bin/sh", "-c", '"$0"; exit $?', ROOT / "scripts/adopt.sh", env=env).stderr
         == f"\nhook {called}\n"
     )
