@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from contextlib import suppress
 
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string, strings
@@ -24,6 +25,7 @@ _ARGUMENTS = {
 }
 _BEFORE_STATUS = " with exit code "
 _TRANSCRIPT_BYTES = 1_000_000  # from its end
+_TRANSCRIPT_WAITS = (0.03, 0.03, 0.03, 0.06, 0.15, 0.3, 0.6, 1.2)  # in seconds
 
 
 class CopilotCli(Client):
@@ -69,7 +71,7 @@ class CopilotCli(Client):
         session = string(payload, "parent_agent_id", "session_id", "sessionId")
         event = {**payload, "hook_event_name": name, "session_id": session}
         if name == "Stop" and "last_assistant_message" not in payload:
-            event["last_assistant_message"] = _closing_words(string(payload, "transcript_path"))
+            event["last_assistant_message"] = _closing_words(_transcript(payload))
         if "tool_name" in payload:
             event |= _tool(string(payload, "tool_name"), payload.get("tool_input"))
         if "tool_result" in payload and name == "PostToolUse":
@@ -109,21 +111,41 @@ def _result(text: str) -> dict[str, object]:
     return contract.command_result(text, None)
 
 
-def _closing_words(transcript: str) -> str:
-    """Its Stop has none, but they are in the transcript by then."""
-    if not os.path.isfile(transcript):
-        return ""
-    with suppress(OSError), open(transcript, "rb") as file:
-        file.seek(max(0, os.path.getsize(transcript) - _TRANSCRIPT_BYTES))
-        for line in reversed(file.readlines()):
-            record = _record(line)
-            words = string(mapping(record.get("data")), "content")
-            if record.get("agentId"):
-                continue
-            if record.get("type") == "user.message":
+def _transcript(stop: Json) -> list[Json]:
+    """Its last records, latest first. The CLI writes them a tenth of a second after the fact."""
+    path = string(stop, "transcript_path")
+    records = _last_records(path)
+    if path and "COPILOT_CLI" in os.environ:
+        for seconds in _TRANSCRIPT_WAITS:
+            if records and not _is_before(records[0], stop):
                 break
-            if record.get("type") == "assistant.message" and words:
-                return words
+            time.sleep(seconds)
+            records = _last_records(path)
+    return records
+
+
+def _is_before(record: Json, event: Json) -> bool:
+    return "" < string(record, "timestamp") < string(event, "timestamp")
+
+
+def _last_records(path: str) -> list[Json]:
+    if not os.path.isfile(path):
+        return []
+    with suppress(OSError), open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - _TRANSCRIPT_BYTES))
+        return [record for record in map(_record, reversed(file.readlines())) if record]
+    return []
+
+
+def _closing_words(records: list[Json]) -> str:
+    for record in records:
+        words = string(mapping(record.get("data")), "content")
+        if record.get("agentId"):
+            continue
+        if record.get("type") == "user.message":
+            break
+        if record.get("type") == "assistant.message" and words:
+            return words
     return ""
 
 

@@ -2,6 +2,8 @@
 
 import json
 import sys
+import time
+from pathlib import Path
 
 import pytest
 
@@ -119,6 +121,29 @@ def test_a_turn_is_filed_once_under_the_client_that_sent_it(repo, monkeypatch, c
     for words in ("walrus page", "stripe was missing", "libpelican", "`7` became `seven`"):
         assert words in said
     assert sum("<git-mem-context>" in str(reply) for reply in replies) == 1
+
+
+def test_copilots_closing_words_are_kept_when_its_transcript_lags(repo, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    events = copilot_turn(repo)
+    transcript = Path(events[-1]["transcript_path"])
+    transcript.unlink()
+    earlier = {"type": "assistant.message", "timestamp": "2026-01-05T09:59:59.000Z"}
+    unwritten = [
+        {**earlier, "data": {"content": "Let me look."}},
+        {**earlier, "data": {"content": CLOSING}},
+        {"type": "hook.start", "timestamp": NOW},
+    ]
+
+    def write_one(seconds):
+        with transcript.open("a") as file:
+            print(json.dumps(unwritten.pop(0)), file=file)
+
+    monkeypatch.setattr(time, "sleep", write_one)
+
+    stop = clients.named("copilot").translate(events[-1])
+
+    assert (stop["last_assistant_message"], unwritten) == (CLOSING, [])
 
 
 def test_claude_code_started_from_copilots_shell_is_still_claude_code(repo, monkeypatch):
