@@ -102,9 +102,7 @@ def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memo
 
     def reverses(later: Memory, earlier: Memory) -> bool:
         answered = words[earlier.ref].intersection(asked)
-        if later.created_at < earlier.created_at or not answered or answered - words[later.ref]:
-            return False
-        if later.created_at == earlier.created_at and later.ref < earlier.ref:
+        if _age_order(later) < _age_order(earlier) or not answered or answered - words[later.ref]:
             return False
         if later.type == earlier.type == "decision":
             return True
@@ -114,13 +112,17 @@ def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memo
         return 2 * len(subject & words[earlier.ref]) > len(subject)
 
     ordered = list(leaders)
-    for memory in sorted(reversing, key=lambda each: (each.created_at, each.ref)):
+    for memory in sorted(reversing, key=_age_order):
         for place, other in enumerate(ordered[: ordered.index(memory)]):
             if reverses(memory, other):
                 ordered.remove(memory)
                 ordered.insert(place, memory)
                 break
     return ordered
+
+
+def _age_order(memory: Memory) -> tuple[str, Ref]:
+    return memory.created_at, memory.ref
 
 
 def _reversing_words(memory: Memory) -> frozenset[str]:

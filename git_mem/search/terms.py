@@ -54,9 +54,8 @@ def weights(terms: Sequence[str]) -> dict[str, int]:
 def telling(text: str) -> list[str]:
     """Each word that is more than grammar, and each part of a name in camelCase."""
     found: list[str] = []
-    for word in split(" ".join([text, *words.parts(text)])):
-        if word not in _STOP_WORDS:
-            found += _pieces(word)
+    for word in plain_words(" ".join([text, *words.parts(text)])):
+        found += _pieces(word)
     return list(dict.fromkeys(found))
 
 
