@@ -91,10 +91,15 @@ _INFIXED = (
 
 _QUOTED = r"""\\?"(?:[^"\\\n]|\\[^"\n]|\\"(?=\w)){1,2000}+\\?"|'[^'\n]{1,2000}+'"""
 _ARGUMENT = rf"""(?P<value>{_QUOTED}|[^\s"'`|<>-][^\s"'`]{{0,500}}+)"""
+_SECOND_ARGUMENT = rf"[^\s,()]{{1,200}}+, ?(?P<value>{_QUOTED})"
+_PASSWORD_READERS = (
+    "sudo -S|chpasswd|--password-stdin|--with-token|passwd --stdin|secret (?:set|put)"
+)
+_READS_A_PASSWORD = rf"[^\n|]{{0,200}}?(?:{_PASSWORD_READERS})"
 _SAME_COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
 # A program, and the option that takes its password.
 _PASSWORD_OPTIONS = (
-    ("login", "-p[ =]"),
+    ("login twine", "-p[ =]"),
     ("redis-cli valkey-cli", "-a "),
     ("mysql mariadb 7z unrar", "-p"),
     ("mongo cqlsh cypher-shell rabbitmqadmin", "-p ?"),
@@ -130,11 +135,13 @@ _AFTER_A_LEAD = (
     ("rabbitmqctl ", r"rabbitmqctl (?:add_user|change_password) \S{1,200} " + _ARGUMENT),
     ("sshpass", r"\bsshpass -p ?" + _ARGUMENT),
     ("machine ", r"\blogin \S{1,200}\s{1,20}password " + _ARGUMENT),
-    (
-        "echo ",
-        rf"echo (?:-n )?{_ARGUMENT} ?\| ?(?:sudo -S|(?:sudo )?chpasswd"
-        r"|[^\n|]{0,200}?(?:--password-stdin|--with-token|passwd --stdin|secret (?:set|put)))",
-    ),
+    ("password for ", r"(?i)\bset password for \S{1,200} ?= ?(?P<value>'[^'\n]{1,500}+')"),
+    ("-securestring ", r"(?i)ConvertTo-SecureString (?:-String )?" + _ARGUMENT + "(?= -As)"),
+    ("auth=(", r"auth=\(" + _SECOND_ARGUMENT),
+    ("basicauth(", r"BasicAuth\(" + _SECOND_ARGUMENT),
+    ("echo ", rf"echo (?:-n )?{_ARGUMENT} ?\| ?{_READS_A_PASSWORD}"),
+    ("printf ", rf"printf (?:\S?%s\S{{0,3}} )?{_ARGUMENT} ?\| ?{_READS_A_PASSWORD}"),
+    ("<<<", rf"(?:{_PASSWORD_READERS})[^\n|<]{{0,200}}+<<< ?{_ARGUMENT}"),
 )
 _COOKIE_HEADER = r"""(?:[Cc]ookie["']?: ?|--cookie |COOKIE=)["']?[^\s=]{1,100}=[^\n"']{1,4000}+"""
 _COOKIE = r"(?<==)[^\s;]{8,}+"
@@ -142,27 +149,36 @@ _COOKIE = r"(?<==)[^\s;]{8,}+"
 # Secrets that are known by the name that they are given.
 
 _HINTS = ("pass", "pwd", "secret", "token", "key", "credential")
+# These count only at the end of a word. So does `pat`, a personal access token or a pattern.
+_SHORT_HINTS = ("pw", "psw", "pswd", "psk", "creds", "jwt", "bearer", "pepper")
 _ASSIGNMENT = rf"""(?x)
-    (?:{"|".join(_HINTS)}|auth|sess|salt|sig) [\w-]{{0,40}}+
+    (?: {"|".join(_HINTS)}|auth|sess|salt|sig | (?:{"|".join(_SHORT_HINTS)}|pat)(?![a-z]) )
+    [\w-]{{0,40}}+
     (?P<sign> (?:\\?["'`]\]?|\*\*)? (?::[ ]str(?:ing)?(?=[ ]=))? [ \t]{{0,20}}+
               (?:=>|[:?]=|=(?!=)|:(?!:)|\uff1a) (?:\*\*(?=[ ]))? [ \t]{{0,20}}+
-              (?:[|>]-?\r?\n[ ]{{1,40}}+)?
+              (?:[|>]-?\r?\n[ ]{{1,40}}+ | (?<=:[ ])(?:&\w{{1,40}}+|!!str)[ ](?=[\w"']))?
             | ["']?,?\s{{1,40}}+["']?value["']?[:=][ ]? | ["'],[ ]?(?=["']) | >(?=[^\s<]+</)
             | [ ](?:is[ ]|to[ ]|was[ ])?(?=[^\s-]) )
     (?P<value> {_QUOTED} | `[^\s`]{{1,2000}}+` | (?<=\w>)[^\s<]{{1,500}}+
              | ["']?[^\s"'`]{{1,500}}+ )
 """
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-# Both are matched with a name in lower case, its words joined by `_`.
-_SURE_NAME = r"""(?x)
-    (?: pass(?:word|wd|phrase) | secret | token | credentials? | _pwd | (?<!by)(?<!com)(?<=.)pass
+# These are matched with a name in lower case, its words joined by `_`.
+_NAME_END = (
+    r"(?:_(?:prod|production|dev|stage|staging|test|qa|live|local|ro|rw|old|new|admin|v?\d+))*$"
+)
+_SURE_NAME = rf"""(?x)
+    (?: pass(?:word|wd|phrase) | secret | token | credentials? | (?<!by)(?<!com)(?<=.)pass
+      | _(?:pwd?|pswd?|psk) | (?:root|bind)pw | (?:basic|master|redis|redis_?cli)_?auth
+      | (?:^|_) (?:git_?(?:hub|lab|ea)|gh|ado|azdo|azure|devops(?:_ext)?|docker(?:_?hub)?|jira) _pat
       | (?:api|access|secret|private|signing|encryption|account|auth|master)_?key(?:_base)? )
-    (?: _(?:prod|production|dev|stage|staging|test|qa|live|local|ro|rw|old|new|admin|v?\d+) )* $
+    {_NAME_END}
 """
-_LIKELY_NAME = r"""(?x)
+_LIKELY_NAME = rf"""(?x)
     pass(?:word|wd|phrase|code) | secret | token(?!iz) | credential | sess(?:ion_?)?id
     | (?:^|_) (?: pass | pwd | (?:api|app)?keys? | auth | authorization | salt | sig(?:nature)?$ )
       (?:_|$)
+    | (?:^|_) (?: {"|".join(_SHORT_HINTS)} | pat ) {_NAME_END}
 """
 # A name with one of these words is about a secret, or is another kind of key.
 _HARMLESS_WORDS = (
@@ -173,7 +189,7 @@ _HARMLESS_WORDS = (
 _NOT_A_VALUE = r"""(?ix)
     \\?["'`]? (?: \$[{(]?[a-z_]+[})]? | (?-i:\$[A-Z_][A-Z\d_]+) | \$[{(].* | %\w+% | %[sqvw]
              | <[^>]*>? | \{.* | (?<=")[ ]?\+.* | x+ | (?-i:PASS|PASSWORD|TOKEN|SECRET|KEY)
-             | \[redacted\].* | \W+ | none | null | nil | true | false | undefined
+             | \[redacted\].* | \W+ | none | null | nil | true | false | undefined | \d
              | str | string | bytes | bool | boolean | int | number )
     (?:\\n.*)? \\?["'`]? [,;.:)}\]]*
 """
@@ -210,9 +226,12 @@ def redact(text: str) -> str:
 
 
 def _may_name_a_secret(lowered: str) -> bool:
-    for hint in (*_HINTS, "authorization", "sessid", "sessionid", "salt", "sig=", "signature"):
+    others = ("authorization", "sessid", "sessionid", "salt", "sig=", "signature")
+    for hint in (*_HINTS, *_SHORT_HINTS, *others):
         if hint in lowered:
             return True
+    if "pat" in lowered and any(f"pat{end}" in lowered for end in "=:_ \"'`\\"):
+        return True
     return "auth" in lowered and lowered.count("auth") > lowered.count("author")
 
 

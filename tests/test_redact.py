@@ -81,6 +81,12 @@ def test_keys_of_other_shapes_are_removed(shape):
         "https://example.com/v1?access_token=@&page=2",
         "app:@@tcp(db:3306)/shop",
         "İstanbul password=@",
+        *("GITHUB_PAT=@", "AZURE_DEVOPS_EXT_PAT=@", "gitlabPat: @", "DB_PW=@", "WIFI_PSK=@"),
+        *("REDIS_AUTH=@", "rootpw=@", "password: &shared @", "password: !!str @"),
+        "twine upload -u app -p @",
+        "printf '%s' @ | docker login --password-stdin",
+        "sudo -S true <<< @",
+        "ConvertTo-SecureString @ -AsPlainText",
     ],
 )
 @pytest.mark.parametrize("secret", ["madeupword", "Madeup4Kx9Lm2Pw8"])
@@ -117,6 +123,11 @@ def test_a_generated_value_with_a_secrets_name_is_removed(form):
     assert "Kx9" not in redact(form.replace("@", "Madeup4Kx9Lm2Pw8"))
 
 
+@pytest.mark.parametrize("name", ["PAT", "MY_PAT_PROD", "pw", "AWS_CREDS", "SERVICE_JWT", "PEPPER"])
+def test_a_secrets_short_name_is_known(name):
+    assert redact(f"{name}=madeup2word") == f"{name}={MARK}"
+
+
 def test_a_long_value_goes_whole():
     assert redact(f"TOKEN={TAIL * 100} ok") == f"TOKEN={MARK} ok"
 
@@ -140,6 +151,9 @@ def test_a_long_value_goes_whole():
         ("PASSWORD_PROD=madeup", "PASSWORD_PROD=@"),
         ("user=app pwd=madeup", "user=app pwd=@"),
         ("password=made.up", "password=@"),
+        ("get(url, auth=('app', 'madeup'))", "get(url, auth=('app', @))"),
+        ('HTTPBasicAuth(user, "madeup")', "HTTPBasicAuth(user, @)"),
+        ("SET PASSWORD FOR app = 'madeup';", "SET PASSWORD FOR app = @;"),
         ("**Password:** `madeup` works", "**Password:** @ works"),
         ('password: str = "madeup"', "password: str = @"),
         ("environ['API_KEY'] = 'madeup'", "environ['API_KEY'] = @"),
@@ -216,6 +230,12 @@ def test_private_text_is_dropped(text, expected):
         "cache_key = 'user42profile7v2' and PASSWORD_FILE=/run/secrets/db1",
         "Dead code, identified by coverity.com",
         "Cookie: theme=dark",
+        "PATH=python3bin PATTERN=utf8text COMPAT=python3only JWT_ISSUER=auth0tenant",
+        "NAME_PAT = r'[a-z]+' and contains(pat='abc')",
+        "Pat: fixed the build",
+        "jwt: bump to v5",
+        "struct passwd *pw = getpwnam(name);",
+        "FIRST_PASS=1 USE_TOKEN=0",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

@@ -33,7 +33,13 @@ _NAMED_HEX = re.compile(
 _ONLY_A_LINK = re.compile(r"\W*(?:(?:is|was|now|to)\W+)*")
 _HASH_WORD = re.compile(r"(?i)commit|hash|sha|md5|digest|sum\b|fingerprint|\bid\b|[/.]")
 _COMMIT_LENGTHS = (40, 64)
-_ABOUT_A_PASSWORD = re.compile(r"(?i)\b(?:password|passwd|passphrase|pw|creds|credentials)\b")
+_ABOUT_A_PASSWORD = re.compile(
+    r"""(?ix)
+    \b(?: passwor[dt] | passwd | passphrase | pw | creds | credentials
+        | kennwort | wachtwoord | mot[ ]de[ ]passe | contraseña | senha | hasło | пароль )\b
+    | (?: 密码 | 密碼 | パスワード | 비밀번호 ) [\uff1a是は는]?
+    """
+)
 # For each letter, those that usually follow it: 97% of the pairs in Python's standard library.
 _FOLLOWERS = (
     "abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstuy dadeilnorstu eabcdefgiklmnopqrstuvwxy "

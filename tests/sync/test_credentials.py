@@ -16,6 +16,8 @@ HEX = "0123456789abcdef" * 2
         ("Mdp!x7Q#k2", "Z&w9$Jb"),
         ("the key for production is ", HEX),
         ("the password for admin: ", "Madeup2026!"),
+        ("das Passwort ist ", "Madeup2026"),
+        ("数据库密码是", "Madeup2026"),
     ],
 )
 def test_what_looks_generated_or_is_called_a_secret_is_suspect(parts):
