@@ -10,11 +10,11 @@ import json
 import random
 import string
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
 
 from git_mem.redact import redact
 from git_mem.sync.credentials import suspects
+from git_mem.sync.gate import texts_in
 
 _ALPHABETS = {
     "Letters and digits": string.ascii_letters + string.digits,
@@ -58,19 +58,10 @@ def _texts(source: Path) -> list[str]:
     found: set[str] = set()
     for transcript in transcripts:
         for line in transcript.read_bytes().splitlines():
-            found.update(_strings(json.loads(line or "{}"), ""))
+            for field, text in texts_in("", json.loads(line or "{}")):
+                if field in _TEXT_FIELDS:
+                    found.add(text[:_MOST_CHARACTERS])
     return sorted(found)
-
-
-def _strings(value: object, field: str) -> Iterator[str]:
-    if isinstance(value, str) and field in _TEXT_FIELDS:
-        yield value[:_MOST_CHARACTERS]
-    elif isinstance(value, list):
-        for item in value:
-            yield from _strings(item, field)
-    elif isinstance(value, dict):
-        for name, item in value.items():
-            yield from _strings(item, name)
 
 
 def _missed(hosts: list[str], alphabet: str, length: int) -> float:

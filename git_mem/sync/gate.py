@@ -41,22 +41,23 @@ class Gate:
 def _suspects_in(record: WireRecord) -> dict[str, str]:
     """Each with its field. The encoded record is read, so no field that travels is passed over."""
     found: dict[str, str] = {}
-    for field, text in _texts("", json.loads(record_format.encode(record))):
+    for field, text in texts_in("", json.loads(record_format.encode(record))):
         if not record_format.is_plainly_harmless(text):
             for suspect in credentials.suspects(text):
                 found.setdefault(suspect, field)
     return found
 
 
-def _texts(field: str, value: object) -> Iterator[tuple[str, str]]:
+def texts_in(field: str, value: object) -> Iterator[tuple[str, str]]:
+    """Every string in a JSON value, with the name of the nearest field around it."""
     if isinstance(value, str):
         yield field, value
     elif isinstance(value, list):
         for item in value:
-            yield from _texts(field, item)
+            yield from texts_in(field, item)
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from _texts(name, item)
+            yield from texts_in(name, item)
 
 
 def _described(memory: Memory, field: str, suspect: str, found: Collection[str]) -> HeldBack:
