@@ -63,6 +63,7 @@ export const GitMem = async ({ directory }) => {
     "tool.execute.after": async ({ sessionID, callID, tool, args }, result) => {
       const use = { tool_name: tool, tool_input: args, tool_use_id: callID };
       if (tool === "bash") Object.assign(use, { output: result.output, exit: result.metadata?.exit });
+      if (tool === "question") use.answers = result.metadata?.answers;
       const text = await ask(describe("PostToolUse", sessionID, use));
       if (text && typeof result.output === "string") result.output += `\n\n${text}`;
       else if (text) result.content?.push({ type: "text", text });

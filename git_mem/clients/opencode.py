@@ -8,7 +8,14 @@ from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.clients import contract
 from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
 
-_TOOLS = {"read": "Read", "edit": "Edit", "write": "Write", "bash": "Bash", "patch": "apply_patch"}
+_TOOLS = {
+    "read": "Read",
+    "edit": "Edit",
+    "write": "Write",
+    "bash": "Bash",
+    "patch": "apply_patch",
+    "question": "AskUserQuestion",
+}
 _ARGUMENTS = {
     "filePath": "file_path",
     "oldString": "old_string",
@@ -68,6 +75,10 @@ class OpenCode(Client):
         error = string(payload, "error")
         if error.startswith("The user rejected"):
             return event | contract.refusal(error.partition("following feedback: ")[2])
+        answers = payload.get("answers")
+        if isinstance(answers, list):  # the labels chosen for each question, in their order
+            by_place = {str(place): labels for place, labels in enumerate(answers)}
+            return event | {"tool_response": {"answers": by_place}}
         return event | contract.command_result(string(payload, "output"), payload.get("exit"))
 
 

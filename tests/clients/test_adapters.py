@@ -146,6 +146,20 @@ def test_copilots_closing_words_are_kept_when_its_transcript_lags(repo, monkeypa
     assert (stop["last_assistant_message"], unwritten) == (CLOSING, [])
 
 
+def test_answers_to_opencodes_questions_are_kept(repo):
+    questions = [{"question": "Which colour?"}, {"question": "When?"}, {"question": "Which pages?"}]
+    *events, stop = opencode_turn(repo)
+    asking = {"tool_name": "question", "tool_input": {"questions": questions}}
+    answers = [["Teal"], [], ["Cart", "Help"]]
+    for event in [*events, events[-1] | asking | {"answers": answers}, stop]:
+        agents.handle("opencode", event)
+
+    (memory,) = filed(repo)
+    assert "Which colour? → Teal" in memory.subtitle
+    assert "Which pages? → Cart, Help" in memory.subtitle
+    assert "When?" not in memory.subtitle
+
+
 def test_claude_code_started_from_copilots_shell_is_still_claude_code(repo, monkeypatch):
     monkeypatch.setenv("COPILOT_CLI", "1")
     start = {"session_id": "s1", "cwd": str(repo.path), "hook_event_name": "SessionStart"}
