@@ -134,6 +134,9 @@ def _take(target: Target, receipts: Receipts) -> bool:
     file = _read(target)
     before = receipts.before.get(target.file, Before())
     wanted = target.entry.removed_from(file.data, before.vacant)
+    is_made_by_us = target.file in receipts.before and not before.existed
+    if is_made_by_us and entries.has_only_defaults(wanted, target.entry):
+        wanted = {}
     if wanted == file.data:
         return False
     text = file.text_for(wanted)

@@ -56,7 +56,7 @@ class HooksEntry(Frozen):
             if isinstance(items, list) and any(map(_ours, items)):
                 events[event] = _others(items)
                 _prune(result, ("hooks", event), kept)
-        if result != data and not result.get("hooks"):
+        if result != data and not any(events.values()):
             _remove_defaults(result, self.file_defaults, kept)
         return result
 
@@ -129,6 +129,19 @@ def to_leave_behind(data: Data, entry: SettingsEntry) -> list[Keys]:
     if entry.removed_from(data, ()) == data:
         paths.update((key,) for key in entry.file_defaults if key in data)
     return sorted(paths)
+
+
+def has_only_defaults(data: Data, entry: SettingsEntry) -> bool:
+    """Whether a file has the defaults that come with `entry`, and else only empty containers."""
+    rest = deepcopy(data)
+    _remove_defaults(rest, entry.file_defaults, ())
+    return rest != data and _is_hollow(rest)
+
+
+def _is_hollow(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(map(_is_hollow, value.values()))
+    return value == []
 
 
 def is_our_handler(handler: Any) -> bool:

@@ -202,6 +202,7 @@ def test_a_server_that_the_user_wrote_is_theirs(workspace):
     ("client", "name", "text"),
     [
         ("cursor", ".cursor/hooks.json", '{"version": 1}'),
+        ("cursor", ".cursor/hooks.json", '{"hooks": {"stop": []}}'),
         ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "x"}]}}'),
         ("copilot", ".copilot/mcp-config.json", '{"mcpServers": {"x": {"command": "x"}}}'),
         ("opencode", ".config/opencode/opencode.json", '{\n  "theme": "x" // mine\n}\n'),
@@ -226,6 +227,18 @@ def test_cursors_file_keeps_its_version_for_hooks_added_since(workspace):
     file.write_text(json.dumps(data))
     unregister(workspace)
     assert json.loads(file.read_text()) == {"version": 1, "hooks": {"stop": [{"command": "x"}]}}
+
+
+@pytest.mark.parametrize("hooks", [{}, {"beforeShellExecution": []}])
+@pytest.mark.parametrize("is_mended", [False, True])
+def test_cursors_file_goes_if_we_made_it_and_it_has_only_a_version(workspace, hooks, is_mended):
+    register(workspace, "cursor")
+    file = in_home(".cursor/hooks.json")
+    file.write_text(json.dumps({"version": 1, "hooks": hooks}))
+    if is_mended:
+        register(workspace, "cursor")
+    unregister(workspace)
+    assert not file.exists()
 
 
 def test_a_plugin_of_the_same_name_that_is_not_ours_is_left_alone(workspace):
