@@ -152,6 +152,40 @@ def gist(message: str) -> str:
     return ""
 
 
+def beyond(title: str, message: str) -> list[str]:
+    """The first run of sentences that tell of the work, less what `title` has said already."""
+    found: list[str] = []
+    for sentence in list(prose.sentences(message))[:_MOST_SENTENCES]:
+        text = bare(sentence.text)
+        is_aside = sentence.is_heading or text.endswith((":", "：", "?", "？"))
+        if not is_aside and _repeats(title, text):
+            if not found:
+                found += _rest_after(title, text)
+        elif not is_aside and _tells_something(text):
+            found.append(sentence.text)
+            if sentence.is_listed:  # the items of a list do not read on from one another
+                break
+        elif found:
+            break
+    return found
+
+
+def _repeats(title: str, sentence: str) -> bool:
+    return set(prose.words(title)) <= set(prose.words(sentence))
+
+
+def _rest_after(title: str, sentence: str) -> list[str]:
+    said = re.search(re.escape(title.removesuffix("…")), sentence, re.IGNORECASE)
+    rest = sentence[said.end() :].lstrip(" ,;:—–") if said else ""
+    return [f"…{rest}"] if _tells_something(rest) else []
+
+
+def _tells_something(text: str) -> bool:
+    if re.search(_TALK, text) or re.search(_RECEIPT, text):
+        return False
+    return len(prose.words(text)) >= _LEAST_WORDS and len(set(subject_words(text))) > 2
+
+
 def stands_alone(text: str) -> bool:
     words = prose.words(text)
     if len(text) > WIDTH or len(words) < _LEAST_WORDS or words[-1] in _SMALL_WORDS:

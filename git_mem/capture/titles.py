@@ -12,8 +12,8 @@ from git_mem.model import Draft
 from git_mem.text import count, one_line
 
 UNDID = "Undid the edits to"
+CHANGED = "Changed"
 
-_CHANGED = "Changed"
 _LOOKED_INTO = "Looked into"
 _PLAN_HEADING = r"\A(?:.{0,200}\n+){0,2}?(# .+)"
 _PLAN_LABEL = r"(?i)^(?:\w+ )?plan(?::| [—–-]| for| to) +|(?::| [—–-])? (?:implementation )?plan$"
@@ -115,7 +115,7 @@ def is_poor(memory: Draft) -> bool:
 
 
 def only_names_files(memory: Draft) -> bool:
-    for verb, files in ((_CHANGED, memory.files_modified), (_LOOKED_INTO, memory.files_read)):
+    for verb, files in ((CHANGED, memory.files_modified), (_LOOKED_INTO, memory.files_read)):
         if files and memory.title == of_files(verb, files):
             return True
     return False
@@ -132,7 +132,7 @@ def _said(work: TurnWork) -> Statement | None:
 
 def _of_steps(work: TurnWork) -> Title | None:
     for verb, files in (
-        (_CHANGED, work.files_modified),
+        (CHANGED, work.files_modified),
         (UNDID, work.undone),
         (_LOOKED_INTO, work.files_read),
     ):

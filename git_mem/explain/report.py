@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from git_mem import dates
-from git_mem.capture import heuristics, rules
+from git_mem.capture import heuristics, rules, stamps, statements, titles
 from git_mem.explain import report_range
 from git_mem.frozen import Frozen, replace
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory, Ref
@@ -106,12 +106,13 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
         filters = replace(filters, since=filters.since or _week_before(filters.until))
         found = list(reports.in_period(view.store, view.scope, filters))
         next_steps = _next_steps(view, filters)
+    found = _as_committed(view, list(_without_prompts(view, found)))
     return Report(
         project=view.project.name if view.project else None,
         range=revisions,
         since=filters.since,
         until=filters.until,
-        sections=_sections(_without_prompts(view, found), by_project=view.project is None),
+        sections=_sections(found, by_project=view.project is None),
         next_steps=next_steps,
     )
 
@@ -127,7 +128,27 @@ def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
         told = []
         if draft.type == SUMMARY and draft.session:
             told = turns.memories_of(view.store, draft.project_id, draft.session, summaries=False)
-        yield privacy.as_shared(draft, None, told)
+        shared = privacy.as_shared(draft, None, told)
+        if f"{shared.title}." != heuristics.UNEXPLAINED:
+            yield shared
+        elif shared.files_modified:
+            yield replace(shared, title=titles.of_files(titles.CHANGED, shared.files_modified))
+
+
+def _as_committed(view: View, found: list[Draft]) -> list[Draft]:
+    """A turn keeps the id that its commit had then. The commit's own memory follows rewrites."""
+    made = [each for each in found if isinstance(each, Memory) and heuristics.is_committed(each)]
+    behind = reports.commits_behind(view.store, made)
+    standing = reports.still_in_history(view.store, [turn.commit for turn in made if turn.commit])
+    current = {}
+    for turn in made:
+        commit = behind.get(turn.ref.id)
+        if commit and (commit.dropped is None or commit.adoption):
+            # The commit's body was written for other people, so it leads the entry.
+            current[turn.ref] = replace(turn, commit=commit.commit, subtitle=commit.narrative)
+        elif turn.commit not in standing:
+            current[turn.ref] = replace(turn, commit=None)
+    return [current.get(each.ref, each) if isinstance(each, Memory) else each for each in found]
 
 
 def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
@@ -211,10 +232,13 @@ def _commit_in_history(draft: Draft) -> str | None:
 
 
 def _detail(draft: Draft) -> str:
+    if stamps.is_captured(draft) and draft.type != SUMMARY and not draft.subtitle:
+        told = draft.narrative.replace(heuristics.UNEXPLAINED, "")
+        return _gist(" ".join(statements.beyond(draft.title, told)))
     for text in (draft.subtitle, draft.narrative, draft.completed, *draft.facts):
         if text.startswith((_SQUASH_LOG, heuristics.UNEXPLAINED)):
             continue
-        gist = _gist(text)
+        gist = _gist(re.sub(rf"(?i)\A{re.escape(draft.title)}(?:\.\s|\n\n)", "", text))
         if gist.rstrip(".") not in ("", draft.title):
             return gist
     return ""

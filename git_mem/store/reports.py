@@ -61,6 +61,26 @@ def _visible_where(
     return sorted(found, key=lambda memory: (memory.created_at, memory.ref))
 
 
+def commits_behind(store: Store, turns: Iterable[Memory]) -> dict[int, Memory]:
+    """By a turn's id, the memory of the commit for which it is shown."""
+    shown_for = f"m.superseded_by IN {EACH} AND m.source = ? ORDER BY m.id"
+    ids = each(turn.ref.id for turn in turns)
+    found = reading.select(
+        store, selection.table_for(summary=False), shown_for, [ids, COMMIT_SOURCE]
+    )
+    return {commit.superseded_by: commit for commit in found if commit.superseded_by}
+
+
+def still_in_history(store: Store, oids: Iterable[str]) -> set[str]:
+    """Those of these commits that have a memory, and were neither rewritten nor dropped."""
+    rows = store.rows(
+        f"""SELECT "commit" FROM observations WHERE "commit" IN {EACH} AND +source = ?
+        AND (dropped IS NULL OR adoption_id IS NOT NULL)""",
+        [each(oids), COMMIT_SOURCE],
+    )
+    return {row["commit"] for row in rows}
+
+
 def tips_taken_by(store: Store, project: Project, commit: str) -> dict[int, str | None]:
     """Each line that this commit landed or squashed, with its tip then, if that is known."""
     rows = store.rows(

@@ -3,6 +3,9 @@
 import pytest
 
 from git_mem.capture import heuristics, modes
+from git_mem.explain.report import compile_report
+from git_mem.model import Filters
+from git_mem.view import View
 from tests.capture import talk
 from tests.capture.agent import Agent, flush, memories, titles
 from tests.capture.talk import said, user
@@ -69,6 +72,7 @@ def test_a_fix_that_takes_four_turns_is_one_memory_with_its_commit(repo, agent):
     for report in (repo.mem("report"), repo.mem("report", "HEAD~..HEAD")):
         assert report.count("rounding of refunds") == 1
         assert memory["commit"][:7] in report
+        assert "Auditors count each cent." in report
 
 
 def commit_a_letter(repo, agent):
@@ -140,10 +144,42 @@ def test_an_agents_commit_is_shown_again_once_it_is_reworded(repo, agent, branch
     repo.write("a.txt", "A\n")
     repo.git("commit", "-qa", "--amend", "--no-edit")
     assert repo.titles().count("Add the letter a") == 1
+    assert commit_in_report(repo, "Add the letter a") == repo.git("rev-parse", "HEAD")
 
     repo.git("commit", "-q", "--amend", "-m", "Begin the alphabet")
 
     assert "Begin the alphabet" in repo.titles()
+    assert commit_in_report(repo, "Add the letter a") is None
+
+
+def reported(repo):
+    report = compile_report(View.open(str(repo.path)), Filters())
+    return {item.title: item for item in report.items}
+
+
+def commit_in_report(repo, title):
+    return reported(repo)[title].commit
+
+
+@pytest.mark.parametrize(
+    ("closing", "detail"),
+    [
+        ("Fixed the zebra crash.", ""),
+        (
+            "Fixed the zebra crash. A stripe's width was divided by zero.",
+            "A stripe's width was divided by zero.",
+        ),
+        (
+            "Done. Summary:\n\nFixed the **zebra** crash.\n\nA stripe's width was divided by zero.",
+            "A stripe's width was divided by zero.",
+        ),
+    ],
+)
+def test_a_report_adds_to_a_turns_title_and_does_not_repeat_it(repo, agent, closing, detail):
+    agent.turn("Fix the zebra crash", closing)
+    flush(repo)
+
+    assert reported(repo)["Fixed the zebra crash"].detail == detail
 
 
 def test_why_gives_the_turn_behind_a_line_however_many_notes_the_file_has(repo, agent):
