@@ -118,3 +118,23 @@ def test_the_suggested_search_finds_a_commit_that_explains_itself(fresh):
     fresh.git("remote", "add", "origin", "../shop.git")
     said = fresh.mem("init")
     assert 'git mem search "startup error on Windows"' in said and "git mem sync" in said
+
+
+def test_the_suggested_search_is_for_what_was_often_fixed_and_never_for_housekeeping(fresh):
+    for where in ("in exports", "on the row page", "with no label", "in docs"):
+        fresh.commit("a.txt", message=f"Fix broken anchor names in docs {where}")
+    for where in ("in exports", "on the row page", "with no label"):
+        fresh.commit("a.txt", message=f"Fix foreign key {where}")
+    assert 'git mem search "foreign key bugs"' in fresh.mem("init")
+
+
+def test_a_short_history_suggests_the_subject_that_has_a_reason(fresh):
+    fresh.commit("a.txt", message="Add the cart\n\nPrices are cents, because floats lost one.")
+    fresh.commit("a.txt", message="Write the README\n\n" + "The reason. " * 9)
+    fresh.commit("a.txt", message="Add guest sessions")
+    assert 'git mem search "cart"' in fresh.mem("init")
+
+
+def test_a_personal_note_is_not_suggested_as_this_projects_history(fresh):
+    fresh.mem("add", "I prefer short functions", "-m", "The reason. " * 9, "--global")
+    assert "short functions" not in fresh.mem("init")
