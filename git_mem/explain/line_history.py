@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from git_mem.config import Settings
 from git_mem.git import blame, hunks
 from git_mem.git.blame import Blamed
 from git_mem.git.hunks import Hunk
@@ -33,8 +34,9 @@ class Source(NamedTuple):
 
 
 class LineHistory:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, settings: Settings) -> None:
         self._repo = repo
+        self._settings = settings
         self._hunks: dict[str, list[Hunk]] = {}
         self.passed: list[str] = []  # the commits that only reformatted or moved a line
 
@@ -80,7 +82,7 @@ class LineHistory:
         for path in {source.path for source in sources}:
             here = [source for source in sources if source.path == path]
             spans = [(source.number, source.number) for source in here]
-            lines = blame.lines(self._repo, path, spans, revision=f"{commit}^")
+            lines = blame.lines(self._repo, self._settings, path, spans, revision=f"{commit}^")
             by_number = {line.number: line for line in lines}
             found.update({source: by_number[source.number] for source in here})
         return found

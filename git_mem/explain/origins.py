@@ -107,7 +107,7 @@ def _branch(
     every = reports.made_on(workspace.store, line_id)
     # A long-lived branch lands again and again, and only one of those times is in question.
     landed = [memory for memory in every if _adopted_at(memory) == landing] or every
-    original = _original_commit(workspace.repo, tip, blamed) if tip else None
+    original = _original_commit(workspace, tip, blamed) if tip else None
     notes = []
     commit_memories = []
     for memory in landed:
@@ -127,10 +127,10 @@ def _branch(
     )
 
 
-def _original_commit(repo: Repository, tip: str, blamed: Blamed) -> str | None:
+def _original_commit(workspace: Workspace, tip: str, blamed: Blamed) -> str | None:
     """Blame the same line as the branch had it, unless git has pruned the branch's commits."""
     try:
-        on_branch = blame.lines(repo, blamed.path_then, revision=tip)
+        on_branch = blame.lines(workspace.repo, workspace.settings, blamed.path_then, revision=tip)
     except GitError:
         return None
     same = [other for other in on_branch if other.text.split() == blamed.text.split()]

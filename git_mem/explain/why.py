@@ -12,13 +12,13 @@ from git_mem.explain.origins import Origin, commit_json, draft_of, trace
 from git_mem.frozen import Frozen
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
-from git_mem.git.repository import Repository
 from git_mem.model import Draft, Filters, Memory, Ref
 from git_mem.redact import redact
 from git_mem.search import terms
 from git_mem.store import word_matches
 from git_mem.text import storable
 from git_mem.view import View
+from git_mem.workspace import Workspace
 
 _MOST_ORIGINS = 3
 _MOST_NOTES = 200
@@ -61,12 +61,12 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     path, span = targets.parse(workspace.repo, target, start or os.getcwd())
     view = view.with_dead_ends()
     repo = workspace.repo
-    present = _blame(repo, path, span)
-    history = LineHistory(repo)
+    present = _blame(workspace, path, span)
+    history = LineHistory(repo, workspace.settings)
     blamed = history.as_written(present)
-    passed = [draft_of(repo, commit) for commit in history.passed]
-    earlier = history.before(blamed[0]) if span and len(blamed) == 1 else []
     written = Counter(line.commit for line in blamed if line.commit)
+    passed = [draft_of(repo, commit) for commit in history.passed if commit not in written]
+    earlier = history.before(blamed[0]) if span and len(blamed) == 1 else []
     origins: list[Origin] = []
     shown: set[Ref] = set()
     for commit, _ in written.most_common(_MOST_ORIGINS):
@@ -90,7 +90,8 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     )
 
 
-def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
+def _blame(workspace: Workspace, path: str, span: Span | None) -> list[Blamed]:
+    repo = workspace.repo
     file = os.path.join(repo.root, path)
     if not os.path.isfile(file):
         return []
@@ -101,7 +102,7 @@ def _blame(repo: Repository, path: str, span: Span | None) -> list[Blamed]:
         return []
     last = min(last, len(rows))
     try:
-        return blame.lines(repo, path, [(first, last)] if span else [])
+        return blame.lines(repo, workspace.settings, path, [(first, last)] if span else [])
     except GitError:
         # Git refuses to blame a file that is not committed yet.
         head = repo.resolve()

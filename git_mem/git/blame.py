@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from git_mem.config import Settings
 from git_mem.frozen import Frozen
 from git_mem.git.process import NO_FETCH, GitTimeoutError, decode
 from git_mem.git.repository import Repository
@@ -29,10 +30,14 @@ class Author(NamedTuple):
 
 
 def lines(
-    repo: Repository, path: str, spans: Sequence[tuple[int, int]] = (), revision: str | None = None
+    repo: Repository,
+    settings: Settings,
+    path: str,
+    spans: Sequence[tuple[int, int]] = (),
+    revision: str | None = None,
 ) -> list[Blamed]:
     """Blame a file as the worktree, or `revision`, has it. Reindenting or moving is not writing."""
-    arguments = ["blame", "--line-porcelain", "-w", "-M", "-C", *_ignoring(repo)]
+    arguments = ["blame", "--line-porcelain", "-w", "-M", "-C", *_ignoring(repo, settings)]
     arguments += [f"-L{first},{last}" for first, last in spans]
     if revision:
         arguments.append(revision)
@@ -50,10 +55,10 @@ def lines(
     return found
 
 
-def _ignoring(repo: Repository) -> list[str]:
+def _ignoring(repo: Repository, settings: Settings) -> list[str]:
     """Git dies on a missing file of commits to ignore, which a global setting often names."""
     options = ["--no-ignore-revs-file"]
-    for name in (*repo.settings().git.get("blame.ignorerevsfile", ()), _REFORMATTINGS):
+    for name in (*settings.git.get("blame.ignorerevsfile", ()), _REFORMATTINGS):
         file = os.path.join(repo.root, os.path.expanduser(name))
         if os.path.isfile(file):
             options.append(f"--ignore-revs-file={file}")

@@ -99,6 +99,16 @@ def test_a_line_that_lost_its_end_was_changed_and_not_wrapped(repo):
     assert ask(repo, "a.py:1").origins[0].commit.title == "Never try again"
 
 
+def test_a_commit_that_wrote_some_of_the_lines_is_not_said_to_have_only_reformatted(repo):
+    repo.commit("a.py", "send('host', tries=3)\n", "Send")
+    repo.commit("a.py", 'send("host", tries=3)\n', "Requote")
+    repo.commit("a.py", "send('host', tries=3)\nclose()\n", "Close afterwards")
+    repo.commit("a.py", 'send("host", tries=3)\nclose()\nlog_it()\n', "Log it")
+    answer = ask(repo, "a.py:1-3")
+    assert {o.commit.title for o in answer.origins} == {"Send", "Close afterwards", "Log it"}
+    assert [commit.title for commit in answer.passed] == ["Requote"]
+
+
 def test_commits_that_git_is_told_to_ignore_are_passed_over(repo):
     repo.commit("a.py", "limit = max_items * 2\n", "Double the limit")
     renamed = repo.commit("a.py", "limit = most_items * 2\n", "Rename everything")

@@ -50,7 +50,7 @@ def test_blame_fetch_and_push_work_inside_another_repositorys_hook(shop, monkeyp
     repo = opened(shop.clone(tmp_path / "a $HOME clone"))
     remote = Remote("origin", repo.settings(), ObjectCache.at(repo, str(tmp_path / "cache")))
     as_in_another_repositorys_hook(monkeypatch, tmp_path)
-    assert [line.commit for line in blame.lines(repo, "app.txt", [(1, 1)])] == [head]
+    assert [line.commit for line in blame.lines(repo, repo.settings(), "app.txt")[:1]] == [head]
     assert worktrees.fetch_pull_request(repo, "origin", 7) == head
     remote.push("refs/test/one", head, None)
     assert remote.refs("refs/test/*") == {"refs/test/one": head}
@@ -59,7 +59,8 @@ def test_blame_fetch_and_push_work_inside_another_repositorys_hook(shop, monkeyp
 def test_blame_does_not_import_gitpython(shop):
     script = """import sys
 from git_mem.git import blame, repository
-assert blame.lines(repository.Repository.discover(), "app.txt")
+repo = repository.Repository.discover()
+assert blame.lines(repo, repo.settings(), "app.txt")
 assert not {"git", "subprocess"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], cwd=shop.path, check=True)
 
