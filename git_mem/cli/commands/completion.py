@@ -6,7 +6,8 @@ from click.shell_completion import ShellComplete
 from git_mem.text import one_line
 
 _SCRIPTS = Path(__file__).parents[1] / "shells"
-_SHELLS = ("bash", "zsh", "fish")
+# Homebrew gives zsh the completion that comes with git, which calls bash's function.
+_SHELLS = {"bash": ["bash"], "zsh": ["zsh", "bash"], "fish": ["fish"]}
 
 
 @click.command("completion")
@@ -29,7 +30,8 @@ def command(context: click.Context, words: tuple[str, ...], is_typing: bool) -> 
     if is_typing:
         _print_candidates(context.find_root().command, list(words[:-1]), words[-1])
     elif len(words) == 1 and words[0] in _SHELLS:
-        click.echo((_SCRIPTS / f"git-mem.{words[0]}").read_bytes(), nl=False)
+        scripts = [(_SCRIPTS / f"git-mem.{shell}").read_bytes() for shell in _SHELLS[words[0]]]
+        click.echo(b"\n".join(scripts), nl=False)
     else:
         raise click.UsageError(f"give one of {', '.join(_SHELLS)}")
 

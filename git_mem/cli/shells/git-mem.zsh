@@ -7,13 +7,6 @@ _git-mem() {
     _describe 'git mem' found || _files
 }
 
-# The completion that comes with git, which Homebrew installs instead, calls this.
-_git_mem() {
-    local first=$((${__git_cmd_idx:-1} + 1)) found
-    found=$(git-mem completion --of -- "${words[@]:$first:$((cword - first))}" "$cur" | cut -f1)
-    [ -z "$found" ] || __gitcomp_nl "$found" "" "${cur#--*=}"
-}
-
 () {
     local -a known
     zstyle -a ':completion:*:*:git:*' user-commands known
