@@ -19,7 +19,18 @@ Handler = Callable[..., Any]
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run = click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
-COUNT = click.IntRange(0, LARGEST_COUNT, clamp=False)
+
+
+class _Count(click.ParamType[int]):
+    """For an IntRange, the help would print the bounds, which nobody needs to read."""
+
+    name = "integer"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        return click.IntRange(0, LARGEST_COUNT).convert(value, param, ctx)
+
+
+COUNT = _Count()
 
 _CHOOSING = (
     click.option(

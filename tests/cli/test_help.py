@@ -24,3 +24,8 @@ def test_help_is_the_same_as_the_option(repo, words):
 def test_a_mistyped_command_gets_a_suggestion(repo, typed, meant):
     assert meant in repo.refusal(typed)
     assert meant in repo.refusal("help", typed)
+
+
+def test_a_count_is_checked_though_its_help_gives_no_bounds(repo):
+    assert "<=" not in repo.mem("help", "log")
+    assert "-1 is not in the range" in repo.refusal("log", "-n", "-1")
