@@ -1,20 +1,21 @@
 """Why each memory matched, as plain pieces of text that a page can mark."""
 
 import re
-from collections.abc import Sequence
 
-from git_mem.model import Memory
 from git_mem.search import snippets
+from git_mem.search.engine import Results
 from git_mem.web.responses import Json
 
 _WIDTH = 200
 
 
-def of(memories: Sequence[Memory], query: str) -> list[Json]:
+def of(results: Results, query: str) -> list[Json]:
+    memories = results.memories
     found: list[Json] = []
     for memory, snippet in zip(memories, snippets.of(memories, query, _WIDTH), strict=True):
         title = _pieces(memory.title, snippet.pattern)
-        found.append({"title": title, "text": _pieces(snippet.text, snippet.pattern)})
+        text = _pieces(snippet.text, snippet.pattern)
+        found.append({"title": title, "text": text, "repeats": results.repeats.get(memory.ref)})
     return found
 
 

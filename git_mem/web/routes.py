@@ -85,7 +85,7 @@ def search(session: ViewerSession, given: Parameters) -> Json:
             )
         records = _records(view, given, found.memories)
     if given.flag("snippets"):
-        for record, match in zip(records, matches.of(found.memories, query), strict=True):
+        for record, match in zip(records, matches.of(found, query), strict=True):
             record["match"] = match
     return page.of(records) | {"mode": found.mode, "note": found.note}
 

@@ -6,6 +6,7 @@ import { chart, countsIn, totals } from "./chart.js";
 import { chosenTypes, showTypes } from "./chips.js";
 import { period } from "./days.js";
 import { byId, code, emptyState, h, show } from "./dom.js";
+import { folded } from "./folding.js";
 import { moreButton, PAGE, shownIn } from "./paging.js";
 import { NO_FILTERS, isNarrowed, link, narrow, scope } from "./state.js";
 import * as words from "./words.js";
@@ -45,7 +46,7 @@ async function fetchFeed(state) {
       byId("feed"),
       onTop.size > 0 && h("h2", { class: "group" }, "Pinned"),
       pins.items.map((memory) => card(memory, { dated: true, open })),
-      query ? others.map((memory) => card(memory, { dated: true, open })) : byDay(others, open),
+      query ? folded(others, state) : byDay(others, open),
       page.has_more && moreButton(state),
       !page.items.length && !onTop.size && nothing(state),
     );
@@ -69,7 +70,7 @@ async function search(parameters, shown) {
   const found = new Map();
   for (let depth = PAGE; ; depth *= 4) {
     const page = await api.list("search", parameters, depth);
-    for (const memory of page.items) found.set(memory.ref, memory);
+    for (const memory of page.items) if (!found.has(memory.ref)) found.set(memory.ref, memory);
     if (depth >= shown || !page.has_more) {
       const items = [...found.values()].slice(0, shown);
       return { ...page, items, has_more: page.has_more || found.size > shown };

@@ -20,7 +20,7 @@ export function keepingPlace(state, draw) {
   const earlier = drawn;
   notePlace();
   draw();
-  const { open, shown, ...list } = state;
+  const { open, shown, unfolded, ...list } = state;
   drawn = { entry: entry(), list: JSON.stringify(list), open };
   if (drawn.entry !== earlier.entry && places[drawn.entry]) return restore(places[drawn.entry]);
   if (drawn.list !== earlier.list) scrollTo(0, 0);

@@ -10,6 +10,8 @@ const NARROWING = [
 export const NO_FILTERS = Object.fromEntries(NARROWING.map((name) => [name, ""]));
 
 let typingIn = null; // the field whose typing made the present entry of the history
+let beforeTyping = null; // the address of the entry before that one
+let repeated = null; // the present address, if typing has only led back to that one
 
 export const current = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 export const isNarrowed = (state) => Object.keys(NO_FILTERS).some((name) => state[name]);
@@ -24,13 +26,15 @@ export function go(changes, { replace = false, typedIn = null } = {}) {
   if (!continues) endTyping();
   if (address === href({})) return;
   typingIn = typedIn;
-  if (replace || continues) history.replaceState(history.state, "", address);
+  if (!continues) beforeTyping = href({});
+  if (replace || continues || repeated) history.replaceState(history.state, "", address);
   else history.pushState(null, "", address);
+  repeated = continues && address === beforeTyping ? address : null;
   dispatchEvent(new CustomEvent("statechange", { detail: typedIn }));
 }
 
 /** Go to another list, which starts with one page. */
-export const narrow = (changes, options) => go({ ...changes, shown: "" }, options);
+export const narrow = (changes, options) => go({ ...changes, shown: "", unfolded: "" }, options);
 
 export function endTyping() {
   typingIn = null;
@@ -40,8 +44,12 @@ export function endTyping() {
 export function watchState(onChange) {
   addEventListener("statechange", ({ detail }) => onChange(detail));
   addEventListener("popstate", () => {
+    // An entry cannot be removed. So the next change reuses a repeated one, and Back passes it.
+    const isRepeat = repeated === href({});
+    repeated = null;
     endTyping();
     onChange(null);
+    if (isRepeat) history.back();
   });
 }
 

@@ -55,9 +55,10 @@ def squash(repo, branch, env=None):
 
 
 def _widget(number):
+    own = str(number).translate(str.maketrans("0123456789", "bcfghjklmn"))  # or search folds them
     return {
         "title": f"Widget {number} keeps its own padding",
-        "narrative": "Padding is set in pixels. " * (number % 7),
+        "narrative": "Padding is set in pixels. " * (number % 7) + f"q{own} z{own}",
         "created_at": f"{date(2020, 1, 1) + timedelta(number)}T12:00:00Z",
         "files_read": [f"src/{number}.py"],
     }

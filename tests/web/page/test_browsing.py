@@ -62,6 +62,44 @@ def test_each_deliberate_change_is_one_history_entry_and_a_pause_is_none(page, v
     expect(chips(page)).to_have_count(0)
 
 
+def test_a_search_that_is_typed_and_deleted_leaves_no_step_in_the_history(page, visit, expect):
+    visit()
+    box = page.get_by_role("searchbox")
+
+    def type_and_delete():
+        for text, matches in (("invoice", 1), ("", 3)):
+            box.fill(text)
+            expect(titles(page)).to_have_count(matches)
+
+    page.evaluate("location.hash = 'since=2021-03-01&until=2021-03-05'")
+    expect(titles(page)).to_have_count(3)
+    start = page.evaluate("history.length")
+    type_and_delete()
+    link(page, ROUND).click()
+    expect(detail(page)).to_be_visible()
+    assert page.evaluate("history.length") == start + 1
+    page.evaluate("history.back()")
+    expect(detail(page)).to_be_hidden()
+    type_and_delete()
+    page.evaluate("history.back()")
+    expect(chips(page)).to_have_count(0)
+
+
+def test_near_duplicates_are_folded_under_the_best_until_they_are_asked_for(
+    shop, page, visit, expect
+):
+    shop.load(*({"title": f"Ran the formatter, refs #{n}"} for n in (901, 902, 903)))
+    visit("q=formatter")
+    expect(titles(page)).to_have_count(1)
+    button(page, "and 2 like it").press("Enter")
+    expect(titles(page)).to_have_count(3)
+    expect(titles(page).nth(1)).to_be_focused()
+    page.reload()
+    expect(titles(page)).to_have_count(3)
+    page.get_by_role("searchbox").fill("ran formatter")
+    expect(titles(page)).to_have_count(1)
+
+
 def test_typing_down_and_enter_at_once_open_the_first_result_of_that_text(page, visit, expect):
     visit("q=tax")
     held = []
