@@ -1,6 +1,7 @@
 """Immutable values that behave as frozen dataclasses do, and cost nothing to define.
 
-Importing `dataclasses`, and the code that it generates for each class, took a sixth of a git hook.
+`dataclasses` and `typing.NamedTuple` are slow to import, and compile code for each class. Either
+would be a tenth of a git hook's time or more.
 """
 
 from __future__ import annotations
@@ -59,6 +60,9 @@ class Frozen:
         setattr(cls, _FIELDS, _DataclassFields())
 
     def __init__(self, /, *in_order: object, **given: object) -> None:
+        if len(in_order) == len(self._defaults) and not given:  # a row, of which there are many
+            vars(self).update(zip(self._defaults, in_order, strict=True))
+            return
         count = len(in_order) + len(given)
         given.update(zip(self._defaults, in_order, strict=False))
         values = self._defaults | given

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen, replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 TYPES = ("bugfix", "feature", "refactor", "change", "discovery", "decision")
 SUMMARY = "summary"
@@ -140,7 +143,7 @@ class Adoption(Frozen, kw_only=True):
         }
 
 
-class Correction(NamedTuple):
+class Correction(Frozen):
     """One edit of a memory."""
 
     uid: str
@@ -290,7 +293,7 @@ class Memory(Draft, kw_only=True):
         return record
 
 
-class Project(NamedTuple):
+class Project(Frozen):
     id: int
     uid: str
     name: str

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from git_mem.adoption import commit_drafts
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.model import Draft, Place, Ref
@@ -141,7 +142,7 @@ def _drafts(made: Sequence[Commit], *, is_shallow: bool) -> list[Draft]:
             continue
         # The boundary of a shallow clone seems to add every file.
         if is_shallow and not commit.parents:
-            commit = commit._replace(changes={})
+            commit = replace(commit, changes={})
         drafts.append(validate(commit_drafts.draft(commit)))
     return drafts
 

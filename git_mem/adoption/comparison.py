@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from git_mem.adoption import landing
 from git_mem.adoption.first_parent import History, TrunkCommit
@@ -18,6 +17,7 @@ from git_mem.store.checkpoints import Checkpoint, Verdict
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_mem.adoption.branch_text import BranchText
 

@@ -5,12 +5,12 @@ A commit's author and message make a claim, and its text must then bear the clai
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from git_mem.adoption import likeness
 from git_mem.adoption.branch_text import BranchText, Span, own_span, whole_span
 from git_mem.adoption.first_parent import History, TrunkCommit
 from git_mem.adoption.landing import CONTAINED, LISTED, BranchChanges
+from git_mem.frozen import Frozen
 from git_mem.git import history, objects
 from git_mem.git.history import Commit
 from git_mem.git.patches import Patch
@@ -24,7 +24,7 @@ _MOST_RIVALS = 50
 _CLOCK_SKEW_SECONDS = 300
 
 
-class Claim(NamedTuple):
+class Claim(Frozen):
     work: BranchChanges
     step: TrunkCommit
     evidence: str

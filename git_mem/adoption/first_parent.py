@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git.history import Changes, Commit
 from git_mem.store.validation import digest
 
@@ -17,7 +17,7 @@ _LIKENESSES: tuple[Callable[[Commit], object], ...] = (
 )
 
 
-class TrunkCommit(NamedTuple):
+class TrunkCommit(Frozen):
     commit: Commit
     brought: frozenset[str]  # itself, and the commits whose work it merged
     reverts: frozenset[str]  # the commits that their messages say they revert

@@ -4,34 +4,42 @@ A wrong adoption is worse than a missed one, so every test here asks for all of 
 `likeness` has the tests for work that was edited on its way.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Protocol
 
 from git_mem.adoption.first_parent import TrunkCommit, digest_of
+from git_mem.frozen import Frozen
 from git_mem.git.history import Changes, Commit
 from git_mem.store.checkpoints import Checkpoint, Verdict
 from git_mem.store.validation import digest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Inspector(Protocol):
+        """The costly questions, which are asked only where the answer matters."""
+
+        def merges_as_no_op(self, work: BranchChanges, commit: Commit) -> bool: ...
+
+        def lacks_a_take_back(
+            self, work: BranchChanges, commit: Commit, *, exact: bool
+        ) -> bool: ...
+
+        def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None: ...
+
 
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
 LISTED, CONTAINED, REQUEST, DISCARDED = "listed", "contained", "request", "discarded"
 
 
-class BranchChanges(NamedTuple):
+class BranchChanges(Frozen):
     checkpoint: Checkpoint
     changes: Changes
     # Later tips of its line that are back where it began: whoever takes one takes nothing.
     cancelled_by: frozenset[str] = frozenset()
-
-
-class Inspector(Protocol):
-    """The costly questions, which are asked only where the answer matters."""
-
-    def merges_as_no_op(self, work: BranchChanges, commit: Commit) -> bool: ...
-
-    def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool: ...
-
-    def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None: ...
 
 
 def verdict_after(

@@ -7,6 +7,7 @@ checkpoints with the trunk's whole past, and take a branch of backports for one 
 from git_mem import dates
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS, recorded_commits
+from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.repository import HEADS
 from git_mem.store import lines
@@ -24,7 +25,7 @@ def rebuild(workspace: Workspace, now: RefSnapshot) -> RefSnapshot | None:
     for line in lines.alive(workspace.store, workspace.clone.id):
         if line.tip and not line.worktree:
             refs[HEADS + line.name] = line.tip
-    return now._replace(refs=refs, trunk_refs=trunk_refs)
+    return replace(now, refs=refs, trunk_refs=trunk_refs)
 
 
 def _earlier_trunk_tips(workspace: Workspace, now: RefSnapshot) -> set[str]:

@@ -6,6 +6,7 @@ from git_mem.adoption.comparison import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.trunk import MOST_COMMITS
+from git_mem.frozen import replace
 from git_mem.git import history, objects
 from git_mem.git.history import Commit
 from git_mem.store import checkpoints
@@ -36,7 +37,7 @@ def find(
         brought_by = rewritten.get(inherited[found.id], inherited[found.id])
         # A rebase flattens a merge, but leaves a copy of the tip that was merged.
         commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
-        candidates[found.id] = found._replace(squashed_as=commit)
+        candidates[found.id] = replace(found, squashed_as=commit)
     works = branch_changes(store, list(candidates.values()))
     comparison = Comparison(workspace, whole, works)
     return _landed(comparison, works)
@@ -64,7 +65,7 @@ def find_edited(
     works = []
     for found in others:
         if not paths.isdisjoint(changes.get(found.tip, ())):
-            works.append(BranchChanges(found._replace(base=forks[found.tip]), changes[found.tip]))
+            works.append(BranchChanges(replace(found, base=forks[found.tip]), changes[found.tip]))
     comparison = Comparison(workspace, commits, works, carrier.line_id)
     for work in works:
         comparison.verdict(work)

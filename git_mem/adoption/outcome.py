@@ -1,14 +1,13 @@
 """What a reconcile, or a user's `adopt`, did to lines' memories."""
 
-from typing import NamedTuple
-
+from git_mem.frozen import Frozen
 from git_mem.model import Adoption, Ref
 from git_mem.text import count
 
 _MOST_NAMED = 3
 
 
-class Change(NamedTuple):
+class Change(Frozen):
     line: str
     adopted: bool  # else withdrawn
     refs: tuple[Ref, ...]
@@ -28,7 +27,7 @@ class Change(NamedTuple):
         }
 
 
-class Outcome(NamedTuple):
+class Outcome(Frozen):
     changes: tuple[Change, ...] = ()
     moved: bool = False  # the repository had changed since the last reconcile
     unfinished: bool = False  # time ran out, and the worker should go on

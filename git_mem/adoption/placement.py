@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from git_mem import dates, staleness
 from git_mem.adoption import markers, uncommitted
@@ -11,7 +10,7 @@ from git_mem.adoption.first_parent import History
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
@@ -22,7 +21,7 @@ from git_mem.workspace import Workspace
 _MOST_COMMITS = 100
 
 
-class Moment(NamedTuple):
+class Moment(Frozen):
     """Where work stood at some earlier time, for memories that are filed afterwards."""
 
     branch: str | None  # None if HEAD was detached

@@ -1,20 +1,20 @@
 """Which of a line's memories to adopt or withdraw, given what has landed. Pure."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import Adoption, Ref
 from git_mem.store.ledger import AdoptionState
 
 
-class Landing(NamedTuple):
+class Landing(Frozen):
     seq: int  # the checkpoint of the line that has landed
     why: Adoption
     seen_by: int | None
     without: int = -1  # a reverted checkpoint whose work this one does not bring back
 
 
-class Plan(NamedTuple):
+class Plan(Frozen):
     adopt: dict[Landing, list[Ref]]
     repoint: dict[Landing, list[Ref]]  # adopted already, at a commit that has been replaced
     withdraw: list[Ref]

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from git_mem.adoption import commit_memories, live_lines, merged_lines, uncommitted
 from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.first_parent import History, successors
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import HEADS
@@ -22,7 +22,7 @@ _MOST_COMMITS = 1_000
 _MAKES_A_COMMIT = ("commit", "cherry-pick", "revert", "am:")
 
 
-class Move(NamedTuple):
+class Move(Frozen):
     tip: str | None
     forward: bool  # it only gained commits
     commits: list[Commit]  # those gained if so; else all that it has and the trunk lacks
@@ -233,7 +233,7 @@ class TipRecorder:
         number = checkpoints.add(self._store, checkpoint, changes)
         if not checkpoint.written_after or HEADS + line.name in self.overdue:
             self.to_recheck.append(number)
-        return checkpoint._replace(id=number)
+        return replace(checkpoint, id=number)
 
     def _written_after(self, line: Line, tip: str) -> tuple[str, ...]:
         """For a newly written tip, the trunk's tips: a match in their past is what it copies."""

@@ -6,7 +6,6 @@ This is the only part of adoption that uses the network, and no hook calls it.
 import os
 import re
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from git_mem import logbook
 from git_mem.adoption import likeness, live_lines, merged_lines
@@ -20,6 +19,7 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history, objects, remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import REMOTES
@@ -35,7 +35,7 @@ _UNNAMED_SHARE = 0.25
 _EVERY_REQUEST = ("refs/pull/*/head", "refs/merge-requests/*/head")
 
 
-class Inquiry(NamedTuple):
+class Inquiry(Frozen):
     line_id: int
     tip: str
     named: list[str]  # the requests that trunk commits like its work say they came from
@@ -107,7 +107,7 @@ def _inquiry(workspace: Workspace, snapshot: RefSnapshot, found: Checkpoint) -> 
     targets = snapshot.trunk_tips
     targets += [tip for other, tip in live_lines.long_lived_tips(snapshot) if other != name]
     # Work that was cut from develop begins where it left that.
-    found = found._replace(base=history.merge_base(repo, found.tip, targets))
+    found = replace(found, base=history.merge_base(repo, found.tip, targets))
     work = BranchChanges(found, history.diff(repo, found.base, found.tip))
     commits = []
     for step in history_since(repo, targets, [found]).steps:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from typing import NamedTuple
 
 from git_mem.adoption import markers
 from git_mem.config import Settings
+from git_mem.frozen import Frozen, replace
 from git_mem.git import gitdir, remotes
 from git_mem.git.gitdir import is_object_id
 from git_mem.git.repository import HEADS, REMOTES, Repository
@@ -21,7 +21,7 @@ STAND_IN_KEY = ".gitmemtrunk"
 HOST_DEFAULT_KEY = ".gitmemdefault"
 
 
-class RefSnapshot(NamedTuple):
+class RefSnapshot(Frozen):
     refs: dict[str, str]
     trunk: str
     trunk_refs: list[str]  # remote-tracking ones first
@@ -101,7 +101,7 @@ class RefSnapshot(NamedTuple):
         return {ref: oid for ref, oid in self.refs.items() if ref.startswith(REMOTES)}
 
     def differs_only_in_tips(self, other: RefSnapshot) -> bool:
-        return self.refs.keys() == other.refs.keys() and self._replace(refs=other.refs) == other
+        return self.refs.keys() == other.refs.keys() and replace(self, refs=other.refs) == other
 
     def tip(self, repo: Repository, branch: str | None) -> str | None:
         """The commit of a branch or, for None, of a detached HEAD."""

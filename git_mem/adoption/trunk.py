@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from git_mem.adoption.first_parent import History, TrunkCommit, successors
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.snapshot import RefSnapshot, stand_ins
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history, objects
 from git_mem.git.repository import HEADS, REMOTES
 from git_mem.store import checkpoints, commits, file_states
@@ -15,7 +15,7 @@ from git_mem.workspace import Workspace
 MOST_COMMITS = 5_000
 
 
-class Movement(NamedTuple):
+class Movement(Frozen):
     history: History  # what it gained
     lost: frozenset[str] = frozenset()  # by a reset, an amend, a rebase or a forced push
     successors: Mapping[str, str] = {}  # lost commit -> its replacement
@@ -117,7 +117,7 @@ def _shallow_movement(workspace: Workspace, before: RefSnapshot, now: RefSnapsho
         gaps = []
     held = [*new, *chain.from_iterable(gaps)] if new else []
     moved = _with_losses(workspace, History(gained, new), to_account_for, held)
-    return moved._replace(gaps=gaps, is_replay=is_replay)
+    return replace(moved, gaps=gaps, is_replay=is_replay)
 
 
 def _tips_to_account_for(before: RefSnapshot, now: RefSnapshot) -> list[str]:

@@ -3,8 +3,8 @@
 import os
 import time
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git import history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
@@ -21,7 +21,7 @@ _LEFT_OUT_SECONDS = 8 * 3600
 _MOST_PATHS = 200
 
 
-class Edits(NamedTuple):
+class Edits(Frozen):
     """The uncommitted work that a new memory is, or may be, about."""
 
     blobs: dict[str, str]  # by path; empty where the content is unknown

@@ -115,7 +115,7 @@ def update(
         staleness.follow(workspace, moved.history.steps, moved.undone)
 
     outcome = Outcome(changes, moved=True, unfinished=detector.unfinished or bool(postponed))
-    return now._replace(markers=tracker.markers), outcome
+    return replace(now, markers=tracker.markers), outcome
 
 
 def _left_by_other_clones(workspace: Workspace) -> list[int]:

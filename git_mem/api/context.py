@@ -6,6 +6,7 @@ from git_mem.capture import queue
 from git_mem.context import briefing
 from git_mem.context.briefing import Briefing
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.view import View
 
 
@@ -19,7 +20,7 @@ def start_up_context(view: View, *, folder: str | None = None, warn: bool = True
         notice = queue.pending(view.workspace).warning
     composed = briefing.compose(view, notice, folder)
     if warn and composed.overflow:
-        return composed._replace(notice="; ".join(filter(None, (notice, composed.overflow))))
+        return replace(composed, notice="; ".join(filter(None, (notice, composed.overflow))))
     return composed
 
 

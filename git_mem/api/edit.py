@@ -1,7 +1,7 @@
 """Correcting a memory in place."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from git_mem import dates
 from git_mem.after_change import after_change
@@ -10,6 +10,7 @@ from git_mem.api.filters import path_in
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Id
 from git_mem.errors import FieldError, InputError
+from git_mem.frozen import Frozen
 from git_mem.model import (
     EDITABLE_FIELDS,
     LAST_VERSION,
@@ -26,7 +27,7 @@ from git_mem.text import new_uid
 from git_mem.view import View
 
 
-class Edited(NamedTuple):
+class Edited(Frozen):
     memory: Memory
     fields: tuple[str, ...]  # those that changed
 

@@ -1,10 +1,10 @@
 """What has been recalled to agents lately."""
 
 from contextlib import suppress
-from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.recall import usage
 from git_mem.recall.conversation import Telling
@@ -13,7 +13,7 @@ from git_mem.store import reading
 from git_mem.view import View
 
 
-class PastRecall(NamedTuple):
+class PastRecall(Frozen):
     memory: Memory
     telling: Telling
     opened: bool  # it has been read in full since

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.api import clones, values
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 from git_mem.git import history
 from git_mem.git.repository import Repository
 from git_mem.model import Filters, Memory, Project, Ref
@@ -17,7 +16,7 @@ from git_mem.store import projects
 from git_mem.view import View
 
 
-class LineStanding(NamedTuple):
+class LineStanding(Frozen):
     status: LineStatus
     project: str
     trunk: str | None = None  # None, like the rest, if the project has no repository here
@@ -33,7 +32,7 @@ class LineStanding(NamedTuple):
         }
 
 
-class MemoryStanding(NamedTuple):
+class MemoryStanding(Frozen):
     line: LineStanding
     undone: bool  # its work landed, and the user took the adoption back
 

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from git_mem import dates, logbook
 from git_mem.adoption.reconcile import reconcile
@@ -25,6 +25,7 @@ from git_mem.capture.observer import Observer
 from git_mem.capture.transcripts import Transcript, locate, unheard
 from git_mem.errors import GitError, InputError, StoreError
 from git_mem.exchange.importing import ImportCounts
+from git_mem.frozen import Frozen
 from git_mem.git.gitdir import GitDir
 from git_mem.model import Ref
 from git_mem.store import reading
@@ -45,7 +46,7 @@ _UNMERGED = (
 )
 
 
-class _Parked(NamedTuple):
+class _Parked(Frozen):
     """An event that waits on disk, so that no number of transcripts can fill the memory."""
 
     at: float

@@ -5,16 +5,16 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
 
 from git_mem import files
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.capture.in_hook.payloads import mapping
+from git_mem.frozen import Frozen
 from git_mem.workspace import Workspace
 
 
-class OthersWork(NamedTuple):
+class OthersWork(Frozen):
     files: set[str]
     commits: set[str]  # their subjects
 

@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from git_mem.capture import statements
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.text import one_line, shorten
 
@@ -26,7 +26,7 @@ one sentence, a narrative of what and why, facts that each make sense alone, con
 files of the turn that it is about. State only what the record shows."""
 
 
-class Findings(NamedTuple):
+class Findings(Frozen):
     observations: tuple[Draft, ...]
     summary: Draft | None  # None if it is to be made from the observations
     by_model: bool = False

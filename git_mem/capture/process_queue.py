@@ -79,11 +79,12 @@ def _file_all(
 def _file(
     workspace: Workspace, observer: Observer, turn: list[Event], first: str, *, is_over: bool
 ) -> bool:
-    events, topic = unheard.complete(with_closing_words(turn))
+    heard = unheard.complete(with_closing_words(turn))
     opening = spool.identity(first)
-    return bool(
-        save_turn.file_turn(workspace, observer, events, opening, topic=topic, is_over=is_over)
+    filed = save_turn.file_turn(
+        workspace, observer, heard.events, opening, topic=heard.topic, is_over=is_over
     )
+    return bool(filed)
 
 
 def _readable(events: Spool, names: Sequence[str]) -> list[Event]:

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.text import one_line
 
 _CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
@@ -23,7 +23,7 @@ _OUTPUT = (
 )
 
 
-class Sentence(NamedTuple):
+class Sentence(Frozen):
     text: str
     is_listed: bool = False
     is_heading: bool = False

@@ -4,19 +4,19 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from git_mem import dates
 from git_mem.capture.in_hook import last_failure, spool
 from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.in_hook.spool import Spool
+from git_mem.frozen import Frozen, replace
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
 _OVERDUE_SECONDS = 1800
 
 
-class Pending(NamedTuple):
+class Pending(Frozen):
     events: int = 0
     turns: int = 0
     oldest: str | None = None  # when the oldest event was queued; ISO, UTC
@@ -60,11 +60,11 @@ def pending(workspace: Workspace) -> Pending:
             overdue += 1
     found = Pending(events=len(queued), turns=waiting_turns, overdue=overdue)
     if queued:
-        found = found._replace(oldest=dates.from_epoch(spool.seconds(min(queued))))
+        found = replace(found, oldest=dates.from_epoch(spool.seconds(min(queued))))
     failure = last_failure.last(workspace.repo.common_dir)
     if failure:
         message, at = failure
-        found = found._replace(failure=message, failed_at=dates.from_epoch(at))
+        found = replace(found, failure=message, failed_at=dates.from_epoch(at))
     return found
 
 

@@ -160,7 +160,7 @@ class _Filing:
             staleness.note_uncommitted(workspace, refs)
         placement.follow_edits(workspace, refs, _moment(work))
         writing.mark(store, self._replaced, superseded_by=refs[0].id)
-        findings = findings._replace(observations=observations)
+        findings = replace(findings, observations=observations)
         summary = save_summary.save(
             workspace, work, findings, place, f"{self._stem}:summary", shown=shown, grown=joined
         )
@@ -201,7 +201,7 @@ class _Filing:
 
     def _keep_receipts(self, refs: Sequence[Ref]) -> None:
         project_id = self._workspace.project.id
-        turns.add(self._store, project_id, self._receipt._replace(refs=tuple(refs)))
+        turns.add(self._store, project_id, replace(self._receipt, refs=tuple(refs)))
         for key in filter(None, (closing_key(self._work), copy_key(self._work))):
             turns.add(self._store, project_id, Receipt(key, self._receipt.line, key, events=1))
 

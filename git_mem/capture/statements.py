@@ -7,10 +7,10 @@ trim a sentence, or tell against it.
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from git_mem.capture import prose
 from git_mem.capture.prose import Sentence
+from git_mem.frozen import Frozen
 
 WIDTH = 100
 # A statement that scores less is a title only for want of any other.
@@ -106,7 +106,7 @@ _VERB = (
 )
 
 
-class Statement(NamedTuple):
+class Statement(Frozen):
     text: str
     score: float
 

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from git_mem.capture import prose, statements
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import tool_use
 from git_mem.capture.statements import Statement
+from git_mem.frozen import Frozen
 from git_mem.model import Draft
 from git_mem.text import count, one_line
 
@@ -28,7 +28,7 @@ _LEANS_ON_THE_REST = r"\b(?:or|it|them|this|that|these|those|both)\b"
 _ORDER_SCORE = 1.8  # what a statement must score to be preferred to a plain order
 
 
-class Title(NamedTuple):
+class Title(Frozen):
     text: str
     is_prompt_free: bool = True
 

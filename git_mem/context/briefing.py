@@ -1,10 +1,10 @@
 """An agent's start-up context: the pins, then as many of the best memories as fit its budget."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
+from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.store import failures, start_up
 from git_mem.text import tokens
@@ -27,7 +27,7 @@ _SECTIONS = (
 )
 
 
-class Briefing(NamedTuple):
+class Briefing(Frozen):
     text: str
     memories: tuple[Memory, ...]
     notice: str  # for the user

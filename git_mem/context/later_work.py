@@ -1,15 +1,14 @@
 """What the trunk has gained that the branch being worked on lacks."""
 
-from typing import NamedTuple
-
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
+from git_mem.frozen import Frozen
 from git_mem.model import Memory
 from git_mem.store import reconcile_state
 from git_mem.view import View
 
 
-class LaterWork(NamedTuple):
+class LaterWork(Frozen):
     trunk: str = ""
     commits: frozenset[str] = frozenset()
 

@@ -1,9 +1,9 @@
 """The pinned part of an agent's context, which only the client's own limit can shorten. Pure."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from git_mem import frames, rendering
+from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.text import count, one_line, printable, shorten
 
@@ -17,13 +17,13 @@ _WIDTHS = (_ROOM, 6000, 4000, 3000, 2000, 1000, 500, 250, 120, 60, 0)
 _ASIDE_WIDTH = 80
 
 
-class PinnedText(NamedTuple):
+class PinnedText(Frozen):
     text: str
     shown: tuple[Memory, ...]
     whole: tuple[Ref, ...]  # those whose text is not cut
 
 
-class PinnedPart(NamedTuple):
+class PinnedPart(Frozen):
     rules: PinnedText
     others: PinnedText
     overflow: str  # says so if some are not given whole

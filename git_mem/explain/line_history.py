@@ -8,9 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
 
 from git_mem.config import Settings
+from git_mem.frozen import Frozen
 from git_mem.git import blame, hunks
 from git_mem.git.blame import Blamed
 from git_mem.git.hunks import Hunk
@@ -25,7 +25,7 @@ _LEAST_MOVED_TOKENS = 3
 _TOKEN = re.compile(r"""\w+|[^\w\s"'`,;()\[\]{}\\]""")
 
 
-class Source(NamedTuple):
+class Source(Frozen):
     """Where a line was before the commit that it is blamed on."""
 
     path: str

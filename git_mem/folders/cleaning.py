@@ -2,18 +2,18 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from git_mem.errors import InputError
 from git_mem.folders import blocks, edits, files
 from git_mem.folders.edits import Edit
+from git_mem.frozen import Frozen, replace
 from git_mem.git import index, objects
 from git_mem.git.repository import Repository
 
 NOTHING_LEFT = "only generated text was staged, so there is nothing to commit"
 
 
-class Cleaning(NamedTuple):
+class Cleaning(Frozen):
     edits: list[Edit]
     leaves_nothing: bool = False  # generated text was all that the commit had
 
@@ -106,8 +106,8 @@ def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str)
 
 def _cleaned(repo: Repository, entry: index.IndexEntry, data: bytes | None) -> index.IndexEntry:
     if data is None:
-        return entry._replace(mode="0")
-    return entry._replace(oid=index.store(repo, data))
+        return replace(entry, mode="0")
+    return replace(entry, oid=index.store(repo, data))
 
 
 def _is_merging(repo: Repository) -> bool:

@@ -7,11 +7,11 @@ import posixpath
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import NamedTuple
 
 from git_mem.errors import GitError
 from git_mem.files import drafted, kept_open, rename
 from git_mem.folders import blocks, files
+from git_mem.frozen import Frozen, replace
 from git_mem.git import index
 from git_mem.git.repository import Repository
 
@@ -21,7 +21,7 @@ _WRITES = (CREATE, UPDATE, CLEAN, DELETE)
 _BEING_EDITED = "it was being edited"
 
 
-class Edit(NamedTuple):
+class Edit(Frozen):
     path: str  # relative to the root
     action: str
     reason: str = ""  # why it is skipped, waiting or refused
@@ -48,7 +48,7 @@ class Edit(NamedTuple):
         return is_tracked and self.action in (UPDATE, CLEAN, KEEP)
 
     def instead(self, action: str, reason: str) -> Edit:
-        return self._replace(action=action, reason=reason)
+        return replace(self, action=action, reason=reason)
 
     def as_json(self) -> dict[str, object]:
         shown = [] if self.is_held_back else list(self.shown)

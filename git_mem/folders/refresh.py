@@ -11,6 +11,7 @@ from git_mem.folders.edits import Edit
 from git_mem.folders.options import FolderOptions
 from git_mem.folders.state import FolderState
 from git_mem.folders.targets import FolderTarget, find_targets
+from git_mem.frozen import replace
 from git_mem.git import index_copy, objects, running
 from git_mem.git.repository import Repository
 from git_mem.model import Scope
@@ -91,7 +92,7 @@ def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> 
     # Git already knows an unchanged file for what it is, so its entry needs no second look.
     for position, edit in enumerate(plan):
         if edit.action == edits.KEEP:
-            plan[position] = edit._replace(entry=None)
+            plan[position] = replace(edit, entry=None)
     return plan
 
 

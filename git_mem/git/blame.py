@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from git_mem.config import Settings
 from git_mem.frozen import Frozen
@@ -20,7 +19,7 @@ class Blamed(Frozen):
     path_then: str
 
 
-class Author(NamedTuple):
+class Author(Frozen):
     """The commit that wrote some lines."""
 
     commit: str

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen, replace
 from git_mem.git.process import NO_FETCH, NotFetchedError
 from git_mem.git.repository import HEADS, Repository
 
@@ -20,7 +20,7 @@ _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore
 _LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
 
 
-class Commit(NamedTuple):
+class Commit(Frozen):
     oid: str
     parents: tuple[str, ...]
     tree: str
@@ -69,7 +69,7 @@ def in_range(
         changes = _diffs(repo, _bases_at_hand(repo, found))
     for position, commit in enumerate(found):
         if commit.oid in changes:
-            found[position] = commit._replace(changes=changes[commit.oid])
+            found[position] = replace(commit, changes=changes[commit.oid])
     return found
 
 

@@ -1,15 +1,15 @@
 """What a commit put in place of what, line by line."""
 
 import re
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git.blame import unquoted
 from git_mem.git.repository import Repository
 
 _HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 
 
-class Hunk(NamedTuple):
+class Hunk(Frozen):
     old_path: str
     old_start: int
     removed: list[str]

@@ -3,8 +3,8 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git.repository import Repository
 
 _MOST_NAMED_PATHS = 200
@@ -17,7 +17,7 @@ _REPLAY_LISTS = ("rebase-merge/git-rebase-todo", "sequencer/todo")
 _SAME_BASE = ("-c", "splitIndex.maxPercentChange=100", "-c", "splitIndex.sharedIndexExpire=never")
 
 
-class IndexEntry(NamedTuple):
+class IndexEntry(Frozen):
     path: str
     mode: str  # "0" takes the path out of the index
     oid: str

@@ -4,9 +4,9 @@ import os
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from git_mem import files
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.recall import conversation
 
@@ -14,7 +14,7 @@ DAYS = 7
 _OPENED = "opened"  # a folder with an empty file for each memory, touched when it is read in full
 
 
-class RecallUsage(NamedTuple):
+class RecallUsage(Frozen):
     recalls: int
     tokens: int
     opened: int

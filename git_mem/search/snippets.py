@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import Memory
 from git_mem.search import terms
 from git_mem.store import word_matches
@@ -13,7 +13,7 @@ _MOST_EXAMINED = 20_000
 _LEAD = 30  # characters before the first match
 
 
-class Snippet(NamedTuple):
+class Snippet(Frozen):
     pattern: str  # matches the words, here and in the title; empty if it has none of them
     text: str  # empty if the title has all that matches
 

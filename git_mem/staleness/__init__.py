@@ -7,15 +7,21 @@ Start at `follow`. `file_history` traces a file through commits, `sampling` comp
 and `rewrites` chooses which to compare.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 
 from git_mem.git import objects
 from git_mem.model import Ref
-from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, HistoryStep, Trace
+from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, Trace
 from git_mem.staleness.sampling import Sampler
 from git_mem.store import file_states, writing
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_mem.staleness.file_history import HistoryStep
 
 # How much file content is read at once. What is left over is read when the file next changes.
 _HOOK_BYTES = 2_000_000

@@ -1,35 +1,41 @@
 """What became of a memory's file over a stretch of the trunk's history. Pure."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import accumulate
-from typing import NamedTuple, Protocol
 
+from git_mem.frozen import Frozen
 from git_mem.git.history import Commit
 from git_mem.store.file_states import FileState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class HistoryStep(Protocol):
+        """A first-parent commit of the trunk."""
+
+        @property
+        def commit(self) -> Commit: ...
+
+        @property
+        def brought(self) -> frozenset[str]:
+            """Itself, and the commits whose work it merged."""
+
 
 NEXT_VERSION = "next"  # a baseline that is still to be committed
 _EARLIER = -1  # the position of whatever came before the first step
 
 
-class HistoryStep(Protocol):
-    """A first-parent commit of the trunk."""
-
-    @property
-    def commit(self) -> Commit: ...
-
-    @property
-    def brought(self) -> frozenset[str]:
-        """Itself, and the commits whose work it merged."""
-
-
-class FileVersion(NamedTuple):
+class FileVersion(Frozen):
     commit: str | None  # the one that wrote it; None if a commit was undone, or if it is unknown
     blob: str  # empty if there is no such file
 
 
-class Trace(NamedTuple):
+class Trace(Frozen):
     file: FileState
     path: str  # after any renames
     baseline: str  # the blob that the memory is about; empty if it knew of none on the trunk
@@ -44,7 +50,7 @@ class Trace(NamedTuple):
         return bool(self.baseline and self.current) and self.baseline != self.current
 
 
-class _FileEvent(NamedTuple):
+class _FileEvent(Frozen):
     position: int
     path: str  # where the file is afterwards
     before: str

@@ -3,8 +3,8 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store.database import EACH, Row, Store, each, json_list
 from git_mem.store.projects import FAMILY
@@ -21,7 +21,7 @@ _BY_PATH = """SELECT p.checkpoint_id FROM json_each(?) j
 _ENTRY = "json_extract(j.value, '$[1]')"
 
 
-class Verdict(NamedTuple):
+class Verdict(Frozen):
     """The last thing that happened to a checkpoint's work: it landed, or was reverted."""
 
     landed: bool
@@ -32,7 +32,7 @@ class Verdict(NamedTuple):
     undo: str | None = None  # the digest of a commit that would exactly undo it
 
 
-class Checkpoint(NamedTuple):
+class Checkpoint(Frozen):
     line_id: int
     # Its place in the line's order. A remote tip has that of the newest local one it holds.
     seq: int

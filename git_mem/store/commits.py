@@ -1,8 +1,8 @@
 """Finding the memories that mirror commits."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import COMMIT_SOURCE, Project, Ref
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
@@ -11,7 +11,7 @@ from git_mem.store.projects import FAMILY
 FOR_GOOD = 0
 
 
-class CommitMemory(NamedTuple):
+class CommitMemory(Frozen):
     """A commit's memory, without its text."""
 
     ref: Ref

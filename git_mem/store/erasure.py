@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from git_mem import dates
 from git_mem.errors import StoreBusyError
+from git_mem.frozen import replace
 from git_mem.model import FieldValue, Memory, Ref
 from git_mem.store import keywords, reading, successions, writing
 from git_mem.store.database import EACH, Store, each, each_key
@@ -36,7 +37,7 @@ def censor_edits(store: Store, ref: Ref, censor: Callable[[str], str]) -> None:
     history = []
     for correction in memory.history:
         earlier = tuple((name, censored(value)) for name, value in correction.earlier)
-        history.append(correction._replace(earlier=earlier))
+        history.append(replace(correction, earlier=earlier))
     values = {name: censored(getattr(memory, name)) for name in memory.corrections}
     writing.replace_fields(store, memory, values, history)
 

@@ -1,8 +1,8 @@
 """What the trunk has done to each file of each memory."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import Project, Ref
 from git_mem.redact import redact
 from git_mem.store.database import EACH, Row, Store, each, each_key
@@ -24,7 +24,7 @@ _SELECT = """
 """
 
 
-class FileState(NamedTuple):
+class FileState(Frozen):
     """One file of one memory."""
 
     ref: Ref

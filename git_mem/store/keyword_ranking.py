@@ -12,7 +12,7 @@ from git_mem.store.matching import Eligible
 _RANK = "bm25(keywords, 1.5, 1, 1, 1)"
 _MOST_MATCHES = 6000  # beyond which only a shortlist is scored
 _MOST_LISTED = 30_000
-_MOST_SCORED = 1000
+_MOST_SCORED = 500
 # A long word that no memory has may be there with another ending, as in German.
 _SHORTEST_FOREIGN_WORD = 8
 
@@ -70,19 +70,30 @@ def _without_common(
 def _shortlist(store: Store, counts: Mapping[str, int], weights: Mapping[str, int]) -> list[int]:
     """The memories with the most, and the rarest, of the words. Scoring costs more than listing."""
     total = word_matches.memory_count(store)
-    worth: dict[int, float] = {}
+    groups: list[tuple[float, set[int]]] = []  # memories that have the same words, and their worth
     for match, count in counts.items():
         rarity = weights[match] * math.log(1 + total / (count or 1))
-        # Of a word that nearly every memory has, the newest.
-        order = f"DESC LIMIT {_MOST_MATCHES}" if count > _MOST_LISTED else "ASC"
-        keys = f"SELECT rowid FROM keywords(?) ORDER BY rowid {order}"
-        listed = store.rows(f"SELECT json_group_array(rowid) FROM ({keys})", [match])
-        earlier = worth
-        worth = dict.fromkeys(json.loads(listed[0][0]), rarity)
-        for key in worth.keys() & earlier.keys():
-            earlier[key] += rarity
-        worth.update(earlier)
-    return sorted(worth, key=worth.__getitem__)[-_MOST_SCORED:]
+        keys = _holders(store, match, count)
+        for worth, members in list(groups):
+            shared = members & keys
+            if shared:
+                members -= shared
+                keys -= shared
+                groups.append((worth + rarity, shared))
+        groups.append((rarity, keys))
+    found: list[int] = []
+    for _, members in sorted(groups, key=lambda group: -group[0]):
+        if len(found) < _MOST_SCORED:
+            found += sorted(members, reverse=True)
+    return found[:_MOST_SCORED]
+
+
+def _holders(store: Store, match: str, count: int) -> set[int]:
+    """Of a word that nearly every memory has, only the newest."""
+    order = f"DESC LIMIT {_MOST_MATCHES}" if count > _MOST_LISTED else "ASC"
+    keys = f"SELECT rowid FROM keywords(?) ORDER BY rowid {order}"
+    listed = store.rows(f"SELECT json_group_array(rowid) FROM ({keys})", [match])
+    return set(json.loads(listed[0][0]))
 
 
 def _best(

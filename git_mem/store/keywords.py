@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from git_mem.model import Draft, Ref
 from git_mem.store import words
 from git_mem.store.database import EACH, Store, each_key
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_mem.store.matching import Eligible
 

@@ -1,9 +1,9 @@
 """Adoption's pointers, each set or cleared together with a ledger entry that says why."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.model import Adoption, Project, Ref
 from git_mem.store import collected
 from git_mem.store.database import Store
@@ -12,7 +12,7 @@ from git_mem.store.selection import TABLES, ref_in
 from git_mem.store.writing import mark
 
 
-class AdoptionState(NamedTuple):
+class AdoptionState(Frozen):
     """What adoption needs to know of one memory."""
 
     ref: Ref

@@ -2,16 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from git_mem import dates
+from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.text import new_uid, storable
 
 
-class Line(NamedTuple):
+class Line(Frozen):
     id: int
     uid: str
     project_id: int

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.store.database import Store
 from git_mem.store.selection import TABLES, key_bit
 
 
-class PendingEdit(NamedTuple):
+class PendingEdit(Frozen):
     ref: Ref
     path: str
     worktree: str  # its git directory

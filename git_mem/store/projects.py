@@ -1,8 +1,8 @@
 """Projects, and the clones in which they have been seen."""
 
 import os
-from typing import NamedTuple
 
+from git_mem.frozen import Frozen
 from git_mem.git import gitdir
 from git_mem.model import PERSONAL_ID, Project
 from git_mem.store.database import Row, Store
@@ -12,7 +12,7 @@ from git_mem.text import new_uid, storable
 FAMILY = "(SELECT id FROM projects WHERE coalesce(alias_of, id) = ?)"
 
 
-class Clone(NamedTuple):
+class Clone(Frozen):
     id: int
     uid: str
     project_id: int

@@ -1,15 +1,20 @@
 """Turning rows into memories."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import Any
 
 from git_mem.errors import NotFoundError
 from git_mem.frozen import replace
 from git_mem.model import Adoption, Correction, Filters, Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _SELECT = """
     SELECT m.*, l.how, l.evidence, l."commit" AS landed_commit, l.via, l.at AS adopted_at

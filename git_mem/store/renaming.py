@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from git_mem import dates
 from git_mem.frozen import Frozen
@@ -35,7 +35,7 @@ class RenameStep(Frozen):
         }
 
 
-class _ProjectRow(NamedTuple):
+class _ProjectRow(Frozen):
     """The columns of `projects` that a renaming can change."""
 
     id: int

@@ -1,9 +1,8 @@
 """The queries behind `report`, `why` and the viewer's chart."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 from git_mem.model import COMMIT_SOURCE, Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
@@ -14,7 +13,7 @@ _ADOPTED = "m.adoption_id IN (SELECT id FROM ledger WHERE {})"
 _SEEN_BETWEEN = "evidence != 'import' AND at BETWEEN ? AND ?"
 
 
-class ActivityCount(NamedTuple):
+class ActivityCount(Frozen):
     start: int  # of a quarter of an hour, in seconds since the epoch
     type: str
     memories: int
@@ -28,7 +27,7 @@ def by_quarter_hour(store: Store, scope: Scope, filters: Filters) -> list[Activi
         sql = f"""SELECT strftime('%s', m.created_at) / 900 * 900, m.type, count(*) FROM {table} m
             WHERE {condition} GROUP BY 1, 2"""
         counts += [ActivityCount(*row) for row in store.rows(sql, values)]
-    return sorted(counts)
+    return sorted(counts, key=lambda count: (count.start, count.type))
 
 
 def in_period(store: Store, scope: Scope, filters: Filters) -> list[Memory]:

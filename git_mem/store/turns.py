@@ -1,7 +1,6 @@
 """The record of which agent turns have been compressed, and the memories of a conversation."""
 
-from typing import NamedTuple
-
+from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.store import reading
 from git_mem.store.database import Row, Store, each_key, json_list
@@ -9,7 +8,7 @@ from git_mem.store.projects import FAMILY
 from git_mem.store.selection import table_for
 
 
-class Receipt(NamedTuple):
+class Receipt(Frozen):
     """Says that a turn's work on one line was compressed. It holds none of the turn's text."""
 
     key: str

@@ -1,8 +1,9 @@
 """Adding memories, and changing the few things about them that may change."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from git_mem.frozen import Frozen, replace
 from git_mem.model import (
@@ -22,6 +23,10 @@ from git_mem.store.projects import FAMILY
 from git_mem.store.selection import Clause, by_table, ref_in, table_for, table_of
 from git_mem.store.validation import fingerprint, fingerprints, key_digest, validate
 from git_mem.text import tokens
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
@@ -63,7 +68,7 @@ class Batch:
         self._store = store
         self._words: dict[Ref, list[str]] = {}
 
-    def __enter__(self) -> "Batch":
+    def __enter__(self) -> Batch:
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -121,7 +126,7 @@ def correct(
     for name, value in values.items():
         if value != getattr(memory, name):
             earlier.append((name, getattr(memory, name)))
-    correction = correction._replace(fields=tuple(values), earlier=tuple(earlier))
+    correction = replace(correction, fields=tuple(values), earlier=tuple(earlier))
     replace_fields(store, memory, values, [*memory.history, correction])
 
 

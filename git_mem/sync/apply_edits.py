@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from git_mem import logbook, rendering
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Correction, Memory
 from git_mem.staleness import corrections as staleness
 from git_mem.store import reading, registers, writing
@@ -58,7 +59,7 @@ def _winners(memory: Memory, text: MemoryRecord) -> list[Correction]:
             if is_newer and name not in private:
                 fields.append(name)
         if fields:
-            winners.append(edit._replace(fields=tuple(fields)))
+            winners.append(replace(edit, fields=tuple(fields)))
     return winners
 
 
@@ -75,7 +76,7 @@ def _apply(
     for edit in edits:
         _tell_of_conflict(memory, edit)
         values = {name: getattr(text.draft, name) for name in edit.fields}
-        writing.correct(store, memory, values, edit._replace(received_from=remote))
+        writing.correct(store, memory, values, replace(edit, received_from=remote))
         (memory,) = reading.get(store, [memory.ref])
         if staleness.renews(dict(memory.history[-1].earlier)):
             staleness.reconsider(store, memory.ref)

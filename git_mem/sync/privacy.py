@@ -42,7 +42,7 @@ def shared_edits(memory: Memory) -> tuple[Correction, ...]:
     for name, correction in memory.corrections.items():
         if name not in private_fields(memory):
             decided.setdefault(correction, []).append(name)
-    return tuple(each._replace(fields=tuple(names), earlier=()) for each, names in decided.items())
+    return tuple(replace(each, fields=tuple(names), earlier=()) for each, names in decided.items())
 
 
 def private_fields(memory: Memory) -> tuple[str, ...]:

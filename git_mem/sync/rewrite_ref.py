@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
+from git_mem.frozen import Frozen
 from git_mem.git.object_cache import ObjectCache
 from git_mem.store import registers, tombstones
 from git_mem.store.remote_state import RemoteState
@@ -14,7 +14,7 @@ from git_mem.sync import ref_format
 from git_mem.sync.record_format import FORGOTTEN, MEMORY, opened
 
 
-class _RecordLine(NamedTuple):
+class _RecordLine(Frozen):
     """Enough of a record, of any release, to decide whether it stays."""
 
     uid: str

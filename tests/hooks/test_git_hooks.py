@@ -23,4 +23,4 @@ def test_no_hook_imports_a_heavy_library(repo):
     imported = set(re.findall(r"\| +([\w.]+)$", said, re.MULTILINE))
     assert "adopted 1 memory" in said
     assert "git_mem.adoption.detect" in imported
-    assert not (HEAVY | {"dataclasses"}) & imported
+    assert not (HEAVY | {"dataclasses", "typing"}) & imported

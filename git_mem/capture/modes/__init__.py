@@ -3,10 +3,11 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from git_mem import text
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.model import SUMMARY
 from git_mem.workspace import Workspace
 
@@ -15,7 +16,7 @@ _KEYS = ("role", "guidance", "types", "concepts", "skip")
 _SHIPPED = os.path.dirname(__file__)
 
 
-class Mode(NamedTuple):
+class Mode(Frozen):
     role: str
     guidance: str
     types: Mapping[str, str]  # each with its meaning

@@ -6,19 +6,18 @@ No hook fires when the user refuses a tool, nor in every version when they type 
 import io
 import os
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
 from git_mem.capture.transcripts import Transcript
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
 
 _MOST_BYTES = 8_000_000  # from its end, so that a long conversation does not slow every turn
 _MOST_TITLE = 200
 
 
-class Completed(NamedTuple):
+class Completed(Frozen):
     events: Sequence[Event]
     topic: str = ""
 

@@ -58,9 +58,11 @@ def command(
         "concepts": concepts or None,
     }
     if any(value is not None for value in changes.values()):
-        memory, fields = edit(view, memory_id, changes, folder=os.getcwd())
+        edited = edit(view, memory_id, changes, folder=os.getcwd())
     else:
-        memory, fields = _in_the_editor(view, memory_id)
+        edited = _in_the_editor(view, memory_id)
+    memory = edited.memory
+    fields = edited.fields
     if "files_modified" in fields and view.workspace:
         for warning in missing_files(view.workspace, memory):
             logbook.say(warning)
