@@ -14,7 +14,7 @@ _EVERYDAY = """
     going good great hello help hi idea instead isn issue keep know last left let lets lgtm like
     little ll longer look looks lot m main make maybe mean means merge more move much need new next
     nice nope ok okay one open option other others perfect plan please pr problem proceed pull push
-    re ready really remove rest retry revert review right run same second see ship shorter should
+    re ready really remove rest revert review right run same second see ship shorter should
     show simple simply something sorry sounds start step still stop summarize summary sure tell test
     tests thank thanks thing things think time today try understand undo until up update use ve wait
     want way well whatever work working works would write wrong yeah yep yes
@@ -28,11 +28,13 @@ _GENERAL = """
     full function half handle hard high hold hour item job large late later leave line list load
     long low matter method mind minute mode moment month morning name never night note number off
     old order original page part pause place point print put question quick quickly rather read real
-    reason result return running safe save say send sense set short side skip slow small soon sort
-    stay store string stuff support switch take three tomorrow top total true turn twice two type
-    user value version week whole word worry year yesterday
+    reason result retry return running safe save say send sense set short side skip slow small soon
+    sort stay store string stuff support switch take three tomorrow top total true turn twice two
+    type user value version week whole word worry year yesterday
 """
 GENERAL = frozenset(_GENERAL.split())
+# Alone, "retry" steers the work. Beside "refunds", it is what the work is about.
+_STEERING_ALONE = frozenset({"retry"})
 _OF_THE_PROJECT = """
     add broken bug build change configure crash crashes debug delete deploy disable enable error
     fail failing fails fix implement install integration investigate migrate optimise optimize our
@@ -65,4 +67,4 @@ def is_about_the_project(prompt: str) -> bool:
 
 def names_a_task(prompt: str) -> bool:
     """False of "yes" and "commit this", which leave the task as it was."""
-    return any(is_specific(word) for word in of(prompt))
+    return any(is_specific(word) for word in set(of(prompt)) - _STEERING_ALONE)

@@ -50,6 +50,12 @@ def test_one_rare_word_of_a_request_recalls_a_note_and_one_of_small_talk_does_no
         assert [title for title in notes if title in told] == expected, prompt
 
 
+def test_retry_is_a_subject_only_beside_another(shop, agent):
+    shop.add("Retry only with an idempotency key", "-m", "The gateway charges twice without one.")
+    assert agent.prompt("Please retry") == ""
+    assert "idempotency key" in agent.prompt("Retry refunds when the gateway times out")
+
+
 def test_a_prompt_recalls_at_most_three_and_one_of_a_title(shop, agent):
     shop.load(*({"title": "Widget 1 keeps its own padding", "key": str(n)} for n in range(3)))
     rows = agent.prompt("Why does widget 1 keep its own padding?").split("\n")[2:-1]
