@@ -83,6 +83,9 @@ class Memories:
         files: Texts = (),
         since: When = None,
         until: When = None,
+        sources: Texts = (),
+        authors: Texts = (),
+        commits: bool = True,
         unmerged: bool = False,
     ) -> list[Memory]:
         """The best matches for `query`; without one, the newest memories."""
@@ -99,6 +102,9 @@ class Memories:
                 files=files,
                 since=since or None,
                 until=until or None,
+                sources=sources,
+                authors=authors,
+                commits=commits,
             )
             return find.find(view, query, filters, mode=mode or "hybrid", limit=limit).memories
 

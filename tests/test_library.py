@@ -98,6 +98,14 @@ def test_find_takes_dates_a_limit_and_a_mode(repo, memories):
     assert titles(memories.find(limit=sys.maxsize)) == ["new cache", "old cache"]
 
 
+def test_find_tells_notes_from_history_and_one_author_from_another(repo, memories):
+    repo.commit("cache.py", message="Add a cache")
+    repo.load({"title": "The cache is per process", "author": "Zoë"})
+    assert titles(memories.find("cache", sources="git")) == ["Add a cache"]
+    assert titles(memories.find("cache", commits=False)) == ["The cache is per process"]
+    assert titles(memories.find("cache", authors="zo")) == ["The cache is per process"]
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [

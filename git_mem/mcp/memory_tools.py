@@ -43,6 +43,7 @@ class MemoryTools(Frozen):
         orderBy: Order = "relevance",
         concepts: Concepts = None,
         files: Files = None,
+        commits: Annotated[bool, Field(description="False leaves out commit messages.")] = True,
         mode: Literal["hybrid", "keyword", "semantic"] = "hybrid",
         unmerged: Annotated[bool, Field(description="Include unmerged branches.")] = False,
         cwd: Cwd = None,
@@ -62,6 +63,7 @@ class MemoryTools(Frozen):
                 files=files,
                 start=dateStart,
                 end=dateEnd,
+                commits=commits,
             )
             results = find.find(
                 view,

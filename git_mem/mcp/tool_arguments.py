@@ -61,6 +61,7 @@ def filters(
     files: Words,
     start: Date,
     end: Date,
+    commits: bool = True,
 ) -> Filters:
     """`types` may mix the kinds of record with the types of observation."""
     named: set[str] = set()
@@ -78,6 +79,7 @@ def filters(
         files=items(files),
         since=start or None,
         until=end or None,
+        commits=commits,
     )
 
 

@@ -38,6 +38,13 @@ def test_search_takes_claude_mem_s_parameters(repo, tools):
     )
 
 
+def test_search_can_leave_out_commits(repo, tools):
+    repo.commit("cache.py", message="Add a cache")
+    note = repo.add("The cache is per process")
+    assert len(ids(tools("search", query="cache"))) == 2
+    assert ids(tools("search", query="cache", commits=False)) == [note["ref"]]
+
+
 def test_timeline_is_anchored_by_id_query_or_date(repo, tools):
     repo.load(*RECORDS)
     for anchor in ({"anchor": 2}, {"anchor": "#2"}, {"query": "chosen"}, {"anchor": "2026-03-02"}):
