@@ -1,7 +1,6 @@
 """The store's numbered formats, and the migrations between them.
 
-A released migration never changes. To alter the schema, extend the newest format while it is
-unreleased; after that, add one and raise `database.FORMAT`.
+A released migration never changes. To alter the schema, add one and raise `database.FORMAT`.
 """
 
 import os

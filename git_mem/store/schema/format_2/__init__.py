@@ -1,4 +1,4 @@
-"""Store format 2, a part to a module. It is not released yet, so schema changes belong here."""
+"""Store format 2, a part to a module. It is released, so none of them may change."""
 
 from sqlite_utils import Database
 
