@@ -4,13 +4,12 @@ import json
 
 import pytest
 
+from tests.capture.old_gotcha import GOTCHA, with_an_old_gotcha
 from tests.capture.real_client import call, converse
-from tests.sandbox import Repo
 
 pytestmark = pytest.mark.full
 
 RULE = "Money is kept in integer cents"
-GOTCHA = "Add columns as nullable, or checkout stalls for minutes."
 CHECK = "check:\n\t@test -e deps.ok || { echo 'ImportError: libpelican.so is missing'; false; }\n"
 SHELLS = {
     "claude": ("Bash", "command"),
@@ -20,21 +19,8 @@ SHELLS = {
 
 
 def shop(folder, client):
-    """Its gotcha is too old to be in the start-up context."""
-    repo = Repo.create(folder / "shop")
-    repo.commit("db/migrate.py", "STEPS = []\n")
+    repo = with_an_old_gotcha(folder, "db/migrate.py", client)
     repo.commit("Makefile", f"{CHECK}deps:\n\t@touch deps.ok\n")
-    repo.init("--agent", client)
-    repo.git("config", "mem.recallTimeout", "20000")  # a busy machine is no fault
-    gotcha = {
-        "title": "Migrations lock the orders table",
-        "narrative": GOTCHA,
-        "concepts": ["gotcha"],
-        "files_modified": ["db/migrate.py"],
-        "created_at": "2020-01-01T00:00:00Z",
-    }
-    others = [{"title": f"Screen {n} keeps its padding", "type": "decision"} for n in range(100)]
-    repo.mem("import", "-", stdin="\n".join(map(json.dumps, [gotcha, *others])))
     repo.add(RULE)
     return repo
 

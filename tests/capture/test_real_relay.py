@@ -1,17 +1,16 @@
 """Five real clients take turns in one repository, and each learns from the one before."""
 
-import json
 import re
 
 import pytest
 
+from tests.capture.old_gotcha import GOTCHA, with_an_old_gotcha
 from tests.capture.real_client import call, converse
 from tests.llm.isolation import ROOT, client_path
 from tests.sandbox import Repo
 
 pytestmark = pytest.mark.full
 
-GOTCHA = "Add columns as nullable, or checkout stalls for minutes."
 BRIEFING = "Project memory from git mem"
 
 
@@ -24,27 +23,10 @@ def learned(repo, client):
     return [m for m in repo.json("log") if m["source"] == client and m["type"] != "summary"]
 
 
-def with_an_old_gotcha(folder, *agents):
-    """It is too old to be in the start-up context."""
-    repo = Repo.create(folder / "shop")
-    repo.commit("migrate.py", "STEPS = 1\n")
-    repo.commit("Makefile", "check:\n\t@echo 'ImportError: libpelican.so is missing'; false\n")
-    repo.init(*(f"--agent={agent}" for agent in agents))
-    repo.git("config", "mem.recallTimeout", "20000")  # a busy machine is no fault
-    gotcha = {
-        "title": "Migrations lock the orders table",
-        "narrative": GOTCHA,
-        "concepts": ["gotcha"],
-        "files_modified": ["migrate.py"],
-        "created_at": "2020-01-01T00:00:00Z",
-    }
-    others = [{"title": f"Screen {n} keeps its padding", "type": "decision"} for n in range(100)]
-    repo.mem("import", "-", stdin="\n".join(map(json.dumps, [gotcha, *others])))
-    return repo
-
-
 def test_what_one_client_learns_reaches_the_next(tmp_path):
-    repo = with_an_old_gotcha(tmp_path, "claude", "codex", "gemini", "copilot", "opencode")
+    clients = ("claude", "codex", "gemini", "copilot", "opencode")
+    repo = with_an_old_gotcha(tmp_path, "migrate.py", *clients)
+    repo.commit("Makefile", "check:\n\t@echo 'ImportError: libpelican.so is missing'; false\n")
     file = str(repo.path / "migrate.py")
     scripts = {
         # Copilot CLI runs Claude Code's hooks as well as its own.
