@@ -183,15 +183,15 @@ class Recaller:
         candidates = [Candidate(memory) for memory in memories]
         texts = []
         for memory in memories:
-            body = memory.body[:_MOST_BODY_CHARACTERS]
+            passage, body = "", memory.body[:_MOST_BODY_CHARACTERS]
             if kinds.is_turn(memory):
-                body = passages.window(memory.body, topics[0].weights)
+                passage, body = passages.stretches(memory, topics[0].weights)
             body = " ".join([body, *memory.concepts])
-            texts += [memory.title, body, " ".join(memory.files[:_MOST_PATHS])]
+            texts += [memory.title, passage, body, " ".join(memory.files[:_MOST_PATHS])]
         words = {word for topic in topics for word in topic.weights}
         found = iter(word_matches.among(texts, sorted(words)))
         for candidate in candidates:
-            for place in (scoring.TITLE, scoring.BODY, scoring.PATHS):
+            for place in (scoring.TITLE, scoring.PASSAGE, scoring.BODY, scoring.PATHS):
                 for word in next(found):
                     candidate.words.setdefault(word, place)
         return candidates

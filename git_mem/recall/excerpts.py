@@ -12,6 +12,7 @@ from git_mem.text import one_line
 # In characters. Someone chose each word of a note, while a commit's title says most of it.
 _NOTE_WIDTH = 320
 _OTHER_WIDTH = 145
+_TURN_WIDTH = 300  # and twice that for the best match
 _MOST_EXAMINED = 6000
 _MOST_SENTENCES = 40
 _OPENING_BONUS = 0.4
@@ -37,11 +38,12 @@ def of(memories: Sequence[Memory], weights: Mapping[str, float]) -> list[str]:
     for sentences in every:
         flat += sentences
     matches = iter(word_matches.among(flat, weights) if flat else [])
-    found = []
+    found: list[str] = []
     for memory, sentences in zip(memories, every, strict=True):
         words = [next(matches) for _ in sentences]
-        if kinds.is_turn(memory) and sentences:
-            found.append(passages.excerpt(sentences, words, weights))
+        if kinds.is_turn(memory):
+            width = _TURN_WIDTH if found else 2 * _TURN_WIDTH
+            found.append(passages.excerpt(sentences, words, weights, width))
             continue
         scores = [sum(weights[word] for word in each) for each in words]
         width = _NOTE_WIDTH if kinds.is_deliberate(memory) else _OTHER_WIDTH
@@ -70,23 +72,21 @@ def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
 
 
 def _sentences(memory: Memory) -> list[str]:
-    text = memory.narrative[:_MOST_EXAMINED]
-    facts = memory.facts
     if kinds.is_turn(memory):
-        text, facts = passages.prose(memory), ()
+        return passages.sentences(memory)
+    text = memory.narrative[:_MOST_EXAMINED]
     if kinds.is_commit(memory):
         text = re.sub(_ADDRESS, "", re.sub(_TRAILER, "", text))
     if kinds.is_deliberate(memory):
-        # A captured turn's subtitle is the user's prompt, which is no finding.
         text = f"{memory.subtitle}\n\n{text}".replace("```", "")
     elif "```" in text:
         text = re.sub(_CODE_BLOCK, "\n", text)
     sentences = []
-    for paragraph in [*re.split(_ITEM, text), *facts]:
+    for paragraph in [*re.split(_ITEM, text), *memory.facts]:
         line = re.sub(r"^(?:[-*•]|#+) ", "", one_line(paragraph[:_MOST_EXAMINED]))
         for sentence in re.split(_SENTENCE_END, line):
             is_title = sentence.rstrip(".").casefold() == memory.title.rstrip(".").casefold()
             is_fragment = kinds.is_commit(memory) and re.match(_FRAGMENT, sentence)
             if sentence and not (is_title or is_fragment):
                 sentences.append(sentence)
-    return sentences if kinds.is_turn(memory) else sentences[:_MOST_SENTENCES]
+    return sentences[:_MOST_SENTENCES]

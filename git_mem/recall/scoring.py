@@ -15,6 +15,7 @@ from git_mem.recall.topic import Topic
 
 # How much a word counts in each part of a memory.
 TITLE = 1.0
+PASSAGE = 0.75  # the few sentences of a captured turn that have the most of the words
 BODY = 0.5
 PATHS = 0.45
 
@@ -33,6 +34,9 @@ _DELIBERATE = 1.5
 _STALE = -1.3
 
 _LEAST_MATCH = 0.45
+_LEAST_MATCH_OF_A_TURN = 0.75
+_LEAST_MATCH_OF_MOST_WORDS = 0.6
+_MOST_WORDS = 0.55  # a share of the prompt's weight
 _LEAST_SCORE = 2.0
 _SWEEPING_FILES = 20
 _SHORT_PROMPT_WORDS = 5
@@ -80,6 +84,10 @@ def rank(
 
 def answers_the_prompt(candidate: Candidate, task: Topic) -> bool:
     """Nothing but words ties a memory to a prompt, so they must be more than a coincidence."""
+    if candidate.score <= _LEAST_SCORE:
+        return False
+    if kinds.is_turn(candidate.memory):
+        return _turn_answers(candidate, task)
     shared = candidate.shared_words(task)
     if kinds.is_deliberate(candidate.memory):
         is_sole_subject = task.specific_words == 1 and any(map(task_words.is_a_subject, shared))
@@ -87,11 +95,23 @@ def answers_the_prompt(candidate: Candidate, task: Topic) -> bool:
     else:
         in_title = candidate.title_words(task)
         is_enough = len(shared) >= 3 or (len(in_title) == 2 and task.specific_words <= 3)
-        if kinds.is_turn(candidate.memory):  # its title is only one of its sentences
-            is_enough = is_enough or len(shared) == task.specific_words == 2
     weight = task.weight_of({word: candidate.words[word] for word in shared})
-    is_strong = weight >= _LEAST_MATCH * math.sqrt(task.total + task.unknown)
-    return is_enough and is_strong and candidate.score > _LEAST_SCORE
+    return is_enough and weight >= _LEAST_MATCH * math.sqrt(task.total + task.unknown)
+
+
+def _turn_answers(candidate: Candidate, task: Topic) -> bool:
+    """A long text has a few of any prompt's words. It must have most of them, or many together."""
+    shared = len(candidate.shared_words(task))
+    in_text = {word: place for word, place in candidate.words.items() if place > PATHS}
+    asked = task.total + task.unknown
+    match = task.weight_of(in_text) / math.sqrt(asked)
+    if len(candidate.title_words(task)) >= 3:
+        return match >= _LEAST_MATCH
+    if task.weight_of(dict.fromkeys(in_text, 1)) < _MOST_WORDS * asked:
+        return shared >= 3 and match >= _LEAST_MATCH_OF_A_TURN
+    # A word that no memory has is a sign of another subject.
+    least_shared = 3 if task.unknown else 2
+    return shared >= least_shared and match >= _LEAST_MATCH_OF_MOST_WORDS
 
 
 def names_the_subject(candidate: Candidate, task: Topic) -> bool:
