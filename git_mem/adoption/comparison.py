@@ -160,6 +160,7 @@ def written(history: History) -> set[tuple[str, str]]:
 def branch_changes(store: Store, candidates: Sequence[Checkpoint]) -> list[BranchChanges]:
     changes = checkpoints.changes(store, [found.id for found in candidates])
     empty = checkpoints.changing_nothing(store, {found.line_id for found in candidates})
+    taken_in_by = checkpoints.taken_in_by(store, changes)
     every = []
     for found in candidates:
         cancelled_by = set()
@@ -167,5 +168,6 @@ def branch_changes(store: Store, candidates: Sequence[Checkpoint]) -> list[Branc
             is_same_fork = (later.line_id, later.base) == (found.line_id, found.base)
             if is_same_fork and later.seq > found.seq:
                 cancelled_by.add(later.tip)
-        every.append(BranchChanges(found, changes[found.id], frozenset(cancelled_by)))
+        merges = frozenset(taken_in_by[found.id])
+        every.append(BranchChanges(found, changes[found.id], frozenset(cancelled_by), merges))
     return every

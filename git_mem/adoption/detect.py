@@ -98,6 +98,8 @@ class LandingDetector:
             named=named,
             digests=[digest_of(step.commit.changes) for step in steps],
         )
+        if named:
+            found += checkpoints.taken_in_at(workspace.store, workspace.project, named)
         return {checkpoint.id for checkpoint in found}
 
     def _by_urgency(self, ids: Iterable[int]) -> list[Checkpoint]:

@@ -71,6 +71,8 @@ class EditedLandings:
             commit = self._trunk.commits[oid]
             if len(commit.parents) != 1 or commit.committed < written:
                 continue
+            if step.names_as_reverted(oid):
+                continue
             if likeness.lists(commit, own):
                 claims.append(Claim(work, step, LISTED, [commit]))
             if likeness.is_by(commit, own) and not likeness.is_picked(commit, own):

@@ -1,7 +1,7 @@
 """A stretch of history as the steps that its branch took: its first-parent commits. Pure."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from git_mem.frozen import Frozen
 from git_mem.git.history import Changes, Commit
@@ -20,13 +20,19 @@ _LIKENESSES: tuple[Callable[[Commit], object], ...] = (
 class TrunkCommit(Frozen):
     commit: Commit
     brought: frozenset[str]  # itself, and the commits whose work it merged
-    reverts: frozenset[str]  # the commits that their messages say they revert
+    reverts: Mapping[str, str]  # each commit that stays reverted, and the one that reverts it
     sounds_like_a_revert: bool
     discarded: frozenset[str]  # those that it made ancestors while throwing their work away
 
     def names_as_reverted(self, *oids: str) -> bool:
-        prefixes = tuple(self.reverts)
-        return any(oid.startswith(prefixes) for oid in oids)
+        return self.revert_of(*oids) is not None
+
+    def revert_of(self, *oids: str) -> str | None:
+        """The commit that reverts one of these, whose id a message may have shortened."""
+        for named, revert in self.reverts.items():
+            if any(oid.startswith(named) for oid in oids):
+                return revert
+        return None
 
 
 class History:
@@ -34,6 +40,7 @@ class History:
 
     def __init__(self, commits: Sequence[Commit], tips: Sequence[str]) -> None:
         self.commits = {commit.oid: commit for commit in commits}
+        self._positions = {oid: number for number, oid in enumerate(self.commits)}
         self._reached: set[str] = set()
         self.chains: list[list[TrunkCommit]] = []
         self.steps: list[TrunkCommit] = []
@@ -78,16 +85,19 @@ class History:
 
     def _step(self, commit: Commit) -> TrunkCommit:
         brought: set[str] = set()
-        reverts: set[str] = set()
+        reverts: dict[str, str] = {}
         left_out: list[str] = []
         stack = [commit]
         while stack:
+            # Newest first, so that a revert is met before what it reverts.
+            stack.sort(key=lambda each: self._positions[each.oid])
             current = stack.pop()
             if current.oid in self._reached:
                 continue
             self._reached.add(current.oid)
             brought.add(current.oid)
-            reverts.update(_NAMES_A_REVERT.findall(current.message))
+            if current.oid not in reverts:
+                reverts.update(dict.fromkeys(self._reverted_by(current), current.oid))
             # A merge that changes nothing (`-s ours`), or is reverted, brings in no work.
             kept = current.changes and current.oid not in reverts
             parents = current.parents if kept else current.parents[:1]
@@ -97,7 +107,16 @@ class History:
         discarded = frozenset(self.ancestors(*left_out) - self._reached)
         self._reached |= discarded
         suspicious = bool(reverts or _SOUNDS_LIKE_A_REVERT.search(commit.subject))
-        return TrunkCommit(commit, frozenset(brought), frozenset(reverts), suspicious, discarded)
+        return TrunkCommit(commit, frozenset(brought), reverts, suspicious, discarded)
+
+    def _reverted_by(self, commit: Commit) -> list[str]:
+        """A host that squashes a revert may keep its title, and drop the id that git wrote."""
+        named = _NAMES_A_REVERT.findall(commit.message)
+        if named or not (commit.changes and commit.subject.startswith('Revert "')):
+            return named
+        undone = {path: (after, before) for path, (before, after) in commit.changes.items()}
+        alike = [each.oid for each in self.commits.values() if each.changes == undone]
+        return [oid for oid in alike if oid in self.ancestors(commit.oid)][-1:]
 
 
 def successors(old: Iterable[Commit], new: Iterable[Commit]) -> dict[str, str]:

@@ -40,6 +40,8 @@ class BranchChanges(Frozen):
     changes: Changes
     # Later tips of its line that are back where it began: whoever takes one takes nothing.
     cancelled_by: frozenset[str] = frozenset()
+    # The commits that merged or squashed it into other lines, such as develop.
+    taken_in_by: frozenset[str] = frozenset()
 
 
 def verdict_after(
@@ -58,16 +60,22 @@ def verdict_after(
         for path in touched:
             tree[path] = step.commit.changes[path][1]
         changed_tree = tree if touched else None
+        revert = step.revert_of(*work.taken_in_by)
         if not (verdict and verdict.landed):
             evidence = _evidence(work, verdict, step, changed_tree, inspector)
             if evidence:
                 verdict = _landed(work.checkpoint, step.commit, evidence)
+            elif revert:
+                verdict = _reverted(revert)
             elif not verdict and work.checkpoint.tip in step.discarded:
                 verdict = Verdict(
                     landed=False, commit=step.commit.oid, how=DISCARDED, evidence=ANCESTRY
                 )
         elif _is_undone(work, verdict, step, changed_tree):
-            verdict = Verdict(landed=False, commit=step.commit.oid, how="revert", evidence="revert")
+            verdict = _reverted(revert or step.commit.oid)
+        # A line that took the work in and out again leaves the trunk's own copy alone.
+        elif revert and touched and step.names_as_reverted(*work.taken_in_by - step.brought):
+            verdict = _reverted(revert)
     return verdict
 
 
@@ -118,6 +126,10 @@ def _is_undone(
 def _only_adds(changes: Changes) -> bool:
     """Deleting or renaming new files is ordinary later work, unless it calls itself a revert."""
     return not any(before for before, _ in changes.values())
+
+
+def _reverted(oid: str) -> Verdict:
+    return Verdict(landed=False, commit=oid, how="revert", evidence="revert")
 
 
 def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:

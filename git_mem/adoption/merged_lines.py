@@ -77,7 +77,9 @@ def _landed(comparison: Comparison, works: Sequence[BranchChanges]) -> dict[int,
     """The commit that brought each checkpoint in, by the checkpoint's id."""
     merged = {}
     for work in works:
-        verdict = comparison.verdict(work)
+        # What the trunk has seen reverted comes back with a revert of that revert.
+        reverted = None if work.checkpoint.landed else work.checkpoint.verdict
+        verdict = comparison.verdict(work, reverted)
         if verdict and verdict.landed:
             merged[work.checkpoint.id] = verdict.commit
     return merged

@@ -307,6 +307,21 @@ def carried_by(store: Store, carrier_id: int) -> dict[int, str]:
     return {row[0]: row[1] for row in store.rows(sql, [carrier_id])}
 
 
+def taken_in_by(store: Store, ids: Iterable[int]) -> dict[int, set[str]]:
+    """For each checkpoint, the commits that brought it into other lines."""
+    found: dict[int, set[str]] = {number: set() for number in ids}
+    sql = f'SELECT DISTINCT checkpoint_id, "commit" FROM carried WHERE checkpoint_id IN {EACH}'
+    for number, commit in store.rows(sql, [each(found)]):
+        found[number].add(commit)
+    return found
+
+
+def taken_in_at(store: Store, project: Project, commits: Iterable[str]) -> list[Checkpoint]:
+    """Those that any of these commits brought into another line."""
+    carried = f'SELECT checkpoint_id FROM carried WHERE "commit" IN {EACH}'
+    return _select(store, f"id IN ({carried}) AND {_IN_PROJECT}", [each(commits), project.id])
+
+
 def latest_carriers(store: Store, number: int) -> list[Checkpoint]:
     """The newest checkpoints of their lines that hold this one's work, however indirectly."""
     return _select(

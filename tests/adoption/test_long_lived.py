@@ -127,3 +127,83 @@ def test_undoing_an_adoption_does_not_make_landed_work_abandoned(repo):
     repo.git("branch", "-qD", "a")
     repo.mem("adopt", "--undo")
     assert repo.json("gc", "--dry-run") == []
+
+
+def merge_into_develop(repo, how):
+    """Merge a feature with the memory `note`. Returns the arguments that revert it."""
+    switch(repo, "-c", "develop")
+    repo.commit("develop.txt")
+    switch(repo, "-c", "a")
+    repo.commit("a.txt")
+    repo.add("note")
+    switch(repo, "develop")
+    if how == "--squash":
+        repo.squash("a")
+    else:
+        repo.git("merge", "-q", how, "a")
+    merge = repo.git("rev-parse", "HEAD")
+    repo.commit("develop.txt")
+    return ["revert", "--no-edit", "-m1", merge]
+
+
+def release(repo):
+    switch(repo, "main")
+    repo.git("merge", "-q", "--no-ff", "develop")
+    switch(repo, "develop")
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash", "--ff-only"])
+def test_work_reverted_in_develop_lands_only_once_it_is_put_back(repo, how):
+    repo.git(*merge_into_develop(repo, how))
+    release(repo)
+    assert pointer("note") is None
+    repo.git("revert", "--no-edit", "HEAD")
+    assert "note" in repo.titles()
+    release(repo)
+    assert pointer("note") == "shop"
+
+
+def test_reverted_work_does_not_land_with_a_branch_that_had_caught_up_with_it(repo):
+    revert = merge_into_develop(repo, "--squash")
+    switch(repo, "-c", "b", "main")
+    repo.commit("b.txt")
+    repo.git("merge", "-q", "develop")
+    switch(repo, "develop")
+    repo.git(*revert)
+    repo.git("merge", "-q", "b")
+    release(repo)
+    assert pointer("note") is None
+
+
+def test_a_revert_in_develop_counts_though_the_host_dropped_its_message(repo):
+    repo.git(*merge_into_develop(repo, "--squash"), "--no-commit")
+    repo.git("commit", "-qm", 'Revert "A title only" (#2)')
+    release(repo)
+    assert pointer("note") is None
+
+
+@pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+@pytest.mark.parametrize("where", ["main", "develop"])
+def test_reverting_one_feature_of_a_release_withdraws_it(repo, how, where):
+    revert = merge_into_develop(repo, how)
+    release(repo)
+    assert pointer("note") == "shop"
+    switch(repo, where)
+    repo.git(*revert)
+    release(repo)
+    assert pointer("note") is None
+
+
+def test_a_hotfix_stays_adopted_when_only_develops_copy_is_reverted(repo):
+    switch(repo, "-c", "hotfix")
+    repo.set_line(3, "fixed")
+    repo.add("note")
+    switch(repo, "-c", "develop", "main")
+    repo.set_line(30, "new")
+    repo.squash("hotfix")
+    switch(repo, "main")
+    repo.squash("hotfix")
+    switch(repo, "develop")
+    repo.git("revert", "--no-edit", "HEAD")
+    release(repo)
+    assert pointer("note") == "shop"
