@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from git_mem.frozen import Frozen
-from git_mem.git import history, jujutsu
+from git_mem.git import gitdir, history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.model import Ref
@@ -95,7 +95,7 @@ def forget_discarded(workspace: Workspace) -> None:
     for edit in pending_edits.of_clone(workspace.store, workspace.clone.id):
         if edit.may_move and edit.worktree == repo.git_dir and not edit.change:
             here.append(edit)
-    if not here or repo.is_rebasing:
+    if not here or repo.is_rebasing or gitdir.read(repo.git_dir, "MERGE_AUTOSTASH"):
         return
     paths = sorted({edit.path for edit in here})
     named = paths if len(paths) <= _MOST_PATHS else []

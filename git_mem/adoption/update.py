@@ -19,6 +19,7 @@ from git_mem.adoption.trunk import (
 )
 from git_mem.frozen import replace
 from git_mem.git import history
+from git_mem.git.history import Commit
 from git_mem.git.process import GitTimeoutError
 from git_mem.store import checkpoints, lines, projects, reconcile_state
 from git_mem.workspace import Workspace
@@ -82,7 +83,7 @@ def update(
     commit_memories.follow_trunks_losses(workspace, moved)
     squashed = squashes.finish(workspace)
 
-    uncommitted.follow_onto_trunk(workspace, [step.commit for step in moved.history.steps])
+    uncommitted.follow_onto_trunk(workspace, _made_here(moved.history, now))
     recorder = TipRecorder(workspace, before, now, budget, postponed)
     tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
@@ -116,6 +117,12 @@ def update(
 
     outcome = Outcome(changes, moved=True, unfinished=detector.unfinished or bool(postponed))
     return replace(now, markers=tracker.markers), outcome
+
+
+def _made_here(gained: History, now: RefSnapshot) -> list[Commit]:
+    """A commit that was fetched has none of this clone's uncommitted edits."""
+    fetched = gained.ancestors(*now.remote_tips.values())
+    return [step.commit for step in gained.steps if step.commit.oid not in fetched]
 
 
 def _left_by_other_clones(workspace: Workspace) -> list[int]:

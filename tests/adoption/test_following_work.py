@@ -72,6 +72,20 @@ def test_a_note_about_edits_on_the_trunk_goes_with_the_branch_that_commits_them(
     assert "note" in repo.titles()
 
 
+@pytest.mark.parametrize("update", [["fetch"], ["pull", "--autostash"]])
+def test_a_teammates_commit_to_the_same_file_does_not_keep_a_note_on_the_trunk(hosted, update):
+    repo, forge = hosted
+    repo.write("app.txt", "draft\n" + (repo.path / "app.txt").read_text())
+    repo.add("note", "-f", "app.txt")
+    forge.set_line(30, "theirs")
+    forge.git("push", "-q")
+    repo.git(*update, "-q")
+    switch(repo, "-c", "a")
+    repo.commit("a.txt")
+    switch(repo, "main")
+    assert "note" not in repo.titles()
+
+
 @pytest.mark.parametrize("filed_late", [False, True])
 def test_a_turn_on_the_trunk_goes_with_the_branch_that_commits_its_edits(repo, filed_late):
     head = repo.git("rev-parse", "HEAD")
