@@ -67,7 +67,7 @@ def follow_onto_line(workspace: Workspace, line: Line, seq: int, made: Sequence[
     if not free:
         return
     is_here = line.worktree == repo.git_dir or line.name == repo.branch()
-    taken = _taken_in(repo, free, made, is_here=is_here)
+    taken = _taken_in(repo, free, made, line.id, is_here=is_here)
     refs = {edit.ref for edit in taken}
     moved = {edit.ref for edit in taken if edit.line_id != line.id}
     writing.mark(store, moved, line_id=line.id)
@@ -83,7 +83,7 @@ def follow_onto_trunk(workspace: Workspace, made: Sequence[Commit]) -> None:
         return
     every = pending_edits.of_clone(workspace.store, workspace.clone.id)
     on_trunk = [edit for edit in every if edit.line_id is None]
-    taken = _taken_in(workspace.repo, on_trunk, made, is_here=True)
+    taken = _taken_in(workspace.repo, on_trunk, made, None, is_here=True)
     refs = {edit.ref for edit in taken}
     pending_edits.remove(workspace.store, [edit for edit in on_trunk if edit.ref in refs])
 
@@ -101,20 +101,30 @@ def forget_discarded(workspace: Workspace) -> None:
     named = paths if len(paths) <= _MOST_PATHS else []
     edited = set(map(storable, repo.status("--untracked-files=all", "--", *named, allow=[128])))
     gone = [edit for edit in here if edit.path not in edited]
-    if gone and not repo.resolve("refs/stash"):
-        pending_edits.remove(workspace.store, gone)
+    if gone:
+        stashed_at = _last_stashed(repo)
+        pending_edits.remove(workspace.store, [edit for edit in gone if edit.at > stashed_at])
 
 
 def _taken_in(
-    repo: Repository, edits: Sequence[PendingEdit], made: Sequence[Commit], *, is_here: bool
+    repo: Repository,
+    edits: Sequence[PendingEdit],
+    made: Sequence[Commit],
+    line_id: int | None,
+    *,
+    is_here: bool,
 ) -> list[PendingEdit]:
     changes: set[str] = set()
     if any(edit.change for edit in edits):
         changes = jujutsu.changes_of(repo, [commit.oid for commit in made])
+    stashed_at = _last_stashed(repo) if edits else 0
     taken = []
     for edit in edits:
         # In its own worktree, the edit may have gone on since the memory was made.
         is_local = is_here and edit.worktree == repo.git_dir and not edit.change
+        # While it may be in the stash, a commit elsewhere to the same file is other work.
+        if edit.at <= stashed_at and (line_id is None or line_id != edit.line_id):
+            is_local = False
         if edit.change in changes or any(_has(commit, edit, is_local) for commit in made):
             taken.append(edit)
     return taken
@@ -126,6 +136,16 @@ def _has(commit: Commit, edit: PendingEdit, is_local: bool) -> bool:
     if edit.blob and commit.changes[edit.path][1].endswith(edit.blob):
         return True
     return is_local and commit.time >= edit.at
+
+
+def _last_stashed(repo: Repository) -> int:
+    """When the newest stash was made; 0 if there is none. Only a reftable needs git to tell."""
+    if os.path.isdir(os.path.join(repo.common_dir, "reftable")):
+        stashes = history.in_range(repo, ["refs/stash"], ["--no-walk", "--ignore-missing"])
+        return stashes[0].committed if stashes else 0
+    newest = gitdir.read(repo.common_dir, "logs/refs/stash").rpartition("\n")[2]
+    seconds = newest.partition("> ")[2].partition(" ")[0]
+    return int(seconds) if seconds.isdecimal() else 0
 
 
 def _is_fresh(repo: Repository, edited: Sequence[str]) -> bool:

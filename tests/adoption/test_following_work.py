@@ -119,6 +119,36 @@ def test_a_note_stays_on_the_trunk_if_its_edits_ended_there(repo, ending):
     assert "note" in repo.titles()
 
 
+def test_an_old_stash_does_not_tie_a_note_to_later_work_on_its_file(repo):
+    repo.write("README", "set aside\n")
+    repo.git("stash", "-q", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    repo.write("app.txt", "draft\n")
+    repo.add("note", "-f", "app.txt")
+    repo.git(*UNHOOKED, "restore", "app.txt")
+    switch(repo, "-c", "a")
+    repo.commit("app.txt")
+    switch(repo, "main")
+    assert "note" in repo.titles()
+
+
+def test_a_note_about_stashed_edits_does_not_land_with_a_hotfix_to_the_same_file(repo):
+    switch(repo, "-c", "a")
+    repo.write("app.txt", "draft\n" + (repo.path / "app.txt").read_text())
+    repo.add("note", "-f", "app.txt")
+    repo.git("stash", "-q")
+    switch(repo, "-c", "hotfix", "main")
+    repo.set_line(30, "fixed")
+    switch(repo, "main")
+    repo.git("merge", "-q", "hotfix")
+    assert pointer("note") is None
+    switch(repo, "-c", "b")
+    repo.git("stash", "pop", "-q")
+    repo.commit("b.txt")
+    switch(repo, "main")
+    repo.git("merge", "-q", "b")
+    assert pointer("note") == "shop"
+
+
 def test_notes_of_a_branch_without_commits_go_with_the_branch_made_from_it(repo):
     switch(repo, "-c", "research")
     repo.add("findings")
