@@ -4,12 +4,14 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 
+from git_mem.adoption.landing import BLOBS
+from git_mem.adoption.outcome import Change
 from git_mem.frozen import Frozen
 from git_mem.git import gitdir, history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
-from git_mem.model import Ref
-from git_mem.store import pending_edits, writing
+from git_mem.model import Adoption, Ref
+from git_mem.store import ledger, lines, pending_edits, writing
 from git_mem.store.lines import Line
 from git_mem.store.pending_edits import PendingEdit
 from git_mem.text import storable
@@ -86,6 +88,25 @@ def follow_onto_trunk(workspace: Workspace, made: Sequence[Commit]) -> None:
     taken = _taken_in(workspace.repo, on_trunk, made, None, is_here=True)
     refs = {edit.ref for edit in taken}
     pending_edits.remove(workspace.store, [edit for edit in on_trunk if edit.ref in refs])
+
+
+def adopt_committed_on_trunk(workspace: Workspace, made: Sequence[Commit]) -> tuple[Change, ...]:
+    """Adopt lines' memories whose edits were carried to the trunk, and committed unchanged."""
+    store = workspace.store
+    every = pending_edits.of_clone(store, workspace.clone.id) if made else []
+    changes = []
+    for commit in made:
+        by_line: dict[int, list[PendingEdit]] = {}
+        for edit in every:
+            if edit.line_id and edit.may_move and not edit.change and _has(commit, edit, False):
+                by_line.setdefault(edit.line_id, []).append(edit)
+        why = Adoption(how="committed on the trunk", evidence=BLOBS, commit=commit.oid)
+        for line_id, taken in by_line.items():
+            refs = tuple(dict.fromkeys(edit.ref for edit in taken))
+            ledger.adopt(store, refs, workspace.project, line_id, why)
+            changes.append(Change(lines.get(store, line_id).name, True, refs, why))
+            every = [edit for edit in every if edit.ref not in refs]
+    return tuple(changes)
 
 
 def forget_discarded(workspace: Workspace) -> None:

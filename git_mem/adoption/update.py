@@ -83,7 +83,8 @@ def update(
     commit_memories.follow_trunks_losses(workspace, moved)
     squashed = squashes.finish(workspace)
 
-    uncommitted.follow_onto_trunk(workspace, _made_here(moved.history, now))
+    made_here = _made_here(moved.history, now)
+    uncommitted.follow_onto_trunk(workspace, made_here)
     recorder = TipRecorder(workspace, before, now, budget, postponed)
     tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
@@ -91,6 +92,7 @@ def update(
         from git_mem.adoption import remote_tips
 
         remote_tips.follow(workspace, before, now, recorder)
+    changes = uncommitted.adopt_committed_on_trunk(workspace, made_here)
     uncommitted.forget_discarded(workspace)
 
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
@@ -106,7 +108,7 @@ def update(
 
     commit_memories.complete_landed(workspace, changed)
     affected = checkpoints.with_merged(store, [found.id for found in changed])
-    changes = apply_landings(workspace, {found.line_id for found in affected})
+    changes += apply_landings(workspace, {found.line_id for found in affected})
     changes += follow_new_trunk(workspace, before, now)
     postponed.commits = [oid for oid in postponed.commits if oid not in moved.lost]
     postponed.commits += postponed_commits.record_newest(

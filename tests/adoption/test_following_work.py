@@ -119,6 +119,16 @@ def test_a_note_stays_on_the_trunk_if_its_edits_ended_there(repo, ending):
     assert "note" in repo.titles()
 
 
+def test_a_branchs_note_is_adopted_when_its_edits_are_committed_on_the_trunk(repo):
+    switch(repo, "-c", "a")
+    repo.write("app.txt", "draft\n")
+    repo.add("note", "-f", "app.txt")
+    switch(repo, "main")
+    repo.commit("app.txt", "draft\n")
+    repo.git("branch", "-qd", "a")
+    assert "note" in repo.titles()
+
+
 def test_an_old_stash_does_not_tie_a_note_to_later_work_on_its_file(repo):
     repo.write("README", "set aside\n")
     repo.git("stash", "-q", env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
