@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from git_mem.adoption.landing import ANCESTRY
 from git_mem.frozen import Frozen
 from git_mem.model import Adoption, Ref
 from git_mem.store.ledger import AdoptionState
@@ -43,7 +44,17 @@ def supporting(memory: AdoptionState, landings: Sequence[Landing]) -> list[Landi
     """A memory waits for the checkpoint at which it was made, or any later one."""
     found = []
     for landing in landings:
-        was_dropped = memory.dropped is not None and memory.dropped <= landing.seq
-        if landing.without < memory.awaits <= landing.seq and not was_dropped:
+        is_awaited = landing.without < memory.awaits <= landing.seq
+        if is_awaited and not _was_dropped(memory, landing, landings):
             found.append(landing)
     return found
+
+
+def _was_dropped(memory: AdoptionState, landing: Landing, landings: Sequence[Landing]) -> bool:
+    """A squash of an amended commit holds the version before it too, but is not that version."""
+    if memory.dropped is None:
+        return False
+    if landing.why.evidence == ANCESTRY:
+        return memory.dropped <= landing.seq
+    together = [each.seq for each in landings if each.why.commit == landing.why.commit]
+    return memory.dropped <= max(together)

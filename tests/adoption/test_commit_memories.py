@@ -126,3 +126,12 @@ def test_redone_and_fixed_up_commits_land_as_one_memory(repo):
     tree.git("commit", "-q", "--amend", "--date=2020-01-01T00:00", "-m", "Second try")
     repo.git("merge", "-q", "a")
     assert repo.titles() == ["Second try"]
+
+
+def test_a_commit_amended_in_both_message_and_content_lands_as_one_memory(repo):
+    tree = repo.worktree("a")
+    tree.commit("a.txt", message="First wording")
+    tree.git("add", tree.write("b.txt", "more\n"))
+    tree.git("commit", "-q", "--amend", "-m", "Second wording")
+    repo.squash("a")
+    assert repo.titles() == ["A title only", "Second wording"]
