@@ -43,7 +43,7 @@ def holding(
     names = {}
     unclaimed = []
     for line_id, latest in checkpoints.latest(store, chosen, remote=False).items():
-        holder = _holder(store, chosen[line_id], latest, pushed)
+        holder = _holder(store, chosen[line_id], latest, pushed, repository)
         if holder:
             names[line_id] = holder.name
         elif not latest.verdict:
@@ -64,16 +64,35 @@ def with_live_offshoots(store: Store, line_ids: Iterable[int]) -> set[int]:
     return found
 
 
-def _holder(store: Store, line: Line, latest: Checkpoint, pushed: set[str]) -> Line | None:
+def _holder(
+    store: Store,
+    line: Line,
+    latest: Checkpoint,
+    pushed: set[str],
+    repository: tuple[Repository, RefSnapshot] | None,
+) -> Line | None:
     holders = []
     for carrier in _carriers(store, latest):
         holder = lines.get(store, carrier.line_id)
         if holder.id == line.id or (holder.gone_at and holder.name not in pushed):
             continue
+        if repository and _was_reset_to_the_trunk(holder, carrier, *repository):
+            continue
         brought_by = checkpoints.carried_by(store, carrier.id).get(latest.id, latest.tip)
         if line.gone_at or _is_downstream(line, holder, was_merged=brought_by != latest.tip):
             holders.append(holder)
     return min(holders, key=lambda each: (not is_long_lived(each.name), each.id), default=None)
+
+
+def _was_reset_to_the_trunk(
+    holder: Line, carrier: Checkpoint, repo: Repository, snapshot: RefSnapshot
+) -> bool:
+    """That makes no checkpoint, so the line's latest still seems to hold what it had."""
+    tips = [] if holder.gone_at or not holder.tip else [holder.tip]
+    for ref, tip in snapshot.remote_tips.items():
+        if branch_of_remote_ref(ref) == holder.name:
+            tips.append(tip)
+    return carrier.tip not in tips and not history.reachable(repo, tips, snapshot.trunk_tips)
 
 
 def _carriers(store: Store, latest: Checkpoint) -> list[Checkpoint]:

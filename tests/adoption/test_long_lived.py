@@ -207,3 +207,9 @@ def test_a_hotfix_stays_adopted_when_only_develops_copy_is_reverted(repo):
     repo.git("revert", "--no-edit", "HEAD")
     release(repo)
     assert pointer("note") == "shop"
+
+
+def test_work_has_not_landed_in_a_branch_that_was_reset_to_the_trunk(repo):
+    merge_into_develop(repo, "--no-ff")
+    repo.git("reset", "-q", "--hard", "main")
+    assert standing(repo, "a") == "open"
