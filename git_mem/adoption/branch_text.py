@@ -6,7 +6,7 @@ from functools import cached_property
 from git_mem.adoption import likeness
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
-from git_mem.git import history, patches
+from git_mem.git import history, objects, patches
 from git_mem.git.history import Commit
 from git_mem.git.patches import Patch
 from git_mem.git.repository import Repository
@@ -15,6 +15,7 @@ from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
 
 _MOST_COMMITS = 2_000
+_MOST_VERSIONS = 3
 
 # An old commit and a new one.
 Span = tuple[str, str]
@@ -30,22 +31,21 @@ class BranchText:
         self._patches: dict[Span, Patch] = {}
 
     def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool:
-        """Whether the last commit takes back something that `commit` still has.
+        """Whether the last commit, an amend or a reset takes back something that `commit` has.
 
         With `exact`, `commit` is known to have the checkpoint's content for each of its paths.
         """
         checkpoint = work.checkpoint
+        if self._has_a_dropped_file(work, commit):
+            return True
+        if not exact and self._has_dropped_lines(checkpoint, commit):
+            return True
         last = self.last_commit(checkpoint)
-        if last is None:
-            return self._has_a_dropped_file(work, commit)
-        if last.parents[0] == checkpoint.base:
+        if last is None or last.parents[0] == checkpoint.base:
             return False
         if exact and last.changes.keys() <= work.changes.keys():
             return False
-        step, whole, taken = self._last_step(checkpoint, last, commit.oid)
-        return (
-            likeness.takes_back(step, whole) and likeness.share_of_step(step, whole, taken) <= 0.5
-        )
+        return _misses_a_take_back(*self._last_step(checkpoint, last, commit.oid))
 
     def lacks_the_last_commit(self, checkpoint: Checkpoint, trunk_tip: str) -> bool:
         last = self.last_commit(checkpoint)
@@ -81,15 +81,46 @@ class BranchText:
         every = checkpoints.of_lines(self._store, [checkpoint.line_id])
         return [each for each in every if each.seq < checkpoint.seq and not each.remote]
 
+    def amendments(self, checkpoint: Checkpoint) -> list[Patch]:
+        """How it differs from its earlier versions, any of which may be what was merged."""
+        steps = []
+        for _, earlier in self.with_patches(self._versions(checkpoint)):
+            step = self.read([whole_span(checkpoint)])[0].copy()
+            step.subtract(earlier)
+            if any(step.values()):
+                steps.append(step)
+        return steps
+
+    def with_patches(self, chosen: Sequence[Checkpoint]) -> list[tuple[Checkpoint, Patch]]:
+        """Those whose commits have not been pruned, each with all that it changes."""
+        oids: set[str] = set()
+        for each in chosen:
+            oids.update(whole_span(each))
+        present = objects.existing(self._repo, oids)
+        held = [each for each in chosen if each.base in present and each.tip in present]
+        return list(zip(held, self.read([whole_span(each) for each in held]), strict=True))
+
     def read(self, spans: Sequence[Span]) -> list[Patch]:
         missing = [span for span in spans if span not in self._patches]
         if missing:
             self._patches.update(patches.between(self._repo, missing, self._paths))
         return [self._patches[span] for span in spans]
 
+    def _versions(self, checkpoint: Checkpoint) -> list[Checkpoint]:
+        """Its latest earlier checkpoints that were rewritten, or whose commits have been pruned."""
+        held = {commit.oid for commit in self.own_commits(checkpoint)}
+        return [each for each in self.earlier(checkpoint) if each.tip not in held][-_MOST_VERSIONS:]
+
+    def _has_dropped_lines(self, checkpoint: Checkpoint, commit: Commit) -> bool:
+        for step in self.amendments(checkpoint):
+            base, tip = whole_span(checkpoint)
+            if _misses_a_take_back(step, *self.read([(base, tip), (base, commit.oid)])):
+                return True
+        return False
+
     def _has_a_dropped_file(self, work: BranchChanges, commit: Commit) -> bool:
-        """Once its commits are pruned, the checkpoint before still tells of whole files."""
-        previous = [each.id for each in self.earlier(work.checkpoint)[-1:]]
+        """Even once their commits are pruned, earlier versions tell of whole files."""
+        previous = [each.id for each in self._versions(work.checkpoint)]
         for changes in checkpoints.changes(self._store, previous).values():
             for path in changes.keys() - work.changes.keys():
                 if commit.changes.get(path) == changes[path]:
@@ -117,6 +148,10 @@ class BranchText:
             if len(commit.parents) == 1:
                 paths.update(commit.changes)
         return paths
+
+
+def _misses_a_take_back(step: Patch, whole: Patch, taken: Patch) -> bool:
+    return likeness.takes_back(step, whole) and likeness.share_of_step(step, whole, taken) <= 0.5
 
 
 def whole_span(checkpoint: Checkpoint) -> Span:

@@ -11,14 +11,13 @@ from git_mem.adoption.branch_text import BranchText, Span, own_span, whole_span
 from git_mem.adoption.first_parent import History, TrunkCommit
 from git_mem.adoption.landing import CONTAINED, LISTED, BranchChanges
 from git_mem.frozen import Frozen
-from git_mem.git import history, objects
+from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.patches import Patch
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.workspace import Workspace
 
-_MOST_VERSIONS = 3
 _MOST_STAGES = 10
 _MOST_RIVALS = 50
 _CLOCK_SKEW_SECONDS = 300
@@ -101,7 +100,7 @@ class EditedLandings:
         least = likeness.LISTED_SHARE if claim.evidence == LISTED else likeness.CONTAINED_SHARE
         if likeness.share(whole, taken) < least:
             return False
-        for step in self._amendments(checkpoint, whole):
+        for step in self._text.amendments(checkpoint):
             if likeness.share_of_step(step, whole, taken) < likeness.CONTAINED_SHARE:
                 return False
         if claim.evidence == CONTAINED and not self._reaches_the_tip(checkpoint, whole, taken):
@@ -126,18 +125,6 @@ class EditedLandings:
             return False
         return not any(likeness.is_closer(stage, whole, taken) for stage in stages)
 
-    def _amendments(self, checkpoint: Checkpoint, whole: Patch) -> list[Patch]:
-        """How it differs from its earlier versions, any of which may be what was merged."""
-        held = {commit.oid for commit in self._text.own_commits(checkpoint)}
-        versions = [each for each in self._text.earlier(checkpoint) if each.tip not in held]
-        steps = []
-        for _, earlier in self._with_patches(versions[-_MOST_VERSIONS:]):
-            step = whole.copy()
-            step.subtract(earlier)
-            if any(step.values()):
-                steps.append(step)
-        return steps
-
     def _has_what_it_carries(self, claim: Claim, whole: Patch) -> bool:
         """A branch beneath this one would be adopted with it, however small a part it is."""
         store = self._workspace.store
@@ -146,7 +133,7 @@ class EditedLandings:
         if not (carried and checkpoint.base):
             return True
         (gained,) = self._text.read([(checkpoint.base, claim.step.commit.oid)])
-        for _, patch in self._with_patches(carried):
+        for _, patch in self._text.with_patches(carried):
             kept = likeness.common(patch, whole)
             if kept and likeness.share(kept, gained) < likeness.LISTED_SHARE:
                 return False
@@ -160,19 +147,9 @@ class EditedLandings:
             workspace.store, workspace.project, claim.step.commit.oid, claim.work.changes
         )
         others = [each for each in others if each.line_id not in (checkpoint.line_id, self._target)]
-        for other, patch in self._with_patches(others[-_MOST_RIVALS:]):
+        for other, patch in self._text.with_patches(others[-_MOST_RIVALS:]):
             if not likeness.is_closer(patch, whole, taken):
                 continue
             if not history.is_ancestor(workspace.repo, checkpoint.tip, [other.tip]):
                 return True
         return False
-
-    def _with_patches(self, chosen: Sequence[Checkpoint]) -> list[tuple[Checkpoint, Patch]]:
-        """Those whose commits have not been pruned, each with all that it changes."""
-        oids: set[str] = set()
-        for each in chosen:
-            oids.update(whole_span(each))
-        present = objects.existing(self._workspace.repo, oids)
-        held = [each for each in chosen if each.base in present and each.tip in present]
-        patches = self._text.read([whole_span(each) for each in held])
-        return list(zip(held, patches, strict=True))

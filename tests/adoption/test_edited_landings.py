@@ -278,3 +278,24 @@ def test_a_hook_in_a_partial_clone_never_reaches_the_host(hosted, tmp_path, kind
     thin.git("branch", "b", "origin/b")
     thin.mem("hook", "post-merge", "0", env={"GIT_TRACE": str(tmp_path / "trace")})
     assert "upload-pack" not in (tmp_path / "trace").read_text()
+
+
+@pytest.mark.parametrize("merged", ["before", "a"])
+@pytest.mark.parametrize("path", ["debug.txt", "app.txt"])
+@pytest.mark.parametrize("how", ["reset", "amend"])
+def test_what_an_amend_or_a_reset_takes_back_lands_only_if_it_was_merged(repo, how, path, merged):
+    tree = repo.worktree("a")
+    tree.set_line(3, "wanted")
+    tree.commit(path, (tree.path / "app.txt").read_text() + "debugging\n")
+    tree.git("tag", "before")
+    if how == "amend":
+        tree.git("reset", "-q", "--soft", "HEAD~")
+        tree.git("commit", "-q", "--amend", "--no-edit")
+        tree.git("tag", "-f", "before")
+        tree.git("restore", "--staged", "--worktree", "--source", "a@{3}", ".")
+        tree.git("commit", "-q", "--amend", "--no-edit")
+    else:
+        tree.git("reset", "-q", "--hard", "HEAD~")
+    tree.add("note")
+    repo.squash(merged)
+    assert pointer("note") == ("shop" if merged == "a" else None)
