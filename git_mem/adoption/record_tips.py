@@ -121,7 +121,8 @@ class TipRecorder:
             inherited = self._inherited(line.name, move)
             own = [commit for commit in move.commits if commit.oid not in inherited]
             commit_memories.record_on_line(self._workspace, line, own, seq, carried)
-            uncommitted.follow_onto_line(self._workspace, line, seq, own)
+            pushed = History(own, []).ancestors(*self._now.remote_tips.values())
+            uncommitted.follow_onto_line(self._workspace, line, seq, own, pushed)
         lines.change(store, line, tip=move.tip)
 
     def continues(self, old: str, move: Move) -> bool:

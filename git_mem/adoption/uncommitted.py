@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.adoption.landing import BLOBS
 from git_mem.adoption.outcome import Change
@@ -11,7 +11,7 @@ from git_mem.git import gitdir, history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.model import Adoption, Ref
-from git_mem.store import ledger, lines, pending_edits, writing
+from git_mem.store import checkpoints, ledger, lines, pending_edits, writing
 from git_mem.store.lines import Line
 from git_mem.store.pending_edits import PendingEdit
 from git_mem.text import storable
@@ -60,7 +60,9 @@ def watch(workspace: Workspace, refs: Iterable[Ref], edits: Edits, at: float | N
     pending_edits.add(workspace.store, workspace.clone.id, pending)
 
 
-def follow_onto_line(workspace: Workspace, line: Line, seq: int, made: Sequence[Commit]) -> None:
+def follow_onto_line(
+    workspace: Workspace, line: Line, seq: int, made: Sequence[Commit], pushed: Collection[str] = ()
+) -> None:
     """Have the memories whose edits these commits took in wait for checkpoint `seq` of `line`."""
     store = workspace.store
     repo = workspace.repo
@@ -70,6 +72,10 @@ def follow_onto_line(workspace: Workspace, line: Line, seq: int, made: Sequence[
         return
     is_here = line.worktree == repo.git_dir or line.name == repo.branch()
     taken = _taken_in(repo, free, made, line.id, is_here=is_here)
+    if made and all(commit.oid in pushed for commit in made):
+        # A pull may bring someone else's change to the file, so only the exact content counts.
+        exact = _taken_in(repo, taken, made, line.id, is_here=False)
+        taken = [edit for edit in taken if edit in exact or not _is_named_on(edit, line.id)]
     refs = {edit.ref for edit in taken}
     moved = {edit.ref for edit in taken if edit.line_id != line.id}
     writing.mark(store, moved, line_id=line.id)
@@ -125,6 +131,22 @@ def forget_discarded(workspace: Workspace) -> None:
     if gone:
         stashed_at = _last_stashed(repo)
         pending_edits.remove(workspace.store, [edit for edit in gone if edit.at > stashed_at])
+
+
+def hold_back(workspace: Workspace) -> None:
+    """After `forget_discarded`: a line's new tips do not land notes about edits that they lack."""
+    store = workspace.store
+    for edit in pending_edits.of_clone(store, workspace.clone.id):
+        is_here = edit.worktree == workspace.repo.git_dir
+        if is_here and edit.line_id and _is_named_on(edit, edit.line_id):
+            seq = checkpoints.next_seq(store, edit.line_id)
+            if seq > 1:  # else it may be going with an offshoot
+                writing.mark(store, [edit.ref], awaits=seq)
+
+
+def _is_named_on(edit: PendingEdit, line_id: int) -> bool:
+    """Whether a note of this line named the file, and none of its edits has been committed."""
+    return edit.line_id == line_id and bool(edit.blob) and edit.may_move and not edit.change
 
 
 def _taken_in(

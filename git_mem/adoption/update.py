@@ -94,6 +94,7 @@ def update(
         remote_tips.follow(workspace, before, now, recorder)
     changes = uncommitted.adopt_committed_on_trunk(workspace, made_here)
     uncommitted.forget_discarded(workspace)
+    uncommitted.hold_back(workspace)
 
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
     to_recheck = [*recorder.to_recheck, *squashed, *take_in_history(workspace, before, now, moved)]

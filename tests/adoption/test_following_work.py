@@ -31,6 +31,43 @@ def test_a_note_about_uncommitted_work_lands_only_with_its_commit(repo, options)
     assert pointer("note") == "shop"
 
 
+@pytest.mark.parametrize("move", ["commit", "rebase", "pull"])
+def test_a_note_does_not_land_while_its_edits_are_still_uncommitted(hosted, move):
+    repo, forge = hosted
+    tree = repo.worktree("a")
+    tree.commit("tidy.txt")
+    tree.git("push", "-qu", "origin", "a")
+    tree.write("app.txt", "draft\n" + (tree.path / "app.txt").read_text())
+    tree.add("note", "-f", "app.txt")
+    if move == "commit":
+        tree.git("commit", "-qm", "Tidy more", tree.write("tidy.txt", "more\n"))
+    elif move == "rebase":
+        repo.commit("other.txt")
+        tree.git("rebase", "-q", "--autostash", "main")
+    else:
+        forge.git("pull", "-q", "origin", "a")
+        forge.set_line(30, "reviewed")
+        forge.git("push", "-q", "origin", "HEAD:a")
+        tree.git("pull", "-q", "--autostash")
+    repo.git("merge", "-q", "a")
+    assert pointer("note") is None
+    tree.commit("app.txt")
+    repo.git("merge", "-q", "a")
+    assert pointer("note") == "shop"
+
+
+def test_a_note_lands_with_edits_that_were_committed_and_pushed_without_hooks(hosted):
+    repo, _ = hosted
+    tree = repo.worktree("a")
+    tree.commit("tidy.txt")
+    tree.write("app.txt", "draft\n")
+    tree.add("note", "-f", "app.txt")
+    tree.git(*UNHOOKED, "commit", "-qam", "Draft")
+    tree.git("push", "-q", "origin", "a")
+    repo.git("merge", "-q", "a")
+    assert pointer("note") == "shop"
+
+
 def test_a_stray_file_does_not_hold_a_note_back(repo):
     tree = repo.worktree("a")
     tree.commit("a.txt")
