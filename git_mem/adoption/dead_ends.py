@@ -21,6 +21,7 @@ def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
         found += [line_id for line_id, name in idle.items() if name not in in_use]
     living_on = live_lines.with_live_offshoots(store, found)
     living_on.update(live_lines.holding(store, found, (workspace.repo, snapshot)))
+    living_on |= live_lines.partly_held(store, set(found) - living_on, (workspace.repo, snapshot))
     # What is left of a branch that was merged, wholly or in part, is no dead end.
     return tuple(
         line_id

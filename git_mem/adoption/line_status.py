@@ -84,6 +84,8 @@ def line_statuses(
         partly -= shares.keys()
         pushed = {branch_of_remote_ref(ref) for ref in snapshot.remote_tips}
     landed_in = live_lines.holding(store, waiting.keys() - shares.keys(), repository)
+    elsewhere = waiting.keys() - shares.keys() - landed_in.keys()
+    partly |= live_lines.partly_held(store, elsewhere, repository)
     living_on = live_lines.with_live_offshoots(store, counts) | partly | landed_in.keys()
     statuses = []
     for line in lines.with_ids(store, counts):

@@ -36,9 +36,7 @@ def holding(
     store: Store, line_ids: Iterable[int], repository: tuple[Repository, RefSnapshot] | None
 ) -> dict[int, str]:
     """For each of these lines whose work has landed in a live branch, that branch's name."""
-    pushed: set[str] = set()
-    if repository:
-        pushed = {branch_of_remote_ref(ref) for ref in repository[1].remote_tips}
+    pushed = _pushed(repository)
     chosen = {line.id: line for line in lines.with_ids(store, line_ids)}
     names = {}
     unclaimed = []
@@ -53,6 +51,23 @@ def holding(
     return names
 
 
+def partly_held(
+    store: Store, line_ids: Iterable[int], repository: tuple[Repository, RefSnapshot] | None
+) -> set[int]:
+    """Those of these lines that are gone, and left some of their work in a long-lived branch."""
+    gone = {line.id: line for line in lines.with_ids(store, line_ids) if line.gone_at}
+    waiting = [found for found in checkpoints.of_lines(store, gone) if not found.verdict]
+    taken_in_by = checkpoints.taken_in_by(store, [found.id for found in waiting])
+    pushed = _pushed(repository)
+    held = set()
+    for found in waiting:
+        if taken_in_by[found.id] and found.line_id not in held:
+            holder = _holder(store, gone[found.line_id], found, pushed, repository)
+            if holder and is_long_lived(holder.name):
+                held.add(found.line_id)
+    return held
+
+
 def with_live_offshoots(store: Store, line_ids: Iterable[int]) -> set[int]:
     """Those of these lines whose memories go with a branch that was made from them."""
     found = set()
@@ -62,6 +77,12 @@ def with_live_offshoots(store: Store, line_ids: Iterable[int]) -> set[int]:
         if is_alive or holding(store, [line.id for line in offshoots], None):
             found.add(line_id)
     return found
+
+
+def _pushed(repository: tuple[Repository, RefSnapshot] | None) -> set[str]:
+    if not repository:
+        return set()
+    return {branch_of_remote_ref(ref) for ref in repository[1].remote_tips}
 
 
 def _holder(

@@ -213,3 +213,14 @@ def test_work_has_not_landed_in_a_branch_that_was_reset_to_the_trunk(repo):
     merge_into_develop(repo, "--no-ff")
     repo.git("reset", "-q", "--hard", "main")
     assert standing(repo, "a") == "open"
+
+
+def test_a_branch_that_develop_took_without_its_last_commit_is_not_abandoned(repo):
+    merge_into_develop(repo, "--squash")
+    switch(repo, "a")
+    repo.commit("last.txt")
+    switch(repo, "main")
+    repo.git("branch", "-qD", "a")
+    assert standing(repo, "a") == "partly landed"
+    assert repo.json("gc", "--dry-run") == []
+    assert dead_end_lines(repo) == ()
