@@ -84,7 +84,8 @@ def _merges_past(landed: Checkpoint, earlier: Checkpoint) -> bool:
 
 def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
     store = workspace.store
-    decided = plan(ledger.adoption_states(store, line.id), landings(store, line))
+    states = ledger.adoption_states(store, line.id)
+    decided = plan(states, landings(store, line))
     for landing, refs in (*decided.repoint.items(), *decided.adopt.items()):
         ledger.adopt(store, refs, workspace.project, line.id, landing.why, landing.seen_by)
     if decided.adopt:
@@ -92,13 +93,16 @@ def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
         adopted = tuple(chain.from_iterable(decided.adopt.values()))
         yield Change(line.name, True, adopted, latest.why)
     if decided.withdraw:
-        why = _why_withdrawn(store, line)
+        withdrawn = set(decided.withdraw)
+        why = _why_withdrawn(store, line, max(s.awaits for s in states if s.ref in withdrawn))
         ledger.withdraw(store, decided.withdraw, line.id, why, workspace.clone.id)
         yield Change(line.name, False, tuple(decided.withdraw), why)
 
 
-def _why_withdrawn(store: Store, line: Line) -> Adoption:
-    for found in reversed(checkpoints.reverted(store, line.id)):
+def _why_withdrawn(store: Store, line: Line, awaited: int) -> Adoption:
+    """Commits may be reverted one by one, so the checkpoint nearest the memories' own tells."""
+    reverted = checkpoints.reverted(store, line.id)
+    for found in sorted(reverted, key=lambda each: (abs(each.seq - awaited), -each.id)):
         if found.verdict and found.verdict.how != DISCARDED:
             return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
     return Adoption(how="no longer on the trunk", evidence="history")

@@ -150,3 +150,12 @@ def test_adopting_everywhere_goes_on_past_a_missing_repository(repo, tmp_path):
     lost.path.rename(tmp_path / "elsewhere")
     assert "lost" in Repo(tmp_path).refusal("adopt", "--all-projects")
     assert pointer("note-a") == "last"
+
+
+def test_each_withdrawal_names_the_revert_that_caused_it(repo):
+    tree = repo.worktree("a")
+    commits = [tree.commit("a.txt"), tree.commit("b.txt")]
+    repo.git("merge", "-q", "--no-ff", "a")
+    for commit in reversed(commits):
+        said = repo.run("git", "revert", "--no-edit", commit).stderr
+        assert f"(revert {repo.git('rev-parse', 'HEAD')[:7]})" in said
