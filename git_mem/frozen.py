@@ -78,7 +78,9 @@ class Frozen:
         return {name: getattr(self, name) for name in self._defaults}
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and other._values() == self._values()
+        if type(other) is not type(self):
+            return False
+        return all(getattr(self, name) == getattr(other, name) for name in self._defaults)
 
     def __hash__(self) -> int:
         return hash(tuple(self._values().values()))

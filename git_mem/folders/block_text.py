@@ -72,7 +72,8 @@ def _ranked(headlines: Sequence[Headline], rows: int) -> list[Headline]:
     lessons += [each for each in notes if each.worth not in _LESSONS and each.type == "bugfix"]
     notes.sort(key=lambda each: each.type in _ROUTINE)
     notes = list(dict.fromkeys([*pins, *lessons[: (rows + 1) // 2], *notes]))
-    others = sorted((each for each in newest if each not in notes), key=_place)
+    noted = {each.id for each in notes}
+    others = sorted((each for each in newest if each.id not in noted), key=_place)
     work = [each for each in others if each.worth != start_up.COMMIT][: rows // 5]
     lead = max(rows - len(work), len(pins))
     return list(dict.fromkeys([*notes[:lead], *work, *notes[lead:], *others]))
