@@ -28,7 +28,7 @@ def main() -> None:
 
 def measure(root: Path, writers: int, memories: int) -> dict[str, float]:
     """Seconds for each kind of sync, as whole processes, with a remote on the same disk."""
-    reader, hub = Scratch(root / "reader"), str(root / "hub.git")
+    reader, hub = _teammate(root / "reader"), str(root / "hub.git")
     reader.git("init", "-q", "--bare", hub)
     reader.git("remote", "add", "origin", hub)
     for number in range(writers):
@@ -52,9 +52,16 @@ def measure(root: Path, writers: int, memories: int) -> dict[str, float]:
     }
 
 
+def _teammate(root: Path) -> Scratch:
+    """Each has a history of its own, so only the name makes them one project."""
+    repo = Scratch(root)
+    repo.git("config", "mem.syncName", "shop")
+    return repo
+
+
 def _publish(root: Path, share: range, hub: str) -> Scratch:
     """A writer syncs with a remote of its own, so as not to wait for all the others' memories."""
-    writer, own = Scratch(root), str(root / "own.git")
+    writer, own = _teammate(root), str(root / "own.git")
     writer.fill(share.start, share.stop)
     writer.git("init", "-q", "--bare", own)
     writer.git("remote", "add", "own", own)
