@@ -105,6 +105,8 @@ def _iso(moment: datetime) -> str:
 
 def _relative(text: str) -> tuple[datetime, bool] | None:
     """The moment, and whether only its day was named."""
+    if text[:4].isdigit() and text[4:5] == "-":  # as every imported record's is
+        return None
     present = datetime.now()
     midnight = present.replace(hour=0, minute=0, second=0)
     moments = {"now": present, "midnight": midnight, "noon": midnight.replace(hour=12)}

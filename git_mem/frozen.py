@@ -11,7 +11,7 @@ __all__ = ["Frozen", "replace"]
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
     from dataclasses import replace
-    from typing import Any, ClassVar, dataclass_transform
+    from typing import ClassVar, dataclass_transform
 else:
 
     def dataclass_transform(**_: bool) -> object:
@@ -19,7 +19,11 @@ else:
 
     def replace(value: object, /, **changes: object) -> object:
         if isinstance(value, Frozen):
-            return type(value)(**(value._values() | changes))
+            if not changes.keys() <= value._defaults.keys():
+                raise TypeError(f"{type(value).__name__} takes {', '.join(value._defaults)}")
+            copy = object.__new__(type(value))
+            vars(copy).update(vars(value), **changes)
+            return copy
         import dataclasses  # the type checker lets any dataclass through
 
         return dataclasses.replace(value, **changes)
@@ -46,7 +50,7 @@ class _DataclassFields:
 
 @dataclass_transform(frozen_default=True)
 class Frozen:
-    """Its fields are its annotations, after those of its base."""
+    """Its fields are its annotations, after those of its base. `vars` has them, in order."""
 
     _defaults: ClassVar[dict[str, object]] = {}
     _required: ClassVar[frozenset[str]] = frozenset()
@@ -74,19 +78,14 @@ class Frozen:
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}")
         vars(self).update(values)
 
-    def _values(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._defaults}
-
     def __eq__(self, other: object) -> bool:
-        if type(other) is not type(self):
-            return False
-        return all(getattr(self, name) == getattr(other, name) for name in self._defaults)
+        return type(other) is type(self) and vars(other) == vars(self)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._values().values()))
+        return hash(tuple(vars(self).values()))
 
     def __repr__(self) -> str:
-        shown = ", ".join(f"{name}={value!r}" for name, value in self._values().items())
+        shown = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__name__}({shown})"
 
     def __setattr__(self, name: str, value: object) -> None:

@@ -24,6 +24,12 @@ _BRIEF_SECONDS = 3.0
 # About a dozen commits: reading this much costs a hook less than syncing the disk each time would.
 _JOURNAL_BYTES = 1_000_000
 _STEPS_PER_LOOK_AT_THE_CLOCK = 2000
+_PRAGMAS = (
+    "secure_delete = ON",
+    "synchronous = NORMAL",
+    "mmap_size = 1073741824",
+    "cache_size = -65536",  # in KB, taken only as needed, so that an import writes no page twice
+)
 _BYTES_THAT_A_HOOK_MIGRATES = 5_000_000
 
 Row = sqlite3.Row
@@ -57,7 +63,7 @@ class Store:
             )
         if version < FORMAT:
             self._migrate(timeout)
-        for pragma in ("secure_delete = ON", "synchronous = NORMAL", "mmap_size = 1073741824"):
+        for pragma in _PRAGMAS:
             self.run(f"PRAGMA {pragma}")
         if self.is_marked_damaged():
             self.run("PRAGMA query_only = ON")
