@@ -37,8 +37,9 @@ _OBJECTION = r"(?i)\b(?:never|always|instead|rather|better|should|must|not|\w+n'
 _ASIDE = r"""(?ix)
     (?: if[ ]you(?:[ ]want|'d[ ]like|[ ]would[ ]like|[ ]prefer) | (?:let|ping)[ ]me
       | here(?:'s|[ ]is|[ ]are)[ ](?:a[ ]|the[ ])?(?:summary|changes|what) )\b
-    | (?: .*[?？] | \w+(?:[ ]\w+)?[.!] | \W+
-        | .{0,60}\b(?:tests?|suite|checks)[ ]pass(?:e[sd])?\b.{0,40} )$
+    | (?: .*[?？] | [a-z]+(?:[ ][a-z]+)?[.!] | \W+
+        | .{0,60}\b(?:tests?|suite|checks)[ ]pass(?:e[sd])?\b
+          (?!.*\b(?:only|if|when|once|unless|but)\b).{0,40} )$
 """
 # A plan's first section says why. What the user said is kept one message to a line.
 _REASONS_OF_A_PLAN = r"(?m)^.{0,200}?# .{1,200}? ## \S+ (.{1,1500}?) ##+ "

@@ -46,6 +46,11 @@ def test_offers_receipts_and_markup_are_left_out_and_a_list_reads_as_sentences(t
     assert row.endswith(f"— {CAUSE} It now: saves the raw bytes. parses them afterwards.")
 
 
+def test_a_condition_for_passing_is_no_receipt(turn, agent):
+    turn(f"{CAUSE} The tests pass only with TZ=UTC.")
+    assert "only with TZ=UTC" in agent.prompt(QUESTION)
+
+
 def test_a_sentence_comes_with_the_one_that_it_refers_to(turn, agent):
     turn(f"{FILLER * 20}A cache was tried. It broke the webhook signature behind the proxy.")
     assert "A cache was tried. It broke" in agent.prompt(QUESTION)
