@@ -14,7 +14,7 @@ TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
     from git_mem.model import Ref
 
-FORMAT = 2
+FORMAT = 3
 NAME = "memory.db"
 BACKUPS = "backups"
 # While this file is there, nothing writes to the store.

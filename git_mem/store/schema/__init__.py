@@ -11,9 +11,13 @@ from contextlib import closing, suppress
 from sqlite_utils import Database
 
 from git_mem.locks import Lock
-from git_mem.store.schema import format_1, format_2
+from git_mem.store.schema import format_1, format_2, format_3
 
-MIGRATIONS: list[Callable[[Database], None]] = [format_1.create, format_2.upgrade]
+MIGRATIONS: list[Callable[[Database], None]] = [
+    format_1.create,
+    format_2.upgrade,
+    format_3.upgrade,
+]
 
 
 def migrate(connection: sqlite3.Connection, path: str, seconds: float) -> None:
