@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Iterator
 
+from git_mem.git.repository import Repository
 from git_mem.model import Memory
 from git_mem.redact import MARK
 from git_mem.store.remote_state import RemoteState
@@ -15,10 +16,13 @@ _MOST_SHOWN = 4  # characters of a string, and never more than a quarter of it
 
 
 class Gate:
-    def __init__(self, remote_state: RemoteState, allowed: Collection[str]) -> None:
+    def __init__(
+        self, remote_state: RemoteState, allowed: Collection[str], repo: Repository
+    ) -> None:
         """`allowed` are the uids of the memories that the user has just named."""
         self._state = remote_state
         self._allowed = allowed
+        self._repo = repo
         self.held_back: dict[str, HeldBack] = {}
         # A string that was let through once passes again in that memory; a new one does not.
         self.allowances: set[tuple[str, str]] = set()

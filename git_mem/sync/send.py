@@ -42,7 +42,7 @@ def pack(
 ) -> Outgoing:
     """`allowed` are the uids of memories that may go although they seem to hold a credential."""
     outgoing = Outgoing()
-    gate = Gate(remote_state, allowed)
+    gate = Gate(remote_state, allowed, workspace.repo)
     for page in remote_state.outbox():
         _Packer(workspace, remote_state, trunk, gate, outgoing, page).pack()
     outgoing.held_back = list(gate.held_back.values())
