@@ -19,6 +19,7 @@ def after_change(workspace: Workspace) -> None:
             from git_mem.folders import triggers
 
             triggers.after_change(workspace)
+    workspace.store.empty_journal()
 
 
 @contextmanager

@@ -3,13 +3,14 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from git_mem import background, logbook
 from git_mem.adoption import requests
 from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
+from git_mem.errors import StoreError
 from git_mem.locks import POLL_SECONDS
 from git_mem.store import backups, reconcile_state
 from git_mem.store.database import Store, exists
@@ -55,6 +56,8 @@ def main() -> None:
         try:
             for folder in background.take_requests(home):
                 _serve(home, folder)
+            if not background.has_requests(home):
+                _empty_journal(home)
         finally:
             lock.release()
         if background.has_requests(home):
@@ -74,6 +77,15 @@ def _serve(home: str, folder: str) -> None:
                 backups.take_if_due(store)
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
+
+
+def _empty_journal(home: str) -> None:
+    """Closing does this only for the last process, and an agent's MCP server stays for hours."""
+    # Whatever is wrong with the store has been logged by now.
+    with suppress(StoreError):
+        if exists(home):
+            with closing(Store(home)) as store:
+                store.empty_journal()
 
 
 def _work_one_slice(workspace: Workspace) -> bool:

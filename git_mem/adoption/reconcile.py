@@ -68,11 +68,14 @@ def reconcile(
         if was_read_for != (latest, postponed.trunk_since, snapshot.trunk_tips):
             before = _previous(workspace, latest, snapshot)
             moved = read_movement(workspace, before, snapshot, postponed, seconds)
+        went_back = _begin_recovery(workspace, snapshot)
         snapshot, outcome = update(
             workspace, before, snapshot, moved, wanted=wanted, budget=budget, postponed=postponed
         )
         postponed.save(workspace)
         reconcile_state.set_seen(store, workspace.clone.id, snapshot.dump())
+    if went_back:
+        outcome = _recover(workspace, snapshot, outcome, in_hook=seconds is not None)
     if thorough and postponed.commits:
         postponed_commits.record_slice(workspace, snapshot)
     if outcome.unfinished and not (thorough or store.is_dry_run):
@@ -83,7 +86,7 @@ def reconcile(
 def has_postponed_work(workspace: Workspace) -> bool:
     from git_mem.store import checkpoints
 
-    if Postponed.load(workspace):
+    if Postponed.load(workspace) or reconcile_state.went_back(workspace.store, workspace.clone.id):
         return True
     return bool(checkpoints.backlog(workspace.store, workspace.project, workspace.clone.id))
 
@@ -101,12 +104,37 @@ def reconcile_fully(workspace: Workspace) -> tuple[RefSnapshot, Outcome]:
     return snapshot, Outcome(changes, moved=True)
 
 
+def _begin_recovery(workspace: Workspace, snapshot: RefSnapshot) -> bool:
+    """Returns False, unless the store has gone back to an older copy."""
+    if not reconcile_state.went_back(workspace.store, workspace.clone.id):
+        return False
+
+    from git_mem.adoption import recovery
+
+    recovery.claim_lines(workspace, snapshot)
+    return True
+
+
+def _recover(
+    workspace: Workspace, snapshot: RefSnapshot, so_far: Outcome, *, in_hook: bool
+) -> Outcome:
+    if in_hook:  # which has no time for it, and wakes the worker
+        return Outcome(so_far.changes, moved=True, unfinished=True)
+
+    from git_mem.adoption import recovery
+
+    more = recovery.rework(workspace, snapshot, SLICE_SECONDS)
+    unfinished = so_far.unfinished or more.unfinished
+    return Outcome(so_far.changes + more.changes, moved=True, unfinished=unfinished)
+
+
 def _must_resume(
     workspace: Workspace, postponed: Postponed, wanted: str | None, seconds: float | None
 ) -> bool:
     """A command does its share of what was postponed. A hook does only the branch in hand."""
     if seconds is None:
-        return bool(postponed.refs or postponed.trunk_since)
+        went_back = reconcile_state.went_back(workspace.store, workspace.clone.id)
+        return bool(postponed.refs or postponed.trunk_since or went_back)
     if not postponed.refs:
         return False
     return any(f"{HEADS}{name}" in postponed.refs for name in (wanted, workspace.repo.branch()))

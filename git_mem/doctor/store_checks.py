@@ -11,7 +11,7 @@ from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explaine
 from git_mem.errors import StoreDamagedError
 from git_mem.llm import credentials
 from git_mem.setup import prerequisites
-from git_mem.store import database, maintenance
+from git_mem.store import database, maintenance, mounts
 from git_mem.store.salvage import Salvaged
 from git_mem.text import count, one_line
 from git_mem.vectors import indexing, libraries
@@ -37,7 +37,7 @@ def store(environment: Environment) -> Iterator[Finding]:
         yield explained(FAILURE, logbook.explain(home, fault), repair)
         return
     memories = count(maintenance.count_memories(environment.store), "memory")
-    exposed = list(_exposed(home))
+    exposed = [*_exposed(home), *_shared(home)]
     yield from exposed
     if environment.salvaged:
         yield from _after_salvage(environment.salvaged)
@@ -117,6 +117,16 @@ def embedding_model(environment: Environment) -> Iterator[Finding]:
 def _embed(environment: Environment) -> None:
     with worker.holding_worker_lock(environment.home):
         indexing.catch_up(environment.store, environment.settings)
+
+
+def _shared(home: str) -> Iterator[Finding]:
+    kind = mounts.shared_file_system(home)
+    if kind:
+        message = f"{home} is on a shared file system ({kind}), where SQLite can corrupt it"
+        remedy = (
+            "move it to a local disk or a named volume, and run `GIT_MEM_HOME=FOLDER git mem init`"
+        )
+        yield Finding(WARNING, message, remedy)
 
 
 def _exposed(home: str) -> Iterator[Finding]:

@@ -31,7 +31,7 @@ class FolderChanges(Frozen):
 
     def folders(self, *, everywhere: bool) -> set[str]:
         saved = self.saved
-        if everywhere or saved.basis != self._basis() or saved.observation > self.newest[0]:
+        if everywhere or self.is_fresh_start():
             return self._every_folder()
         edited = self._edited_memories()
         touched = self._touched_folders()
@@ -45,6 +45,12 @@ class FolderChanges(Frozen):
         return self._folders_of(paths).union(
             touched, self._destinations(touched), saved.folders_showing(edited), saved.waiting
         )
+
+    def is_fresh_start(self) -> bool:
+        """Whether the settings have changed, or the store has gone back to an older copy."""
+        observation, ledger = self.newest
+        went_back = self.saved.observation > observation or self.saved.ledger > ledger
+        return went_back or self.saved.basis != self._basis()
 
     def is_untouched(self, folder: str) -> bool:
         """Whether the folder's context file is as the last refresh left it."""

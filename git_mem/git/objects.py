@@ -39,6 +39,13 @@ def existing(repo: Repository, oids: Iterable[str]) -> set[str]:
     return {row for row in rows.split("\n") if " " not in row}
 
 
+def every_commit(repo: Repository) -> list[str]:
+    """Even those that no ref or reflog leads to."""
+    asked = ("--batch-all-objects", "--unordered", "--batch-check=%(objecttype) %(objectname)")
+    rows = repo.git("cat-file", *asked, env=OFFLINE).split("\n")
+    return [row.removeprefix("commit ") for row in rows if row.startswith("commit ")]
+
+
 def writing_to(folder: str, alternates: Iterable[str]) -> dict[str, str]:
     """The variables that have git write objects to `folder`, and read `alternates` too."""
     escaped = [path.replace("\\", "\\\\").replace('"', '\\"') for path in alternates]

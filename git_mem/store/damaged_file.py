@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from git_mem.model import SUMMARY, Ref
-from git_mem.store import database, schema
+from git_mem.store import database, last_ids, schema
 from git_mem.store.pages import PageReader, StoredRow, Value
 from git_mem.store.selection import OBSERVATIONS, TABLES, table_for
 
@@ -123,7 +123,7 @@ class _RowCopier:
         if table == _TITLES and row_id and len(values) > 1:
             self._remains.titles[Ref.from_key(row_id)] = str(values[1])
         if table == _SEQUENCES and len(values) == 2:
-            raise_sequence(self._db, values[0], values[1])
+            last_ids.raise_to(self._db, values[0], values[1])
 
     def _place(self, row: StoredRow) -> None:
         """A row whose table is unknown is kept if its shape leaves no doubt."""
@@ -138,13 +138,6 @@ class _RowCopier:
                 fitting.append(table)
         if len(fitting) == 1 and not _roots_in([row]):
             self._insert(fitting[0], row)
-
-
-def raise_sequence(db: sqlite3.Connection, table: Value, highest: Value) -> None:
-    """See that the id of a lost or forgotten row is never given to another."""
-    sql = f"UPDATE {_SEQUENCES} SET seq = max(seq, ?) WHERE name = ?"
-    if not db.execute(sql, [highest, table]).rowcount:
-        db.execute(f"INSERT INTO {_SEQUENCES} (seq, name) VALUES (?, ?)", [highest, table])
 
 
 def _roots_in(rows: Iterable[StoredRow]) -> dict[str, int]:

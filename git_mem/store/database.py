@@ -6,9 +6,10 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
+from git_mem.store import journal, last_ids
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
@@ -20,6 +21,9 @@ BACKUPS = "backups"
 # While this file is there, nothing writes to the store.
 DAMAGE_MARK = "memory.db.needs-repair"
 PATIENT_SECONDS = 30.0
+# Has each clone work out its adoption again from git.
+WENT_BACK = "UPDATE clones SET went_back = 1"
+_WRITES = ("INSERT", "UPDATE", "DELETE", "REPLACE")
 _BRIEF_SECONDS = 3.0
 # About a dozen commits: reading this much costs a hook less than syncing the disk each time would.
 _JOURNAL_BYTES = 1_000_000
@@ -53,6 +57,7 @@ class Store:
         self._causes = _CAUSES
         if not exists(home):
             _create_file(home)
+        set_orphaned_journal_aside(home, timeout)
         self._identity = _identity(self.path)
         with self._explained():
             version = self._connect(timeout)
@@ -67,8 +72,10 @@ class Store:
             self.run(f"PRAGMA {pragma}")
         if self.is_marked_damaged():
             self.run("PRAGMA query_only = ON")
-        else:
-            self._empty_long_journal()
+        elif version < FORMAT or self.journal_size() > _JOURNAL_BYTES:
+            # Hooks exit without closing the store, and a process that is alone reads the whole
+            # journal before it starts. SQLite would then go on appending to it for ever.
+            self.empty_journal()
 
     def _connect(self, timeout: float) -> int:
         """Returns the store's format."""
@@ -80,10 +87,8 @@ class Store:
             # nothing in the journal it can do without, as long as it does not write.
             if _code(error) not in _CAUSES or self.journal_size():
                 raise
-            from pathlib import Path
-
             self._causes = _CAUSES | {sqlite3.SQLITE_READONLY: _CAUSES[_code(error)]}
-            self.connection = _connection(f"{Path(self.path).as_uri()}?immutable=1", timeout)
+            self.connection = _connection(journal.uri_without_journal(self.path), timeout)
             return self.number("PRAGMA user_version")
 
     def _migrate(self, timeout: float) -> None:
@@ -109,20 +114,18 @@ class Store:
                 self._causes = _CAUSES | {sqlite3.SQLITE_READONLY: cause}
                 self.connection = schema.migrated_copy(self.connection, _connection(":memory:", 0))
 
-    def _empty_long_journal(self) -> None:
-        """Hooks exit without closing the store, and a process that is alone reads the whole
-        journal before it starts. SQLite would then go on appending to it for ever.
+    def empty_journal(self) -> None:
+        """Move the journal's pages into `memory.db`, so that the file alone holds every memory.
+
+        If the store is busy or the disk is full, a later process does it.
         """
-        if self.journal_size() > _JOURNAL_BYTES:
-            # If the store is busy or the disk is full, a later process does it.
+        if self.journal_size() and not self.connection.in_transaction:
             with self.short_timeout(0), suppress(StoreError):
+                self.require_writable()
                 self.run("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def journal_size(self) -> int:
-        try:
-            return os.path.getsize(f"{self.path}-wal")
-        except OSError:
-            return 0
+        return journal.size(self.path)
 
     def is_marked_damaged(self) -> bool:
         return os.path.exists(os.path.join(self.home, DAMAGE_MARK))
@@ -171,18 +174,18 @@ class Store:
 
     def run(self, sql: str, values: Sequence[object] = ()) -> int:
         """Returns how many rows the statement changed."""
-        with self._explained():
+        with self._writing(sql):
             return self.connection.execute(sql, values).rowcount
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._explained():
+        with self._writing(sql):
             self.connection.executemany(sql, rows)
 
     def insert(self, table: str, /, **values: object) -> int:
         """Returns the new row's id."""
         columns = ", ".join(f'"{name}"' for name in values)
         sql = f"INSERT INTO {table} ({columns}) VALUES ({marks(values)})"
-        with self._explained():
+        with self._writing(sql):
             return self.connection.execute(sql, list(values.values())).lastrowid or 0
 
     def update(self, table: str, row_id: int, /, **values: object) -> None:
@@ -202,15 +205,44 @@ class Store:
         self.run("SAVEPOINT inner" if is_nested else "BEGIN IMMEDIATE")
         self.is_dry_run = was_dry_run or dry_run
         kept = False
+        changes = self.connection.total_changes
         try:
+            if not is_nested:
+                self._notice_going_back()
             yield
             if not dry_run:
+                if not is_nested and self.connection.total_changes != changes:
+                    self._leave_marks()
                 self.run("RELEASE inner" if is_nested else "COMMIT")
                 kept = True
         finally:
             self.is_dry_run = was_dry_run
             if not kept and self.connection.in_transaction:
                 self._roll_back(is_nested)
+
+    def _writing(self, sql: str) -> AbstractContextManager[None]:
+        """Even a lone statement gets a transaction, so that every commit leaves its marks."""
+        if self.connection.in_transaction or not sql.lstrip().startswith(_WRITES):
+            return self._explained()
+        return self._lone_write()
+
+    @contextmanager
+    def _lone_write(self) -> Iterator[None]:
+        with self.transaction(), self._explained():
+            yield
+
+    def _notice_going_back(self) -> None:
+        with self._explained():
+            if last_ids.catch_up(self.connection, self.home):
+                self.run(WENT_BACK)
+
+    def _leave_marks(self) -> None:
+        """By which it shows if an older copy is ever put in this file's place."""
+        stamp = journal.next_stamp(self.number("PRAGMA application_id"))
+        self.run(f"PRAGMA application_id = {stamp}")
+        # On a full disk, `forget` must still work. The next commit writes the note.
+        with self._explained(), suppress(OSError):
+            last_ids.note(self.connection, self.home)
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -300,6 +332,30 @@ def vanished(home: str) -> StoreVanishedError:
     return StoreVanishedError(
         f"{os.path.join(home, NAME)} has vanished; {remedy}, or run `git mem init` to start afresh"
     )
+
+
+def set_orphaned_journal_aside(home: str, timeout: float = PATIENT_SECONDS) -> None:
+    """Before SQLite lays another file's journal over `memory.db`, or deletes it."""
+    path = os.path.join(home, NAME)
+    if not journal.is_orphaned(path):
+        return
+    from git_mem import logbook
+    from git_mem.locks import Lock
+
+    try:
+        with Lock(f"{path}.lock", "opening the store", timeout):
+            if not journal.is_orphaned(path):
+                return
+            # The damage, if there was any, went with the journal's own file.
+            with suppress(FileNotFoundError):
+                os.remove(os.path.join(home, DAMAGE_MARK))
+            kept = journal.set_aside(path, os.path.join(home, BACKUPS))
+    except OSError as error:
+        raise StoreError(
+            f"{path}-wal belongs to an earlier {NAME}, and could not be set aside "
+            f"({error.strerror}); move it away"
+        ) from error
+    logbook.write(home, f"the journal of an earlier {NAME} was set aside as {kept}")
 
 
 def _create_file(home: str) -> None:

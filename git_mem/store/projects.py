@@ -111,8 +111,10 @@ def clones(store: Store, project: Project | None = None) -> list[Clone]:
 
 
 def save_clone(store: Store, uid: str, project: Project, path: str | None) -> Clone:
+    # A new clone may be one whose row was lost in a salvage, which left a stand-in.
     store.run(
-        """INSERT INTO clones (uid, project_id, path) VALUES (?, ?, ?)
+        """INSERT INTO clones (uid, project_id, path, went_back)
+        VALUES (?1, ?2, ?3, EXISTS (SELECT 1 FROM clones WHERE went_back AND path IS NULL))
         ON CONFLICT (uid) DO UPDATE SET path = coalesce(excluded.path, path)""",
         [uid, project.id, path and os.fsencode(path)],
     )

@@ -25,6 +25,15 @@ def set_postponed(store: Store, clone_id: int, work: str | None) -> None:
     store.update("clones", clone_id, postponed=work)
 
 
+def went_back(store: Store, clone_id: int) -> bool:
+    """Whether the store went back to an older copy, and this clone has yet to make up for it."""
+    return bool(store.number("SELECT went_back FROM clones WHERE id = ?", [clone_id]))
+
+
+def set_went_back(store: Store, clone_id: int, value: bool) -> None:
+    store.update("clones", clone_id, went_back=value)
+
+
 def leave_news(store: Store, clone_id: int, message: str) -> None:
     """Keep a message from the worker, which has no terminal, for the next hook to print."""
     store.run(

@@ -11,7 +11,7 @@ from git_mem import dates, files
 from git_mem.errors import StoreError
 from git_mem.frozen import Frozen
 from git_mem.model import Ref
-from git_mem.store import backups, damaged_file, database, maintenance, reading
+from git_mem.store import backups, damaged_file, database, journal, last_ids, maintenance, reading
 from git_mem.store.damaged_file import Remains
 from git_mem.store.database import NAME, Store
 from git_mem.store.selection import TABLES, key_sql
@@ -19,7 +19,8 @@ from git_mem.text import new_uid
 
 _REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} FROM {table} m" for table in TABLES)
 _MEMORIES = " UNION ALL ".join(
-    f"SELECT project_id, project, line_id, branch, adoption_id FROM {table}" for table in TABLES
+    f"SELECT project_id, project, clone_id, line_id, branch, adoption_id FROM {table}"
+    for table in TABLES
 )
 _DERIVED = ("embeddings", "memory_files", "models", "samples", "segments")
 _DAMAGED_COPY = "damaged.db"
@@ -42,6 +43,7 @@ def salvage(home: str) -> Salvaged:
     """
     path = os.path.join(home, NAME)
     with backups.lock(home):
+        database.set_orphaned_journal_aside(home)
         os.makedirs(backups.folder(home), 0o700, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=backups.folder(home)) as scratch:
             if database.exists(home):
@@ -71,6 +73,8 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
         for suffix in ("", "-wal"):
             with suppress(FileNotFoundError):
                 shutil.copyfile(os.path.join(home, NAME + suffix), copy + suffix)
+        if journal.is_orphaned(copy):
+            _remove(f"{copy}-wal")
         _fold_in_journal(copy)
     remains = damaged_file.copy_readable(copy, os.path.join(scratch, NAME))
     sources = database.restorable_files(home)
@@ -89,6 +93,7 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
             forgotten = _erase_forgotten(store)
             _stand_in_for_lost_parents(store)
             _rebuild_derived(store, remains)
+            store.run(database.WENT_BACK)
         maintenance.verify(store)
         present = {row[0] for row in store.rows(_REFS)}
     lost = {}
@@ -122,7 +127,7 @@ def _fill_in(store: Store, backup: str, scratch_file: str, wanted: set[str]) -> 
             if table in wanted:
                 store.run(f"INSERT OR IGNORE INTO main.{table} SELECT * FROM backup.{table}")
         for table, highest in store.rows("SELECT name, seq FROM backup.sqlite_sequence"):
-            damaged_file.raise_sequence(store.connection, table, highest)
+            last_ids.raise_to(store.connection, table, highest)
     store.run("DETACH backup")
     _remove(scratch_file)
     return remains.incomplete
@@ -151,6 +156,15 @@ def _stand_in_for_lost_parents(store: Store) -> None:
         store.insert("projects", id=project_id, uid=new_uid(), name=name)
     for table in ("clones", "lines"):
         store.run(f"DELETE FROM {table} WHERE project_id NOT IN (SELECT id FROM projects)")
+    # A lost clone's id must not go to the next one that is opened. `adoption.recovery` gives each
+    # clone back its lines, as it does those that are made up below.
+    store.run(
+        f"""INSERT INTO clones (id, uid, project_id)
+        SELECT clone_id, lower(hex(randomblob(16))), project_id
+        FROM (SELECT clone_id, project_id FROM lines
+            UNION SELECT clone_id, project_id FROM ({_MEMORIES}))
+        WHERE clone_id IS NOT NULL AND clone_id NOT IN (SELECT id FROM clones) GROUP BY clone_id"""
+    )
     store.run(
         f"""INSERT INTO lines (id, uid, project_id, name, created_at, gone_at)
         SELECT line_id, lower(hex(randomblob(16))), project_id, coalesce(branch, 'salvaged'), ?, ?

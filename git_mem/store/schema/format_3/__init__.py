@@ -2,6 +2,8 @@
 
 from sqlite_utils import Database
 
+from git_mem.store.schema.format_3 import going_back
+
 
 def upgrade(db: Database) -> None:
-    pass
+    going_back.upgrade(db)
