@@ -32,7 +32,11 @@ def only_a_warning(home: str, outcome: str) -> Iterator[None]:
 
 
 def _leave_work_for_the_worker(workspace: Workspace) -> None:
+    from git_mem.store import unfinished
+
     background.wake_hourly(workspace.store.home)
+    if unfinished.are_urgent(workspace.store):
+        background.wake(workspace.store.home, workspace.store.home)
     if workspace.settings.flag("semantic"):
         from git_mem.vectors import indexing
 

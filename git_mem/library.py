@@ -115,7 +115,11 @@ class Memories:
     def forget(self, *ids: Id) -> None:
         """Erase memories for good."""
         with self._workspace() as workspace:
-            forget.forget(View.of(workspace), ids)
+            done = forget.forget(View.of(workspace), ids)
+        if done.others:
+            logbook.say(
+                f"some of the text may stay in other memories: `{done.command}` erases them"
+            )
 
     def pin(self, *ids: Id, undo: bool = False) -> list[Memory]:
         """Pin memories, or unpin them. In an agent's shell, the pin is the agent's."""

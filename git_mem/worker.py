@@ -12,7 +12,7 @@ from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
 from git_mem.errors import StoreError
 from git_mem.locks import POLL_SECONDS
-from git_mem.store import backups, reconcile_state
+from git_mem.store import backups, reconcile_state, unfinished
 from git_mem.store.database import Store, exists
 from git_mem.sync import automatic
 from git_mem.vectors import indexing
@@ -74,6 +74,7 @@ def _serve(home: str, folder: str) -> None:
                     return
         if exists(home):
             with closing(Store(home)) as store:
+                _finish_forgetting(store)
                 backups.take_if_due(store)
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
@@ -88,14 +89,22 @@ def _empty_journal(home: str) -> None:
                 store.empty_journal()
 
 
+def _finish_forgetting(store: Store) -> None:
+    if unfinished.exist(store):
+        from git_mem import traces  # a hook imports this module, and has no time for that one
+
+        traces.scrub_unattended(store)
+
+
 def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
     store = workspace.store
-    unfinished = False
+    is_behind = False
+    _finish_forgetting(store)  # before queued words can become a memory
     requests.fetch_if_allowed(workspace)
     if has_postponed_work(workspace):
         _, outcome = reconcile(workspace, thorough=True)
-        unfinished = outcome.unfinished
+        is_behind = outcome.unfinished
         if outcome.changes:
             reconcile_state.leave_news(store, workspace.clone.id, str(outcome))
     # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
@@ -105,7 +114,7 @@ def _work_one_slice(workspace: Workspace) -> bool:
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
     if embedded and not synced:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return embedded and synced and not unfinished
+    return embedded and synced and not is_behind
 
 
 if __name__ == "__main__":

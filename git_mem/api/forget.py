@@ -1,15 +1,34 @@
 """Erasing memories for good."""
 
-from git_mem import logbook, traces
+from collections.abc import Sequence
+
+from git_mem import traces
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
-from git_mem.errors import MemError
-from git_mem.frozen import replace
+from git_mem.capture import duplicates
+from git_mem.frozen import Frozen, replace
 from git_mem.model import PERSONAL_ID, Filters, Memory
 from git_mem.store import erasure
 from git_mem.view import View
+
+
+class Forgetting(Frozen):
+    """What a `forget` erases, and what it leaves for the user to judge."""
+
+    chosen: Sequence[Memory]
+    parts: Sequence[Memory]  # that capture made of the same turns
+    others: Sequence[tuple[Memory, str]]  # that may tell some of the same, each with the reason
+
+    @property
+    def erased(self) -> list[Memory]:
+        return [*self.chosen, *self.parts]
+
+    @property
+    def command(self) -> str:
+        """The one that erases the others."""
+        return " ".join(["git mem forget", *(m.ref.removeprefix("#") for m, _ in self.others)])
 
 
 def matching(view: View, filters: Filters) -> list[Memory]:
@@ -19,24 +38,33 @@ def matching(view: View, filters: Filters) -> list[Memory]:
     return view.recent(wanted, values.LARGEST_COUNT)
 
 
-def forget(view: View, ids: Ids) -> list[Memory]:
-    """Erase memories from every file of the store. Returns what they were."""
+def plan(view: View, chosen: Sequence[Memory], *, by_id: bool) -> Forgetting:
+    """Filters say which branches and projects are meant, so they leave a turn's twins alone."""
+    if not chosen:
+        return Forgetting([], [], [])
+    parts = duplicates.parts(view.store, chosen, twins=by_id)
+    return Forgetting(chosen, parts, duplicates.others(view.store, [*chosen, *parts]))
+
+
+def carry_out(view: View, planned: Forgetting) -> None:
+    """Erase the memories from the store, and then from every file that has a copy of them."""
     with view.store.transaction():
-        memories = view.get(values.refs(ids))
+        memories = view.get(memory.ref for memory in planned.erased)
         if run_by_agent():
             protect_rules(memories)
         erasure.erase(view.store, memories)
-        # Once the memories are gone, nothing tells what their words were. So these go first, and
-        # a forget that fails or is killed can be repeated.
-        try:
-            traces.erase_words(view.store, memories)
-        except (MemError, OSError) as error:
-            cause = logbook.explain(view.store.home, error)
-            raise MemError(
-                f"{cause}; no memory was forgotten, though its words may have left the queue and "
-                "the log. Mend that, and forget it again"
-            ) from None
-    traces.scrub(view.store, memories)
+    finish(view)
     if view.workspace:
         after_change(view.workspace)
-    return memories
+
+
+def finish(view: View) -> None:
+    """Remove the traces of all that has been forgotten, also by a process that was killed."""
+    traces.scrub(view.store)
+
+
+def forget(view: View, ids: Ids) -> Forgetting:
+    finish(view)
+    planned = plan(view, view.get(values.refs(ids)), by_id=True)
+    carry_out(view, planned)
+    return planned

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from git_mem import logbook, worker
+from git_mem import logbook, traces, worker
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
@@ -23,6 +23,7 @@ def flush(workspace: Workspace) -> None:
     workspace.settings.number("eventDays")
     workspace.settings.flag("semantic")
     with worker.holding_worker_lock(workspace.store.home):
+        traces.scrub(workspace.store)  # before queued words can become a memory
         _, outcome = reconcile_fully(workspace)
         if outcome.changes:
             logbook.say(str(outcome))
@@ -55,4 +56,5 @@ def index(view: View, *, rebuild: bool, advance: Callable[[int, int], None]) -> 
 
 def compact(workspace: Workspace) -> tuple[int, int]:
     """Returns the store's size in bytes before and after."""
+    traces.scrub(workspace.store)
     return maintenance.compact(workspace.store)

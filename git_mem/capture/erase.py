@@ -1,8 +1,8 @@
 """Erasing what is left of forgotten memories: raw events, prompts, summaries and the log."""
 
+import glob
 import json
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -13,90 +13,63 @@ from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.capture.stamps import is_captured
 from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
-from git_mem.model import SUMMARY, Draft, Memory, Project
-from git_mem.store import erasure, keywords, projects, prompts, turns, writing
+from git_mem.model import PERSONAL_ID, Draft, Memory, Project
+from git_mem.store import erasure, keywords, projects, prompts, turns, unfinished, writing
 from git_mem.store.database import Store
+from git_mem.store.phrases import Phrases, unescaped
+from git_mem.store.unfinished import Erased
 
-_MARK = "[forgotten]"
-# A line shorter than this is as likely to be in another text by chance.
-_LEAST_CHARACTERS = 12
-_LEAST_IN_A_TITLE = 4
+_WORDED = ("text", "output")  # the fields of an event
 
 
-def erase(store: Store, forgotten: Sequence[Memory]) -> None:
-    """Called after the memories' rows are gone, and before the journal is scrubbed."""
-    by_project: dict[Project, list[Memory]] = {}
+def erase(store: Store, forgotten: Sequence[Erased]) -> None:
+    """The same words in another project are that project's own. A personal note is in them all."""
+    by_id: dict[int, list[Erased]] = {}
     for memory in forgotten:
-        by_project.setdefault(projects.get(store, memory.project_id), []).append(memory)
-    for project, memories in by_project.items():
+        by_id.setdefault(memory.project_id, []).append(memory)
+    for project_id, memories in by_id.items():
+        project = None if project_id == PERSONAL_ID else projects.get(store, project_id)
         _erase_in_project(store, project, memories)
-    _erase_from_log(store.home, _phrases(forgotten))
+    _erase_from_log(store.home, unfinished.phrases_of(forgotten))
 
 
-def _erase_in_project(store: Store, project: Project, forgotten: Sequence[Memory]) -> None:
-    """The same words in another project are that project's own."""
-    phrases = _phrases(forgotten)
+def _erase_in_project(store: Store, project: Project | None, forgotten: Sequence[Erased]) -> None:
+    phrases = unfinished.phrases_of(forgotten)
     with store.transaction():
-        _rewrite_summaries(store, forgotten, phrases)
-        prompts.censor(store, project.id, lambda text: _blanked(text, phrases))
-    tags = [f".{spool.tag(m.session)}." for m in forgotten if m.session is not None]
+        for each in [project] if project else projects.every(store):
+            prompts.censor(store, each.id, phrases.blanked)
+    tags = {spool.tag(memory.session) for memory in forgotten if memory.session is not None}
     own = projects.clones(store, project)
     others = {clone.path for clone in projects.clones(store) if clone not in own}
-    _erase_processed_events(store.home, tags, phrases, others)
+    # The queue comes first, since the worker may move an event from it meanwhile.
     _erase_from_queue(store.home, tags, phrases, {spool.tag(clone.uid) for clone in own})
+    _erase_processed_events(store.home, tags, phrases, others)
 
 
-def _phrases(memories: Sequence[Memory]) -> list[str]:
-    """The pieces in which the memories' text could turn up elsewhere, longest first."""
-    found = set()
-    versions = list(memories)
-    for memory in memories:
-        versions += memory.earlier_versions()
-    for memory in versions:
-        title = memory.title.rstrip("…")
-        if len(title) >= _LEAST_IN_A_TITLE:
-            found.add(title)
-        for line in memory.body.split("\n"):
-            phrase = line.strip(" …")
-            if len(phrase) >= _LEAST_CHARACTERS:
-                found.add(phrase)
-    return sorted(found, key=len, reverse=True)
-
-
-def _blanked(text: str, phrases: Sequence[str]) -> str:
-    for phrase in phrases:
-        if len(text) >= _LEAST_CHARACTERS and text in phrase:
-            return _MARK
-        if len(phrase) >= _LEAST_CHARACTERS:
-            text = text.replace(phrase, _MARK)
-        elif phrase in text:
-            text = re.sub(rf"(?a)(?<!\w){re.escape(phrase)}(?!\w)", _MARK, text)
-    return text
-
-
-def _rewrite_summaries(store: Store, forgotten: Sequence[Memory], phrases: Sequence[str]) -> None:
-    """A summary that has nothing left to tell is erased too."""
-    conversations = set()
+def rewrite_summaries(store: Store, forgotten: Sequence[Erased]) -> None:
+    """Call it in a transaction. A summary that has nothing left to tell is erased too."""
+    conversations: dict[tuple[int, str], list[Erased]] = {}
     for memory in forgotten:
-        if memory.session is not None and memory.type != SUMMARY:
-            conversations.add((memory.project_id, memory.session))
-    emptied = []
+        if memory.session is not None and memory.ref and not memory.ref.is_summary:
+            conversations.setdefault((memory.project_id, memory.session), []).append(memory)
+    emptied = {}
     rewritten = {}
-    for project_id, session in conversations:
+    for (project_id, session), memories in conversations.items():
+        phrases = unfinished.phrases_of(memories)
         left = turns.memories_of(store, project_id, session, summaries=False)
         for summary in turns.memories_of(store, project_id, session, summaries=True):
             draft = _rebuilt(summary, left) if is_captured(summary) else _censored(summary, phrases)
             if draft is None:
-                emptied.append(summary)
+                emptied[summary.ref] = summary
             elif draft != summary or summary.history:
-                rewritten[summary.ref] = draft
+                rewritten[summary.ref] = draft, phrases
     if emptied:
-        erasure.erase(store, emptied)
-    if rewritten:
-        keywords.erase(store, list(rewritten))
-    for ref, draft in rewritten.items():
+        erasure.erase(store, list(emptied.values()))
+    for ref, (draft, phrases) in rewritten.items():
         writing.rewrite(store, ref, draft)
-        erasure.censor_edits(store, ref, lambda text: _blanked(text, phrases))
+        erasure.censor_edits(store, ref, phrases.blanked)
+    if rewritten:
+        keywords.rebuild(store)
 
 
 def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:
@@ -114,37 +87,50 @@ def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:
     )
 
 
-def _censored(summary: Memory, phrases: Sequence[str]) -> Draft:
+def _censored(summary: Memory, phrases: Phrases) -> Draft:
     return replace(
         summary,
-        title=_blanked(summary.title, phrases),
-        subtitle=_blanked(summary.subtitle, phrases),
-        narrative=_blanked(summary.narrative, phrases),
-        request=_blanked(summary.request, phrases),
-        investigated=_blanked(summary.investigated, phrases),
-        learned=_blanked(summary.learned, phrases),
-        completed=_blanked(summary.completed, phrases),
-        next_steps=_blanked(summary.next_steps, phrases),
+        title=phrases.blanked(summary.title),
+        subtitle=phrases.blanked(summary.subtitle),
+        narrative=phrases.blanked(summary.narrative),
+        request=phrases.blanked(summary.request),
+        investigated=phrases.blanked(summary.investigated),
+        learned=phrases.blanked(summary.learned),
+        completed=phrases.blanked(summary.completed),
+        next_steps=phrases.blanked(summary.next_steps),
     )
 
 
 def _erase_processed_events(
-    home: str, tags: Sequence[str], phrases: Sequence[str], other_clones: set[str | None]
+    home: str, tags: set[str], phrases: Phrases, other_clones: set[str | None]
 ) -> None:
     """They go with their conversation, or if they hold the words."""
-    escaped = [json.dumps(phrase)[1:-1].encode() for phrase in phrases]
     for path in spool.processed_files(home):
         with suppress(FileNotFoundError):
-            data = files.content(path)
-            is_named = any(tag in path for tag in tags)
-            has_words = any(phrase in data for phrase in escaped)
-            if is_named or (has_words and _common_dir_of(data) not in other_clones):
+            data = b"" if _conversation(path) in tags else files.content(path)
+            if not data or (_common_dir_of(data) not in other_clones and _has(data, phrases)):
                 os.remove(path)
+
+
+def _conversation(path: str) -> str:
+    return os.path.basename(path).partition(".")[2].partition(".")[0]
+
+
+def _has(events: bytes, phrases: Phrases) -> bool:
+    for line in events.splitlines():
+        try:
+            event = mapping(json.loads(line))
+            texts = [string(event, name) for name in _WORDED]
+        except (ValueError, RecursionError):
+            texts = [unescaped(line.decode(errors="replace"))]
+        if any(map(phrases.are_in, texts)):
+            return True
+    return False
 
 
 def _common_dir_of(turn: bytes) -> str:
     """The repository that a processed turn took place in; empty if that cannot be told."""
-    with suppress(ValueError):
+    with suppress(ValueError, RecursionError):
         root = string(mapping(json.loads(turn.partition(b"\n")[0])), "root")
         worktree = GitDir.around(root) if root else None
         if worktree:
@@ -152,36 +138,39 @@ def _common_dir_of(turn: bytes) -> str:
     return ""
 
 
-def _erase_from_queue(
-    home: str, tags: Sequence[str], phrases: Sequence[str], clone_tags: set[str]
-) -> None:
+def _erase_from_queue(home: str, tags: set[str], phrases: Phrases, clone_tags: set[str]) -> None:
     """Queued events lose only the words."""
     for path in spool.queued_files(home):
         if os.path.basename(os.path.dirname(path)) not in (*clone_tags, spool.UNPLACED):
             continue
         # The filed start of a running turn would otherwise be filed again with its end.
-        was_filed = spool.is_filed(path) and any(tag in path for tag in tags)
-        # A worker may take the event meanwhile, or a hook be half-way through writing it.
-        with suppress(FileNotFoundError, ValueError):
+        was_filed = spool.is_filed(path) and _conversation(path) in tags
+        with suppress(FileNotFoundError):  # a worker may take the event meanwhile
             _erase_from_event(path, phrases, wholly=was_filed)
 
 
-def _erase_from_event(path: str, phrases: Sequence[str], *, wholly: bool) -> None:
-    event = mapping(json.loads(files.content(path)))
+def _erase_from_event(path: str, phrases: Phrases, *, wholly: bool) -> None:
+    data = files.content(path)
+    try:
+        event = mapping(json.loads(data))
+    except (ValueError, RecursionError):  # it is damaged, or its hook was killed while writing it
+        if _has(data, phrases):
+            os.remove(path)
+        return
     changed = dict(event)
-    for name in ("text", "output"):
+    for name in _WORDED:
         words = string(event, name)
         if words:
-            changed[name] = "" if wholly else _blanked(words, phrases)
+            changed[name] = "" if wholly else phrases.blanked(words)
     if changed != event:
-        files.replace(path, json.dumps(changed).encode())
+        files.replace(path, json.dumps(changed).encode(), only_if=lambda: os.path.exists(path))
 
 
-def _erase_from_log(home: str, phrases: Sequence[str]) -> None:
-    for name in (logbook.NAME, f"{logbook.NAME}.1"):
+def _erase_from_log(home: str, phrases: Phrases) -> None:
+    """With the one before it, and any draft that a killed process left."""
+    for path in glob.glob(os.path.join(glob.escape(home), f"{logbook.NAME}*")):
         with suppress(FileNotFoundError):
-            path = os.path.join(home, name)
             text = files.content(path).decode(errors="replace")
-            blanked = _blanked(text, phrases)
+            blanked = phrases.blanked(text)
             if blanked != text:
                 files.replace(path, blanked.encode())

@@ -88,6 +88,15 @@ def is_committed(memory: Draft) -> bool:
     return any(fact.startswith(_COMMITTED) for fact in memory.facts)
 
 
+def committed_subject(fact: str) -> str:
+    return fact.removeprefix(_COMMITTED) if fact.startswith(_COMMITTED) else ""
+
+
+def is_routine(line: str) -> bool:
+    """Whether many memories have this line, and it says nothing of any."""
+    return line == UNEXPLAINED or line.endswith("` passed.")
+
+
 def outliving(earlier: Sequence[str], later: Sequence[str]) -> tuple[str, ...]:
     """The earlier facts, less the checks that passed if a later turn ran checks of its own."""
     if not any(fact.startswith("`") for fact in later):

@@ -11,8 +11,9 @@ from git_mem.corpus.values import Corpus
 from git_mem.errors import InputError, NotFoundError, StoreError
 from git_mem.frozen import replace
 from git_mem.locks import Lock
-from git_mem.model import Memory
+from git_mem.store import relatives
 from git_mem.store.database import Store
+from git_mem.store.unfinished import Erased
 from git_mem.text import decode
 
 SUFFIX = ".corpus.json"
@@ -73,32 +74,40 @@ class CorpusFiles:
         return NotFoundError(f"there is no corpus {name!r}; {remedy}")
 
 
-def erase(store: Store, forgotten: Sequence[Memory]) -> None:
-    """Called after the memories' rows are gone, and before the journal is scrubbed."""
+def erase(store: Store, forgotten: Sequence[Erased]) -> None:
+    """Called once their conversations' summaries have been written again."""
     corpus_files = CorpusFiles(store.home)
     if not corpus_files.folder.is_dir():
         return
     tokens_by_uid = {memory.uid: memory.tokens for memory in forgotten}
+    sessions = {memory.session for memory in forgotten if memory.session is not None}
+    titles = {summary.uid: summary.title for summary in relatives.summaries(store, sessions)}
     with corpus_files.locked():
         # A process that was killed while saving leaves its draft behind.
         for draft in corpus_files.folder.glob(f"*{SUFFIX}.*{files.DRAFT_SUFFIX}"):
             draft.unlink()
         for name in corpus_files.names():
-            _erase_from(corpus_files, name, tokens_by_uid)
+            _erase_from(corpus_files, name, tokens_by_uid, titles)
 
 
-def _erase_from(corpus_files: CorpusFiles, name: str, tokens_by_uid: dict[str, int]) -> None:
+def _erase_from(
+    corpus_files: CorpusFiles, name: str, tokens_by_uid: dict[str, int], titles: dict[str, str]
+) -> None:
+    """`titles` has the rewritten summaries' new ones, by uid."""
     try:
         corpus = corpus_files.load(name)
     except StoreError:
         content = corpus_files.path(name).read_bytes()
-        if any(uid.encode() in content for uid in tokens_by_uid):
+        if any(uid.encode() in content for uid in (*tokens_by_uid, *titles)):
             corpus_files.remove(name)
         return
-    kept = tuple(member for member in corpus.members if member.uid not in tokens_by_uid)
-    if kept == corpus.members:
+    if not any(member.uid in tokens_by_uid or member.uid in titles for member in corpus.members):
         return
+    kept = []
+    for member in corpus.members:
+        if member.uid not in tokens_by_uid:
+            kept.append(replace(member, title=titles.get(member.uid, member.title)))
     erased_tokens = sum(tokens_by_uid.get(member.uid, 0) for member in corpus.members)
     tokens = max(corpus.tokens - erased_tokens, 0)
     # Any answer may have drawn on the memory without citing it, so the conversation goes too.
-    corpus_files.save(replace(corpus.without_conversation(), members=kept, tokens=tokens))
+    corpus_files.save(replace(corpus.without_conversation(), members=tuple(kept), tokens=tokens))

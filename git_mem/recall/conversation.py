@@ -21,6 +21,7 @@ _SUFFIX = ".json"
 _MOST_PROMPTS = 3
 _KEPT_SECONDS = 14 * 86_400
 _LEAST_LOCK_SECONDS = 0.1
+_FORGETTING_SECONDS = 10.0
 
 
 class Telling:
@@ -99,7 +100,7 @@ def editing(path: str, seconds: float = 0) -> Iterator[Conversation]:
     folder = os.path.dirname(path)
     os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
     seconds = max(seconds, _LEAST_LOCK_SECONDS)
-    with Lock(os.path.join(folder, "lock"), "noting what an agent was told", seconds):
+    with _lock(folder, seconds):
         conversation = load(path)
         before = conversation.as_json()
         yield conversation
@@ -117,8 +118,18 @@ def erase_prompts(home: str) -> None:
     """A prompt may hold the words of a memory that has been forgotten."""
     for path in every_path(home):
         if load(path).prompts:
-            with editing(path) as conversation:
+            with editing(path, _FORGETTING_SECONDS) as conversation:
                 conversation.prompts = []
+    folder = os.path.join(home, FOLDER)
+    if os.path.isdir(folder):
+        with _lock(folder, _FORGETTING_SECONDS):  # a hook that was killed leaves its draft
+            for name in os.listdir(folder):
+                if name.endswith(files.DRAFT_SUFFIX):
+                    os.remove(os.path.join(folder, name))
+
+
+def _lock(folder: str, seconds: float) -> Lock:
+    return Lock(os.path.join(folder, "lock"), "noting what an agent was told", seconds)
 
 
 def expire(home: str) -> None:

@@ -313,8 +313,21 @@ def backup_files(home: str) -> list[str]:
     """The worker's backups, newest first."""
     import glob
 
-    pattern = os.path.join(glob.escape(home), BACKUPS, "memory-*Z-[0-9]*-*[0-9].db")
-    return sorted(glob.glob(pattern), reverse=True)
+    pattern = os.path.join(glob.escape(home), BACKUPS, "memory-[0-9]*Z-[0-9]*-*[0-9].db")
+    found = sorted(glob.glob(pattern), reverse=True)
+    if any(map(is_dated_ahead, found)):
+        # A clock has been wrong, but the count of memories ever stored only grows.
+        found.sort(key=lambda path: (-stored_in_backup(path), is_dated_ahead(path)))
+    return found
+
+
+def stored_in_backup(path: str) -> int:
+    return int(os.path.basename(path).split("-")[2])
+
+
+def is_dated_ahead(backup: str) -> bool:
+    now = time.strftime("%Y%m%dT%H%M%S", time.gmtime(time.time()))
+    return os.path.basename(backup).split("-")[1][: len(now)] > now
 
 
 def restorable_files(home: str) -> list[str]:

@@ -6,8 +6,9 @@ from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.frozen import replace
 from git_mem.model import FieldValue, Memory, Ref
-from git_mem.store import keywords, reading, successions, writing
+from git_mem.store import keywords, reading, successions, unfinished, writing
 from git_mem.store.database import EACH, Store, each, each_key
+from git_mem.store.phrases import MARK
 from git_mem.store.selection import by_table
 from git_mem.store.validation import key_digest
 
@@ -15,6 +16,7 @@ from git_mem.store.validation import key_digest
 def erase(store: Store, memories: Sequence[Memory]) -> None:
     """Delete memories and leave tombstones. Call `traces.scrub` once the transaction has ended."""
     refs = [memory.ref for memory in memories]
+    unfinished.add(store, memories)
     for table, ids in by_table(refs):
         sql = f"SELECT uid, project_id, fingerprint, key FROM {table} WHERE id IN {EACH}"
         for uid, project_id, fingerprint, key in store.rows(sql, [each(ids)]):
@@ -26,7 +28,10 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
 
 
 def censor_edits(store: Store, ref: Ref, censor: Callable[[str], str]) -> None:
-    """Pass the text that `writing.rewrite` leaves alone, edited and earlier, through `censor`."""
+    """Pass the text that `writing.rewrite` leaves alone, edited and earlier, through `censor`.
+
+    What a field said before its first edit is dropped: it may be the text in other words.
+    """
 
     def censored(value: FieldValue) -> FieldValue:
         return censor(value) if isinstance(value, str) else tuple(map(censor, value))
@@ -35,9 +40,14 @@ def censor_edits(store: Store, ref: Ref, censor: Callable[[str], str]) -> None:
     if not memory.history:
         return
     history = []
+    edited: set[str] = set()
     for correction in memory.history:
-        earlier = tuple((name, censored(value)) for name, value in correction.earlier)
-        history.append(replace(correction, earlier=earlier))
+        earlier = []
+        for name, value in correction.earlier:
+            dropped = MARK if isinstance(value, str) else ()
+            earlier.append((name, censored(value) if name in edited else value and dropped))
+            edited.add(name)
+        history.append(replace(correction, earlier=tuple(earlier)))
     values = {name: censored(getattr(memory, name)) for name in memory.corrections}
     writing.replace_fields(store, memory, values, history)
 
@@ -56,4 +66,4 @@ def add_tombstone(
 def empty_journal(store: Store) -> None:
     """It has the pages as they were before the erasure."""
     if store.number("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreBusyError(f"another process is reading {store.path}; run `git mem gc` later")
+        raise StoreBusyError(f"another process is reading {store.path}")

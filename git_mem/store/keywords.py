@@ -43,8 +43,12 @@ def index_many(store: Store, columns: Mapping[Ref, list[str]]) -> None:
 def erase(store: Store, refs: Iterable[Ref]) -> None:
     """Remove memories' words from every page of the index."""
     if store.run(f"DELETE FROM keywords WHERE rowid IN {EACH}", [each_key(refs)]):
-        # FTS5 deletes a word by writing it again with a mark, which even `optimize` may keep.
-        store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+        rebuild(store)
+
+
+def rebuild(store: Store) -> None:
+    """FTS5 deletes a word by writing it again with a mark, which even `optimize` may keep."""
+    store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
 
 
 def containing(

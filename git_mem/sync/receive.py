@@ -109,7 +109,7 @@ class Receiver:
             erased = apply_tombstones.apply_tombstones(self._workspace, received)
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
-            traces.scrub(self._store, erased)
+            traces.scrub(self._store)
 
     def _store_batch(self, ref: str, arrived: Sequence[WireRecord]) -> None:
         store, project = self._store, self._project

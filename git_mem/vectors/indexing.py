@@ -123,13 +123,6 @@ def rebuild(store: Store, settings: Settings, *, advance: Advance | None = None)
     catch_up(store, settings, advance=advance)
 
 
-def erase(store: Store, refs: Sequence[Ref]) -> None:
-    """Take forgotten memories out of every model's index."""
-    # Deleting them marked the segments that held their vectors, past or present, as outdated.
-    if refs:
-        segment_files.repair(store)
-
-
 def check_fit(store: Store, model_id: int, dimensions: int) -> None:
     """A name can come to mean another model, as when a folder's content is replaced."""
     if embeddings.dimensions(store, model_id) not in (0, dimensions):

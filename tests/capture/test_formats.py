@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from git_mem.capture import erase, queue
+from git_mem.capture import queue
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import spool
 from tests.capture.agent import flush, memories, titles, workspace
@@ -59,7 +59,7 @@ def test_a_damaged_event_stops_neither_forgetting_nor_the_rest_of_its_turn(repo,
     step.write_text(content)
     agent.edit()
     agent.stop("Fixed the emu crash.")
-    erase.erase(workspace(repo).store, memories(repo, "bugfix"))
+    repo.mem("forget", "--yes", memories(repo, "bugfix")[0].ref)
     flush(repo)
     assert "Fixed the emu crash" in titles(repo)
     assert "damaged" in queue.pending(workspace(repo)).failure

@@ -82,12 +82,12 @@ def commit_a_letter(repo, agent):
     flush(repo)
 
 
-def test_forgetting_a_turn_shows_its_commit_again(repo, agent):
+def test_forgetting_a_turn_does_not_bring_back_its_commit(repo, agent):
     commit_a_letter(repo, agent)
 
     repo.mem("forget", memories(repo)[0].id, "--yes")
 
-    assert repo.json("log")[0]["title"] == "Add the letter a"
+    assert repo.titles() == []
 
 
 def test_a_follow_up_never_joins_work_on_another_branch_or_a_pin(repo, agent):

@@ -4,8 +4,10 @@ import pytest
 
 from git_mem.corpus import storage
 from git_mem.errors import StoreError
-from git_mem.store import backups, erasure
-from git_mem.vectors import indexing
+from git_mem.store import copies, erasure
+from git_mem.vectors import segment_files
+from tests.capture.agent import no_worker, on_disk  # noqa: F401 - a fixture
+from tests.sandbox import sql
 
 
 @pytest.fixture
@@ -47,28 +49,50 @@ def test_it_never_takes_a_missing_filter_for_everything(repo, notes, arguments):
 @pytest.mark.parametrize(
     ("module", "step", "place"),
     [
-        (indexing, "erase", "vector"),
-        (backups, "renew", "backups"),
+        (storage, "erase", "corpora"),
+        (segment_files, "repair", "vector"),
+        (copies, "clean", "backups"),
         (erasure, "empty_journal", "journal"),
     ],
 )
-def test_a_step_that_fails_afterwards_is_named_and_is_no_failure(
-    repo, notes, monkeypatch, module, step, place
-):
+def test_a_step_that_fails_is_named_and_is_taken_again_later(repo, notes, module, step, place):
     def fail(*arguments):
         raise StoreError("the disk is full")
 
-    monkeypatch.setattr(module, step, fail)
-    done = repo.call("forget", "--yes", 1)
+    repo.add("The quokka password")
+    repo.mem("corpus", "build", "all")
+    repo.mem("flush")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, step, fail)
+        done = repo.call("forget", "--yes", 4)
     assert done.stdout == "Forgot 1 memory.\n"
     assert place in done.stderr
-    assert repo.titles() == ["Shown"]
-
-
-def test_a_forget_that_fails_has_forgotten_nothing(repo, notes, monkeypatch):
-    def fail(*arguments):
-        raise PermissionError(13, "Permission denied", "corpora")
-
-    monkeypatch.setattr(storage, "erase", fail)
-    assert "no memory was forgotten" in repo.refusal("forget", "--yes", 1)
     assert repo.titles() == ["Shown", "Kept"]
+
+    repo.mem("flush")
+    assert not on_disk(repo, "quokka")
+    assert sql("SELECT * FROM unfinished_erasures") == []
+
+
+def test_a_memory_that_shares_words_is_named_with_the_command_that_erases_it(repo):
+    repo.add("Staging access", "-m", "The staging door opens to okapi lantern. Ask Ana for more.")
+    repo.add("Onboarding", "-m", "Day one: The staging door opens to okapi lantern, I am told.")
+    repo.add("The staging door is heavy")
+
+    planned = repo.call("forget", "--dry-run", 1).stderr
+    said = repo.call("forget", "--yes", 1).stderr
+
+    assert said == planned
+    assert "#2 (shop) has some of the same words: Onboarding" in said
+    assert "`git mem forget 2`" in said
+    assert repo.titles() == ["The staging door is heavy", "Onboarding"]
+
+
+@pytest.mark.parametrize(
+    ("forgotten", "named"), [(1, "#2 (shop) supersedes it"), (2, "#1 (shop) was superseded by it")]
+)
+def test_a_note_on_the_other_side_of_a_succession_is_named_and_kept(repo, forgotten, named):
+    repo.add("Jobs run on Postgres")
+    repo.add("Redis has the queue", "--supersedes", 1)
+    assert named in repo.call("forget", "--yes", forgotten).stderr
+    assert [memory["id"] for memory in repo.json("log")] == [3 - forgotten]

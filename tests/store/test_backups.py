@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import time
 from contextlib import closing
@@ -17,6 +18,12 @@ def taken():
         with closing(sqlite3.connect(path)) as db:
             sizes.append(db.execute("SELECT count(*) FROM observations").fetchone()[0])
     return sizes
+
+
+def vanish():
+    for file in home().glob("memory.db*"):
+        if ".backup" not in file.name:
+            file.unlink()
 
 
 def a_day_passes():
@@ -53,25 +60,44 @@ def test_damage_is_noticed_at_a_backup_and_never_replaces_a_good_one(repo):
     assert taken() == [1]
 
 
-def test_forgetting_leaves_one_backup_without_the_memory(repo):
-    secret = repo.add("The quokka password")["id"]
-    repo.mem("flush")
-    a_day_passes()
-    repo.add("Kept")
-    repo.mem("flush")
-    repo.mem("forget", "--yes", secret)
-    assert taken() == [1]
-    assert not on_disk(repo, "quokka")
+def misdate(backup, day):
+    return backup.rename(backup.with_name(re.sub(r"\d{8}T", f"2099010{day}T", backup.name)))
 
 
-def test_backups_are_cleaned_later_if_forgetting_was_cut_short(repo, monkeypatch):
-    secret = repo.add("The quokka password")["id"]
-    repo.add("Kept")
-    repo.mem("flush")
-    monkeypatch.setattr("git_mem.traces.scrub", lambda *arguments: None)
-    repo.mem("forget", "--yes", secret)
-    repo.mem("flush")
-    assert taken() == [1]
+def test_backups_go_on_after_the_clock_was_ahead(repo):
+    for day in range(1, backups.KEPT + 1):
+        repo.add(f"ahead {day}")
+        a_day_passes()
+        repo.mem("flush")
+        misdate(min(home().glob("backups/memory-*")), day)
+    for day, expected in enumerate(([4, 3, 2], [5, 4, 3], [6, 5, 4])):
+        repo.add(f"later {day}")
+        repo.mem("flush")
+        assert taken() == expected
+        assert not any(map(database.is_dated_ahead, database.backup_files(str(home()))))
+        a_day_passes()
+
+
+def test_a_restore_takes_the_latest_backup_whatever_the_dates_say(repo):
+    for title in ("first", "second"):
+        repo.add(title)
+        a_day_passes()
+        repo.mem("flush")
+    misdate(min(home().glob("backups/memory-*")), 1)
+    vanish()
+    repo.call("doctor", "--fix", check=False)
+    assert repo.titles() == ["second", "first"]
+
+
+def test_starting_afresh_keeps_an_older_backup_if_the_last_is_damaged(repo):
+    for title in ("first", "second", "third"):
+        repo.add(title)
+        a_day_passes()
+        repo.mem("flush")
+    max(home().glob("backups/memory-*")).write_bytes(b"\xff" * 8192)
+    vanish()
+    repo.init()
+    assert [name for name in on_disk(repo, "second") if name.startswith("vanished")]
 
 
 def test_backups_are_private(repo):

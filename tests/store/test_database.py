@@ -12,7 +12,7 @@ import pytest
 from git_mem import background, worker
 from git_mem.errors import StoreBusyError, StoreError
 from git_mem.locks import Lock
-from git_mem.store import backups, database, schema
+from git_mem.store import database, schema
 from git_mem.store.database import Store
 from tests.sandbox import sql
 
@@ -50,7 +50,7 @@ def next_format(monkeypatch, migration):
     monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, migration])
 
 
-def test_a_migration_is_preceded_by_a_backup_that_forgetting_removes(home, monkeypatch):
+def test_a_migration_is_preceded_by_a_backup(home, monkeypatch):
     Store(str(home)).close()
     next_format(monkeypatch, lambda db: db.create_table("later", {"id": int}))
     store = Store(str(home))
@@ -58,8 +58,6 @@ def test_a_migration_is_preceded_by_a_backup_that_forgetting_removes(home, monke
     with closing(sqlite3.connect(backup)) as old:
         assert old.execute("PRAGMA user_version").fetchone() == (database.FORMAT - 1,)
     assert store.rows("SELECT * FROM later") == []
-    backups.renew(store)
-    assert not backup.exists()
 
 
 def test_a_failed_migration_changes_nothing(home, monkeypatch):

@@ -168,19 +168,22 @@ def test_forgetting_in_a_store_with_unnoticed_damage_keeps_the_backup_for_the_sa
     secret = shop.add("The quokka password")["id"]
     shop.mem("flush")
     zero(*pages("samples"))
-    assert "stay in the backups" in shop.call("forget", "--yes", secret).stderr
+    shop.mem("forget", "--yes", secret)
     zero(pages("observations")[-1])
     fix(shop)
     assert len(shop.titles()) == NOTES
     assert not on_disk(shop, "quokka")
 
 
-def test_forgetting_removes_the_damaged_file_that_was_kept(shop):
+def test_forgetting_names_the_damaged_file_that_was_kept(shop):
     secret = shop.add("The quokka password")["id"]
     zero(pages("observations")[2])
     fix(shop)
-    shop.mem("forget", "--yes", secret)
-    assert not on_disk(shop, "quokka")
+    (damaged,) = home().glob("backups/damaged-*")
+    before = damaged.read_bytes()
+    assert f"`rm {damaged}`" in shop.call("forget", "--yes", secret).stderr
+    assert on_disk(shop, "quokka") == [damaged.name]
+    assert damaged.read_bytes() == before
 
 
 def test_a_process_that_had_the_old_file_open_cannot_write_into_it(shop):

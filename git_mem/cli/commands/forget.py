@@ -3,8 +3,7 @@ from typing import Any
 import click
 
 from git_mem import rendering, text
-from git_mem.api import find
-from git_mem.api.forget import forget, matching
+from git_mem.api import find, forget
 from git_mem.cli import options, terminal
 from git_mem.model import Filters, Memory
 from git_mem.view import View
@@ -24,35 +23,49 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
     Name them by id, or choose them with the filters of `git mem log`. Archived and superseded
     matches are erased too, and personal notes only with --global or --all-projects.
 
-    Their text and its history leave the database, its journal and backups, the text index and the
-    vectors. A tombstone keeps any import or sync from bringing them back.
+    Their text and its history leave the database, its journal and backups, the text index, the
+    vectors and folder blocks. A tombstone keeps any import or sync from bringing them back.
+
+    A turn takes with it the commit's memory that it stands for and, if it is named by id, its
+    twins on other branches. Other memories that have some of the text are listed, and stay.
 
     \b
     Examples:
       git mem forget --yes 12 13
       git mem forget --file secrets/ --since yesterday
     """
-    view, memories = _chosen(ids, given)
+    view, chosen = _chosen(ids, given, dry_run=dry_run)
+    planned = forget.plan(view, chosen, by_id=bool(ids))
+    memories = planned.erased
     amount = text.count(len(memories), "memory")
     if memories and not dry_run:
         if not yes:
             click.echo("\n".join(_preview(view, memories)), err=True)
             terminal.confirm(f"Erase {amount}? This cannot be undone.")
-        forget(view, [memory.ref for memory in memories])
+        forget.carry_out(view, planned)
     if as_json:
         terminal.print_json([{"id": m.id, "ref": m.ref, "uid": m.uid} for m in memories])
     elif dry_run:
         rows = rendering.index(memories, projects=view.project is None)
         terminal.page(view.settings, [*rows, f"Would forget {amount}."])
+    elif planned.parts:
+        parts = ", ".join(memory.ref for memory in planned.parts)
+        click.echo(f"Forgot {amount}, counting {parts} of the same turn.")
     else:
         click.echo(f"Forgot {amount}.")
+    if planned.others:
+        click.echo("\n".join(_others(planned)), err=True)
 
 
-def _chosen(ids: tuple[str, ...], given: dict[str, Any]) -> tuple[View, list[Memory]]:
+def _chosen(
+    ids: tuple[str, ...], given: dict[str, Any], *, dry_run: bool
+) -> tuple[View, list[Memory]]:
     if ids and any(given.values()):
         raise click.UsageError("name the memories by ID or by filters, not both")
     if ids:
         view = View.open(all_projects=True)
+        if not dry_run:  # this may repeat one that was killed, whose memories are gone
+            forget.finish(view)
         return view, find.get(view, ids)
     lists = [given[name] for name in ("types", "concepts", "files", "sources", "authors")]
     for values in (*lists, [given["project"]]):
@@ -65,7 +78,9 @@ def _chosen(ids: tuple[str, ...], given: dict[str, Any]) -> tuple[View, list[Mem
         raise click.UsageError(
             "name the memories by ID, or with a filter such as --file or --since"
         )
-    return choice.view, matching(choice.view, choice.filters)
+    if not dry_run:
+        forget.finish(choice.view)
+    return choice.view, forget.matching(choice.view, choice.filters)
 
 
 def _preview(view: View, memories: list[Memory]) -> list[str]:
@@ -73,3 +88,13 @@ def _preview(view: View, memories: list[Memory]) -> list[str]:
     if len(memories) > _MOST_LISTED:
         rows.append(f"and {len(memories) - _MOST_LISTED:,} more, which --dry-run lists")
     return rows
+
+
+def _others(planned: forget.Forgetting) -> list[str]:
+    rows = [f"Some of the text may stay in {text.count(len(planned.others), 'other memory')}:"]
+    for memory, reason in planned.others[:_MOST_LISTED]:
+        where = text.one_line(memory.project)
+        rows.append(f"  {memory.ref} ({where}) {reason}: {rendering.title(memory)}")
+    if len(planned.others) > _MOST_LISTED:
+        rows.append(f"  and {', '.join(m.ref for m, _ in planned.others[_MOST_LISTED:])}")
+    return [*rows, f"To erase that too, run `{planned.command}`."]

@@ -2,8 +2,9 @@
 
 from sqlite_utils import Database
 
-from git_mem.store.schema.format_3 import going_back
+from git_mem.store.schema.format_3 import going_back, unfinished_erasures
 
 
 def upgrade(db: Database) -> None:
     going_back.upgrade(db)
+    unfinished_erasures.upgrade(db)

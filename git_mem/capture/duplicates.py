@@ -1,0 +1,111 @@
+"""Where else a memory's text is: in what capture made of the same turn, or in other memories."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from git_mem.capture import heuristics
+from git_mem.capture.stamps import is_captured
+from git_mem.model import COMMIT_SOURCE, Memory, Ref
+from git_mem.store import phrases, reading, relatives
+from git_mem.store.database import Store
+from git_mem.store.phrases import Phrases
+
+SAME_TURN = "is from the same turn"
+SAME_CONVERSATION = "sums up the same conversation"
+SUPERSEDED = "was superseded by it"
+SUPERSEDES = "supersedes it"
+SAME_WORDS = "has some of the same words"
+
+# "Commit and push" is said in many turns that have nothing else in common.
+_LEAST_TELLING_WORDS = 5
+_LEAST_IN_A_LEAD_IN = 8  # and so is "So the short answer is:"
+
+
+def parts(store: Store, chosen: Sequence[Memory], *, twins: bool) -> list[Memory]:
+    """What is one memory with the chosen turns: the commits and beginnings that they stand for.
+
+    With `twins`, also the same turns as they were filed on other branches and in other projects.
+    """
+    found = {memory.ref: memory for memory in chosen}
+    turns = [memory for memory in chosen if is_captured(memory)]
+    while turns:
+        more = _stood_for(store, turns)
+        if twins:
+            more += _twins(store, turns, [each for each in found.values() if is_captured(each)])
+        # Once someone has pinned or edited it, it is more than a copy.
+        new = {m.ref: m for m in more if not (m.ref in found or m.pinned or m.history)}
+        found |= new
+        turns = [memory for memory in new.values() if is_captured(memory)]
+    return list(found.values())[len(chosen) :]
+
+
+def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
+    """The memories that may go on telling some of the same, each with the reason."""
+    refs = {memory.ref for memory in erased}
+    quoting = relatives.quoting(store, Phrases(_telling_lines(erased)), refs)
+    reasons = dict.fromkeys(quoting, SAME_WORDS)
+    for earlier, later in relatives.successions(store, refs):
+        reasons |= {earlier: SUPERSEDED, later: SUPERSEDES}
+    told = _turns_told(store, erased)
+    turns = set().union(*(told.get(ref, ()) for ref in refs))
+    reasons |= {ref: SAME_TURN for ref in told if told[ref] & turns}
+    conversations = {(m.project_id, m.session) for m in erased if not m.ref.is_summary}
+    for summary in relatives.summaries(store, _sessions(erased)):
+        if (summary.project_id, summary.session) in conversations:
+            reasons[summary.ref] = SAME_CONVERSATION
+            if is_captured(summary):  # it is written again
+                del reasons[summary.ref]
+    left = reading.get(store, sorted(reasons.keys() - refs))
+    return [(memory, reasons[memory.ref]) for memory in left]
+
+
+def _stood_for(store: Store, turns: Sequence[Memory]) -> list[Memory]:
+    refs = {memory.ref for memory in turns}
+    earlier = [first for first, later in relatives.successions(store, refs) if later in refs]
+    found = reading.get(store, sorted(earlier))
+    return [memory for memory in found if memory.source == COMMIT_SOURCE or is_captured(memory)]
+
+
+def _twins(store: Store, turns: Sequence[Memory], erased: Sequence[Memory]) -> list[Memory]:
+    """Those that tell of no other turn, and in the same words. A subagent's report is its own."""
+    told = _turns_told(store, turns)
+    narratives: dict[str, list[str]] = {}
+    for memory in erased:
+        for turn in told.get(memory.ref, ()):
+            narratives.setdefault(turn, []).append(memory.narrative)
+    found = []
+    for memory in reading.get(store, sorted(ref for ref in told if told[ref] <= narratives.keys())):
+        # The message of its own branch's commit may follow.
+        opening = memory.narrative.partition("\n\n")[0]
+        if opening and any(opening in text for text in narratives[min(told[memory.ref])]):
+            found.append(memory)
+    return found
+
+
+def _turns_told(store: Store, memories: Sequence[Memory]) -> dict[Ref, set[str]]:
+    sessions = _sessions(memories)
+    return relatives.turns_told(store, sessions) if sessions else {}
+
+
+def _sessions(memories: Sequence[Memory]) -> set[str]:
+    return {memory.session for memory in memories if memory.session is not None}
+
+
+def _telling_lines(memories: Sequence[Memory]) -> Iterator[str]:
+    """Their titles, lines and sentences, less what is said in many turns."""
+    for memory in memories:
+        titles = {version.title for version in (memory, *memory.earlier_versions())}
+        for line in phrases.lines_of(memory):
+            if line in titles:
+                yield line
+            elif heuristics.committed_subject(line):
+                yield heuristics.committed_subject(line)
+            elif not heuristics.is_routine(line):
+                if not is_captured(memory):
+                    yield line
+                yield from filter(_is_telling, {line, *re.split(r"(?<=[.!?:])\s+", line)})
+
+
+def _is_telling(sentence: str) -> bool:
+    least = _LEAST_IN_A_LEAD_IN if sentence.endswith(":") else _LEAST_TELLING_WORDS
+    return phrases.count_words(sentence) >= least
