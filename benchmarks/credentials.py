@@ -1,6 +1,7 @@
 """Measures both kinds of error that the redactor and sync's gate make on real text.
 
-Each SOURCE is a repository, whose commit messages are read, or a folder of agents' transcripts.
+Each SOURCE is a repository, whose commit messages are read, or TRANSCRIPTS=REPOSITORY: a folder of
+agents' transcripts, and the repository that they are about.
 Real text is taken to hold no credential, so whatever is held back counts as a false alarm. Misses
 are counted by planting a made-up credential, with no name or prefix, between two words of it.
 """
@@ -12,9 +13,10 @@ import string
 import subprocess
 from pathlib import Path
 
+from git_mem.git.repository import Repository
 from git_mem.redact import redact
 from git_mem.sync.credentials import suspects
-from git_mem.sync.gate import texts_in
+from git_mem.sync.gate import KnownObjects, texts_in
 
 _ALPHABETS = {
     "Letters and digits": string.ascii_letters + string.digits,
@@ -31,17 +33,18 @@ _MOST_CHARACTERS = 20_000  # as in a commit's memory
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sources", metavar="SOURCE", type=Path, nargs="+")
+    parser.add_argument("sources", metavar="SOURCE", nargs="+")
     hosts = []
     print("| Source | Texts | Changed by redaction | Held back |\n|---|---|---|---|")
     for source in parser.parse_args().sources:
-        texts = _texts(source)
-        changed = held = 0
-        for text in texts:
-            stored = redact(text)
-            changed += stored != text
-            held += bool(suspects(stored))
-        print(f"| {source.stem} | {len(texts):,} | {changed} | {held} |", flush=True)
+        folder, _, about = source.partition("=")
+        texts = _texts(Path(folder))
+        stored = list(map(redact, texts))
+        known = KnownObjects(Repository.discover(about or folder))
+        known.look_up(stored)
+        changed = sum(before != after for before, after in zip(texts, stored, strict=True))
+        held = sum(bool(known.without(suspects(text))) for text in stored)
+        print(f"| {Path(folder).stem} | {len(texts):,} | {changed} | {held} |", flush=True)
         hosts += random.Random(0).choices(texts, k=_TRIALS)
     print(f"\n| Missed, by length | {' | '.join(map(str, _LENGTHS))} |")
     print("|---" * (len(_LENGTHS) + 1) + "|")

@@ -12,6 +12,7 @@ from git_mem.exchange.line_export import LineRestorer
 from git_mem.exchange.records import Record, label
 from git_mem.frozen import Frozen, replace
 from git_mem.model import Adoption, Place, Project, Ref
+from git_mem.redact import redact
 from git_mem.store import ledger, lines, personal, projects, reading, successions, writing
 from git_mem.store.database import Store
 from git_mem.text import count
@@ -206,7 +207,7 @@ class _Importer:
             if home:
                 project = self._exported_project(home)
                 for alias in home.texts("aliases"):
-                    projects.add_alias(self._store, project, alias)
+                    projects.add_alias(self._store, project, redact(alias))
             else:
                 project = project_named(self._store, name, self._keep_names)
             self._projects[key] = project

@@ -5,6 +5,7 @@ from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label
 from git_mem.git.gitdir import is_object_id
 from git_mem.model import Project
+from git_mem.redact import redact
 from git_mem.store import checkpoints, lines, projects
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
@@ -125,7 +126,8 @@ class LineRestorer:
         )
         changes = {}
         for change in given.children("changes"):
-            changes[change.text("path")] = (change.text("before"), change.text("after"))
+            path, old, new = (redact(change.text(name)) for name in ("path", "before", "after"))
+            changes[path] = (old, new)
         number = checkpoints.add(self._store, checkpoint, changes)
         squashed_as = _oid(given, "squashed_as")
         if squashed_as:

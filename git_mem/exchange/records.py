@@ -13,6 +13,7 @@ from git_mem.model import (
     FieldValue,
 )
 from git_mem.redact import redact
+from git_mem.store.validation import clean_id
 from git_mem.text import one_line
 
 # An import warns of any other field.
@@ -73,8 +74,8 @@ def parse(given: Fields, where: str = "") -> Record:
         adoption=parse_adoption(given.child("adoption")),
         archived_at=given.time("archived_at"),
         stale_reason=label(given, "stale_reason"),
-        superseded_by_uid=given.optional("superseded_by_uid"),
-        successor_uids=given.texts("successor_uids"),
+        superseded_by_uid=clean_id(given.text("superseded_by_uid")) or None,
+        successor_uids=tuple(map(clean_id, given.texts("successor_uids"))),
         pinned_by=_pinned_by(given),
         history=tuple(map(parse_correction, given.children("history"))),
         home=given.child("home"),

@@ -7,7 +7,7 @@ from git_mem.store import reading
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES
-from git_mem.store.validation import digest
+from git_mem.store.validation import key_digest
 
 _SHAREABLE = f"NOT m.local AND +m.project_id IN {FAMILY}"
 
@@ -39,7 +39,7 @@ def keys_by_digest(store: Store, project: Project) -> dict[str, str]:
     keys = {}
     for table in TABLES:
         for (key,) in store.rows(sql.format(table), [project.id]):
-            keys[digest(key)] = key
+            keys[key_digest(key) or ""] = key
     return keys
 
 

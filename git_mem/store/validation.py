@@ -14,6 +14,8 @@ from git_mem.text import new_uid, storable
 MOST_TITLE_CHARACTERS = 2_000
 MOST_CHARACTERS = 1_000_000
 MOST_ITEMS = 10_000
+_HIDDEN = "redacted-"
+_DIGEST_LENGTH = 32
 
 
 def validate(draft: Draft) -> Draft:
@@ -23,12 +25,12 @@ def validate(draft: Draft) -> Draft:
         raise InputError("a memory needs a title")
     draft = replace(
         draft,
-        key=draft.key and _clean_key(draft.key),
+        key=draft.key and clean_id(draft.key),
         source=_clean(draft.source, redact),
         author=draft.author and _clean(draft.author, redact),
-        session=draft.session and _clean_key(draft.session),
+        session=draft.session and clean_id(draft.session),
         commit=draft.commit and _clean(draft.commit, redact),
-        uid=_clean_key(draft.uid) or new_uid(),
+        uid=clean_id(draft.uid) or new_uid(),
         created_at=draft.created_at or dates.now(),
     )
     valid = _with_clean_text(draft, redact)
@@ -67,8 +69,22 @@ def digest(text: str) -> str:
 
 
 def key_digest(key: str | None) -> str | None:
-    """What a tombstone keeps of a memory's key."""
+    """What a tombstone keeps of a memory's key. It is the same once `clean_id` has hidden that."""
+    if key and key.startswith(_HIDDEN) and len(key) == len(_HIDDEN) + _DIGEST_LENGTH:
+        hidden = key.removeprefix(_HIDDEN)
+        if _is_hex(hidden):
+            return hidden
     return key and digest(key)
+
+
+def clean_id(given: str) -> str:
+    """A key, uid or session as it is stored. Two that hold secrets must stay different."""
+    text = storable(given)
+    if _is_hex(text):
+        return text
+    if format_1_redaction.redact(text) != text:
+        return digest(text)  # as every release has stored it
+    return text if redact(text) == text else _HIDDEN + digest(text)
 
 
 def _text_of(valid: Draft) -> tuple[object, ...]:
@@ -128,7 +144,5 @@ def _clean(text: str, redactor: Callable[[str], str]) -> str:
     return redactor(storable(text)).replace("\r\n", "\n").strip()
 
 
-def _clean_key(key: str) -> str:
-    """Two keys that hold secrets must stay different, and each the same in every release."""
-    text = storable(key)
-    return text if format_1_redaction.redact(text) == text else digest(text)
+def _is_hex(text: str) -> bool:
+    return not text.strip("0123456789abcdef")

@@ -8,6 +8,7 @@ from collections import Counter
 from itertools import pairwise
 
 from git_mem.redact import redact
+from git_mem.sync import passwords
 
 _RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+/_-]{13,}+")
 _WITH_SYMBOLS = re.compile(r"(?<![^\s\"'`=:])[\w!@#$%^&*+?~-]{12,}+(?![^\s\"'`,.;)])")
@@ -20,26 +21,35 @@ _PUBLIC = re.compile(
     \b(?: (?i:sha-?(?:1|256|384|512)|md5|h1)[-:=/]/? | (?:ssh-\w+|ecdsa-sha2-\w+)[ ]
         | (?:toolu|srvtoolu|msg|req|call|session|chatcmpl|cus|evt|pi|ch|sub|price|acct|pk_live
             |pk_test|PR|PRR|PRRT|PRRC|IC|diff)[_-] | GHSA- | base64,
+        | node_id\W{1,5} | boundary=
         | (?:nix/store|var/folders|thread|message|job)/ ) [\w+/=-]++
     | \b0[0-7][0-9A-HJKMNP-TV-Z]{24}\b
-    | \b(?:Qm[1-9A-Za-z]{44}|baf[a-z2-7]{50,})\b
+    | \b(?:Qm[1-9A-Za-z]{44}|baf[a-z2-7]{50,}|k51qzi5uqu5[a-z0-9]+)\b
+    | \b\d{6,14}-\w{20,40}\.apps\.googleusercontent\.com
+    | \beyJhbGci\w{1,40}+(?=\.\.\.)
     """
 )
 _SECRET_WORD = r"(?i:(?<![a-z])(?:key|token|secret|password|passwd|passphrase|credential)s?\b)"
-# Hex is nearly always a hash or an id, unless the words before it say otherwise.
+# After such a word, even a UUID or what is called a hash is suspect.
 _NAMED_HEX = re.compile(
-    _SECRET_WORD + r"(?P<between>[^\n]{1,30}?)\b(?P<value>[0-9a-fA-F][0-9a-fA-F-]{23,}+)\b"
+    _SECRET_WORD
+    + r"(?P<between>[^\n]{1,30}?)\b(?P<value>[0-9a-fA-F][0-9a-fA-F-]{23,}+)\b(?!\.[a-z])"
 )
 _ONLY_A_LINK = re.compile(r"\W*(?:(?:is|was|now|to)\W+)*")
 _HASH_WORD = re.compile(r"(?i)commit|hash|sha|md5|digest|sum\b|fingerprint|\bid\b|[/.]")
 _COMMIT_LENGTHS = (40, 64)
-_ABOUT_A_PASSWORD = re.compile(
-    r"""(?ix)
-    \b(?: passwor[dt] | passwd | passphrase | pw | creds | credentials
-        | kennwort | wachtwoord | mot[ ]de[ ]passe | contraseña | senha | hasło | пароль )\b
-    | (?: 密码 | 密碼 | パスワード | 비밀번호 ) [\uff1a是は는]?
-    """
+_LONG_HEX = re.compile(r"(?<![^\W_])(?:0x)?([0-9a-f]{20,}+|[0-9A-F]{20,}+)(?![^\W_]|\.[a-z])")
+# What stands before hex that is not bare: a word for a hash, or the address of a commit.
+_CALLED_A_HASH = re.compile(
+    r"""(?ix) (?: (?: commit | hash | sha-?\d* | md5 | digest | checksum | sum | fingerprint
+                    | object | \b(?:tree|blob|parent|rev|revision|revert)
+                    | stash@\{\d+ | \brefs/\S+ | (?:trace|request|build)[ _-]?id | \btrace
+                  ) s? (?:[ ](?:is|was))? \W{1,4}
+                | /(?:compare|raw|ci|\+)/ | \w\.\.\.? | \w/[\w.-]+@ | gist\.github\.com/\S* ) \Z"""
 )
+# On a line of git's own, hex of an id's length may be another repository's object.
+_GITS_LINE = re.compile(r"(?:^|[;&|`$] ?)git [a-z-]|\brefs/|\bobject\b")
+_LEAST_HEX_DIGITS = 7  # different ones; fewer make a mask or a test's value
 # For each letter, those that usually follow it: 97% of the pairs in Python's standard library.
 _FOLLOWERS = (
     "abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstuy dadeilnorstu eabcdefgiklmnopqrstuvwxy "
@@ -53,18 +63,24 @@ _LEAST_ODD_SHARE = 0.42
 
 
 def suspects(text: str) -> list[str]:
-    """The strings in `text` that may be credentials."""
+    """The strings in `text` that may be credentials. Some may be the ids of git's objects."""
     # An earlier release may have stored what the redactor now knows.
     redacted = redact(text)
     found: list[str] = []
     if redacted != text:
         found += Counter(text.split()) - Counter(redacted.split())
+    found += passwords.stated(text)
     text = _PUBLIC.sub(" ", text)
     found += filter(_looks_random, _RUN.findall(text))
     found += filter(_looks_like_a_managers_password, _WITH_SYMBOLS.findall(text))
     found += _named_hex(text)
-    found += _passwords_in_prose(text)
+    found += _bare_hex(text)
     return list(dict.fromkeys(found))
+
+
+def long_hex(text: str) -> list[str]:
+    """Each run of hex that is long enough to be a key, or else the id of an object."""
+    return _LONG_HEX.findall(text)
 
 
 def _looks_random(run: str) -> bool:
@@ -117,18 +133,15 @@ def _named_hex(text: str) -> list[str]:
     return found
 
 
-def _passwords_in_prose(text: str) -> list[str]:
+def _bare_hex(text: str) -> list[str]:
     found = []
-    for match in _ABOUT_A_PASSWORD.finditer(text):
-        for word in text[match.end() : match.end() + 100].partition("\n")[0].split()[:6]:
-            bare = word.strip("\"'`.,;:()")
-            if _is_like_a_password(bare):
-                found.append(bare)
+    for match in _LONG_HEX.finditer(text):
+        value = match[1]
+        is_varied = len(set(value)) >= _LEAST_HEX_DIGITS and not value.isdigit()
+        if not is_varied or _CALLED_A_HASH.search(text, max(match.start() - 80, 0), match.start()):
+            continue
+        before = text[max(match.start() - 200, 0) : match.start()].rpartition("\n")[2]
+        after = text[match.end() : match.end() + 40].partition("\n")[0]
+        if len(value) not in _COMMIT_LENGTHS or not _GITS_LINE.search(before + after):
+            found.append(value)
     return found
-
-
-def _is_like_a_password(word: str) -> bool:
-    """It has the two cases and a digit, as rules for passwords ask, and is no path or code."""
-    if len(word) < 8 or re.search(r"[/\\(\[<=_.\"'`]", word) or word.isupper() or word.islower():
-        return False
-    return bool(re.search(r"\d", word) and re.search(r"[a-z]{2}", word))

@@ -1,18 +1,21 @@
 """Holding back any record that seems to carry a credential, until its memory is allowed by id."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
+from git_mem.git import objects
 from git_mem.git.repository import Repository
 from git_mem.model import Memory
 from git_mem.redact import MARK
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
-from git_mem.sync import credentials, record_format
-from git_mem.sync.record_format import WireRecord
+from git_mem.sync import credentials, passwords, record_format
+from git_mem.sync.record_format import MemoryRecord, WireRecord
 from git_mem.sync.result import HeldBack
 
 _MOST_SHOWN = 4  # characters of a string, and never more than a quarter of it
+# Hex that makes up one of these, or a part of it, is an id and no credential.
+_ID_FIELDS = ("uid", "key", "commit", "value")
 
 
 class Gate:
@@ -22,13 +25,18 @@ class Gate:
         """`allowed` are the uids of the memories that the user has just named."""
         self._state = remote_state
         self._allowed = allowed
-        self._repo = repo
+        self._known = KnownObjects(repo)
         self.held_back: dict[str, HeldBack] = {}
         # A string that was let through once passes again in that memory; a new one does not.
         self.allowances: set[tuple[str, str]] = set()
 
+    def look_up(self, memories: Iterable[Memory]) -> None:
+        """Ask git about the hex in all of these at once, to spare a call for each."""
+        self._known.look_up(f"{memory.title}\n{memory.body}" for memory in memories)
+
     def passes(self, memory: Memory, record: WireRecord) -> bool:
         found = _suspects_in(record)
+        found = {suspect: found[suspect] for suspect in self._known.without(found)}
         if not found:
             return True
         if memory.uid in self._allowed:
@@ -42,14 +50,49 @@ class Gate:
         return True
 
 
+class KnownObjects:
+    """Which runs of hex are the ids, whole or shortened, of a repository's objects."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._is_known: dict[str, bool] = {}
+
+    def look_up(self, texts: Iterable[str]) -> None:
+        runs = {run for text in texts for run in credentials.long_hex(text)}
+        new = runs.difference(self._is_known)
+        held = objects.existing(self._repo, new)
+        starts = {oid[:length] for length in set(map(len, new)) for oid in held}
+        self._is_known.update((run, run.lower() in starts) for run in new)
+
+    def without(self, suspects: Collection[str]) -> list[str]:
+        """Those that name no object."""
+        self.look_up(suspects)
+        return [suspect for suspect in suspects if not self._is_known.get(suspect)]
+
+
 def _suspects_in(record: WireRecord) -> dict[str, str]:
     """Each with its field. The encoded record is read, so no field that travels is passed over."""
     found: dict[str, str] = {}
     for field, text in texts_in("", json.loads(record_format.encode(record))):
-        if not record_format.is_plainly_harmless(text):
-            for suspect in credentials.suspects(text):
+        if _is_plainly_harmless(field, text):
+            continue
+        ids = credentials.long_hex(text) if field in _ID_FIELDS else []
+        for suspect in credentials.suspects(text):
+            if suspect not in ids:
                 found.setdefault(suspect, field)
+    if isinstance(record, MemoryRecord):
+        # The title may name what the text below it only gives: "Admin password".
+        opening = record.draft.narrative.partition("\n")[0]
+        for suspect in passwords.stated(f"{record.draft.title}\n{opening}"):
+            found.setdefault(suspect, "narrative")
     return found
+
+
+def _is_plainly_harmless(field: str, text: str) -> bool:
+    """True of the ids, times and single words that make up most of a record."""
+    if field in _ID_FIELDS and record_format.COMMIT.fullmatch(text):
+        return True
+    return field in ("created_at", "at") or (len(text) < 12 and text.isalpha())
 
 
 def texts_in(field: str, value: object) -> Iterator[tuple[str, str]]:

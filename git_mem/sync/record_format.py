@@ -16,7 +16,7 @@ from git_mem.model import EDITABLE_FIELDS, Adoption, Correction, Draft
 from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
-from git_mem.store.validation import fingerprint, validate
+from git_mem.store.validation import clean_id, fingerprint, validate
 from git_mem.text import one_line
 
 MEMORY = "memory"
@@ -208,13 +208,6 @@ def is_plainly_a_first_version(line: bytes) -> bool:
     return bool(_FIRST_VERSION.match(line))
 
 
-def is_plainly_harmless(text: str) -> bool:
-    """True of the ids, times and single words that make up most of a record."""
-    return bool(COMMIT.fullmatch(text) or _TIME.fullmatch(text)) or (
-        len(text) < 12 and text.isalpha()
-    )
-
-
 def opened(given: Fields) -> Fields:
     """The record in an envelope, or else the record itself."""
     enclosed = given.child(_ENCLOSED) if given.text("uid") == _ENVELOPE["uid"] else None
@@ -305,7 +298,7 @@ def _uid(given: Fields, name: str) -> str:
     uid = _matching(given, name, _UID)
     if not uid or format_1_redaction.redact(uid) != uid:
         raise InputError(f"`{name}` is not a uid")
-    return uid
+    return clean_id(uid)
 
 
 def _matching(given: Fields, name: str, pattern: re.Pattern[str]) -> str | None:

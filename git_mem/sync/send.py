@@ -83,6 +83,7 @@ class _Packer:
 
     def pack(self) -> None:
         memories = self._memories.values()
+        self._gate.look_up(memories)
         self._trunk.look_up(_commits(memories, self._tombstones.values()))
         for uid, place in self._page.items():
             if uid in self._memories:

@@ -15,6 +15,9 @@ HEX = "0123456789abcdef" * 2
         ("https://example.com/hook/", "Madeup4Kx9Lm2Pw8Zq"),
         ("Mdp!x7Q#k2", "Z&w9$Jb"),
         ("the key for production is ", HEX),
+        ("", HEX),
+        ("0x", HEX * 2),
+        ("https://example.com/hook/", HEX.upper()),
         ("the password for admin: ", "Madeup2026!"),
         ("das Passwort ist ", "Madeup2026"),
         ("数据库密码是", "Madeup2026"),
@@ -27,7 +30,9 @@ def test_what_looks_generated_or_is_called_a_secret_is_suspect(parts):
 @pytest.mark.parametrize(
     "text",
     [
-        f"Fix the token refresh that {HEX}01234567 broke",
+        f"Fix the token refresh that commit {HEX}01234567 broke",
+        f"https://example.com/other/tool/commit/{HEX}01234567 and assets/app.{HEX}.js",
+        f"The checksum is {HEX}, and the mask is {'ff00' * 8}",
         f"image@sha256:{HEX}{HEX} and v0.0.0-20260301101500-0123456789ab",
         "integrity sha512-Madeup4Kx9Lm2Pw8Zq7Rt5Vn3/Madeup4Kx9Lm2Pw8==",
         "123e4567-e89b-12d3-a456-426614174000 and 01HZX3K9Q7W2M4V8B6N5T0RJCD",

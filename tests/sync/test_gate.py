@@ -10,6 +10,7 @@ from tests.sync.team import sync_all
 
 # Put together here, so that no scanner takes this file for a leak.
 SECRET = "Madeup4Kx9" + "Lm2Pw8Zq7Rt5Vn3"
+HEX = "5d41b8c07e93" + "a6f2d90c4e7b1385fa60c2d7e4b9"
 OTHER = "Madeup7Jx2" + "Qm4Bw9Zk3Ht6Xn8"
 
 
@@ -51,6 +52,25 @@ def test_every_field_that_travels_is_examined(hub, ana):
     others = ("title", "facts", "concepts", "files_read", "learned", "value", "branch")
     assert set(fields) == {*texts, *others}
     assert SECRET.lower() not in hub.history().lower()
+
+
+def test_hex_goes_only_if_it_names_an_object_of_the_repository(hub, ana):
+    commit, tree = ana.git("rev-parse", "HEAD", "HEAD^{tree}").split()
+    ana.note("Known", narrative=f"It began in {commit}, or {commit[:24].upper()}, with {tree}.")
+    ana.load({"title": "With ids", "key": f"adr:{HEX[:32]}", "uid": HEX[:32]})
+    unknown = [
+        ana.note("In a sentence", narrative=f"Monitoring now accepts {HEX[:32]}."),
+        ana.note("As long as a commit's id", narrative=f"After {commit} it takes {HEX}"),
+        ana.note("Alone", narrative=HEX[:24]),
+    ]
+    assert sorted(held(ana.sync())) == sorted(note.ref for note in unknown)
+    assert commit in hub.history()
+
+
+def test_a_password_under_a_title_that_names_it_is_held_back(hub, ana):
+    note = ana.note("Staging admin password", narrative="sunflower")
+    ana.note("Reset a password", narrative="Users get a link by mail.")
+    assert held(ana.sync()) == [note.ref]
 
 
 def test_a_field_that_stays_behind_holds_nothing_back(ana):

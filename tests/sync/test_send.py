@@ -135,7 +135,7 @@ def test_each_remote_is_told_separately(tmp_path, hub, ana):
 
 
 def test_a_later_sync_sends_only_what_is_new(hub, ana, ben):
-    ana.note("first", narrative=random.Random(1).randbytes(100_000).hex())
+    ana.note("first", narrative="".join(random.Random(1).choices("0123456789", k=250_000)))
     sync_all(ana, ben)
     ana.note("second")
     sync_all(ana, ben, ana)
