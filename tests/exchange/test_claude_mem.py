@@ -71,6 +71,16 @@ def test_old_columns_and_odd_values_lose_no_observation(store, tmp_path):
     assert len(load(store, path)) == 4
 
 
+def test_only_a_row_that_no_memory_can_hold_is_cut_and_that_is_said(store, tmp_path):
+    long, facts = "word " * 100_000 + "end", json.dumps(["fact " * 20_000 + "end"])
+    rows = [observation(1, narrative=long), observation(2, narrative=long * 3, facts=facts)]
+    counts = importer.load(store, None, str(create(tmp_path / "long.db", observations=rows)))
+    whole, cut = reading.everything(store, None)
+    assert whole.narrative == long
+    assert (cut.narrative[-1], list(cut.facts)) == ("…", json.loads(facts))
+    assert "cut 1 row that a memory cannot hold; claude-mem has the rest" in counts.notes
+
+
 def test_a_database_in_use_is_read_with_its_log_and_left_as_it_was(store, tmp_path):
     def files():
         return {file.name: file.read_bytes() for file in path.parent.iterdir()}

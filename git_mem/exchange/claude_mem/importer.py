@@ -39,6 +39,9 @@ def load(
     if added:
         notes.append(f"imported {count(added, 'prompt')}")
     notes += joined
+    cut = translator.too_large()
+    if cut:
+        notes.append(f"cut {count(cut, 'row')} that a memory cannot hold; claude-mem has the rest")
     if waiting and counts.observations + counts.summaries:
         names = ", ".join(waiting[:_MOST_NAMED])
         if len(waiting) > _MOST_NAMED:

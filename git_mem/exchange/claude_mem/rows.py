@@ -20,8 +20,12 @@ from git_mem.text import one_line, shorten
 SOURCE = "claude-mem"
 _NO_PROJECT = "unknown"
 _TITLE_WIDTH = 200
-_FIELD_WIDTH = MOST_CHARACTERS // 12  # so that all of a row's fields fit in one memory
+_ROOM = MOST_CHARACTERS - 10_000  # for a row's fields, beside a title and what we add
 _FILE_LISTS = ("files_read", "files_modified", "files_edited")
+_TEXT_COLUMNS = (
+    *("title", "subtitle", "narrative", "text", "facts", "concepts", *_FILE_LISTS),
+    *("request", "investigated", "learned", "completed", "next_steps", "notes"),
+)
 # Its own id for a conversation, and the agent's; each was renamed once.
 _ITS_SESSION = ("memory_session_id", "sdk_session_id")
 _AGENTS_SESSION = ("content_session_id", "claude_session_id")
@@ -54,6 +58,10 @@ class Translator:
     def records(self) -> list[Record]:
         observations = [self._record(row, _observation(row)) for row in self._observations]
         return observations + [self._record(row, _summary(row)) for row in self._summaries]
+
+    def too_large(self) -> int:
+        """How many rows are cut to fit a memory."""
+        return sum(_width(row) < _ROOM for row in (*self._observations, *self._summaries))
 
     def prompts(self) -> list[Prompt]:
         return [
@@ -156,9 +164,21 @@ def _title(*texts: str) -> str:
     return ""
 
 
+def _width(row: Fields) -> int:
+    """How long each field may be. Only the longest are cut, and only if all do not fit."""
+    lengths = [len(str(row.values.get(name) or "")) for name in _TEXT_COLUMNS]
+    room = _ROOM
+    for left, length in zip(range(len(lengths), 0, -1), sorted(lengths), strict=True):
+        if length * left > room:
+            return room // left
+        room -= length
+    return _ROOM
+
+
 def _prose(row: Fields, name: str) -> str:
     text = row.text(name).strip()
-    return text if len(text) <= _FIELD_WIDTH else shorten(redact(text), _FIELD_WIDTH)
+    width = _width(row)
+    return text if len(text) <= width else shorten(redact(text), width)
 
 
 def _list(row: Fields, name: str) -> tuple[str, ...]:
@@ -167,7 +187,7 @@ def _list(row: Fields, name: str) -> tuple[str, ...]:
     except InputError:
         items = (row.text(name),)
     kept = []
-    room = _FIELD_WIDTH
+    room = _width(row)
     for item in items[:MOST_ITEMS]:
         if len(item) <= room and item != "null":
             kept.append(item)
