@@ -18,11 +18,13 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture import known_turns, queue, save_turn
 from git_mem.capture.events import Event
-from git_mem.capture.in_hook import intake, spool
+from git_mem.capture.in_hook import intake, kept_out, spool
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.observer import Observer
-from git_mem.capture.transcripts import Transcript, locate, unheard
+from git_mem.capture.transcripts import Transcript, lineage, locate, unheard
+from git_mem.capture.transcripts.lineage import Lineage
+from git_mem.config import store_home
 from git_mem.errors import GitError, InputError, StoreError
 from git_mem.exchange.importing import ImportCounts
 from git_mem.frozen import Frozen
@@ -38,6 +40,7 @@ Advance = Callable[[int, int], None]
 _BAD_LINES = ("line", "skipped {} that could not be parsed")
 _BAD_FILES = ("file", "skipped {} that could not be read as a transcript")
 _ELSEWHERE = ("transcript", "skipped {} from other folders; import in each repository")
+_KEPT_OUT = ("transcript", "skipped {} of conversations held under GIT_MEM_DISABLED")
 _RUNNING = ("turn", "skipped {} that may still be running")
 _BAD_TURNS = ("turn", "skipped {} that could not be compressed; see the store's log")
 _UNMERGED = (
@@ -51,8 +54,18 @@ class _Parked(Frozen):
 
     at: float
     offset: int
+    session: str
     kind: str
     turn: str
+
+
+class _Reading:
+    """What one transcript tells. Whether it may be used is known once all have been read."""
+
+    def __init__(self, its_lineage: Lineage) -> None:
+        self.lineage = its_lineage
+        self.events: list[_Parked] = []
+        self.topics: dict[str, str] = {}
 
 
 class Backfill:
@@ -67,6 +80,10 @@ class Backfill:
         self._trunk = reconcile(workspace)[0].trunk
         self._conversations: dict[str, list[_Parked]] = {}
         self._topics: dict[str, str] = {}  # the clients' own titles, by conversation
+        self._readings: list[_Reading] = []
+        self._kept_out, self._kept_out_messages = kept_out.read(
+            [workspace.store.home, store_home()]
+        )
         self._known = 0
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
@@ -77,6 +94,7 @@ class Backfill:
         for done, file in enumerate(self._files, 1):
             self._read(file)
             advance(done, len(self._files))
+        self._gather()
         if self._path and self._counts[_BAD_FILES] == len(self._files):
             raise InputError(
                 f"found no transcript that can be read at {self._path}; "
@@ -100,6 +118,17 @@ class Backfill:
                 self._counts[_UNMERGED] += 1
         summaries = sum(ref.is_summary for ref in added)
         return ImportCounts(len(added) - summaries, summaries, self._known, self._notes(observer))
+
+    def _gather(self) -> None:
+        lineages = [each.lineage for each in self._readings]
+        private = lineage.kept_out(lineages, self._kept_out, self._kept_out_messages)
+        for each in self._readings:
+            if each.lineage in private:
+                self._counts[_KEPT_OUT] += bool(each.events)
+                continue
+            self._topics |= each.topics
+            for parked in each.events:
+                self._conversations.setdefault(parked.session, []).append(parked)
 
     def _notes(self, observer: Observer) -> tuple[str, ...]:
         notes = []
@@ -126,11 +155,14 @@ class Backfill:
                 self._counts[_BAD_FILES] += 1
 
     def _read_events(self, file: Path, transcript: Transcript, client: str) -> None:
+        # Most users have kept nothing out, and are spared a second pass through each file.
+        found = _Reading(Lineage(transcript if self._kept_out else (), file.parent.name))
+        self._readings.append(found)
         here = elsewhere = 0
         for payload in transcript.events():
             topic = unheard.title_in(payload)
             if topic:
-                self._topics[string(payload, "session_id")] = topic
+                found.topics[string(payload, "session_id")] = topic
                 continue
             folder = self._locator.folder(file, payload)
             if not self._locator.root_of(folder):
@@ -140,7 +172,7 @@ class Backfill:
             try:
                 fields = self._fields(client, {**payload, "cwd": folder})
                 if fields:
-                    self._park(fields)
+                    found.events.append(self._park(fields))
             except (InputError, ValueError):
                 self._counts[_BAD_LINES] += 1
         if elsewhere and not here:
@@ -148,11 +180,11 @@ class Backfill:
         else:
             self._counts[_BAD_LINES] += transcript.bad_lines
 
-    def _park(self, fields: Fields) -> None:
+    def _park(self, fields: Fields) -> _Parked:
         event = Event.of(fields)
-        parked = _Parked(event.at, self._scratch.seek(0, os.SEEK_END), event.kind, event.turn)
+        offset = self._scratch.seek(0, os.SEEK_END)
         self._scratch.write(json.dumps(fields).encode() + b"\n")
-        self._conversations.setdefault(event.session, []).append(parked)
+        return _Parked(event.at, offset, event.session, event.kind, event.turn)
 
     def _fetch(self, parked: _Parked) -> Event:
         self._scratch.seek(parked.offset)
@@ -177,10 +209,10 @@ class Backfill:
                 return None
             fields |= details
         at = _seconds(string(payload, "timestamp"))
-        return fields | {"at": at, "root": root, "branch": self._branch(payload, root)}
+        return fields | {"at": at, "root": root, "branch": self._branch(payload, root, at)}
 
-    def _branch(self, payload: Json, root: str) -> str | None:
-        named = storable(string(payload, "branch"))
+    def _branch(self, payload: Json, root: str, at: float) -> str | None:
+        named = storable(string(payload, "branch") or self._locator.branch_at(root, at))
         usual = locate.conventional_branch(root)
         if usual and (payload.get("agent_id") or named in ("", self._trunk)):
             return storable(usual)

@@ -79,7 +79,7 @@ def _file_all(
 def _file(
     workspace: Workspace, observer: Observer, turn: list[Event], first: str, *, is_over: bool
 ) -> bool:
-    heard = unheard.complete(with_closing_words(turn))
+    heard = unheard.complete(with_closing_words(turn), workspace.store.home)
     opening = spool.identity(first)
     filed = save_turn.file_turn(
         workspace, observer, heard.events, opening, topic=heard.topic, is_over=is_over

@@ -165,6 +165,22 @@ def reflog(repo: Repository, ref: str, limit: int) -> list[tuple[str, str]]:
     return moves
 
 
+def checkouts(repo: Repository) -> list[tuple[int, str]]:
+    """When the worktree came to each branch or detached commit, oldest first, by its reflog."""
+    asked = (*_LOG, "--walk-reflogs", "--date=unix", "--format=%gd %gs", "HEAD", "--")
+    rows = list(filter(None, repo.git(*asked, allow=[128]).split("\n")))
+    found = []
+    name = repo.branch() or "HEAD"
+    seconds = 0
+    for row in rows:
+        selector, _, action = row.partition(" ")
+        seconds = int(selector.partition("{")[2].rstrip("}"))
+        if action.startswith("checkout: moving from "):
+            found.append((seconds, name))
+            name = action.split()[3]
+    return [(seconds, name), *reversed(found)] if rows else []
+
+
 def renamed_from(repo: Repository, old: str) -> str | None:
     """The branch whose reflog says that it was once called `old`."""
     grep = f"--grep-reflog=renamed {HEADS}{old} to "

@@ -19,6 +19,7 @@ from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
 
 _FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
+_LAST_MESSAGES_BYTES = 500_000
 
 
 def run(hook: str) -> int:
@@ -38,9 +39,8 @@ def run(hook: str) -> int:
 
 def handle(hook: str, payload: Json) -> Json:
     """Record an event. Returns what the client should be told."""
-    if is_disabled():
-        return {}
-    return _Event(clients.sender(hook, payload), payload).answer()
+    event = _Event(clients.sender(hook, payload), payload)
+    return event.keep_out() if is_disabled() else event.answer()
 
 
 class _Event:
@@ -72,6 +72,34 @@ class _Event:
 
                 record_outside(self._client.name, self._kind, self._payload)
         return self._reply.as_json()
+
+    def keep_out(self) -> Json:
+        """Note that the conversation is never to be imported, and nothing of what it says."""
+        from git_mem.capture.in_hook import kept_out
+
+        session = string(self._payload, "session_id")
+        if not session:
+            return {}
+        home = _home_for(string(self._payload, "cwd"))
+        try:
+            since = kept_out.note(home, session)
+            kept_out.add_messages(home, session, self._message_ids(since))
+        except OSError as error:
+            if self._kind == spool.PROMPT:
+                self._reply.notice = f"a later import could take this conversation: {error}"
+        return self._reply.as_json() if self._reply.notice else {}
+
+    def _message_ids(self, since: float) -> list[str]:
+        """The turn's id; and between turns, the ids of the latest messages."""
+        turn = string(self._payload, "prompt_id", "turn_id")
+        ids = [turn] if turn else []
+        path = string(self._payload, "transcript_path")
+        if self._kind != spool.STEP and os.path.isfile(path):
+            from git_mem.capture.transcripts import end_of
+            from git_mem.capture.transcripts.lineage import Lineage
+
+            ids += Lineage(end_of(path, _LAST_MESSAGES_BYTES)).messages_since(since)
+        return ids
 
     def _recorder(self, worktree: GitDir | None) -> Recorder | None:
         """None unless the worktree's repository is set up."""
@@ -123,6 +151,14 @@ class _Event:
         if last_failure.last(worktree.common_dir) is None:
             self._reply.notice = f"capture failed: {message}"
         last_failure.note(home, worktree.common_dir, message)
+
+
+def _home_for(folder: str) -> str:
+    """The store of the repository there, or else the usual one, which an import also reads."""
+    worktree = GitDir.around(folder)
+    with suppress(GitError):
+        return store_home(worktree.settings() if worktree else None)
+    return store_home()
 
 
 def _may_recall(event: Json, recorder: Recorder) -> bool:

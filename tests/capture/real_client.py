@@ -28,9 +28,10 @@ def call(tool, **arguments):
     return {"name": tool, "input": arguments}
 
 
-def converse(repo, prompt, calls=(), closing="Done.", options=(), client="claude"):
+def converse(repo, prompt, calls=(), closing="Done.", options=(), client="claude", variables=()):
     """One conversation."""
     script = {"prompt": prompt, "calls": calls, "closing": closing, "options": options}
+    script["variables"] = dict(variables)
     command = (*_ISOLATED, sys.executable, "-m", __name__, client)
     done = repo.run(*command, stdin=json.dumps(script), env={"PYTHONPATH": str(ROOT)})
     heard = json.loads(done.stdout)
@@ -149,7 +150,7 @@ def _main(client):
         [client_path(client), *arguments, *script["options"]],
         input=script["prompt"].encode(),
         stdout=sys.stderr,
-        env=_environment() | variables,
+        env=_environment() | variables | script["variables"],
         timeout=300,
         check=True,
     )

@@ -76,6 +76,20 @@ def test_a_branchs_conversation_is_held_until_it_is_adopted(repo):
     assert [memory.files_modified for memory in memories(repo)] == [("src/cart/tax.py",)]
 
 
+def test_a_transcript_that_names_no_branch_is_filed_on_the_one_of_its_time(repo, tmp_path):
+    def switch(day, *arguments):
+        repo.git("switch", "-q", *arguments, env={"GIT_COMMITTER_DATE": f"{day}T00:00:00Z"})
+
+    switch("2026-12-24", "-c", "expiry")
+    repo.commit("expiry.txt")
+    switch("2026-12-26", "main")
+
+    run(repo, save(tmp_path / "chat.jsonl", recorded("transcripts/gemini", repo)))
+
+    assert titles(repo) == []
+    assert [memory.branch for memory in memories(repo, unmerged=True)] == ["expiry"]
+
+
 def test_turns_that_the_hooks_recorded_are_not_imported_again(repo):
     for name in ("bugfix", "resume", "codex", "gemini"):
         replay(repo, name)

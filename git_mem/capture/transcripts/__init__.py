@@ -5,6 +5,7 @@ Each reader goes by an allow-list, and passes over every record that it does not
 
 import io
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
@@ -82,6 +83,15 @@ class Transcript:
             return False
         self._text.seek(0)
         return isinstance(next(document.records(self._text), None), dict)
+
+
+def end_of(path: str, most_bytes: int) -> Transcript:
+    """The last lines of a transcript, so that a long conversation does not slow every turn."""
+    with open(path, "rb") as file:
+        if os.path.getsize(path) > most_bytes:
+            file.seek(-most_bytes, os.SEEK_END)
+            file.readline()
+        return Transcript(io.BytesIO(file.read()))
 
 
 def _parsed(source: str) -> object:

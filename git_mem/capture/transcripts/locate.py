@@ -5,10 +5,12 @@ import os
 from functools import cache
 from pathlib import Path
 
+from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.errors import InputError
-from git_mem.git import gitdir
+from git_mem.git import gitdir, history
 from git_mem.git.gitdir import GitDir
+from git_mem.git.repository import Repository
 from git_mem.paths import real_path
 from git_mem.store.projects import normalise_name
 from git_mem.workspace import Workspace
@@ -47,6 +49,7 @@ class Locator:
         self._main = workspace.clone.folder
         self._names = {workspace.project.name, normalise_name(os.path.basename(self._main))}
         self.root_of = cache(self._root_of)
+        self._checkouts = cache(self._checkouts_in)
 
     def folder(self, file: Path, event: Json) -> str:
         """Where the agent was; empty if that cannot be told."""
@@ -62,6 +65,19 @@ class Locator:
         elif self._were_chosen:
             return self._repo.root
         return ""
+
+    def branch_at(self, root: str, seconds: float) -> str:
+        """What the worktree had checked out then; empty if git no longer knows."""
+        earlier = [name for since, name in self._checkouts(root) if since <= seconds]
+        if not earlier:
+            return ""
+        return DETACHED if gitdir.is_object_id(earlier[-1]) else earlier[-1]
+
+    def _checkouts_in(self, root: str) -> list[tuple[int, str]]:
+        tree = GitDir.around(root)
+        if tree is None or tree.root != root:
+            return []
+        return history.checkouts(Repository(root, tree.git_dir, tree.common_dir))
 
     def _root_of(self, folder: str) -> str | None:
         if not os.path.isabs(folder) or "\0" in folder:

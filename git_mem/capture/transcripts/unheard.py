@@ -3,17 +3,16 @@
 No hook fires when the user refuses a tool, nor in every version when they type during a turn.
 """
 
-import io
 import os
 from collections.abc import Iterable, Sequence
 
 from git_mem.capture.events import Event
-from git_mem.capture.in_hook import intake, spool, tool_use
+from git_mem.capture.in_hook import intake, kept_out, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, sanitise, string
-from git_mem.capture.transcripts import Transcript
+from git_mem.capture.transcripts import end_of, lineage
 from git_mem.frozen import Frozen, replace
 
-_MOST_BYTES = 8_000_000  # from its end, so that a long conversation does not slow every turn
+_MOST_BYTES = 8_000_000
 _MOST_TITLE = 200
 
 
@@ -22,16 +21,20 @@ class Completed(Frozen):
     topic: str = ""
 
 
-def complete(events: Sequence[Event]) -> Completed:
+def complete(events: Sequence[Event], home: str) -> Completed:
     """A turn's events with the user's remarks among them, and the conversation's title."""
     first = events[0]
     paths = [event.transcript for event in events if event.transcript and not event.agent]
     if not paths or first.client != "claude" or not os.path.isfile(paths[-1]):
         return Completed(events)
     try:
-        told = list(_end_of(paths[-1]).events())
+        transcript = end_of(paths[-1], _MOST_BYTES)
     except OSError:
         return Completed(events)
+    conversations, messages = kept_out.read([home])
+    if conversations and lineage.kept_out([lineage.Lineage(transcript)], conversations, messages):
+        return Completed(events)  # its title and its remarks may be of the turns that were kept out
+    told = list(transcript.events())
     topic = ""
     for payload in told:
         topic = title_in(payload) or topic
@@ -45,14 +48,6 @@ def complete(events: Sequence[Event]) -> Completed:
 
 def title_in(payload: Json) -> str:
     return sanitise(string(payload, "conversation_title"), _MOST_TITLE)
-
-
-def _end_of(path: str) -> Transcript:
-    with open(path, "rb") as file:
-        if os.path.getsize(path) > _MOST_BYTES:
-            file.seek(-_MOST_BYTES, os.SEEK_END)
-            file.readline()
-        return Transcript(io.BytesIO(file.read()))
 
 
 def _remarks(told: Iterable[Json], prompt: Event) -> list[str]:
