@@ -73,6 +73,14 @@ def uncommitted(repo: Repository) -> int:
     return len(changed) + _edited_unseen(repo)
 
 
+def ignored(repo: Repository) -> list[str]:
+    """The ignored files, and the folders that hold nothing else."""
+    listing = repo.raw(
+        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return [path.removesuffix("/") for path in os.fsdecode(listing).split("\0")[:-1]]
+
+
 def _edited_unseen(repo: Repository) -> int:
     """Git's status never looks at a file that is marked assume-unchanged or skip-worktree."""
     marked = []

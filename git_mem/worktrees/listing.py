@@ -13,7 +13,7 @@ from git_mem.git.repository import HEADS, Repository
 from git_mem.git.worktrees import WorktreeEntry
 from git_mem.store import checkpoints, ledger, lines
 from git_mem.store.lines import Line
-from git_mem.worktrees import in_use
+from git_mem.worktrees import ignored, in_use
 from git_mem.worktrees.folder import TEMPORARY, WorktreeFolder
 
 NO_COMMITS, LANDED, UNLANDED = "no commits", "landed", "unlanded"
@@ -87,6 +87,12 @@ class WorktreeInspector:
             unfinished=inside is not None and worktrees.is_mid_operation(inside),
             missing=inside is None,
         )
+
+    def ignored_file(self, path: str) -> str | None:
+        """One that would be missed if the worktree at `path` were removed."""
+        entry = self.entry_at(path)
+        inside = _opened(entry) if entry else None
+        return ignored.first_to_miss(inside, self._repo) if inside else None
 
     def entry_at(self, path: str) -> WorktreeEntry | None:
         for entry in self.entries:

@@ -8,7 +8,7 @@ from git_mem.errors import GitError, InputError, NotFoundError
 from git_mem.frozen import Frozen, replace
 from git_mem.git import worktrees
 from git_mem.paths import real_path
-from git_mem.text import count
+from git_mem.text import count, one_line
 from git_mem.worktrees import in_use
 from git_mem.worktrees.creation import NewWorktree
 from git_mem.worktrees.folder import WorktreeFolder, branch_for
@@ -126,7 +126,8 @@ def _reason_to_keep(inspector: WorktreeInspector, tree: WorktreeStatus) -> str |
     for entry in inspector.entries:
         if in_use.is_inside(os.path.dirname(entry.path), tree.path):
             return f"it contains the worktree {entry.path}"
-    return None
+    ignored = inspector.ignored_file(tree.path)
+    return f"it has ignored files, such as {one_line(ignored)}" if ignored else None
 
 
 def _idle_seconds(tree: WorktreeStatus) -> float:

@@ -281,3 +281,44 @@ def test_a_first_worktree_that_cannot_be_made_leaves_the_exclude_file_alone(repo
     repo.write(".claude", "in the way")
     repo.refusal("worktree", "add", "spare")
     assert (repo.path / ".git/info/exclude").read_bytes() == before
+
+
+IGNORED = "out/\n.env\n*.log\n__pycache__/\nnode_modules\n.venv/\n"
+
+
+@pytest.mark.parametrize("name", ["out/deep/report.md", "logs/only.log", ".env", "out/.git/HEAD"])
+def test_no_removal_takes_an_ignored_file_without_force(repo, name):
+    repo.commit(".gitignore", IGNORED)
+    repo.write(".env", "KEY=the main checkout's")
+    with worktrees.temporary("agent-1", folder=repo.path) as lease:
+        made = Repo(lease.path).write(name, "the only copy")
+    assert name in lease.kept
+    assert prune(repo) == {"agent-1": lease.kept}
+    assert "--force" in repo.refusal("worktree", "remove", "agent-1")
+    assert made.exists()
+    repo.mem("worktree", "remove", "--force", "agent-1")
+    assert not made.exists()
+
+
+def test_caches_copies_links_and_generated_files_keep_no_worktree(repo):
+    repo.commit(".gitignore", IGNORED)
+    repo.commit("src/a.py")
+    repo.write(".env", "KEY=1")
+    repo.init("--folders=local").add("A note", "-f", "src/a.py")
+    with worktrees.temporary(folder=repo.path) as lease:
+        tree = Repo(lease.path)
+        for name in ("pkg/__pycache__/a.pyc", "node_modules/a/b.js", ".venv/pyvenv.cfg", ".env"):
+            tree.write(name, "KEY=1")
+        (tree.path / "out/empty").mkdir(parents=True)
+        (tree.path / "out/link").symlink_to(repo.path)
+        assert (tree.path / "src/CLAUDE.local.md").exists()
+    assert lease.kept is None and not tree.path.exists()
+
+
+def test_text_typed_into_a_generated_local_file_keeps_its_worktree(repo):
+    repo.commit("src/a.py")
+    repo.init("--folders=local").add("A note", "-f", "src/a.py")
+    with worktrees.temporary(folder=repo.path) as lease:
+        file = Path(lease.path, "src/CLAUDE.local.md")
+        file.write_text("Mine.\n" + file.read_text())
+    assert "src/CLAUDE.local.md" in lease.kept

@@ -84,7 +84,8 @@ def add(slug: str | None, as_json: bool, **start: Any) -> None:
 def run(name: str | None, words: tuple[str, ...], **start: Any) -> int:
     """Run a command in a new worktree, and return its status.
 
-    If the command leaves no changes, the worktree and its branch are removed.
+    If the command leaves no changes, and no ignored files but caches, the worktree and its branch
+    are removed.
 
     \b
     Example:
@@ -123,7 +124,7 @@ def list_(as_json: bool) -> None:
 
 @command.command("remove")
 @click.argument("slug")
-@click.option("-f", "--force", is_flag=True, help="Discard its uncommitted work.")
+@click.option("-f", "--force", is_flag=True, help="Discard its uncommitted work and ignored files.")
 @options.as_json
 def remove(slug: str, force: bool, as_json: bool) -> None:
     """Remove a worktree, and its branch unless that has unlanded commits.
@@ -154,7 +155,8 @@ def prune(days: float, dry_run: bool, as_json: bool) -> int:
     """Remove temporary worktrees that hold no work.
 
     Those are the ones called agent-*, wf_*, bridge-* or job-* that are unlocked, not in use, and
-    have nothing uncommitted or unlanded. Exits 1 if git fails to remove one.
+    have nothing uncommitted or unlanded, and no ignored files but caches. Exits 1 if git fails to
+    remove one.
 
     \b
     Example:
