@@ -141,6 +141,7 @@ class FolderChanges(Frozen):
                 "tokens": self.options.tokens,
                 "gitignore": zlib.crc32(files.read(f"{root}/.gitignore") or b""),
                 "manifests": zlib.crc32(b"".join(manifests)),
+                "jj": os.path.isdir(f"{root}/.jj"),
                 "gitattributes": zlib.crc32(files.read(f"{root}/.gitattributes") or b""),
             }
         )

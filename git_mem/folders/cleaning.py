@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections.abc import Callable, Collection
+from functools import partial
 
 from git_mem.errors import InputError
-from git_mem.folders import blocks, edits, files
+from git_mem.folders import blocks, edits, files, hiding
 from git_mem.folders.edits import Edit
 from git_mem.frozen import Frozen, replace
 from git_mem.git import index, objects
@@ -48,27 +50,58 @@ def clean_index(
 
     `spare_shared` passes over files that have a block in HEAD, as a teammate may have meant it.
     """
+    planner = partial(_index_plan, repo, tag=tag, spare_shared=spare_shared)
     index_file = index.in_use(repo)
-    plan = _index_plan(repo, index_file, tag, spare_shared)
+    plan = planner(index_file)
     if dry_run or not any(edit.writes for edit in plan):
         return Cleaning(plan)
+    _change_index(repo, index_file, planner)
+    leaves_nothing = not _is_merging(repo) and not index.staged(repo, index_file)
+    return Cleaning(plan, leaves_nothing)
 
+
+def unstage_generated(repo: Repository, paths: Collection[str]) -> None:
+    """Take out of the index those of these generated files that have just been added, as empty."""
+
+    def planner(index_file: str) -> list[Edit]:
+        staged = [entry for entry in index.staged(repo, index_file) if entry.path in paths]
+        return _emptied(repo, staged)
+
+    index_file = index.in_use(repo)
+    if planner(index_file):
+        _change_index(repo, index_file, planner)
+
+
+def _change_index(repo: Repository, index_file: str, planner: Callable[[str], list[Edit]]) -> None:
     def clean(copy: str) -> None:
-        index.put(repo, _entries_after(repo, _index_plan(repo, copy, tag, spare_shared)), copy)
+        index.put(repo, _entries_after(repo, planner(copy)), copy)
 
     if os.path.realpath(index_file) == os.path.realpath(os.path.join(repo.git_dir, "index")):
         from git_mem.git import index_copy
 
         index_copy.change(repo, clean, is_required=True)
-    else:
-        entries = _entries_after(repo, plan)
-        index.put(repo, entries, index_file)
-        # `git commit -- path` commits a temporary index. The real one waits under its lock.
-        waiting = os.path.join(repo.git_dir, "index.lock")
-        if os.path.basename(index_file).startswith("next-index-") and os.path.exists(waiting):
-            index.put(repo, entries, waiting)
-    leaves_nothing = not _is_merging(repo) and not index.staged(repo, index_file)
-    return Cleaning(plan, leaves_nothing)
+        return
+    entries = _entries_after(repo, planner(index_file))
+    index.put(repo, entries, index_file)
+    # `git commit -- path` commits a temporary index. The real one waits under its lock.
+    waiting = os.path.join(repo.git_dir, "index.lock")
+    if os.path.basename(index_file).startswith("next-index-") and os.path.exists(waiting):
+        index.put(repo, entries, waiting)
+
+
+def _emptied(repo: Repository, staged: list[index.IndexEntry]) -> list[Edit]:
+    """The removal of each new file that is staged as empty because it is all generated."""
+    empty = []
+    for entry in staged:
+        if entry.is_empty and files.is_context_file(entry.path):
+            data = files.read(os.path.join(repo.root, entry.path))
+            if data and not hiding.shown_to_git(data, b""):
+                empty.append(entry)
+    if not empty:
+        return []
+    heads = objects.contents(repo, [f"HEAD:{entry.path}" for entry in empty])
+    new = [entry for entry, head in zip(empty, heads, strict=True) if head is None]
+    return [Edit(entry.path, edits.DELETE, entry=entry) for entry in new]
 
 
 def _index_plan(repo: Repository, index_file: str, tag: str, spare_shared: bool) -> list[Edit]:
@@ -80,7 +113,7 @@ def _index_plan(repo: Repository, index_file: str, tag: str, spare_shared: bool)
     for entry in staged:
         if entry.is_file and files.is_draft(entry.path):
             plan.append(Edit(entry.path, edits.DELETE, entry=entry))
-    return plan
+    return plan + _emptied(repo, staged)
 
 
 def _entries_after(repo: Repository, plan: list[Edit]) -> list[index.IndexEntry]:

@@ -75,6 +75,8 @@ def removal(
         return Edit(path, REFUSE, str(error))
     if cleaned == data:
         return None
+    if cleaned is None and entry and entry.is_empty:  # git has it as the filter showed it
+        cleaned = b""
     action = DELETE if cleaned is None else CLEAN
     return Edit(path, action, old=data, new=cleaned, entry=entry)
 

@@ -48,7 +48,7 @@ def refresh(
         changes = FolderChanges(workspace, options, scope, saved, queries.newest(workspace.store))
         folders = changes.folders(everywhere=everywhere)
         if not dry_run:
-            git_filter.prepare(repo, workspace.settings, options.mode)
+            _prepare(changes, everywhere=everywhere)
         targets = find_targets(repo, options, folders)
         if not dry_run:
             strays.remove_drafts(repo, [target.folder for target in targets])
@@ -74,6 +74,13 @@ def warn(workspace: Workspace, done: Collection[Edit]) -> None:
     for edit in done:
         if edit.action == edits.REFUSE and logbook.is_news(workspace.store.home, str(edit)):
             logbook.say(str(edit))
+
+
+def _prepare(changes: FolderChanges, *, everywhere: bool) -> None:
+    workspace, mode = changes.workspace, changes.options.mode
+    git_filter.prepare(workspace.repo, workspace.settings, mode)
+    if mode == "on":
+        git_filter.cover_by_name(workspace.repo, look_again=everywhere or changes.is_fresh_start())
 
 
 def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> list[Edit]:
@@ -122,7 +129,7 @@ def _on_a_branch_or_stashed(repo: Repository, paths: list[str]) -> set[str]:
 
 
 def _postpone_new(repo: Repository, hook: str | None, plan: list[Edit]) -> list[Edit]:
-    """`rebase --continue` commits whatever was added, and runs no hook that could clean it."""
+    """A new file would stop the rebase at any commit that adds the same path."""
     if hook == "post-rewrite" or not repo.is_rebasing:
         return plan
     return _postponed(plan, lambda edit: edit.action == edits.CREATE, "a rebase is in progress")

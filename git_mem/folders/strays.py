@@ -1,34 +1,13 @@
-"""Generated files that `git add -A` would stage at a time when no hook can clean the commit."""
+"""The drafts of context files that a writer which was killed has left behind."""
 
 import glob
 import os
 from collections.abc import Collection
 from contextlib import suppress
 
-from git_mem.folders import blocks, files, state
-from git_mem.folders.state import FolderState
-from git_mem.frozen import replace
+from git_mem.folders import files
 from git_mem.git import index
 from git_mem.git.repository import Repository
-
-
-def withdraw_generated(repo: Repository) -> None:
-    """Delete the untracked files that hold only a block. The next refresh brings them back."""
-    with state.locked(repo):
-        saved = FolderState.load(repo.git_dir)
-        generated = {}
-        for folder in saved.shown:
-            for name in files.SHARED_NAMES:
-                data = files.read(os.path.join(repo.root, folder, name))
-                if blocks.is_generated(data):
-                    generated[f"{folder}/{name}"] = data
-        waiting = set(saved.waiting)
-        for path in _untracked(repo, generated):
-            if files.swap(os.path.join(repo.root, path), generated[path], None):
-                waiting.add(os.path.dirname(path))
-                files.prune(repo.root, os.path.dirname(path))
-        if waiting != set(saved.waiting):
-            replace(saved, waiting=sorted(waiting)).save(repo.git_dir)
 
 
 def remove_drafts(repo: Repository, folders: Collection[str] | None = None) -> None:

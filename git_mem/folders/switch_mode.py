@@ -4,7 +4,7 @@ import os
 import shutil
 
 from git_mem.errors import InputError, MemError
-from git_mem.folders import edits, files, git_filter, planning, state, strays
+from git_mem.folders import cleaning, edits, files, git_filter, planning, state, strays
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import MODES, FolderOptions
 from git_mem.folders.refresh import refresh
@@ -26,9 +26,8 @@ _ADVICE = {
     "off": [],
     "on": [
         "Blocks go in each folder's {name}. Tracked files stay unmodified; new ones are untracked.",
-        "As with any untracked file, a merge that adds the same path stops (run `git mem clean`), "
-        "and `git add -A` with `commit --no-verify` commits it.",
-        "`git mem init --folders=local` avoids both, by using an ignored CLAUDE.local.md.",
+        "As with any untracked file, a merge that adds the same path stops (run `git mem clean`).",
+        "`git mem init --folders=local` avoids that, by using an ignored CLAUDE.local.md.",
         _MAY_SHIP,
         _NOT_NEEDED,
     ],
@@ -63,6 +62,8 @@ def enable(workspace: Workspace, mode: str) -> list[str]:
     if mode in ("on", "local"):
         done = []
         for tree in siblings.of(repo):
+            if mode == "on":  # a block that is staged already is out of the filter's reach
+                cleaning.clean_index(tree, spare_shared=True)
             done += refresh(replace(workspace, repo=tree), everywhere=True)
         lines += _summary("Wrote", done)
     return lines

@@ -173,6 +173,8 @@ def _with_git_rules(
 
 
 def _objection_to_filtering(repo: Repository, file: ContextFile) -> str | None:
+    if os.path.isdir(os.path.join(repo.root, ".jj")):
+        return "jj runs no filter, and would commit it; mode local would work"
     if file.other_filter:
         return f"it has the filter {file.other_filter}; mode local would work"
     if file.is_committed:

@@ -16,18 +16,11 @@ from git_mem.workspace import Workspace
 
 
 def after_git_hook(workspace: Workspace, hook: str, snapshot: RefSnapshot) -> None:
-    repo = workspace.repo
-    is_replaying = index.is_replaying(repo)
+    is_replaying = index.is_replaying(workspace.repo)
     if not is_replaying and (hook != "post-commit" or _commit_matters(workspace)):
         from git_mem.folders.refresh import refresh, warn
 
         warn(workspace, refresh(workspace, scope_here(workspace, snapshot), hook=hook))
-    if hook != "post-checkout" or workspace.settings.word("folders") != "on":
-        return
-    if (is_replaying and repo.is_rebasing) or index.is_starting_to_rebase(repo):
-        from git_mem.folders import strays
-
-        strays.withdraw_generated(repo)
 
 
 def after_change(workspace: Workspace) -> None:

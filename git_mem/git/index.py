@@ -1,7 +1,6 @@
 """Reading and changing a worktree's index. Paths are spelled as the file system spells them."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.frozen import Frozen
@@ -27,6 +26,10 @@ class IndexEntry(Frozen):
     @property
     def is_file(self) -> bool:
         return self.mode.startswith("100")
+
+    @property
+    def is_empty(self) -> bool:
+        return self.oid in _EMPTY_BLOBS
 
     @property
     def is_plain(self) -> bool:
@@ -89,7 +92,7 @@ def forget_sizes(repo: Repository, paths: Collection[str], copy: str) -> list[st
             entries.append(entry)
     intended = []
     # An entry made by `git add -N` would come back as a staged, empty file.
-    if any(entry.oid in _EMPTY_BLOBS for entry in entries):
+    if any(entry.is_empty for entry in entries):
         asked = ("diff-files", "-z", "--name-only", "--diff-filter=A", "--ita-invisible-in-index")
         intended = os.fsdecode(repo.raw(*asked, env=_using(copy))).split("\0")
     chosen = [entry.path for entry in entries if entry.path not in intended]
@@ -124,14 +127,6 @@ def is_replaying(repo: Repository) -> bool:
         except FileNotFoundError:
             continue
     return False
-
-
-def is_starting_to_rebase(repo: Repository) -> bool:
-    """In post-checkout, `rebase --apply` has left no sign but its entry in the reflog."""
-    if repo.is_rebasing or repo.branch():
-        return False
-    action = repo.git("log", "-g", "-1", "--no-show-signature", "--format=%gs", allow=[128])
-    return bool(re.match(r"(rebase|pull)\b[^:]*: checkout ", action))
 
 
 def _literally(paths: Collection[str]) -> list[str]:

@@ -5,9 +5,12 @@ It speaks git's long-running filter protocol, so one process serves all the file
 
 import os
 import sys
+from contextlib import suppress
 
 from git_mem.errors import MemError
-from git_mem.folders import blocks
+from git_mem.folders import blocks, git_filter, hiding
+from git_mem.git import process
+from git_mem.git.repository import Repository
 
 _FLUSH = b"0000"
 _MOST_PAYLOAD = 65516
@@ -15,38 +18,47 @@ _MOST_PAYLOAD = 65516
 
 def run() -> int:
     hidden: dict[str, bytes] = {}  # the files whose blocks this git command has not been shown
-    try:
+    with suppress(EOFError):
         _receive()
         _send([b"git-filter-server\n", b"version=2\n"])
         _receive()
         _send([b"capability=clean\n", b"capability=smudge\n"])
         while True:
             request = dict(line.removesuffix(b"\n").split(b"=", 1) for line in _receive())
-            path = os.fsdecode(request[b"pathname"])
             given = b"".join(_receive())
-            if request[b"command"] == b"clean":
-                data = _cleaned(path, given)
-                if data != given:
-                    hidden[path] = given
-            elif path in hidden and b"blob" not in request:
-                data = _with_block_of(hidden[path], given)
-            else:
-                data = given
+            try:
+                data = _answer(request, given, hidden)
+            except (MemError, OSError):
+                _send([b"status=error\n"])
+                continue
             chunks = [data[at : at + _MOST_PAYLOAD] for at in range(0, len(data), _MOST_PAYLOAD)]
             _send([b"status=success\n"], chunks, [])
-    except EOFError:
-        return 0
+    # Git has now written its index, and waits for us before it exits. So what `git add` took of a
+    # generated file, which is an empty one, can be taken out again with no hook.
+    generated = [path for path, data in hidden.items() if not hiding.shown_to_git(data, b"")]
+    if generated:
+        from git_mem.folders import cleaning
+
+        with suppress(MemError, OSError):
+            cleaning.unstage_generated(Repository.discover(), generated)
+    return 0
 
 
-def _cleaned(path: str, data: bytes) -> bytes:
-    """A generated file passes whole, or git would take it for an empty one of the user's."""
-    try:
-        cleaned = blocks.remove(data)
-        if cleaned is None or cleaned == data or _is_committed(path):
-            return data
-        return cleaned
-    except MemError:
-        return data
+def _answer(request: dict[bytes, bytes], data: bytes, hidden: dict[str, bytes]) -> bytes:
+    path = os.fsdecode(request[b"pathname"])
+    is_cleaning = request[b"command"] == b"clean"
+    if is_cleaning and blocks.mentions(data):
+        shown = hiding.shown_to_git(data, _staged(path))
+        if shown != data:
+            hidden[path] = data
+        data = shown
+    if data and git_filter.has_filter_rules(".", path):
+        repo = Repository.discover()
+        if git_filter.other_filters(repo, [path]):
+            return git_filter.hand_over(repo, path, data, is_cleaning=is_cleaning)
+    if not is_cleaning and path in hidden and b"blob" not in request:
+        return _with_block_of(hidden[path], data)
+    return data
 
 
 def _with_block_of(earlier: bytes, data: bytes) -> bytes:
@@ -62,15 +74,16 @@ def _with_block_of(earlier: bytes, data: bytes) -> bytes:
         return data
 
 
-def _is_committed(path: str) -> bool:
-    """Where a branch has committed a block, hiding it would make the file look modified."""
-    from git_mem.git import process
-
+def _staged(path: str) -> bytes:
+    """Nothing, if git cannot say: the block is then hidden whole."""
     ambient = {
         name: os.environ[name] for name in process.REPOSITORY_VARIABLES if name in os.environ
     }
     asked = ["cat-file", "blob", f":0:{path}"]
-    return blocks.holds(process.run(".", asked, env=ambient, allow=[128], timeout=5).stdout)
+    try:
+        return process.run(".", asked, env=ambient, allow=[128], timeout=5).stdout
+    except MemError:
+        return b""
 
 
 def _receive() -> list[bytes]:

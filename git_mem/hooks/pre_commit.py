@@ -29,10 +29,8 @@ def _clean(repo: Repository) -> str | None:
     mode = repo.settings().word("folders")
     if mode == "shared":
         return None
-    bypassed = _adjust_filter(repo) if mode == "on" else []
-    if bypassed:
-        path = bypassed[0]
-        return f"{path} was staged without its own filter; run `git add --renormalize {path}`"
+    if mode == "on":
+        _cover_moved_files(repo)
     result = cleaning.clean_index(repo, spare_shared=mode not in ("on", "local"))
     for edit in result.edits:
         if edit.action == edits.REFUSE:
@@ -40,17 +38,10 @@ def _clean(repo: Repository) -> str | None:
     return cleaning.NOTHING_LEFT if result.leaves_nothing else None
 
 
-def _adjust_filter(repo: Repository) -> list[str]:
-    """Give our filter to staged files that have moved with their block, and so look modified.
-
-    Take it off those that have since been given another, such as git-crypt, and return them.
-    """
+def _cover_moved_files(repo: Repository) -> None:
+    """Where the filter goes to files one by one, those that moved with a block look modified."""
     staged = index.staged(repo, index.in_use(repo))
     paths = [entry.path for entry in staged if entry.is_file and files.is_context_file(entry.path)]
-    covered = git_filter.covered(repo, paths)
     with_block = [p for p in paths if blocks.holds(files.read(os.path.join(repo.root, p)))]
-    foreign = git_filter.other_filters(repo, {*covered, *with_block})
+    foreign = git_filter.other_filters(repo, with_block)
     git_filter.cover(repo, [path for path in with_block if path not in foreign])
-    bypassed = [path for path in covered if path in foreign]
-    git_filter.uncover(repo, bypassed)
-    return bypassed

@@ -45,9 +45,9 @@ def test_what_is_staged_or_committed_during_a_refresh_stays_so(tree, monkeypatch
 
 def test_what_is_staged_while_the_index_is_cleaned_stays_so(tree, monkeypatch):
     tree.write("lib/CLAUDE.md", "Old\n" + BLOCK)
-    tree.git("add", "lib")
+    tree.unfiltered("add", "lib")
     tree.write("lib/CLAUDE.md", "New\n" + BLOCK)
-    after_first_call(monkeypatch, "put", lambda: tree.git("add", "lib"))
+    after_first_call(monkeypatch, "put", lambda: tree.unfiltered("add", "lib"))
     cleaning.clean_index(tree.workspace.repo)
     assert tree.git("show", ":lib/CLAUDE.md") == "New"
 
@@ -182,7 +182,6 @@ def test_a_rebase_spares_typed_text_and_an_abort_loses_no_block(conflicting):
     conflicting.run("git", "rebase", "main", check=False)
     assert "Typed." in typed.read_text()
     conflicting.git("rebase", "--abort")
-    conflicting.git("commit", "-q", "--allow-empty", "-m", "Go on")
     assert "second" in conflicting.read("lib/CLAUDE.md")
 
 

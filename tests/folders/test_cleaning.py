@@ -52,8 +52,8 @@ def test_a_commit_of_named_paths_is_cleaned_and_leaves_the_rest_staged(hooked):
 
 def test_a_commit_of_nothing_but_generated_text_is_stopped(hooked):
     hooked.note("second", "lib/b.py")
-    hooked.git("add", "-A")
-    stopped = hooked.run("git", "commit", "-qm", "Nothing", check=False)
+    hooked.git("add", "-N", ".")
+    stopped = hooked.run("git", "commit", "-qam", "Nothing", check=False)
     assert stopped.returncode == 1
     assert "nothing to commit" in stopped.stderr
 

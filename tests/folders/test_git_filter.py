@@ -97,7 +97,6 @@ def test_a_stashed_generated_file_can_be_popped_after_a_switch(hooked):
     hooked.git("switch", "-qc", "other")
     hooked.note("third", "lib/b.py")
     hooked.git("stash", "pop", "-q")
-    assert hooked.refresh()["lib/CLAUDE.md"] == "update"
     assert "third" in hooked.read("lib/CLAUDE.md")
 
 
@@ -211,16 +210,29 @@ def test_a_file_with_another_filter_keeps_it_and_gets_no_block(tree):
 def test_a_filter_that_arrives_later_is_never_bypassed_by_a_commit(hooked):
     scramble(hooked)
     hooked.edit("Mine", "Secret")
-    stopped = hooked.run("git", "commit", "-qam", "Encrypt", check=False)
-    assert "without its own filter" in stopped.stderr
-    hooked.refresh()
-    hooked.git("commit", "-qam", "Encrypt")
+    hooked.git("commit", "--no-verify", "-qam", "Encrypt")
     assert hooked.committed() == "# Fep\n\nFrperg.\n"
+    hooked.refresh()
+    assert hooked.git("check-attr", "filter", "src/CLAUDE.md").endswith("crypt")
+    assert (hooked.read(), hooked.status()) == ("# Src\n\nSecret.\n", ["?? .gitattributes"])
+
+
+def test_a_new_context_file_gets_the_projects_filter_both_ways(hooked):
+    scramble(hooked)
+    hooked.write(".gitattributes", "vault/** filter=crypt\n")
+    hooked.quietly("switch", "-qc", "vault")
+    hooked.track({".gitattributes": hooked.read(".gitattributes"), "vault/AGENTS.md": "Secret\n"})
+    assert hooked.committed("vault/AGENTS.md") == "Frperg\n"
+    hooked.git("switch", "-q", "main")
+    assert hooked.git("check-attr", "filter", "vault/AGENTS.md").endswith("git-mem")
+    hooked.quietly("switch", "-q", "vault")
+    assert (hooked.read("vault/AGENTS.md"), hooked.status()) == ("Secret\n", [])
 
 
 def test_a_block_that_a_branch_has_committed_is_left_as_it_is(tree):
     tree.quietly("switch", "-qc", "shares")
-    tree.track({"src/CLAUDE.md": MINE + BLOCK})
+    tree.write("src/CLAUDE.md", MINE + BLOCK)
+    tree.unfiltered("commit", "-qam", "Share the block")
     tree.quietly("switch", "-q", "main")
     tree.note("one")
     tree.quietly("switch", "-q", "shares")

@@ -41,7 +41,7 @@ def test_each_mode_takes_over_cleanly_from_the_last(tree):
 
 def test_mode_on_names_its_limits_and_offers_local(tree):
     said = " ".join(switch_mode.enable(tree.workspace, "on"))
-    assert all(words in said for words in ("--no-verify", "git mem clean", "--folders=local"))
+    assert all(words in said for words in ("git mem clean", "--folders=local"))
 
 
 def test_local_mode_fills_linked_worktrees_without_pinning_them(tree):

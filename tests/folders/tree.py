@@ -55,6 +55,10 @@ class Tree(Repo):
         self.git("--literal-pathspecs", "add", "-f", "--", *files)
         self.quietly("commit", "-qm", "Edit")
 
+    def unfiltered(self, *arguments):
+        """Run git as a teammate without git mem would."""
+        return self.quietly("-c", "filter.git-mem.process=", *arguments)
+
     def edit(self, old, new, name="src/CLAUDE.md"):
         assert old in self.read(name)
         self.write(name, self.read(name).replace(old, new))

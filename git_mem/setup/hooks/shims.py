@@ -30,7 +30,7 @@ RELEASED = {
     "post-commit": ["a13b30a1c9ba1639"],
     "post-merge": ["3ce7b111d787725a"],
     "post-rewrite": ["96c656a83201d60c"],
-    "pre-commit": ["dbb3592539ea15fd", "0f271dbdc2d3685d"],
+    "pre-commit": ["dbb3592539ea15fd", "0f271dbdc2d3685d", "ef8cbef0772f803d"],
     "pre-push": ["49e6af5db87c0ade"],
 }
 
