@@ -12,7 +12,7 @@ def seen(store: Store, clone_id: int) -> str | None:
 
 
 def set_seen(store: Store, clone_id: int, state: str) -> None:
-    store.update("clones", clone_id, seen=state)
+    _set(store, clone_id, "seen", state)
 
 
 def postponed(store: Store, clone_id: int) -> str:
@@ -22,7 +22,7 @@ def postponed(store: Store, clone_id: int) -> str:
 
 
 def set_postponed(store: Store, clone_id: int, work: str | None) -> None:
-    store.update("clones", clone_id, postponed=work)
+    _set(store, clone_id, "postponed", work)
 
 
 def went_back(store: Store, clone_id: int) -> bool:
@@ -66,3 +66,9 @@ def begin_squash(store: Store, worktree: str, head: str, details: str) -> None:
 
 def end_squash(store: Store, worktree: str) -> None:
     store.run("DELETE FROM squashes WHERE worktree = ?", [os.fsencode(worktree)])
+
+
+def _set(store: Store, clone_id: int, column: str, value: str | None) -> None:
+    """Writing the same value would stamp the store, and so make a mere read look like a change."""
+    sql = f"UPDATE clones SET {column} = ?1 WHERE id = ?2 AND {column} IS NOT ?1"
+    store.run(sql, [value, clone_id])
