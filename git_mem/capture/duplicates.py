@@ -8,7 +8,6 @@ from git_mem.capture.stamps import is_captured
 from git_mem.model import COMMIT_SOURCE, Memory, Ref
 from git_mem.store import phrases, reading, relatives
 from git_mem.store.database import Store
-from git_mem.store.phrases import Phrases
 
 SAME_TURN = "is from the same turn"
 SAME_CONVERSATION = "sums up the same conversation"
@@ -42,7 +41,7 @@ def parts(store: Store, chosen: Sequence[Memory], *, twins: bool) -> list[Memory
 def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
     """The memories that may go on telling some of the same, each with the reason."""
     refs = {memory.ref for memory in erased}
-    quoting = relatives.quoting(store, Phrases(_telling_lines(erased)), refs)
+    quoting = relatives.quoting(store, set(_telling_lines(erased)), refs)
     reasons = dict.fromkeys(quoting, SAME_WORDS)
     for earlier, later in relatives.successions(store, refs):
         reasons |= {earlier: SUPERSEDED, later: SUPERSEDES}

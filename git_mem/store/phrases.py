@@ -45,6 +45,14 @@ def count_words(line: str) -> int:
     return len(_words(line))
 
 
+def spelled_runs(line: str) -> Iterator[str]:
+    """What `Phrases` looks for, as text for the text index."""
+    words = [word for word in re.findall(_WORD, line) if re.search(_TOKEN, word)]
+    if words:
+        for at in range(max(len(words) - _RUN, 0) + 1):
+            yield " ".join(words[at : at + _RUN])
+
+
 def unescaped(text: str) -> str:
     """Text that may have JSON in it, where `\\n` would run into the word that follows."""
     return re.sub(r"\\[nrt]", " ", text)

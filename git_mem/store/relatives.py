@@ -1,13 +1,16 @@
 """The memories that may hold another's text: by succession, by turn, or by their words."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain, islice
 
 from git_mem.model import SUMMARY_FIELDS, Memory, Ref
-from git_mem.store import phrases, reading, selection
+from git_mem.store import phrases, reading, selection, words
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.phrases import Phrases
 
 _PAGE = 2000
+_MOST_RUNS = 5000
+_RUNS_AT_ONCE = 200
 _FAILURE = "command || ' ' || cause || ' ' || coalesce(passed, '') || ' ' || ran"
 
 
@@ -51,26 +54,49 @@ def has_title(store: Store, title: str) -> bool:
     return store.row("SELECT 1 FROM observations WHERE title = ?", [title]) is not None
 
 
-def quoting(store: Store, wanted: Phrases, besides: Collection[Ref]) -> set[Ref]:
-    """The memories that have any of the phrases in their text, history or failed commands."""
+def quoting(store: Store, lines: Collection[str], besides: Collection[Ref]) -> set[Ref]:
+    """The memories that quote any of the lines, in their text, history or failed commands."""
+    texts = chain(_texts(store, _candidates(store, lines)), _failures(store))
+    wanted = None
     found = set()
-    for ref, text in _texts(store):
-        if ref not in besides and wanted.are_in(phrases.unescaped(text)):
-            found.add(ref)
+    for ref, text in texts:
+        if ref not in besides:
+            wanted = wanted or Phrases(lines)
+            if wanted.are_in(phrases.unescaped(text)):
+                found.add(ref)
     return found
 
 
-def _texts(store: Store) -> Iterator[tuple[Ref, str]]:
+def _candidates(store: Store, lines: Collection[str]) -> set[int] | None:
+    """Keys from the text index. None for so much text that reading every memory is quicker."""
+    every_run = (run for line in lines for run in phrases.spelled_runs(line))
+    runs = list(islice(every_run, _MOST_RUNS + 1))
+    if len(runs) > _MOST_RUNS:
+        return None
+    keys: set[int] = set()
+    for start in range(0, len(runs), _RUNS_AT_ONCE):
+        query = words.any_phrase(tuple(runs[start : start + _RUNS_AT_ONCE]))
+        rows = store.rows("SELECT rowid FROM keywords WHERE keywords MATCH ?", [query])
+        keys.update(key for (key,) in rows)
+    return keys
+
+
+def _texts(store: Store, keys: set[int] | None) -> Iterator[tuple[Ref, str]]:
     for table in selection.TABLES:
         columns = ["title", "subtitle", "narrative", "facts", "history"]
         if table == selection.SUMMARIES:
             columns += SUMMARY_FIELDS
+        # The text index lacks what a memory said before it was edited.
+        sql = f"""SELECT id FROM {table} m
+            WHERE ? OR history != '[]' OR {selection.key_sql(table)} IN {EACH}"""
+        ids = [number for (number,) in store.rows(sql, [keys is None, each(keys or ())])]
         text = " || ' ' || ".join(columns)
-        sql = f"SELECT id, {text} FROM {table} WHERE id > ? ORDER BY id LIMIT {_PAGE}"
-        page = store.rows(sql, [0])
-        while page:
-            for number, said in page:
+        for start in range(0, len(ids), _PAGE):
+            sql = f"SELECT id, {text} FROM {table} WHERE id IN {EACH}"
+            for number, said in store.rows(sql, [each(ids[start : start + _PAGE])]):
                 yield selection.ref_in(table, number), said
-            page = store.rows(sql, [page[-1][0]])
+
+
+def _failures(store: Store) -> Iterator[tuple[Ref, str]]:
     for number, said in store.rows(f"SELECT observation_id, {_FAILURE} FROM failures"):
         yield Ref.of(number), said

@@ -4,7 +4,7 @@ import pytest
 
 from git_mem.corpus import storage
 from git_mem.errors import StoreError
-from git_mem.store import copies, erasure
+from git_mem.store import copies, erasure, relatives
 from git_mem.vectors import segment_files
 from tests.capture.agent import no_worker, on_disk  # noqa: F401 - a fixture
 from tests.sandbox import sql
@@ -74,7 +74,11 @@ def test_a_step_that_fails_is_named_and_is_taken_again_later(repo, notes, module
     assert sql("SELECT * FROM unfinished_erasures") == []
 
 
-def test_a_memory_that_shares_words_is_named_with_the_command_that_erases_it(repo):
+@pytest.mark.parametrize("most_runs", [relatives._MOST_RUNS, 0], ids=["by index", "by reading"])
+def test_a_memory_that_shares_words_is_named_with_the_command_that_erases_it(
+    repo, monkeypatch, most_runs
+):
+    monkeypatch.setattr(relatives, "_MOST_RUNS", most_runs)
     repo.add("Staging access", "-m", "The staging door opens to okapi lantern. Ask Ana for more.")
     repo.add("Onboarding", "-m", "Day one: The staging door opens to okapi lantern, I am told.")
     repo.add("The staging door is heavy")
@@ -96,3 +100,12 @@ def test_a_note_on_the_other_side_of_a_succession_is_named_and_kept(repo, forgot
     repo.add("Redis has the queue", "--supersedes", 1)
     assert named in repo.call("forget", "--yes", forgotten).stderr
     assert [memory["id"] for memory in repo.json("log")] == [3 - forgotten]
+
+
+@pytest.mark.parametrize("title", ['Say "okapi" OR (not*)', "门禁密码是斑马", "Code für das Café"])
+def test_a_memory_that_had_the_words_before_its_edit_is_named_in_any_language(repo, title):
+    repo.add(title)
+    repo.add("Now", "-m", f"So: {title}")
+    repo.add("Once", "-m", f"So: {title}")
+    repo.mem("edit", 3, "-m", "Nothing.")
+    assert "`git mem forget 2 3`" in repo.call("forget", "--yes", 1).stderr

@@ -111,3 +111,19 @@ def test_a_tombstone_is_obeyed_whatever_other_fields_it_has(hub, ana):
     hub.publish(f'{{"record":"forgotten","uid":"{uid}","version":1,"why":"old"}}'.encode())
     assert ana.sync().received == SyncCounts(forgotten=1)
     assert ana.sees() == []
+
+
+def test_a_sync_that_is_killed_after_a_tombstone_is_finished_by_the_next_upkeep(ana, ben):
+    ana.note("zanzibar")
+    sync_all(ana, ben)
+    ben.mem("flush")
+    ana.forget("zanzibar")
+    ana.sync()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("git_mem.traces.scrub", lambda *arguments: None)
+        patch.setattr("git_mem.background._start", lambda home: None)
+        ben.sync()
+    (backup,) = Path(ben.workspace.store.home).glob("backups/*.db")
+    assert b"zanzibar" in backup.read_bytes()
+    ben.mem("flush")
+    assert b"zanzibar" not in backup.read_bytes()
