@@ -85,14 +85,15 @@ def _content(path: str) -> bytes | None:
 def _rewrite_toml(text: str, wanted: Data) -> str:
     import tomlkit
 
-    is_crlf = "\r\n" in text
-    plain = text.replace("\r\n", "\n")
+    # tomlkit keeps each line's end, but adds lines with LF, which only a mixed file may get.
+    is_crlf = text.count("\r\n") == text.count("\n") > 0
+    plain = text.replace("\r\n", "\n") if is_crlf else text
     start = _with_plain_values(plain, wanted)
     document = tomlkit.parse(start)
     _update_table(document, tomllib.loads(start), wanted)
     # A table is appended after a blank line, which would outlast it.
-    ending = plain[len(plain.rstrip("\n")) :] if plain else "\n"
-    result = tomlkit.dumps(document).rstrip("\n") + ending
+    ending = plain[len(plain.rstrip("\r\n")) :] if plain else "\n"
+    result = tomlkit.dumps(document).rstrip("\r\n") + ending
     try:
         if tomllib.loads(result) == wanted:
             return result.replace("\n", "\r\n") if is_crlf else result

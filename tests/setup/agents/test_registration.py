@@ -1,5 +1,7 @@
 import json
 import os
+import random
+import re
 import shutil
 import stat
 import subprocess
@@ -8,13 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from git_mem import config
+from git_mem import clients, config
 from git_mem.errors import InputError
 from git_mem.setup.agents import codex_trust
 from git_mem.setup.agents.codex_trust import untrusted_events
 from git_mem.setup.agents.registration import CLIENTS, problems, register, registered, unregister
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, empty_store
+from tests.sizes import examples
 
 LOCAL = ".claude/settings.local.json"
 THEIRS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}, "é": 1}
@@ -127,6 +130,39 @@ def test_comments_and_layout_survive(workspace, client, name, text):
     assert "git-mem" in file.read_text() and problems(workspace) == []
     unregister(workspace)
     assert file.read_bytes().decode() == text
+
+
+JSON_LAYOUTS = [
+    '{\n  "a": 1,\n\n  "hooks": {\n  },\n  "mcpServers": {\n    "x": {}\n  }\n}\n',
+    '\n{\n\n  "mcp": {\n\n  },\n"hooks": { }\n}\n\n',
+    "{\n\n}",
+]
+TOML_LAYOUTS = [
+    'model = "m"\n\n[mcp_servers.x]\ncommand = "x"\n',
+    '#:schema s\na = """\nb"""\n[mcp_servers.x] # why\n\n[tui]\na = 1\n\n',
+    "[mcp_servers.x]\na = [\n 1,\n]\n[tui]\n[mcp_servers.y]\n\n[z]",
+    "\n# nothing yet\n\n",
+]
+
+
+@pytest.mark.parametrize("client", clients.NAMES)
+def test_each_line_gets_back_the_end_that_it_had(workspace, client):
+    adapter = clients.named(client)
+    names = {adapter.hooks_file(), adapter.server_file()}
+    if client == "claude":
+        names.add(os.path.join(workspace.repo.root, LOCAL))
+    chance = random.Random(client)
+    for _ in range(examples(60)):
+        saved = {}
+        for file in (Path(name) for name in sorted(names) if not name.endswith(".js")):
+            layout = chance.choice(TOML_LAYOUTS if file.suffix == ".toml" else JSON_LAYOUTS)
+            saved[file] = re.sub("\n", lambda _: chance.choice(["\n", "\r\n"]), layout).encode()
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(saved[file])
+        assert "not registered" not in str(register(workspace, client))
+        assert any(file.read_bytes() != saved[file] for file in saved)
+        unregister(workspace)
+        assert {file: file.read_bytes() for file in saved} == saved
 
 
 @pytest.mark.parametrize(
