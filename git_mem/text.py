@@ -75,7 +75,11 @@ def decode(data: bytes, name: str, errors: str = "strict") -> str:
         return data.decode(encoding(data), errors).lstrip(BYTE_ORDER_MARK)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8") from None
+        raise not_unicode(name, line) from None
+
+
+def not_unicode(name: str, line: int) -> InputError:
+    return InputError(f"{name}, line {line}: not UTF-8 text; save it as UTF-8")
 
 
 def new_uid() -> str:

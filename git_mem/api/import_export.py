@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
 from tempfile import TemporaryFile
+from typing import IO
 
 from git_mem import logbook, worker
 from git_mem.adoption import past_commits
@@ -30,8 +31,8 @@ def open_for_import() -> View:
     return view
 
 
-def import_jsonl(view: View, data: bytes, name: str, *, keep_names: bool) -> ImportCounts:
-    records = jsonl.read(data, name)
+def import_jsonl(view: View, file: IO[bytes], name: str, *, keep_names: bool) -> ImportCounts:
+    records = jsonl.read(file, name)
     return _finish(view, importing.load(view.store, view.workspace, records, keep_names=keep_names))
 
 

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from git_mem import dates, logbook
+from git_mem import dates, logbook, streams
 from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture import known_turns, queue, save_turn
@@ -38,6 +38,7 @@ Advance = Callable[[int, int], None]
 
 # What is counted along the way: its noun, and what the user is told of it.
 _BAD_LINES = ("line", "skipped {} that could not be parsed")
+_LONG_LINES = ("line", f"skipped {{}} over the limit: {streams.LIMIT}")
 _BAD_FILES = ("file", "skipped {} that could not be read as a transcript")
 _ELSEWHERE = ("transcript", "skipped {} from other folders; import in each repository")
 _KEPT_OUT = ("transcript", "skipped {} of conversations held under GIT_MEM_DISABLED")
@@ -96,8 +97,9 @@ class Backfill:
             advance(done, len(self._files))
         self._gather()
         if self._path and self._counts[_BAD_FILES] == len(self._files):
+            why = f" ({streams.LIMIT})" if self._counts[_LONG_LINES] else ""
             raise InputError(
-                f"found no transcript that can be read at {self._path}; "
+                f"found no transcript that can be read at {self._path}{why}; "
                 "name one of Claude Code, Codex or Gemini CLI, or a folder of them"
             )
 
@@ -153,6 +155,7 @@ class Backfill:
                 self._read_events(file, transcript, transcript.client)
             else:
                 self._counts[_BAD_FILES] += 1
+            self._counts[_LONG_LINES] += transcript.long_lines
 
     def _read_events(self, file: Path, transcript: Transcript, client: str) -> None:
         # Most users have kept nothing out, and are spared a second pass through each file.

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import click
 
-from git_mem import rendering
+from git_mem import rendering, streams
 from git_mem.config import Settings
 from git_mem.errors import InputError
 from git_mem.git import process
@@ -73,7 +73,7 @@ def page(settings: Settings, rows: Iterable[str]) -> None:
 def confirm(question: str, otherwise: str = "nothing was changed") -> None:
     """Returns on a yes. Anything else, and the end of input, stops the command."""
     click.echo(f"{question} [y/N] ", nl=False, err=True)
-    answer = sys.stdin.readline()
+    answer = sys.stdin.readline(streams.CHUNK)
     if not (answer and sys.stdin.isatty()):
         click.echo(err=True)
     if answer.strip().lower() not in ("y", "yes"):
@@ -97,7 +97,8 @@ def paragraphs(given: Sequence[str]) -> str:
     """The text of repeated -m options, in which - stands for standard input."""
     parts = []
     for part in given:
-        parts.append(decode(sys.stdin.buffer.read(), "standard input") if part == "-" else part)
+        name = "standard input"
+        parts.append(decode(streams.whole(sys.stdin.buffer, name), name) if part == "-" else part)
     return "\n\n".join(parts)
 
 

@@ -8,7 +8,7 @@ import os
 import sys
 from contextlib import suppress
 
-from git_mem import clients, logbook
+from git_mem import clients, logbook, streams
 from git_mem.capture.in_hook import claims, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
@@ -24,9 +24,12 @@ _LAST_MESSAGES_BYTES = 500_000
 
 def run(hook: str) -> int:
     try:
-        text = sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff")
+        text = _event_bytes().decode(errors="replace").removeprefix("\ufeff")
         payload = mapping(json.loads(text))
         reply = handle(hook, payload)
+    except streams.TooLongError as error:
+        logbook.write(store_home(), f"{hook}: {error}")
+        return 0
     except Exception as error:  # noqa: BLE001 - status 2 would block the user's prompt
         logbook.write(store_home(), f"{hook}: an event was unreadable: {type(error).__name__}")
         return 0
@@ -35,6 +38,14 @@ def run(hook: str) -> int:
             sys.stdout.write(json.dumps(reply) + "\n")
             sys.stdout.flush()
     return 0
+
+
+def _event_bytes() -> bytes:
+    try:
+        return streams.whole(sys.stdin.buffer, "an event")
+    finally:
+        while sys.stdin.buffer.read(streams.CHUNK):  # or the client would meet a broken pipe
+            pass
 
 
 def handle(hook: str, payload: Json) -> Json:

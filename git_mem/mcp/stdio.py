@@ -3,7 +3,8 @@
 The SDK drops such requests, so a script that pipes some in would not learn what they did.
 """
 
-from collections.abc import AsyncIterator
+import os
+from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
 
 import anyio
@@ -12,12 +13,34 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp.types import JSONRPCError, JSONRPCNotification, JSONRPCRequest, JSONRPCResponse
 
+from git_mem import logbook
+from git_mem.streams import LIMIT, lines
+
 _GRACE_SECONDS = 20
 _POLL_SECONDS = 0.01
 _PROBE_SECONDS = 0.1
 
 Incoming = SessionMessage | Exception
 Streams = tuple[MemoryObjectReceiveStream[Incoming], MemoryObjectSendStream[SessionMessage]]
+
+
+class _Requests(anyio.AsyncFile[str]):
+    """Standard input, less any line that is too long. The SDK's own would read it to its end."""
+
+    def __init__(self) -> None:
+        # As in the SDK, nothing that a tool starts can read what was meant for the server.
+        private = open(os.dup(0), encoding="utf-8", errors="replace", closefd=False)  # noqa: SIM115
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
+        super().__init__(private)
+        self._lines: Iterator[str | None] = lines(private)
+
+    async def readline(self) -> str:
+        while True:
+            line = await anyio.to_thread.run_sync(next, self._lines, "")
+            if line is not None:
+                return line
+            logbook.say(f"a message was passed over: {LIMIT}")
 
 
 @asynccontextmanager
@@ -43,7 +66,8 @@ async def streams() -> AsyncIterator[Streams]:
                 if isinstance(outgoing.message, JSONRPCResponse | JSONRPCError):
                     unanswered.discard(str(outgoing.message.id))
 
-    async with stdio_server() as (source, sink), anyio.create_task_group() as tasks, replies:
+    transport = stdio_server(_Requests())
+    async with transport as (source, sink), anyio.create_task_group() as tasks, replies:
         tasks.start_soon(pass_requests)
         tasks.start_soon(pass_replies)
         yield requests, replies

@@ -10,6 +10,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
+from git_mem import streams
 from git_mem.errors import InputError, MemError
 from git_mem.frozen import Frozen
 from git_mem.web import responses, routes, stream, threads
@@ -98,11 +99,20 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
 async def _parameters(
     request: Request, accepted: tuple[str, ...], *, takes_body: bool = False
 ) -> Parameters:
-    body = await request.body()
+    body = await _body(request)
     # Ignoring a body that names a project would act on the wrong one.
     if len(body) > len("{}") and not takes_body:
         raise InputError("this route takes no body; give its parameters in the query string")
     return Parameters(request.query_params.multi_items(), accepted, request.path_params, body)
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > streams.MOST_RECORD_CHARACTERS:
+            raise InputError(streams.LIMIT)
+    return bytes(body)
 
 
 def _assets() -> list[str]:

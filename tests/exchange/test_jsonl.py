@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -14,7 +15,7 @@ CLEAN = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 
 
 def drafts(data):
-    return [record.draft for record in jsonl.read(data, "in.jsonl")]
+    return [record.draft for record in jsonl.read(io.BytesIO(data), "in.jsonl")]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Teammates, each with a clone and a store, driven in this process. No hooks are installed."""
 
+import io
 import json
 import subprocess
 
@@ -46,7 +47,7 @@ class Mate(Repo):
 
     def load(self, *records):
         workspace, data = self.workspace, "\n".join(map(json.dumps, records)).encode()
-        importing.load(workspace.store, workspace, jsonl.read(data, "records"))
+        importing.load(workspace.store, workspace, jsonl.read(io.BytesIO(data), "records"))
 
     def memories(self):
         """Hidden ones too."""

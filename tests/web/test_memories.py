@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from git_mem import streams
 from tests.capture.agent import no_worker  # noqa: F401
 from tests.recall.conftest import Listener
 from tests.web.serving import titles
@@ -101,6 +102,12 @@ def test_an_archived_memory_is_hidden_until_it_is_restored(repo, client):
     assert titles(client.get("/api/search?archived&q=tax+sessions")) == [TAX]
     assert client.post("/api/observations/2/restore").json()["archived_at"] is None
     assert TAX in titles(client.get("/api/observations"))
+
+
+def test_a_body_over_the_limit_is_refused(client):
+    body = b" " * (streams.MOST_RECORD_CHARACTERS + 1)
+    refused = client.post("/api/observations/2/edit", content=body)
+    assert (refused.status_code, streams.LIMIT in refused.text) == (400, True)
 
 
 def test_an_edit_changes_only_its_fields_and_keeps_what_was_said(repo, client):

@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import IO
 
-from git_mem import text
+from git_mem import streams, text
 from git_mem.capture.in_hook.payloads import Json
 from git_mem.capture.transcripts import claude, codex, document, gemini
+from git_mem.streams import TooLongError
 
 _Reader = Callable[[Iterable[Json]], Iterator[Json]]
 # Each client, what tells one of its records, and its reader.
@@ -34,8 +35,8 @@ class Transcript:
         # A client that is killed may stop in the middle of a character.
         self._text = io.TextIOWrapper(file, text.encoding(file.read(4)), errors="replace")
         self._is_document = self._begins_a_document()
+        self.bad_lines = self.long_lines = 0  # known once all the events have been read
         self.client = self._client()  # None if it is no client's
-        self.bad_lines = 0  # known once all the events have been read
 
     def events(self) -> Iterator[Json]:
         """As a hook gets them, with a `timestamp` and any `branch` and `commit`.
@@ -47,10 +48,12 @@ class Transcript:
             yield from reader(self)
 
     def __iter__(self) -> Iterator[Json]:
-        self.bad_lines = 0
+        self.bad_lines = self.long_lines = 0
         for value in self._values():
             if isinstance(value, dict):
                 yield value
+            elif isinstance(value, TooLongError):
+                self.long_lines += 1
             else:
                 self.bad_lines += 1
 
@@ -61,11 +64,12 @@ class Transcript:
                     return client
         return None
 
-    def _lines(self) -> Iterator[str]:
+    def _lines(self) -> Iterator[str | None]:
+        """None stands for one that is too long."""
         self._text.seek(0)
-        for line in iter(self._text.readline, ""):
-            content = line.lstrip(text.BYTE_ORDER_MARK).strip()
-            if content:
+        for line in streams.lines(self._text):
+            content = line and line.lstrip(text.BYTE_ORDER_MARK).strip()
+            if content != "":
                 yield content
 
     def _values(self) -> Iterator[object]:
@@ -77,7 +81,7 @@ class Transcript:
     def _begins_a_document(self) -> bool:
         """Whether it begins with a list of records, or with an object that outruns its line."""
         opening = list(islice(self._lines(), 2))
-        if not opening or not opening[0].startswith(("{", "[")):
+        if not opening or (opening[0] and not opening[0].startswith(("{", "["))):
             return False
         if opening[0] != "[" and any(isinstance(_parsed(line), dict) for line in opening):
             return False
@@ -94,7 +98,9 @@ def end_of(path: str, most_bytes: int) -> Transcript:
         return Transcript(io.BytesIO(file.read()))
 
 
-def _parsed(source: str) -> object:
+def _parsed(source: str | None) -> object:
+    if source is None:
+        return TooLongError(streams.LIMIT)
     try:
         return json.loads(source)
     except (ValueError, RecursionError):

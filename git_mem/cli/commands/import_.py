@@ -58,7 +58,6 @@ def _import(view: View, source: str, path: str | None, keep_names: bool) -> Impo
         return import_export.import_transcripts(view, path, terminal.progress_bar)
     if path is None and sys.stdin.isatty():
         raise InputError("name a JSONL file to import, or - for standard input")
-    with click.open_file(path or "-", "rb") as file:
-        data = file.read()
     name = path if path and path != "-" else "standard input"
-    return import_export.import_jsonl(view, data, name, keep_names=keep_names)
+    with click.open_file(path or "-", "rb") as file:
+        return import_export.import_jsonl(view, file, name, keep_names=keep_names)

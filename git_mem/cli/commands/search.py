@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from git_mem import logbook, text
+from git_mem import logbook, streams, text
 from git_mem.api.find import MODES, find
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
@@ -91,7 +91,10 @@ def _standard_input() -> Iterator[str]:
     """A line at a time, so that a program can wait for each answer before it asks again."""
     stream = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False))
     try:
-        for line in io.TextIOWrapper(stream, text.encoding(stream.peek()), newline="\n"):
+        decoded = io.TextIOWrapper(stream, text.encoding(stream.peek()), newline="\n")
+        for number, line in enumerate(streams.lines(decoded), 1):
+            if line is None:
+                raise InputError(f"standard input, line {number}: {streams.LIMIT}")
             yield line.lstrip(text.BYTE_ORDER_MARK)
     except UnicodeDecodeError:
         raise InputError("standard input is not UTF-8 text; save it as UTF-8") from None

@@ -10,12 +10,14 @@ from contextlib import closing, suppress
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen
+from git_mem.store.validation import MOST_CHARACTERS
 
 # Its columns differ from version to version, so they are looked up by name.
 Rows = list[Mapping[str, object]]
 
 _ATTEMPTS = 10
 _WAL_HEADER_BYTES = 32
+_MOST_BYTES = 4 * MOST_CHARACTERS  # of one value, which is then all that a memory could hold
 
 
 class Tables(Frozen):
@@ -32,6 +34,7 @@ def read(path: str) -> Tables:
         try:
             with closing(sqlite3.connect(copy)) as db:
                 db.text_factory = lambda data: data.decode(errors="replace")
+                db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MOST_BYTES)
                 if not _is_claude_mems(db):
                     raise InputError(f"{path} is not claude-mem's database; name its claude-mem.db")
                 return Tables(
@@ -80,11 +83,26 @@ def _columns(db: sqlite3.Connection, table: str) -> list[str]:
 
 
 def _rows(db: sqlite3.Connection, table: str) -> Rows:
-    if not _columns(db, table):
+    names = _columns(db, table)
+    if not names:
         return []
-    cursor = db.execute(f"SELECT * FROM {table} ORDER BY rowid")
-    names = [column[0] for column in cursor.description]
-    return [dict(zip(names, map(_decoded, row), strict=True)) for row in cursor]
+    rows: Rows = []
+    for (rowid,) in db.execute(f"SELECT rowid FROM {table} ORDER BY rowid").fetchall():
+        try:
+            values = db.execute(f"SELECT * FROM {table} WHERE rowid = ?", [rowid]).fetchone()
+        except sqlite3.DataError:  # a value is over the limit
+            values = [_start_of(db, table, name, rowid) for name in names]
+        rows.append(dict(zip(names, map(_decoded, values), strict=True)))
+    return rows
+
+
+def _start_of(db: sqlite3.Connection, table: str, column: str, rowid: int) -> object:
+    quoted = column.replace('"', '""')
+    try:
+        return db.execute(f'SELECT "{quoted}" FROM {table} WHERE rowid = ?', [rowid]).fetchone()[0]
+    except sqlite3.DataError:
+        with db.blobopen(table, column, rowid, readonly=True) as value:
+            return value.read(_MOST_BYTES)
 
 
 def _decoded(value: object) -> object:
