@@ -36,7 +36,7 @@ def measure(root: Path, writers: int, memories: int) -> dict[str, float]:
         writer = _publish(root / f"writer-{number}", share, hub)
     first = _sync(reader, received=memories)
     writer.git("remote", "add", "origin", hub)
-    writer.git("mem", "sync")
+    writer.git("mem", "sync", "--yes")
 
     sending, receiving, idle = [], [], []
     for number in range(_RUNS):
@@ -65,14 +65,14 @@ def _publish(root: Path, share: range, hub: str) -> Scratch:
     writer.fill(share.start, share.stop)
     writer.git("init", "-q", "--bare", own)
     writer.git("remote", "add", "own", own)
-    writer.git("mem", "sync", "own")
+    writer.git("mem", "sync", "--yes", "own")
     writer.git("-C", own, "push", "-q", hub, "refs/git-mem/*:refs/git-mem/*")
     return writer
 
 
 def _sync(repo: Scratch, *, sent: int = 0, received: int = 0) -> float:
     printed: list[str] = []
-    taken = seconds(lambda: printed.append(repo.git("mem", "sync", "--json")))
+    taken = seconds(lambda: printed.append(repo.git("mem", "sync", "--yes", "--json")))
     report = json.loads(printed[0])
     if (report["sent"]["memories"], report["received"]["memories"]) != (sent, received):
         raise SystemExit(f"expected to send {sent} and receive {received}: {printed[0][:300]}")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen, replace
+from git_mem.turn import MadeCommit, Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,13 @@ SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps
 LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
 EDITABLE_FIELDS = ("title", "type", "subtitle", "narrative", *LIST_FIELDS, *SUMMARY_FIELDS)
 COMMIT_SOURCE = "git"
+# The kinds of memory. A conversation's summary has the kind of its observations.
+NOTE = "note"  # someone chose to write it down: with `add`, `remember` or an import
+RULE = "rule"  # the user asked an agent to keep it
+COMMIT = "commit"
+TURN = "turn"  # captured from an agent's work
+FOREIGN = "foreign"  # another tool captured it
+KINDS = (NOTE, RULE, COMMIT, TURN, FOREIGN)
 LAST_VERSION = 2**53 - 1  # of anything that sync carries: JSON holds no more exactly
 # The project that holds the user's personal notes. SQLite numbers the others from 1.
 PERSONAL_ID = 0
@@ -83,6 +91,7 @@ class Draft(Frozen, kw_only=True):
 
     title: str
     type: str = "discovery"
+    kind: str = NOTE
     subtitle: str = ""
     narrative: str = ""
     facts: tuple[str, ...] = ()
@@ -94,6 +103,7 @@ class Draft(Frozen, kw_only=True):
     learned: str = ""
     completed: str = ""
     next_steps: str = ""
+    turns: tuple[Turn, ...] = ()  # those that it was captured from, in order
     created_at: str = ""  # ISO, UTC; the store fills in the present moment
     uid: str = ""  # the store makes one up
     key: str | None = None
@@ -111,6 +121,13 @@ class Draft(Frozen, kw_only=True):
     @property
     def files(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.files_modified + self.files_read))
+
+    @property
+    def made_commits(self) -> tuple[MadeCommit, ...]:
+        made: list[MadeCommit] = []
+        for turn in self.turns:
+            made += turn.commits
+        return tuple(dict.fromkeys(made))
 
     @property
     def body(self) -> str:
@@ -247,6 +264,7 @@ class Memory(Draft, kw_only=True):
             "ref": str(self.ref),
             "title": self.title,
             "type": self.type,
+            "kind": self.kind,
             "subtitle": self.subtitle,
             "narrative": self.narrative,
             "facts": self.facts,
@@ -288,6 +306,8 @@ class Memory(Draft, kw_only=True):
     def as_json_with_history(self) -> dict[str, object]:
         """For `show` and `export`. No listing gives text that has been corrected."""
         record = self.as_json()
+        if self.turns:
+            record["turns"] = [turn.as_json() for turn in self.turns]
         if self.history:
             record["history"] = [correction.as_json() for correction in self.history]
         return record

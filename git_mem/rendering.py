@@ -18,6 +18,7 @@ ICONS = {
 OTHER_ICON = "📝"
 PERSONAL = "[personal]"
 _TITLE_WIDTH = 120
+_UNEXPLAINED = "The turn ended before the agent explained its work."
 
 # Takes text and its role (id, type, aside, warning, title), and may colour it.
 Paint = Callable[[str, str], str]
@@ -106,7 +107,8 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     rows = [f"{paint(memory.ref, 'id')} {paint(one_line(memory.title), 'title')}"]
     rows += [paint(f"[{warning}]", "warning") for warning in _warnings(memory)]
     rows += [f"{name + ':':<10}{one_line(value)}" for name, value in headers.items() if value]
-    sections = [memory.subtitle, memory.narrative, "\n".join(f"- {fact}" for fact in memory.facts)]
+    narrative = memory.narrative or (_UNEXPLAINED if memory.turns else "")
+    sections = [memory.subtitle, narrative, "\n".join(f"- {fact}" for fact in memory.facts)]
     for name in SUMMARY_FIELDS:
         text = getattr(memory, name)
         if text:

@@ -4,7 +4,7 @@ import re
 
 from git_mem import dates
 from git_mem.git.history import Commit
-from git_mem.model import COMMIT_SOURCE, Draft
+from git_mem.model import COMMIT, COMMIT_SOURCE, Draft
 from git_mem.redact import redact
 from git_mem.store import format_1_redaction
 from git_mem.store.validation import validate, with_former_fingerprints
@@ -57,6 +57,7 @@ def _draft(commit: Commit, message: str) -> Draft:
         files_modified=tuple(commit.changes)[:_MOST_FILES],
         created_at=dates.from_epoch(min(commit.time, _LAST_SECOND)),
         commit=commit.oid,
+        kind=COMMIT,
         source=COMMIT_SOURCE,
         author=commit.author,
     )

@@ -66,6 +66,7 @@ def _pass_on(
     if kind == spool.PROMPT and not is_steering:
         kind = spool.END  # the turn before was interrupted
     kept = turns if is_steering else open_turns.worth_filing(turns)
+    _share_cautions(turns, kept)
     for turn in turns:
         is_here = here is not None and here.spool.clone_tag == turn.queue.clone_tag
         recorder = here if is_here else _recorder_of(turn, client)
@@ -76,6 +77,17 @@ def _pass_on(
         elif recorder and not (is_here and is_steering):
             _take(recorder, kind, payload)
     return bool(kept)
+
+
+def _share_cautions(turns: list[OpenTurn], kept: list[OpenTurn]) -> None:
+    """What the agent met in one place, it may tell of in the closing words of all."""
+    if len(turns) < 2:
+        return
+    private = any(turn.is_cautioned("private") for turn in turns)
+    elsewhere = sum(turn.is_placed for turn in turns) > 1
+    elsewhere = elsewhere or any(turn.is_cautioned("elsewhere") for turn in turns)
+    for turn in kept if private or elsewhere else []:
+        turn.caution(private=private, elsewhere=elsewhere)
 
 
 def _pass_response_on(home: str, client: str, payload: Json) -> bool:

@@ -18,9 +18,9 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture import known_turns, queue, save_turn
 from git_mem.capture.events import Event
-from git_mem.capture.in_hook import intake, kept_out, spool
+from git_mem.capture.in_hook import intake, kept_out, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
-from git_mem.capture.in_hook.payloads import Json, string
+from git_mem.capture.in_hook.payloads import Json, holds_private_text, string
 from git_mem.capture.observer import Observer
 from git_mem.capture.transcripts import Transcript, lineage, locate, unheard
 from git_mem.capture.transcripts.lineage import Lineage
@@ -168,13 +168,14 @@ class Backfill:
                 found.topics[string(payload, "session_id")] = topic
                 continue
             folder = self._locator.folder(file, payload)
-            if not self._locator.root_of(folder):
-                elsewhere += 1
-                continue
-            here += 1
+            payload = {**payload, "cwd": folder}
+            is_here = self._locator.root_of(folder) is not None
+            here += is_here
+            elsewhere += not is_here
             try:
-                fields = self._fields(client, {**payload, "cwd": folder})
-                if fields:
+                # Most transcripts are other projects', and never come here.
+                caution = self._caution(client, payload) if here else None
+                for fields in filter(None, (caution, self._fields(client, payload))):
                     found.events.append(self._park(fields))
             except (InputError, ValueError):
                 self._counts[_BAD_LINES] += 1
@@ -214,6 +215,21 @@ class Backfill:
         at = _seconds(string(payload, "timestamp"))
         return fields | {"at": at, "root": root, "branch": self._branch(payload, root, at)}
 
+    def _caution(self, client: str, payload: Json) -> Fields | None:
+        """For a step that keeps its turn from being shared, whether or not it is itself kept."""
+        if intake.kind_of(payload) != spool.STEP:
+            return None
+        paths = [string(payload, "cwd")]
+        if self._locator.root_of(paths[0]):
+            paths = step_places.paths_named(intake.step_of(payload), payload)
+        elsewhere = any(map(self._locator.may_be_in_another, paths))
+        private = holds_private_text(payload)
+        if not (private or elsewhere):
+            return None
+        at = _seconds(string(payload, "timestamp"))
+        fields = intake.common_fields(client, spool.CAUTION, payload)
+        return fields | {"at": at, "root": "", "private": private, "elsewhere": elsewhere}
+
     def _branch(self, payload: Json, root: str, at: float) -> str | None:
         named = storable(string(payload, "branch") or self._locator.branch_at(root, at))
         usual = locate.conventional_branch(root)
@@ -231,7 +247,9 @@ class Backfill:
             kinds = [event.kind for event in events]
             new: list[tuple[list[_Parked], bool]] = []  # each turn, and whether it is slight
             for span, is_over in queue.spans(kinds, [event.turn for event in events]):
-                turn = [self._fetch(parked) for parked in events[span]]
+                turn = [self._fetch(each) for each in events[span] if each.kind != spool.CAUTION]
+                if not turn:
+                    continue
                 if not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
                     self._counts[_RUNNING] += 1
                 elif known.has(turn):

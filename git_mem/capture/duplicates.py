@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from git_mem.capture import heuristics
-from git_mem.capture.stamps import is_captured
-from git_mem.model import COMMIT_SOURCE, Memory, Ref
+from git_mem.capture import facts
+from git_mem.model import COMMIT_SOURCE, TURN, Memory, Ref
 from git_mem.store import phrases, reading, relatives
 from git_mem.store.database import Store
 
@@ -26,15 +25,15 @@ def parts(store: Store, chosen: Sequence[Memory], *, twins: bool) -> list[Memory
     With `twins`, also the same turns as they were filed on other branches and in other projects.
     """
     found = {memory.ref: memory for memory in chosen}
-    turns = [memory for memory in chosen if is_captured(memory)]
+    turns = [memory for memory in chosen if memory.kind == TURN]
     while turns:
         more = _stood_for(store, turns)
         if twins:
-            more += _twins(store, turns, [each for each in found.values() if is_captured(each)])
+            more += _twins(store, turns, [each for each in found.values() if each.kind == TURN])
         # Once someone has pinned or edited it, it is more than a copy.
         new = {m.ref: m for m in more if not (m.ref in found or m.pinned or m.history)}
         found |= new
-        turns = [memory for memory in new.values() if is_captured(memory)]
+        turns = [memory for memory in new.values() if memory.kind == TURN]
     return list(found.values())[len(chosen) :]
 
 
@@ -52,7 +51,7 @@ def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
     for summary in relatives.summaries(store, _sessions(erased)):
         if (summary.project_id, summary.session) in conversations:
             reasons[summary.ref] = SAME_CONVERSATION
-            if is_captured(summary):  # it is written again
+            if summary.kind == TURN:  # it is written again
                 del reasons[summary.ref]
     left = reading.get(store, sorted(reasons.keys() - refs))
     return [(memory, reasons[memory.ref]) for memory in left]
@@ -62,7 +61,7 @@ def _stood_for(store: Store, turns: Sequence[Memory]) -> list[Memory]:
     refs = {memory.ref for memory in turns}
     earlier = [first for first, later in relatives.successions(store, refs) if later in refs]
     found = reading.get(store, sorted(earlier))
-    return [memory for memory in found if memory.source == COMMIT_SOURCE or is_captured(memory)]
+    return [memory for memory in found if memory.source == COMMIT_SOURCE or memory.kind == TURN]
 
 
 def _twins(store: Store, turns: Sequence[Memory], erased: Sequence[Memory]) -> list[Memory]:
@@ -94,13 +93,13 @@ def _telling_lines(memories: Sequence[Memory]) -> Iterator[str]:
     """Their titles, lines and sentences, less what is said in many turns."""
     for memory in memories:
         titles = {version.title for version in (memory, *memory.earlier_versions())}
+        routine = facts.of_passes(memory.turns)
+        yield from (made.subject for made in memory.made_commits)
         for line in phrases.lines_of(memory):
             if line in titles:
                 yield line
-            elif heuristics.committed_subject(line):
-                yield heuristics.committed_subject(line)
-            elif not heuristics.is_routine(line):
-                if not is_captured(memory):
+            elif line not in routine:
+                if memory.kind != TURN:
                     yield line
                 yield from filter(_is_telling, {line, *re.split(r"(?<=[.!?:])\s+", line)})
 

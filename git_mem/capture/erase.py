@@ -5,18 +5,27 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 
 from git_mem import files, logbook
 from git_mem.capture import summaries
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping, string
-from git_mem.capture.stamps import is_captured
 from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
-from git_mem.model import PERSONAL_ID, Draft, Memory, Project
-from git_mem.store import erasure, keywords, projects, prompts, turns, unfinished, writing
+from git_mem.model import PERSONAL_ID, TURN, Draft, Memory, Project
+from git_mem.store import (
+    erasure,
+    keywords,
+    projects,
+    prompts,
+    relatives,
+    turns,
+    unfinished,
+    writing,
+)
 from git_mem.store.database import Store
-from git_mem.store.phrases import Phrases, unescaped
+from git_mem.store.phrases import Phrases, lines_of, unescaped
 from git_mem.store.unfinished import Erased
 
 _WORDED = ("text", "output")  # the fields of an event
@@ -58,7 +67,7 @@ def rewrite_summaries(store: Store, forgotten: Sequence[Erased]) -> None:
         phrases = unfinished.phrases_of(memories)
         left = turns.memories_of(store, project_id, session, summaries=False)
         for summary in turns.memories_of(store, project_id, session, summaries=True):
-            draft = _rebuilt(summary, left) if is_captured(summary) else _censored(summary, phrases)
+            draft = _rebuilt(summary, left) if summary.kind == TURN else _censored(summary, phrases)
             if draft is None:
                 emptied[summary.ref] = summary
             elif draft != summary or summary.history:
@@ -70,6 +79,20 @@ def rewrite_summaries(store: Store, forgotten: Sequence[Erased]) -> None:
         erasure.censor_edits(store, ref, phrases.blanked)
     if rewritten:
         keywords.rebuild(store)
+
+
+def censor_received_summaries(store: Store, forgotten: Sequence[Memory]) -> None:
+    """For turns that a teammate forgot. Their summaries do not say which conversation they tell."""
+    told = [memory for memory in forgotten if memory.kind == TURN and not memory.ref.is_summary]
+    if not told:
+        return
+    phrases = Phrases(chain.from_iterable(map(lines_of, told)))
+    writers = {(memory.project_id, memory.author) for memory in told}
+    for summary in relatives.received_summaries(store):
+        if (summary.project_id, summary.author) in writers:
+            censored = _censored(summary, phrases)
+            if censored != summary:
+                writing.rewrite(store, summary.ref, censored)
 
 
 def _rebuilt(summary: Memory, observations: Sequence[Memory]) -> Draft | None:

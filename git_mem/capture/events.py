@@ -11,6 +11,7 @@ from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.frozen import Frozen, replace
 from git_mem.store.validation import digest
 from git_mem.text import storable
+from git_mem.turn import MadeCommit
 
 _LEAST_UNIQUE_CLOSING = 200  # characters
 
@@ -35,6 +36,8 @@ class Event(Frozen, kw_only=True):
     failed: bool = False
     uncommitted: Mapping[str, float] | None = None  # each such path, and when it was touched
     transcript: str = ""  # the path of the client's own record
+    private: bool = False  # it had a private passage, which has been taken out
+    elsewhere: bool = False  # the turn reached into another repository
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Event:
@@ -66,6 +69,8 @@ class Event(Frozen, kw_only=True):
             failed=read("failed", bool, False),
             uncommitted=uncommitted,
             transcript=read("transcript", str, ""),
+            private=read("private", bool, False),
+            elsewhere=read("elsewhere", bool, False),
         )
 
     @property
@@ -90,8 +95,10 @@ class TurnWork(Frozen, kw_only=True):
     titles_taken: Collection[str] = ()  # by the conversation's earlier memories
     # What git says the turn's commands did, where it could be asked.
     touched: Sequence[str] = ()
-    commits: Sequence[str] = ()
+    commits: Sequence[MadeCommit] = ()
     undone: Sequence[str] = ()  # the files that it put back as they were
+    had_private_text: bool = False
+    touched_another_repository: bool = False
 
     @property
     def last(self) -> Event:
@@ -119,10 +126,14 @@ class TurnWork(Frozen, kw_only=True):
         return [step for step in self.steps if step.action == tool_use.RUN]
 
     @property
-    def commit_subjects(self) -> list[str]:
+    def made_commits(self) -> tuple[MadeCommit, ...]:
         """As git has them, or else as they were typed."""
         typed = [shell.commit_subject(run.text) for run in self.commands if not run.failed]
-        return list(dict.fromkeys(self.commits or filter(None, typed)))
+        return tuple(dict.fromkeys(self.commits or map(MadeCommit, filter(None, typed))))
+
+    @property
+    def commit_subjects(self) -> list[str]:
+        return list(dict.fromkeys(made.subject for made in self.made_commits))
 
     @property
     def reports(self) -> list[str]:

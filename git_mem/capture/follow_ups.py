@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import heuristics, prose, statements, titles, undoing
+from git_mem.capture import facts, prose, statements, titles, undoing
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell
 from git_mem.model import Memory
+from git_mem.turn import LineEdit
 
 _MOST_CHARACTERS = 8000  # beyond this a memory is too long to read, and matches any search
 _MOST_RECEIPT_CHARACTERS = 300
@@ -53,9 +54,10 @@ def undone_by(work: TurnWork, earlier: Memory) -> set[str]:
         return set()
     paths = earlier.files_modified
     reversed_edits = []
-    for path, before, after in heuristics.small_edits(work):
-        if heuristics.edit_fact(path, after, before) in earlier.facts:
-            reversed_edits.append(path)
+    for edit in facts.small_edits(work):
+        opposite = LineEdit(edit.path, edit.after, edit.before)
+        if edit.path in paths and any(opposite in turn.edits for turn in earlier.turns):
+            reversed_edits.append(edit.path)
     # Of a larger edit nothing is kept to compare with, so the agent's word is taken.
     says_so = re.search(_UNDID, prose.first_sentence(work.closing))
     git_tells = work.last.uncommitted is not None
@@ -93,14 +95,14 @@ def _uncommitted_work(work: TurnWork, earlier: Sequence[Memory]) -> Memory | Non
 def _goes_on_with(work: TurnWork, latest: Memory) -> bool:
     shares_files = not set(latest.files_modified).isdisjoint(work.files_modified)
     is_elsewhere = bool(latest.files_modified and work.files_modified) and not shares_files
-    if latest.narrative == heuristics.UNEXPLAINED and not is_elsewhere:
+    if not latest.narrative and not is_elsewhere:
         return True  # the user broke in, to correct or to add
     if undone_by(work, latest):
         return True
     title = titles.of(work)
     if not work.changed_something:
         return title is None or (_is_brief(work) and _names_nothing_new(work, latest))
-    if heuristics.has_undone(latest) and not latest.files_modified:
+    if any(turn.undone for turn in latest.turns) and not latest.files_modified:
         return False  # a new attempt must not hide the one that was given up
     if _was_committed(latest, work):
         return shares_files and (title is None or bool(re.search(_TIDYING, title.text)))
@@ -137,7 +139,7 @@ def _names_nothing_new(work: TurnWork, latest: Memory) -> bool:
 def _was_committed(memory: Memory, work: TurnWork) -> bool:
     """By the agent, or going by HEAD, by the user before this turn."""
     has_moved = memory.commit and work.base and memory.commit != work.base
-    return heuristics.is_committed(memory) or bool(memory.files_modified and has_moved)
+    return bool(memory.made_commits or (memory.files_modified and has_moved))
 
 
 def _is_brief(work: TurnWork) -> bool:

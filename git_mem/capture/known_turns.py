@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from git_mem import dates
-from git_mem.capture import stamps
 from git_mem.capture.events import Event, by_line, closing_key, turn_key
 from git_mem.frozen import replace
+from git_mem.model import TURN
 from git_mem.store import format_1_redaction, turns
 from git_mem.workspace import Workspace
 
@@ -22,7 +22,7 @@ class KnownTurns:
         self._closings: set[str] = set()
         self._times = []
         for memory in turns.memories_of(self._store, self._project_id, session, summaries=False):
-            if stamps.is_captured(memory):
+            if memory.kind == TURN:
                 self._times.append(memory.created_at)
 
     def has(self, events: Sequence[Event]) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from git_mem.capture import statements
+from git_mem.capture import facts, statements
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
@@ -50,7 +50,7 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
         "user_also_said": work.remarks,
         "steps": _within_limit([_step(step) for step in work.steps]),
         "subagent_reports": work.reports[:_MOST_OBSERVATIONS],
-        "commits": work.commits,
+        "commits": [made.subject for made in work.commits],
         "files_modified": work.files_modified[:_MOST_FILES],
         "edits_undone": work.undone,
         "closing_message": work.closing,
@@ -83,10 +83,11 @@ def findings(reply: Any, work: TurnWork, mode: Mode) -> Findings:
         raise ValueError("it needs a list called observations")
     listed = reply["observations"][:_MOST_OBSERVATIONS]
     observations = tuple(_observation(mapping(given), work, mode) for given in listed)
-    if observations and work.remarks:  # a model may leave them out
+    if observations:
         first, *rest = observations
-        subtitle = "\n".join([first.subtitle, *work.remarks]).strip()
-        observations = (replace(first, subtitle=subtitle), *rest)
+        subtitle = "\n".join([first.subtitle, *work.remarks]).strip()  # a model may leave them out
+        turn = facts.turn_of(work, has_a_point=True)
+        observations = (replace(first, subtitle=subtitle, turns=(turn,)), *rest)
     return Findings(observations, _summary(mapping(reply.get("summary"))), by_model=True)
 
 

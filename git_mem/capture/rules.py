@@ -5,11 +5,9 @@ from collections.abc import Sequence
 
 from git_mem.capture import prose, statements
 from git_mem.capture.events import TurnWork
-from git_mem.model import Draft
+from git_mem.model import RULE, Draft
 from git_mem.store.validation import digest
 from git_mem.text import one_line
-
-KEY_PREFIX = "rule:"
 
 _MOST_ASSENT_WORDS = 40
 _MOST_CHARACTERS = 1000  # a longer paragraph was pasted, or is a plan
@@ -40,8 +38,10 @@ def stated_in(work: TurnWork) -> list[Draft]:
     for paragraph in _paragraphs(work):
         title = _rule_in(paragraph)
         if title:
-            key = KEY_PREFIX + digest(" ".join(prose.words(paragraph)))
-            rule = Draft(title=title, type="decision", narrative=paragraph, key=key, local=True)
+            key = "rule:" + digest(" ".join(prose.words(paragraph)))
+            rule = Draft(
+                title=title, type="decision", kind=RULE, narrative=paragraph, key=key, local=True
+            )
             found.append(rule)
     return found
 
@@ -51,10 +51,6 @@ def are_all_of(work: TurnWork, stated: Sequence[Draft]) -> bool:
     is_assent = not work.steps and len(prose.words(work.closing)) < _MOST_ASSENT_WORDS
     told = " ".join(rule.narrative for rule in stated)
     return bool(stated) and is_assent and prose.words(told) == prose.words(" ".join(work.said))
-
-
-def is_rule(memory: Draft) -> bool:
-    return (memory.key or "").startswith(KEY_PREFIX)
 
 
 def _paragraphs(work: TurnWork) -> list[str]:

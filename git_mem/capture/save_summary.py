@@ -6,7 +6,7 @@ from git_mem.capture import stamps, summaries, titles
 from git_mem.capture.events import TurnWork
 from git_mem.capture.observer_prompt import Findings
 from git_mem.frozen import replace
-from git_mem.model import Memory, Place, Ref
+from git_mem.model import TURN, Memory, Place, Ref
 from git_mem.store import turns, writing
 from git_mem.workspace import Workspace
 
@@ -56,6 +56,6 @@ def _open(
     )
     for summary in reversed(found):
         is_closed = summary.merged_into_project or summary.archived_at
-        if stamps.is_captured(summary) and not is_closed and is_wanted(summary):
+        if summary.kind == TURN and not is_closed and is_wanted(summary):
             return summary
     return None

@@ -33,7 +33,7 @@ from git_mem.capture.observer_prompt import Findings
 from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
-from git_mem.model import Draft, Memory, Place, Ref
+from git_mem.model import TURN, Draft, Memory, Place, Ref
 from git_mem.store import registers, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
@@ -57,6 +57,11 @@ def file_turn(
     `opening` names the first event of a live turn. A transcript's turn has none. `topic` is the
     client's title for the conversation.
     """
+    is_private = _has_private_text(workspace, events)
+    is_elsewhere = any(event.elsewhere for event in events)
+    events = [event for event in events if event.kind != spool.CAUTION]
+    if not events:
+        return []
     key = turn_key(events)
     known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
     if opening is None and (known or _is_a_copy(workspace, events)):
@@ -72,7 +77,10 @@ def file_turn(
             done.add(receipt.line)
     works = []
     for work in by_line(events):
-        work = shell_effects.with_effects(workspace, replace(work, topic=topic))
+        work = replace(
+            work, topic=topic, had_private_text=is_private, touched_another_repository=is_elsewhere
+        )
+        work = shell_effects.with_effects(workspace, work)
         works.append(undoing.without_undone(work))
     added = []
     for work in worth_keeping(works):
@@ -82,6 +90,15 @@ def file_turn(
             filing = _Filing(_within(workspace, work), work, receipt, replaced.get(line, []))
             added += filing.file(observer, is_over=is_over)
     return added
+
+
+def _has_private_text(workspace: Workspace, events: Sequence[Event]) -> bool:
+    """An agent that has read private text may repeat it in any later turn."""
+    store, session = workspace.store, events[0].session
+    if any(event.private for event in events):
+        with store.transaction():
+            turns.note_private_text(store, session)
+    return turns.has_had_private_text(store, session)
 
 
 def _is_a_copy(workspace: Workspace, events: Sequence[Event]) -> bool:
@@ -111,7 +128,7 @@ class _Filing:
         self._work = work
         self._receipt = receipt
         self._replaced = replaced
-        self._stem = stamps.KEY_PREFIX + digest(f"{receipt.key} {receipt.line} {receipt.events}")
+        self._stem = "turn:" + digest(f"{receipt.key} {receipt.line} {receipt.events}")
 
     def file(self, observer: Observer, *, is_over: bool) -> list[Ref]:
         workspace = self._workspace
@@ -174,7 +191,7 @@ class _Filing:
         first, *rest = observations
         commit = overlaps.commit_of(self._workspace, self._work, first.title, place)
         if commit and commit.narrative not in first.narrative:
-            first = replace(first, narrative=f"{first.narrative}\n\n{commit.narrative}")
+            first = replace(first, narrative=f"{first.narrative}\n\n{commit.narrative}".strip())
         if joined:
             refs = [self._rewrite(joined, first, place)]
         else:
@@ -215,7 +232,7 @@ class _Filing:
         found = []
         for memory in every:
             is_current = memory.superseded_by is None and memory.ref not in self._replaced
-            if stamps.is_captured(memory) and is_current and memory.created_at <= ended:
+            if memory.kind == TURN and is_current and memory.created_at <= ended:
                 found.append(memory)
         return found
 

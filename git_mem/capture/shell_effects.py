@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from git_mem import dates
 from git_mem.capture import neighbours
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell, tool_use
@@ -11,6 +12,7 @@ from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.redact import redact
+from git_mem.turn import MadeCommit
 from git_mem.workspace import Workspace
 
 _MOST_COMMITS = 20
@@ -25,14 +27,14 @@ def with_effects(workspace: Workspace, work: TurnWork) -> TurnWork:
         return work
     others = neighbours.since(workspace, work)
     touched: list[str] = []
-    subjects = []
+    made = []
     for commit in commits:
         subject = redact(commit.message).strip().partition("\n")[0]
         if subject not in others.commits:
             touched += commit.changes
-            subjects.append(subject)
+            made.append(MadeCommit(subject, dates.from_epoch(commit.time)))
     own = [path for path in dict.fromkeys(touched + saved) if path not in others.files]
-    return replace(work, touched=own[:_MOST_FILES], commits=subjects)
+    return replace(work, touched=own[:_MOST_FILES], commits=made)
 
 
 def _saved_while_commands_ran(work: TurnWork) -> list[str]:

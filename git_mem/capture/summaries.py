@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from git_mem.capture import prose, rules, statements, titles, wording
+from git_mem.capture import prose, statements, titles, wording
 from git_mem.frozen import replace
-from git_mem.model import SUMMARY, Draft
+from git_mem.model import RULE, SUMMARY, Draft
 from git_mem.text import one_line, shorten
 
 _REQUEST_WIDTH = 500
@@ -69,7 +69,7 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
     """A summary of these observations and nothing else."""
     summary = None
     for observation in observations:
-        if not rules.is_rule(observation):  # it is a prompt, and a summary is synced
+        if observation.kind != RULE:  # a rule is a prompt, and no work
             summary = extend(summary, observation.subtitle.partition("\n")[0], [observation])
     return summary
 

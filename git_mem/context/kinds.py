@@ -2,11 +2,7 @@
 
 import re
 
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft
-
-# Who wrote a captured memory: our own observer, whose keys begin so, or claude-mem's.
-_CAPTURED_KEY = "turn:"
-_CAPTURED_SOURCE = "claude-mem"
+from git_mem.model import COMMIT_SOURCE, NOTE, RULE, SUMMARY, TURN, Draft
 
 _BOTS = ("bot", "dependabot", "renovate", "greenkeeper", "github-actions", "actions", "weblate")
 _VERSION = r"v?\d+(?:\.\w+)+"
@@ -26,14 +22,12 @@ def is_commit(memory: Draft) -> bool:
 
 
 def is_turn(memory: Draft) -> bool:
-    return (memory.key or "").startswith(_CAPTURED_KEY)
+    return memory.kind == TURN
 
 
 def is_deliberate(memory: Draft) -> bool:
     """Whether someone chose to write it down: with `add`, `remember` or an import of notes."""
-    if memory.source in (COMMIT_SOURCE, _CAPTURED_SOURCE) or memory.type == SUMMARY:
-        return False
-    return not is_turn(memory)
+    return memory.kind in (NOTE, RULE) and memory.type != SUMMARY
 
 
 def is_routine_commit(memory: Draft) -> bool:

@@ -4,7 +4,9 @@ from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.frozen import Frozen, replace
 from git_mem.model import (
+    COMMIT,
     EDITABLE_FIELDS,
+    KINDS,
     LIST_FIELDS,
     SUMMARY,
     Adoption,
@@ -13,13 +15,25 @@ from git_mem.model import (
     FieldValue,
 )
 from git_mem.redact import redact
+from git_mem.store import format_2_text
 from git_mem.store.validation import clean_id
 from git_mem.text import one_line
+from git_mem.turn import OUTCOMES, SPEAKERS, LineEdit, MadeCommit, Part, Run, Turn
 
 # An import warns of any other field.
 KNOWN_FIELDS = {
     # What the memory says.
-    *("type", "title", "prompt_free_title", "subtitle", "narrative", "facts", "concepts"),
+    *(
+        "type",
+        "kind",
+        "turns",
+        "title",
+        "prompt_free_title",
+        "subtitle",
+        "narrative",
+        "facts",
+        "concepts",
+    ),
     *("files_read", "files_modified"),
     *("request", "investigated", "learned", "completed", "next_steps"),
     # Where it comes from.
@@ -103,6 +117,50 @@ def _has_prompt_free_title(given: Fields) -> bool:
 
 
 def parse_draft(given: Fields) -> Draft:
+    draft = _text_and_origin(given)
+    kind = given.text("kind")
+    # Another program's records may have a `kind` of their own.
+    if kind not in KINDS or kind == COMMIT:
+        return format_2_text.upgraded(draft)
+    return replace(draft, kind=kind, turns=tuple(map(_turn, given.children("turns"))))
+
+
+def _turn(given: Fields) -> Turn:
+    parts = []
+    for part in given.children("parts"):
+        parts.append(Part(_one_of(part, "speaker", SPEAKERS), part.text("text")))
+    runs = []
+    for run in given.children("runs"):
+        runs.append(Run(run.text("command"), _one_of(run, "outcome", OUTCOMES), run.text("cause")))
+    edits = []
+    for edit in given.children("edits"):
+        edits.append(LineEdit(edit.text("path"), edit.text("before"), edit.text("after")))
+    return Turn(
+        parts=tuple(parts),
+        is_ordered=given.flag("ordered"),
+        changed=given.texts("changed"),
+        undone=given.texts("undone"),
+        runs=tuple(runs),
+        edits=tuple(edits),
+        commits=parse_commits(given),
+        edited_after_committing=given.flag("edited_after_committing"),
+        had_private_text=given.flag("private"),
+        touched_another_repository=given.flag("another_repository"),
+    )
+
+
+def parse_commits(given: Fields) -> tuple[MadeCommit, ...]:
+    listed = given.children("commits")
+    return tuple(MadeCommit(made.text("subject"), made.time("written_at") or "") for made in listed)
+
+
+def _one_of(given: Fields, name: str, choices: tuple[str, ...]) -> str:
+    if given.text(name) not in choices:
+        raise InputError(f"`{name}` must be one of {', '.join(choices)}")
+    return given.text(name)
+
+
+def _text_and_origin(given: Fields) -> Draft:
     kind = given.text("type").strip().lower() or "discovery"
     title = given.text("title")
     if kind == SUMMARY and not title.strip():

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from git_mem import dates
-from git_mem.capture import heuristics, rules, stamps, statements, titles
+from git_mem.capture import statements
 from git_mem.explain import report_range
 from git_mem.frozen import Frozen, replace
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Filters, Memory, Ref
+from git_mem.model import COMMIT_SOURCE, RULE, SUMMARY, TURN, Draft, Filters, Memory, Ref
 from git_mem.store import reports, turns
 from git_mem.sync import privacy
 from git_mem.text import one_line, shorten
@@ -118,9 +118,9 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
 
 
 def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
-    """A report is for other people to read, so it tells only what sync would."""
+    """A report is for other people to read, so it holds no prompt."""
     for draft in found:
-        if rules.is_rule(draft):
+        if draft.kind == RULE:
             continue
         if not isinstance(draft, Memory):
             yield draft
@@ -128,16 +128,12 @@ def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
         told = []
         if draft.type == SUMMARY and draft.session:
             told = turns.memories_of(view.store, draft.project_id, draft.session, summaries=False)
-        shared = privacy.as_shared(draft, None, told)
-        if f"{shared.title}." != heuristics.UNEXPLAINED:
-            yield shared
-        elif shared.files_modified:
-            yield replace(shared, title=titles.of_files(titles.CHANGED, shared.files_modified))
+        yield privacy.without_prompt(draft, told)
 
 
 def _as_committed(view: View, found: list[Draft]) -> list[Draft]:
     """A turn keeps the id that its commit had then. The commit's own memory follows rewrites."""
-    made = [each for each in found if isinstance(each, Memory) and heuristics.is_committed(each)]
+    made = [each for each in found if isinstance(each, Memory) and each.made_commits]
     behind = reports.commits_behind(view.store, made)
     standing = reports.still_in_history(view.store, [turn.commit for turn in made if turn.commit])
     current = {}
@@ -222,7 +218,7 @@ def _item(draft: Draft) -> Item:
 
 def _commit_in_history(draft: Draft) -> str | None:
     """A squashed or rebased commit is gone from history; the commit that landed it is not."""
-    is_a_commit = draft.source == COMMIT_SOURCE or heuristics.is_committed(draft)
+    is_a_commit = draft.source == COMMIT_SOURCE or draft.made_commits
     commit = draft.commit if is_a_commit else None
     if not isinstance(draft, Memory) or draft.adoption is None:
         return commit
@@ -232,11 +228,10 @@ def _commit_in_history(draft: Draft) -> str | None:
 
 
 def _detail(draft: Draft) -> str:
-    if stamps.is_captured(draft) and draft.type != SUMMARY and not draft.subtitle:
-        told = draft.narrative.replace(heuristics.UNEXPLAINED, "")
-        return _gist(" ".join(statements.beyond(draft.title, told)))
+    if draft.kind == TURN and draft.type != SUMMARY and not draft.subtitle:
+        return _gist(" ".join(statements.beyond(draft.title, draft.narrative)))
     for text in (draft.subtitle, draft.narrative, draft.completed, *draft.facts):
-        if text.startswith((_SQUASH_LOG, heuristics.UNEXPLAINED)):
+        if text.startswith(_SQUASH_LOG):
             continue
         gist = _gist(re.sub(rf"(?i)\A{re.escape(draft.title)}(?:\.\s|\n\n)", "", text))
         if gist.rstrip(".") not in ("", draft.title):

@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from git_mem import clients, logbook, streams
 from git_mem.capture.in_hook import claims, intake, spool, step_places
-from git_mem.capture.in_hook.payloads import Json, mapping, string
+from git_mem.capture.in_hook.payloads import Json, holds_private_text, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
 from git_mem.clients.contract import Client, HookReply
@@ -69,10 +69,7 @@ class _Event:
 
     def answer(self) -> Json:
         if self._kind == spool.STEP:
-            for placed in step_places.place(intake.step_of(self._payload), self._payload):
-                recorder = self._recorder(placed.worktree)
-                if recorder:
-                    self._follow(recorder, {**self._payload, "cwd": placed.folder}, placed.step)
+            self._take_step()
         elif self._kind or self._name in _FOLLOWED:
             recorder = self._recorder(GitDir.around(string(self._payload, "cwd")))
             if recorder:
@@ -111,6 +108,25 @@ class _Event:
 
             ids += Lineage(end_of(path, _LAST_MESSAGES_BYTES)).messages_since(since)
         return ids
+
+    def _take_step(self) -> None:
+        payload = self._payload
+        step = intake.step_of(payload)
+        reached = step_places.repositories_of(step_places.paths_named(step, payload))
+        recorders = []
+        for placed in step_places.place(step, payload):
+            recorder = self._recorder(placed.worktree)
+            if recorder:
+                recorders.append(recorder)
+                self._follow(recorder, {**payload, "cwd": placed.folder}, placed.step)
+        private = holds_private_text(payload)
+        elsewhere = len(reached) > 1 or bool(reached and not recorders)
+        if private or elsewhere:
+            from git_mem.capture.in_hook import open_turns
+
+            home = recorders[0].spool.home if recorders else _home_for(string(payload, "cwd"))
+            for turn in open_turns.of(home, string(payload, "session_id")):
+                turn.caution(private=private, elsewhere=elsewhere)
 
     def _recorder(self, worktree: GitDir | None) -> Recorder | None:
         """None unless the worktree's repository is set up."""

@@ -39,3 +39,7 @@ def _is_no_tag(tag: re.Match[str]) -> bool:
         return True
     is_type = tag[0].startswith("<Private") and before.isascii() and before.isalnum()
     return is_type or after.startswith((" tag ", " tags", " tag.", " tag,")) or after == " tag"
+
+
+def has_private(text: str) -> bool:
+    return "<private" in text.lower() and without_private(text) != text

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable
 
+from git_mem import dates
 from git_mem.frozen import Frozen
-from git_mem.model import COMMIT_SOURCE, Project, Ref
+from git_mem.model import COMMIT_SOURCE, Memory, Project, Ref
+from git_mem.store import reading
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
+from git_mem.turn import MadeCommit
 
 # No checkpoint comes before the first, so a memory dropped "at" 0 is never adopted.
 FOR_GOOD = 0
+_LONGEST_TURN = 86_400  # seconds
 
 
 class CommitMemory(Frozen):
@@ -77,3 +81,15 @@ def _commit_memory(row: Row) -> CommitMemory:
         adopted=bool(row["merged_into_project"]),
         dropped=row["dropped"] is not None,
     )
+
+
+def made_by(store: Store, project: Project, made: MadeCommit, turn_ended: str) -> list[Memory]:
+    """The memories of every commit that may be this one, which a rebase may have renamed."""
+    since = until = made.written_at
+    if not since:
+        ended = dates.local(turn_ended).timestamp()
+        since, until = dates.from_epoch(ended - _LONGEST_TURN), turn_ended
+    condition = f"""m.project_id IN {FAMILY} AND m.created_at BETWEEN ? AND ?
+        AND +m.source = ? AND m.title = ?"""
+    values = [project.id, since, until, COMMIT_SOURCE, " ".join(made.subject.split())]
+    return reading.select(store, "observations", condition, values)

@@ -34,7 +34,10 @@ def lines_of(memory: Memory) -> Iterator[str]:
         if len(version.title.rstrip("…")) >= _LEAST_IN_A_TITLE:
             yield version.title
         # What a summary "investigated" is a list of the project's files.
-        for line in replace(version, investigated="").body.split("\n"):
+        texts = [replace(version, investigated="").body]
+        for turn in version.turns:  # a model's account of them has other words
+            texts += [part.text for part in turn.parts]
+        for line in dict.fromkeys("\n".join(texts).split("\n")):
             # Many of an agent's turns name the same files, and run the same commands on them.
             is_a_path = memory.session is not None and "/" in line and count_words(line) < _RUN
             if len(line.strip(" …")) >= _LEAST_CHARACTERS and not is_a_path:

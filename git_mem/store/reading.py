@@ -11,6 +11,7 @@ from git_mem.frozen import replace
 from git_mem.model import Adoption, Correction, Filters, Memory, Ref, Scope
 from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each
+from git_mem.turn import Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,6 +120,7 @@ def _memory(row: dict[str, Any]) -> Memory:
         uid=row["uid"],
         key=row["key"],
         type=row["type"],
+        kind=row["kind"],
         title=row["title"],
         prompt_free_title=bool(row["prompt_free_title"]),
         subtitle=row["subtitle"],
@@ -133,6 +135,7 @@ def _memory(row: dict[str, Any]) -> Memory:
         learned=row.get("learned", ""),
         completed=row.get("completed", ""),
         next_steps=row.get("next_steps", ""),
+        turns=_turns(row.get("turns", "[]")),
         tokens=row["tokens"],
         created_at=row["created_at"],
         commit=row["commit"],
@@ -161,6 +164,10 @@ def _memory(row: dict[str, Any]) -> Memory:
 
 def _items(column: str) -> tuple[str, ...]:
     return () if column == "[]" else tuple(json.loads(column))
+
+
+def _turns(column: str) -> tuple[Turn, ...]:
+    return () if column == "[]" else tuple(map(Turn.from_json, json.loads(column)))
 
 
 def history_in(column: str) -> tuple[Correction, ...]:

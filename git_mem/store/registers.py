@@ -7,6 +7,7 @@ from git_mem.model import Project
 from git_mem.store.database import EACH, Store, each
 
 Key = tuple[str, str]  # a memory's uid, and a kind of record
+UNSPOKEN = 0  # the version of a state that holds here until any other arrives, and is never sent
 
 
 class State(Frozen):

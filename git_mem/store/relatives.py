@@ -46,6 +46,10 @@ def summaries(store: Store, sessions: Collection[str]) -> list[Memory]:
     return reading.select(store, selection.SUMMARIES, f"m.session IN {EACH}", [each(sessions)])
 
 
+def received_summaries(store: Store) -> list[Memory]:
+    return reading.select(store, selection.SUMMARIES, "m.received_from IS NOT NULL", [])
+
+
 def has_observation(store: Store, number: int) -> bool:
     return store.row("SELECT 1 FROM observations WHERE id = ?", [number]) is not None
 

@@ -61,6 +61,16 @@ class RemoteState(Frozen):
         sql = "SELECT pushed_at IS NOT NULL FROM sync_channels WHERE id = ?"
         return bool(self.store.number(sql, [self.id]))
 
+    @property
+    def is_unreviewed(self) -> bool:
+        """Whether the user has yet to hear what they pushed before today's rule."""
+        return bool(
+            self.store.number("SELECT unreviewed FROM sync_channels WHERE id = ?", [self.id])
+        )
+
+    def note_review(self) -> None:
+        self.store.update("sync_channels", self.id, unreviewed=False)
+
     def writer_refs(self) -> dict[str, WriterRef]:
         rows = self.store.rows(
             "SELECT id, ref, tip, own, skipped_by FROM sync_feeds WHERE channel_id = ?", [self.id]
@@ -83,7 +93,7 @@ class RemoteState(Frozen):
         return {row[0] for row in rows}
 
     def allowances(self, uid: str) -> set[str]:
-        """The digests of the strings in a memory that the user has let go to this remote."""
+        """The digests of what the user has let go to this remote: the memory, or strings in it."""
         sql = "SELECT digest FROM sync_allowances WHERE uid = ? AND channel_id = ?"
         return {row[0] for row in self.store.rows(sql, [uid, self.id])}
 
@@ -133,24 +143,57 @@ class RemoteState(Frozen):
             ((*key, ref_id, state.version, state.value) for key, state in states),
         )
 
-    def held(self, uids: Iterable[str]) -> dict[Key, State]:
-        """The winning state that the remote has of each kind, under each of these names."""
+    def held(self, uids: Iterable[str], *, own: bool = False) -> dict[Key, State]:
+        """The winning state that the remote has of each kind, under each of these names.
+
+        With `own`, only this store's refs count.
+        """
         rows = self.store.rows(
             f"""SELECT uid, kind, version, value FROM sync_held h
-            CROSS JOIN sync_feeds f ON f.id = h.feed_id WHERE uid IN {EACH} AND channel_id = ?""",
-            [each(uids), self.id],
+            CROSS JOIN sync_feeds f ON f.id = h.feed_id
+            WHERE uid IN {EACH} AND channel_id = ? AND own >= ?""",
+            [each(uids), self.id, own],
         )
         found = [((uid, kind), State(version, value)) for uid, kind, version, value in rows]
         return dict(sorted(found, key=lambda pair: pair[1].rank))
 
+    def note_sources(self, ref: str, versions: Iterable[tuple[str, int]]) -> None:
+        """Of memories and edits, by uid. Unlike what is held, this outlasts the ref."""
+        self.store.run_many(
+            """INSERT INTO sync_sources (uid, channel_id, ref, version) VALUES (?, ?, ?, ?)
+            ON CONFLICT (uid, channel_id)
+            DO UPDATE SET ref = excluded.ref, version = excluded.version
+            WHERE excluded.version < version""",
+            ((uid, self.id, ref, version) for uid, version in versions),
+        )
+
+    def sources(self, uids: Iterable[str]) -> dict[str, str]:
+        """For each that this remote has had, the ref that first carried its earliest version."""
+        sql = f"SELECT uid, ref FROM sync_sources WHERE uid IN {EACH} AND channel_id = ?"
+        return {row["uid"]: row["ref"] for row in self.store.rows(sql, [each(uids), self.id])}
+
     def refs_holding_forgotten(self, kind: str) -> list[str]:
         rows = self.store.rows(
-            f"""SELECT DISTINCT ref FROM sync_held h JOIN sync_feeds f ON f.id = h.feed_id
-            WHERE channel_id = ? AND kind = ? AND {_OWN_UID} IN (SELECT uid FROM tombstones)
-            ORDER BY ref""",
-            [self.id, kind, self.project.id],
+            """SELECT DISTINCT ref FROM (
+                SELECT uid FROM tombstones UNION ALL
+                SELECT alias FROM tombstones CROSS JOIN sync_aliases a USING (uid)
+                WHERE +a.project_id = ?
+            ) CROSS JOIN sync_held h USING (uid) CROSS JOIN sync_feeds f ON f.id = h.feed_id
+            WHERE kind = ? AND channel_id = ? ORDER BY ref""",
+            [self.project.id, kind, self.id],
         )
         return [row[0] for row in rows]
+
+    def enqueue_absent(self, kind: str) -> None:
+        """Every memory of the project of which the remote has no such record."""
+        for table in TABLES:
+            self.store.run(
+                f"""INSERT OR IGNORE INTO sync_outbox (channel_id, uid)
+                SELECT ?1, uid FROM {table} m WHERE +project_id IN {EACH} AND NOT EXISTS (
+                    SELECT 1 FROM sync_held h CROSS JOIN sync_feeds f ON f.id = h.feed_id
+                    WHERE h.uid = m.uid AND h.kind = ? AND channel_id = ?1) ORDER BY id""",
+                [self.id, each(projects.family(self.store, self.project)), kind],
+            )
 
     def enqueue(self, uids: Iterable[str]) -> None:
         self.store.run(

@@ -20,10 +20,10 @@ COMMIT = 7
 TALK = 8
 DELIBERATE = (WRITTEN_LESSON, WRITTEN_NOTE, IMPORTED_LESSON, IMPORTED_NOTE)
 WORTH = """CASE
-    WHEN source = 'git' AND type = 'decision' AND (title LIKE 'adr%' OR title LIKE 'decision%')
+    WHEN kind = 'commit' AND type = 'decision' AND (title LIKE 'adr%' OR title LIKE 'decision%')
         THEN 5
-    WHEN source = 'git' THEN 7
-    WHEN source = 'claude-mem' OR substr(key, 1, 5) = 'turn:' THEN CASE
+    WHEN kind = 'commit' THEN 7
+    WHEN kind IN ('turn', 'foreign') THEN CASE
         WHEN type = 'decision' THEN 5
         WHEN type = 'discovery' AND files_modified = '[]' AND facts = '[]'
             AND NOT instr(concepts, '"gotcha"') THEN 8
@@ -62,7 +62,7 @@ def pins(store: Store, scope: Scope) -> list[Memory]:
 def summaries(store: Store, scope: Scope, limit: int) -> list[Memory]:
     """Newest first, but for captured ones with nothing done and nothing left to do."""
     visible, values = selection.where(SUMMARIES, scope, Filters(stale=False))
-    is_talk = "coalesce(m.key, '') GLOB 'turn:*' AND m.completed = '' AND m.next_steps = ''"
+    is_talk = "m.kind = 'turn' AND m.completed = '' AND m.next_steps = ''"
     condition = f"{visible} AND NOT ({is_talk}) ORDER BY {_NEWEST_FIRST} LIMIT ?"
     return reading.select(store, SUMMARIES, condition, [*values, limit])
 

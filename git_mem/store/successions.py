@@ -13,6 +13,15 @@ from git_mem.store import selection
 from git_mem.store.database import EACH, Store, each, each_key
 
 _HAS_LANDED = "(s.line_id IS NULL OR s.merged_into_project IS NOT NULL)"
+# What supersedes a local memory is likely to repeat it, and so is local too.
+_KEEP_LOCAL = f"""UPDATE observations SET local = 1 WHERE id IN (
+    WITH RECURSIVE heirs (id) AS (
+        SELECT successor FROM successions
+        LEFT JOIN observations o ON ref % 2 = 0 AND o.id = ref / 2
+        LEFT JOIN session_summaries s ON ref % 2 = 1 AND s.id = ref / 2
+        WHERE coalesce(o.local, s.local) AND ref IN {EACH}
+        UNION SELECT successor FROM heirs JOIN successions ON ref = heirs.id * 2
+    ) SELECT id FROM heirs)"""
 
 
 def add(store: Store, refs: Sequence[Ref], successor: int) -> None:
@@ -20,6 +29,7 @@ def add(store: Store, refs: Sequence[Ref], successor: int) -> None:
         f"INSERT OR IGNORE INTO successions (ref, successor) SELECT value, ? FROM {EACH}",
         [successor, each_key(refs)],
     )
+    store.run(_KEEP_LOCAL, [each_key(refs)])
     settle(store, refs)
 
 

@@ -18,11 +18,12 @@ class Tombstone(Frozen, kw_only=True):
     fingerprint: str | None = None
     key_digest: str | None = None
     commit: str | None = None  # only for a commit's memory
+    is_received: bool = False
 
 
 def of(store: Store, uids: Iterable[str]) -> dict[str, Tombstone]:
     rows = store.rows(
-        f"""SELECT uid, fingerprint, key_digest, "commit" FROM tombstones
+        f"""SELECT uid, fingerprint, key_digest, "commit", received FROM tombstones
         LEFT JOIN sync_graves USING (uid) WHERE uid IN {EACH}""",
         [each(uids)],
     )
@@ -35,6 +36,7 @@ def _tombstone(row: Row) -> Tombstone:
         fingerprint=row["fingerprint"],
         key_digest=row["key_digest"],
         commit=row["commit"],
+        is_received=bool(row["received"]),
     )
 
 

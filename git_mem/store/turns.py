@@ -62,3 +62,11 @@ def memories_of(store: Store, project_id: int, session: str, *, summaries: bool)
     current_id = store.number(sql, [project_id])
     condition = f"m.session = ? AND +m.project_id IN {FAMILY} ORDER BY m.id"
     return reading.select(store, table_for(summary=summaries), condition, [session, current_id])
+
+
+def note_private_text(store: Store, session: str) -> None:
+    store.run("INSERT OR IGNORE INTO private_conversations VALUES (?)", [session])
+
+
+def has_had_private_text(store: Store, session: str) -> bool:
+    return bool(store.row("SELECT 1 FROM private_conversations WHERE session = ?", [session]))

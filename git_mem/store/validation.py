@@ -6,7 +6,7 @@ from collections.abc import Callable
 from git_mem import dates
 from git_mem.errors import InputError
 from git_mem.frozen import replace
-from git_mem.model import SUMMARY, Draft
+from git_mem.model import COMMIT, COMMIT_SOURCE, SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.store import format_1_redaction
 from git_mem.text import new_uid, storable
@@ -26,6 +26,8 @@ def validate(draft: Draft) -> Draft:
     draft = replace(
         draft,
         key=draft.key and clean_id(draft.key),
+        kind=COMMIT if draft.source == COMMIT_SOURCE else draft.kind,
+        turns=tuple(turn.with_text(lambda text: _clean(text, redact)) for turn in draft.turns),
         source=_clean(draft.source, redact),
         author=draft.author and _clean(draft.author, redact),
         session=draft.session and clean_id(draft.session),

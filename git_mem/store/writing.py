@@ -207,6 +207,7 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
         fingerprint=text_hash,
         uid=valid.uid,
         key=valid.key,
+        kind=valid.kind,
         source=valid.source,
         session=valid.session,
         local=valid.local or place.project_id == PERSONAL_ID,
@@ -251,6 +252,8 @@ def _content(valid: Draft) -> dict[str, object]:
         columns["learned"] = valid.learned
         columns["completed"] = valid.completed
         columns["next_steps"] = valid.next_steps
+    else:
+        columns["turns"] = json.dumps([turn.as_json() for turn in valid.turns], ensure_ascii=False)
     return columns
 
 

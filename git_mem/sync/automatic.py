@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from git_mem import files, logbook
-from git_mem.errors import MemError
+from git_mem.errors import InputError, MemError
 from git_mem.git.repository import REMOTES
 from git_mem.store import reconcile_state
 from git_mem.store.validation import digest
@@ -66,11 +66,22 @@ def _sync(workspace: Workspace) -> str:
     from git_mem.sync import session
 
     try:
-        result = session.sync(workspace, refresh=False)
+        result = session.sync(workspace, in_background=True, before_first_push=_refuse)
     except MemError as error:
         logbook.write(workspace.store.home, f"sync, in {workspace.clone.folder}: {error}")
         return f"memories were not synced: {error}"
-    if not result.held_back:
-        return ""
-    amount = count(len(result.held_back), "memory")
-    return f"sync held back {amount} that may hold a credential; `git mem sync` names them"
+    news = list(result.archived_by)
+    if result.held_back:
+        amount = count(len(result.held_back), "memory")
+        news.append(
+            f"sync held back {amount} that may hold a credential; `git mem sync` names them"
+        )
+    if result.overshared:
+        amount = count(len(result.overshared), "memory")
+        news.append(f"{result.remote} has {amount} that would now stay here; run `git mem sync`")
+    return ". ".join(news)
+
+
+def _refuse(remote: str, outgoing: object) -> None:
+    """A setting may hold for every repository, so it is no consent to any one remote."""
+    raise InputError(f"the first push to {remote} needs your yes; run `git mem sync`")

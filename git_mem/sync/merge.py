@@ -46,6 +46,8 @@ class Merger:
             _, state = record_format.state_of(text)
             memory = stored.get(uid)
             register = known.get((uid, MEMORY))
+            if memory and memory.local and register:
+                continue  # it went before it was local
             if memory is None or memory.project_id not in self._family or memory.local:
                 self._add_or_link(text, batch, taken=memory is not None)
             elif register is None:

@@ -1,28 +1,55 @@
 """Taking out of a memory what must not leave the machine. Pure."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from git_mem.capture import statements
-from git_mem.capture.stamps import is_captured
+from git_mem.capture import statements, titles
 from git_mem.frozen import replace
-from git_mem.model import Correction, Memory
+from git_mem.model import FOREIGN, TURN, Correction, Memory
 from git_mem.sync import record_format
+from git_mem.sync.local_paths import Machine, without_local_paths
+from git_mem.turn import AGENT, Turn
+
+_PROSE = ("title", "subtitle", "narrative", "investigated", "learned", "completed", "next_steps")
 
 
-def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) -> Memory:
-    """A memory without the prompt behind it, and without paths from outside the repository.
+def as_shared(
+    memory: Memory, machine: Machine, commits: Sequence[Memory] = (), turns: Iterable[Memory] = ()
+) -> Memory:
+    """What leaves of a memory that may go.
+
+    `commits` are those that let a turn go. Without them it is one that the user named, or that
+    was received. `turns` are as for `without_prompt`.
+    """
+    files = memory.files
+    memory = _committed_part(memory, commits) if commits else without_prompt(memory, turns)
+    if memory.kind == TURN:
+        memory = replace(memory, facts=(), files_read=())
+    if memory.kind in (TURN, FOREIGN):
+        prose = {n: without_local_paths(getattr(memory, n), machine, files) for n in _PROSE}
+        facts = tuple(without_local_paths(fact, machine, files) for fact in memory.facts)
+        memory = memory.with_fields({**prose, "facts": facts})
+    if not (commits or memory.received_from):
+        memory = replace(memory, turns=())
+    return replace(
+        memory,
+        commit=memory.commit if record_format.COMMIT.fullmatch(memory.commit or "") else None,
+    )
+
+
+def without_prompt(memory: Memory, turns: Iterable[Memory] = ()) -> Memory:
+    """A memory without the prompt behind it, and without files from outside the repository.
 
     `turns` are the observations of a summary's conversation, whose titles it repeats.
     """
-    titles = {}
+    retitled = {}
     for turn in turns:
         for version in (turn, *turn.earlier_versions()):
-            titles[version.title] = _title(turn)
+            retitled[version.title] = _title(turn)
     memory = replace(
         memory,
-        learned=_retitled(memory.learned, titles),
-        completed=_retitled(memory.completed, titles),
+        learned=_retitled(memory.learned, retitled),
+        completed=_retitled(memory.completed, retitled),
     )
     return replace(
         memory,
@@ -31,9 +58,51 @@ def as_shared(memory: Memory, author: str | None, turns: Iterable[Memory] = ()) 
         request="",
         files_read=tuple(filter(record_format.is_inside, memory.files_read)),
         files_modified=tuple(filter(record_format.is_inside, memory.files_modified)),
-        commit=memory.commit if record_format.COMMIT.fullmatch(memory.commit or "") else None,
-        author=memory.author or author,
     )
+
+
+def _committed_part(memory: Memory, commits: Sequence[Memory]) -> Memory:
+    """A memory may join talk, and edits that were never committed, to the work that was."""
+    committed: set[str] = set()
+    for commit in commits:
+        committed.update(commit.files_modified)
+    shared = replace(
+        memory,
+        subtitle="",
+        narrative=_account_of(memory, commits, committed),
+        facts=(),
+        files_modified=tuple(path for path in memory.files_modified if path in committed),
+        commit=commits[-1].commit,
+        turns=(Turn(commits=memory.made_commits),),
+    )
+    subjects = [commit.title for commit in commits]
+    # Any other may come from a prompt, a plan, talk, or the client's name for the conversation.
+    if memory.title in subjects or "title" in memory.corrections or _is_title_sent_anyway(shared):
+        return shared
+    return replace(shared, title=subjects[0])
+
+
+def _account_of(memory: Memory, commits: Sequence[Memory], committed: set[str]) -> str:
+    """The closing messages of the turns whose work is in the commits."""
+    last = max(place for place, turn in enumerate(memory.turns) if turn.commits)
+    kept: list[str] = []
+    others: list[str] = []
+    for place, turn in enumerate(memory.turns):
+        was_committed_later = place < last and committed.issuperset(turn.changed)
+        is_work = turn.is_ordered and turn.changed and was_committed_later
+        if turn.commits and not turn.edited_after_committing:
+            is_work = True
+        (kept if is_work else others).extend(turn.said_by(AGENT))
+    if "narrative" in memory.corrections:
+        edited = memory.narrative
+        for closing in set(others).difference(kept):
+            edited = edited.replace(closing, "")
+        return edited.strip()
+    # A teammate is shown the turn in place of its commit.
+    for commit in commits:
+        if commit.superseded_by == memory.id and commit.narrative not in "".join(kept):
+            kept.append(commit.narrative)
+    return "\n\n".join(dict.fromkeys(kept))
 
 
 def shared_edits(memory: Memory) -> tuple[Correction, ...]:
@@ -46,8 +115,15 @@ def shared_edits(memory: Memory) -> tuple[Correction, ...]:
 
 
 def private_fields(memory: Memory) -> tuple[str, ...]:
-    """Those that hold the user's prompt."""
-    return ("request", "subtitle") if is_captured(memory) else ("request",)
+    """Those that never leave."""
+    if memory.kind == TURN:
+        return (*_prompt_fields(memory), "facts", "files_read")
+    return _prompt_fields(memory)
+
+
+def _prompt_fields(memory: Memory) -> tuple[str, ...]:
+    """A summary has its prompt as the request, and a captured turn as the subtitle."""
+    return ("request", "subtitle") if memory.kind == TURN else ("request",)
 
 
 def _retitled(text: str, titles: Mapping[str, str]) -> str:
@@ -55,7 +131,7 @@ def _retitled(text: str, titles: Mapping[str, str]) -> str:
 
 
 def _subtitle(memory: Memory) -> str:
-    return "" if is_captured(memory) else memory.subtitle
+    return "" if memory.kind == TURN else memory.subtitle
 
 
 def _title(memory: Memory) -> str:
@@ -65,10 +141,10 @@ def _title(memory: Memory) -> str:
 
 
 def _has_prompt(memory: Memory) -> bool:
-    """A summary has its prompt as the request, and a captured turn as the subtitle."""
-    private = private_fields(memory)
     # An edit may have cleared it, and left the title that was made from it.
-    return any(getattr(memory, name) or name in memory.corrections for name in private)
+    return any(
+        getattr(memory, name) or name in memory.corrections for name in _prompt_fields(memory)
+    )
 
 
 def _is_title_sent_anyway(memory: Memory) -> bool:
@@ -81,7 +157,7 @@ def _is_title_sent_anyway(memory: Memory) -> bool:
     sent = (
         _subtitle(memory),
         memory.narrative,
-        *memory.facts,
+        *(() if memory.kind == TURN else memory.facts),
         memory.investigated,
         memory.learned,
         memory.completed,
@@ -97,6 +173,7 @@ def _plain(text: str) -> str:
 
 def _title_from_the_outcome(memory: Memory) -> str:
     outcome = statements.gist(memory.completed or memory.learned or memory.narrative)
-    if not outcome and memory.files_modified and record_format.is_inside(memory.files_modified[0]):
-        outcome = f"Changed {memory.files_modified[0]}"
+    files = list(filter(record_format.is_inside, memory.files_modified))
+    if not outcome and files:
+        return titles.of_files(titles.CHANGED, files)
     return statements.headline(outcome) or f"Untitled {memory.type}"

@@ -1,6 +1,6 @@
 """Reading what was fetched into the store. Every step can be repeated, in any order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
 from git_mem import __version__, logbook, traces
@@ -12,6 +12,7 @@ from git_mem.store import registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import apply_edits, apply_tombstones, pointers, record_format, ref_format
+from git_mem.sync.apply_tombstones import Claim
 from git_mem.sync.fetch import Fetched, RefUpdate
 from git_mem.sync.merge import Merger
 from git_mem.sync.record_format import MEMORY, MemoryRecord, WireRecord
@@ -36,8 +37,10 @@ class Receiver:
         self._latest: dict[str, int] = {}
         self._changed: set[str] = set()
         self._erased = 0
+        self._archived: dict[str, str] = {}
         self._complaints: dict[str, int] = {}
         self.skipped: list[Skipped] = []
+        self.archived_by: list[str] = []
 
     @property
     def tally(self) -> SyncCounts:
@@ -56,6 +59,10 @@ class Receiver:
         for update in fetched.updates:
             self._read(update)
         self._catch_up_with_unpinning()
+        for notice in apply_tombstones.notices(self._workspace, self._archived):
+            logbook.say(notice)
+            self.archived_by.append(notice)
+        self._archived = {}
         arrivals = list(self._merger.added.values())[earlier:]
         if arrivals and not self._store.is_dry_run:
             with only_a_warning(self._store.home, "what arrived was not checked for staleness"):
@@ -84,15 +91,20 @@ class Receiver:
 
         Erasing is last, because it also scrubs away a summary's words about what was forgotten.
         """
-        received = []
+        received: list[Claim] = []
         for update in updates:
+            forgotten = []
             for lines in self._batches(update):
                 urgent = list(_beyond_first_versions(lines))
-                received += [record for record in urgent if isinstance(record, Tombstone)]
+                forgotten += [record for record in urgent if isinstance(record, Tombstone)]
                 revisions = [record for record in urgent if isinstance(record, MemoryRecord)]
                 if revisions:
                     self._revise(revisions)
-        self._forget(received)
+            if forgotten:
+                name = ref_format.author(self._cache, update.tip)
+                received += [Claim(each, update.ref, name) for each in forgotten]
+        if received:
+            self._forget(received, updates)
 
     def _revise(self, revisions: Sequence[MemoryRecord]) -> None:
         for text in revisions:
@@ -102,11 +114,23 @@ class Receiver:
             stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
             self._merger.merge([text for text in _latest_texts(revisions) if text.uid in stored])
 
-    def _forget(self, received: Sequence[Tombstone]) -> None:
-        if not received:
-            return
+    def _forget(self, received: Sequence[Claim], updates: Sequence[RefUpdate]) -> None:
+        # Who wrote a memory must be known before its text is stored, or else not stored.
+        names = {claim.tombstone.uid for claim in received}
+        authors: dict[str, str | None] = {}
+        for update in updates:
+            for lines in self._batches(update):
+                texts = list(_texts_among(lines, names))
+                authors |= {text.uid: text.draft.author for text in texts}
+                with self._store.transaction():
+                    self._state.note_sources(update.ref, record_format.versions(texts))
         with self._store.transaction():
-            erased = apply_tombstones.apply_tombstones(self._workspace, received)
+            applied = apply_tombstones.apply_tombstones(
+                self._workspace, self._state, received, authors
+            )
+        self._archived |= applied.archived
+        self._changed.update(pointers.of_project(self._workspace, applied.archived))
+        erased = applied.erased
         self._erased += len(erased)
         if erased and not self._store.is_dry_run:
             traces.scrub(self._store)
@@ -126,6 +150,10 @@ class Receiver:
 
         states = [record_format.state_of(record) for record in arrived]
         self._state.note_held(ref, record_format.holdings(arrived))
+        # That this store once sent something here does not show that it came from here.
+        is_own = self._state.writer_refs()[ref].own
+        brought = [each for each in arrived if not is_own or each.uid in self._merger.added]
+        self._state.note_sources(ref, record_format.versions(brought))
         uids = registers.own_uids(store, project, names)
         offered = []
         for (name, kind), state in states:
@@ -190,9 +218,19 @@ def _fills_a_batch(lines: Sequence[RawRecord]) -> bool:
 
 def _beyond_first_versions(lines: Sequence[RawRecord]) -> Iterator[WireRecord]:
     for line in lines:
-        if not record_format.is_plainly_a_first_version(line.content):
+        if record_format.uid_of_a_first_version(line.content) is None:
             with suppress(InputError):
                 yield record_format.decode(line.content)
+
+
+def _texts_among(lines: Sequence[RawRecord], uids: Collection[str]) -> Iterator[MemoryRecord]:
+    for line in lines:
+        uid = record_format.uid_of_a_first_version(line.content)
+        if uid is None or uid in uids:
+            with suppress(InputError):
+                record = record_format.decode(line.content)
+                if isinstance(record, MemoryRecord) and record.uid in uids:
+                    yield record
 
 
 def _latest_texts(arrived: Sequence[WireRecord]) -> list[MemoryRecord]:

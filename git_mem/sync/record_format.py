@@ -10,14 +10,21 @@ from collections.abc import Iterable, Iterator
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.exchange.records import label, parse_adoption, parse_correction, parse_draft
+from git_mem.exchange.records import (
+    label,
+    parse_adoption,
+    parse_commits,
+    parse_correction,
+    parse_draft,
+)
 from git_mem.frozen import Frozen, replace
-from git_mem.model import EDITABLE_FIELDS, Adoption, Correction, Draft
+from git_mem.model import EDITABLE_FIELDS, SUMMARY, TURN, Adoption, Correction, Draft
 from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
 from git_mem.store.validation import clean_id, fingerprint, validate
 from git_mem.text import one_line
+from git_mem.turn import AGENT, Part, Turn, commits_as_json
 
 MEMORY = "memory"
 FORGOTTEN = "forgotten"
@@ -26,23 +33,22 @@ ARCHIVED = "archived"
 SUPERSEDED = "superseded"
 DROPPED = "dropped"
 PINNED = "pinned"
+WITHHELD = "withheld"  # its writer took the text off, and nobody is to put it back
 POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED, PINNED)
 
 # The only fields of a received memory that its draft is made from.
 _DRAFT_FIELDS = (
-    *("uid", "type", "title", "subtitle", "narrative", "facts", "concepts"),
+    *("uid", "type", "kind", "title", "subtitle", "narrative", "facts", "concepts"),
     *("files_read", "files_modified", "investigated", "learned", "completed", "next_steps"),
     *("created_at", "author", "source", "commit", "key"),
 )
-# The first release warns of a kind of record that it does not know, but not of a field. So a pin
-# travels as a field of this record, which restores a memory that does not exist.
-_ENVELOPE = {"record": ARCHIVED, "uid": "envelope", "version": 1, "value": None}
-_ENCLOSED = "enclosed"
+# Release 0.2.0 pushed a pin as this field of a record with this uid.
+_ENCLOSED, _ENVELOPE = "enclosed", "envelope"
 _UID = re.compile(r"[^\x00-\x1f\x7f-\x9f]{1,500}")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", re.ASCII)
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 COMMIT = re.compile(r"[0-9a-f]{4,64}")
-_FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"[^"\\]+","version":1,')
+_FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"([^"\\]+)","version":1,')
 _ROOTED = re.compile(r"[/\\]|[A-Za-z]:|~[^/]*/|~$")
 
 
@@ -94,6 +100,15 @@ def holdings(records: Iterable[WireRecord]) -> Iterator[tuple[Key, State]]:
                 yield (record.uid, kind_of(edit)), State(edit.version, "")
 
 
+def versions(records: Iterable[WireRecord]) -> Iterator[tuple[str, int]]:
+    """The uid and version of each memory's text, and of each edit."""
+    for record in records:
+        if isinstance(record, MemoryRecord):
+            yield record.uid, record.version
+            for edit in record.edits:
+                yield edit.uid, edit.version
+
+
 def kind_of(edit: Correction) -> str:
     return f"edit {edit.uid}"
 
@@ -134,8 +149,6 @@ def is_inside(path: str) -> bool:
 def encode(record: WireRecord) -> bytes:
     if isinstance(record, Pointer):
         fields = _pointer_fields(record)
-        if record.kind == PINNED:
-            fields = {**_ENVELOPE, _ENCLOSED: fields}
     elif isinstance(record, MemoryRecord):
         fields = _memory_fields(record)
     else:
@@ -147,6 +160,7 @@ def _memory_fields(record: MemoryRecord) -> dict[str, object]:
     draft = record.draft
     optional: dict[str, object] = {
         "type": draft.type,
+        "kind": draft.kind,
         "title": draft.title,
         "subtitle": draft.subtitle,
         "narrative": draft.narrative,
@@ -162,6 +176,7 @@ def _memory_fields(record: MemoryRecord) -> dict[str, object]:
         "author": draft.author,
         "source": draft.source,
         "commit": draft.commit,
+        "commits": commits_as_json(draft.made_commits),
         "key": draft.key,
         "branch": record.branch,
         "edits": [_edit_fields(edit) for edit in record.edits],
@@ -185,7 +200,7 @@ def _edit_fields(edit: Correction) -> dict[str, object]:
 def _pointer_fields(pointer: Pointer) -> dict[str, object]:
     state = pointer.state
     value = state.value or None
-    if value and pointer.kind in (ADOPTED, DROPPED):
+    if value and pointer.kind in (ADOPTED, DROPPED, WITHHELD):
         value = json.loads(value)
     return {"record": pointer.kind, "uid": pointer.uid, "version": state.version, "value": value}
 
@@ -203,14 +218,15 @@ def _non_empty(fields: dict[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value}
 
 
-def is_plainly_a_first_version(line: bytes) -> bool:
-    """True of nearly every line that `encode` writes, and of no tombstone or revision."""
-    return bool(_FIRST_VERSION.match(line))
+def uid_of_a_first_version(line: bytes) -> str | None:
+    """Without decoding it. Nearly every line that `encode` writes is one, and no tombstone."""
+    found = _FIRST_VERSION.match(line)
+    return found[1].decode(errors="replace") if found else None
 
 
 def opened(given: Fields) -> Fields:
     """The record in an envelope, or else the record itself."""
-    enclosed = given.child(_ENCLOSED) if given.text("uid") == _ENVELOPE["uid"] else None
+    enclosed = given.child(_ENCLOSED) if given.text("uid") == _ENVELOPE else None
     return enclosed if enclosed and enclosed.text("record") == PINNED else given
 
 
@@ -222,7 +238,7 @@ def decode(line: bytes) -> WireRecord:
         raise InputError("not valid JSON in UTF-8") from None
     given = opened(given)
     kind = given.text("record")
-    if kind not in (MEMORY, FORGOTTEN, *POINTERS):
+    if kind not in (MEMORY, FORGOTTEN, WITHHELD, *POINTERS):
         raise InputError(f"unknown kind of record {kind[:40]!r}; a newer git mem may read it")
     uid = _uid(given, "uid")
     if kind == FORGOTTEN:
@@ -245,7 +261,12 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
         raise InputError("the record has no `created_at`")
     _matching(given, "commit", COMMIT)
     allowed = Fields({name: given.values.get(name) for name in _DRAFT_FIELDS})
-    draft = validate(replace(parse_draft(allowed), author=label(given, "author")))
+    draft = replace(parse_draft(allowed), author=label(given, "author"))
+    if draft.kind == TURN and draft.type != SUMMARY and not draft.turns:
+        closing = (Part(AGENT, draft.narrative),) if draft.narrative else ()
+        turn = Turn(parts=closing, changed=draft.files_modified, commits=parse_commits(given))
+        draft = replace(draft, turns=(turn,))
+    draft = validate(draft)
     for path in draft.files:
         if not is_inside(path):
             raise InputError(f"the path {one_line(path, 80)} is outside the repository")
@@ -284,7 +305,7 @@ def _pointer_value(given: Fields, kind: str, uid: str) -> str:
     if kind == ARCHIVED:
         _matching(given, "value", _TIME)
         return given.time("value") or ""
-    if kind == DROPPED:
+    if kind in (DROPPED, WITHHELD):
         return "true" if given.flag("value") else ""
     if kind == PINNED:
         return label(given, "value") or ""

@@ -4,12 +4,14 @@ import io
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from git_mem.errors import GitError, InputError
 from git_mem.frozen import Frozen
-from git_mem.git import objects
+from git_mem.git import history, objects
 from git_mem.git.object_cache import ObjectCache, TreeEntry
 from git_mem.store.validation import digest
+from git_mem.text import one_line
 from git_mem.workspace import Workspace
 
 NAMESPACE = "refs/git-mem/"
@@ -59,6 +61,12 @@ def listing(cache: ObjectCache, tip: str) -> list[TreeEntry]:
     return entries
 
 
+def author(cache: ObjectCache, tip: str) -> str:
+    """Who last wrote to a ref, by their own account."""
+    (commit,) = history.in_range(cache, [tip], ["--no-walk"])
+    return one_line(commit.author, 60)
+
+
 def objection_to_file(entry: TreeEntry) -> str | None:
     if not (entry.mode.startswith("100") and entry.name.endswith(_SUFFIX)):
         return "not a file of records"
@@ -92,6 +100,13 @@ def lines(entry: TreeEntry, content: bytes) -> list[RawRecord]:
         raise InputError(f"more than {MOST_LINES:,} lines")
     numbered = enumerate(io.BytesIO(content), 1)
     return [RawRecord(f"{entry.name}, line {n}", row) for n, row in numbered if row.strip()]
+
+
+def batches(cache: ObjectCache, tip: str) -> Iterator[list[RawRecord]]:
+    """The lines of each of a ref's files that can be read."""
+    for entry, content in read(cache, record_files(cache, tip)):
+        with suppress(InputError):
+            yield lines(entry, content)
 
 
 def write(

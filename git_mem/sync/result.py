@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
+from git_mem.sync.rule import WAITING, Reason
 from git_mem.text import count
 
 
@@ -56,6 +57,14 @@ class HeldBack(Frozen, kw_only=True):
         }
 
 
+class Staying(Frozen):
+    memory: Memory
+    reason: Reason
+
+    def as_json(self) -> dict[str, object]:
+        return _brief_json(self.memory) | {"reason": self.reason.name, "why": self.reason.text}
+
+
 class SyncResult(Frozen, kw_only=True):
     remote: str
     ref: str  # this writer's
@@ -63,12 +72,20 @@ class SyncResult(Frozen, kw_only=True):
     received: SyncCounts
     sent: SyncCounts
     outgoing: Sequence[Memory]  # the new ones among those sent, as they leave
-    waiting: int  # memories whose commit or merge the remote's trunk does not hold yet
+    staying: Sequence[Staying]  # those that were looked at, which in a dry run is all
     skipped: Sequence[Skipped]
     held_back: Sequence[HeldBack] = ()
     other_projects: Sequence[str] = ()  # refs that were left alone
     rewritten: Sequence[str] = ()
     still_holding: Sequence[str] = ()  # after a rewrite, others' refs with forgotten text
+    # What this user's refs hold that today's rule would have kept. A rewrite takes it off.
+    overshared: Sequence[Staying] = ()
+    is_mended: bool = False
+    archived_by: Sequence[str] = ()  # who forgot what they had not written, as sentences
+
+    @property
+    def waiting(self) -> int:
+        return sum(each.reason in WAITING for each in self.staying)
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -79,6 +96,8 @@ class SyncResult(Frozen, kw_only=True):
             "sent": self.sent.as_json(),
             "outgoing": [_brief_json(memory) for memory in self.outgoing],
             "waiting": self.waiting,
+            "staying": [each.as_json() for each in self.staying],
+            "overshared": [each.as_json() for each in self.overshared],
             "skipped": [each.as_json() for each in self.skipped],
             "held_back": [each.as_json() for each in self.held_back],
             "other_projects": self.other_projects,

@@ -1,17 +1,26 @@
-"""A writer's records again, without the text that has been forgotten or replaced."""
+"""A writer's records again, without the text that has been forgotten, replaced or withheld."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
-from git_mem.frozen import Frozen
+from git_mem.frozen import Frozen, replace
 from git_mem.git.object_cache import ObjectCache
 from git_mem.store import registers, tombstones
+from git_mem.store.registers import Key, State
 from git_mem.store.remote_state import RemoteState
 from git_mem.sync import ref_format
-from git_mem.sync.record_format import FORGOTTEN, MEMORY, opened
+from git_mem.sync.record_format import (
+    FORGOTTEN,
+    MEMORY,
+    WITHHELD,
+    Pointer,
+    WireRecord,
+    encode,
+    opened,
+)
 
 
 class _RecordLine(Frozen):
@@ -23,22 +32,35 @@ class _RecordLine(Frozen):
     content: bytes
 
 
-def kept_lines(remote_state: RemoteState, cache: ObjectCache, tip: str) -> Iterator[bytes]:
-    """What a newer release wrote is kept too, unless it is about a forgotten memory."""
+def kept_lines(
+    remote_state: RemoteState, cache: ObjectCache, tip: str, withheld: Collection[str]
+) -> Iterator[bytes]:
+    """Less the text of the memories named `withheld`, too.
+
+    What a newer release wrote is kept, unless it is about a forgotten memory.
+    """
     store, project = remote_state.store, remote_state.project
-    for entry, content in ref_format.read(cache, ref_format.record_files(cache, tip)):
-        try:
-            lines = list(_readable(ref_format.lines(entry, content)))
-        except InputError:
-            continue
+    # Teammates would otherwise take the text for lost, and put it back.
+    in_its_place: dict[Key, WireRecord] = {}
+    kept: set[Key] = set()
+    for batch in ref_format.batches(cache, tip):
+        lines = list(_readable(batch))
         uids = registers.own_uids(store, project, (line.uid for line in lines))
         forgotten = tombstones.of(store, uids.values())
         held = remote_state.held(uids)
         for line in lines:
+            tombstone = forgotten.get(uids[line.uid])
             latest = held.get((line.uid, MEMORY))
-            is_replaced = line.kind == MEMORY and latest and line.version < latest.version
-            if line.kind == FORGOTTEN or not (uids[line.uid] in forgotten or is_replaced):
+            if tombstone and line.kind != FORGOTTEN:
+                in_its_place[line.uid, FORGOTTEN] = replace(tombstone, uid=line.uid)
+            elif line.kind == MEMORY and line.uid in withheld:
+                in_its_place[line.uid, WITHHELD] = Pointer(line.uid, WITHHELD, State(1, "true"))
+            elif not (line.kind == MEMORY and latest and line.version < latest.version):
+                kept.add((line.uid, line.kind))
                 yield line.content.rstrip() + b"\n"
+    for key, record in in_its_place.items():
+        if key not in kept:
+            yield encode(record)
 
 
 def _readable(lines: list[ref_format.RawRecord]) -> Iterator[_RecordLine]:

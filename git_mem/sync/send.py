@@ -1,22 +1,19 @@
 """Deciding what to send: whatever may leave, and the remote does not have. Writes nothing."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from itertools import chain
 
-from git_mem.git.history import Changes
+from git_mem.frozen import replace
 from git_mem.model import LAST_VERSION, Memory
-from git_mem.store import checkpoints, lines, registers, tombstones, turns
+from git_mem.store import lines, projects, reading, registers, tombstones
 from git_mem.store.duplicates import commit_of
-from git_mem.store.registers import Key, Register, State
-from git_mem.store.remote_state import RemoteState
+from git_mem.store.registers import UNSPOKEN, Key, Register, State
 from git_mem.store.tombstones import Tombstone
-from git_mem.sync import pointers, privacy, record_format
-from git_mem.sync.gate import Gate
+from git_mem.sync import pointers, privacy, record_format, rule
+from git_mem.sync.audience import Audience
 from git_mem.sync.record_format import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, WireRecord
-from git_mem.sync.remote_trunk import RemoteTrunk
-from git_mem.sync.result import HeldBack, SyncCounts
-from git_mem.workspace import Workspace
+from git_mem.sync.result import HeldBack, Staying, SyncCounts
 
 
 @dataclass
@@ -26,9 +23,11 @@ class Outgoing:
     memories: list[Memory] = field(default_factory=list)  # those that are new to the remote
     changed: set[str] = field(default_factory=set)
     forgotten: int = 0
-    waiting: int = 0
+    staying: list[Staying] = field(default_factory=list)
+    # Summaries that the remote has with words which they have since lost.
+    outdated: set[str] = field(default_factory=set)
     held_back: list[HeldBack] = field(default_factory=list)
-    allowances: set[tuple[str, str]] = field(default_factory=set)  # a uid, and a string's digest
+    allowances: set[tuple[str, str]] = field(default_factory=set)  # a uid, and a digest
     done: list[int] = field(default_factory=list)  # the outbox's places that it settles
 
     @property
@@ -37,54 +36,43 @@ class Outgoing:
         return SyncCounts(len(new), len(self.changed - new), self.forgotten)
 
 
-def pack(
-    workspace: Workspace, remote_state: RemoteState, trunk: RemoteTrunk, allowed: Collection[str]
-) -> Outgoing:
-    """`allowed` are the uids of memories that may go although they seem to hold a credential."""
+def pack(audience: Audience) -> Outgoing:
     outgoing = Outgoing()
-    gate = Gate(remote_state, allowed, workspace.repo)
-    for page in remote_state.outbox():
-        _Packer(workspace, remote_state, trunk, gate, outgoing, page).pack()
-    outgoing.held_back = list(gate.held_back.values())
-    outgoing.allowances = gate.allowances
+    for page in audience.state.outbox():
+        _Packer(audience, outgoing, page).pack()
+    outgoing.held_back = list(audience.gate.held_back.values())
+    outgoing.allowances = audience.allowances
     return outgoing
 
 
 class _Packer:
     """Works through one page of the outbox."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        remote_state: RemoteState,
-        trunk: RemoteTrunk,
-        gate: Gate,
-        outgoing: Outgoing,
-        page: Mapping[str, int],
-    ) -> None:
+    def __init__(self, audience: Audience, outgoing: Outgoing, page: Mapping[str, int]) -> None:
+        workspace = audience.workspace
         store, project = workspace.store, workspace.project
-        self._workspace = workspace
-        self._trunk = trunk
-        self._gate = gate
+        self._audience = audience
+        self._trunk = audience.trunk
+        self._gate = audience.gate
         self._outgoing = outgoing
         self._page = page
-        self._memories = pointers.of_project(workspace, page)
+        family = projects.family(store, project)
+        found = reading.with_uids(store, page)
+        self._memories = {each.uid: each for each in found if each.project_id in family}
         self._values = pointers.values(workspace, self._memories.values())
         successors = {each[SUPERSEDED] for each in self._values.values() if each[SUPERSEDED]}
         self._successors = pointers.of_project(workspace, successors)
         self._tombstones = tombstones.of(store, page.keys() - self._memories.keys())
         self._registers = registers.of(store, project, page)
         self._names = registers.names(store, project, [*page, *successors])
-        self._held = remote_state.held(chain.from_iterable(self._names.values()))
+        self._held = audience.state.held(chain.from_iterable(self._names.values()))
         line_ids = {memory.line_id for memory in self._memories.values() if memory.line_id}
         self._lines = {line.id: line for line in lines.with_ids(store, line_ids)}
-        self._seems_merged: dict[int, bool] = {}
-        self._shared: dict[str, Memory] = {}
+        self._verdicts = audience.judge([*self._memories.values(), *self._successors.values()])
 
     def pack(self) -> None:
-        memories = self._memories.values()
-        self._gate.look_up(memories)
-        self._trunk.look_up(_commits(memories, self._tombstones.values()))
+        self._gate.look_up(self._memories.values())
+        self._trunk.look_up(_commits(self._memories.values(), self._tombstones.values()))
         for uid, place in self._page.items():
             if uid in self._memories:
                 is_done = self._pack_memory(self._memories[uid])
@@ -98,41 +86,16 @@ class _Packer:
     def _pack_memory(self, memory: Memory) -> bool:
         """Returns whether nothing about it is left to send."""
         name = self._remote_name(memory.uid)
-        if name is None:
-            if memory.dropped is not None or (memory.line_id and not memory.adoption):
-                return True
-            if not self._may_go(memory):
-                self._outgoing.waiting += 1
-                return False
+        reason = self._verdicts[memory.uid].reason
+        if reason and (name is None or memory.local):
+            self._outgoing.staying.append(Staying(memory, reason))
+            return reason not in rule.WAITING
         done = [self._pack_text(memory, name)]
         if name is None and not done[0]:
             return False
         for kind, value in self._values[memory.uid].items():
             done.append(self._pack_pointer(memory, name or memory.uid, kind, value))
         return all(done)
-
-    def _may_go(self, memory: Memory) -> bool:
-        if not memory.line_id:
-            commit = commit_of(memory)
-            return commit is None or self._trunk.holds(commit)
-        if not (memory.adoption and self._trunk.holds_merge(memory.adoption)):
-            return False
-        return bool(memory.adoption.commit) or self._may_be_merged(memory.line_id)
-
-    def _may_be_merged(self, line_id: int) -> bool:
-        """`adopt --branch` also takes work that was never merged, and that is not to be shared."""
-        if line_id not in self._seems_merged:
-            changes = self._latest_changes(line_id)
-            self._seems_merged[line_id] = not changes or self._trunk.has_touched(changes)
-        return self._seems_merged[line_id]
-
-    def _latest_changes(self, line_id: int) -> Changes:
-        store = self._workspace.store
-        found = checkpoints.of_lines(store, [line_id])
-        if not found:
-            return {}
-        latest = max(found, key=lambda checkpoint: (checkpoint.seq, checkpoint.id))
-        return checkpoints.changes(store, [latest.id])[latest.id]
 
     def _pack_text(self, memory: Memory, name: str | None) -> bool:
         edition = record_format.edition(memory)
@@ -143,14 +106,18 @@ class _Packer:
             if not self._has_unsent_edits(memory):
                 return True
             version = min(there.version + 1, LAST_VERSION)
-        if there and not self._may_go(memory):
-            return False
+        reason = self._verdicts[memory.uid].reason
+        if reason:
+            if memory.ref.is_summary and name:
+                self._outgoing.outdated.add(name)
+            self._outgoing.staying.append(Staying(memory, reason))
+            return reason not in rule.WAITING
         text = self._text_record(memory, name or memory.uid, version)
         if not self._gate.passes(memory, text):
             return False
         self._add(memory.uid, text, edition)
         if not there:
-            self._outgoing.memories.append(self._as_shared(memory))
+            self._outgoing.memories.append(self._verdicts[memory.uid].shared)
         return True
 
     def _has_unsent_edits(self, memory: Memory) -> bool:
@@ -161,30 +128,18 @@ class _Packer:
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
         return record_format.MemoryRecord(
-            draft=replace(self._as_shared(memory), uid=name),
+            draft=replace(self._verdicts[memory.uid].shared, uid=name),
             version=version,
             branch=memory.branch,
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
             edits=privacy.shared_edits(memory),
         )
 
-    def _as_shared(self, memory: Memory) -> Memory:
-        if memory.uid not in self._shared:
-            author = self._workspace.author
-            self._shared[memory.uid] = privacy.as_shared(memory, author, self._turns(memory))
-        return self._shared[memory.uid]
-
-    def _turns(self, memory: Memory) -> list[Memory]:
-        if not (memory.ref.is_summary and memory.session):
-            return []
-        store = self._workspace.store
-        return turns.memories_of(store, memory.project_id, memory.session, summaries=False)
-
     def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
         register = self._registers.get((memory.uid, kind))
         state = pointers.current(register, value)
         there = self._held_state(memory.uid, kind)
-        if state is None or (there and there.rank >= state.rank):
+        if state is None or state.version == UNSPOKEN or (there and there.rank >= state.rank):
             return True
         if state.value and not self._is_public(memory, kind, state.value):
             return False
@@ -208,26 +163,30 @@ class _Packer:
         return True
 
     def _will_go(self, memory: Memory) -> bool:
-        if not self._may_go(memory):
+        if self._verdicts[memory.uid].reason:
             return False
         return self._gate.passes(memory, self._text_record(memory, memory.uid, 1))
 
     def _pack_tombstone(self, tombstone: Tombstone) -> bool:
         uid = tombstone.uid
         names = self._names[uid]
-        is_known = self._held_state(uid, FORGOTTEN) is not None
+        state = self._audience.state
+        # A teammate's tombstone only archives, so it cannot stand for this user's.
+        buried = self._held if tombstone.is_received else state.held(names, own=True)
         due = [name for name in names if (name, MEMORY) in self._held]
-        if not due and not is_known:
-            was_shared = any((uid, kind) in self._registers for kind in (MEMORY, FORGOTTEN))
+        if not due and not any((name, FORGOTTEN) in buried for name in names):
+            was_shared = bool(state.sources(names))
             # Teammates make their own memory of a commit, whether or not this one was ever sent.
-            if not was_shared and not (tombstone.commit and self._trunk.holds(tombstone.commit)):
-                return tombstone.commit is None
+            commit = None if tombstone.is_received else tombstone.commit
+            if not was_shared and not (commit and self._trunk.holds(commit)):
+                return commit is None
             due = names
-        due = [name for name in due if (name, FORGOTTEN) not in self._held]
+        due = [name for name in due if (name, FORGOTTEN) not in buried]
         if due:
-            _, state = record_format.state_of(tombstone)
             self._outgoing.records += [replace(tombstone, uid=name) for name in due]
-            self._outgoing.registers[uid, FORGOTTEN] = Register(state)
+            self._outgoing.registers[uid, FORGOTTEN] = Register(
+                record_format.state_of(tombstone)[1]
+            )
             self._outgoing.forgotten += 1
         return True
 

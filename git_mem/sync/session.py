@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from git_mem import logbook
@@ -19,10 +19,20 @@ from git_mem.model import Ref
 from git_mem.store import reading, registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
-from git_mem.sync import fetch, identity, pointers, record_format, ref_format, rewrite_ref, send
+from git_mem.sync import (
+    fetch,
+    identity,
+    overshared,
+    pointers,
+    record_format,
+    ref_format,
+    rewrite_ref,
+    send,
+)
+from git_mem.sync.audience import Audience, Wishes
 from git_mem.sync.receive import Receiver
 from git_mem.sync.remote_trunk import RemoteTrunk
-from git_mem.sync.result import SyncCounts, SyncResult
+from git_mem.sync.result import Staying, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.text import storable
 from git_mem.workspace import Workspace
@@ -40,23 +50,25 @@ def sync(
     pull_only: bool = False,
     rewrite: bool = False,
     allow: Sequence[Ref] = (),
+    forward: bool = False,
     attended: bool = False,
-    refresh: bool = True,
-    before_first_push: Callable[[str, Outgoing], None] = lambda remote, outgoing: None,
+    in_background: bool = False,
+    before_first_push: Callable[[str, Outgoing], None],
 ) -> SyncResult:
     """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent.
 
-    `allow` names memories that go although they seem to hold a credential.
+    `allow` names memories that go although they would stay, and `forward` sends what came from
+    other remotes.
     `attended` says that someone is at a terminal, so that git may ask for credentials.
-    The worker does not `refresh` what is derived from memories, since that writes in the worktree.
+    `in_background`, nothing is written in the worktree, and nothing counts as told to the user.
     """
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
-    allowed = _uids(workspace, allow)
+    wishes = Wishes(_uids(workspace, allow), forward)
     lock = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
     with lock, _cache(workspace, address, dry_run=dry_run) as cache:
         connection = Remote(name, workspace.settings, cache, attended)
-        session = _Session(workspace, connection, address, allowed, refresh)
+        session = _Session(workspace, connection, address, wishes, in_background)
         try:
             if dry_run:
                 return session.dry_run(pull_only=pull_only, rewrite=rewrite)
@@ -104,8 +116,8 @@ class _Session:
         workspace: Workspace,
         remote: Remote,
         address: str,
-        allowed: Collection[str],
-        refresh: bool,
+        wishes: Wishes,
+        in_background: bool,
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
@@ -114,8 +126,8 @@ class _Session:
         self._ref = ref_format.own_ref(workspace)
         self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
-        self._allowed = allowed
-        self._refresh = refresh
+        self._wishes = wishes
+        self._in_background = in_background
         self._has_garbage = False
         self._strangers: set[str] = set()
         self._identity = identity.ProjectIdentity(name="")  # until the remote has been listed
@@ -125,31 +137,43 @@ class _Session:
         with self._store.transaction(dry_run=True):
             snapshot, receiver = self._begin()
             receiver.receive(fetched)
+            too_much = self._review(snapshot, rewrite=rewrite)
+            self._state.enqueue_absent(record_format.MEMORY)
             outgoing = Outgoing() if pull_only else self._pack(snapshot)
-            return self._result(receiver, outgoing, self._own_refs() if rewrite else [])
+            due = self._own_refs() if rewrite else self._refs_to_clean(outgoing)
+            return self._result(receiver, outgoing, [] if pull_only else due, too_much, rewrite)
 
     def run(
         self, before_first_push: Callable[[str, Outgoing], None], *, pull_only: bool, rewrite: bool
     ) -> SyncResult:
         snapshot, receiver = self._begin()
         outgoing = Outgoing()
+        rewritten: list[str] = []
         try:
-            if pull_only:
-                receiver.receive(self._fetch())
-            else:
-                outgoing = self._exchange(snapshot, receiver, before_first_push)
-            rewritten = self._rewrite(receiver) if rewrite else []
+            fetched = self._receive(receiver)
+            too_much = self._review(snapshot, rewrite=rewrite)
+            if rewrite and too_much:
+                # First, so that the part of each that may go is then sent anew.
+                rewritten, fetched = self._rewrite(receiver, self._own_refs(), too_much)
+            if not pull_only:
+                outgoing = self._exchange(snapshot, receiver, fetched, before_first_push)
+                due = self._own_refs() if rewrite else self._refs_to_clean(outgoing)
+                if due:
+                    rewritten += self._rewrite(receiver, due, outgoing.outdated)[0]
         except BaseException:
             self._tell_of_progress(receiver.tally, outgoing.tally)
             raise
         finally:
-            if receiver.tally and self._refresh:
+            if receiver.tally and not self._in_background:
                 after_change(self._workspace)
         with only_a_warning(self._store.home, "synced, but the cache may keep replaced text"):
             if self._has_garbage or self._remote.cache.is_cluttered:
                 writer_refs = self._state.writer_refs().values()
                 self._remote.cache.keep_only(each.tip for each in writer_refs if each.tip)
-        return self._result(receiver, outgoing, rewritten)
+        if self._state.is_unreviewed and not (too_much and self._in_background):
+            with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
+                self._state.note_review()
+        return self._result(receiver, outgoing, sorted(set(rewritten)), too_much, rewrite)
 
     def _tell_of_progress(self, received: SyncCounts, sent: SyncCounts) -> None:
         """Neither half of a sync can be taken back when a later step fails."""
@@ -179,20 +203,42 @@ class _Session:
             self._has_garbage = True
         return fetched
 
-    def _pack(self, snapshot: RefSnapshot) -> Outgoing:
+    def _receive(self, receiver: Receiver) -> fetch.Fetched:
+        fetched = self._fetch()
+        receiver.receive(fetched)
+        return fetched
+
+    def _audience(self, snapshot: RefSnapshot, wishes: Wishes) -> Audience:
         trunk = RemoteTrunk(self._remote.cache, snapshot, self._remote.name, self._listed)
-        return send.pack(self._workspace, self._state, trunk, self._allowed)
+        return Audience(self._workspace, self._state, trunk, wishes)
+
+    def _pack(self, snapshot: RefSnapshot) -> Outgoing:
+        if self._wishes.allowed or self._wishes.forward:
+            with self._store.transaction():
+                self._state.enqueue(self._wishes.allowed)
+                if self._wishes.forward:
+                    self._state.enqueue_absent(record_format.MEMORY)
+        return send.pack(self._audience(snapshot, self._wishes))
+
+    def _review(self, snapshot: RefSnapshot, *, rewrite: bool) -> dict[str, Staying]:
+        """What this user's refs hold that should not have gone, when it is time to look."""
+        if not (rewrite or self._state.is_unreviewed):
+            return {}
+        audience = self._audience(snapshot, self._wishes)
+        found: dict[str, Staying] = {}
+        for ref in self._read_whole(self._own_refs()):
+            found |= overshared.in_ref(audience, self._remote.cache, self._listed[ref])
+        return found
 
     def _exchange(
         self,
         snapshot: RefSnapshot,
         receiver: Receiver,
+        fetched: fetch.Fetched,
         before_first_push: Callable[[str, Outgoing], None],
     ) -> Outgoing:
         """A cloned machine has the same ref as its original, so a push may have to follow one."""
         for _ in range(_ATTEMPTS):
-            fetched = self._fetch()
-            receiver.receive(fetched)
             outgoing = self._pack(snapshot)
             if outgoing.records and not self._state.has_pushed:
                 before_first_push(self._remote.name, outgoing)
@@ -202,6 +248,7 @@ class _Session:
                     self._state.allow(outgoing.allowances)
                     self._state.dequeue(outgoing.done)
                 return outgoing
+            fetched = self._receive(receiver)
         raise RemoteError(f"{self._ref} keeps moving on the remote {self._remote.name}")
 
     def _has_outdated_identity(self, fetched: fetch.Fetched) -> bool:
@@ -240,6 +287,7 @@ class _Session:
         with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
             self._state.note_writing(self._ref)
             self._state.note_held(self._ref, record_format.holdings(outgoing.records))
+            self._state.note_sources(self._ref, record_format.versions(outgoing.records))
             self._state.note_read(self._ref, tip)
         return True
 
@@ -249,19 +297,34 @@ class _Session:
         own.add(self._ref)
         return sorted(own & self._listed.keys())
 
-    def _rewrite(self, receiver: Receiver) -> list[str]:
-        cache = self._remote.cache
+    def _read_whole(self, refs: Iterable[str]) -> list[str]:
         read_tips = {each.ref: each.tip for each in self._state.writer_refs().values()}
-        refs = [ref for ref in self._own_refs() if read_tips.get(ref) == self._listed[ref]]
-        for ref in refs:
-            rows = rewrite_ref.kept_lines(self._state, cache, self._listed[ref])
-            tip = self._write(rows, None)
-            self._remote.push(ref, tip, self._listed[ref])
-        self._has_garbage = True
-        receiver.receive(self._fetch())
-        return refs
+        return [ref for ref in refs if read_tips.get(ref) == self._listed[ref]]
 
-    def _result(self, receiver: Receiver, outgoing: Outgoing, rewritten: list[str]) -> SyncResult:
+    def _refs_to_clean(self, outgoing: Outgoing) -> list[str]:
+        """Those of this store's that have forgotten text."""
+        holding = self._state.refs_holding_forgotten(record_format.MEMORY)
+        return [ref for ref in self._own_refs() if ref in holding or outgoing.outdated]
+
+    def _rewrite(
+        self, receiver: Receiver, refs: Iterable[str], withheld: Collection[str]
+    ) -> tuple[list[str], fetch.Fetched]:
+        rewritten = self._read_whole(refs)
+        for ref in rewritten:
+            tip = self._listed[ref]
+            rows = rewrite_ref.kept_lines(self._state, self._remote.cache, tip, withheld)
+            self._remote.push(ref, self._write(rows, None), tip)
+        self._has_garbage = True
+        return rewritten, self._receive(receiver)
+
+    def _result(
+        self,
+        receiver: Receiver,
+        outgoing: Outgoing,
+        rewritten: list[str],
+        too_much: Mapping[str, Staying],
+        is_mended: bool,
+    ) -> SyncResult:
         holding = self._state.refs_holding_forgotten(record_format.MEMORY) if rewritten else []
         return SyncResult(
             remote=self._remote.name,
@@ -270,7 +333,10 @@ class _Session:
             received=receiver.tally,
             sent=outgoing.tally,
             outgoing=outgoing.memories,
-            waiting=outgoing.waiting,
+            staying=outgoing.staying,
+            overshared=list(too_much.values()),
+            is_mended=is_mended,
+            archived_by=receiver.archived_by,
             skipped=receiver.skipped,
             held_back=outgoing.held_back,
             other_projects=sorted(self._strangers),

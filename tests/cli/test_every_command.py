@@ -40,7 +40,7 @@ TOUR = [
     ("flush", [], ""),
     ("folders", [], ""),
     ("clean", [], "No blocks"),
-    ("sync", [], "2 memories"),
+    ("sync", ["--yes"], "2 memories"),
     ("archive", [1], "Archived 1"),
     ("forget", ["--yes", 1], "Forgot 1"),
     ("gc", [], "Compacted"),

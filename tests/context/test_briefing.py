@@ -4,7 +4,7 @@ import pytest
 
 from git_mem import Memories, dates
 from git_mem.context import briefing, kinds
-from git_mem.model import Draft
+from git_mem.model import FOREIGN, TURN, Draft
 from git_mem.store import start_up, writing
 from git_mem.text import tokens
 from git_mem.view import View
@@ -28,11 +28,11 @@ def note(title, day="2026-03-01", **fields):
 
 
 def commit(title, **fields):
-    return Draft(title=title, **{"type": "change", "source": "git", **fields})
+    return Draft(title=title, **{"type": "change", "kind": "commit", "source": "git", **fields})
 
 
 def turn(title, **fields):
-    return Draft(title=title, source="claude", key=f"turn:{title}", **fields)
+    return Draft(title=title, kind=TURN, source="claude", **fields)
 
 
 def context(repo, **settings):
@@ -161,7 +161,8 @@ def test_a_failure_that_conversations_keep_meeting_is_given_with_what_worked(rep
 
 def test_the_store_indexes_the_worth_that_kinds_tells(repo):
     drafts = [
-        *(note(source, source=source) for source in ("manual", "mcp", "import", "claude-mem")),
+        *(note(source, source=source) for source in ("manual", "mcp", "import")),
+        note("claude-mem", kind=FOREIGN),
         note("A trap", concepts=("gotcha",)),
         turn("Chose it", type="decision"),
         commit("Switch to tabs", type="decision"),

@@ -1,14 +1,12 @@
 import pytest
 
 from git_mem.adoption.commit_drafts import type_of
-from git_mem.capture import stamps
 from git_mem.context import kinds
-from git_mem.exchange.claude_mem.rows import SOURCE
-from git_mem.model import Draft
+from git_mem.model import COMMIT, FOREIGN, TURN, Draft
 
 
 def commit(title, author="Ana"):
-    return Draft(title=title, type=type_of(title), source="git", author=author)
+    return Draft(title=title, type=type_of(title), kind=COMMIT, source="git", author=author)
 
 
 @pytest.mark.parametrize(
@@ -56,8 +54,8 @@ def test_a_bots_commit_is_routine_whatever_it_says():
 def test_only_what_someone_chose_to_write_is_deliberate():
     for source in ("manual", "mcp", "import", "wiki"):
         assert kinds.is_deliberate(Draft(title="x", source=source))
-    assert not kinds.is_deliberate(Draft(title="x", source="claude", key=f"{stamps.KEY_PREFIX}1"))
-    assert not kinds.is_deliberate(Draft(title="x", source=SOURCE))
+    assert not kinds.is_deliberate(Draft(title="x", kind=TURN))
+    assert not kinds.is_deliberate(Draft(title="x", kind=FOREIGN))
     assert not kinds.is_deliberate(commit("x"))
 
 

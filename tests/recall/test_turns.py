@@ -11,7 +11,12 @@ QUESTION = "webhook signature mismatch behind the proxy"
 @pytest.fixture
 def turn(shop):
     def load(narrative, *said, title="Tidied the payments module"):
-        record = {"key": "turn:1", "title": title, "files_modified": ["web/main.ts"]}
+        record = {
+            "key": "turn:1",
+            "source": "claude",
+            "title": title,
+            "files_modified": ["web/main.ts"],
+        }
         shop.load(record | {"narrative": narrative, "subtitle": "\n".join(said)})
 
     return load

@@ -39,6 +39,7 @@ class Mate(Repo):
         return View.open(str(self.path))
 
     def sync(self, remote=None, **options):
+        options.setdefault("before_first_push", lambda remote, outgoing: None)
         return session.sync(self.workspace, remote, **options)
 
     def note(self, title, supersedes=(), **fields):

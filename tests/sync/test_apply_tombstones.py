@@ -12,18 +12,64 @@ from tests.sync.team import Mate, sync_all
 pytestmark = pytest.mark.slow
 
 
-def test_a_teammates_forget_erases_the_text_from_my_store(hub, ana, ben):
+def holds(mate, word):
+    files = [path for path in Path(mate.workspace.store.home).rglob("*") if path.is_file()]
+    return any(word.encode() in file.read_bytes() for file in files)
+
+
+def test_its_writers_forget_erases_the_text_from_every_store(hub, ana, ben):
     ana.note("zanzibar")
     sync_all(ana, ben)
-    ben.forget("zanzibar")
+    ben.edit("zanzibar", narrative="So that Ben's ref has the text too.")
+    sync_all(ben, ana)
+    ana.forget("zanzibar")
     cy = Mate.join(hub, "cy")
+    ana.sync()
+
+    assert cy.sync().received == SyncCounts()
+    assert ben.sync().received == SyncCounts(forgotten=1)
+    assert not any(holds(mate, "zanzibar") for mate in (ana, ben, cy))
+    assert "zanzibar" not in hub.history()
+
+
+def test_anyone_elses_forget_archives_it_and_sync_says_whose(hub, ana, ben):
+    note = ana.note("zanzibar")
+    cy, newcomer = Mate.join(hub, "cy"), Mate.join(hub, "newcomer")
+    sync_all(ana, ben, cy)
+    ben.forget("zanzibar")
     ben.sync()
 
-    assert ana.sync().received == SyncCounts(forgotten=1)
-    assert cy.sync().received == SyncCounts()
-    for mate in (ana, cy):
-        files = [path for path in Path(mate.workspace.store.home).rglob("*") if path.is_file()]
-        assert not any(b"zanzibar" in file.read_bytes() for file in files)
+    newcomer.sync()
+    for mate in (cy, ana):
+        assert f"ben forgot 1 memory of another writer's, now archived: {note.ref}" in (
+            mate.call("sync").stderr
+        )
+    assert all(mate.memory("zanzibar").archived_at for mate in (ana, cy, newcomer))
+    assert not holds(ben, "zanzibar")
+
+    ana.archive("zanzibar", undo=True)
+    sync_all(ana, ben, cy, newcomer, ana)
+    assert [mate.sees() for mate in (ana, cy, newcomer, ben)] == [["zanzibar"]] * 3 + [[]]
+
+
+def test_its_writer_can_still_erase_what_a_teammate_forgot_first(hub, ana, ben):
+    ana.note("zanzibar")
+    cy = Mate.join(hub, "cy")
+    sync_all(ana, ben, cy)
+    ben.forget("zanzibar")
+    sync_all(ben, cy, ana)
+    ana.forget("zanzibar")
+    sync_all(ana, cy)
+    assert cy.memories() == []
+
+
+def test_taking_the_writers_name_erases_nothing_that_was_made_here(ana, ben):
+    ana.note("zanzibar")
+    sync_all(ana, ben)
+    ben.git("config", "user.name", "ana")
+    ben.forget("zanzibar")
+    sync_all(ben, ana)
+    assert ana.memory("zanzibar").archived_at
 
 
 @pytest.mark.parametrize("shared_first", [True, False])
@@ -38,7 +84,7 @@ def test_a_forgotten_commit_is_not_mined_again_by_anyone(hub, ana, ben, shared_f
 
     for mate in (ana, ben, cy):
         past_commits.record_history(mate.workspace)
-        assert mate.sync().sent == SyncCounts()
+        mate.sync()
         assert mate.sees() == []
 
 
@@ -71,15 +117,14 @@ def test_it_stays_forgotten_when_the_remote_loses_every_ref(hub, ana, ben):
     assert "regret" not in hub.history()
 
 
-def test_rewrite_drops_forgotten_text_from_the_ref_and_from_caches(hub, ana, ben):
+def test_the_next_sync_drops_forgotten_text_from_the_ref_and_from_caches(hub, ana, ben):
     ana.note("regret")
     ana.note("keeper")
     sync_all(ana, ben)
     ana.forget("regret")
-    ana.sync()
     assert "regret" in hub.history()
 
-    assert ana.sync(rewrite=True).rewritten == [ana.ref]
+    assert ana.sync().rewritten == [ana.ref]
     assert "regret" not in hub.history()
     assert ben.sync().sent == SyncCounts()
     cy = Mate.join(hub, "cy")
@@ -93,7 +138,7 @@ def test_rewrite_drops_forgotten_text_from_the_ref_and_from_caches(hub, ana, ben
         assert "regret" not in cached
 
 
-def test_rewrite_covers_my_earlier_clone_and_names_other_holders(hub, ana, ben):
+def test_that_covers_my_earlier_clone_and_names_other_holders(hub, ana, ben):
     ana.note("mine")
     ben.note("theirs")
     sync_all(ben, ana)
@@ -101,7 +146,7 @@ def test_rewrite_covers_my_earlier_clone_and_names_other_holders(hub, ana, ben):
     again.forget("mine")
     again.forget("theirs")
 
-    assert again.sync(rewrite=True).still_holding == [ben.ref]
+    assert again.sync().still_holding == [ben.ref]
     assert "mine" not in hub.history()
 
 
@@ -109,7 +154,7 @@ def test_a_tombstone_is_obeyed_whatever_other_fields_it_has(hub, ana):
     uid = ana.note("zanzibar").uid
     ana.sync()
     hub.publish(f'{{"record":"forgotten","uid":"{uid}","version":1,"why":"old"}}'.encode())
-    assert ana.sync().received == SyncCounts(forgotten=1)
+    assert ana.sync().received == SyncCounts(changes=1)
     assert ana.sees() == []
 
 

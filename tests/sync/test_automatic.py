@@ -9,6 +9,8 @@ pytestmark = pytest.mark.slow
 def turn_on(mate):
     mate.git("config", "mem.autoSync", "true")
     assert "pre-push" in mate.mem("init", "--no-history")
+    mate.note(f"Hello from {mate.path.name}")
+    mate.mem("sync", "--yes")
 
 
 def wait(mate):
@@ -28,7 +30,7 @@ def test_a_push_sends_and_a_pull_receives(hub, ana, ben):
     assert "Add prices" in hub.history()
     ben.git("pull", "-q")
     wait(ben)
-    assert ben.sees() == ["Add prices", "Prices are cents"]
+    assert {"Add prices", "Prices are cents"} <= set(ben.sees())
 
 
 def test_a_credential_is_held_back_and_the_next_hook_says_so(hub, ana):
@@ -55,3 +57,11 @@ def test_nothing_is_synced_or_hooked_unless_it_is_turned_on(hub, ana):
     ana.git("push", "-q")
     ana.mem("flush")
     assert hub.writers() == []
+
+
+def test_the_setting_is_no_consent_to_a_first_push(hub, ana):
+    ana.git("config", "mem.autoSync", "true")
+    ana.note("Prices are cents")
+    ana.mem("flush")
+    assert hub.writers() == []
+    assert "first push to origin needs your yes" in ana.call("hook", "post-commit").stderr

@@ -70,12 +70,12 @@ def test_the_first_push_shows_what_leaves_and_asks_on_a_terminal(hub, ana):
     assert "Second note" in hub.history()
 
 
-def test_off_a_terminal_it_shows_and_goes_ahead_and_json_stays_json(hub, ana):
+def test_off_a_terminal_it_needs_yes_and_json_stays_json(hub, ana):
     ana.note("First note")
     hub.publish(record("theirs \x1b[2J", uid="theirs", author="Ben"), b"junk")
     assert "First note" in ana.mem("sync", "--dry-run")
 
-    done = ana.run("git", "mem", "sync", "--json")
+    done = ana.run("git", "mem", "sync", "--json", "--yes")
     report = json.loads(done.stdout)
     assert report["sent"] == report["received"] == {"memories": 1, "changes": 0, "forgotten": 0}
     assert "First note" in done.stderr
@@ -101,3 +101,15 @@ def test_a_password_is_asked_for_on_a_terminal_and_never_off_one(
 
 def test_an_unknown_remote_is_refused_with_the_known_ones(ana):
     assert "there is no remote nowhere; choose from origin" in ana.refusal("sync", "nowhere")
+
+
+def test_a_first_push_off_a_terminal_is_refused_for_each_remote(hub, ana, tmp_path):
+    ana.note("First note")
+    assert "pass --yes" in ana.call("sync", stdin="y\n", check=False).stderr
+    assert hub.writers() == []
+
+    ana.mem("sync", "--yes")
+    ana.note("Second note")
+    assert "Sent 1 memory" in ana.mem("sync")
+    ana.git("remote", "add", "other", hub.clone(tmp_path / "other.git", "--bare").path)
+    assert "first push to other" in ana.call("sync", "other", check=False).stderr

@@ -118,7 +118,7 @@ def test_an_edit_lets_no_prompt_leave(hub, ana):
     )
     ana.edit("ugh, fix it", title="Totals are rounded once", subtitle="ugh, please fix it")
     ana.edit("ugh, again", subtitle="")
-    assert ana.sync().sent.memories == 3
+    assert ana.sync(allow=[memory.ref for memory in ana.memories()]).sent.memories == 3
     assert "ugh" not in hub.history()
 
 

@@ -98,13 +98,17 @@ def test_versions_decide_and_clocks_do_not(hub, ana):
     assert ana.sees() == ["topic"]
 
 
-def test_a_summary_is_revised_as_its_conversation_goes_on(hub, ana, ben):
+def test_a_summary_is_revised_when_it_is_allowed_again(hub, ana, ben):
     summary = ana.note("Early", type="summary")
-    sync_all(ana, ben)
+    ana.sync(allow=[summary.ref])
+    ben.sync()
     store = ana.workspace.store
     with store.transaction():
         writing.rewrite(store, summary.ref, Draft(title="Later", type="summary", author="ana"))
-    sync_all(ana, ben)
+    ana.sync()
+    assert "Later" not in hub.history()
+    ana.sync(allow=[summary.ref])
+    ben.sync()
     assert ben.sees() == ["Later"]
 
     cy = Mate.join(hub, "cy")

@@ -7,11 +7,16 @@ import pytest
 from git_mem.api import forget
 from git_mem.capture import heuristics, modes, observer_prompt
 from git_mem.exchange import exporting
+from git_mem.model import TURN
 from git_mem.sync import privacy
 from tests.capture.test_heuristics import EDIT, FAILING, READ, work
 
 MODE = modes.default()
 COMMIT = {"action": "run", "text": "git commit -m 'Round the total down'"}
+
+
+def send_all(mate):
+    return mate.sync(allow=[memory.ref for memory in mate.memories()])
 
 
 @pytest.mark.parametrize(
@@ -35,8 +40,8 @@ def test_a_title_that_may_hold_the_prompt_goes_only_if_its_words_go_anyway(
     ana, prompt, title, shared_title
 ):
     closing = "Renamed the flag. It was misspelled."
-    turn = ana.note(title, subtitle=prompt, narrative=closing, key="turn:1")
-    shared = privacy.as_shared(turn, None)
+    turn = ana.note(title, subtitle=prompt, narrative=closing, kind=TURN)
+    shared = privacy.without_prompt(turn)
     assert (shared.title, shared.subtitle, shared.narrative) == (shared_title, "", closing)
 
 
@@ -67,22 +72,22 @@ def test_a_models_observation_is_free_of_the_prompt_and_its_summary_is_not():
 
 
 def test_what_is_known_of_a_title_survives_export_and_import(ana, ben):
-    turn = {"subtitle": "Fix my blunder", "narrative": "Renamed the flag."}
+    turn = {"subtitle": "Fix my blunder", "narrative": "Renamed the flag.", "kind": TURN}
     ana.note("Corrected the option", key="turn:1", prompt_free_title=True, **turn)
     ana.note("Fix my blunder", key="turn:2", **turn)
     ben.load(*exporting.records(ana.workspace.store, None))
-    sent = {memory.key: memory.title for memory in ben.sync().outgoing}
+    sent = {memory.key: memory.title for memory in send_all(ben).outgoing}
     assert (sent["turn:1"], sent["turn:2"]) == ("Corrected the option", "Renamed the flag")
 
 
 def test_an_imported_title_is_trusted_only_in_a_record_with_no_prompt(hub, ana):
     ana.load(
         {"title": "Totals round down", "narrative": "Per line"},
-        {"title": "My blunder", "key": "turn:1", "subtitle": "My blunder", "narrative": "Renamed."},
+        {"title": "My blunder", "kind": "turn", "subtitle": "My blunder", "narrative": "Renamed."},
         {"title": "That blunder", "type": "summary", "request": "Undo", "completed": "Reverted."},
     )
     assert [m.title for m in ana.memories() if m.prompt_free_title] == ["Totals round down"]
-    assert {"Totals round down", "Renamed", "Reverted"} <= {m.title for m in ana.sync().outgoing}
+    assert {"Totals round down", "Renamed", "Reverted"} <= {m.title for m in send_all(ana).outgoing}
     assert "blunder" not in hub.history()
 
 
@@ -101,15 +106,14 @@ def test_a_captured_turn_is_shared_and_forgotten_without_a_trace(hub, ana, ben):
 
     turn("Please repair my mortifying blunder", "a.py", "The zanzibar rate is now rounded down.")
     turn("And the other mortifying one", "b.py", "Added the missing index.")
-    ana.sync()
+    send_all(ana)
     ben.sync()
     assert [memory.type for memory in ben.memories()].count("summary") == 1
     assert "mortifying" not in hub.history()
 
-    (rounding,) = [m for m in ben.memories() if "zanzibar" in m.narrative]
-    forget.forget(ben.view(), [rounding.ref])
-    ben.sync()
-    ana.sync(rewrite=True)
+    (rounding,) = [m for m in ana.memories() if "zanzibar" in m.narrative]
+    forget.forget(ana.view(), [rounding.ref])
+    ana.sync()
     ben.sync()
     assert "zanzibar" not in hub.history()
     assert "Added the missing index" in ben.sees()

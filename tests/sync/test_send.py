@@ -43,7 +43,8 @@ def test_a_summary_goes_without_the_prompt_that_it_answers(hub, ana, ben):
     prompt = "Please fix the embarrassing bug that I wrote"
     summary = {"type": "summary", "request": prompt, "session": "session-7"}
     ana.load(summary | {"completed": "Fixed rounding"}, summary | {"title": "Please fix the emb…"})
-    sync_all(ana, ben)
+    ana.sync(allow=[memory.ref for memory in ana.memories()])
+    ben.sync()
 
     assert ben.sees() == ["Fixed rounding", "Untitled summary"]
     assert "Please" not in hub.history()

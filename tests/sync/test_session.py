@@ -210,7 +210,7 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
 
     write(ben, [f"ben {n}" for n in range(100)])
     started = time.monotonic()
-    ben.run("git-mem", "sync")
+    ben.run("git-mem", "sync", "--yes")
     usual = time.monotonic() - started
     for attempt in range(kills):
         for mate in (ana, ben):
@@ -219,7 +219,7 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
         ben.sync()
         quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
         victim = subprocess.Popen(
-            ["git-mem", "sync"], cwd=ana.path, start_new_session=True, **quiet
+            ["git-mem", "sync", "--yes"], cwd=ana.path, start_new_session=True, **quiet
         )
         time.sleep(usual * chance.uniform(0.4, 1.3))
         os.killpg(victim.pid, signal.SIGKILL)

@@ -1,23 +1,265 @@
-"""An agent's work reaches teammates whole, whenever the syncs fall between its turns."""
+"""Of an agent's work, only what the remote has commits of reaches teammates."""
 
-from tests.capture.agent import Agent, flush, no_worker  # noqa: F401
+import json
+
+import pytest
+
+from git_mem.sync import rule
+from tests.capture.agent import Agent, enrolled, flush, no_worker  # noqa: F401
+from tests.sandbox import Repo
 from tests.sync.team import sync_all
 
+CLOSING = "Totals were rounded twice, because the walrus helper rounded too."
 
-def test_a_follow_up_to_a_turn_that_was_sent_reaches_teammates(ana, ben, hub):
+
+def fix(agent, prompt="Fix the blasted totals", closing=CLOSING, name="app.txt"):
+    agent.prompt(prompt)
+    agent.repo.write(name, "one\n")
+    agent.edit(name, "rounded_twice", "rounded_once")
+    agent.run(f"git add {name} && git commit -qm 'Round totals once'")
+    agent.stop(closing)
+    flush(agent.repo)
+
+
+def pushed_and_synced(mate, **options):
+    mate.git("push", "-q")
+    return mate.sync(**options)
+
+
+def reasons(mate):
+    staying = mate.sync(dry_run=True).staying
+    return [each.reason for each in staying if each.memory.turns]
+
+
+def test_a_turn_goes_with_its_commit_as_its_title_closing_words_and_files(hub, ana, ben):
     agent = Agent(ana)
-    agent.turn("Fix the blasted totals", "Done.")
-    flush(ana)
-    sync_all(ana, ben)
+    agent.prompt("Fix the blasted totals")
+    agent.tool("Read", file_path=str(ana.write("diary.txt", "x")))
+    ana.write("unsaved.txt", "x")
+    agent.edit("unsaved.txt")
+    fix(agent)
+    ana.sync()
+    assert "walrus" not in hub.history()
 
+    pushed_and_synced(ana)
+    ben.sync()
+    (turn,) = [memory for memory in ben.memories() if memory.turns]
+    assert (turn.title, turn.body, turn.files) == ("Round totals once", CLOSING, ("app.txt",))
+    assert ben.sees() == ["Round totals once"]
+    for word in ("blasted", "rounded_twice", "diary", "unsaved"):
+        assert word not in hub.history()
+
+
+def test_it_follows_its_commit_through_a_rebase(hub, ana, ben):
+    ben.commit("other.txt")
+    ben.git("push", "-q")
+    fix(Agent(ana))
+    ana.git("pull", "-q", "--rebase")
+    pushed_and_synced(ana)
+    assert "walrus" in hub.history()
+
+
+def test_it_waits_for_every_commit_that_it_made(hub, ana):
+    agent = Agent(ana)
+    agent.prompt("Fix both")
+    agent.run("echo a >a.txt && git add . && git commit -qm 'Add the first' && git push -q")
+    fix(agent, prompt="")
+    agent.prompt("Fix both again")
+    agent.run("echo b >b.txt && git add . && git commit -qm 'Add the second' && git push -q")
+    agent.run("echo c >c.txt && git add . && git commit -qm 'Close the hole'")
+    agent.stop("The login let any okapi in.")
+    flush(ana)
+    assert ana.sync().waiting == 2
+    assert "okapi" not in hub.history()
+
+
+def test_a_pushed_commit_of_the_same_name_does_not_let_it_go(hub, ana):
+    ana.git("commit", "-qm", "Round totals once", "--allow-empty", "--date=1 hour ago")
+    ana.git("push", "-q")
+    fix(Agent(ana))
+    ana.sync()
+    assert "walrus" not in hub.history()
+
+
+def test_a_squashed_branchs_turn_goes_but_not_one_whose_commit_was_dropped(hub, ana):
+    ana.git("switch", "-qc", "totals")
+    fix(Agent(ana))
+    other = Agent(ana, "s2")
+    other.prompt("Try it another way")
+    other.run("echo x >x.txt && git add . && git commit -qm 'Try a cache'")
+    other.stop("The okapi cache makes it quick.")
+    flush(ana)
+    ana.git("reset", "-q", "--hard", "HEAD~")
+    ana.commit("more.txt")
+    assert ana.sync().sent.memories == 0
+    ana.git("switch", "-q", "main")
+    ana.squash("totals")
+    pushed_and_synced(ana)
+    assert "walrus" in hub.history()
+    assert "okapi" not in hub.history()
+
+
+def test_talk_and_later_edits_that_were_joined_to_it_stay(hub, ana, ben):
+    agent = Agent(ana)
+    ana.write("app.txt", "one\n")
+    agent.turn("Fix the blasted totals", CLOSING)
     agent.prompt("commit the blasted thing")
-    agent.run("echo one > app.txt && git commit -qam 'Round totals once' -m 'Auditors count.'")
+    agent.run("git commit -qam 'Round totals once' -m 'Auditors count.'")
+    agent.stop("Committed.")
+    agent.prompt("thanks, go on")
+    agent.stop("Sure, and you should resign, okapi?")
+    flush(ana)
+    (turn,) = [memory for memory in ana.memories() if memory.turns]
+    assert "okapi" in turn.narrative
+    pushed_and_synced(ana)
+    ben.sync()
+    shown = ben.json("log")[0]["narrative"]
+    assert shown == f"{CLOSING}\n\nCommitted.\n\nAuditors count."
+
+
+def test_talk_and_a_turn_with_no_commit_go_only_by_id(hub, ana):
+    agent = Agent(ana)
+    agent.prompt("Help me to word a note to my manager")
+    agent.stop("Here is a draft: I am resigning because of the okapi incident.")
+    Agent(ana, "s2").turn("Fix the blasted totals", CLOSING)
+    flush(ana)
+    assert ana.sync().sent.memories == 0
+    assert reasons(ana) == [rule.TALK, rule.NO_COMMIT]
+    said = ana.mem("sync", "--dry-run")
+    assert "1 because it changed no file" in said
+    assert "2 because it sums up a conversation" in said
+
+    (turn,) = [memory for memory in ana.memories() if memory.narrative == CLOSING]
+    ana.sync(allow=[turn.ref])
+    assert "walrus" in hub.history()
+    assert "okapi" not in hub.history() and "blasted" not in hub.history()
+
+
+def test_allowing_a_turn_does_not_also_allow_its_password(hub, ana):
+    Agent(ana).turn("Set up staging", "It works now. The admin password is hunter2.")
+    flush(ana)
+    (ref,) = [memory.ref for memory in ana.memories() if memory.turns]
+    assert [each.ref for each in ana.sync(allow=[ref]).held_back] == [ref]
+    assert "hunter2" not in hub.history()
+    assert ana.sync(allow=[ref]).sent.memories == 1
+
+
+@pytest.mark.parametrize("place", ["prompt", "earlier prompt", "file", "ignored file"])
+def test_private_text_keeps_the_rest_of_its_conversation_here(hub, ana, place):
+    agent, secret = Agent(ana), "<private>Globex is sold.</private>"
+    ana.write(".git/info/exclude", "ignored.txt\n")
+    agent.prompt(secret if "prompt" in place else "Look at it")
+    if "file" in place:
+        name = "ignored.txt" if "ignored" in place else "app.txt"
+        agent.tool("Read", {"file": {"content": secret}}, file_path=str(ana.write(name, secret)))
+    if place == "prompt":
+        agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
+        agent.stop(CLOSING)
+        flush(ana)
+    else:
+        agent.stop("Fine.")
+        fix(agent)
+    pushed_and_synced(ana)
+    assert reasons(ana) == [rule.PRIVATE]
+    assert "Round totals once" in hub.history()
+    assert "walrus" not in hub.history()
+
+
+@pytest.mark.parametrize("is_set_up", [True, False])
+@pytest.mark.parametrize("how", ["read", "cat", "git -C"])
+def test_a_turn_that_looked_into_another_repository_stays(hub, ana, tmp_path, how, is_set_up):
+    other = Repo.create(tmp_path / "payroll")
+    if is_set_up:
+        other.git("config", "mem.store", ana.workspace.store.home)
+        other.mem("init", "--no-history")
+    agent = Agent(ana)
+    agent.prompt("Do as payroll does")
+    if how == "read":
+        agent.tool("Read", file_path=str(other.path / "app.txt"))
+    else:
+        agent.run("cat ../payroll/app.txt" if how == "cat" else "git -C ../payroll log")
+    agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
+    agent.stop(CLOSING)
+    flush(ana)
+    pushed_and_synced(ana)
+    assert reasons(ana) == [rule.ELSEWHERE]
+    assert "walrus" not in hub.history()
+
+
+def test_so_does_one_that_is_read_from_a_transcript(hub, ana, tmp_path):
+    other = Repo.create(tmp_path / "payroll")
+    ana.git("commit", "-qm", "Round totals once", "--allow-empty", "--date=2026-03-01T10:00:01Z")
+    ana.git("push", "-q")
+
+    def talk(session, path):
+        calls = [
+            ("Read", {"file_path": path}),
+            ("Bash", {"command": "git commit -m 'Round totals once'"}),
+        ]
+        messages = [("user", "Do as payroll does")]
+        for name, given in calls:
+            messages.append(
+                ("assistant", [{"type": "tool_use", "id": name, "name": name, "input": given}])
+            )
+            messages.append(("user", [{"type": "tool_result", "tool_use_id": name, "content": ""}]))
+        messages.append(("assistant", [{"type": "text", "text": f"The {session} is rounded."}]))
+        common = {"sessionId": session, "cwd": str(ana.path), "gitBranch": "main"}
+        rows = [
+            common
+            | {"type": role, "message": {"content": said}, "timestamp": f"2026-03-01T10:00:0{n}Z"}
+            for n, (role, said) in enumerate(messages)
+        ]
+        (tmp_path / "talk.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        ana.mem("import", "--from", "transcripts", tmp_path / "talk.jsonl")
+
+    talk("okapi", str(other.path / "app.txt"))
+    talk("walrus", str(ana.path / "app.txt"))
+    ana.sync()
+    assert "walrus" in hub.history()
+    assert "okapi" not in hub.history()
+
+
+def test_a_turn_that_opened_an_encrypted_file_stays(hub, ana):
+    ana.commit(".gitattributes", "deals.yml filter=git-crypt\n")
+    fix(Agent(ana), name="deals.yml")
+    pushed_and_synced(ana)
+    assert reasons(ana) == [rule.FILTERED]
+    assert "walrus" not in hub.history()
+
+
+def test_paths_of_this_machine_are_taken_out_of_its_words(hub, ana):
+    closing = f"Fixed [it]({ana.path}/app.txt:3) for /api/users, as in `~/My Notes/okapi.md`."
+    fix(Agent(ana), closing=closing)
+    (turn,) = [memory for memory in pushed_and_synced(ana).outgoing if memory.turns]
+    assert turn.narrative == "Fixed [it](app.txt:3) for /api/users, as in `[path]`."
+
+
+def test_a_follow_up_to_a_turn_that_was_sent_reaches_teammates(ana, ben):
+    agent = Agent(ana)
+    fix(agent)
+    pushed_and_synced(ana)
+    agent.prompt("tidy it")
+    agent.run("echo two > app.txt && git commit -qam 'Fix lint errors' -m 'Auditors count.'")
     agent.stop("Committed.")
     flush(ana)
     ana.git("push", "-q")
-    ben.git("pull", "-q")
     sync_all(ana, ben)
+    assert "Auditors count." in ben.json("log")[0]["narrative"]
 
-    shown = [memory for memory in ben.json("log") if memory["title"] == "Round totals once"]
-    assert ["Auditors count." in memory["narrative"] for memory in shown] == [True]
-    assert "blasted" not in hub.history()
+
+def test_closing_words_stay_if_the_turn_went_on_editing_after_its_commit(hub, ana):
+    agent = Agent(ana)
+    agent.prompt("Commit that, and then close the login hole")
+    agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
+    ana.write("app.txt", "check(sig)")
+    agent.edit()
+    agent.stop("Any okapi could log in. That is fixed, and not committed yet.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "Round totals once" in hub.history()
+    assert "okapi" not in hub.history()
+
+
+def test_what_codex_tells_its_app_is_no_part_of_the_closing_words(ana):
+    fix(Agent(ana), closing=f'{CLOSING}\n\n::git-commit{{cwd="/home/ana/shop"}}')
+    assert [memory.narrative for memory in ana.memories() if memory.turns] == [CLOSING]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from git_mem.capture.in_hook import shell, speech, spool, tool_use
-from git_mem.capture.in_hook.payloads import Json, sanitise, string
+from git_mem.capture.in_hook.payloads import Json, holds_private_text, sanitise, string
 from git_mem.paths import real_path
 
 Fields = dict[str, object]
@@ -69,6 +69,7 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
         fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)
     if kind != spool.STEP:
         fields["transcript"] = string(payload, "transcript_path")[:_MOST_PATH]
+        fields["private"] = holds_private_text(payload)
     return fields | {"kind": kind, "client": client}
 
 

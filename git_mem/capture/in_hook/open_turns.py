@@ -58,6 +58,18 @@ class OpenTurn:
                 return True
         return False
 
+    def caution(self, *, private: bool, elsewhere: bool) -> None:
+        """Note what keeps the turn from being shared. It names neither the text nor the place."""
+        last = self._read(self._names[-1])
+        if last:
+            event = {name: last.get(name) for name in ("client", "session", "at")}
+            flags = {"private": private, "elsewhere": elsewhere}
+            self.queue.put(event | flags | {"kind": spool.CAUTION, "root": self.root()})
+
+    def is_cautioned(self, flag: str) -> bool:
+        names = [name for name in self._own_names() if spool.kind(name) != spool.STEP]
+        return any(self._read(name).get(flag) for name in names)
+
     def withdraw(self) -> None:
         self.queue.discard(self._own_names() if self.is_placed else self._names)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from git_mem.redact import redact
+from git_mem.redact.private import has_private
 from git_mem.text import storable
 
 Json = Mapping[str, object]
@@ -32,6 +33,15 @@ def sanitise(text: str, most: int) -> str:
     if len(kept) <= most:
         return kept
     return kept[: most * 2 // 3] + _GAP + kept[-(most // 3) :]
+
+
+def holds_private_text(value: object) -> bool:
+    """Whether any string in a JSON value has a private passage."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return any(map(holds_private_text, value))
+    return isinstance(value, str) and has_private(value)
 
 
 def without_injected(text: str) -> str:

@@ -24,6 +24,7 @@ _CLIENT_MESSAGES = (
     "The user wants to clarify these questions.",
 )
 _CLIENT_ANSWERS = ("No response requested.", "(no content)", "[no response text]", "API Error: ")
+_DIRECTIVE = r"(?m)^::[a-z-]+\{.*\}$"  # what Codex tells its own app to show
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
@@ -43,7 +44,9 @@ def of_user(prompt: str) -> str:
 
 
 def of_agent(closing: str) -> str:
-    return "" if closing.lstrip().startswith(_CLIENT_ANSWERS) else closing
+    if closing.lstrip().startswith(_CLIENT_ANSWERS):
+        return ""
+    return re.sub(_DIRECTIVE, "", closing) if "\n::" in closing else closing
 
 
 def is_refusal(error: str) -> bool:

@@ -19,6 +19,7 @@ STEP = "step"
 SUBAGENT = "subagent"
 REPORT = "report"
 RESPONSE = "response"  # words of the agent, from a client whose Stop has none
+CAUTION = "caution"  # a step met private text or another repository, and is perhaps not kept
 STOP = "stop"
 END = "end"
 # A turn that has been silent for this long will get no Stop: its client was killed.

@@ -34,6 +34,22 @@ def place(step: ToolUse, payload: Json) -> list[PlacedStep]:
     return [PlacedStep(here, step, cwd)] if here else []
 
 
+def paths_named(step: ToolUse, payload: Json) -> list[str]:
+    """Where it ran, and what it names that may lie in another folder. Call it before `place`."""
+    cwd = string(payload, "cwd")
+    folder = _folder_of_command(step.text, payload) if step.action == tool_use.RUN else cwd
+    paths = [os.path.join(cwd, path) for path in step.paths[:_MOST_PATHS]]
+    for word in step.mentions:
+        if "/" in word or os.sep in word or word == os.pardir:
+            paths.append(os.path.join(folder, os.path.expanduser(os.path.expandvars(word))))
+    return list(dict.fromkeys([cwd, folder, *(path for path in paths if "\0" not in path)]))
+
+
+def repositories_of(paths: list[str]) -> set[str]:
+    """The common directory of each."""
+    return {holder.common_dir for holder in map(GitDir.around, paths) if holder}
+
+
 def _by_file(step: ToolUse, cwd: str) -> list[PlacedStep]:
     by_root: dict[str, PlacedStep] = {}
     paths = step.paths[:_MOST_PATHS]

@@ -79,6 +79,12 @@ class Locator:
             return []
         return history.checkouts(Repository(root, tree.git_dir, tree.common_dir))
 
+    def may_be_in_another(self, path: str) -> bool:
+        """Whether it is in another repository, or in a lost folder that may have been one."""
+        if not os.path.isabs(path) or self.root_of(path):
+            return False
+        return GitDir.around(path) is not None or _is_lost_in_a_home(path)
+
     def _root_of(self, folder: str) -> str | None:
         if not os.path.isabs(folder) or "\0" in folder:
             return None
@@ -102,6 +108,14 @@ class Locator:
             if not os.path.exists(path) and normalise_name(path.name) in self._names:
                 return str(path)
         return None
+
+
+def _is_lost_in_a_home(path: str) -> bool:
+    """Hidden folders there are tools' own, as for plans and caches."""
+    parts = Path(os.path.normpath(path)).parts[1:]
+    is_in_a_home = parts[:1] in (("Users",), ("home",), ("root",))
+    is_hidden = any(part.startswith(".") for part in parts)
+    return is_in_a_home and not is_hidden and not os.path.exists(os.path.dirname(path))
 
 
 def conventional_branch(root: str) -> str | None:

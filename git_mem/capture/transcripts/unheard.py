@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import intake, kept_out, spool, tool_use
-from git_mem.capture.in_hook.payloads import Json, sanitise, string
+from git_mem.capture.in_hook.payloads import Json, holds_private_text, sanitise, string
 from git_mem.capture.transcripts import end_of, lineage
 from git_mem.frozen import Frozen, replace
 
@@ -40,9 +40,9 @@ def complete(events: Sequence[Event], home: str) -> Completed:
         topic = title_in(payload) or topic
     heard = {event.text for event in events if event.is_users}
     remarks = []
-    for text in _remarks(told, first):
-        if text not in heard:
-            remarks.append(replace(first, kind=spool.REMARK, text=text))
+    for text, private in _remarks(told, first):
+        if text not in heard or private:
+            remarks.append(replace(first, kind=spool.REMARK, text=text, private=private))
     return Completed([first, *remarks, *events[1:]], topic)
 
 
@@ -50,9 +50,9 @@ def title_in(payload: Json) -> str:
     return sanitise(string(payload, "conversation_title"), _MOST_TITLE)
 
 
-def _remarks(told: Iterable[Json], prompt: Event) -> list[str]:
-    """Those of the latest turn that began with this prompt."""
-    found: list[str] = []
+def _remarks(told: Iterable[Json], prompt: Event) -> list[tuple[str, bool]]:
+    """Those of the latest turn with this prompt, each with whether it had a private passage."""
+    found: list[tuple[str, bool]] = []
     is_inside = False
     for payload in told:
         kind = intake.kind_of(payload)
@@ -63,9 +63,10 @@ def _remarks(told: Iterable[Json], prompt: Event) -> list[str]:
             if is_inside and name == "text":
                 found = []
         elif is_inside and kind == spool.REMARK:
-            found.append(str(intake.common_fields(prompt.client, kind, payload)["text"]))
+            text = str(intake.common_fields(prompt.client, kind, payload)["text"])
+            found.append((text, holds_private_text(payload)))
         elif is_inside and kind == spool.STEP and "error" in payload:
             step = intake.step_of(payload)
             if step.action == tool_use.REPLY:
-                found.append(step.text)
+                found.append((step.text, holds_private_text(payload)))
     return found

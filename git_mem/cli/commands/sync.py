@@ -7,10 +7,11 @@ import click
 from git_mem import rendering, text
 from git_mem.cli import options, terminal
 from git_mem.context.kinds import is_commit
+from git_mem.errors import InputError
 from git_mem.frozen import replace
 from git_mem.model import Memory, Ref
-from git_mem.sync import session
-from git_mem.sync.result import HeldBack, SyncCounts, SyncResult
+from git_mem.sync import overshared, rule, session
+from git_mem.sync.result import HeldBack, Staying, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
 
@@ -22,13 +23,13 @@ _MOST_COMMITS_LISTED = 5
 @click.argument("remote", required=False)
 @options.dry_run
 @click.option("--pull-only", is_flag=True, help="Receive, and send nothing.")
-@click.option("--rewrite", is_flag=True, help="Also drop forgotten text from your ref's history.")
 @click.option(
-    "--allow",
-    multiple=True,
-    metavar="ID",
-    help="Send this memory although it seems to hold a credential. Repeatable.",
+    "--rewrite", is_flag=True, help="Also take off your refs what would not be sent today."
 )
+@click.option(
+    "--allow", multiple=True, metavar="ID", help="Send this memory although it stays. Repeatable."
+)
+@click.option("--forward", is_flag=True, help="Also send what came from other remotes.")
 @options.yes
 @options.as_json
 def command(
@@ -37,19 +38,23 @@ def command(
     pull_only: bool,
     rewrite: bool,
     allow: tuple[str, ...],
+    forward: bool,
     yes: bool,
     as_json: bool,
 ) -> None:
     """Exchange memories with a git remote.
 
-    REMOTE is mem.remote, else origin. The project's trunk memories go, and adopted ones whose
-    merge the remote's trunk holds; prompts and memories added with --local never do. They travel
-    in refs/git-mem/, and no branch or file changes.
+    REMOTE is mem.remote, else origin. Notes and commits go once the remote's trunk holds their
+    work. So does an agent's turn that made a commit: its title, closing message and committed
+    files. Prompts, talk, summaries and local memories stay, and --dry-run says what does and why.
+    Memories travel in refs/git-mem/, and no branch or file changes.
+
+    The first push to a remote needs a yes. Off a terminal, that is --yes.
 
     A memory with a string that looks like a credential is held back and named. It goes only with
     --allow and its id; --yes does not send it.
 
-    A pushed memory stays in your ref's history, even once it is forgotten, until --rewrite.
+    What you have forgotten is taken off your own refs.
 
     \b
     Examples:
@@ -60,8 +65,9 @@ def command(
     """
     if pull_only and rewrite:
         raise click.UsageError("--rewrite pushes; leave out --pull-only")
-    if pull_only and allow:
-        raise click.UsageError("--allow sends a memory; leave out --pull-only")
+    if pull_only and (allow or forward):
+        option = "--allow" if allow else "--forward"
+        raise click.UsageError(f"{option} sends memories; leave out --pull-only")
     attended = bool(sys.stdin) and sys.stdin.isatty()
     report = session.sync(
         Workspace.open(),
@@ -70,8 +76,9 @@ def command(
         pull_only=pull_only,
         rewrite=rewrite,
         allow=[Ref.parse(each) for given in allow for each in given.split(",")],
+        forward=forward,
         attended=attended,
-        before_first_push=partial(_preview, ask=attended and not yes, aside=as_json),
+        before_first_push=partial(_ask, yes=yes, attended=attended, aside=as_json),
     )
     if as_json:
         terminal.print_json(report.as_json())
@@ -79,13 +86,15 @@ def command(
         click.echo("\n".join(_describe(report, pull_only=pull_only)))
 
 
-def _preview(remote: str, outgoing: Outgoing, *, ask: bool, aside: bool) -> None:
+def _ask(remote: str, outgoing: Outgoing, *, yes: bool, attended: bool, aside: bool) -> None:
     amounts = _amounts(outgoing.tally, outgoing.memories)
     rows = [f"This is the first push to {remote}. Leaving this machine: {amounts}."]
     rows += _listed(outgoing.memories, _MOST_PREVIEWED)
-    rows.append(f"Whoever can read {remote} can read them, and they stay in your ref's history.")
+    rows.append(f"Whoever can read {remote} can read them.")
     click.echo(text.printable("\n".join(rows)), err=aside)
-    if ask:
+    if not (yes or attended):
+        raise InputError(f"nothing was sent; the first push to {remote} needs a yes, so pass --yes")
+    if not yes:
         terminal.confirm("Send them?", otherwise="nothing was sent")
 
 
@@ -99,15 +108,63 @@ def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     if report.waiting:
         amount = text.count(report.waiting, "memory")
         rows.append(f"Holding back {amount} until the work is on the trunk of {remote}.")
+    rows += _staying(report)
+    rows += _overshared(report)
     if report.held_back:
         rows += _held_back(report.held_back)
     if report.other_projects:
         amount = text.count(len(report.other_projects), "ref")
         rows.append(f"Passed over {amount} on {remote} that other projects wrote.")
     for ref in report.rewritten:
-        rows.append(f"{'Would rewrite' if would else 'Rewrote'} {ref} without forgotten text.")
+        rows.append(
+            f"{'Would rewrite' if would else 'Rewrote'} {ref}, which keeps no earlier text."
+        )
     for ref in report.still_holding:
-        rows.append(f"{ref} still holds forgotten text; its writer can run `sync --rewrite`.")
+        rows.append(f"{ref} still holds forgotten text, which only its writer can take off.")
+    return rows
+
+
+def _staying(report: SyncResult) -> list[str]:
+    if report.dry_run and report.staying:
+        heading = f"Would keep {text.count(len(report.staying), 'memory')} here:"
+        rows = [heading, *_by_reason(report.staying)]
+        if any(each.reason not in rule.FIRM for each in report.staying):
+            rows.append("`git mem sync --allow ID` sends a turn, a summary or a received memory.")
+        return rows
+    kept = [each for each in report.staying if each.reason not in (*rule.WAITING, rule.LOCAL)]
+    if not kept:
+        return []
+    return [f"Kept {text.count(len(kept), 'memory')} here; `git mem sync --dry-run` says why."]
+
+
+def _overshared(report: SyncResult) -> list[str]:
+    if not report.overshared:
+        return []
+    amount, remote = text.count(len(report.overshared), "memory"), text.one_line(report.remote)
+    if report.is_mended:
+        verb = "Would take" if report.dry_run else "Took"
+        heading = f"{verb} {amount} off {remote}, in whole or in part. Nothing is erased here."
+        return [heading, *_by_reason(report.overshared)]
+    return [
+        f"Your refs on {remote} hold {amount} that would now stay here, in whole or in part:",
+        *_by_reason(report.overshared, _MOST_PREVIEWED),
+        "`git mem sync --rewrite` takes them off, and erases nothing here. With --dry-run, it "
+        "lists them again.",
+    ]
+
+
+def _by_reason(staying: Sequence[Staying], most: int | None = None) -> list[str]:
+    groups: dict[rule.Reason, list[Memory]] = {}
+    for each in staying:
+        groups.setdefault(each.reason, []).append(each.memory)
+    rows = []
+    for reason, memories in groups.items():
+        rows.append(f"  {len(memories):,} because {reason.text}")
+        # A title may hold the credential, and this output may go to a log or to an agent.
+        if reason == overshared.CREDENTIAL:
+            rows.append(f"    {', '.join(memory.ref for memory in memories)}")
+        else:
+            rows += [f"  {row}" for row in _listed(memories, most)]
     return rows
 
 
@@ -131,7 +188,7 @@ def _listed(memories: Sequence[Memory], most: int | None = None) -> list[str]:
     rows = [f"  {row}" for row in rendering.index(shown)]
     more = len(memories) - len(shown)
     if more:
-        rows.append(f"  and {more:,} more, which `git mem sync --dry-run` lists")
+        rows.append(f"  and {more:,} more, which --dry-run lists")
     return rows
 
 

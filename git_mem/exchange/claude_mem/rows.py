@@ -12,7 +12,7 @@ from git_mem.exchange.claude_mem.read_tables import Tables
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import Record, label
 from git_mem.frozen import Frozen, replace
-from git_mem.model import SUMMARY, Draft
+from git_mem.model import FOREIGN, SUMMARY, Draft
 from git_mem.redact import redact
 from git_mem.store.validation import MOST_CHARACTERS, MOST_ITEMS, MOST_TITLE_CHARACTERS, digest
 from git_mem.text import one_line, shorten
@@ -94,6 +94,7 @@ class Translator:
                 created_at=_time(row),
                 uid=uid,
                 key=f"{SOURCE}:{row.text('id')}:{uid[:8]}",
+                kind=FOREIGN,
                 source=SOURCE,
                 session=session or None,
             ),

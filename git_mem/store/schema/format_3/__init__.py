@@ -2,10 +2,18 @@
 
 from sqlite_utils import Database
 
-from git_mem.store.schema.format_3 import going_back, hidden_ids, unfinished_erasures
+from git_mem.store.schema.format_3 import (
+    going_back,
+    hidden_ids,
+    kinds,
+    sharing,
+    unfinished_erasures,
+)
 
 
 def upgrade(db: Database) -> None:
     hidden_ids.upgrade(db)  # first, before anything copies one
     going_back.upgrade(db)
     unfinished_erasures.upgrade(db)
+    kinds.upgrade(db)
+    sharing.upgrade(db)

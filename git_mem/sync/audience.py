@@ -1,0 +1,180 @@
+"""What one remote may be told of each memory. It finds the facts, and `rule` decides."""
+
+import os
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import chain
+
+from git_mem.folders import git_filter
+from git_mem.frozen import Frozen, replace
+from git_mem.git import path_rules
+from git_mem.git.history import Changes
+from git_mem.model import TURN, Memory
+from git_mem.store import checkpoints, commits, registers, turns
+from git_mem.store.duplicates import commit_of
+from git_mem.store.remote_state import RemoteState
+from git_mem.store.validation import digest
+from git_mem.sync import privacy, record_format, rule
+from git_mem.sync.gate import Gate
+from git_mem.sync.local_paths import Machine
+from git_mem.sync.record_format import MEMORY, WITHHELD
+from git_mem.sync.remote_trunk import RemoteTrunk
+from git_mem.sync.rule import Circumstances, Reason
+from git_mem.workspace import Workspace
+
+# These leave a file's text readable by whoever can read the repository.
+_OPEN_FILTERS = ("lfs", git_filter.DRIVER)
+
+
+class Wishes(Frozen):
+    """What the user has asked to have sent, this time."""
+
+    allowed: Collection[str] = ()  # uids
+    forward: bool = False
+
+
+class Verdict(Frozen):
+    reason: Reason | None  # why it stays, if it does
+    shared: Memory  # otherwise, what leaves
+
+
+class Audience:
+    def __init__(
+        self, workspace: Workspace, state: RemoteState, trunk: RemoteTrunk, wishes: Wishes
+    ) -> None:
+        self.workspace = workspace
+        self.state = state
+        self.trunk = trunk
+        self._store = workspace.store
+        self._wishes = wishes
+        self._past_the_gate = set(wishes.allowed)
+        self.gate = Gate(state, self._past_the_gate, workspace.repo)
+        self._allowances: set[tuple[str, str]] = set()
+        self._seems_merged: dict[int, bool] = {}
+
+    @property
+    def allowances(self) -> set[tuple[str, str]]:
+        """What to remember of the user's wishes, once they have been carried out."""
+        return self._allowances | self.gate.allowances
+
+    def judge(self, memories: Sequence[Memory]) -> dict[str, Verdict]:
+        """By uid."""
+        self.trunk.look_up(map(_deciding_commit, memories))
+        verdicts = {}
+        for memory, known in zip(memories, self._circumstances(memories), strict=True):
+            verdicts[memory.uid] = self._verdict(memory, known)
+        return verdicts
+
+    def _verdict(self, memory: Memory, known: Circumstances) -> Verdict:
+        reason = rule.why_it_stays(memory, known)
+        made = known.commits
+        if reason and reason not in rule.FIRM and self._is_allowed(memory):
+            reason, made = rule.why_it_stays(memory, replace(known, is_allowed=True)), ()
+        if reason:
+            return Verdict(reason, memory)
+        shared = privacy.as_shared(memory, self._machine, made, self._summed_up(memory))
+        return Verdict(None, replace(shared, author=memory.author or self.workspace.author))
+
+    def _is_allowed(self, memory: Memory) -> bool:
+        """The permission is for its words as they are, so a summary that grows needs another."""
+        is_named = memory.uid in self._wishes.allowed
+        as_captured = [memory, *memory.earlier_versions()][-1]
+        words = digest(record_format.edition(as_captured))
+        if words in self.state.allowances(memory.uid):
+            return True
+        if is_named:
+            self._allowances.add((memory.uid, words))
+            # The user has not been told of a credential in it yet, and must allow that apart.
+            self._past_the_gate.discard(memory.uid)
+        return is_named
+
+    def _circumstances(self, memories: Sequence[Memory]) -> list[Circumstances]:
+        store, project = self._store, self.workspace.project
+        unusual = [each for each in memories if _has_a_past_elsewhere(each)]
+        names = registers.names(store, project, (memory.uid for memory in unusual))
+        every_name = list(chain.from_iterable(names.values()))
+        held = self.state.held(every_name)
+        agreed = registers.of(store, project, names)
+        sources = self.state.sources(chain(every_name, *map(_received_edits, unusual)))
+        filtered = self._filtered([each for each in memories if each.made_commits])
+        found = []
+        for memory in memories:
+            its_names = names.get(memory.uid, ())
+            is_known = not memory.received_from or any(name in sources for name in its_names)
+            known = Circumstances(
+                is_pushed=self._is_pushed(memory),
+                has_been_there=is_known and sources.keys() >= _received_edits(memory),
+                is_there=any((name, MEMORY) in held for name in its_names),
+                is_withheld=(memory.uid, WITHHELD) in agreed,
+                is_forwarded=self._wishes.forward,
+                commits=self._pushed_commits(memory),
+                opened_a_filtered_file=not filtered.isdisjoint(memory.files),
+            )
+            found.append(known)
+        return found
+
+    def _filtered(self, memories: Sequence[Memory]) -> set[str]:
+        paths = set(filter(record_format.is_inside, chain(*(each.files for each in memories))))
+        drivers = path_rules.filters(self.workspace.repo, paths)
+        return {path for path, driver in drivers.items() if driver not in _OPEN_FILTERS}
+
+    def _pushed_commits(self, memory: Memory) -> tuple[Memory, ...]:
+        """The memories of a turn's commits; none unless the remote has every one that may be it."""
+        if memory.kind != TURN or memory.received_from:
+            return ()
+        found: list[Memory] = []
+        for made in memory.made_commits:
+            alike = commits.made_by(self._store, self.workspace.project, made, memory.created_at)
+            standing = [each for each in alike if each.dropped is None or each.adoption]
+            # A commit that was picked or rebased may leave a dropped twin of the same moment.
+            times = {each.created_at for each in standing}
+            if not alike or any(each.created_at not in times for each in alike):
+                return ()
+            found += standing
+        self.trunk.look_up(map(_deciding_commit, found))
+        return tuple(found) if all(map(self._is_pushed, found)) else ()
+
+    def _is_pushed(self, memory: Memory) -> bool:
+        if not memory.line_id:
+            commit = commit_of(memory)
+            return commit is None or self.trunk.holds(commit)
+        if not (memory.adoption and self.trunk.holds_merge(memory.adoption)):
+            return False
+        return bool(memory.adoption.commit) or self._may_be_merged(memory.line_id)
+
+    def _may_be_merged(self, line_id: int) -> bool:
+        """`adopt --branch` also takes work that was never merged, and that is not to be shared."""
+        if line_id not in self._seems_merged:
+            changes = self._latest_changes(line_id)
+            self._seems_merged[line_id] = not changes or self.trunk.has_touched(changes)
+        return self._seems_merged[line_id]
+
+    def _latest_changes(self, line_id: int) -> Changes:
+        found = checkpoints.of_lines(self._store, [line_id])
+        if not found:
+            return {}
+        latest = max(found, key=lambda checkpoint: (checkpoint.seq, checkpoint.id))
+        return checkpoints.changes(self._store, [latest.id])[latest.id]
+
+    def _summed_up(self, memory: Memory) -> list[Memory]:
+        if not (memory.ref.is_summary and memory.session):
+            return []
+        return turns.memories_of(self._store, memory.project_id, memory.session, summaries=False)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        roots = {self.workspace.repo.root, self.workspace.clone.folder}
+        return Machine({root.replace(os.sep, "/") for root in roots}, os.listdir(os.sep))
+
+
+def _deciding_commit(memory: Memory) -> str | None:
+    return memory.adoption.commit if memory.adoption else commit_of(memory)
+
+
+def _received_edits(memory: Memory) -> set[str]:
+    return {edit.uid for edit in memory.corrections.values() if edit.received_from}
+
+
+def _has_a_past_elsewhere(memory: Memory) -> bool:
+    """For the rest, which is nearly all of a first sync, the rule needs nothing of the remote."""
+    return bool(memory.received_from or memory.history) or memory.dropped is not None

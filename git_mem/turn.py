@@ -1,0 +1,116 @@
+"""What took place in one turn of a conversation. A memory's prose is worded from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from git_mem.frozen import Frozen, replace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+USER, AGENT, SUBAGENT = "user", "agent", "subagent"
+UNKNOWN = "unknown"  # it came as a prompt, and nothing shows that a person said it
+SPEAKERS = (USER, AGENT, SUBAGENT, UNKNOWN)
+
+PASSED, FAILED = "passed", "failed"
+MENDED = "mended"  # it failed, and then passed
+OUTCOMES = (PASSED, FAILED, MENDED)
+
+
+class Part(Frozen):
+    speaker: str
+    text: str
+
+
+class Run(Frozen):
+    """How a command came out, over all the times that the turn ran it."""
+
+    command: str
+    outcome: str
+    cause: str = ""  # of its last failure
+
+
+class LineEdit(Frozen):
+    path: str
+    before: str
+    after: str
+
+
+class MadeCommit(Frozen):
+    """A rebase changes a commit's id, and keeps its subject and the time that it was written."""
+
+    subject: str
+    written_at: str = ""  # ISO, UTC; empty if only the typed command was seen
+
+
+class Turn(Frozen, kw_only=True):
+    parts: tuple[Part, ...] = ()
+    # False for what is known only as text, if that may be of several turns. The parts are then
+    # grouped by speaker, and nothing tells what answered what.
+    is_ordered: bool = True
+    changed: tuple[str, ...] = ()  # files
+    undone: tuple[str, ...] = ()  # files that it put back as they were
+    runs: tuple[Run, ...] = ()
+    edits: tuple[LineEdit, ...] = ()
+    commits: tuple[MadeCommit, ...] = ()
+    edited_after_committing: bool = False
+    had_private_text: bool = False  # it did, or an earlier turn of its conversation
+    touched_another_repository: bool = False
+
+    def said_by(self, speaker: str) -> list[str]:
+        return [part.text for part in self.parts if part.speaker == speaker]
+
+    def with_text(self, change: Callable[[str], str]) -> Turn:
+        """With each of its texts and paths passed through `change`."""
+        runs = (Run(change(run.command), run.outcome, change(run.cause)) for run in self.runs)
+        edits = (LineEdit(change(e.path), change(e.before), change(e.after)) for e in self.edits)
+        return replace(
+            self,
+            parts=tuple(Part(part.speaker, change(part.text)) for part in self.parts),
+            changed=tuple(map(change, self.changed)),
+            undone=tuple(map(change, self.undone)),
+            runs=tuple(runs),
+            edits=tuple(edits),
+            commits=tuple(replace(made, subject=change(made.subject)) for made in self.commits),
+        )
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "parts": [{"speaker": part.speaker, "text": part.text} for part in self.parts],
+            "ordered": self.is_ordered,
+            "changed": self.changed,
+            "undone": self.undone,
+            "runs": [
+                {"command": run.command, "outcome": run.outcome, "cause": run.cause}
+                for run in self.runs
+            ],
+            "edits": [
+                {"path": edit.path, "before": edit.before, "after": edit.after}
+                for edit in self.edits
+            ],
+            "commits": commits_as_json(self.commits),
+            "edited_after_committing": self.edited_after_committing,
+            "private": self.had_private_text,
+            "another_repository": self.touched_another_repository,
+        }
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Turn:
+        return cls(
+            parts=tuple(Part(part["speaker"], part["text"]) for part in saved["parts"]),
+            is_ordered=saved["ordered"],
+            changed=tuple(saved["changed"]),
+            undone=tuple(saved["undone"]),
+            runs=tuple(Run(run["command"], run["outcome"], run["cause"]) for run in saved["runs"]),
+            edits=tuple(LineEdit(e["path"], e["before"], e["after"]) for e in saved["edits"]),
+            commits=tuple(MadeCommit(c["subject"], c["written_at"]) for c in saved["commits"]),
+            edited_after_committing=saved["edited_after_committing"],
+            had_private_text=saved["private"],
+            touched_another_repository=saved["another_repository"],
+        )
+
+
+def commits_as_json(commits: Iterable[MadeCommit]) -> list[dict[str, str]]:
+    return [{"subject": made.subject, "written_at": made.written_at} for made in commits]
