@@ -76,7 +76,7 @@ class _Event:
                 claims.expire(recorder.spool.home)
                 self._follow(recorder, self._payload, None)
             elif self._kind:
-                from git_mem.api.agent_events import record_outside
+                from git_mem.api.hooks.agent_events import record_outside
 
                 record_outside(self._client.name, self._kind, self._payload)
         return self._reply.as_json()
@@ -149,7 +149,7 @@ class _Event:
             if step:
                 event = recorder.take_step(step, payload)
             elif self._kind:
-                from git_mem.api.agent_events import record
+                from git_mem.api.hooks.agent_events import record
 
                 event = record(recorder, self._kind, payload)
         except Exception as error:  # noqa: BLE001

@@ -3,7 +3,7 @@
 import os
 
 from git_mem import logbook
-from git_mem.api.git_events import follow_git, follow_push
+from git_mem.api.hooks.git_events import follow_git, follow_push
 from git_mem.errors import InputError, NotSetUpError
 from git_mem.git.repository import store_for_reports
 from git_mem.workspace import Workspace

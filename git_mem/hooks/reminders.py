@@ -1,7 +1,7 @@
 """What an agent is told at one event, of one repository: the start-up context, and recall."""
 
 from git_mem import logbook
-from git_mem.api.agent_recall import AgentRecall
+from git_mem.api.hooks.agent_recall import AgentRecall
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.in_hook.recorder import Recorder
@@ -50,7 +50,7 @@ class Reminder:
 
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full, or None."""
-        from git_mem.api import agent_start_stop
+        from git_mem.api.hooks import agent_start_stop
 
         recorder = self._recorder
         home = recorder.spool.home

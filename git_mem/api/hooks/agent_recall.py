@@ -97,7 +97,7 @@ class AgentRecall:
         budget = min(self._settings.number("recallTokens"), spent + room // _BYTES_PER_TOKEN)
         if not occasions or worktree is None or spent + _LEAST_USEFUL_TOKENS > budget:
             return ""
-        from git_mem.api.recall import tell
+        from git_mem.api.hooks.recall import tell
 
         is_main = self._path == self._main_path
         main = self._talk if is_main else conversation.load(self._main_path)

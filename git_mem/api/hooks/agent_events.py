@@ -104,7 +104,7 @@ def _take(recorder: Recorder, kind: str, payload: Json) -> Fields | None:
     """Queue the event and, if it ends a turn, have that turned into memories."""
     event = recorder.take(kind, payload)
     if kind == spool.STOP and recorder.has_folder_blocks:
-        from git_mem.api import agent_start_stop
+        from git_mem.api.hooks import agent_start_stop
 
         agent_start_stop.refresh_blocks(recorder.worktree, recorder.settings)
     # A start sees to the queue by itself, and a worker would only be in its way.
