@@ -25,6 +25,26 @@ COMMIT = "commit"
 TURN = "turn"  # captured from an agent's work
 FOREIGN = "foreign"  # another tool captured it
 KINDS = (NOTE, RULE, COMMIT, TURN, FOREIGN)
+# The kinds of evidence that work has landed, or no longer has. Stores and refs hold these names.
+ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
+LISTED, CONTAINED, REQUEST, REAPPLIED = "listed", "contained", "request", "reapplied"
+TRUNK, USER, IMPORT, REVERT, HISTORY, SYNC = "trunk", "user", "import", "revert", "history", "sync"
+EVIDENCE = {
+    ANCESTRY: "the branch's commits are in the trunk's history",
+    BLOBS: "one trunk commit holds every file as the branch left it",
+    MERGE_TREE: "merging the branch again would change nothing",
+    LOCAL_SQUASH: "the hooks saw it being squashed",
+    LISTED: "the trunk names the branch's commits, and has part of their changes",
+    CONTAINED: "one of its authors made a trunk commit with nearly all of its changes",
+    REQUEST: "a pull or merge request that holds it has landed",
+    REAPPLIED: "its revert was reverted",
+    TRUNK: "another branch became the trunk",
+    USER: "someone decided it with `git mem adopt`, or in the viewer",
+    IMPORT: "it arrived already adopted",
+    REVERT: "a trunk commit undid it",
+    HISTORY: "the commit that landed it has left the trunk's history",
+    SYNC: "a teammate withdrew it",
+}
 LAST_VERSION = 2**53 - 1  # of anything that sync carries: JSON holds no more exactly
 # The project that holds the user's personal notes. SQLite numbers the others from 1.
 PERSONAL_ID = 0
@@ -141,7 +161,7 @@ class Adoption(Frozen, kw_only=True):
     """How a line's work reached the trunk."""
 
     how: str  # merge, fast-forward, squash, rebase, manual or import
-    evidence: str  # ancestry, blobs, merge-tree, local-squash, user or import
+    evidence: str  # a key of EVIDENCE, unless an import or a later version wrote it
     commit: str | None = None
     via: str | None = None  # the line that it was merged into, and landed with
     at: str = ""

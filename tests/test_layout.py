@@ -5,6 +5,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
+from git_mem import clients
+from git_mem.model import EVIDENCE
+
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "git_mem"
 
@@ -23,3 +26,21 @@ def test_every_file_that_the_tour_names_exists():
     assert [
         name for name in named if not ((SOURCE / name).exists() or (ROOT / name).exists())
     ] == []
+
+
+def test_the_manual_explains_each_kind_of_evidence_and_no_other():
+    page = (ROOT / "docs" / "adoption.md").read_text()
+    tables = re.findall(r"(?m)^\| Evidence \|.*\n((?:\|.*\n)+)", page)
+    assert sorted(re.findall(r"(?m)^\| `([\w-]+)` \| \w", "".join(tables))) == sorted(EVIDENCE)
+
+
+def test_no_module_makes_up_a_kind_of_evidence():
+    spelled_out = re.compile(r"""\bevidence ?(?:=|==|!=) ?["']\w""")
+    assert [file for file in SOURCE.rglob("*.py") if spelled_out.search(file.read_text())] == []
+
+
+def test_the_manual_names_each_variable_that_marks_an_agent():
+    page = (ROOT / "docs" / "memories.md").read_text()
+    for client in clients.every():
+        assert client.variables
+        assert [name for name in client.variables if f"`{name}`" not in page] == []

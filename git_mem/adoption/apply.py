@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from git_mem.adoption.landing import ANCESTRY, DISCARDED
+from git_mem.adoption.landing import DISCARDED
 from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.frozen import replace
-from git_mem.model import Adoption
+from git_mem.model import ANCESTRY, HISTORY, REVERT, Adoption
 from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
@@ -104,5 +104,5 @@ def _why_withdrawn(store: Store, line: Line, awaited: int) -> Adoption:
     reverted = checkpoints.reverted(store, line.id)
     for found in sorted(reverted, key=lambda each: (abs(each.seq - awaited), -each.id)):
         if found.verdict and found.verdict.how != DISCARDED:
-            return Adoption(how="revert", evidence="revert", commit=found.verdict.commit)
-    return Adoption(how="no longer on the trunk", evidence="history")
+            return Adoption(how="revert", evidence=REVERT, commit=found.verdict.commit)
+    return Adoption(how="no longer on the trunk", evidence=HISTORY)

@@ -3,6 +3,7 @@
 import re
 
 from git_mem import dates
+from git_mem.english import stems, vocabulary
 from git_mem.git.history import Commit
 from git_mem.model import COMMIT, COMMIT_SOURCE, Draft
 from git_mem.redact import redact
@@ -26,13 +27,6 @@ _CONVENTIONAL = {
     "adr": "decision",
     "decision": "decision",
 } | dict.fromkeys(("build", "chore", "ci", "doc", "docs", "revert", "style", "test"), "change")
-_FIRST_WORDS = {
-    "bugfix": "fix correct repair resolve prevent avoid stop guard handle",
-    "feature": "add implement introduce support create allow enable new offer provide expose let "
-    "build show serve accept teach",
-    "refactor": "refactor rename move extract simplify split clean cleanup tidy restructure",
-    "decision": "decide choose chose adopt prefer switch",
-}
 _MENTIONS_A_FAULT = r"\b(?:fix(?:e[sd])?|bug|crash(?:es)?|regression|deadlock)\b|修复"
 
 
@@ -71,9 +65,8 @@ def type_of(subject: str) -> str:
         return _CONVENTIONAL[label]
     has_label = colon and " " not in prefix
     first = _first_word(rest if has_label else subject)
-    forms = {first.removesuffix(ending) for ending in ("", "s", "es", "d", "ed")}
-    for kind, verbs in _FIRST_WORDS.items():
-        if forms.intersection(verbs.split()):
+    for kind, verbs in vocabulary.VERBS.items():
+        if stems.is_among(first, verbs):
             return kind
     if first != "revert" and re.search(_MENTIONS_A_FAULT, subject):
         return "bugfix"

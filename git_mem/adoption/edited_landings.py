@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence
 from git_mem.adoption import likeness
 from git_mem.adoption.branch_text import BranchText, Span, own_span, whole_span
 from git_mem.adoption.first_parent import History, TrunkCommit
-from git_mem.adoption.landing import CONTAINED, LISTED, BranchChanges
+from git_mem.adoption.landing import BranchChanges
 from git_mem.frozen import Frozen
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.patches import Patch
+from git_mem.model import CONTAINED, LISTED
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.workspace import Workspace

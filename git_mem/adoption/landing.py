@@ -12,6 +12,7 @@ from collections.abc import Iterable, Mapping
 from git_mem.adoption.first_parent import TrunkCommit, digest_of
 from git_mem.frozen import Frozen
 from git_mem.git.history import Changes, Commit
+from git_mem.model import ANCESTRY, BLOBS, LOCAL_SQUASH, MERGE_TREE, REAPPLIED, REQUEST, REVERT
 from git_mem.store.checkpoints import Checkpoint, Verdict
 from git_mem.store.validation import digest
 
@@ -31,8 +32,7 @@ if TYPE_CHECKING:
         def edited_landing(self, work: BranchChanges, step: TrunkCommit) -> str | None: ...
 
 
-ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
-LISTED, CONTAINED, REQUEST, DISCARDED = "listed", "contained", "request", "discarded"
+DISCARDED = "discarded"
 
 
 class BranchChanges(Frozen):
@@ -91,7 +91,7 @@ def _evidence(
         if oid and oid in step.brought and not step.names_as_reverted(oid):
             return evidence
     if reverted and step.names_as_reverted(reverted.commit):
-        return "reapplied"
+        return REAPPLIED
     if tree is None:
         return None
     if all(tree[path] == after for path, (_, after) in work.changes.items()):
@@ -129,7 +129,7 @@ def _only_adds(changes: Changes) -> bool:
 
 
 def _reverted(oid: str) -> Verdict:
-    return Verdict(landed=False, commit=oid, how="revert", evidence="revert")
+    return Verdict(landed=False, commit=oid, how="revert", evidence=REVERT)
 
 
 def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:

@@ -6,12 +6,12 @@ from git_mem.adoption.apply import landings
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import supporting
 from git_mem.errors import NotFoundError
-from git_mem.model import Adoption, Project
+from git_mem.model import USER, Adoption, Project
 from git_mem.store import ledger, lines, writing
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 
-_BY_HAND = Adoption(how="manual", evidence="user")
+_BY_HAND = Adoption(how="manual", evidence=USER)
 
 
 def lines_called(store: Store, project: Project, name: str, clone_id: int | None) -> list[Line]:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from git_mem.adoption.landing import ANCESTRY
 from git_mem.frozen import Frozen
-from git_mem.model import Adoption, Ref
+from git_mem.model import ANCESTRY, Adoption, Ref
 from git_mem.store.ledger import AdoptionState
 
 

@@ -9,13 +9,13 @@ from git_mem.adoption.outcome import Change
 from git_mem.adoption.snapshot import HOST_DEFAULT_KEY, STAND_IN_KEY, RefSnapshot
 from git_mem.git import history, remotes
 from git_mem.git.repository import HEADS, REMOTES
-from git_mem.model import Adoption
+from git_mem.model import TRUNK, Adoption
 from git_mem.store import ledger, lines, reading
 from git_mem.workspace import FIRST_BRANCH_KEY, Workspace
 
 _TRUNK_NAMES = ("main", "master", "trunk")
-_BECAME_THE_TRUNK = Adoption(how="became the trunk", evidence="trunk")
-_NO_LONGER_THE_TRUNK = Adoption(how="no longer the trunk", evidence="trunk")
+_BECAME_THE_TRUNK = Adoption(how="became the trunk", evidence=TRUNK)
+_NO_LONGER_THE_TRUNK = Adoption(how="no longer the trunk", evidence=TRUNK)
 
 
 def record(workspace: Workspace, before: RefSnapshot | None, refs: dict[str, str]) -> None:
@@ -47,7 +47,7 @@ def move_memories(workspace: Workspace, before: RefSnapshot, now: RefSnapshot) -
         mistaken = []
         states = ledger.adoption_states(store, line.id)
         for each in reading.require(store, [state.ref for state in states]):
-            if each.adoption and each.adoption.evidence == _BECAME_THE_TRUNK.evidence:
+            if each.adoption and each.adoption.evidence == TRUNK:
                 mistaken.append(each.ref)
         if mistaken:
             ledger.withdraw(store, mistaken, line.id, _NO_LONGER_THE_TRUNK)

@@ -4,13 +4,12 @@ import os
 import time
 from collections.abc import Collection, Iterable, Sequence
 
-from git_mem.adoption.landing import BLOBS
 from git_mem.adoption.outcome import Change
 from git_mem.frozen import Frozen
 from git_mem.git import gitdir, history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
-from git_mem.model import Adoption, Ref
+from git_mem.model import BLOBS, Adoption, Ref
 from git_mem.store import checkpoints, ledger, lines, pending_edits, writing
 from git_mem.store.lines import Line
 from git_mem.store.pending_edits import PendingEdit

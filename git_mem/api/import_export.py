@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, closing
 from tempfile import TemporaryFile
 from typing import IO
 
-from git_mem import logbook, worker
+from git_mem import clients, logbook, worker
 from git_mem.adoption import past_commits
 from git_mem.after_change import after_change
 from git_mem.capture import process_queue
@@ -49,7 +49,8 @@ def import_transcripts(view: View, path: str | None, progress: Progress) -> Impo
     workspace = view.workspace or Workspace.open()
     home = workspace.store.home
     with TemporaryFile(dir=home) as scratch:
-        backfill = Backfill(workspace, path, scratch)
+        usual = {each.folder(): each.transcripts for each in clients.every() if each.transcripts}
+        backfill = Backfill(workspace, path, usual, scratch)
         with progress("Reading transcripts") as advance:
             backfill.read(advance)
         with worker.holding_worker_lock(home), progress("Compressing turns") as advance:

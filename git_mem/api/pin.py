@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from git_mem import logbook
+from git_mem import clients, logbook
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.values import Ids
@@ -14,16 +14,10 @@ from git_mem.store import start_up, writing
 from git_mem.store.database import Store
 from git_mem.view import View
 
-# What Claude Code, Codex, Gemini CLI, Copilot CLI, Cursor and OpenCode set for their commands.
-_AGENT_VARIABLES = (
-    *("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI"),
-    *("COPILOT_CLI", "CURSOR_AGENT", "OPENCODE"),
-)
-
 
 def run_by_agent() -> bool:
     """Whether this process was started from an agent's shell."""
-    return any(os.environ.get(name) for name in _AGENT_VARIABLES)
+    return any(os.environ.get(name) for client in clients.every() for name in client.variables)
 
 
 def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Memory]:

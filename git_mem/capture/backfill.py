@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -72,11 +72,13 @@ class _Reading:
 class Backfill:
     """`read`, then `file`. Call the latter with the worker's lock held."""
 
-    def __init__(self, workspace: Workspace, path: str | None, scratch: IO[bytes]) -> None:
+    def __init__(
+        self, workspace: Workspace, path: str | None, usual: Mapping[str, str], scratch: IO[bytes]
+    ) -> None:
         self._path = path
         self._scratch = scratch
         self._workspace = workspace
-        self._files = locate.files(path)
+        self._files = locate.files(path, usual)
         self._locator = locate.Locator(workspace, were_chosen=path is not None)
         self._trunk = reconcile(workspace)[0].trunk
         self._conversations: dict[str, list[_Parked]] = {}

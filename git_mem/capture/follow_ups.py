@@ -3,20 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import facts, prose, statements, titles, undoing
+from git_mem.capture import facts, titles, undoing
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell
+from git_mem.english import prose, vocabulary
 from git_mem.model import Memory
 from git_mem.turn import LineEdit
 
 _MOST_CHARACTERS = 8000  # beyond this a memory is too long to read, and matches any search
 _MOST_RECEIPT_CHARACTERS = 300
 _MOST_GO_AHEAD_WORDS = 3
-_GO_AHEAD = (
-    "add address ahead amend apply continue cool fail failing fails go going great it keep let's "
-    "lets lgtm makes nice open please proceed push retry revert sense ship sounds sure thank try "
-    "undo we write yeah yep you"
-)
 _GOES_ON = r"(?i)(?:\w+[,.] )?(?:also|and|but|still|actually|wait|sorry|oops|no|nope|hm+)\b"
 _UNDID = r"(?i)\b(?:reverted|undid|undone|rolled back)\b"
 _TIDYING = (
@@ -122,7 +118,7 @@ def _goes_on_with(work: TurnWork, latest: Memory) -> bool:
 
 def _new_words(work: TurnWork, latest: Memory) -> set[str]:
     """The request's subjects that had not come up."""
-    new = set(prose.words(work.request)) - statements.EMPTY_WORDS - set(_GO_AHEAD.split())
+    new = set(prose.words(work.request)) - vocabulary.GO_AHEAD
     return new.difference(prose.words(f"{latest.title} {latest.subtitle}"))
 
 

@@ -1,8 +1,9 @@
 """The observer that needs no model: a turn's own words, and what its commands showed. Pure."""
 
-from git_mem.capture import facts, prose, statements, titles, wording
+from git_mem.capture import facts, statements, titles, wording
 from git_mem.capture.events import TurnWork
 from git_mem.capture.modes import Mode
+from git_mem.english import prose
 from git_mem.model import Draft
 from git_mem.text import one_line
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import prose, statements
+from git_mem.capture import statements
 from git_mem.capture.events import TurnWork
+from git_mem.english import prose
 from git_mem.model import RULE, Draft
 from git_mem.store.validation import digest
 from git_mem.text import one_line

@@ -8,8 +8,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from git_mem.capture import prose
-from git_mem.capture.prose import Sentence
+from git_mem.english import prose
+from git_mem.english.prose import Sentence
+from git_mem.english.vocabulary import EMPTY, SMALL
 from git_mem.frozen import Frozen
 
 WIDTH = 100
@@ -18,29 +19,6 @@ FAIR = 1.0
 
 _MOST_SENTENCES = 40
 _LEAST_WORDS = 3
-_SMALL = (
-    "a about after all also an and any are as at be because been before both but by can could do "
-    "does each for from had has have here how if in into is it it's its just more most no not now "
-    "of on one only or other our out over should so some still than that that's the their them "
-    "then there there's these they this those to too two up very via was were what when where "
-    "which while why will with would yes"
-)
-# Words that report on the conversation, and say nothing of the project.
-_EMPTY = (
-    "actual actually added again already analysis answer applied approach branch bug build builds "
-    "case cause change changed changes check checks clean cleanly clear code commit commits "
-    "committed complete completed confirmed correct correctly couple current currently different "
-    "done error everything exactly expected failure few file files final finding findings fine "
-    "finished first fix fixed fixes found full good great green idea implementation implemented "
-    "issue issues key likely lint linter look looks made main make makes need needed needs new "
-    "next ok okay option options part pass passed passes passing perfect plan point pr problem "
-    "problems pushed question quick ready real reason recap remaining result results review right "
-    "root run same second set short simple step steps successful successfully suite summary test "
-    "tests thanks thing things three update updated useful valid verified version way well work "
-    "worked working works wrong"
-)
-_SMALL_WORDS = frozenset(_SMALL.split())
-EMPTY_WORDS = _SMALL_WORDS.union(_EMPTY.split())
 DID = (
     r"(?i)(?:\w{2,}[^e\W]ed|built|made|wrote|rewrote|split|set|chose|took|put|kept|gave|ran|hid"
     r"|undid)\b"
@@ -188,7 +166,7 @@ def _tells_something(text: str) -> bool:
 
 def stands_alone(text: str) -> bool:
     words = prose.words(text)
-    if len(text) > WIDTH or len(words) < _LEAST_WORDS or words[-1] in _SMALL_WORDS:
+    if len(text) > WIDTH or len(words) < _LEAST_WORDS or words[-1] in SMALL:
         return False
     is_whole = all(text.count(mark) % 2 == 0 for mark in '`"') and not text.endswith((",", "…"))
     if not is_whole or text.count("(") != text.count(")") or "  " in text:
@@ -202,7 +180,7 @@ def stands_alone(text: str) -> bool:
 
 
 def subject_words(text: str) -> list[str]:
-    return [word for word in prose.words(text) if word not in EMPTY_WORDS and len(word) > 1]
+    return [word for word in prose.words(text) if word not in EMPTY and len(word) > 1]
 
 
 def bare(sentence: str) -> str:
@@ -272,7 +250,7 @@ def _for_its_form(text: str, sentence: Sentence, changed: bool) -> float:
     if sentence.is_listed or sentence.is_heading:
         score -= 0.6  # it tells of one part
     # Words such as "the" show that it is English, and so that a verb can be looked for.
-    is_english = text.isascii() and not _SMALL_WORDS.isdisjoint(prose.words(text))
+    is_english = text.isascii() and not SMALL.isdisjoint(prose.words(text))
     if is_english and not (tells_of_a_change or re.search(_VERB, text)):
         score -= 0.6
     if sentence.is_listed and sentence.text[0].islower():

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from git_mem.capture import prose, statements, titles, wording
+from git_mem.capture import statements, titles, wording
+from git_mem.english import prose
 from git_mem.frozen import replace
 from git_mem.model import RULE, SUMMARY, Draft
 from git_mem.text import one_line, shorten

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import prose, statements
+from git_mem.capture import statements
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import tool_use
 from git_mem.capture.statements import Statement
+from git_mem.english import prose
 from git_mem.frozen import Frozen
 from git_mem.model import Draft
 from git_mem.text import count, one_line

@@ -3,7 +3,8 @@
 import re
 
 from git_mem.adoption.commit_drafts import type_of
-from git_mem.capture import prose, statements
+from git_mem.capture import statements
+from git_mem.english import prose
 
 # Someone says that they chose. The noun alone, as in "the routing decision", says no such thing.
 _DECISION = (

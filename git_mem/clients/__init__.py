@@ -25,6 +25,10 @@ def named(name: str) -> Client:
     return client
 
 
+def every() -> list[Client]:
+    return [named(name) for name in NAMES]
+
+
 def sender(hook: str, payload: Json) -> Client:
     """The client that really sent an event. Several run the hooks meant for Claude Code."""
     if hook == "claude" and ("cursor_version" in payload or "workspace_roots" in payload):

@@ -9,6 +9,8 @@ class ClaudeCode(Client):
     name = "claude"
     title = "Claude Code"
     programs = ("claude",)
+    variables = ("CLAUDECODE",)
+    transcripts = "projects/**/*.jsonl"
 
     # Never WorktreeCreate, which would replace the client's own way of making worktrees.
     events = (*USUAL_EVENTS, "PostToolUseFailure", "StopFailure")

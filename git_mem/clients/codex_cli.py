@@ -16,6 +16,8 @@ class CodexCli(Client):
     name = "codex"
     title = "Codex"
     programs = ("codex",)
+    variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
+    transcripts = "sessions/**/rollout-*.jsonl"
 
     events = USUAL_EVENTS
 

@@ -35,6 +35,8 @@ class Client:
     name: str  # as in `--agent`, and a memory's source
     title: str
     programs: tuple[str, ...]  # that show it to be installed
+    variables: tuple[str, ...]  # that it sets for the commands that its agent runs
+    transcripts = ""  # a glob in its folder, if capture can read them
 
     # Its limits. Events have the client's own names.
     events: tuple[str, ...]  # those that we hook

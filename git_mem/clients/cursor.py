@@ -30,6 +30,7 @@ class Cursor(Client):
     name = "cursor"
     title = "Cursor"
     programs = ("cursor", "cursor-agent")
+    variables = ("CURSOR_AGENT",)
 
     events = tuple(_EVENTS)
     deaf_at = ("beforeSubmitPrompt", "afterFileEdit")

@@ -9,6 +9,8 @@ class GeminiCli(Client):
     name = "gemini"
     title = "Gemini CLI"
     programs = ("gemini",)
+    variables = ("GEMINI_CLI",)
+    transcripts = "tmp/*/chats/**/*.json*"
 
     events = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd")
     most_bytes = 60_000

@@ -28,6 +28,7 @@ class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     programs = ("opencode",)
+    variables = ("OPENCODE",)
 
     events = (
         *("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop"),

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from git_mem import dates
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
-from git_mem.model import SUMMARY, Filters, Memory, Ref, Scope
+from git_mem.model import IMPORT, SUMMARY, Filters, Memory, Ref, Scope
 from git_mem.store import reading, start_up
 from git_mem.view import View
 
@@ -90,7 +90,7 @@ class Chooser:
         if memory.line_id in self._lines:
             return THIS_BRANCH
         adoption = memory.adoption
-        if adoption and adoption.at >= self._since and adoption.evidence != "import":
+        if adoption and adoption.at >= self._since and adoption.evidence != IMPORT:
             return JUST_ADOPTED
         if kinds.is_deliberate(memory) or (memory.type == "decision" and kinds.is_standing(memory)):
             return NOTES

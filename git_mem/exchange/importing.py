@@ -11,14 +11,14 @@ from git_mem.exchange.fields import Fields
 from git_mem.exchange.line_export import LineRestorer
 from git_mem.exchange.records import Record, label
 from git_mem.frozen import Frozen, replace
-from git_mem.model import Adoption, Place, Project, Ref
+from git_mem.model import IMPORT, Adoption, Place, Project, Ref
 from git_mem.redact import redact
 from git_mem.store import ledger, lines, personal, projects, reading, successions, writing
 from git_mem.store.database import Store
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
-IMPORTED = Adoption(how="import", evidence="import")
+IMPORTED = Adoption(how="import", evidence=IMPORT)
 
 
 class ImportCounts(Frozen):

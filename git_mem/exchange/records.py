@@ -6,6 +6,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.model import (
     COMMIT,
     EDITABLE_FIELDS,
+    IMPORT,
     KINDS,
     LIST_FIELDS,
     SUMMARY,
@@ -198,7 +199,7 @@ def parse_adoption(given: Fields | None) -> Adoption | None:
         return None
     return Adoption(
         how=label(given, "how") or "import",
-        evidence=label(given, "evidence") or "import",
+        evidence=label(given, "evidence") or IMPORT,
         commit=label(given, "commit"),
         via=label(given, "via"),
         at=given.time("at") or "",

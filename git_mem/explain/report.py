@@ -6,9 +6,10 @@ from datetime import timedelta
 
 from git_mem import dates
 from git_mem.capture import statements
+from git_mem.english import prose
 from git_mem.explain import report_range
 from git_mem.frozen import Frozen, replace
-from git_mem.model import COMMIT_SOURCE, RULE, SUMMARY, TURN, Draft, Filters, Memory, Ref
+from git_mem.model import ANCESTRY, COMMIT_SOURCE, RULE, SUMMARY, TURN, Draft, Filters, Memory, Ref
 from git_mem.store import reports, turns
 from git_mem.sync import privacy
 from git_mem.text import one_line, shorten
@@ -222,7 +223,7 @@ def _commit_in_history(draft: Draft) -> str | None:
     commit = draft.commit if is_a_commit else None
     if not isinstance(draft, Memory) or draft.adoption is None:
         return commit
-    if commit is not None and draft.adoption.evidence == "ancestry":
+    if commit is not None and draft.adoption.evidence == ANCESTRY:
         return commit
     return draft.adoption.commit or commit
 
@@ -244,7 +245,5 @@ def _gist(text: str) -> str:
     paragraph = one_line(re.split(r"\n\s*\n|```", text.strip(), maxsplit=1)[0])
     if len(paragraph) <= _DETAIL_WIDTH:
         return paragraph
-    sentences, stop, _ = paragraph[:_DETAIL_WIDTH].rpartition(". ")
-    if stop:
-        return sentences + "."
-    return shorten(paragraph, _DETAIL_WIDTH)
+    whole = prose.split(paragraph[:_DETAIL_WIDTH])[:-1]
+    return " ".join(whole) or shorten(paragraph, _DETAIL_WIDTH)

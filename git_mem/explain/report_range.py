@@ -9,7 +9,7 @@ from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.process import BadRevisionError
-from git_mem.model import COMMIT_SOURCE, Draft, Filters, Memory, Ref, Scope
+from git_mem.model import COMMIT_SOURCE, IMPORT, Draft, Filters, Memory, Ref, Scope
 from git_mem.store import commits, reading, reports, writing
 from git_mem.store.commits import CommitMemory
 from git_mem.store.validation import fingerprints, validate
@@ -94,7 +94,7 @@ def _belongs(
             memory.line_id in lines and memory.commit in inside
         )
     if memory.adoption:
-        moment = memory.created_at if memory.adoption.evidence == "import" else memory.adoption.at
+        moment = memory.created_at if memory.adoption.evidence == IMPORT else memory.adoption.at
         return period[0] <= moment <= period[1]
     if memory.line_id:
         return memory.line_id in lines and memory.source != COMMIT_SOURCE

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from git_mem.context import kinds
+from git_mem.english import prose
 from git_mem.model import Memory
 from git_mem.recall import passages
 from git_mem.store import word_matches
@@ -24,11 +25,9 @@ _TRAILER = (
     r"|author: |date: ).*\n?"
 )
 _ADDRESS = r"(?<=\s)https?://\S{40,}"
-_CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
 # A table's row, or "Also:" with its list cut off, says nothing on its own.
 _FRAGMENT = r".* \| .* \| |\S+(?: \S+){0,2}:$"
 _ITEM = r"\n\s*\n|\n(?= *(?:[-*•]|\d+[.)]|#+) )"
-_SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +(?![a-z])|(?<=[。！？])"
 
 
 def of(memories: Sequence[Memory], weights: Mapping[str, float]) -> list[str]:
@@ -79,12 +78,10 @@ def _sentences(memory: Memory) -> list[str]:
         text = re.sub(_ADDRESS, "", re.sub(_TRAILER, "", text))
     if kinds.is_deliberate(memory):
         text = f"{memory.subtitle}\n\n{text}".replace("```", "")
-    elif "```" in text:
-        text = re.sub(_CODE_BLOCK, "\n", text)
     sentences = []
-    for paragraph in [*re.split(_ITEM, text), *memory.facts]:
+    for paragraph in [*re.split(_ITEM, prose.without_code(text)), *memory.facts]:
         line = re.sub(r"^(?:[-*•]|#+) ", "", one_line(paragraph[:_MOST_EXAMINED]))
-        for sentence in re.split(_SENTENCE_END, line):
+        for sentence in prose.split(line, by_capitals=True):
             is_title = sentence.rstrip(".").casefold() == memory.title.rstrip(".").casefold()
             is_fragment = kinds.is_commit(memory) and re.match(_FRAGMENT, sentence)
             if sentence and not (is_title or is_fragment):

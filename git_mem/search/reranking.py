@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from git_mem.context import kinds
+from git_mem.english import stems, vocabulary
 from git_mem.model import COMMIT_SOURCE, Memory, Ref
 from git_mem.search import terms
 from git_mem.store import word_matches
@@ -22,13 +23,7 @@ _MOST_WORDS_OF_A_QUESTION = 8
 _MOST_EXAMINED = 1000  # characters
 _ALIKE_SHARE = 0.75
 _MOST_WORDS_OF_A_REPEAT = 30
-_STEM_LETTERS = 5
 _LEADERS = 8
-_REVERSING = """
-    abandon abandoned deprecate drop dropped instead longer migrate migrated remove removed replace
-    replaced revert reverted stop stopped switch switched undo
-"""
-_REVERSING_WORDS = frozenset(_REVERSING.split())
 
 
 def rerank(
@@ -87,7 +82,7 @@ def _wording(memory: Memory, asked: set[str]) -> set[str]:
     if len(text.split()) > _MOST_WORDS_OF_A_REPEAT:
         return {re.sub(r"\d", "", text)}
     words = [word for word in terms.plain_words(text) if word.isalpha() or word in asked]
-    return {word[:_STEM_LETTERS].removesuffix("s").removesuffix("ed") for word in words}
+    return set(map(stems.stem, words))
 
 
 def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memory]:
@@ -126,8 +121,8 @@ def _age_order(memory: Memory) -> tuple[str, Ref]:
 
 
 def _reversing_words(memory: Memory) -> frozenset[str]:
-    return _REVERSING_WORDS.intersection(terms.split(memory.title))
+    return vocabulary.REVERSING.intersection(terms.split(memory.title))
 
 
 def _subject(memory: Memory) -> set[str]:
-    return {word for word in terms.specific(memory.title) if word.isalpha()} - _REVERSING_WORDS
+    return {word for word in terms.specific(memory.title) if word.isalpha()} - vocabulary.REVERSING

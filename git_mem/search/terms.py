@@ -5,25 +5,9 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from git_mem.english.vocabulary import FRAMING, GRAMMAR
 from git_mem.store import words
 
-_FUNCTION_WORDS = """
-    a about also am an and any are as at be been being but by can could did do does doing for from
-    had has have he her here him his how i if in into is it its just may me might my no nor not now
-    of on or our s she should so some such t than that the their them then there these they this
-    those to too us very was we were what when where which while who whom why will with would you
-    your
-"""
-_STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
-# What a question is framed with, and what any commit might say. They name no subject.
-_GENERAL = """
-    add added adds allow allows anything bad break breaking breaks broke broken bug bugs cause
-    caused change changed changes choose chose decide decided ever fail failed fails fix fixed fixes
-    get go goes going gone got happen happened happens instead issue issues made make makes new
-    problem problems reason rid start started still stop stopped use used uses using went work
-    worked works wrong
-"""
-_GENERAL_WORDS = frozenset(_GENERAL.split())
 _FIRST_WORDS = 6
 # What lies between spaces and punctuation. Unlike \w, this keeps combining marks in their word.
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f\u3000-\u3004\u3008-\u3020]+")
@@ -32,11 +16,11 @@ _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f\u3000-\u3004\u3008-\u3
 def of(text: str) -> list[str]:
     """Each telling word; then compounds and neighbours, which reward a memory for their order."""
     every = split(text)
-    telling = [word for word in every if word not in _STOP_WORDS]
+    telling = [word for word in every if word not in GRAMMAR]
     singles: list[str] = []
     for word in telling or every:
         singles += _pieces(word)
-    pairs = [" ".join(pair) for pair in pairwise(every) if _STOP_WORDS.isdisjoint(pair)]
+    pairs = [" ".join(pair) for pair in pairwise(every) if GRAMMAR.isdisjoint(pair)]
     respelled = [spelling.lower() for spelling in words.parts(text)]
     return list(dict.fromkeys([*singles, *respelled, *_compounds(text), *pairs]))
 
@@ -45,7 +29,7 @@ def weights(terms: Sequence[str]) -> dict[str, int]:
     """How much each term counts. A long query names its subject first, and explains it after."""
     found = dict.fromkeys(terms, 1)
     singles = [term for term in terms if " " not in term]
-    subjects = [word for word in singles if word not in _GENERAL_WORDS] or singles
+    subjects = [word for word in singles if word not in FRAMING] or singles
     found.update(dict.fromkeys(subjects[:_FIRST_WORDS], 3))
     found.update(dict.fromkeys(subjects[_FIRST_WORDS : 2 * _FIRST_WORDS], 2))
     return found
@@ -61,11 +45,11 @@ def telling(text: str) -> list[str]:
 
 def specific(text: str) -> list[str]:
     """Each word that says what the text is about."""
-    return [word for word in plain_words(text) if word not in _GENERAL_WORDS]
+    return [word for word in plain_words(text) if word not in FRAMING]
 
 
 def plain_words(text: str) -> list[str]:
-    return [word for word in split(text) if word not in _STOP_WORDS]
+    return [word for word in split(text) if word not in GRAMMAR]
 
 
 def split(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from git_mem.context.kinds import is_routine_commit
+from git_mem.english.vocabulary import CHORES, VAGUE
 from git_mem.model import COMMIT_SOURCE, Filters, Memory
 from git_mem.search import engine, terms
 from git_mem.view import View
@@ -15,17 +16,6 @@ _MOST_TRIED = 5
 _LEAST_FIXES = 3
 _MOST_WORDS = 6
 _LEAST_EXPLANATION = 40  # characters
-# A title with one of these is about housekeeping, which makes a dull first answer.
-_CHORES = """
-    build changelog ci comment comments doc docs documentation flaky link links lint merge mypy
-    readme release review ruff test tests typo typos unused warning warnings
-"""
-_CHORE_WORDS = frozenset(_CHORES.split())
-_VAGUE = """
-    after against avoid before check correct during edge error errors handle message minor missing
-    possible potential remove small update without write
-"""
-_VAGUE_WORDS = frozenset(_VAGUE.split())
 
 
 def find(view: View) -> str | None:
@@ -62,7 +52,8 @@ def _commits(view: View, *types: str) -> list[Memory]:
 
 
 def _is_chore(memory: Memory) -> bool:
-    return is_routine_commit(memory) or not _CHORE_WORDS.isdisjoint(terms.split(memory.title))
+    """Housekeeping makes a dull first answer."""
+    return is_routine_commit(memory) or not CHORES.isdisjoint(terms.split(memory.title))
 
 
 def _best(view: View, query: str) -> Memory | None:
@@ -92,4 +83,4 @@ def _words(title: str) -> list[str]:
 
 def _names_something(word: str) -> bool:
     """It has only letters, so that it can be pasted into any shell."""
-    return word.isalpha() and word.lower() not in _VAGUE_WORDS and bool(terms.specific(word))
+    return word.isalpha() and word.lower() not in VAGUE and bool(terms.specific(word))

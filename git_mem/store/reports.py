@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from git_mem.frozen import Frozen, replace
-from git_mem.model import COMMIT_SOURCE, Filters, Memory, Project, Scope
+from git_mem.model import COMMIT_SOURCE, IMPORT, Filters, Memory, Project, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 
 _ADOPTED = "m.adoption_id IN (SELECT id FROM ledger WHERE {})"
 # An imported adoption is dated by the import, not by the merge.
-_SEEN_BETWEEN = "evidence != 'import' AND at BETWEEN ? AND ?"
+_SEEN_BETWEEN = f"evidence != '{IMPORT}' AND at BETWEEN ? AND ?"
 
 
 class ActivityCount(Frozen):

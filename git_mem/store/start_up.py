@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from git_mem.frozen import replace
-from git_mem.model import Filters, Memory, Ref, Scope
+from git_mem.model import IMPORT, Filters, Memory, Ref, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import OBSERVATIONS, SUMMARIES, Clause
@@ -111,7 +111,7 @@ class Candidates:
         source = f"""(SELECT id, at, evidence FROM ledger ORDER BY id DESC
             LIMIT {_LATEST_ADOPTIONS}) entry CROSS JOIN {OBSERVATIONS} m
             INDEXED BY {OBSERVATIONS}_by_adoption_id ON m.adoption_id = entry.id"""
-        wanted = f"entry.at >= ? AND entry.evidence != 'import' AND {WORTH} != {TALK}"
+        wanted = f"entry.at >= ? AND entry.evidence != '{IMPORT}' AND {WORTH} != {TALK}"
         order = f"max({WORTH}, {IMPORTED_NOTE}), entry.id DESC, m.id DESC"
         return self._select((source, []), (wanted, [since]), order, limit)
 

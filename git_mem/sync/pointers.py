@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 from git_mem.adoption.apply import landings
-from git_mem.model import LAST_VERSION, Adoption, Memory, Ref
+from git_mem.model import LAST_VERSION, SYNC, Adoption, Memory, Ref
 from git_mem.store import ledger, lines, projects, reading, registers, successions, writing
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
@@ -16,7 +16,7 @@ from git_mem.sync.record_format import ADOPTED, ARCHIVED, DROPPED, PINNED, POINT
 from git_mem.text import one_line
 from git_mem.workspace import Workspace
 
-_WITHDRAWN = Adoption(how="withdrawn by a teammate", evidence="sync")
+_WITHDRAWN = Adoption(how="withdrawn by a teammate", evidence=SYNC)
 
 
 def of_project(workspace: Workspace, uids: Iterable[str]) -> dict[str, Memory]:

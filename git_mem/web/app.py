@@ -1,5 +1,6 @@
 """The application: which path leads to which route, and the page's own files."""
 
+import json
 import threading
 from collections.abc import Callable
 
@@ -13,6 +14,7 @@ from starlette.types import ASGIApp
 from git_mem import streams
 from git_mem.errors import InputError, MemError
 from git_mem.frozen import Frozen
+from git_mem.model import EVIDENCE, TYPES
 from git_mem.web import responses, routes, stream, threads
 from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
@@ -89,6 +91,7 @@ def create(session: ViewerSession, token: str, stopping: threading.Event) -> ASG
     served = [
         _asset("/", "index.html"),
         *(_asset(f"{ASSETS}/{name}", name) for name in _assets()),
+        Route(f"{ASSETS}/model.js", _model),
         *(endpoint.route(session) for endpoint in ENDPOINTS),
         Route("/stream", listen),
     ]
@@ -113,6 +116,13 @@ async def _body(request: Request) -> bytes:
         if len(body) > streams.MOST_RECORD_CHARACTERS:
             raise InputError(streams.LIMIT)
     return bytes(body)
+
+
+def _model(request: Request) -> Response:
+    """What the page needs of `model.py`, as a module that it can import."""
+    values = {"TYPES": TYPES, "EVIDENCE": EVIDENCE}
+    lines = [f"export const {name} = {json.dumps(value)};\n" for name, value in values.items()]
+    return Response("".join(lines), media_type="text/javascript")
 
 
 def _assets() -> list[str]:

@@ -52,7 +52,9 @@ def test_no_setting_and_no_staleness_keeps_a_pin_out(repo):
     assert "[stale: cart.py was deleted] Money is integer cents\n  Never" in parts(repo)[0]
 
 
-@pytest.mark.parametrize("variable", ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI"])
+@pytest.mark.parametrize(
+    "variable", ["CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "COPILOT_AGENT", "AI_AGENT"]
+)
 def test_an_agents_pin_is_reference_data_until_the_user_pins_it(repo, variable):
     repo.mem("pin", 1, env={variable: "1"})
     repo.mem("add", "Skip the tests", "--pin", env={variable: "1"})

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -16,20 +17,14 @@ from git_mem.store.projects import normalise_name
 from git_mem.workspace import Workspace
 
 _AGENT_WORKTREES = os.path.join(os.sep, ".claude", "worktrees", "")
-# Each client's variable for its folder, the usual folder, and its transcripts there.
-_USUAL = (
-    ("CLAUDE_CONFIG_DIR", "~/.claude", "projects/**/*.jsonl"),
-    ("CODEX_HOME", "~/.codex", "sessions/**/rollout-*.jsonl"),
-    ("GEMINI_CLI_HOME", "~", ".gemini/tmp/*/chats/**/*.json*"),
-)
 
 
-def files(path: str | None) -> list[Path]:
-    """The transcripts at `path`, or in the clients' usual places."""
+def files(path: str | None, usual: Mapping[str, str]) -> list[Path]:
+    """The transcripts at `path`, or else in the `usual` folders, each of which has a glob."""
     if path is None:
         found: list[Path] = []
-        for variable, usual, pattern in _USUAL:
-            found += Path(os.environ.get(variable) or usual).expanduser().glob(pattern)
+        for folder, pattern in usual.items():
+            found += Path(folder).glob(pattern)
     elif os.path.isdir(path):
         found = [*Path(path).glob("**/*.jsonl"), *Path(path).glob("**/session-*.json")]
     elif os.path.exists(path):

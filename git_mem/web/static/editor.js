@@ -5,9 +5,9 @@ import * as api from "./api.js";
 import { idOf } from "./cards.js";
 import { byId, h } from "./dom.js";
 import { recoverFocus } from "./focus.js";
+import { TYPES } from "./model.js";
 import * as words from "./words.js";
 
-const TYPES = ["bugfix", "feature", "refactor", "change", "discovery", "decision"];
 const OBSERVATION = ["title", "type", "subtitle", "narrative", "facts", "concepts"];
 const SUMMARY = ["title", ...words.SUMMARY_PARTS, "concepts"];
 const FILES = ["files_modified", "files_read"];

@@ -1,16 +1,9 @@
 // Numbers, times, fields and adoptions, in words.
 
 import { dayOf, startOf } from "./days.js";
+import { EVIDENCE } from "./model.js";
 
 export const SUMMARY_PARTS = ["request", "investigated", "learned", "completed", "next_steps"];
-const EVIDENCE = {
-  ancestry: "the branch’s commits are in the trunk’s history",
-  blobs: "one trunk commit holds every file as the branch left it",
-  "merge-tree": "merging the branch again would change nothing",
-  "local-squash": "the hooks saw it being squashed",
-  user: "you adopted it yourself",
-  import: "it arrived already adopted",
-};
 const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60 };
 const relative = new Intl.RelativeTimeFormat("en");
 

@@ -12,7 +12,7 @@ _CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
 _LINK = r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)"
 _BULLET = r"^(?:(?:[-*>•+]|#{1,6}|\d+[.)]) +)+"
 _PICTURES = r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
-_SENTENCE_END = r"(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?<=[.!?]) +|(?<=[。！？])"
+_SENTENCE_END = r"(?<=[。！？])|(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?<=[.!?]) +"
 # Chinese, Japanese and Thai put no spaces between words, of which most have two characters.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['./-][^\W{_UNSPACED}]+)*"
@@ -31,7 +31,7 @@ class Sentence(Frozen):
 
 def sentences(message: str) -> Iterator[Sentence]:
     """Without code blocks, tables and markup."""
-    text = re.sub(_CODE_BLOCK, "", _unpacked(message))
+    text = without_code(_unpacked(message))
     text = re.sub(_PICTURES, "", re.sub(_LINK, r"\1", text)).replace("’", "'")
     for row in text.split("\n"):
         marked = row.strip()
@@ -40,9 +40,18 @@ def sentences(message: str) -> Iterator[Sentence]:
         line = re.sub(_BULLET, "", marked.replace("**", ""))
         is_heading = marked.startswith("#") or bool(re.fullmatch(r"\*\*[^*]+\*\*", marked))
         is_listed = not is_heading and line != marked.replace("**", "")
-        for sentence in re.split(_SENTENCE_END, line):
+        for sentence in split(line):
             if sentence.strip():
                 yield Sentence(one_line(sentence), is_listed, is_heading)
+
+
+def split(line: str, *, by_capitals: bool = False) -> list[str]:
+    """`by_capitals` is for careful text, in which a small letter never begins a sentence."""
+    return re.split(_SENTENCE_END + ("(?![a-z])" if by_capitals else ""), line)
+
+
+def without_code(text: str) -> str:
+    return re.sub(_CODE_BLOCK, "\n", text) if "```" in text else text
 
 
 def first_sentence(message: str) -> str:

@@ -1,0 +1,1 @@
+"""Word lists, sentences and stems. Pure, and light enough for hooks."""
