@@ -155,6 +155,9 @@ def test_a_long_value_goes_whole():
         ('HTTPBasicAuth(user, "madeup")', "HTTPBasicAuth(user, @)"),
         ("SET PASSWORD FOR app = 'madeup';", "SET PASSWORD FOR app = @;"),
         ("**Password:** `madeup` works", "**Password:** @ works"),
+        ("user bob pass: `madeup`", "user bob pass: @"),
+        ("- **pass:** `madeup`", "- **pass:** @"),
+        ("the checks pass: `Zq8xT4mN7b`", "the checks pass: @"),
         ('password: str = "madeup"', "password: str = @"),
         ("environ['API_KEY'] = 'madeup'", "environ['API_KEY'] = @"),
         ("<password>madeup</password>", "<password>@</password>"),
@@ -236,6 +239,8 @@ def test_private_text_is_dropped(text, expected):
         "jwt: bump to v5",
         "struct passwd *pw = getpwnam(name);",
         "FIRST_PASS=1 USE_TOKEN=0",
+        "**All three checks pass:** `lint`, `test`",
+        "Both `go vet` and `go test` pass: `ok`. The second pass: 'rename'",
     ],
 )
 def test_ordinary_text_is_left_alone(text):

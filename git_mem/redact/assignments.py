@@ -42,6 +42,7 @@ _HARMLESS_WORDS = (
     "dir url uri endpoint name type kind field header id ids length size limit count ttl timeout "
     "expiry expires at algorithm alg method version fingerprint hash arn ref"
 )
+_AN_ACCOUNT = r"(?i)\b(?:user(?:name)?|login|account|admin|root|db|database|smtp|wi-?fi)\b|\w@\w"
 _CALL = r"(?i)[&*!]?[a-z_][\w.:]*[(\[{<].*"
 _ATTRIBUTE = r"(?i)[&*$]?[a-z_]+(?:(?:\??\.|->|::)[a-z_]+)+[!,;)}]*"
 
@@ -90,7 +91,7 @@ def _end_of_secret(text: str, match: re.Match[str]) -> int | None:
     end = start + len(value)
 
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|-", "_", name.strip("-")).lower()
-    is_sure = _is_sure_name(name, words, sign, value)
+    is_sure = _is_sure_name(name, words, sign, value) and not _ends_a_phrase(before, name, sign)
     if not (is_sure or _is_likely_name(name, words)) or re.fullmatch(NOT_A_VALUE, value):
         return None
     if is_only_next:
@@ -115,6 +116,14 @@ def _is_sure_name(name: str, words: str, sign: str, value: str) -> bool:
     if words == "pwd":
         return sign == "=" and not (name == "PWD" and value.startswith(("/", "~")))
     return bool(re.search(_SURE_NAME, words))
+
+
+def _ends_a_phrase(before: str, name: str, sign: str) -> bool:
+    """Tells "all checks pass:" and "the second pass:" from "user bob pass:"."""
+    if name != "pass" or not sign.startswith((":", "**:")):
+        return False
+    line = before.rpartition("\n")[2]
+    return bool(re.search(r"[\w`)*] $", line)) and not re.search(_AN_ACCOUNT, line)
 
 
 def _is_likely_name(name: str, words: str) -> bool:
