@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 
 from git_mem.git import objects
 from git_mem.git.repository import Repository
@@ -16,6 +17,8 @@ from git_mem.sync.result import HeldBack
 _MOST_SHOWN = 4  # characters of a string, and never more than a quarter of it
 # Hex that makes up one of these, or a part of it, is an id and no credential.
 _ID_FIELDS = ("uid", "key", "commit", "value")
+# Authors, branches and paths recur in most records.
+_suspects = lru_cache(maxsize=4096)(credentials.suspects)
 
 
 class Gate:
@@ -77,7 +80,7 @@ def _suspects_in(record: WireRecord) -> dict[str, str]:
         if _is_plainly_harmless(field, text):
             continue
         ids = credentials.long_hex(text) if field in _ID_FIELDS else []
-        for suspect in credentials.suspects(text):
+        for suspect in _suspects(text):
             if suspect not in ids:
                 found.setdefault(suspect, field)
     if isinstance(record, MemoryRecord):

@@ -26,6 +26,12 @@ _PIN = r"\b(?: (?-i:PIN) | (?:door|access|unlock|recovery)[ ]code )\b"
 _SHORTENED = re.compile(r"(?i)(\b(?:user(?:name)?|login)\b[^\n]{0,60}?\b)pass(?=: | +\|)")
 _NOUN = re.compile(rf"(?ix) (?P<password>{_PASSWORD}) | (?P<pin>{_PIN}) | {_SECRET}")
 _SIGN_IN = r"\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on|into)|authenticate|unlock)\b(?!\.\w)"
+# Every rule needs one of these. Most texts have none, and the patterns are slow to find that out.
+_CUES = (
+    *("pass", "pw", "kennwort", "wachtwoord", "contraseña", "senha", "hasło", "lösenord"),
+    *("пароль", "密码", "密碼", "パスワード", "비밀번호", "cred", "secret", "key", "token", "pin"),
+    *("code", "log", "sign", "authenticate", "unlock", "account", "user", "@", MARK),
+)
 
 _IN_SENTENCE = r"(?:[^\n.;!?|]|[.!?](?=\S))"
 _ASIDE = r"[*_`\"']{0,3} (?:[ ]?\([^()\n]{1,60}\))?"
@@ -133,6 +139,9 @@ _NUMBERED_NAME = re.compile(r"[A-Z][a-z]+\d\d?[A-Z][a-z]+|[a-z]+(?:-(?:[a-z]+|\d
 
 def stated(text: str) -> list[str]:
     """What `text` seems to give as a password."""
+    lowered = text.lower()
+    if not any(cue in lowered for cue in _CUES):
+        return []
     text = _SHORTENED.sub(r"\1password", text)
     found = [*_after_its_name(text), *_before_its_name(text), *_in_pairs(text), *_in_tables(text)]
     return [value for value in found if value]
