@@ -8,7 +8,7 @@ import glob
 import os
 import shutil
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -111,13 +111,23 @@ class _Cleaner:
                 changes = _Changes()
                 project_uids = dict(map(tuple, db.execute(_PROJECT_UIDS)))
                 for table in TABLES:
-                    for row in db.execute(f"SELECT * FROM {table}"):
+                    for row in self._rows_to_judge(db, table):
                         ref = selection.ref_in(table, row["id"])
                         self._judge(ref, row, project_uids.get(row["project_id"]), changes)
                 changes.prompts = self._censored_prompts(db)
                 return changes
         except sqlite3.DatabaseError:
             return None
+
+    def _rows_to_judge(self, db: sqlite3.Connection, table: str) -> Iterable[Row]:
+        """Nearly all the rest are in the store just as they are here, and need not be read."""
+        ids = []
+        sql = f"SELECT id, uid, fingerprint, session FROM {table}"
+        for number, uid, fingerprint, session in db.execute(sql):
+            is_the_same = uid not in self._uids and self._fingerprints.get(uid) == fingerprint
+            if not is_the_same or session in self._sessions:
+                ids.append(number)
+        return db.execute(f"SELECT * FROM {table} WHERE id IN {EACH}", [each(ids)])
 
     def _judge(self, ref: Ref, row: Row, project: str | None, changes: _Changes) -> None:
         uid = row["uid"]
