@@ -120,7 +120,7 @@ def _is_sure_name(name: str, words: str, sign: str, value: str) -> bool:
 
 def _ends_a_phrase(before: str, name: str, sign: str) -> bool:
     """Tells "all checks pass:" and "the second pass:" from "user bob pass:"."""
-    if name != "pass" or not sign.startswith((":", "**:")):
+    if name != "pass" or sign.replace("*", "") != ": ":
         return False
     line = before.rpartition("\n")[2]
     return bool(re.search(r"[\w`)*] $", line)) and not re.search(_AN_ACCOUNT, line)
