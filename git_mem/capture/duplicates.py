@@ -1,9 +1,9 @@
 """Where else a memory's text is: in what capture made of the same turn, or in other memories."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from git_mem.capture import facts
+from git_mem.english import prose
 from git_mem.model import COMMIT_SOURCE, TURN, Memory, Ref
 from git_mem.store import phrases, reading, relatives
 from git_mem.store.database import Store
@@ -101,7 +101,7 @@ def _telling_lines(memories: Sequence[Memory]) -> Iterator[str]:
             elif line not in routine:
                 if memory.kind != TURN:
                     yield line
-                yield from filter(_is_telling, {line, *re.split(r"(?<=[.!?:])\s+", line)})
+                yield from filter(_is_telling, {line, *prose.clauses(line)})
 
 
 def _is_telling(sentence: str) -> bool:

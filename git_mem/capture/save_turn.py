@@ -34,7 +34,7 @@ from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import TURN, Draft, Memory, Place, Ref
-from git_mem.store import registers, turns, writing
+from git_mem.store import registers, relatives, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
 from git_mem.text import storable
@@ -140,7 +140,7 @@ class _Filing:
             # It may yet have run what mends the last turn's failure.
             if work.commands:
                 with self._store.transaction():
-                    save_failures.save(self._store, work, [], _last_turn(earlier))
+                    save_failures.save(self._store, work, [], self._last_turn(earlier))
             return []
         shown = save_summary.so_far(workspace, work)
         findings = Findings((), None)
@@ -170,7 +170,7 @@ class _Filing:
         refs = self._write(observations, joined, place)
         self._keep_receipts(refs)
         if refs or not work.changed_something:
-            save_failures.save(store, work, refs, _last_turn(earlier))
+            save_failures.save(store, work, refs, self._last_turn(earlier))
         if not refs:
             return []
         if place.line_id is None:
@@ -222,6 +222,14 @@ class _Filing:
         for key in filter(None, (closing_key(self._work), copy_key(self._work))):
             turns.add(self._store, project_id, Receipt(key, self._receipt.line, key, events=1))
 
+    def _last_turn(self, earlier: Sequence[Memory]) -> list[Memory]:
+        """The latest memory, and any others that were made from the same turn."""
+        told = relatives.turns_told(self._store, [self._work.last.session])
+        latest = told.get(earlier[-1].ref, set()) if earlier else set()
+        return [
+            each for each in earlier if each is earlier[-1] or latest & told.get(each.ref, set())
+        ]
+
     def _earlier(self) -> list[Memory]:
         """The conversation's memories from before this turn, oldest first."""
         last = self._work.last
@@ -245,14 +253,6 @@ def _leaves_nothing(work: TurnWork, earlier: Sequence[Memory], *, is_over: bool)
     if not earlier:
         return True
     return heuristics.is_empty(work) and not follow_ups.undone_by(work, earlier[-1])
-
-
-def _last_turn(earlier: Sequence[Memory]) -> list[Memory]:
-    by_turn: dict[str, list[Memory]] = {}
-    for memory in earlier:
-        stem = (memory.key or "").rpartition(":")[0]
-        by_turn.setdefault(stem, []).append(memory)
-    return next(reversed(by_turn.values()), [])
 
 
 def _growing(workspace: Workspace, earlier: Sequence[Memory], place: Place) -> list[Memory]:

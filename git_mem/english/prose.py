@@ -50,6 +50,11 @@ def split(line: str, *, by_capitals: bool = False) -> list[str]:
     return re.split(_SENTENCE_END + ("(?![a-z])" if by_capitals else ""), line)
 
 
+def clauses(line: str) -> list[str]:
+    """Its sentences, each cut again after any colon."""
+    return re.split(rf"{_SENTENCE_END}|(?<=:) +", one_line(line))
+
+
 def without_code(text: str) -> str:
     return re.sub(_CODE_BLOCK, "\n", text) if "```" in text else text
 
