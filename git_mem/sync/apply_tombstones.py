@@ -18,7 +18,7 @@ from git_mem.workspace import Workspace
 _MOST_NAMED = 10
 
 
-class Claim(Frozen):
+class TombstoneClaim(Frozen):
     """A tombstone, with the ref that brought it and that ref's author."""
 
     tombstone: Tombstone
@@ -34,7 +34,7 @@ class Applied(Frozen):
 def apply_tombstones(
     workspace: Workspace,
     remote_state: RemoteState,
-    claims: Sequence[Claim],
+    claims: Sequence[TombstoneClaim],
     authors: Mapping[str, str | None],
 ) -> Applied:
     """`authors` are those of the memories that are arriving with them, by uid."""
@@ -65,7 +65,7 @@ def apply_tombstones(
 
 
 def _is_the_writers(
-    claim: Claim, memory: Memory | None, source: str | None, author: str | None
+    claim: TombstoneClaim, memory: Memory | None, source: str | None, author: str | None
 ) -> bool:
     """For a tombstone that another store sent. `source` is the ref that brought the text."""
     if memory and not memory.received_from:

@@ -33,7 +33,7 @@ class Wishes(Frozen):
     forward: bool = False
 
 
-class Verdict(Frozen):
+class SyncVerdict(Frozen):
     reason: Reason | None  # why it stays, if it does
     shared: Memory  # otherwise, what leaves
 
@@ -57,7 +57,7 @@ class Audience:
         """What to remember of the user's wishes, once they have been carried out."""
         return self._allowances | self.gate.allowances
 
-    def judge(self, memories: Sequence[Memory]) -> dict[str, Verdict]:
+    def judge(self, memories: Sequence[Memory]) -> dict[str, SyncVerdict]:
         """By uid."""
         self.trunk.look_up(map(_deciding_commit, memories))
         verdicts = {}
@@ -65,15 +65,15 @@ class Audience:
             verdicts[memory.uid] = self._verdict(memory, known)
         return verdicts
 
-    def _verdict(self, memory: Memory, known: Circumstances) -> Verdict:
+    def _verdict(self, memory: Memory, known: Circumstances) -> SyncVerdict:
         reason = rule.why_it_stays(memory, known)
         made = known.commits
         if reason and reason not in rule.FIRM and self._is_allowed(memory):
             reason, made = rule.why_it_stays(memory, replace(known, is_allowed=True)), ()
         if reason:
-            return Verdict(reason, memory)
+            return SyncVerdict(reason, memory)
         shared = privacy.as_shared(memory, self._machine, made, self._summed_up(memory))
-        return Verdict(None, replace(shared, author=memory.author or self.workspace.author))
+        return SyncVerdict(None, replace(shared, author=memory.author or self.workspace.author))
 
     def _is_allowed(self, memory: Memory) -> bool:
         """The permission is for its words as they are, so a summary that grows needs another."""

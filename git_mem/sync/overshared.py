@@ -12,7 +12,7 @@ from git_mem.git.object_cache import ObjectCache
 from git_mem.model import TURN, Memory
 from git_mem.store import reading, registers
 from git_mem.sync import record_format, ref_format, rule
-from git_mem.sync.audience import Audience, Verdict
+from git_mem.sync.audience import Audience, SyncVerdict
 from git_mem.sync.record_format import MemoryRecord
 from git_mem.sync.result import Staying
 from git_mem.sync.rule import Reason
@@ -47,7 +47,7 @@ def in_ref(audience: Audience, cache: ObjectCache, tip: str) -> dict[str, Stayin
 
 
 def _objection(
-    audience: Audience, memory: Memory, text: MemoryRecord, verdict: Verdict
+    audience: Audience, memory: Memory, text: MemoryRecord, verdict: SyncVerdict
 ) -> Reason | None:
     if not audience.gate.passes(memory, text):
         return CREDENTIAL

@@ -12,7 +12,7 @@ from git_mem.store import registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import apply_edits, apply_tombstones, pointers, record_format, ref_format
-from git_mem.sync.apply_tombstones import Claim
+from git_mem.sync.apply_tombstones import TombstoneClaim
 from git_mem.sync.fetch import Fetched, RefUpdate
 from git_mem.sync.merge import Merger
 from git_mem.sync.record_format import MEMORY, MemoryRecord, WireRecord
@@ -91,7 +91,7 @@ class Receiver:
 
         Erasing is last, because it also scrubs away a summary's words about what was forgotten.
         """
-        received: list[Claim] = []
+        received: list[TombstoneClaim] = []
         for update in updates:
             forgotten = []
             for lines in self._batches(update):
@@ -102,7 +102,7 @@ class Receiver:
                     self._revise(revisions)
             if forgotten:
                 name = ref_format.author(self._cache, update.tip)
-                received += [Claim(each, update.ref, name) for each in forgotten]
+                received += [TombstoneClaim(each, update.ref, name) for each in forgotten]
         if received:
             self._forget(received, updates)
 
@@ -114,7 +114,7 @@ class Receiver:
             stored = pointers.of_project(self._workspace, (text.uid for text in revisions))
             self._merger.merge([text for text in _latest_texts(revisions) if text.uid in stored])
 
-    def _forget(self, received: Sequence[Claim], updates: Sequence[RefUpdate]) -> None:
+    def _forget(self, received: Sequence[TombstoneClaim], updates: Sequence[RefUpdate]) -> None:
         # Who wrote a memory must be known before its text is stored, or else not stored.
         names = {claim.tombstone.uid for claim in received}
         authors: dict[str, str | None] = {}
