@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from typing import Unpack
 
 from git_mem import logbook
 from git_mem.api import adopt, context, edit, find, forget, remember
-from git_mem.api.filters import When, build_filters
+from git_mem.api.filters import FilterArguments, build_filters
 from git_mem.api.pin import pin, pinned, run_by_agent
 from git_mem.api.values import LARGEST_COUNT, Id, Ids, Texts
 from git_mem.errors import MemError
@@ -78,35 +79,20 @@ class Memories:
         *,
         limit: int = 20,
         mode: str = "hybrid",
-        types: Texts = (),
-        concepts: Texts = (),
-        files: Texts = (),
-        since: When = None,
-        until: When = None,
-        sources: Texts = (),
-        authors: Texts = (),
-        commits: bool = True,
         unmerged: bool = False,
+        **filters: Unpack[FilterArguments],
     ) -> list[Memory]:
         """The best matches for `query`; without one, the newest memories."""
+        for name in filters.keys() - FilterArguments.__optional_keys__:
+            raise TypeError(f"find() got an unexpected keyword argument {name!r}")
         if isinstance(limit, int):
             limit = min(limit, LARGEST_COUNT)  # `sys.maxsize` is how a program asks for all
         with self._workspace() as workspace:
             view = View.of(workspace)
             if unmerged:
                 view = view.with_unmerged()
-            filters = build_filters(
-                view,
-                types=types,
-                concepts=concepts,
-                files=files,
-                since=since or None,
-                until=until or None,
-                sources=sources,
-                authors=authors,
-                commits=commits,
-            )
-            return find.find(view, query, filters, mode=mode or "hybrid", limit=limit).memories
+            chosen = build_filters(view, {name: v for name, v in filters.items() if v != ""})
+            return find.find(view, query, chosen, mode=mode or "hybrid", limit=limit).memories
 
     def get(self, *ids: Id) -> list[Memory]:
         with self._workspace() as workspace:

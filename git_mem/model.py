@@ -379,3 +379,22 @@ class Filters(Frozen, kw_only=True):
     retired: bool = False  # include archived and superseded memories
     current: bool = True  # include the rest
     only: tuple[Ref, ...] | None = None  # nothing but these memories
+
+    def as_json(self) -> dict[str, object]:
+        """As a corpus keeps them."""
+        return {
+            "types": self.types,
+            "summaries": self.summaries,
+            "concepts": self.concepts,
+            "files": self.files,
+            "since": self.since,
+            "until": self.until,
+            "sources": self.sources,
+            "authors": self.authors,
+            "commits": self.commits,
+            "personal": self.personal,
+            "stale": self.stale,
+            "retired": self.retired,
+            "current": self.current,
+            "only": None if self.only is None else [ref.key for ref in self.only],
+        }

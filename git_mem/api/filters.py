@@ -1,59 +1,85 @@
-"""The one builder of filters."""
+"""The filters that users can give. Every front end makes its parameters from `OFFERED`."""
 
 import posixpath
+from collections.abc import Mapping
 from datetime import date
+from typing import Any, TypedDict
 
 from git_mem import dates
 from git_mem.api import values
 from git_mem.api.values import Texts
 from git_mem.errors import InputError
+from git_mem.frozen import Frozen
 from git_mem.model import Filters
 from git_mem.store import personal
 from git_mem.text import storable
 from git_mem.view import View
 
-When = str | float | date | None
+# What a filter takes: any number of the first three, one date, or false.
+WORDS, NAMES, PATHS, DATE, FLAG = "words", "names", "paths", "date", "flag"
 
 
-def build_filters(
-    view: View,
-    *,
-    types: Texts | None = None,
-    concepts: Texts | None = None,
-    files: Texts | None = None,
-    since: When = None,
-    until: When = None,
-    sources: Texts | None = None,
-    authors: Texts | None = None,
-    commits: bool = True,
-    summaries: bool = False,
-    retired: bool = False,
-    current: bool = True,
-    folder: str | None = None,
-) -> Filters:
-    """`files` are relative to `folder`, or without one to the repository's root."""
-    with values.about("files"):
-        paths = [path_in(view, path, folder) for path in values.strings("files", files) if path]
-    start = end = None
-    if since is not None:
-        with values.about("since"):
-            start = dates.parse(str(since))
-    if until is not None:
-        with values.about("until"):
-            end = dates.parse_end(str(until), start)
-    return Filters(
-        types=values.words("types", types),
-        concepts=values.words("concepts", concepts),
-        files=tuple(paths),
-        since=start,
-        until=end,
-        sources=values.words("sources", sources),
-        authors=tuple(map(storable, values.strings("authors", authors))),
-        commits=commits,
-        summaries=summaries,
-        retired=retired,
-        current=current,
-    )
+class Filter(Frozen):
+    field: str  # of `Filters`, and its name in Python and MCP
+    option: str  # on the command line and in HTTP, where a flag says what to leave out
+    takes: str
+    metavar: str
+    help: str
+
+
+OFFERED = (
+    Filter("types", "type", WORDS, "TYPE", "Only this type; `summary` for summaries."),
+    Filter("concepts", "concept", WORDS, "WORD", "Only with this concept."),
+    Filter("files", "file", PATHS, "PATH", "Only about this file, folder or glob."),
+    Filter(
+        "sources",
+        "source",
+        WORDS,
+        "NAME",
+        "Only from this source: manual, mcp, git, import, or an agent such as claude.",
+    ),
+    Filter("authors", "author", NAMES, "NAME", "Only by this name, or a part."),
+    Filter("commits", "no_commits", FLAG, "", "Leave out the memories made from commits."),
+    Filter("since", "since", DATE, "DATE", "Only from this time on."),
+    Filter("until", "until", DATE, "DATE", "Only up to this time; a bare date is included."),
+)
+
+
+class FilterArguments(TypedDict, total=False):
+    """`OFFERED`, for the type checkers of programs that use the library."""
+
+    types: Texts
+    concepts: Texts
+    files: Texts
+    sources: Texts
+    authors: Texts
+    commits: bool
+    since: str | float | date | None
+    until: str | float | date | None
+
+
+def build_filters(view: View, given: Mapping[str, Any], folder: str | None = None) -> Filters:
+    """`given` is by field. Paths are relative to `folder`, or else to the repository's root."""
+    found: dict[str, Any] = {}
+    for offered in OFFERED:
+        field, value = offered.field, given.get(offered.field)
+        if value is None:
+            continue
+        with values.about(field):
+            if offered.takes == WORDS:
+                value = values.words(field, value)
+            elif offered.takes == NAMES:
+                names = [storable(name).strip() for name in values.strings(field, value)]
+                value = tuple(filter(None, names))
+            elif offered.takes == PATHS:
+                paths = filter(None, values.strings(field, value))
+                value = tuple(path_in(view, path, folder) for path in paths)
+            elif field == "until":
+                value = dates.parse_end(str(value), found.get("since"))
+            elif offered.takes == DATE:
+                value = dates.parse(str(value))
+        found[field] = value
+    return Filters(**found)
 
 
 def path_in(view: View, path: str, folder: str | None) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from git_mem import logbook
-from git_mem.api.filters import build_filters
+from git_mem.api.filters import DATE, FLAG, OFFERED, Filter, build_filters
 from git_mem.api.values import LARGEST_COUNT
 from git_mem.frozen import Frozen
 from git_mem.model import Filters
@@ -31,40 +31,19 @@ class _Count(click.ParamType[int]):
 
 
 COUNT = _Count()
+_SHORT = {"types": ["-t"], "files": ["-f"]}
+
+
+def _filter_option(offered: Filter) -> Callable[[Handler], Handler]:
+    names = [*_SHORT.get(offered.field, []), "--" + offered.option.replace("_", "-"), offered.field]
+    if offered.takes == FLAG:
+        return click.option(*names, is_flag=True, help=offered.help)
+    repeats = offered.takes != DATE
+    return click.option(*names, multiple=repeats, metavar=offered.metavar, help=offered.help)
+
 
 _CHOOSING = (
-    click.option(
-        "-t",
-        "--type",
-        "types",
-        multiple=True,
-        metavar="TYPE",
-        help="Only this type; `summary` for summaries.",
-    ),
-    click.option(
-        "--concept", "concepts", multiple=True, metavar="WORD", help="Only with this concept."
-    ),
-    click.option(
-        "-f",
-        "--file",
-        "files",
-        multiple=True,
-        metavar="PATH",
-        help="Only about this file, folder or glob.",
-    ),
-    click.option(
-        "--source",
-        "sources",
-        multiple=True,
-        metavar="NAME",
-        help="Only from this source: manual, mcp, git, import, or an agent such as claude.",
-    ),
-    click.option(
-        "--author", "authors", multiple=True, metavar="NAME", help="Only by this name, or a part."
-    ),
-    click.option("--no-commits", is_flag=True, help="Leave out the memories made from commits."),
-    click.option("--since", metavar="DATE", help="Only from this time on."),
-    click.option("--until", metavar="DATE", help="Only up to this time; a bare date is included."),
+    *map(_filter_option, OFFERED),
     click.option("--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH)."),
     click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches."),
     click.option("--all-projects", is_flag=True, help="Include the whole store."),
@@ -106,18 +85,11 @@ def take_choice(given: dict[str, Any]) -> Choice:
     )
     if is_personal:
         view = view.for_personal()
-    filters = build_filters(
-        view,
-        types=given.pop("types"),
-        concepts=given.pop("concepts"),
-        files=given.pop("files"),
-        sources=given.pop("sources"),
-        authors=given.pop("authors"),
-        commits=not given.pop("no_commits"),
-        since=given.pop("since"),
-        until=given.pop("until"),
-        folder=os.getcwd(),
-    )
+    chosen = {}
+    for offered in OFFERED:
+        value = given.pop(offered.field)
+        chosen[offered.field] = not value if offered.takes == FLAG else value
+    filters = build_filters(view, chosen, os.getcwd())
     if filters.since and filters.until and filters.until < filters.since:
         logbook.say("--until is earlier than --since, so nothing can match")
     return Choice(view, filters)

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from git_mem.corpus.values import Corpus, Member, Recipe, Turn
+from git_mem.corpus.values import Corpus, Exchange, Member, Recipe
 from git_mem.model import Filters, Ref
 
 FORMAT = 1
@@ -51,7 +51,7 @@ def _write_recipe(recipe: Recipe) -> Record:
         "query": recipe.query,
         "mode": recipe.mode,
         "limit": recipe.limit,
-        "filters": _write_filters(recipe.filters),
+        "filters": recipe.filters.as_json(),
         "project": recipe.project,
         "unmerged": recipe.unmerged,
         "folder": recipe.folder,
@@ -70,41 +70,19 @@ def _read_recipe(record: Record) -> Recipe:
     )
 
 
-def _write_filters(filters: Filters) -> Record:
-    only = None
-    if filters.only is not None:
-        only = [ref.key for ref in filters.only]
-    return {
-        "types": filters.types,
-        "summaries": filters.summaries,
-        "concepts": filters.concepts,
-        "files": filters.files,
-        "since": filters.since,
-        "until": filters.until,
-        "commits": filters.commits,
-        "stale": filters.stale,
-        "retired": filters.retired,
-        "only": only,
-    }
-
-
 def _read_filters(record: Record) -> Filters:
     """Any key may be missing, so that releases with different filters can share a file."""
-    only = None
-    if record.get("only") is not None:
-        only = tuple(Ref.from_key(key) for key in _values(record["only"], int))
-    return Filters(
-        types=_values(record.get("types", []), str),
-        summaries=_value(record.get("summaries", False), bool),
-        concepts=_values(record.get("concepts", []), str),
-        files=_values(record.get("files", []), str),
-        since=_optional_text(record.get("since")),
-        until=_optional_text(record.get("until")),
-        commits=_value(record.get("commits", True), bool),
-        stale=_value(record.get("stale", True), bool),
-        retired=_value(record.get("retired", False), bool),
-        only=only,
-    )
+    found: Record = {}
+    for name, default in Filters().as_json().items():
+        if record.get(name, default) is default:
+            continue
+        if name == "only":
+            found[name] = tuple(map(Ref.from_key, _values(record[name], int)))
+        elif default == ():
+            found[name] = _values(record[name], str)
+        else:
+            found[name] = _value(record[name], str if default is None else bool)
+    return Filters(**found)
 
 
 def _write_member(member: Member) -> Record:
@@ -119,12 +97,12 @@ def _read_member(record: Record) -> Member:
     )
 
 
-def _write_turn(turn: Turn) -> Record:
+def _write_turn(turn: Exchange) -> Record:
     return {"question": turn.question, "answer": turn.answer, "cited": turn.cited}
 
 
-def _read_turn(record: Record) -> Turn:
-    return Turn(
+def _read_turn(record: Record) -> Exchange:
+    return Exchange(
         question=_value(record["question"], str),
         answer=_value(record["answer"], str),
         cited=tuple(Ref.parse(ref) for ref in _values(record["cited"], str)),

@@ -24,7 +24,7 @@ class Member(Frozen):
     title: str
 
 
-class Turn(Frozen):
+class Exchange(Frozen):
     question: str
     answer: str
     cited: tuple[Ref, ...]
@@ -38,27 +38,20 @@ class Corpus(Frozen, kw_only=True):
     members: tuple[Member, ...]
     tokens: int  # when it was built
     briefing: str = ""  # the model's overview, once it is primed
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[Exchange, ...] = ()
 
     def without_conversation(self) -> "Corpus":
         return replace(self, briefing="", turns=())
 
     def as_json(self) -> dict[str, object]:
         """What `--json` and MCP give. The corpus's own file is in `file_format`."""
-        filters = self.recipe.filters
         return {
             "name": self.name,
             "description": self.description,
             "built_at": self.built_at,
             "project": self.recipe.project,
             "query": self.recipe.query,
-            "filters": {
-                "types": filters.types,
-                "concepts": filters.concepts,
-                "files": filters.files,
-                "since": filters.since,
-                "until": filters.until,
-            },
+            "filters": self.recipe.filters.as_json(),
             "memories": len(self.members),
             "tokens": self.tokens,
             "primed": bool(self.briefing),

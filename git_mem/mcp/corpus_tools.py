@@ -1,7 +1,5 @@
 """The tools that keep a named set of memories and ask about it."""
 
-# ruff: noqa: N803 - the parameters' names are claude-mem's
-
 from typing import Annotated
 
 from pydantic import Field
@@ -12,13 +10,14 @@ from git_mem.corpus.values import Corpus, CorpusAnswer
 from git_mem.frozen import Frozen
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
-from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Project, Start, Types
+from git_mem.mcp.tool_arguments import Cwd, Project, Types
 from git_mem.text import count, one_line
 
 
 class CorpusTools(Frozen):
     access: Access
 
+    @tool_arguments.with_filters
     def build_corpus(
         self,
         name: str,
@@ -26,23 +25,13 @@ class CorpusTools(Frozen):
         query: str = "",
         project: Project = None,
         types: Types = None,
-        concepts: Concepts = None,
-        files: Files = None,
-        dateStart: Start = None,
-        dateEnd: End = None,
         limit: Annotated[int, Field(ge=0, le=1_000_000)] = corpora.DEFAULT_LIMIT,
         cwd: Cwd = None,
+        **given: object,
     ) -> str:
         """Save the memories that match a query or filters under a name, to ask questions of."""
         with self.access.reading(project, cwd) as view:
-            filters = tool_arguments.filters(
-                view,
-                types=(types or "observations",),
-                concepts=concepts,
-                files=files,
-                start=dateStart,
-                end=dateEnd,
-            )
+            filters = tool_arguments.filters(view, given, types or "observations")
             corpus = corpora.build(
                 view, name, filters, query=query, limit=limit, description=description
             )

@@ -14,7 +14,7 @@ from git_mem.errors import InputError, NotFoundError
 from git_mem.frozen import Frozen
 from git_mem.mcp import replies, tool_arguments
 from git_mem.mcp.access import Access
-from git_mem.mcp.tool_arguments import Concepts, Cwd, End, Files, Kind, Project, Start, Types
+from git_mem.mcp.tool_arguments import Concepts, Cwd, Kind, Project, Types
 from git_mem.model import TYPES, Memory
 from git_mem.text import one_line
 
@@ -30,6 +30,7 @@ Order = Literal["relevance", "date_desc", "date_asc"]
 class MemoryTools(Frozen):
     access: Access
 
+    @tool_arguments.with_filters
     def search(
         self,
         query: str = "",  # were it optional, the SDK would read "null" or "[1]" as JSON
@@ -38,15 +39,11 @@ class MemoryTools(Frozen):
         project: Project = None,
         type: Kind = None,
         obs_type: Types = None,
-        dateStart: Start = None,
-        dateEnd: End = None,
         orderBy: Order = "relevance",
-        concepts: Concepts = None,
-        files: Files = None,
-        commits: Annotated[bool, Field(description="False leaves out commit messages.")] = True,
         mode: Literal["hybrid", "keyword", "semantic"] = "hybrid",
         unmerged: Annotated[bool, Field(description="Include unmerged branches.")] = False,
         cwd: Cwd = None,
+        **given: object,
     ) -> str:
         """Search this project's memory of past fixes, decisions, commits and conversations.
 
@@ -56,15 +53,7 @@ class MemoryTools(Frozen):
         limit = min(limit, MOST_ROWS)
         with self.access.reading(project, cwd, unmerged=unmerged) as opened:
             view = opened.with_dead_ends()
-            filters = tool_arguments.filters(
-                view,
-                types=(type, obs_type),
-                concepts=concepts,
-                files=files,
-                start=dateStart,
-                end=dateEnd,
-                commits=commits,
-            )
+            filters = tool_arguments.filters(view, given, type, obs_type)
             results = find.find(
                 view,
                 None if query.strip() in ("", "*") else query,

@@ -1,16 +1,18 @@
 """The parameters that tools share. Their names are claude-mem's, so that its prompts still work."""
 
+import inspect
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from git_mem import text
-from git_mem.api.filters import build_filters
+from git_mem.api.filters import DATE, FLAG, OFFERED, PATHS, build_filters
+from git_mem.frozen import replace
 from git_mem.model import SUMMARY, Filters
 from git_mem.view import View
 
 Words = list[str] | str | None
-Date = str | float | None
 
 Project = Annotated[
     str | None, Field(description="Another project (shop), or one branch of it (shop/feature).")
@@ -23,10 +25,21 @@ Kind = Annotated[Words, Field(description="observations, or sessions for summari
 Types = Annotated[
     Words, Field(description="Any of bugfix, feature, refactor, change, discovery, decision.")
 ]
-Concepts = Annotated[Words, Field(description="Words such as gotcha or pattern.")]
-Files = Annotated[Words, Field(description="Files, folders or globs, from the repository's root.")]
-Start = Annotated[Date, Field(description="2026-03-01, or '2 weeks ago'.")]
-End = Annotated[Date, Field(description="A bare date is included.")]
+_CONCEPTS = "Words such as gotcha or pattern."
+Concepts = Annotated[Words, Field(description=_CONCEPTS)]
+
+# The filters that have a name or a description of their own here.
+_OWN = {
+    "concepts": ("concepts", _CONCEPTS),
+    "files": ("files", "Files, folders or globs, from the repository's root."),
+    "since": ("dateStart", "2026-03-01, or '2 weeks ago'."),
+    "until": ("dateEnd", "A bare date is included."),
+    "commits": ("commits", "False leaves out commit messages."),
+}
+# Each tool names the types in its own way.
+_FILTERS = {
+    each: _OWN.get(each.field, (each.field, each.help)) for each in OFFERED if each.field != "types"
+}
 
 _OBSERVATIONS = frozenset({"observation", "observations"})
 # A summary begins with the user's request, and so stands in for claude-mem's prompts.
@@ -53,34 +66,38 @@ def as_meant(tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def filters(
-    view: View,
-    *,
-    types: tuple[Words, ...],
-    concepts: Words,
-    files: Words,
-    start: Date,
-    end: Date,
-    commits: bool = True,
-) -> Filters:
+def with_filters(tool: Callable[..., str]) -> Callable[..., str]:
+    """Gives a tool a parameter for each filter, in place of its `**given`."""
+    signature = inspect.signature(tool)
+    *parameters, _ = signature.parameters.values()
+    for offered, (name, description) in _FILTERS.items():
+        kind = {FLAG: bool, DATE: str | float | None}.get(offered.takes, Words)
+        parameter = inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=True if offered.takes == FLAG else None,
+            annotation=Annotated[kind, Field(description=description)],
+        )
+        parameters.append(parameter)
+    vars(tool)["__signature__"] = signature.replace(parameters=parameters)
+    return tool
+
+
+def filters(view: View, given: Mapping[str, Any], *types: Words) -> Filters:
     """`types` may mix the kinds of record with the types of observation."""
     named: set[str] = set()
-    for given in types:
-        named.update(text.words(items(given)))
+    for words in types:
+        named.update(text.words(items(words)))
     named.discard("all")
     exact = sorted(named - _OBSERVATIONS - _SUMMARIES)
     if named and named <= _SUMMARIES:
         exact = [SUMMARY]
-    return build_filters(
-        view,
-        types=exact,
-        summaries=not named or not named.isdisjoint(_SUMMARIES),
-        concepts=concepts,
-        files=items(files),
-        since=start or None,
-        until=end or None,
-        commits=commits,
-    )
+    chosen: dict[str, object] = {"types": exact}
+    for offered, (name, _) in _FILTERS.items():
+        if given[name] or offered.takes == FLAG:
+            chosen[offered.field] = items(given[name]) if offered.takes == PATHS else given[name]
+    summaries = not named or not named.isdisjoint(_SUMMARIES)
+    return replace(build_filters(view, chosen), summaries=summaries)
 
 
 def items(given: Words) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from git_mem import text
 from git_mem.api import standings
-from git_mem.api.filters import build_filters
+from git_mem.api.filters import DATE, FLAG, OFFERED, Filter, build_filters
 from git_mem.errors import FieldError, InputError
 from git_mem.frozen import Frozen, replace
 from git_mem.model import Filters, Ref
@@ -14,10 +14,7 @@ from git_mem.view import View
 from git_mem.web.responses import Json
 
 SCOPE = ("project", "all", "all_projects", "line")
-FILTERS = (
-    *("type", "concept", "file", "source", "author", "no_commits"),
-    *("since", "until", "retired", "archived", "dead_ends"),
-)
+FILTERS = (*(offered.option for offered in OFFERED), "retired", "archived", "dead_ends")
 PAGING = ("limit", "offset")
 # Other spellings, most of them claude-mem's.
 ALIASES = {
@@ -139,26 +136,25 @@ class Parameters:
 
     def filters(self, view: View) -> Filters:
         try:
-            filters = build_filters(
-                view,
-                types=self._values.get("type"),
-                concepts=self._values.get("concept"),
-                files=self._values.get("file"),
-                since=self.text("since"),
-                until=self.text("until"),
-                sources=self._values.get("source"),
-                authors=[name.strip() for name in self._values.get("author", []) if name.strip()],
-                commits=not self.flag("no_commits"),
-                summaries=self.flag("summaries"),
-                retired=self.flag("retired") or self.flag("archived"),
-                current=not self.flag("archived"),
-            )
+            filters = build_filters(view, {each.field: self._filter(each) for each in OFFERED})
         except FieldError as error:
-            with self.about(ALIASES.get(error.field, error.field)):
+            with self.about(next(each.option for each in OFFERED if each.field == error.field)):
                 raise
+        filters = replace(
+            filters,
+            summaries=self.flag("summaries"),
+            retired=self.flag("retired") or self.flag("archived"),
+            current=not self.flag("archived"),
+        )
         if self.flag("dead_ends"):
             return replace(filters, only=standings.dead_end_memories(view))
         return filters
+
+    def _filter(self, offered: Filter) -> object:
+        name = offered.option
+        if offered.takes == FLAG:
+            return not self.flag(name)
+        return self.text(name) if offered.takes == DATE else self._values.get(name)
 
     def _one(self, name: str) -> str | None:
         values = self._values.get(name, [])

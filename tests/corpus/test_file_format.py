@@ -54,17 +54,33 @@ def load(corpus_files, record):
     return corpus_files.load("auth")
 
 
-def test_a_released_file_is_saved_again_byte_for_byte(corpus_files, released):
+def test_a_released_file_is_saved_again_with_all_that_it_held(corpus_files, released):
     corpus = load(corpus_files, released)
     assert corpus.recipe.filters.only == ("#1", "S3")
     corpus_files.save(corpus)
-    expected = json.dumps(released, indent=1, ensure_ascii=False).encode()
-    assert corpus_files.path("auth").read_bytes() == expected
+    released["recipe"]["filters"] |= {
+        "sources": [],
+        "authors": [],
+        "personal": True,
+        "current": True,
+    }
+    assert json.loads(corpus_files.path("auth").read_bytes()) == released
 
 
 def test_a_missing_filter_has_its_default_and_an_unknown_one_is_ignored(corpus_files, released):
-    released["recipe"]["filters"] = {"types": ["bugfix"], "authors": ["ann"]}
+    released["recipe"]["filters"] = {"types": ["bugfix"], "moods": ["glad"]}
     assert load(corpus_files, released).recipe.filters == Filters(types=("bugfix",))
+
+
+def test_a_corpus_keeps_every_field_of_the_filters():
+    assert Filters().as_json().keys() == vars(Filters()).keys()
+
+
+@pytest.mark.parametrize("damage", [{"types": "bugfix"}, {"since": 5}, {"commits": 1}, {"only": 2}])
+def test_a_filter_of_the_wrong_kind_is_reported_as_damage(corpus_files, released, damage):
+    released["recipe"]["filters"] |= damage
+    with pytest.raises(StoreError, match="damaged"):
+        load(corpus_files, released)
 
 
 @pytest.mark.parametrize(

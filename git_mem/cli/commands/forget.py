@@ -67,7 +67,7 @@ def _chosen(
         if not dry_run:  # this may repeat one that was killed, whose memories are gone
             forget.finish(view)
         return view, find.get(view, ids)
-    lists = [given[name] for name in ("types", "concepts", "files", "sources", "authors")]
+    lists = [value for value in given.values() if isinstance(value, tuple)]
     for values in (*lists, [given["project"]]):
         if any(value is not None and not value.strip(", ") for value in values):
             raise click.UsageError("a filter is empty, and so would match everything")
