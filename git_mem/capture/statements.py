@@ -66,7 +66,6 @@ _SIGNS = (
     (r"(?i)\b(?:this|these|those|it|them|they|both|either|there|here|same)\b", -0.9),
     (r"(?i)\b(?:that|the (?:other|former|latter|rest))\b(?! `)", -0.5),
     (r"(?i)\b(?:would|could|might|may|will|probably|maybe|if)\b", -0.8),
-    (r"(?i)\b(?:option|finding|item|step|phase|task|path|section) #?(?:\d|[A-D]\b)|#\d\b", -1.5),
     (r"(?i)\b(?:two|three|four|five|several|a few|a couple of) (?:\w+ )?\w+s$", -1.2),
     (r"(?i)^(?:use|run|check|keep|add|make|then|for|in|on|with|from|as|to|at)\b", -0.6),
     (r"(?i)\b(?:because|caused|only|never|cannot|does not|doesn't|must|instead of)\b", 0.4),
