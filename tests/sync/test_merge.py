@@ -4,7 +4,7 @@ import pytest
 
 from git_mem.adoption import past_commits
 from git_mem.sync.result import SyncCounts
-from tests.sync.team import Mate, sync_all
+from tests.sync.team import Mate, record, sync_all
 
 
 @pytest.mark.parametrize("pulls_first", [True, False])
@@ -86,3 +86,48 @@ def test_a_file_that_both_sides_imported_is_not_doubled(ana, ben):
         mate.load({"title": "undated"})
     sync_all(ana, ben, ana)
     assert ana.sees() == ben.sees() == ["dated", "keyed", "undated"]
+
+
+def is_revised(hub, mate, **fields):
+    """Whether a second version from another ref replaces the text of `First`."""
+    hub.publish(record("Second", version=2, **fields), ref="refs/git-mem/v1/reviser")
+    mate.sync()
+    return "First" not in mate.sees()
+
+
+def test_a_commits_memory_is_revised_where_it_was_received_and_not_where_it_was_made(hub, ana, ben):
+    commit = ana.commit("a.txt", message="First")
+    ana.git("push", "-q")
+    sync_all(ana, ben)
+    forged = {"uid": ana.memory("First").uid, "source": "git", "commit": commit}
+    assert is_revised(hub, ben, **forged)
+    assert not is_revised(hub, ana, **forged)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "revised"),
+    [
+        ({"source": "git"}, {"source": "git"}, True),
+        ({"source": "manual"}, {"source": "git"}, False),
+        ({"source": "git"}, {"source": "git", "type": "summary"}, False),
+        ({"type": "summary"}, {"type": "summary"}, True),
+        ({"type": "summary"}, {}, False),
+        ({"type": "summary", "source": "git"}, {"source": "git"}, False),
+    ],
+)
+def test_only_a_commits_memory_or_a_summary_is_revised(hub, ana, first, second, revised):
+    hub.publish(record("First", **first))
+    ana.sync()
+    assert ana.sees() == ["First"]
+    assert is_revised(hub, ana, uid="First", **second) == revised
+
+
+@pytest.mark.parametrize(("uid", "revised"), [("First", True), ("Twin", False)])
+def test_a_memory_is_not_revised_through_the_uid_of_its_twin(hub, ana, uid, revised):
+    of_commit = {"source": "git", "commit": "c" * 40}
+    hub.publish(record("First", **of_commit))
+    ana.sync()
+    hub.publish(record("First", uid="Twin", **of_commit), ref="refs/git-mem/v1/twin")
+    ana.sync()
+    assert ana.sees() == ["First"]
+    assert is_revised(hub, ana, uid=uid, **of_commit) == revised
