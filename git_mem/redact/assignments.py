@@ -42,7 +42,10 @@ _HARMLESS_WORDS = (
     "dir url uri endpoint name type kind field header id ids length size limit count ttl timeout "
     "expiry expires at algorithm alg method version fingerprint hash arn ref"
 )
-_AN_ACCOUNT = r"(?i)\b(?:user(?:name)?|login|account|admin|root|db|database|smtp|wi-?fi)\b|\w@\w"
+# Before "pass", a plural subject makes it a verb, and a count a round of work.
+_NO_OWNER = r"""(?ix) (?: [^\Wsui]s | [`)] | \b(?: \d+ | all | both | they | now | still | also | to
+    | not | should | must | will | first | second | third | next | last | final | one ) ) \**[ ]$"""
+_AN_ACCOUNT = r"(?i)\b(?:user(?:name)?|login|account|admin|root|postgres)\b|\w@\w"
 _CALL = r"(?i)[&*!]?[a-z_][\w.:]*[(\[{<].*"
 _ATTRIBUTE = r"(?i)[&*$]?[a-z_]+(?:(?:\??\.|->|::)[a-z_]+)+[!,;)}]*"
 
@@ -119,11 +122,11 @@ def _is_sure_name(name: str, words: str, sign: str, value: str) -> bool:
 
 
 def _ends_a_phrase(before: str, name: str, sign: str) -> bool:
-    """Tells "all checks pass:" and "the second pass:" from "user bob pass:"."""
+    """Tells "all checks pass:" and "the second pass:" from "the staging pass:"."""
     if name != "pass" or sign.replace("*", "") != ": ":
         return False
     line = before.rpartition("\n")[2]
-    return bool(re.search(r"[\w`)*] $", line)) and not re.search(_AN_ACCOUNT, line)
+    return bool(re.search(_NO_OWNER, line)) and not re.search(_AN_ACCOUNT, line)
 
 
 def _is_likely_name(name: str, words: str) -> bool:
