@@ -9,8 +9,10 @@ from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
 from git_mem.capture import duplicates
 from git_mem.frozen import Frozen, replace
+from git_mem.git import remotes
 from git_mem.model import PERSONAL_ID, Filters, Memory
-from git_mem.store import erasure
+from git_mem.store import erasure, remote_state
+from git_mem.sync.record_format import MEMORY
 from git_mem.view import View
 
 
@@ -44,6 +46,18 @@ def plan(view: View, chosen: Sequence[Memory], *, by_id: bool) -> Forgetting:
         return Forgetting([], [], [])
     parts = duplicates.parts(view.store, chosen, twins=by_id)
     return Forgetting(chosen, parts, duplicates.others(view.store, [*chosen, *parts]))
+
+
+def remotes_holding(view: View, memories: Sequence[Memory]) -> list[tuple[str, str | None]]:
+    """The address of each remote that this store has sent any to, and this clone's name for it."""
+    names: dict[str, str] = {}
+    if view.workspace:
+        settings, root = view.workspace.settings, view.workspace.repo.root
+        for name in remotes.names(settings):
+            url = settings.git[f"remote.{name}.url"][0]
+            names.setdefault(remotes.normalise(url, root), name)
+    held = remote_state.addresses_holding(view.store, (m.uid for m in memories), MEMORY)
+    return [(address, names.get(address)) for address in held]
 
 
 def carry_out(view: View, planned: Forgetting) -> None:

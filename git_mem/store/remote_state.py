@@ -220,6 +220,18 @@ class RemoteState(Frozen):
         )
 
 
+def addresses_holding(store: Store, uids: Iterable[str], kind: str) -> list[str]:
+    """The remotes on which this store's own refs have such a record of any of these memories."""
+    rows = store.rows(
+        f"""SELECT DISTINCT address FROM (
+            SELECT value AS uid FROM {EACH} UNION SELECT alias FROM sync_aliases WHERE uid IN {EACH}
+        ) CROSS JOIN sync_held h USING (uid) CROSS JOIN sync_feeds f ON f.id = h.feed_id
+        CROSS JOIN sync_channels c ON c.id = f.channel_id WHERE h.kind = ? AND f.own ORDER BY 1""",
+        [*[each(uids)] * 2, kind],
+    )
+    return [row[0] for row in rows]
+
+
 def _usable_tip(tip: object) -> str | None:
     """A damaged tip counts as an unfinished reading, so the ref is read again from its start."""
     if tip is None or (isinstance(tip, str) and is_object_id(tip)):

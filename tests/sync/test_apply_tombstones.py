@@ -172,3 +172,16 @@ def test_a_sync_that_is_killed_after_a_tombstone_is_finished_by_the_next_upkeep(
     assert b"zanzibar" in backup.read_bytes()
     ben.mem("flush")
     assert b"zanzibar" not in backup.read_bytes()
+
+
+def test_forget_names_each_remote_that_has_the_text(ana, tmp_path):
+    ana.git("init", "-q", "--bare", str(tmp_path / "second.git"))
+    ana.git("remote", "add", "second", str(tmp_path / "second.git"))
+    sent = ana.note("zanzibar")
+    ana.sync()
+    ana.sync("second")
+    unsent = ana.note("okapi")
+
+    said = ana.run("git", "mem", "forget", "--yes", str(sent.id)).stderr
+    assert "`git mem sync origin`" in said and "`git mem sync second`" in said
+    assert not ana.run("git", "mem", "forget", "--yes", str(unsent.id)).stderr

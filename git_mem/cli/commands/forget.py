@@ -1,3 +1,4 @@
+import shlex
 from typing import Any
 
 import click
@@ -38,6 +39,7 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
     planned = forget.plan(view, chosen, by_id=bool(ids))
     memories = planned.erased
     amount = text.count(len(memories), "memory")
+    holders = forget.remotes_holding(view, memories)
     if memories and not dry_run:
         if not yes:
             click.echo("\n".join(_preview(view, memories)), err=True)
@@ -55,6 +57,10 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
         click.echo(f"Forgot {amount}.")
     if planned.others:
         click.echo("\n".join(_others(planned)), err=True)
+    for address, name in holders:
+        how = f"`git mem sync {shlex.quote(name)}`" if name else "`git mem sync` in its clone"
+        notice = f"The text stays on {name or address} until you run {how}."
+        click.echo(text.one_line(notice), err=True)
 
 
 def _chosen(
