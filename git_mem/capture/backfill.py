@@ -18,7 +18,7 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture import known_turns, queue, save_turn
 from git_mem.capture.events import Event
-from git_mem.capture.in_hook import intake, kept_out, spool, step_places
+from git_mem.capture.in_hook import hosted, intake, kept_out, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, string
 from git_mem.capture.observer import Observer
@@ -225,6 +225,7 @@ class Backfill:
         if self._locator.root_of(paths[0]):
             paths = step_places.paths_named(intake.step_of(payload), payload)
         elsewhere = any(map(self._locator.may_be_in_another, paths))
+        elsewhere |= hosted.has_another(hosted.names(payload), self._workspace.settings)
         private = holds_private_text(payload)
         if not (private or elsewhere):
             return None

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from git_mem import clients, logbook, streams
-from git_mem.capture.in_hook import claims, intake, spool, step_places
+from git_mem.capture.in_hook import claims, hosted, intake, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
@@ -121,6 +121,8 @@ class _Event:
                 self._follow(recorder, {**payload, "cwd": placed.folder}, placed.step)
         private = holds_private_text(payload)
         elsewhere = len(reached) > 1 or bool(reached and not recorders)
+        if recorders and hosted.has_another(hosted.names(payload), recorders[0].settings):
+            elsewhere = True
         if private or elsewhere:
             from git_mem.capture.in_hook import open_turns
 

@@ -8,6 +8,7 @@ from git_mem.capture.in_hook.tool_use import ToolUse
 from git_mem.git.gitdir import GitDir
 
 _MOST_PATHS = 200
+_MOST_CHARACTERS = 1000
 
 
 class PlacedStep:
@@ -39,10 +40,21 @@ def paths_named(step: ToolUse, payload: Json) -> list[str]:
     cwd = string(payload, "cwd")
     folder = _folder_of_command(step.text, payload) if step.action == tool_use.RUN else cwd
     paths = [os.path.join(cwd, path) for path in step.paths[:_MOST_PATHS]]
-    for word in step.mentions:
+    words = _rooted_arguments(payload) if step.action == tool_use.OTHER else []
+    for word in [*step.mentions, *words]:
         if "/" in word or os.sep in word or word == os.pardir:
             paths.append(os.path.join(folder, os.path.expanduser(os.path.expandvars(word))))
     return list(dict.fromkeys([cwd, folder, *(path for path in paths if "\0" not in path)]))
+
+
+def _rooted_arguments(payload: Json) -> list[str]:
+    """Searches and MCP servers have names of their own for a path: a pattern, a folder, a list."""
+    found = []
+    for value in mapping(payload.get("tool_input")).values():
+        for each in value[:_MOST_PATHS] if isinstance(value, list) else [value]:
+            if isinstance(each, str) and (os.path.isabs(each) or each.startswith(("~/", "../"))):
+                found.append(each[:_MOST_CHARACTERS])
+    return found[:_MOST_PATHS]
 
 
 def repositories_of(paths: list[str]) -> set[str]:
