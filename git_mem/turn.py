@@ -56,6 +56,7 @@ class Turn(Frozen, kw_only=True):
     edits: tuple[LineEdit, ...] = ()
     commits: tuple[MadeCommit, ...] = ()
     edited_after_committing: bool = False
+    worked_on_another_branch: bool = False
     had_private_text: bool = False  # it did, or an earlier turn of its conversation
     touched_another_repository: bool = False
 
@@ -92,6 +93,7 @@ class Turn(Frozen, kw_only=True):
             ],
             "commits": commits_as_json(self.commits),
             "edited_after_committing": self.edited_after_committing,
+            "another_branch": self.worked_on_another_branch,
             "private": self.had_private_text,
             "another_repository": self.touched_another_repository,
         }
@@ -107,6 +109,7 @@ class Turn(Frozen, kw_only=True):
             edits=tuple(LineEdit(e["path"], e["before"], e["after"]) for e in saved["edits"]),
             commits=tuple(MadeCommit(c["subject"], c["written_at"]) for c in saved["commits"]),
             edited_after_committing=saved["edited_after_committing"],
+            worked_on_another_branch=saved["another_branch"],
             had_private_text=saved["private"],
             touched_another_repository=saved["another_repository"],
         )

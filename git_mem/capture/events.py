@@ -99,6 +99,7 @@ class TurnWork(Frozen, kw_only=True):
     undone: Sequence[str] = ()  # the files that it put back as they were
     had_private_text: bool = False
     touched_another_repository: bool = False
+    worked_on_another_branch: bool = False
 
     @property
     def last(self) -> Event:
@@ -263,12 +264,18 @@ def worth_keeping(works: Sequence[TurnWork]) -> list[TurnWork]:
     changed = [work for work in works if work.changed_something]
     if changed:
         # Merging the turn's own branch is not a second piece of work.
-        own = [work for work in changed if not _only_merged(work)]
-        return own or changed
+        own = [work for work in changed if not _only_merged(work)] or changed
+        return [replace(work, worked_on_another_branch=_tells_of(work, own)) for work in own]
     for work in works:
         if work.steps:
             return [work]
     return list(works[:1])
+
+
+def _tells_of(work: TurnWork, works: Sequence[TurnWork]) -> bool:
+    """Whether its closing words cover edits on another line. A subagent's report is its own."""
+    is_delegated = all(event.agent for event in work.events)
+    return not is_delegated and any(other.edits for other in works if other is not work)
 
 
 def _only_merged(work: TurnWork) -> bool:

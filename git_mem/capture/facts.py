@@ -28,6 +28,7 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
         edits=tuple(small_edits(work)[:_MOST_OF_A_KIND]),
         commits=work.made_commits,
         edited_after_committing=bool(work.made_commits) and _ends_with_an_edit(work),
+        worked_on_another_branch=work.worked_on_another_branch,
         had_private_text=work.had_private_text,
         touched_another_repository=work.touched_another_repository,
     )
@@ -107,11 +108,16 @@ def _parts(work: TurnWork) -> tuple[Part, ...]:
 
 
 def _ends_with_an_edit(work: TurnWork) -> bool:
+    # A commit that was only typed may have failed, as behind `| tail`.
+    if not work.commits and not set(work.files_modified).isdisjoint(work.last.uncommitted or ()):
+        return True
     for step in reversed(work.steps):
         if step.action == tool_use.EDIT and not step.failed:
             return True
         if step.action == tool_use.RUN and shell.commits(step.text):
             break
+        if step.action == tool_use.RUN and shell.writes(step.text) and not work.is_committed:
+            return True
     return False
 
 

@@ -145,6 +145,7 @@ def _turn(given: Fields) -> Turn:
         edits=tuple(edits),
         commits=parse_commits(given),
         edited_after_committing=given.flag("edited_after_committing"),
+        worked_on_another_branch=given.flag("another_branch"),
         had_private_text=given.flag("private"),
         touched_another_repository=given.flag("another_repository"),
     )

@@ -85,6 +85,7 @@ def _committed_part(memory: Memory, commits: Sequence[Memory]) -> Memory:
 def _account_of(memory: Memory, commits: Sequence[Memory], committed: set[str]) -> str:
     """The closing messages of the turns whose work is in the commits."""
     last = max(place for place, turn in enumerate(memory.turns) if turn.commits)
+    left_out = _names_of(set(memory.files_modified) - committed) - _names_of(committed)
     kept: list[str] = []
     others: list[str] = []
     for place, turn in enumerate(memory.turns):
@@ -92,7 +93,9 @@ def _account_of(memory: Memory, commits: Sequence[Memory], committed: set[str]) 
         is_work = turn.is_ordered and turn.changed and was_committed_later
         if turn.commits and not turn.edited_after_committing:
             is_work = True
-        (kept if is_work else others).extend(turn.said_by(AGENT))
+        for closing in turn.said_by(AGENT):
+            tells_of_more = turn.worked_on_another_branch or _names_any(closing, left_out)
+            (kept if is_work and not tells_of_more else others).append(closing)
     if "narrative" in memory.corrections:
         edited = memory.narrative
         for closing in set(others).difference(kept):
@@ -103,6 +106,14 @@ def _account_of(memory: Memory, commits: Sequence[Memory], committed: set[str]) 
         if commit.superseded_by == memory.id and commit.narrative not in "".join(kept):
             kept.append(commit.narrative)
     return "\n\n".join(dict.fromkeys(kept))
+
+
+def _names_of(paths: set[str]) -> set[str]:
+    return paths | {path.rpartition("/")[2] for path in paths}
+
+
+def _names_any(text: str, names: Iterable[str]) -> bool:
+    return any(re.search(rf"(?<![\w.-]){re.escape(name)}(?!\.?[\w-])", text) for name in names)
 
 
 def shared_edits(memory: Memory) -> tuple[Correction, ...]:

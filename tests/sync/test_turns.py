@@ -166,7 +166,7 @@ def test_private_text_keeps_the_rest_of_its_conversation_here(hub, ana, place):
 
 
 @pytest.mark.parametrize("is_set_up", [True, False])
-@pytest.mark.parametrize("how", ["read", "cat", "git -C"])
+@pytest.mark.parametrize("how", ["read", "cat", "git -C", "glob", "subagent", "gh"])
 def test_a_turn_that_looked_into_another_repository_stays(hub, ana, tmp_path, how, is_set_up):
     other = Repo.create(tmp_path / "payroll")
     if is_set_up:
@@ -176,6 +176,15 @@ def test_a_turn_that_looked_into_another_repository_stays(hub, ana, tmp_path, ho
     agent.prompt("Do as payroll does")
     if how == "read":
         agent.tool("Read", file_path=str(other.path / "app.txt"))
+    elif how == "glob":
+        agent.tool("Glob", pattern=f"{other.path}/**/*.txt")
+    elif how == "subagent":
+        read = {"tool_name": "Read", "tool_input": {"file_path": str(other.path / "app.txt")}}
+        folder = str(other.path if is_set_up else ana.path)
+        agent.send("PostToolUse", agent_id="a1", cwd=folder, **read)
+        agent.send("SubagentStop", agent_id="a1", cwd=folder, last_assistant_message="So.")
+    elif how == "gh":
+        agent.tool("Bash", command="gh issue view 4 -R globex/payroll")
     else:
         agent.run("cat ../payroll/app.txt" if how == "cat" else "git -C ../payroll log")
     agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
@@ -263,3 +272,56 @@ def test_closing_words_stay_if_the_turn_went_on_editing_after_its_commit(hub, an
 def test_what_codex_tells_its_app_is_no_part_of_the_closing_words(ana):
     fix(Agent(ana), closing=f'{CLOSING}\n\n::git-commit{{cwd="/home/ana/shop"}}')
     assert [memory.narrative for memory in ana.memories() if memory.turns] == [CLOSING]
+
+
+def test_they_stay_if_a_command_went_on_editing(hub, ana):
+    agent = Agent(ana)
+    agent.prompt("Commit that, and then close the login hole")
+    agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
+    agent.run("sed -i.old s/x/checked/ app.txt")
+    agent.stop("Any okapi could log in. That is fixed, and not committed yet.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "Round totals once" in hub.history()
+    assert "okapi" not in hub.history()
+
+
+@pytest.mark.parametrize(("named", "goes"), [("deal.yml", False), ("ideal.yml", True)])
+def test_they_stay_if_they_name_a_file_that_was_amended_out(hub, ana, named, goes):
+    agent = Agent(ana)
+    agent.prompt("Add the terms")
+    agent.run("mkdir c; echo x | tee app.txt c/deal.yml; git add .; git commit -qm 'Add terms'")
+    agent.stop(f"The okapi terms are now in {named}.")
+    flush(ana)
+    ana.git("rm", "-q", "c/deal.yml")
+    ana.git("commit", "-q", "--amend", "--no-edit")
+    pushed_and_synced(ana)
+    assert "Add terms" in hub.history()
+    assert ("okapi" in hub.history()) == goes
+
+
+def test_they_stay_if_the_turn_also_edited_another_branch(hub, ana, tmp_path):
+    ana.git("worktree", "add", "-qb", "hole", str(tmp_path / "hole"))
+    agent = Agent(ana)
+    agent.prompt("Fix both")
+    (tmp_path / "hole" / "app.txt").write_text("check(sig)")
+    agent.edit(tmp_path / "hole" / "app.txt")
+    agent.run("echo x >app.txt && git commit -qam 'Round totals once'")
+    agent.stop("Totals are fixed here. On the other branch, any okapi could log in.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "Round totals once" in hub.history()
+    assert "okapi" not in hub.history()
+
+
+def test_they_stay_if_its_commit_failed_and_an_earlier_one_has_that_name(hub, ana):
+    ana.git("commit", "-qm", "Fix lint", "--allow-empty")
+    agent = Agent(ana)
+    agent.prompt("Close the login hole")
+    ana.write("app.txt", "check(sig)")
+    agent.edit()
+    agent.run("git commit -m 'Fix lint' | tail -1")
+    agent.stop("Any okapi could log in.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "okapi" not in hub.history()
