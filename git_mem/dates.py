@@ -17,23 +17,12 @@ _UNITS = {
     "year": 365 * _DAY,
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAYS = (
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%Y.%m.%d",
-    "%b %d %Y",
-    "%B %d %Y",
-    "%d %b %Y",
-    "%d %B %Y",
-    "%d-%b-%Y",
-    "%Y年%m月%d日",
-)
 _NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 # The zones that RFC 2822 names, as hours from UTC. CST is left out: it is also China's.
 _ZONES = {"UTC": 0, "GMT": 0, "UT": 0, "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7}
 _ZONES |= {"PDT": -7, "PST": -8}
-_DAY_FIRST_OR_LAST = r"(\d\d?)([/.-])(\d\d?)\2(\d{4})\b"
-_CLOCKS = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %I %p")
+_YEAR_FIRST = r"\b(\d{4})[/.年-](\d\d?)[/.月-](\d\d?)(?!\d)日?"
+_YEAR_LAST = r"\b(\d\d?)([/.-])(\d\d?)\2(\d{4})\b"
 _MOST_CHARACTERS = 200
 _LARGEST_EPOCH_SECONDS = 10**11  # larger numbers count milliseconds
 
@@ -78,7 +67,7 @@ def parse(value: str | float, *, end_of_day: bool = False) -> str:
         if not 1900 < moment.year < 9999:
             raise ValueError(text)
         return _iso(moment)
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         raise InputError(
             f"{text[:80]!r} is not a date; write 2026-03-01, 2026-03-01T14:30 or '2 weeks ago'"
         ) from None
@@ -149,28 +138,39 @@ def _absolute(text: str) -> tuple[datetime, bool]:
         number = float(epoch[1].lstrip("@"))
         seconds = number / 1000 if number > _LARGEST_EPOCH_SECONDS else number
         return datetime.fromtimestamp(seconds, UTC), False
-    # JavaScript writes `GMT+0100 (Central European Time)`.
-    text = re.sub(r"GMT([+-]\d{4})(?: \(.*\))?$", r"\1", text)
-    zone = rf"(?i) ?(?<![a-z])({'|'.join(_ZONES)}|(?<=\d)Z)(?=$| \d{{4}}$)"
-    text = re.sub(zone, lambda name: f" {_ZONES.get(name[1].upper(), 0):+03}00", text)
+    # JavaScript writes `GMT+0100 (Central European Time)`, and dateutil would reverse that sign.
+    text = re.sub(r"(?:GMT|UTC)([+-][\d:]+)(?: \(.*\))?", r"\1", text.upper())
     try:
-        return datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text.upper())), len(text) <= 10
+        return datetime.fromisoformat(re.sub(r" (?=[+-]\d)", "", text)), len(text) <= 10
     except ValueError:
         return _spelled_out(text)
 
 
 def _spelled_out(text: str) -> tuple[datetime, bool]:
-    text = re.sub(r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |,", "", text)
-    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", text)
-    text = re.sub(r"(?i)(?<=\d)(?=[ap]m\b)", " ", text)
-    text = re.sub("^" + _DAY_FIRST_OR_LAST, _year_first, text)
-    timed = [day + clock for day in _DAYS for clock in _CLOCKS] + ["%b %d %H:%M:%S %Y"]
-    for layout in (*_DAYS, *timed, *(each + " %z" for each in timed), "%b %d %H:%M:%S %z %Y"):
-        try:
-            return datetime.strptime(text, layout), layout in _DAYS
-        except ValueError:
-            continue
-    raise ValueError(text)
+    """dateutil guesses at what is missing or ambiguous, and no such guess is taken."""
+    from dateutil import parser
+
+    text = re.sub(r"^(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? ", "", text)
+    text = re.sub(_YEAR_LAST, _year_first, text)
+    text = re.sub(_YEAR_FIRST, lambda day: str(date(*map(int, day.groups()))), text)
+    # What the text leaves out differs between the two.
+    moment, other = (
+        parser.parse(text, default=default, tzinfos=_offset)
+        for default in (datetime(2000, 1, 1), datetime(2004, 3, 15, 12))
+    )
+    month = parser.parserinfo.MONTHS[moment.month - 1][0].upper()
+    is_plain = str(moment.date()) in text or (month in text and str(moment.year) in text)
+    if moment.date() != other.date() or not is_plain:
+        raise ValueError(text)
+    return moment, moment.hour != other.hour
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    if zone is None:
+        return seconds
+    if zone not in _ZONES or seconds not in (None, _ZONES[zone] * 3600):
+        raise ValueError(zone)
+    return _ZONES[zone] * 3600
 
 
 def _year_first(match: re.Match[str]) -> str:

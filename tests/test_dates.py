@@ -23,6 +23,7 @@ from git_mem.errors import InputError
         "Sat, 14 Mar 2026 10:30:00 EST",
         "Sat Mar 14 15:30:00 UTC 2026",
         "Sat Mar 14 2026 16:30:00 GMT+0100 (Central European Standard Time)",
+        "14 Mar 2026 18:30 UTC+3",
         "14-Mar-2026 15:30",
         "2026年3月14日 15:30",
         "2026/03/14 15:30",
@@ -51,6 +52,18 @@ def test_relative_dates_count_back_from_now(text, days):
 
 @pytest.mark.parametrize("text", ["notadate", "", "2026-13-01", "5", "9" * 30, "2 fortnights ago"])
 def test_anything_else_is_refused(text):
+    with pytest.raises(InputError, match="is not a date"):
+        dates.parse(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("March", "March 2026", "4 March", "3pm", "4 Mar 26", "01/02/26", "1 2 2026"),
+        *("2026/13/01", "2026 13 01", "4 Mar 2026 15:30 CST", "4 Mar 2026 15:30 EST+3"),
+    ],
+)
+def test_no_part_of_a_date_is_guessed(text):
     with pytest.raises(InputError, match="is not a date"):
         dates.parse(text)
 
