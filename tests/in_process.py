@@ -78,7 +78,9 @@ def _closing_databases():
 
         def remembered(*arguments, **options):
             connection = connect(*arguments, **options)
-            opened.callback(connection.close)
+            # Another thread closes its own, and SQLite may let no other do it.
+            if threading.current_thread() is threading.main_thread():
+                opened.callback(connection.close)
             return connection
 
         with patch.object(sqlite3, "connect", remembered):

@@ -1,11 +1,14 @@
 """The other tests can trust a command that is called in process."""
 
 import os
+import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from git_mem import cli
 from tests.sandbox import Repo, pointer, sql
 
 
@@ -37,6 +40,16 @@ def test_it_leaves_nothing_open_or_changed(repo):
     assert state() == before
     # The journal goes when the last connection does.
     assert not Path(os.environ["GIT_MEM_HOME"], "memory.db-wal").exists()
+
+
+def test_a_connection_of_another_thread_is_left_to_that_thread(repo, monkeypatch):
+    def command(arguments):
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(lambda: sqlite3.connect(":memory:").close()).result()
+        return 0
+
+    monkeypatch.setattr(cli, "run", command)
+    assert repo.call("search", "anything").returncode == 0
 
 
 def test_a_quick_commit_stores_what_gits_own_hooks_do(repo):
