@@ -4,6 +4,7 @@ import pytest
 
 from git_mem.capture.in_hook import payloads
 from git_mem.store import format_1_redaction
+from tests.capture import talk
 
 
 @pytest.mark.parametrize("prompt", ["Add a --password option", "Fix redis-cli -a madeupword ping"])
@@ -28,3 +29,23 @@ def test_a_turn_that_was_redacted_differently_is_not_imported_again(
     assert "cache check" in before
     repo.mem("import", "--from", "transcripts", transcript)
     assert repo.mem("export") == before
+
+
+def test_a_forgotten_turn_is_known_by_its_closing_words_and_a_later_one_is_not(
+    repo, tmp_path, monkeypatch
+):
+    def load(*prompts):
+        said = []
+        for number, prompt in enumerate(prompts, 1):
+            said += [talk.user(prompt), *talk.edit(repo, str(number), "x"), talk.said("Done.")]
+        (tmp_path / "s.jsonl").write_text(talk.text(repo.path, said))
+        repo.mem("import", "--from", "transcripts", tmp_path / "s.jsonl")
+
+    secret = "Fix redis-cli -a madeupword ping"
+    with monkeypatch.context() as earlier:
+        earlier.setattr(payloads, "redact", format_1_redaction.redact)
+        load(secret)
+    repo.mem("forget", "--yes", "--no-commits")
+    load(secret, "Spell out the second number")
+    stored = repo.mem("export")
+    assert "second number" in stored and "redis" not in stored
