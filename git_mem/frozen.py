@@ -1,4 +1,4 @@
-"""Immutable values that behave as frozen dataclasses do, and cost nothing to define.
+"""Immutable values that are written as frozen dataclasses are, and cost nothing to define.
 
 `dataclasses` and `typing.NamedTuple` are slow to import, and compile code for each class. Either
 would be a tenth of a git hook's time or more.
@@ -30,22 +30,6 @@ else:
 
 
 _REQUIRED = object()
-_FIELDS = "__dataclass_fields__"
-
-
-class _DataclassFields:
-    """Lets `dataclasses.asdict`, `fields` and `replace` take these values, as callers may.
-
-    The first use replaces it with the real fields.
-    """
-
-    def __get__(self, value: object, owner: type[Frozen]) -> object:
-        import dataclasses
-
-        twin = dataclasses.make_dataclass("Twin", owner._defaults)
-        fields = vars(twin)[_FIELDS]
-        setattr(owner, _FIELDS, fields)
-        return fields
 
 
 @dataclass_transform(frozen_default=True)
@@ -61,7 +45,6 @@ class Frozen:
         cls._defaults = cls._defaults | own
         cls._required = frozenset(name for name, v in cls._defaults.items() if v is _REQUIRED)
         type.__setattr__(cls, "__match_args__", tuple(cls._defaults))
-        setattr(cls, _FIELDS, _DataclassFields())
 
     def __init__(self, /, *in_order: object, **given: object) -> None:
         if len(in_order) == len(self._defaults) and not given:  # a row, of which there are many

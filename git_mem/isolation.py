@@ -9,7 +9,7 @@ import sys
 
 # Unlike -I, this leaves user site-packages on the module path.
 IGNORE_VARIABLES = "-E"
-# An installed command is sound with either. Those of 543a550 have no flag.
+# What `flags` may give. An installed command is sound with either.
 EVERY_CHOICE: tuple[list[str], ...] = ([IGNORE_VARIABLES], [])
 
 

@@ -269,3 +269,12 @@ def _checked(done, check):
 def _log():
     log = Path(os.environ["GIT_MEM_HOME"], "git-mem.log")
     return log.read_text() if log.exists() else ""
+
+
+def cut_down_to(old, new):
+    """`new` without the fields that have been added since `old`."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {name: cut_down_to(old[name], new[name]) for name in old if name in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(cut_down_to, old, new))
+    return new

@@ -36,11 +36,8 @@ def test_a_missing_unknown_or_repeated_field_is_refused(make):
         make()
 
 
-def test_a_value_can_be_used_wherever_a_frozen_dataclass_can():
+def test_a_value_can_be_copied_but_not_changed():
     value = Labelled(1, 2, "a")
-    assert dataclasses.is_dataclass(Point) and dataclasses.is_dataclass(value)
-    assert dataclasses.fields(value)[0] is dataclasses.fields(value)[0]
-    assert dataclasses.asdict(dataclasses.replace(value, y=3)) == {"x": 1, "y": 3, "label": "a"}
     assert pickle.loads(pickle.dumps(value)) == copy.deepcopy(value) == value
     with pytest.raises(dataclasses.FrozenInstanceError):
         value.x = 2

@@ -52,7 +52,7 @@ def hooks(environment: Environment) -> Iterator[Finding]:
     wanted = install.wanted(existing.settings)
     fault = shims.fault(repo, wanted, in_config=config_hooks.is_present(existing.settings))
     if fault:
-        yield Finding(FAILURE, fault, FIX, repair)
+        yield Finding(FAILURE, fault, f"{FIX} or `git mem init`", repair)
     fixable = []
     unfixable = []
     for hook in wanted:

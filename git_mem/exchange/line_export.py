@@ -35,8 +35,6 @@ def _checkpoint(
     store: Store, found: Checkpoint, changes: dict[str, tuple[str, str]]
 ) -> dict[str, object]:
     carried = checkpoints.carried_by(store, found.id)
-    # Only where they are set, so that what the first release stored is exported as it was then.
-    later_fields = {"written_after": list(found.written_after), "is_request": found.is_request}
     return {
         "seq": found.seq,
         "tip": found.tip,
@@ -45,7 +43,8 @@ def _checkpoint(
         "subject": found.subject,
         "remote": found.remote,
         "squashed_as": found.squashed_as,
-        **{name: value for name, value in later_fields.items() if value},
+        "written_after": list(found.written_after),
+        "is_request": found.is_request,
         "changes": [
             {"path": path, "before": old, "after": new} for path, (old, new) in changes.items()
         ],

@@ -13,7 +13,7 @@ LOCAL_NAME = "CLAUDE.local.md"
 NAMES = (*SHARED_NAMES, LOCAL_NAME)
 # A context file's next version, which a writer that is killed leaves beside it.
 DRAFTS = "*.md.*git-mem*"
-_DRAFT_ENDINGS = (f".????????{DRAFT_SUFFIX}", ".git-mem-[0-9]*")  # today's, and that of 543a550
+_DRAFT_ENDING = f".????????{DRAFT_SUFFIX}"
 
 
 def is_context_file(path: str) -> bool:
@@ -22,7 +22,7 @@ def is_context_file(path: str) -> bool:
 
 def is_draft(path: str) -> bool:
     stem, extension, ending = os.path.basename(path).partition(".md")
-    return stem + extension in NAMES and any(fnmatchcase(ending, each) for each in _DRAFT_ENDINGS)
+    return stem + extension in NAMES and fnmatchcase(ending, _DRAFT_ENDING)
 
 
 def read(path: str) -> bytes | None:

@@ -10,7 +10,7 @@ from git_mem.adoption.visibility import scope_here
 from git_mem.folders import files
 from git_mem.folders.state import FolderState
 from git_mem.frozen import replace
-from git_mem.git import index, info_files, siblings
+from git_mem.git import index, siblings
 from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace
 
@@ -40,8 +40,6 @@ def _commit_matters(workspace: Workspace) -> bool:
     repo = workspace.repo
     saved = FolderState.load(repo.git_dir)
     if saved.waiting or saved.ledger != queries.newest(workspace.store)[1]:
-        return True
-    if files.DRAFTS not in info_files.added(repo, "exclude"):  # the blocks are those of 543a550
         return True
     return any(_has_only_context_files(os.path.join(repo.root, folder)) for folder in saved.shown)
 

@@ -28,12 +28,6 @@ def with_fingerprint(store: Store, project: Project, fingerprints: Iterable[str]
     return _select(store, project, f"m.fingerprint IN {EACH}", [each(fingerprints)])
 
 
-def known_formerly_as(store: Store, project: Project, fingerprints: Iterable[str]) -> list[Memory]:
-    """The memories to which a teammate with store format 1 gives one of these fingerprints."""
-    condition = f"m.uid IN (SELECT uid FROM former_fingerprints WHERE fingerprint IN {EACH})"
-    return _select(store, project, condition, [each(fingerprints)])
-
-
 def keys_by_digest(store: Store, project: Project) -> dict[str, str]:
     sql = f"SELECT key FROM {{}} m WHERE key IS NOT NULL AND {_SHAREABLE}"
     keys = {}

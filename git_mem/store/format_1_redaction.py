@@ -1,7 +1,7 @@
 """The redactor that store format 1 was released with. Never change it.
 
-Nothing is stored through it. Fingerprints and keys are made from redacted text, so it tells how
-that release, in an older store or on a teammate's machine, knows the same record.
+Nothing is stored through it. Tombstones, fingerprints and turns' receipts are hashes of redacted
+text, which no migration can make again. This tells what they are for a record that comes back.
 """
 
 import re

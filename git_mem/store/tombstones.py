@@ -8,7 +8,7 @@ from git_mem.store import erasure
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.duplicates import commit_of
 from git_mem.store.projects import FAMILY
-from git_mem.store.validation import fingerprint, fingerprints, key_digest
+from git_mem.store.validation import fingerprints, key_digest
 
 
 class Tombstone(Frozen, kw_only=True):
@@ -58,16 +58,13 @@ def covering(store: Store, project: Project, valid: Draft) -> str | None:
     Identical text counts only where it was forgotten: that store may have kept an identical
     memory on purpose, and if not, it sends a tombstone for this one too.
     """
-    as_it_is = [fingerprint(valid), fingerprint(valid, dated=False)]
     row = store.row(
         f"""SELECT uid FROM tombstones WHERE +project_id IN {FAMILY} AND uid IN (
             SELECT uid FROM tombstones WHERE key_digest = ?
             UNION ALL SELECT uid FROM sync_graves WHERE "commit" = ?
             UNION ALL SELECT uid FROM tombstones LEFT JOIN sync_graves USING (uid)
                 WHERE fingerprint IN {EACH} AND received IS NOT 1
-            UNION ALL SELECT uid FROM former_fingerprints LEFT JOIN sync_graves USING (uid)
-                WHERE fingerprint IN (?, ?) AND received IS NOT 1
         )""",
-        [project.id, key_digest(valid.key), commit_of(valid), each(fingerprints(valid)), *as_it_is],
+        [project.id, key_digest(valid.key), commit_of(valid), each(fingerprints(valid))],
     )
     return row[0] if row else None

@@ -184,20 +184,11 @@ def _is_duplicate(
         tests.append((f"key = ? AND {in_project}", [valid.key, place.project_id]))
     elif by_text:
         here = "(+line_id IS ? OR line_id IS NULL OR merged_into_project IS NOT NULL)"
-        same_text = f"fingerprint IN (?, ?) AND {in_project} AND {here}"
-        tests.append(
-            (same_text, [text_hash, _former(valid, text_hash), place.project_id, place.line_id])
-        )
+        same_text = f"fingerprint IN {EACH} AND {in_project} AND {here}"
+        hashes = each([text_hash, *valid.former_fingerprints])
+        tests.append((same_text, [hashes, place.project_id, place.line_id]))
     table = table_for(summary=valid.type == SUMMARY)
     return any(store.row(f"SELECT 1 FROM {table} WHERE {test}", values) for test, values in tests)
-
-
-def _former(valid: Draft, text_hash: str) -> str | None:
-    """What store format 1 has in place of `text_hash`, if that differs."""
-    if not valid.former_fingerprints:
-        return None
-    dated, undated = valid.former_fingerprints
-    return dated if text_hash == fingerprint(valid) else undated
 
 
 def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
@@ -220,9 +211,6 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
         awaits=place.awaits,
         **_content(valid),
     )
-    former = _former(valid, text_hash)
-    if former:
-        store.run("REPLACE INTO former_fingerprints VALUES (?, ?)", [former, valid.uid])
     ref = ref_in(table, number)
     _index_files(store, ref, valid, place.project_id)
     return ref

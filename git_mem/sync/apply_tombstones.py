@@ -169,6 +169,5 @@ def _duplicates(workspace: Workspace, tombstone: Tombstone, key: str | None) -> 
         return []
     # One that the remote has under its own uid may be a duplicate that was kept on purpose.
     alike = duplicates.with_fingerprint(store, project, [tombstone.fingerprint])
-    alike += duplicates.known_formerly_as(store, project, [tombstone.fingerprint])
     shared = registers.of(store, project, (memory.uid for memory in alike))
     return [memory for memory in alike if (memory.uid, MEMORY) not in shared]

@@ -1,8 +1,7 @@
 """Telling this project's writers from those of other projects that use the same remote.
 
-Each writer says what it knows of its project in the message of its ref's latest commit, which the
-first release does not read. No one fact would do: forks differ in address, and a shallow clone
-does not have the first commit.
+Each writer says what it knows of its project in the message of its ref's latest commit. No one
+fact would do: forks differ in address, and a shallow clone does not have the first commit.
 """
 
 import re

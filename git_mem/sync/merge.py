@@ -94,9 +94,6 @@ class Merger:
             same_key = duplicates.with_key(store, project, draft.key)
             return same_key[0] if same_key else None
         same_text = duplicates.with_fingerprint(store, project, fingerprints(draft))
-        if not same_text:
-            as_it_is = (fingerprint(draft), fingerprint(draft, dated=False))
-            same_text = duplicates.known_formerly_as(store, project, as_it_is)
         alike = [memory for memory in same_text if self._is_copy(text, memory)]
         if not alike:
             return None

@@ -42,9 +42,7 @@ class WorktreeFolder(Frozen):
         return os.path.join(self.root, slug)
 
     def holds(self, path: str) -> bool:
-        # The first release made a bare repository's worktrees inside its git directory.
-        earlier_root = os.path.join(self.workspace.repo.root, FOLDER)
-        return os.path.dirname(path) in (self.root, earlier_root)
+        return os.path.dirname(path) == self.root
 
     def tidy(self) -> None:
         """Leave no empty folders behind."""

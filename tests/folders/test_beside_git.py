@@ -14,7 +14,7 @@ from tests.folders.tree import BLOCK, MINE, OPEN
 
 pytestmark = pytest.mark.slow
 
-DRAFTS = ["lib/CLAUDE.md.0a1b2c3d.git-mem", "lib/CLAUDE.local.md.git-mem-4711"]
+DRAFTS = ["lib/CLAUDE.md.0a1b2c3d.git-mem", "lib/CLAUDE.local.md.4e5f6a7b.git-mem"]
 shows_processes = pytest.mark.skipif(not os.path.isdir("/proc"), reason="there is no /proc")
 
 

@@ -3,12 +3,12 @@ import os
 import stat
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.store import spending

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from git_mem.store import database
-from tests.sandbox import Repo, pointer, sql
+from git_mem.vectors import models
+from tests.sandbox import Repo, cut_down_to, pointer, sql
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-1.tar.xz"
 FILL = 'cat /dev/zero >"$GIT_MEM_HOME/filler" 2>&-'
@@ -28,7 +29,7 @@ def test_every_field_of_every_memory_is_kept(shop, tmp_path):
     now = shop.mem("export", "--all-projects").splitlines()
     assert len(then) == 11
     for old, new in zip(map(json.loads, then), map(json.loads, now), strict=True):
-        assert {name: new[name] for name in old} == old
+        assert cut_down_to(old, new) == old
 
 
 def test_it_is_backed_up_and_none_of_its_titles_is_taken_to_be_free_of_the_prompt(shop, tmp_path):
@@ -40,6 +41,7 @@ def test_it_is_backed_up_and_none_of_its_titles_is_taken_to_be_free_of_the_promp
 
 def test_its_indexes_corpora_and_tombstones_still_work(shop):
     assert shop.json("search", "数据库")[0]["title"] == "Jobs run on Postgres"
+    models.download_default(models.EmbeddingModel())
     by_meaning = ("-c", "mem.semantic=true", "mem", "search", "--mode", "semantic", "-n", 1)
     assert "landed token" in shop.git(*by_meaning, "users cannot sign in")
     assert "Jobs run on Postgres" in shop.mem("corpus", "export", "jobs")

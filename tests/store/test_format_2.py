@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from git_mem.store import schema
-from tests.sandbox import Repo
+from tests.sandbox import Repo, cut_down_to
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "store-format-2.tar.xz"
 
@@ -48,7 +48,7 @@ def test_every_field_of_every_memory_is_kept(shop, unpacked):
     now = shop.mem("export", "--all-projects").splitlines()
     assert len(then) == 14
     for old, new in zip(map(json.loads, then), map(json.loads, now), strict=True):
-        assert {name: new[name] for name in old} == old
+        assert cut_down_to(old, new) == old
 
 
 def test_its_pins_edits_and_personal_notes_still_hold(shop):

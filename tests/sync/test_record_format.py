@@ -1,12 +1,12 @@
 import json
 from contextlib import suppress
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_mem.errors import InputError
+from git_mem.frozen import replace
 from git_mem.model import LAST_VERSION, TYPES, Adoption, Draft
 from git_mem.store.registers import State
 from git_mem.store.tombstones import Tombstone

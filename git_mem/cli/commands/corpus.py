@@ -121,7 +121,6 @@ def ask(name: str, question: tuple[str, ...], as_json: bool) -> None:
 
 @command.command()
 @_name
-@click.option("-y", "--yes", is_flag=True, hidden=True, expose_value=False)
 @options.as_json
 def delete(name: str, as_json: bool) -> None:
     """Remove a corpus and its conversation. Its memories stay."""

@@ -7,7 +7,6 @@ from git_mem.cli import terminal
 @click.command("export")
 @click.option("--project", metavar="NAME", help="Export this project instead of the current one.")
 @click.option("--all-projects", is_flag=True, help="Export the whole store.")
-@click.option("--all", "--json", is_flag=True, hidden=True, expose_value=False)
 def command(project: str | None, all_projects: bool) -> None:
     """Write memories to standard output as JSON Lines.
 

@@ -4,7 +4,7 @@ import os
 
 from git_mem import clients, config, isolation
 from git_mem.clients import contract
-from git_mem.clients.contract import Client, HookCommand
+from git_mem.clients.contract import Client
 from git_mem.frozen import Frozen
 from git_mem.setup.agents import hook_commands
 from git_mem.setup.agents.entries import HooksEntry, ScriptEntry, ServerEntry, SettingsEntry
@@ -38,20 +38,15 @@ class Target(Frozen):
             client = self.adapter
             defaults = (client.server_defaults(), client.file_defaults())
             return ServerEntry(self.server_keys, self._launch(flags), *defaults)
-        return self._hooks(hook_commands.current(_words(flags, *self._hook_arguments)))
+        return self._hooks(flags)
 
     @property
     def sound_entries(self) -> list[SettingsEntry]:
-        """Each that starts this installation, as written by this release or an earlier one."""
-        found: list[SettingsEntry] = []
-        for flags in isolation.EVERY_CHOICE:
-            if self.is_server:
-                found.append(ServerEntry(self.server_keys, self._launch(flags)))
-            else:
-                current = hook_commands.current(_words(flags, *self._hook_arguments))
-                released = hook_commands.as_released(_words(flags, "hook", self.client))
-                found += [self._hooks(current), self._hooks(released)]
-        return found
+        """Each that starts this installation, whatever the environment in which `init` ran."""
+        if self.is_server:
+            launches = map(self._launch, isolation.EVERY_CHOICE)
+            return [ServerEntry(self.server_keys, launch) for launch in launches]
+        return [self._hooks(flags) for flags in isolation.EVERY_CHOICE]
 
     @property
     def server_keys(self) -> tuple[str, ...]:
@@ -68,7 +63,8 @@ class Target(Frozen):
     def _launch(self, flags: list[str]) -> dict[str, object]:
         return self.adapter.server(_words(flags, "mcp"))
 
-    def _hooks(self, command: HookCommand) -> SettingsEntry:
+    def _hooks(self, flags: list[str]) -> SettingsEntry:
+        command = hook_commands.for_each_shell(_words(flags, *self._hook_arguments))
         client = self.adapter
         if client.hooks_form == contract.SCRIPT:
             return ScriptEntry(client.script(command))

@@ -5,12 +5,11 @@ Each succeeds even once the program is gone, since clients take some statuses as
 
 import re
 import shlex
-import subprocess
 
 from git_mem.clients.contract import HookCommand
 
 
-def current(words: list[str]) -> HookCommand:
+def for_each_shell(words: list[str]) -> HookCommand:
     """Windows PowerShell 5.1 has no `||`."""
     program, *arguments = words
     quoted = " ".join(map(_for_powershell, words))
@@ -20,12 +19,6 @@ def current(words: list[str]) -> HookCommand:
         powershell=f"& {quoted}; exit 0",
         either=f"{_for_either_shell(program)} {' '.join(arguments)}; exit 0",
     )
-
-
-def as_released(words: list[str]) -> HookCommand:
-    """With the lines that 543a550 gave to Codex and Claude Code on Windows."""
-    posix = current(words).posix
-    return HookCommand(words, posix, f"{subprocess.list2cmdline(words)} || exit 0", posix)
 
 
 def _for_powershell(word: str) -> str:

@@ -62,7 +62,7 @@ class HookFiles:
         """Have files for these hooks, and no others of ours. Returns what the user should know."""
         wanted = {self.slot(hook): hook for hook in hooks}
         notes = []
-        if self._placed() != wanted or any(map(self._needs_writing, hooks)):
+        if self._placed() != wanted or not all(map(self.runs, hooks)):
             notes = self.remove()
             for hook in hooks:
                 self._place(hook)
@@ -91,16 +91,9 @@ class HookFiles:
                 placed[path] = hook
         return placed
 
-    def _script(self, hook: str) -> bytes:
-        """The file in our slot, less any lines that others have added."""
-        return _SHEBANG + IN_SCRIPTS.find(files.content(self.slot(hook)))
-
     def _is_intact(self, hook: str) -> bool:
-        return shims.is_copy(self._script(hook), "chain", hook=hook)
-
-    def _needs_writing(self, hook: str) -> bool:
-        is_from_earlier_release = self._is_intact(hook) and self._script(hook) != _wrapper(hook)
-        return is_from_earlier_release or not self.runs(hook)
+        """Apart from any lines that others have added."""
+        return _SHEBANG + IN_SCRIPTS.find(files.content(self.slot(hook))) == _wrapper(hook)
 
     def _place(self, hook: str) -> None:
         slot = self.slot(hook)

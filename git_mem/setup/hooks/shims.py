@@ -1,6 +1,5 @@
 """The shell shims, copied into the git directory, where every kind of hook finds them."""
 
-import hashlib
 import os
 import re
 import shlex
@@ -21,18 +20,6 @@ EVERY = (*FOLLOWING, CLEANING, PUSHING)
 _LAUNCH = "launch"
 _EXECUTABLE = 0o755
 _RECORDED = re.compile(r"""^((?:other_)?(?:python|flag))=((?:'[^']*'|"'")+|[^\s'"\\]+)$""", re.M)
-# How the SHA-256 of each template starts, in every release. An upgrade leaves the installed scripts
-# as they are, and they keep working. So when a template changes, add its digest, and remove none.
-RELEASED = {
-    "chain": ["dece0e5ba8ae4ff5"],
-    "launch": ["b9dda0aa14388915", "fa7e398c699a8de5", "c614c37ee658fb18"],
-    "post-checkout": ["5289e09da2b961c1"],
-    "post-commit": ["a13b30a1c9ba1639"],
-    "post-merge": ["3ce7b111d787725a"],
-    "post-rewrite": ["96c656a83201d60c"],
-    "pre-commit": ["dbb3592539ea15fd", "0f271dbdc2d3685d", "ef8cbef0772f803d"],
-    "pre-push": ["49e6af5db87c0ade"],
-}
 
 
 def template(name: str, **values: str) -> bytes:
@@ -43,20 +30,6 @@ def template(name: str, **values: str) -> bytes:
             _assignment(variable, ""), _assignment(variable, shlex.quote(value)), 1
         )
     return script
-
-
-def is_copy(script: bytes, name: str, **values: str) -> bool:
-    """Whether `script` is what `template` gives, in this release or an earlier one."""
-    for variable, value in values.items():
-        assignment = _assignment(variable, shlex.quote(value))
-        if assignment not in script:
-            return False
-        script = script.replace(assignment, _assignment(variable, ""), 1)
-    return script == template(name) or digest(script) in RELEASED[name]
-
-
-def digest(script: bytes) -> str:
-    return hashlib.sha256(script).hexdigest()[:16]
 
 
 def write_script(path: Path, content: bytes) -> None:
@@ -114,7 +87,7 @@ def fault(repo: Repository, hooks: tuple[str, ...], *, in_config: bool) -> str |
     for name in (_LAUNCH, *hooks):
         shim = folder / name
         filled = values if name == _LAUNCH else {}
-        if not (is_runnable(shim) and is_copy(files.content(shim), name, **filled)):
+        if not (is_runnable(shim) and files.content(shim) == template(name, **filled)):
             return f"the shim {shim} is missing, changed or out of date"
     return None
 
@@ -145,7 +118,7 @@ def _assignment(variable: str, quoted: str) -> bytes:
 
 
 def _recorded(folder: Path) -> dict[str, str]:
-    """The installations that the shims start. Those of 543a550 name one, and take no flag."""
+    """The installations that the shims start."""
     script = os.fsdecode(files.content(folder / _LAUNCH))
     return {name: shlex.split(quoted)[0] for name, quoted in _RECORDED.findall(script)}
 

@@ -307,19 +307,19 @@ def test_doctor_warns_until_codex_trusts_each_hook_as_it_now_is(shop, workspace,
     assert "Stop" not in untrusted_events() and "SessionStart" in untrusted_events()
 
 
-def test_init_does_not_cost_the_hooks_of_543a550_their_trust(workspace):
+def test_init_does_not_cost_hooks_without_the_flag_their_trust(workspace):
     register(workspace, "codex")
     hooks = in_home(".codex/hooks.json")
     hooks.write_text(hooks.read_text().replace(" -E ", " "))
-    as_released = hooks.read_text()
+    without_flag = hooks.read_text()
     with in_home(".codex/config.toml").open("a") as file:
-        for event, (group,) in json.loads(as_released)["hooks"].items():
+        for event, (group,) in json.loads(without_flag)["hooks"].items():
             label = codex_trust.label_of(event)
             digest = codex_trust.digest(label, group["hooks"][0])
             file.write(f'[hooks.state."{hooks}:{label}:0:0"]\ntrusted_hash = "{digest}"\n')
 
     assert "until you trust" not in str(register(workspace, "codex"))
-    assert (hooks.read_text(), problems(workspace)) == (as_released, [])
+    assert (hooks.read_text(), problems(workspace)) == (without_flag, [])
 
 
 def test_init_names_the_agents_that_are_installed(shop, monkeypatch):

@@ -3,6 +3,7 @@
 from sqlite_utils import Database
 
 from git_mem.store.schema.format_3 import (
+    former_fingerprints,
     going_back,
     hidden_ids,
     kinds,
@@ -13,6 +14,7 @@ from git_mem.store.schema.format_3 import (
 
 def upgrade(db: Database) -> None:
     hidden_ids.upgrade(db)  # first, before anything copies one
+    former_fingerprints.upgrade(db)
     going_back.upgrade(db)
     unfinished_erasures.upgrade(db)
     kinds.upgrade(db)

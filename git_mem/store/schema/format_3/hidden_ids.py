@@ -6,7 +6,7 @@ from git_mem.store.schema.format_1 import TABLES
 from git_mem.store.validation import clean_id
 
 _WITH_UIDS = (
-    *("tombstones", "former_fingerprints", "sync_held", "sync_outbox", "sync_registers"),
+    *("tombstones", "sync_held", "sync_outbox", "sync_registers"),
     *("sync_aliases", "sync_graves", "sync_allowances", "sync_deferred"),
 )
 _SUPERSEDED = "kind = 'superseded'"

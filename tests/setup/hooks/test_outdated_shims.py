@@ -1,6 +1,5 @@
-"""An upgrade leaves the installed scripts alone, so those of every release must count as sound."""
+"""After an upgrade that changes a script, `doctor` asks for `init`, which replaces it."""
 
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,12 +12,7 @@ from git_mem.setup.hooks import install, shims
 from tests.sandbox import Repo, empty_store
 
 ROOT = Path(__file__).parents[3]
-NAMES = sorted(path.name for path in (ROOT / "hooks").iterdir())
 NEW_LINE = "# A later release added this line.\n"
-
-
-def released(name):
-    return subprocess.check_output(["git", "-C", ROOT, "show", f"543a550:hooks/{name}"], text=True)
 
 
 def edited(name):
@@ -31,39 +25,33 @@ def statuses():
 
 
 @pytest.fixture
-def upgraded(tmp_path, monkeypatch):
-    """It has the hook files of 543a550, and every template has changed since."""
+def shop(tmp_path, monkeypatch):
+    """It has hook files, whatever the version of git."""
     monkeypatch.setattr(hook_config, "reads_config", lambda *arguments: False)
-    monkeypatch.setattr(shims, "_shipped", released)
     empty_store()
     repo = Repo.create(tmp_path / "shop").init()
     monkeypatch.chdir(repo.path)
-    monkeypatch.setattr(shims, "_shipped", edited)
     return repo
 
 
-def test_every_template_has_its_digest_recorded_for_later_releases():
-    for name in NAMES:
-        assert shims.digest(shims.template(name)) in shims.RELEASED[name], f"add it for {name}"
-
-
-def test_released_scripts_pass_doctor_and_init_replaces_them(upgraded):
-    git_dir = upgraded.path / ".git"
+def test_outdated_scripts_fail_doctor_and_init_replaces_them(shop, monkeypatch):
+    monkeypatch.setattr(shims, "_shipped", edited)
+    git_dir = shop.path / ".git"
     scripts = [git_dir / "hooks/post-merge", git_dir / "git-mem-hooks/launch"]
-    assert statuses() == ["ok"]
-    assert not any(NEW_LINE in script.read_text() for script in scripts)
+    assert set(statuses()) == {"failure"}
+    assert "git mem init" in shop.mem("doctor", check=False)
     install.install(Repository.discover())
     assert all(NEW_LINE in script.read_text() for script in scripts)
     assert statuses() == ["ok"]
 
 
-def test_a_released_script_that_was_changed_fails_doctor(upgraded):
+def test_a_script_that_was_changed_fails_doctor(shop):
     for name, old, new in [
         ("git-mem-hooks/post-merge", "launch post-merge", "true"),
         ("git-mem-hooks/launch", "in_config=''", "in_config=yes"),
         ("hooks/post-merge", "verdict=0", "exit 0"),
     ]:
-        script = upgraded.path / ".git" / name
+        script = shop.path / ".git" / name
         text = script.read_text()
         script.write_text(text.replace(old, new))
         assert statuses() == ["failure"], name

@@ -1,0 +1,69 @@
+"""What the manual shows a user still works."""
+
+import re
+import shlex
+from pathlib import Path
+
+import click
+import pytest
+
+from git_mem.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# As far as the shell's own syntax begins.
+COMMAND = r"""git mem ((?:"[^"\n]*"|'[^'\n]*'|[^`|&;<>#\n\\"'])+)"""
+
+
+def examples(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text())
+
+
+def commands_in(page):
+    """Between backticks, after a console's prompt, and in scripts."""
+    found = re.findall(rf"(?m)(?:`|^\$ ){COMMAND}", page.read_text())
+    return found + re.findall(COMMAND, "".join(examples(page, "sh")))
+
+
+def unknown_words(line):
+    command, words = main, shlex.split(line)
+    while isinstance(command, click.Group) and words and words[0].islower() and words[0][0] != "-":
+        name = words.pop(0)
+        command = command.get_command(click.Context(command), name)
+        if command is None:
+            return [name]
+    known = {"-h", "--help"}
+    for option in command.params:
+        known.update(option.opts, option.secondary_opts)
+    own = words[: words.index("--")] if "--" in words else words
+    given = [word.partition("=")[0] for word in own if re.match(r"--?[a-z][^ ]*$", word)]
+    return [flag for flag in given if flag not in known]
+
+
+def test_every_command_and_option_that_is_shown_exists():
+    shown = [line for page in PAGES for line in commands_in(page)]
+    assert len(shown) > 200
+    assert {line: unknown_words(line) for line in shown if unknown_words(line)} == {}
+
+
+@pytest.mark.usefixtures("real_processes")
+def test_getting_started_takes_a_note_from_a_branch_to_an_agent(repo):
+    repo.commit("src/pay.py", "1\n2\n")
+    session = "".join(examples("getting-started.md", "console"))
+    typed = re.findall(r"(?m)^\$ (.*)", session[session.index("$ git switch -c") :])
+    script = "\n".join(typed).replace("$EDITOR", "echo 3 >>")
+    said = repo.run("sh", "-ec", f"exec 2>&1\n{script}").stdout
+    for line in (
+        "to shop/retry-payments.",
+        "adopted 2 memories from retry-payments",
+        "Retry only with an idempotency key — The gateway charges twice without one.",
+        "Nothing would be recalled.",
+        "Retry a failed charge three times  ← wrote this line",
+    ):
+        assert line in session and line in said
+
+
+def test_the_python_example_runs(repo, capsys):
+    (program,) = examples("python.md", "python")
+    exec(program.replace("path/to/shop", str(repo.path)), {})
+    assert "Jobs run on Postgres" in capsys.readouterr().out
