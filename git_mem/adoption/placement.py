@@ -33,8 +33,10 @@ class Moment(Frozen):
     edited: tuple[str, ...] = ()  # the files that the work changed and left uncommitted
 
 
-def record(workspace: Workspace, draft: Draft, moment: Moment | None = None) -> Ref:
-    """Store a memory made now, in this worktree, or at `moment`."""
+def record(
+    workspace: Workspace, draft: Draft, moment: Moment | None = None, *, moved: Ref | None = None
+) -> Ref:
+    """Store a memory made now, in this worktree, or at `moment`; or bring the `moved` one here."""
     with workspace.store.transaction():
         snapshot = _catch_up(workspace, moment)
         edits = Edits({})
@@ -45,7 +47,9 @@ def record(workspace: Workspace, draft: Draft, moment: Moment | None = None) -> 
         made = replace(
             draft, commit=draft.commit or commit, author=draft.author or workspace.author
         )
-        ref = writing.add(workspace.store, made, place)
+        ref = moved or writing.add(workspace.store, made, place)
+        if moved:
+            writing.move(workspace.store, moved, made, place)
         if edits.blobs or place.awaits == UNTIL_COMMITTED:
             uncommitted.watch(workspace, [ref], edits, None)
         if place.line_id is None:

@@ -1,36 +1,53 @@
 """Adding a memory."""
 
+import json
 import os
 from collections.abc import Sequence
+from contextlib import closing
 
 from git_mem.adoption import placement
 from git_mem.after_change import after_change, only_a_warning
 from git_mem.api import values
 from git_mem.api.pin import mark_pinned, protect_rules, run_by_agent, warn_of_overflow
 from git_mem.api.values import Ids, Texts
+from git_mem.capture.in_hook.payloads import Json
+from git_mem.capture.in_hook.spool import tag
 from git_mem.errors import InputError
-from git_mem.frozen import replace
+from git_mem.frozen import Frozen, replace
+from git_mem.git.gitdir import GitDir
+from git_mem.git.repository import Repository
 from git_mem.model import SUMMARY, Draft, Memory, Ref, known_type
 from git_mem.redact import redact
 from git_mem.search import similar
 from git_mem.store import (
     file_states,
+    lines,
     maintenance,
     personal,
     projects,
     reading,
     successions,
+    unconfirmed_notes,
     writing,
 )
 from git_mem.store.database import Store
+from git_mem.store.unconfirmed_notes import UnconfirmedNote
 from git_mem.store.validation import MOST_CHARACTERS
 from git_mem.text import one_line
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
 MCP_SOURCE = "mcp"
+UNPLACED = "not placed"  # a line that no branch can be, since its name has a space
 _DERIVED_TITLE_WIDTH = 100
 _MOST_WARNINGS = 5
+
+
+class Doubt(Frozen):
+    """An MCP call whose worktree is not certain until a hook follows it, and calls `confirm`."""
+
+    arguments: Json
+    is_held: bool  # it may be any of several, so the note waits on a line that none of them sees
 
 
 def build_draft(
@@ -51,7 +68,7 @@ def build_draft(
     for path in values.strings("files", files):
         if workspace is None:
             raise InputError(f"{path} is in no repository that is set up; leave it out")
-        paths.append(workspace.repo.relative(path, folder or workspace.repo.root))
+        paths.append(_relative(workspace, path, folder))
     return Draft(
         title=values.string("title", title),
         narrative=values.string("narrative", narrative),
@@ -62,6 +79,15 @@ def build_draft(
         local=bool(local),
         source=source,
     )
+
+
+def _relative(workspace: Workspace, path: str, folder: str | None) -> str:
+    """An absolute path in another of the repository's worktrees names the same file."""
+    repo = workspace.repo
+    tree = GitDir.around(path) if os.path.isabs(path) and "\0" not in path else None
+    if tree and tree.common_dir == repo.common_dir and tree.root != repo.root:
+        repo = Repository(tree.root, tree.git_dir, tree.common_dir)
+    return repo.relative(path, folder or repo.root)
 
 
 def title_from(narrative: str) -> str:
@@ -87,7 +113,12 @@ def missing_files(workspace: Workspace, memory: Memory) -> list[str]:
 
 
 def remember(
-    workspace: Workspace, draft: Draft, *, supersedes: Ids | None = None, pin: bool = False
+    workspace: Workspace,
+    draft: Draft,
+    *,
+    supersedes: Ids | None = None,
+    pin: bool = False,
+    doubt: Doubt | None = None,
 ) -> Memory:
     """Store a memory on the workspace's trunk or line. Wherever it is seen, it `supersedes` others.
 
@@ -105,10 +136,35 @@ def remember(
                     f"{memory.ref} is a personal note for every project, so only another can "
                     "supersede it; pass --global"
                 )
-        ref = placement.record(workspace, _inheriting(store, draft, earlier))
+        draft = _inheriting(store, draft, earlier)
+        ref = (
+            _record_in_doubt(workspace, draft, doubt)
+            if doubt
+            else placement.record(workspace, draft)
+        )
         memory = _take_place(store, ref, earlier, workspace.author, pin=pin)
     _follow_up(workspace, memory)
     return memory
+
+
+def confirm(folder: str, arguments: Json, ref: Ref | None) -> None:
+    """An MCP call of `remember` came from `folder`. If its note was filed elsewhere, move it."""
+    with closing(Workspace.open(folder)) as workspace:
+        store = workspace.store
+        notes = unconfirmed_notes.of_clone(store, workspace.clone.id)
+        if ref:
+            notes = [note for note in notes if note.ref == ref]
+        else:  # some clients show their hooks no reply
+            notes = [note for note in notes if note.call == _digest_of(arguments)]
+        if not notes:
+            return
+        is_astray = notes[0].root != workspace.repo.root
+        with store.transaction():
+            for memory in reading.get(store, [notes[0].ref] if is_astray else []):
+                placement.record(workspace, replace(memory, commit=None), moved=memory.ref)
+            unconfirmed_notes.remove(store, notes[0].ref)
+        if is_astray:
+            after_change(workspace)
 
 
 def remember_personal(
@@ -132,6 +188,22 @@ def near_duplicates(workspace: Workspace, memory: Memory) -> list[Memory]:
     with only_a_warning(workspace.store.home, "it was not compared with other memories"):
         return similar.to(View.of(workspace), memory)
     return []
+
+
+def _record_in_doubt(workspace: Workspace, draft: Draft, doubt: Doubt) -> Ref:
+    store = workspace.store
+    if doubt.is_held:
+        line = lines.imported(store, workspace.project, UNPLACED)
+        draft = replace(draft, author=workspace.author)
+        ref, root = writing.add(store, draft, workspace.place(line.name, line.id)), ""
+    else:
+        ref, root = placement.record(workspace, draft), workspace.repo.root
+    unconfirmed_notes.add(store, UnconfirmedNote(ref, _digest_of(doubt.arguments), root))
+    return ref
+
+
+def _digest_of(arguments: Json) -> str:
+    return tag(json.dumps(arguments, sort_keys=True))
 
 
 def _replaceable(store: Store, draft: Draft, ids: Ids | None) -> list[Memory]:

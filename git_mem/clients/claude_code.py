@@ -9,11 +9,14 @@ class ClaudeCode(Client):
     name = "claude"
     title = "Claude Code"
     programs = ("claude",)
+    mcp_name = "claude-code"
     variables = ("CLAUDECODE",)
     transcripts = "projects/**/*.jsonl"
 
     # Never WorktreeCreate, which would replace the client's own way of making worktrees.
     events = (*USUAL_EVENTS, "PostToolUseFailure", "StopFailure")
+    # It tells which of a conversation's agents is about to call, and so from which worktree.
+    matchers = (("PreToolUse", "mcp__.*git-mem__.*"),)
 
     def folder(self) -> str:
         return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")

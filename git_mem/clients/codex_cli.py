@@ -16,10 +16,12 @@ class CodexCli(Client):
     name = "codex"
     title = "Codex"
     programs = ("codex",)
+    mcp_name = "codex"
     variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
     transcripts = "sessions/**/rollout-*.jsonl"
 
     events = USUAL_EVENTS
+    commands_tell_folder = False
 
     servers_key = "mcp_servers"
 

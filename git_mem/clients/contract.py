@@ -35,11 +35,14 @@ class Client:
     name: str  # as in `--agent`, and a memory's source
     title: str
     programs: tuple[str, ...]  # that show it to be installed
+    mcp_name = ""  # part of the name that it gives an MCP server, if its hooks see our tools
     variables: tuple[str, ...]  # that it sets for the commands that its agent runs
     transcripts = ""  # a glob in its folder, if capture can read them
 
     # Its limits. Events have the client's own names.
     events: tuple[str, ...]  # those that we hook
+    matchers: tuple[tuple[str, str], ...] = ()  # those that we hook for some tools only, and which
+    commands_tell_folder = True  # false if a command's `cwd` is its own, and not the agent's
     deaf_at: tuple[str, ...] = ()  # starts, prompts and steps at which it takes no text
     most_bytes = 10_000  # of a hook's text
     briefs_at_start = True  # or else at the first prompt

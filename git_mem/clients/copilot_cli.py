@@ -32,6 +32,7 @@ class CopilotCli(Client):
     name = "copilot"
     title = "Copilot CLI"
     programs = ("copilot",)
+    mcp_name = "copilot"
     variables = ("COPILOT_CLI", "COPILOT_AGENT", "AI_AGENT")  # the last two are VS Code's
 
     # Under these names, it sends events that are close to Claude Code's.

@@ -9,6 +9,7 @@ class GeminiCli(Client):
     name = "gemini"
     title = "Gemini CLI"
     programs = ("gemini",)
+    mcp_name = "gemini"
     variables = ("GEMINI_CLI",)
     transcripts = "tmp/*/chats/**/*.json*"
 

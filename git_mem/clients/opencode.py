@@ -28,6 +28,7 @@ class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
     programs = ("opencode",)
+    mcp_name = "opencode"
     variables = ("OPENCODE",)
 
     events = (

@@ -17,6 +17,7 @@ from git_mem.clients.contract import Client, HookReply
 from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
+from git_mem.hooks import following
 
 _FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
 _LAST_MESSAGES_BYTES = 500_000
@@ -70,7 +71,7 @@ class _Event:
     def answer(self) -> Json:
         if self._kind == spool.STEP:
             self._take_step()
-        elif self._kind or self._name in _FOLLOWED:
+        elif self._kind or self._name in _FOLLOWED or following.is_announcement(self._payload):
             recorder = self._recorder(GitDir.around(string(self._payload, "cwd")))
             if recorder:
                 claims.expire(recorder.spool.home)
@@ -146,6 +147,10 @@ class _Event:
         home = recorder.spool.home
         if not claims.claim(home, self._payload):
             return
+        try:
+            following.follow(self._client, recorder, self._payload, step)
+        except Exception as error:  # noqa: BLE001 - the event itself is still to be kept
+            logbook.write(home, f"an agent was not followed: {logbook.explain(home, error)}")
         event = None
         try:
             if step:

@@ -3,13 +3,31 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Self
 
-from git_mem.api import clones
+from git_mem.api import callers, clones
+from git_mem.api.callers import Caller, CallPlaces
+from git_mem.api.remember import Doubt
 from git_mem.errors import InputError, MemError, NotSetUpError
 from git_mem.view import View
 from git_mem.workspace import Workspace
+
+
+@dataclass
+class Call:
+    """The tool call in hand."""
+
+    caller: Caller
+    places: CallPlaces | None = None  # once it has been looked for
+
+
+_call: ContextVar[Call] = ContextVar("call")
+
+
+def begin_call(caller: Caller) -> None:
+    _call.set(Call(caller))
 
 
 @dataclass
@@ -58,19 +76,48 @@ class Access:
             yield view
 
     @contextmanager
-    def writing(self, project: str | None, cwd: str | None) -> Iterator[Workspace]:
-        """The worktree at hand; for another project, that project's main worktree."""
+    def writing(
+        self, project: str | None, cwd: str | None
+    ) -> Iterator[tuple[Workspace, Doubt | None]]:
+        """The caller's worktree; for another project, that project's main worktree."""
         with self.reading(project, cwd) as view:
             if view.project is None and view.workspace is None:
                 raise self._lost(NotSetUpError("a memory belongs to one project"))
             with clones.workspace_to_write(view) as workspace:
-                yield workspace
+                is_named = cwd or workspace is not view.workspace or view.scope.only_lines
+                if is_named or self._places().is_announced:
+                    yield workspace, None
+                else:
+                    yield (
+                        workspace,
+                        Doubt(_call.get().caller.arguments, self._places().is_ambiguous),
+                    )
+
+    def caveat(self, cwd: str | None) -> str | None:
+        """For a reader, if the call in hand could not be placed."""
+        if cwd or not self._places().is_ambiguous:
+            return None
+        return f"this is what {self._own_folder()} sees; if you work in another worktree, pass cwd"
 
     def _from(self, cwd: str | None) -> str:
         if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise InputError(f"cwd is {cwd!r}; give the absolute path of a folder that exists")
         if cwd:
             return cwd
+        roots = self._places().roots
+        return roots[0] if len(roots) == 1 else self._own_folder()
+
+    def _places(self) -> CallPlaces:
+        call = _call.get()
+        if call.places is None:
+            try:
+                with closing(Workspace.open(self._own_folder())) as server:
+                    call.places = callers.places(server, call.caller)
+            except NotSetUpError:
+                call.places = CallPlaces()
+        return call.places
+
+    def _own_folder(self) -> str:
         return self.folder if os.path.isdir(self.folder) else self.main_worktree
 
     def _lost(self, error: NotSetUpError) -> NotSetUpError:

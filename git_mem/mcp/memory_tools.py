@@ -64,7 +64,7 @@ class MemoryTools(Frozen):
                 offset=offset,
             )
         found = results.memories
-        note = replies.note(results.note)
+        note = replies.note(results.note, self.access.caveat(cwd))
         if not found:
             return f"No memories match.\n{note}" if note else "No memories match."
         dead_ends = view.dead_ends_among(found)
@@ -88,7 +88,7 @@ class MemoryTools(Frozen):
             before = min(depth_before, MOST_ROWS // 2)
             after = min(depth_after, MOST_ROWS // 2)
             found = find.timeline(view, centre, before, after)
-        return replies.timeline(found, centre)
+        return replies.timeline(found, centre, replies.note(self.access.caveat(cwd)))
 
     def get_observations(
         self,
@@ -125,7 +125,8 @@ class MemoryTools(Frozen):
         """
         with self.access.reading(None, cwd) as view:
             shown = preview(view, prompt, tool_arguments.items(files))
-        return shown.text or "No memories bear on that."
+        note = replies.note(self.access.caveat(cwd))
+        return "\n".join(filter(None, (shown.text or "No memories bear on that.", note)))
 
     def remember(
         self,
@@ -148,7 +149,7 @@ class MemoryTools(Frozen):
         finally works. It is filed on the current branch, and joins the project when that is merged.
         """
         narrative = "\n\n".join(filter(None, (narrative, text)))
-        with self.access.writing(project, cwd) as workspace:
+        with self.access.writing(project, cwd) as (workspace, doubt):
             draft = build_draft(
                 workspace,
                 title.strip() or title_from(narrative),
@@ -160,7 +161,9 @@ class MemoryTools(Frozen):
                 local=local,
                 source="mcp",
             )
-            memory = remember(workspace, draft, supersedes=supersedes, pin=pin)
+            memory = remember(workspace, draft, supersedes=supersedes, pin=pin, doubt=doubt)
+            if doubt and doubt.is_held:
+                return one_line(f"Remembered {memory.ref} for your worktree: {memory.title}")
             rows = [one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")]
             if values.refs(supersedes):
                 rows.append(rendering.superseding(memory, values.refs(supersedes)))

@@ -25,14 +25,14 @@ def index(rows: Iterable[str], *afterwords: str | None) -> str:
     return framed("\n".join(rows), _FETCHING, *afterwords)
 
 
-def timeline(memories: Sequence[Memory], anchor: Memory) -> str:
+def timeline(memories: Sequence[Memory], anchor: Memory, *afterwords: str | None) -> str:
     """If they do not all fit, those furthest from the anchor are left out."""
     rows = rendering.timeline(memories, anchor)
     centre = [memory.ref for memory in memories].index(anchor.ref)
     nearest_first = sorted(range(len(rows)), key=lambda position: abs(position - centre))
     kept = nearest_first[: how_many_fit([rows[position] for position in nearest_first])]
     more = "For more, take the first or the last as the anchor." if len(kept) < len(rows) else None
-    return index(rows[min(kept) : max(kept) + 1], more)
+    return index(rows[min(kept) : max(kept) + 1], more, *afterwords)
 
 
 def details(memories: Sequence[Memory], *afterwords: str | None) -> str:
@@ -58,8 +58,8 @@ def how_many_fit(parts: Sequence[str]) -> int:
     return len(parts)
 
 
-def note(remark: str | None) -> str | None:
-    return f"Note: {remark}." if remark else None
+def note(*remarks: str | None) -> str | None:
+    return "\n".join(f"Note: {remark}." for remark in remarks if remark) or None
 
 
 def _room() -> int:

@@ -1,6 +1,7 @@
 """Serving the tools on standard input and output, until the client closes them."""
 
 import inspect
+import os
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,10 +14,12 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from git_mem import __version__, logbook
+from git_mem.api.callers import Caller
+from git_mem.capture.in_hook.payloads import mapping, string
 from git_mem.config import is_disabled
 from git_mem.git.repository import store_for_reports
 from git_mem.mcp import reply_size, stdio, tool_arguments
-from git_mem.mcp.access import Access
+from git_mem.mcp.access import Access, begin_call
 from git_mem.mcp.corpus_tools import CorpusTools
 from git_mem.mcp.memory_tools import MemoryTools
 
@@ -80,7 +83,9 @@ async def _call(
 ) -> types.CallToolResult:
     """The one error boundary: a failure is a sentence, and a bug goes to the log."""
     greeting = context.session.client_params
-    reply_size.choose_for(greeting.client_info.name if greeting else "")
+    client_name = greeting.client_info.name if greeting else ""
+    reply_size.choose_for(client_name)
+    begin_call(_caller(client_name, call))
     arguments = tool_arguments.as_meant(call.name, call.arguments or {})
     try:
         result = await tools.call_tool(call.name, arguments)
@@ -89,6 +94,13 @@ async def _call(
     assert isinstance(result, types.CallToolResult)  # no tool asks the user for more
     texts = [block.text for block in result.content if isinstance(block, types.TextContent)]
     return _result("\n".join(texts), is_error=False)
+
+
+def _caller(client_name: str, call: types.CallToolRequestParams) -> Caller:
+    """Codex names the conversation in each call, and Claude Code once, as it starts the server."""
+    meta = mapping(call.meta)
+    session = string(meta, "sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    return Caller(client_name, session, string(meta, "claudecode/toolUseId"), call.arguments or {})
 
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:

@@ -19,7 +19,7 @@ Project = Annotated[
 ]
 Cwd = Annotated[
     str | None,
-    Field(description="Your working folder, if it is not the worktree that you started in."),
+    Field(description="A worktree or repository to use in place of the one that you work in."),
 ]
 Kind = Annotated[Words, Field(description="observations, or sessions for summaries; default both.")]
 Types = Annotated[

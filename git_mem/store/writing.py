@@ -118,6 +118,24 @@ def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     _index_files(store, ref, valid, project_id)
 
 
+def move(store: Store, ref: Ref, valid: Draft, place: Place) -> None:
+    """For a note that was just stored, before it was known where it was made."""
+    mark(
+        store,
+        [ref],
+        project=place.project,
+        branch=place.branch,
+        line_id=place.line_id,
+        awaits=place.awaits,
+        commit=valid.commit,
+        merged_into_project=None,
+        adoption_id=None,
+    )
+    store.run("DELETE FROM pending_edits WHERE ref = ?", [ref.key])
+    store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
+    _index_files(store, ref, valid, place.project_id)
+
+
 def correct(
     store: Store, memory: Memory, values: Mapping[str, FieldValue], correction: Correction
 ) -> None:

@@ -87,6 +87,8 @@ def _openai(call, closing):
     if call:
         item = {"type": "function_call", "call_id": _new_id("call"), "name": call["name"]}
         item["arguments"] = json.dumps(call["input"])
+        if "namespace" in call:  # that of an MCP server
+            item["namespace"] = call["namespace"]
     else:
         item = {"type": "message", "id": _new_id("msg"), "role": "assistant"}
         item["content"] = [{"type": "output_text", "text": closing}]

@@ -14,7 +14,9 @@ HOOKS = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
 
 
 def test_it_hooks_the_events_that_init_does():
-    assert set(HOOKS) == set(clients.named("claude").events)
+    claude = clients.named("claude")
+    hooked = {event: group.get("matcher") for event, (group,) in HOOKS.items()}
+    assert hooked == dict.fromkeys(claude.events) | dict(claude.matchers)
 
 
 def test_without_the_program_it_says_once_how_to_install_it(tmp_path):

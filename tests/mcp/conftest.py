@@ -14,6 +14,7 @@ class Tools:
     def __init__(self, *arguments, **options):
         self._server = server.create(Access.at(".", *arguments, **options))
         self.client_name = "test"
+        self.meta = None
 
     def __call__(self, tool, /, **arguments):
         return self._reply(tool, arguments, is_error=False)
@@ -25,7 +26,7 @@ class Tools:
         async def call():
             named = Implementation(name=self.client_name, version="1")
             async with Client(self._server, client_info=named) as client:
-                return await client.call_tool(tool, arguments)
+                return await client.call_tool(tool, arguments, meta=self.meta)
 
         result = asyncio.run(call())
         (content,) = result.content

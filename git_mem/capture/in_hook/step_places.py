@@ -26,7 +26,7 @@ def place(step: ToolUse, payload: Json) -> list[PlacedStep]:
     here = GitDir.around(cwd)
     folder = cwd
     if step.action == tool_use.RUN:
-        folder = _folder_of_command(step.text, payload)
+        folder = folder_of_command(step.text, payload)
     other = _entered(folder, here) if folder != cwd else None
     other = other or _named(step, folder, here)
     if other:
@@ -38,7 +38,7 @@ def place(step: ToolUse, payload: Json) -> list[PlacedStep]:
 def paths_named(step: ToolUse, payload: Json) -> list[str]:
     """Where it ran, and what it names that may lie in another folder. Call it before `place`."""
     cwd = string(payload, "cwd")
-    folder = _folder_of_command(step.text, payload) if step.action == tool_use.RUN else cwd
+    folder = folder_of_command(step.text, payload) if step.action == tool_use.RUN else cwd
     paths = [os.path.join(cwd, path) for path in step.paths[:_MOST_PATHS]]
     words = _rooted_arguments(payload) if step.action == tool_use.OTHER else []
     for word in [*step.mentions, *words]:
@@ -81,7 +81,7 @@ def _by_file(step: ToolUse, cwd: str) -> list[PlacedStep]:
     return parts
 
 
-def _folder_of_command(command: str, payload: Json) -> str:
+def folder_of_command(command: str, payload: Json) -> str:
     """Where it began its work: the tool's own choice of folder, then any `cd` or `git -C`."""
     given = string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory")
     folder = _within(string(payload, "cwd"), given)

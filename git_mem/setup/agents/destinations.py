@@ -46,7 +46,8 @@ class Target(Frozen):
         if self.is_server:
             launches = map(self._launch, isolation.EVERY_CHOICE)
             return [ServerEntry(self.server_keys, launch) for launch in launches]
-        return [self._hooks(flags) for flags in isolation.EVERY_CHOICE]
+        # Without the hooks that have matchers, calls are still placed, if less directly.
+        return [self._hooks(flags, with_matchers=False) for flags in isolation.EVERY_CHOICE]
 
     @property
     def server_keys(self) -> tuple[str, ...]:
@@ -63,13 +64,14 @@ class Target(Frozen):
     def _launch(self, flags: list[str]) -> dict[str, object]:
         return self.adapter.server(_words(flags, "mcp"))
 
-    def _hooks(self, flags: list[str]) -> SettingsEntry:
+    def _hooks(self, flags: list[str], *, with_matchers: bool = True) -> SettingsEntry:
         command = hook_commands.for_each_shell(_words(flags, *self._hook_arguments))
         client = self.adapter
         if client.hooks_form == contract.SCRIPT:
             return ScriptEntry(client.script(command))
-        handlers = {event: client.handler(event, command) for event in client.events}
-        return HooksEntry(handlers, is_grouped=client.hooks_form == contract.GROUPED)
+        matchers = dict(client.matchers) if with_matchers else {}
+        handlers = {event: client.handler(event, command) for event in (*client.events, *matchers)}
+        return HooksEntry(handlers, client.hooks_form == contract.GROUPED, matchers)
 
 
 def targets(client: str, checkout: str | None, *, local_hooks: bool) -> list[Target]:

@@ -21,6 +21,7 @@ class HooksEntry(Frozen):
 
     handlers: dict[str, Data]  # by event
     is_grouped: bool
+    matchers: dict[str, str]  # for the events that are hooked for some tools only
     label = "hooks"
 
     @property
@@ -43,7 +44,9 @@ class HooksEntry(Frozen):
             for item in items:
                 present += _ours(item)
             if present != [handler]:
-                ours = {"hooks": [handler]} if self.is_grouped else handler
+                ours: Data = {"hooks": [handler]} if self.is_grouped else handler
+                if event in self.matchers:
+                    ours = {"matcher": self.matchers[event], **ours}
                 events[event] = [*_others(items), ours]
         return result
 

@@ -8,6 +8,7 @@ from git_mem.store.schema.format_3 import (
     hidden_ids,
     kinds,
     sharing,
+    unconfirmed_notes,
     unfinished_erasures,
 )
 
@@ -16,6 +17,7 @@ def upgrade(db: Database) -> None:
     hidden_ids.upgrade(db)  # first, before anything copies one
     former_fingerprints.upgrade(db)
     going_back.upgrade(db)
+    unconfirmed_notes.upgrade(db)
     unfinished_erasures.upgrade(db)
     kinds.upgrade(db)
     sharing.upgrade(db)
