@@ -16,6 +16,13 @@ from git_mem.view import View
 from git_mem.workspace import Workspace
 
 
+class Found(list[Memory]):
+    """A list of memories, which also knows how well they answer the query."""
+
+    neighbours: frozenset[str] = frozenset()  # the refs of those with none of its main words
+    note: str | None = None  # what `git mem search` would say on standard error
+
+
 class Memories:
     """The memories of the repository around `folder`, as the command line there would see them.
 
@@ -81,7 +88,7 @@ class Memories:
         mode: str = "hybrid",
         unmerged: bool = False,
         **filters: Unpack[FilterArguments],
-    ) -> list[Memory]:
+    ) -> Found:
         """The best matches for `query`; without one, the newest memories."""
         for name in filters.keys() - FilterArguments.__optional_keys__:
             raise TypeError(f"find() got an unexpected keyword argument {name!r}")
@@ -92,7 +99,10 @@ class Memories:
             if unmerged:
                 view = view.with_unmerged()
             chosen = build_filters(view, {name: v for name, v in filters.items() if v != ""})
-            return find.find(view, query, chosen, mode=mode or "hybrid", limit=limit).memories
+            results = find.find(view, query, chosen, mode=mode or "hybrid", limit=limit)
+        found = Found(results.memories)
+        found.neighbours, found.note = results.neighbours, "; ".join(results.notes) or None
+        return found
 
     def get(self, *ids: Id) -> list[Memory]:
         with self._workspace() as workspace:

@@ -17,6 +17,7 @@ ICONS = {
 }
 OTHER_ICON = "📝"
 PERSONAL = "[personal]"
+NEIGHBOUR = "[neighbour, not a match]"
 _TITLE_WIDTH = 120
 _UNEXPLAINED = "The turn ended before the agent explained its work."
 
@@ -34,6 +35,7 @@ def index(
     *,
     projects: bool = False,
     dead_ends: Collection[Ref] = (),
+    neighbours: Collection[Ref] = (),
 ) -> list[str]:
     """One aligned row each: id, date, type, title, tokens to read, and where it came from."""
     kinds = [one_line(memory.type, 16) for memory in memories]
@@ -48,6 +50,8 @@ def index(
             title(memory),
             paint(f"~{memory.tokens}", "aside"),
         ]
+        if memory.ref in neighbours:
+            cells.append(paint(NEIGHBOUR, "warning"))
         if memory.merged_into_project:
             origin = one_line(f"{memory.project} → {memory.merged_into_project}")
             cells.append(paint(f"({origin})", "aside"))

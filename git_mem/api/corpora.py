@@ -41,8 +41,10 @@ def build(
     """Save the best matches in view, or with no query the newest, replacing any of that name."""
     check_name(name)
     query = _clean(query)
+    lack = None
     if query:
-        found = engine.search(view, query, filters, mode=mode, limit=limit).memories
+        results = engine.search(view, query, filters, mode=mode, limit=limit)
+        found, lack = results.memories, results.lack
     else:
         found = view.recent(filters, limit)
     recipe = Recipe(
@@ -67,7 +69,7 @@ def build(
             tokens=sum(memory.tokens for memory in found),
         )
         corpus_files.save(corpus)
-    return corpus
+    return replace(corpus, lack=lack)
 
 
 def rebuild(view: View, name: str) -> Corpus:

@@ -8,7 +8,7 @@ from git_mem.api.values import Ids
 from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Filters, Memory, Ref
 from git_mem.search import engine, lookup
-from git_mem.search.engine import Results
+from git_mem.search.engine import Anchor, Results
 from git_mem.store import reading
 from git_mem.view import View
 
@@ -62,11 +62,11 @@ def _refs_or_commits(view: View, ids: Ids) -> list[Ref]:
     return list(dict.fromkeys(refs))
 
 
-def anchor(view: View, given: str = "", query: str = "") -> Memory:
+def anchor(view: View, given: str = "", query: str = "") -> Anchor:
     """The centre of a timeline: the memory with an id, the last by a date, or the best match."""
     given = given.strip()
     if re.fullmatch(r"\d{4}-\d\d-\d\d(?:[T ]\d.*)?", given):
-        return _last_by(view, dates.parse(given, end_of_day=True))
+        return Anchor(_last_by(view, dates.parse(given, end_of_day=True)))
     if given:
         return engine.anchor(view, given)
     if query:

@@ -2,29 +2,23 @@
 
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 from git_mem import rendering
-from git_mem.model import Memory, Ref
 from git_mem.rendering import Paint
 from git_mem.search import snippets
+from git_mem.search.engine import Results
 
 _INDENT = "    "
 _WIDEST = 120
 
 
-def rows(
-    memories: Sequence[Memory],
-    repeats: Mapping[Ref, Ref],
-    query: str,
-    paint: Paint,
-    *,
-    projects: bool,
-) -> Iterator[str]:
+def rows(results: Results, query: str, paint: Paint, *, projects: bool) -> Iterator[str]:
+    memories, repeats = results.memories, results.repeats
     listed = {memory.ref for memory in memories}
     shown = [memory for memory in memories if repeats.get(memory.ref) not in listed]
     width = min(shutil.get_terminal_size().columns, _WIDEST) - len(_INDENT)
-    index = rendering.index(shown, paint, projects=projects)
+    index = rendering.index(shown, paint, projects=projects, neighbours=results.neighbours)
     for memory, row, snippet in zip(shown, index, snippets.of(shown, query, width), strict=True):
         title = rendering.title(memory)
         before, _, after = row.partition(f"  {title}  ")

@@ -9,6 +9,7 @@ from git_mem.llm.client import LanguageModel
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.redact import redact
 from git_mem.search import engine
+from git_mem.search.engine import Results
 from git_mem.text import count, printable
 from git_mem.view import View
 
@@ -19,10 +20,14 @@ _HISTORY_SHARE = 4  # earlier turns may add a quarter of the window
 
 
 def by_passages(view: View, memories: Sequence[Memory], question: str, reason: str) -> CorpusAnswer:
-    best = _ranked(view, memories, question, _PASSAGES)
+    results = _ranked(view, memories, question, _PASSAGES)
+    best = results.memories
     text = "\n\n".join(prompts.excerpt(memory, _PASSAGE_WIDTH) for memory in best)
-    found = "these are the best passages" if best else "no passage matches the question"
-    return CorpusAnswer(text=text, memories=tuple(best), notes=(f"{reason}; {found}",))
+    found = "these are the best passages"
+    if len(results.neighbours) == len(best):
+        found = "no passage matches the question"
+    notes = tuple(filter(None, (f"{reason}; {found}", results.lack)))
+    return CorpusAnswer(text=text, memories=tuple(best), notes=notes)
 
 
 def by_model(
@@ -61,7 +66,7 @@ def _most_useful(
     """The best match, then the last answer's sources, as a follow-up may name no subject."""
     if question == prompts.OVERVIEW:
         return sorted(memories, key=lambda memory: (memory.type != "decision", memory.stale))
-    matches = _ranked(view, memories, question, _MOST_RETRIEVED)
+    matches = _ranked(view, memories, question, _MOST_RETRIEVED).memories
     last_cited = corpus.turns[-1].cited if corpus.turns else ()
     sources = [memory for memory in memories if memory.ref in last_cited]
     if not (matches or sources):
@@ -71,13 +76,11 @@ def _most_useful(
     return list(distinct.values())
 
 
-def _ranked(view: View, memories: Sequence[Memory], question: str, limit: int) -> list[Memory]:
-    if not memories:
-        return []
+def _ranked(view: View, memories: Sequence[Memory], question: str, limit: int) -> Results:
     projects = tuple(sorted({memory.project_id for memory in memories}))
     anywhere = replace(view, scope=Scope(projects=projects, unmerged=True))
     members = Filters(summaries=True, only=tuple(memory.ref for memory in memories))
-    return engine.search(anywhere, question, members, limit=limit).memories
+    return engine.search(anywhere, question, members, limit=limit)
 
 
 def _notes(checked: citations.Checked, given: int, total: int) -> tuple[str, ...]:

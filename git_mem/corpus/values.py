@@ -39,6 +39,7 @@ class Corpus(Frozen, kw_only=True):
     tokens: int  # when it was built
     briefing: str = ""  # the model's overview, once it is primed
     turns: tuple[Exchange, ...] = ()
+    lack: str | None = None  # the query's words that no memory had; only as it is built
 
     def without_conversation(self) -> "Corpus":
         return replace(self, briefing="", turns=())

@@ -35,7 +35,7 @@ class CorpusTools(Frozen):
             corpus = corpora.build(
                 view, name, filters, query=query, limit=limit, description=description
             )
-        return f"Built {_row(corpus)}."
+        return _built("Built", corpus)
 
     def list_corpora(self) -> str:
         """List the saved corpora, newest first."""
@@ -56,7 +56,7 @@ class CorpusTools(Frozen):
     def rebuild_corpus(self, name: str) -> str:
         """Choose a corpus's memories again in the same way, to take in new ones."""
         with self.access.anywhere() as view:
-            return f"Rebuilt {_row(corpora.rebuild(view, name))}."
+            return _built("Rebuilt", corpora.rebuild(view, name))
 
     def reprime_corpus(self, name: str) -> str:
         """Drop a corpus's conversation so far, and prime it again."""
@@ -75,6 +75,10 @@ class CorpusTools(Frozen):
             document = corpora.export(view, name)
         whole = f"This was cut short; `git mem corpus export {name}` prints all of it."
         return replies.framed(document, if_cut=whole)
+
+
+def _built(verb: str, corpus: Corpus) -> str:
+    return "\n".join(filter(None, (f"{verb} {_row(corpus)}.", replies.note(corpus.lack))))
 
 
 def _row(corpus: Corpus) -> str:

@@ -64,11 +64,16 @@ class MemoryTools(Frozen):
                 offset=offset,
             )
         found = results.memories
-        note = replies.note(results.note, self.access.caveat(cwd))
+        note = replies.note(*results.notes, self.access.caveat(cwd))
         if not found:
             return f"No memories match.\n{note}" if note else "No memories match."
         dead_ends = view.dead_ends_among(found)
-        rows = rendering.index(found[:limit], projects=view.project is None, dead_ends=dead_ends)
+        rows = rendering.index(
+            found[:limit],
+            projects=view.project is None,
+            dead_ends=dead_ends,
+            neighbours=results.neighbours,
+        )
         shown = replies.how_many_fit(rows)
         more = f"For more, pass offset={offset + shown}." if len(found) > shown else None
         return replies.index(rows[:shown], more, note)
@@ -87,8 +92,10 @@ class MemoryTools(Frozen):
             centre = find.anchor(view, "" if anchor is None else str(anchor), query)
             before = min(depth_before, MOST_ROWS // 2)
             after = min(depth_after, MOST_ROWS // 2)
-            found = find.timeline(view, centre, before, after)
-        return replies.timeline(found, centre, replies.note(self.access.caveat(cwd)))
+            found = find.timeline(view, centre.memory, before, after)
+        return replies.timeline(
+            found, centre.memory, replies.note(centre.note, self.access.caveat(cwd))
+        )
 
     def get_observations(
         self,

@@ -6,11 +6,11 @@ from types import MappingProxyType
 from git_mem.errors import InputError, ModelError, NotFoundError
 from git_mem.frozen import Frozen, replace
 from git_mem.model import Filters, Memory, Ref
-from git_mem.search import fusion, lookup, reranking, terms
+from git_mem.search import fusion, ids, lookup, neighbours, reranking, terms
 from git_mem.search import query as queries
 from git_mem.search.query import Query
 from git_mem.store import keyword_ranking, keywords, matching, reading
-from git_mem.store.matching import Eligible
+from git_mem.store.matching import Eligible, Has
 from git_mem.text import one_line
 from git_mem.view import View
 
@@ -29,12 +29,32 @@ class Results(Frozen):
     mode: str  # the one really used
     note: str | None = None  # why it is not the one asked for, or what it had to leave out
     repeats: Mapping[Ref, Ref] = MappingProxyType({})  # near-duplicates, with their originals
+    neighbours: frozenset[Ref] = frozenset()  # those that have none of the query's main words
+    lack: str | None = None  # which of those words no memory has
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader is to be told."""
+        return tuple(filter(None, (self.lack, self.note)))
+
+    def records(self) -> list[dict[str, object]]:
+        return [
+            each.as_json() | {"neighbour": each.ref in self.neighbours} for each in self.memories
+        ]
+
+
+class Anchor(Frozen):
+    """The centre of a timeline."""
+
+    memory: Memory
+    note: str | None = None  # that it lacks the words that it was sought by
 
 
 class _Ranking(Frozen):
     scores: dict[int, float]  # by `Ref.key`
     mode: str = "keyword"
     note: str | None = None
+    cosines: Mapping[int, float] = MappingProxyType({})
 
 
 def search(
@@ -51,27 +71,46 @@ def search(
     _check_choice("mode", mode, MODES)
     _check_choice("order", order, ORDERS)
     text = queries.tidy(query)
-    eligible = Eligible(view.scope, filters)
-    parsed = _parse(view, text, eligible)
-    eligible = replace(eligible, condition=parsed.condition)
-    named = lookup.named_by(view, text, filters)
-    if named and mode == "hybrid":
-        mode = "keyword"  # an id means nothing
+    in_view = Eligible(view.scope, filters)
+    parsed = _parse(view, text, in_view)
+    sought = ids.alone_in(parsed.meaning)
+    names = [text]
+    if sought and parsed.condition is None:  # a part of an id is not that id
+        parsed = replace(queries.plain(" ".join(sought)), condition=Has(tuple(sought)))
+        names += filter(ids.is_opaque, sought)
+    eligible = replace(in_view, condition=parsed.condition)
+    named = lookup.named_by_any(view, names, filters)
+    if sought or named:
+        mode = "keyword"
     least_cosine = _LEAST_COSINE if order == "relevance" else _LEAST_COSINE_BY_DATE
     ranking = _rank(view, parsed, eligible, mode, max(_CANDIDATES, offset + limit), least_cosine)
-    scores = fusion.less_if_stale(ranking.scores, matching.stale_among(view.store, ranking.scores))
-    keys = fusion.order(scores)
-    repeats: dict[Ref, Ref] = {}
-    read = max(offset + limit, _RERANKED) if order == "relevance" else None
-    memories = reading.get(view.store, map(Ref.from_key, keys[:read]))
-    if order == "relevance" and ranking.mode != "semantic" and parsed.terms:
-        memories[:_RERANKED], repeats = reranking.rerank(
-            memories[:_RERANKED], scores, parsed.meaning
-        )
-    memories = _with_named(memories, named, text)
+    keys, repeats = _in_order(view, parsed, ranking, reranked=order == "relevance")
+    near = neighbours.among(view.store, parsed, keys)
+    if ranking.mode != "semantic":  # which is asked for the nearest, however far
+        keys = neighbours.few(keys, near, ranking.cosines)
+    read = offset + limit if order == "relevance" else None
+    memories = _with_named(reading.get(view.store, map(Ref.from_key, keys[:read])), named, text)
     if order != "relevance":
         memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
-    return Results(memories[offset : offset + limit], ranking.mode, ranking.note, repeats)
+    page = memories[offset : offset + limit]
+    marked = frozenset(each.ref for each in page if each.ref.key in near)
+    lack = None
+    if page and parsed.terms and not named:
+        lack = neighbours.lack(view.store, parsed.meaning, in_view, near.issuperset(keys))
+    return Results(page, ranking.mode, ranking.note, repeats, marked, lack)
+
+
+def _in_order(
+    view: View, query: Query, ranking: _Ranking, *, reranked: bool
+) -> tuple[list[int], dict[Ref, Ref]]:
+    """The keys, best first, and the near-duplicates among the best."""
+    scores = fusion.less_if_stale(ranking.scores, matching.stale_among(view.store, ranking.scores))
+    keys = fusion.order(scores)
+    if not (reranked and ranking.mode != "semantic" and query.terms):
+        return keys, {}
+    best = reading.get(view.store, map(Ref.from_key, keys[:_RERANKED]))
+    best, repeats = reranking.rerank(best, scores, query.meaning)
+    return [*(memory.ref.key for memory in best), *keys[_RERANKED:]], repeats
 
 
 def _with_named(matches: list[Memory], named: list[Memory], text: str) -> list[Memory]:
@@ -81,21 +120,29 @@ def _with_named(matches: list[Memory], named: list[Memory], text: str) -> list[M
     return [*others[:place], *named, *others[place:]]
 
 
-def anchor(view: View, id_or_query: str) -> Memory:
+def anchor(view: View, id_or_query: str) -> Anchor:
     """The memory with this id, else the best match for these words."""
     try:
         ref = Ref.parse(id_or_query)
     except InputError:
         return best(view, id_or_query)
-    return view.get([ref])[0]
+    return Anchor(view.get([ref])[0])
 
 
-def best(view: View, query: str) -> Memory:
-    """The best matching observation, or failing that, summary."""
+def best(view: View, query: str) -> Anchor:
+    """The best matching observation, or failing that, summary; or else the nearest neighbour."""
+    nearest = None
     for filters in (Filters(), Filters(summaries=True)):
-        found = search(view, query, filters, limit=1).memories
-        if found:
-            return found[0]
+        found = search(view, query, filters, limit=1)
+        if found.memories and not found.neighbours:
+            return Anchor(found.memories[0], found.lack)
+        if found.memories and not nearest:
+            note = (
+                f"{found.memories[0].ref} is only the nearest in meaning, and has none of the words"
+            )
+            nearest = Anchor(found.memories[0], found.lack or note)
+    if nearest:
+        return nearest
     raise NotFoundError(f"no memory matches {one_line(query, 80)!r}; try other words")
 
 
@@ -135,7 +182,7 @@ def _rank(
     from git_mem.search.semantic import SemanticSearch
 
     try:
-        semantic = SemanticSearch(view, query.meaning, eligible, wanted)
+        semantic = SemanticSearch(view, ids.without(query.meaning), eligible, wanted)
         keyword = _by_keyword(view, query, eligible, wanted) if mode == "hybrid" else {}
         cosines = semantic.cosines(also=keyword)
     except ModelError as error:
@@ -143,7 +190,7 @@ def _rank(
         return _Ranking(_by_keyword(view, query, eligible, wanted), note=note)
     if mode == "semantic":
         return _Ranking(cosines, mode, semantic.note)
-    return _Ranking(fusion.fuse(keyword, cosines, least_cosine), mode)
+    return _Ranking(fusion.fuse(keyword, cosines, least_cosine), mode, cosines=cosines)
 
 
 def _by_keyword(view: View, query: Query, eligible: Eligible, wanted: int) -> dict[int, float]:

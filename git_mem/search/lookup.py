@@ -1,6 +1,7 @@
 """Finding the memories that an id or a commit's id names."""
 
 import re
+from collections.abc import Sequence
 
 from git_mem.frozen import replace
 from git_mem.model import Filters, Memory, Ref
@@ -8,6 +9,13 @@ from git_mem.store import commits
 from git_mem.view import View
 
 _MOST = 200
+
+
+def named_by_any(view: View, words: Sequence[str], filters: Filters) -> list[Memory]:
+    found: dict[Ref, Memory] = {}
+    for word in words[:_MOST]:
+        found |= {memory.ref: memory for memory in named_by(view, word, filters)}
+    return list(found.values())
 
 
 def named_by(view: View, text: str, filters: Filters) -> list[Memory]:

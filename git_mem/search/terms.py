@@ -48,6 +48,11 @@ def specific(text: str) -> list[str]:
     return [word for word in plain_words(text) if word not in FRAMING]
 
 
+def bare(token: str) -> str:
+    """A word as it was typed, less the punctuation around it."""
+    return token.strip("\"'`“”()[]<>.,;:!?")
+
+
 def plain_words(text: str) -> list[str]:
     return [word for word in split(text) if word not in GRAMMAR]
 

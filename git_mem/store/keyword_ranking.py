@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 from git_mem.store import word_matches, words
 from git_mem.store.database import EACH, Store, each
@@ -38,12 +38,43 @@ def ranked(
     return _best(store, matches, eligible, limit)
 
 
+def having(store: Store, phrases: Sequence[str], keys: Collection[int]) -> set[int]:
+    """Those of these memories that have any of the phrases."""
+    if not (phrases and keys):
+        return set()
+    sql = f"SELECT rowid FROM keywords(?) WHERE +rowid IN {EACH}"
+    return {row[0] for row in store.rows(sql, [_any_of(store, phrases), each(keys)])}
+
+
+def any_has(store: Store, phrases: Sequence[str], eligible: Eligible) -> bool:
+    """Whether an eligible memory has any of the phrases."""
+    test, values = eligible.holds("hit.ref")
+    hits = "SELECT rowid AS ref FROM keywords(?) LIMIT -1 OFFSET 0"
+    sql = f"SELECT 1 FROM ({hits}) hit WHERE {test} LIMIT 1"
+    return bool(phrases and store.row(sql, [_any_of(store, phrases), *values]))
+
+
+def _any_of(store: Store, phrases: Sequence[str]) -> str:
+    """As `ranked` spells them, without counting their matches."""
+    matches = []
+    for phrase in phrases:
+        match = words.any_phrase((phrase,))
+        if _may_be_foreign(phrase) and not store.row("SELECT 1 FROM keywords(?) LIMIT 1", [match]):
+            match = words.any_ending(phrase)
+        matches.append(match)
+    return " OR ".join(matches)
+
+
+def _may_be_foreign(word: str) -> bool:
+    return word.isalpha() and len(word) >= _SHORTEST_FOREIGN_WORD
+
+
 def _spelling(store: Store, word: str) -> tuple[str, int]:
     """The FTS5 query for a word, and how many memories match it."""
     sql = "SELECT count(*) FROM keywords(?)"
     match = words.any_phrase((word,))
     count = store.number(sql, [match])
-    if not count and word.isalpha() and len(word) >= _SHORTEST_FOREIGN_WORD:
+    if not count and _may_be_foreign(word):
         match = words.any_ending(word)
         count = store.number(sql, [match])
     return match, count

@@ -84,10 +84,12 @@ def search(session: ViewerSession, given: Parameters) -> Json:
                 view, query, filters, mode=mode, order=order, limit=page.fetch, offset=page.offset
             )
         records = _records(view, given, found.memories)
+    for record, memory in zip(records, found.memories, strict=True):
+        record["neighbour"] = memory.ref in found.neighbours
     if given.flag("snippets"):
         for record, match in zip(records, matches.of(found, query), strict=True):
             record["match"] = match
-    return page.of(records) | {"mode": found.mode, "note": found.note}
+    return page.of(records) | {"mode": found.mode, "note": "; ".join(found.notes) or None}
 
 
 def timeline(session: ViewerSession, given: Parameters) -> Json:
@@ -97,9 +99,10 @@ def timeline(session: ViewerSession, given: Parameters) -> Json:
     after = given.number("after", 5, most=MOST_ITEMS)
     with session.view(given) as view, given.about(name):
         anchor = find.anchor(view, wanted)
-        memories = find.timeline(view, anchor, before, after)
+        memories = find.timeline(view, anchor.memory, before, after)
         records = _records(view, given, memories)
-    return {"items": [record | {"anchor": record["ref"] == anchor.ref} for record in records]}
+    items = [record | {"anchor": record["ref"] == anchor.memory.ref} for record in records]
+    return {"items": items, "note": anchor.note}
 
 
 def recalls(session: ViewerSession, given: Parameters) -> Json:

@@ -210,6 +210,7 @@ def test_asking_for_meaning_with_vectors_off_says_so(library):
 
 def test_an_anchor_is_an_id_or_the_best_match(library):
     ref = library.add("cache", "shipping")
-    assert engine.anchor(library.view, "#2").ref == engine.anchor(library.view, "ship").ref == ref
+    for given in ("#2", "ship"):
+        assert engine.anchor(library.view, given).memory.ref == ref
     with pytest.raises(NotFoundError, match="walrus"):
         engine.anchor(library.view, "walrus")

@@ -94,6 +94,15 @@ def test_search_says_when_it_could_not_use_the_mode_asked_for(client):
     assert "mem.semantic" in found["note"]
 
 
+def test_search_says_which_words_no_memory_has(repo, client):
+    repo.add("Use whole cents")
+    found = client.get("/api/search?q=why+use+kafka").json()
+    assert [item["neighbour"] for item in found["items"]] == [True]
+    assert found["note"].startswith('no memory in view has "kafka"')
+    assert client.get("/api/timeline?q=why+use+kafka").json()["note"] == found["note"]
+    assert not client.get("/api/search?q=cents").json()["items"][0]["neighbour"]
+
+
 def test_an_archived_memory_is_hidden_until_it_is_restored(repo, client):
     assert client.post("/api/observations/2/archive").json()["archived_at"]
     assert TAX not in repo.titles()

@@ -171,6 +171,8 @@ def _remarks(corpus: Corpus) -> str:
 
 
 def _print_built(corpus: Corpus, as_json: bool) -> None:
+    if corpus.lack:
+        logbook.say(corpus.lack)
     if len(corpus.members) == corpus.recipe.limit == corpora.DEFAULT_LIMIT:
         logbook.say("more memories may match; raise the limit with -n")
     if as_json:

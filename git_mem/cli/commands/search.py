@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from git_mem import logbook, streams, text
+from git_mem import logbook, rendering, streams, text
 from git_mem.api.find import MODES, find
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError
@@ -49,7 +49,8 @@ def command(
     written. Upper-case AND, OR and NOT are operators, unless they occur like that in a memory. Put
     -- before a query that starts with a hyphen.
 
-    Each row ends with the tokens that it costs to read with `git mem show`.
+    Each row has the tokens that it costs to read with `git mem show`. A few memories that have
+    none of the main words may be listed for being near in meaning, and are marked as neighbours.
 
     \b
     Example:
@@ -61,14 +62,16 @@ def command(
     told = set()
     for query in _standard_input() if batch else [" ".join(words)]:
         results = find(choice.view, query, choice.filters, mode=mode, limit=limit)
-        if results.note and results.note not in told:
-            logbook.say(results.note)
-            told.add(results.note)
-        memories = results.memories[::-1] if reverse else results.memories
+        for note in results.notes:
+            if note not in told:
+                logbook.say(note)
+                told.add(note)
+        if reverse:
+            results = replace(results, memories=results.memories[::-1])
         if as_json or batch:
-            terminal.print_memories(choice.view, memories, as_json=True)
+            terminal.print_json(results.records())
         else:
-            _print(choice, query, replace(results, memories=memories))
+            _print(choice, query, results)
         sys.stdout.flush()
 
 
@@ -77,14 +80,17 @@ def _print(choice: options.Choice, query: str, results: Results) -> None:
     if not results.memories:
         wider = "" if view.scope.unmerged else ", or --all for unmerged branches"
         logbook.say(f"no memory matches; try other words or fewer filters{wider}")
-    elif terminal.is_watched():
+        return
+    paint = terminal.painter(view.settings)
+    projects = view.project is None
+    if terminal.is_watched():
         from git_mem.cli import hits
 
-        paint = terminal.painter(view.settings)
-        rows = hits.rows(results.memories, results.repeats, query, paint, projects=not view.project)
-        terminal.page(view.settings, rows)
+        terminal.page(view.settings, hits.rows(results, query, paint, projects=projects))
     else:
-        terminal.print_memories(view, results.memories, as_json=False)
+        near = results.neighbours
+        rows = rendering.index(results.memories, paint, projects=projects, neighbours=near)
+        terminal.page(view.settings, rows)
 
 
 def _standard_input() -> Iterator[str]:

@@ -1,6 +1,6 @@
 import click
 
-from git_mem import rendering
+from git_mem import logbook, rendering
 from git_mem.api import find
 from git_mem.cli import options, terminal
 from git_mem.view import View
@@ -35,7 +35,10 @@ def command(
       git mem timeline "token expiry" --before 10 --after 0
     """
     view = View.open(project=project, unmerged=unmerged)
-    anchor = find.anchor(view, " ".join(words))
+    found = find.anchor(view, " ".join(words))
+    if found.note:
+        logbook.say(found.note)
+    anchor = found.memory
     memories = find.timeline(view, anchor, before, after)
     if as_json:
         terminal.print_json([m.as_json() | {"anchor": m is anchor} for m in memories])

@@ -32,7 +32,7 @@ export function card(memory, { dated, open, remark }) {
     h(
       "div",
       { class: "heading" },
-      h("div", { class: "labels" }, identity(memory), origin(memory)),
+      h("div", { class: "labels" }, identity(memory), nearness(memory), origin(memory)),
       h("time", { datetime: time }, dated ? words.moment(time) : words.clock(time)),
     ),
     h(
@@ -55,6 +55,9 @@ export function card(memory, { dated, open, remark }) {
     remark && h("p", { class: "remark" }, remark),
   );
 }
+
+const nearness = ({ neighbour }) =>
+  neighbour && badge("plain", "neighbour, not a match", "It has none of the search's main words");
 
 /** Where a memory was made, which never changes, and then what has become of it. */
 export function origin(memory) {

@@ -62,6 +62,15 @@ def test_each_deliberate_change_is_one_history_entry_and_a_pause_is_none(page, v
     expect(chips(page)).to_have_count(0)
 
 
+def test_a_search_for_an_absent_word_says_so_and_labels_its_neighbours(shop, page, visit, expect):
+    shop.add("Use whole cents")
+    visit("q=why+use+kafka")
+    expect(page.locator("#note")).to_contain_text('no memory in view has "kafka"')
+    labels = page.get_by_text("neighbour, not a match")
+    expect(labels.first).to_be_visible()
+    expect(labels).to_have_count(titles(page).count())
+
+
 def test_a_search_that_is_typed_and_deleted_leaves_no_step_in_the_history(page, visit, expect):
     visit()
     box = page.get_by_role("searchbox")
