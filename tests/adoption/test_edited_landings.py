@@ -299,3 +299,13 @@ def test_what_an_amend_or_a_reset_takes_back_lands_only_if_it_was_merged(repo, h
     tree.add("note")
     repo.squash(merged)
     assert pointer("note") == ("shop" if merged == "a" else None)
+
+
+@pytest.mark.parametrize(("seconds_before", "expected"), [(60, "contained"), (3600, None)])
+def test_a_commit_that_is_older_than_the_work_is_no_squash_of_it(
+    repo, branch, monkeypatch, seconds_before, expected
+):
+    written = int(branch.git("log", "-1", "--format=%ct"))
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{written - seconds_before} +0000")
+    land(repo, "Title", a=EDITED, b="last\n")
+    assert evidence(repo) == expected

@@ -159,3 +159,13 @@ def test_each_withdrawal_names_the_revert_that_caused_it(repo):
     for commit in reversed(commits):
         said = repo.run("git", "revert", "--no-edit", commit).stderr
         assert f"(revert {repo.git('rev-parse', 'HEAD')[:7]})" in said
+
+
+@pytest.mark.parametrize(("names_another", "expected"), [(False, None), (True, "shop")])
+def test_a_revert_is_known_by_its_title_unless_it_names_another_commit(
+    squashed, names_another, expected
+):
+    namesake = squashed.commit("other.txt", message="A title only")
+    body = f"This reverts commit {namesake}." if names_another else ""
+    squashed.commit("a.txt", message=f'Revert "A title only"\n\n{body}')
+    assert pointer("note-a") == expected

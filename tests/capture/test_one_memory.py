@@ -243,3 +243,61 @@ def test_a_lesson_deep_in_a_long_turn_is_recalled_with_the_users_correction(repo
     recalled = reply["hookSpecificOutput"]["additionalContext"]
     assert lesson in recalled
     assert "never reorder" in recalled
+
+
+@pytest.mark.parametrize(("repeats", "count"), [(10, 1), (130, 2)])
+def test_a_follow_up_does_not_join_a_memory_that_it_would_make_too_long(
+    repo, agent, repeats, count
+):
+    filler = "Each stripe has its own width. " * repeats
+    agent.turn("Fix the zebra crash", f"Fixed the zebra crash. {filler}")
+    agent.turn("continue", f"Counted the zebra's stripes again. {filler}")
+    flush(repo)
+
+    assert len(memories(repo)) == count
+
+
+@pytest.mark.parametrize("is_archived", [False, True])
+def test_a_follow_up_is_not_hidden_in_an_archived_memory(repo, agent, is_archived):
+    agent.fix("zebra")
+    flush(repo)
+    first = memories(repo)[0].id
+    if is_archived:
+        repo.mem("archive", first)
+    agent.turn("continue", "Counted the stripes again.")
+    flush(repo)
+
+    (shown,) = memories(repo)
+    assert "again" in shown.narrative
+    assert (shown.id != first) == is_archived
+
+
+def test_a_memory_that_a_follow_up_joined_waits_for_the_later_work(repo):
+    tree = repo.worktree("topic")
+    agent = Agent(tree)
+    commit_a_letter(tree, agent)
+    first = tree.git("rev-parse", "HEAD")
+    agent.prompt("go on")
+    agent.run("echo b > a.txt && git commit -qam 'Fix typo'")
+    agent.edit("a.txt")
+    agent.stop("Done.")
+    flush(tree)
+    assert [len(memory.turns) for memory in memories(tree)] == [2]
+
+    repo.git("merge", "-q", first)
+    assert memories(repo) == []
+    repo.git("merge", "-q", "topic")
+    assert len(memories(repo)) == 1
+
+
+@pytest.mark.parametrize("is_pinned", [False, True])
+def test_a_turn_stands_in_for_its_commit_unless_that_is_pinned(repo, agent, is_pinned):
+    agent.prompt("Add the letter a")
+    agent.run("echo a > a.txt && git add a.txt && git commit -qm 'Add the letter a'")
+    commit = repo.json("log", "--source", "git")[0]["id"]
+    if is_pinned:
+        repo.mem("pin", commit)
+    agent.stop("The importer reads it first.")
+    flush(repo)
+
+    assert (commit in [memory["id"] for memory in repo.json("log")]) == is_pinned

@@ -280,3 +280,11 @@ def test_a_bare_verdict_identifies_nothing(output):
 )
 def test_only_a_command_that_does_the_same_job_counts_as_passing(failed, passed, is_related):
     assert reruns.does_the_job(passed, failed, MISSING) == is_related
+
+
+@pytest.mark.parametrize(("branch", "remedies"), [("main", 1), ("other", 0)])
+def test_a_pass_on_another_branch_is_no_remedy(repo, branch, remedies):
+    play(repo, BROKE)
+    repo.git("switch", "-qC", branch)
+    play(repo, "make deps check")
+    assert len(offered(repo)) == remedies

@@ -173,6 +173,7 @@ def test_a_rule_is_a_deliberate_memory_that_stays_on_this_machine(repo, agent, p
         "Do you remember why the cache was added?",
         "Don't forget to update the changelog",
         "Remember me is unticked after a login",
+        "Fix what this mail is about\n\n> From now on never use floats for money.",
         'Change the label to "From now on you are subscribed"',
         "Fix this:\n```\n# remember to close the pool\n```",
         "Implement this plan:\n\n# Pools\n\nRemember to close each pool.",

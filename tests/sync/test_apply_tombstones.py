@@ -185,3 +185,12 @@ def test_forget_names_each_remote_that_has_the_text(ana, tmp_path):
     said = ana.run("git", "mem", "forget", "--yes", str(sent.id)).stderr
     assert "`git mem sync origin`" in said and "`git mem sync second`" in said
     assert not ana.run("git", "mem", "forget", "--yes", str(unsent.id)).stderr
+
+
+def test_a_writer_who_has_changed_their_name_can_still_erase(ana, ben):
+    ana.note("zanzibar")
+    sync_all(ana, ben)
+    ana.git("config", "user.name", "Ana Lima")
+    ana.forget("zanzibar")
+    sync_all(ana, ben)
+    assert ben.memories() == []

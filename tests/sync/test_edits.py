@@ -1,5 +1,7 @@
 """Edits travel both ways, and every copy ends with the same text."""
 
+import pytest
+
 from git_mem.api.pin import pin
 from git_mem.rendering import byline
 from git_mem.store import folder_queries
@@ -145,3 +147,28 @@ def test_a_folder_block_names_the_teammate_who_changed_a_title(ana, ben):
     view = ana.view()
     (headline,) = folder_queries.headlines(view.store, view.scope, "src", 5, private=True)
     assert (headline.title, headline.author, headline.is_received) == ("Theirs", "ben", True)
+
+
+@pytest.mark.parametrize(("version", "stands"), [(1, "By the clock"), (2, "By the reply")])
+def test_an_edit_outranks_one_that_its_author_had_seen_whatever_the_clocks(
+    hub, ana, version, stands
+):
+    ahead = edit_of("narrative", uid="a") | {"at": "2026-03-09T10:00:00Z"}
+    reply = edit_of("narrative", uid="b", version=version)
+    hub.publish(record("Note", version=2, narrative="By the clock", edits=[ahead]))
+    ana.sync()
+    hub.publish(
+        record("Note", version=3, narrative="By the reply", edits=[reply]), ref="refs/git-mem/v1/b"
+    )
+    ana.sync()
+    assert said(ana) == ("Note", stands)
+
+
+@pytest.mark.parametrize(("kind", "subtitle"), [("note", "Theirs"), ("turn", "")])
+def test_no_edit_that_arrives_puts_a_prompt_in_a_turn(hub, ana, kind, subtitle):
+    hub.publish(record("Work", kind=kind))
+    ana.sync()
+    edited = record("Work", kind=kind, version=2, subtitle="Theirs", edits=[edit_of("subtitle")])
+    hub.publish(edited, ref="refs/git-mem/v1/b")
+    ana.sync()
+    assert ana.memory("Work").subtitle == subtitle

@@ -131,3 +131,10 @@ def test_a_memory_is_not_revised_through_the_uid_of_its_twin(hub, ana, uid, revi
     ana.sync()
     assert ana.sees() == ["First"]
     assert is_revised(hub, ana, uid=uid, **of_commit) == revised
+
+
+@pytest.mark.parametrize(("version", "revised"), [(1, True), (3, False)])
+def test_an_older_version_that_arrives_late_revises_nothing(hub, ana, version, revised):
+    hub.publish(record("First", type="summary", version=version))
+    ana.sync()
+    assert is_revised(hub, ana, uid="First", type="summary") == revised

@@ -325,3 +325,22 @@ def test_they_stay_if_its_commit_failed_and_an_earlier_one_has_that_name(hub, an
     flush(ana)
     pushed_and_synced(ana)
     assert "okapi" not in hub.history()
+
+
+@pytest.mark.parametrize(("staged", "goes"), [("app.txt diary.txt", True), ("app.txt", False)])
+def test_an_earlier_turns_words_go_only_if_all_that_it_changed_was_committed(
+    hub, ana, staged, goes
+):
+    agent = Agent(ana)
+    agent.prompt("Fix the blasted totals")
+    for name in ("app.txt", "diary.txt"):
+        ana.write(name, "one\n")
+        agent.edit(name)
+    agent.stop(CLOSING)
+    agent.prompt("commit the blasted thing")
+    agent.run(f"git add {staged} && git commit -qm 'Round totals once'")
+    agent.stop("Committed.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "Committed." in hub.history()
+    assert ("walrus" in hub.history()) == goes
