@@ -18,11 +18,8 @@ class ClaudeCode(Client):
     # It tells which of a conversation's agents is about to call, and so from which worktree.
     matchers = (("PreToolUse", "mcp__.*git-mem__.*"),)
 
-    def folder(self) -> str:
-        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "settings.json")
+    home = ("CLAUDE_CONFIG_DIR", "~/.claude")
+    hooks_path = "settings.json"
 
     def server_file(self) -> str:
         return os.path.join(folder_from("CLAUDE_CONFIG_DIR", "~"), ".claude.json")

@@ -1,9 +1,7 @@
 """Codex. It has Claude Code's events, and runs a hook only once the user trusts it."""
 
-import os
-
 from git_mem import isolation
-from git_mem.clients.contract import USUAL_EVENTS, Client, folder_from
+from git_mem.clients.contract import USUAL_EVENTS, Client
 
 # It gives a server no variables but those that are named.
 _SERVER_VARIABLES = (
@@ -24,15 +22,9 @@ class CodexCli(Client):
     commands_tell_folder = False
 
     servers_key = "mcp_servers"
-
-    def folder(self) -> str:
-        return folder_from("CODEX_HOME", "~/.codex")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "hooks.json")
-
-    def server_file(self) -> str:
-        return os.path.join(self.folder(), "config.toml")
+    home = ("CODEX_HOME", "~/.codex")
+    hooks_path = "hooks.json"
+    server_name = "config.toml"
 
     def server_defaults(self) -> dict[str, object]:
         variables = list(_SERVER_VARIABLES)

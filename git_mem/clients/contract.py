@@ -50,6 +50,9 @@ class Client:
     start_ends_turn = True  # false if a start may be reported after its first prompt
 
     # Its settings.
+    home: tuple[str, ...]  # a variable that names a folder, its default, and any folder in that
+    hooks_path: str
+    server_name: str
     hooks_form = GROUPED
     allows_comments = False
     allows_last_commas = False  # before a closing bracket
@@ -57,13 +60,13 @@ class Client:
 
     def folder(self) -> str:
         """Where the user's own settings are."""
-        raise NotImplementedError
+        return folder_from(*self.home)
 
     def hooks_file(self) -> str:
-        raise NotImplementedError
+        return os.path.join(self.folder(), *self.hooks_path.split("/"))
 
     def server_file(self) -> str:
-        raise NotImplementedError
+        return os.path.join(self.folder(), self.server_name)
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         handler: dict[str, object] = {"type": "command", "command": command.native}
@@ -129,8 +132,9 @@ class HookReply:
         return self.client.reply(self._event, "\n".join(self._texts), notice)
 
 
-def folder_from(variable: str, default: str) -> str:
-    return os.path.abspath(os.path.expanduser(os.environ.get(variable) or default))
+def folder_from(variable: str, default: str, *within: str) -> str:
+    folder = os.path.expanduser(os.environ.get(variable) or default)
+    return os.path.abspath(os.path.join(folder, *within))
 
 
 def renamed(fields: Json, names: Mapping[str, str]) -> dict[str, object]:

@@ -41,15 +41,9 @@ class CopilotCli(Client):
     start_ends_turn = False
 
     hooks_form = contract.FLAT
-
-    def folder(self) -> str:
-        return contract.folder_from("COPILOT_HOME", "~/.copilot")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "hooks", "git-mem.json")
-
-    def server_file(self) -> str:
-        return os.path.join(self.folder(), "mcp-config.json")
+    home = ("COPILOT_HOME", "~/.copilot")
+    hooks_path = "hooks/git-mem.json"
+    server_name = "mcp-config.json"
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         lines = {"bash": command.posix, "powershell": command.powershell}

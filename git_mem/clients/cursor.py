@@ -39,15 +39,9 @@ class Cursor(Client):
 
     hooks_form = contract.FLAT
     allows_comments = True
-
-    def folder(self) -> str:
-        return os.path.join(os.path.expanduser("~"), ".cursor")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "hooks.json")
-
-    def server_file(self) -> str:
-        return os.path.join(self.folder(), "mcp.json")
+    home = ("", "~/.cursor")  # no variable moves it
+    hooks_path = "hooks.json"
+    server_name = "mcp.json"
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         return {"command": command.native, "timeout": HOOK_SECONDS}

@@ -1,8 +1,6 @@
 """Gemini CLI. Capture knows its names for events and tools, which its transcripts use too."""
 
-import os
-
-from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand, folder_from
+from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
 
 
 class GeminiCli(Client):
@@ -19,15 +17,9 @@ class GeminiCli(Client):
     briefs_at_start = False
 
     allows_comments = True
-
-    def folder(self) -> str:
-        return os.path.join(folder_from("GEMINI_CLI_HOME", "~"), ".gemini")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "settings.json")
-
-    def server_file(self) -> str:
-        return self.hooks_file()
+    home = ("GEMINI_CLI_HOME", "~", ".gemini")
+    hooks_path = "settings.json"
+    server_name = "settings.json"
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         milliseconds = HOOK_SECONDS * 1000

@@ -44,16 +44,9 @@ class OpenCode(Client):
     allows_comments = True
     allows_last_commas = True
     servers_key = "mcp"
-
-    def folder(self) -> str:
-        return os.path.join(contract.folder_from("XDG_CONFIG_HOME", "~/.config"), "opencode")
-
-    def hooks_file(self) -> str:
-        return os.path.join(self.folder(), "plugins", "git-mem.js")
-
-    def server_file(self) -> str:
-        """It reads this beside an `opencode.jsonc`, if there is one."""
-        return os.path.join(self.folder(), "opencode.json")
+    home = ("XDG_CONFIG_HOME", "~/.config", "opencode")
+    hooks_path = "plugins/git-mem.js"
+    server_name = "opencode.json"  # it reads this beside an `opencode.jsonc`, if there is one
 
     def script(self, command: HookCommand) -> str:
         template = files.content(os.path.join(os.path.dirname(__file__), "opencode.js")).decode()

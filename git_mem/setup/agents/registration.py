@@ -103,7 +103,7 @@ def installed(workspace: Workspace) -> list[str]:
     for before in receipts.read(workspace.store.home).before.values():
         made_by_us.update(before.folders)
     found = []
-    for client in map(clients.named, CLIENTS):
+    for client in clients.every():
         folder = os.path.realpath(client.folder())
         has_settings = os.path.isdir(folder) and folder not in made_by_us
         if has_settings or any(map(shutil.which, client.programs)):
