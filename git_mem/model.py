@@ -17,6 +17,7 @@ SUMMARY = "summary"
 SUMMARY_FIELDS = ("request", "investigated", "learned", "completed", "next_steps")
 LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
 EDITABLE_FIELDS = ("title", "type", "subtitle", "narrative", *LIST_FIELDS, *SUMMARY_FIELDS)
+MOST_FILES = 200  # in each list of a memory that is made from a turn or a commit
 COMMIT_SOURCE = "git"
 # The kinds of memory. A conversation's summary has the kind of its observations.
 NOTE = "note"  # someone chose to write it down: with `add`, `remember` or an import

@@ -1,6 +1,6 @@
 import pytest
 
-from git_mem.english import prose, stems, vocabulary
+from git_mem.english import prose, vocabulary
 
 
 @pytest.mark.parametrize(
@@ -14,20 +14,22 @@ from git_mem.english import prose, stems, vocabulary
     ],
 )
 def test_the_forms_of_a_word_have_one_stem_with_which_each_begins(forms):
-    (stem,) = {stems.stem(word) for word in forms.split()}
-    assert all(word.startswith(stem) and stems.begin_alike(word, stem) for word in forms.split())
+    (stem,) = {vocabulary.stem(word) for word in forms.split()}
+    assert all(
+        word.startswith(stem) and vocabulary.begin_alike(word, stem) for word in forms.split()
+    )
 
 
 @pytest.mark.parametrize("words", ["interface internal", "bed be", "string strong"])
 def test_other_words_have_other_stems(words):
     first, second = words.split()
-    assert stems.stem(first) != stems.stem(second)
+    assert vocabulary.stem(first) != vocabulary.stem(second)
 
 
 def test_a_list_holds_the_plural_and_the_past_of_its_words_but_no_longer_word():
     fixing = vocabulary.VERBS["bugfix"]
-    assert all(stems.is_among(word, fixing) for word in ("fix", "fixes", "fixed", "handled"))
-    assert not any(stems.is_among(word, fixing) for word in ("fixture", "handler"))
+    assert all(vocabulary.is_among(word, fixing) for word in ("fix", "fixes", "fixed", "handled"))
+    assert not any(vocabulary.is_among(word, fixing) for word in ("fixture", "handler"))
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import re
 
 from git_mem import dates
-from git_mem.english import stems, vocabulary
+from git_mem.english import vocabulary
 from git_mem.git.history import Commit
-from git_mem.model import COMMIT, COMMIT_SOURCE, Draft
+from git_mem.model import COMMIT, COMMIT_SOURCE, MOST_FILES, Draft
 from git_mem.redact import redact
 from git_mem.store import format_1_redaction
 from git_mem.store.validation import validate, with_former_fingerprints
@@ -13,7 +13,6 @@ from git_mem.text import shorten
 
 _MOST_TITLE = 300
 _MOST_NARRATIVE = 20_000
-_MOST_FILES = 200
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 _TRAILER = r"(?im)^(?:signed-off-by|co-authored-by|reviewed-by|change-id): .*\n?"
 _CONVENTIONAL = {
@@ -48,7 +47,7 @@ def _draft(commit: Commit, message: str) -> Draft:
         title=shorten(subject, _MOST_TITLE).strip() or "(no message)",
         type=type_of(subject),
         narrative=shorten(re.sub(_TRAILER, "", body).strip(), _MOST_NARRATIVE),
-        files_modified=tuple(commit.changes)[:_MOST_FILES],
+        files_modified=tuple(commit.changes)[:MOST_FILES],
         created_at=dates.from_epoch(min(commit.time, _LAST_SECOND)),
         commit=commit.oid,
         kind=COMMIT,
@@ -66,7 +65,7 @@ def type_of(subject: str) -> str:
     has_label = colon and " " not in prefix
     first = _first_word(rest if has_label else subject)
     for kind, verbs in vocabulary.VERBS.items():
-        if stems.is_among(first, verbs):
+        if vocabulary.is_among(first, verbs):
             return kind
     if first != "revert" and re.search(_MENTIONS_A_FAULT, subject):
         return "bugfix"

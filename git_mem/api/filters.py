@@ -27,17 +27,12 @@ class Filter(Frozen):
     help: str
 
 
+_SOURCES = "manual, mcp, git, import, or an agent such as claude"
 OFFERED = (
     Filter("types", "type", WORDS, "TYPE", "Only this type; `summary` for summaries."),
     Filter("concepts", "concept", WORDS, "WORD", "Only with this concept."),
     Filter("files", "file", PATHS, "PATH", "Only about this file, folder or glob."),
-    Filter(
-        "sources",
-        "source",
-        WORDS,
-        "NAME",
-        "Only from this source: manual, mcp, git, import, or an agent such as claude.",
-    ),
+    Filter("sources", "source", WORDS, "NAME", f"Only from this source: {_SOURCES}."),
     Filter("authors", "author", NAMES, "NAME", "Only by this name, or a part."),
     Filter("commits", "no_commits", FLAG, "", "Leave out the memories made from commits."),
     Filter("since", "since", DATE, "DATE", "Only from this time on."),

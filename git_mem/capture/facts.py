@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from git_mem.capture import remedies, reruns
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem.model import MOST_FILES
 from git_mem.store import causes
 from git_mem.text import one_line
 from git_mem.turn import AGENT, FAILED, MENDED, PASSED, SUBAGENT, USER, LineEdit, Part, Run, Turn
@@ -14,7 +15,6 @@ _CAUSE_WIDTH = 150
 _FACT_WIDTH = 300
 _EDIT_WIDTH = 100
 _MOST_OF_A_KIND = 5
-_MOST_FILES = 200
 
 
 def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
@@ -22,7 +22,7 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
     runs = [_run(each) for each in _attempts(work)[-_MOST_OF_A_KIND:]]
     return Turn(
         parts=_parts(work),
-        changed=work.files_modified[:_MOST_FILES],
+        changed=work.files_modified[:MOST_FILES],
         undone=tuple(work.undone),
         runs=tuple(run for run in runs if has_a_point or run.outcome != PASSED),
         edits=tuple(small_edits(work)[:_MOST_OF_A_KIND]),

@@ -4,10 +4,9 @@ from git_mem.capture import facts, statements, titles, wording
 from git_mem.capture.events import TurnWork
 from git_mem.capture.modes import Mode
 from git_mem.english import prose
-from git_mem.model import Draft
+from git_mem.model import MOST_FILES, Draft
 from git_mem.text import one_line
 
-_MOST_FILES = 200
 # In words, so that no language is favoured.
 _LEAST_TO_JOIN = 3
 _LEAST_SAID = 5
@@ -60,8 +59,8 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
         facts=facts.worded(turn),
         turns=(turn,),
         concepts=tuple(concept for concept in concepts if concept in mode.concepts),
-        files_read=read[:_MOST_FILES],
-        files_modified=work.files_modified[:_MOST_FILES],
+        files_read=read[:MOST_FILES],
+        files_modified=work.files_modified[:MOST_FILES],
     )
     return [observation]
 

@@ -3,10 +3,8 @@
 from git_mem.capture import facts, follow_ups, statements, titles
 from git_mem.capture.events import TurnWork
 from git_mem.frozen import replace
-from git_mem.model import Draft, Memory
+from git_mem.model import MOST_FILES, Draft, Memory
 from git_mem.turn import Turn
-
-_MOST_FILES = 200
 
 
 def joined(earlier: Memory, later: Draft, work: TurnWork) -> Draft:
@@ -34,8 +32,8 @@ def joined(earlier: Memory, later: Draft, work: TurnWork) -> Draft:
         facts=tuple(dict.fromkeys(stated)),
         turns=(*earlier.turns, turn),
         concepts=lead.concepts or later.concepts,
-        files_read=tuple(dict.fromkeys(read))[:_MOST_FILES],
-        files_modified=tuple(dict.fromkeys(modified))[:_MOST_FILES],
+        files_read=tuple(dict.fromkeys(read))[:MOST_FILES],
+        files_modified=tuple(dict.fromkeys(modified))[:MOST_FILES],
     )
 
 

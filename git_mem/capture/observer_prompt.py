@@ -9,12 +9,11 @@ from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
 from git_mem.frozen import Frozen, replace
-from git_mem.model import SUMMARY, SUMMARY_FIELDS, Draft
+from git_mem.model import MOST_FILES, SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.text import one_line, shorten
 
 _MOST_OBSERVATIONS = 8
 _MOST_ITEMS = 20
-_MOST_FILES = 200
 _TITLE_WIDTH = 200
 _PROSE_WIDTH = 4000
 _MOST_STEP_CHARACTERS = 24_000
@@ -51,7 +50,7 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
         "steps": _within_limit([_step(step) for step in work.steps]),
         "subagent_reports": work.reports[:_MOST_OBSERVATIONS],
         "commits": [made.subject for made in work.commits],
-        "files_modified": work.files_modified[:_MOST_FILES],
+        "files_modified": work.files_modified[:MOST_FILES],
         "edits_undone": work.undone,
         "closing_message": work.closing,
     }
@@ -126,7 +125,7 @@ def _observation(given: Json, work: TurnWork, mode: Mode) -> Draft:
         raise ValueError("each observation needs a title")
     # The model may choose among the turn's files, but cannot add to them.
     files = {*work.files_modified, *work.files_read}
-    files = files.intersection(_texts(given, "files", _MOST_FILES)) or files
+    files = files.intersection(_texts(given, "files", MOST_FILES)) or files
     return Draft(
         type=kind,
         title=title,
@@ -135,8 +134,8 @@ def _observation(given: Json, work: TurnWork, mode: Mode) -> Draft:
         narrative=_text(given, "narrative"),
         facts=_texts(given, "facts"),
         concepts=tuple(word for word in _texts(given, "concepts") if word.lower() in mode.concepts),
-        files_read=tuple(path for path in work.files_read if path in files)[:_MOST_FILES],
-        files_modified=tuple(path for path in work.files_modified if path in files)[:_MOST_FILES],
+        files_read=tuple(path for path in work.files_read if path in files)[:MOST_FILES],
+        files_modified=tuple(path for path in work.files_modified if path in files)[:MOST_FILES],
     )
 
 

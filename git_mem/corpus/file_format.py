@@ -18,10 +18,12 @@ def write(corpus: Corpus) -> Record:
         "description": corpus.description,
         "built_at": corpus.built_at,
         "recipe": _write_recipe(corpus.recipe),
-        "members": [_write_member(member) for member in corpus.members],
+        "members": [{"ref": m.ref, "uid": m.uid, "title": m.title} for m in corpus.members],
         "tokens": corpus.tokens,
         "briefing": corpus.briefing,
-        "turns": [_write_turn(turn) for turn in corpus.turns],
+        "turns": [
+            {"question": t.question, "answer": t.answer, "cited": t.cited} for t in corpus.turns
+        ],
     }
 
 
@@ -85,20 +87,12 @@ def _read_filters(record: Record) -> Filters:
     return Filters(**found)
 
 
-def _write_member(member: Member) -> Record:
-    return {"ref": member.ref, "uid": member.uid, "title": member.title}
-
-
 def _read_member(record: Record) -> Member:
     return Member(
         ref=Ref.parse(_value(record["ref"], str)),
         uid=_value(record["uid"], str),
         title=_value(record["title"], str),
     )
-
-
-def _write_turn(turn: Exchange) -> Record:
-    return {"question": turn.question, "answer": turn.answer, "cited": turn.cited}
 
 
 def _read_turn(record: Record) -> Exchange:

@@ -1,4 +1,4 @@
-"""Every list of English words that titles, search and recall go by.
+"""Every list of English words that titles, search and recall go by, and the forms of a word.
 
 The redactor and sync's password check keep their own, so that no change here can let a secret out.
 """
@@ -45,9 +45,7 @@ EMPTY = _set("""
     steps successful successfully suite three updated useful valid verified version worked
 """).union(SMALL, _TALK)
 # A request that has only these names nothing new.
-GO_AHEAD = _set("""
-    address amend apply cool let's retry sense
-""").union(EMPTY, _STEERING)
+GO_AHEAD = _set("address amend apply cool let's retry sense").union(EMPTY, _STEERING)
 # In a prompt, these help to rank, but never make a match by themselves.
 EVERYDAY = _set("""
     all alright another any anything approve approved back better between bit both broken call carry
@@ -109,3 +107,24 @@ VERBS = {
     "refactor": _set("refactor rename move extract simplify split clean cleanup tidy restructure"),
     "decision": _set("decide choose chose adopt prefer switch"),
 }
+
+_ENDINGS = ("ions", "ion", "ing", "ies", "ied", "es", "ed", "s", "e", "y")  # the longest first
+_SHORTEST_STEM = 3
+
+
+def stem(word: str) -> str:
+    """What the forms of a word begin with: `retr`, for `retry`, `retries` and `retried`."""
+    for ending in _ENDINGS:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+            return word if word.endswith("ss") else word.removesuffix(ending)
+    return word
+
+
+def begin_alike(word: str, other: str) -> bool:
+    """True of any two words with one stem, and of many others."""
+    return word[:_SHORTEST_STEM] == other[:_SHORTEST_STEM]
+
+
+def is_among(word: str, listed: frozenset[str]) -> bool:
+    """Whether it is listed, or is the plural or the past of a word that is."""
+    return any(word.removesuffix(ending) in listed for ending in ("", "s", "es", "d", "ed"))

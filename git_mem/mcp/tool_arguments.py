@@ -9,7 +9,7 @@ from pydantic import Field
 from git_mem import text
 from git_mem.api.filters import DATE, FLAG, OFFERED, PATHS, build_filters
 from git_mem.frozen import replace
-from git_mem.model import SUMMARY, Filters
+from git_mem.model import SUMMARY, TYPES, Filters
 from git_mem.view import View
 
 Words = list[str] | str | None
@@ -22,9 +22,7 @@ Cwd = Annotated[
     Field(description="A worktree or repository to use in place of the one that you work in."),
 ]
 Kind = Annotated[Words, Field(description="observations, or sessions for summaries; default both.")]
-Types = Annotated[
-    Words, Field(description="Any of bugfix, feature, refactor, change, discovery, decision.")
-]
+Types = Annotated[Words, Field(description=f"Any of {', '.join(TYPES)}.")]
 _CONCEPTS = "Words such as gotcha or pattern."
 Concepts = Annotated[Words, Field(description=_CONCEPTS)]
 

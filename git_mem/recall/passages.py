@@ -6,7 +6,7 @@ A note or a commit says one thing, and says it first. A turn may say it anywhere
 import re
 from collections.abc import Mapping, Sequence
 
-from git_mem.english import prose, stems
+from git_mem.english import prose, vocabulary
 from git_mem.model import Memory
 from git_mem.text import shorten
 
@@ -56,11 +56,11 @@ def stretches(turn: Memory, weights: Weights) -> tuple[str, str]:
 
 def _window(text: str, weights: Weights, width: int) -> str:
     """The first stretch of the text that has the most of the words' weight."""
-    starts = {word: stems.stem(word) for word in weights}
+    stems = {word: vocabulary.stem(word) for word in weights}
 
     def weight_from(start: int) -> float:
         stretch = text[start : start + width].lower()
-        return sum(weights[word] for word, stem in starts.items() if stem in stretch)
+        return sum(weights[word] for word, stem in stems.items() if stem in stretch)
 
     start = max(range(0, len(text) + 1, width // 3), key=weight_from)
     return text[start : start + width]

@@ -2,7 +2,7 @@
 
 import re
 
-from git_mem.english import stems, vocabulary
+from git_mem.english import vocabulary
 from git_mem.search import terms
 
 _MOST_WORDS = 40
@@ -25,7 +25,7 @@ def is_specific(word: str) -> bool:
 
 def is_a_subject(word: str) -> bool:
     """Whether it can say alone what a prompt is about, as "webhook" can and "minute" cannot."""
-    return not stems.is_among(word, vocabulary.GENERAL)
+    return not vocabulary.is_among(word, vocabulary.GENERAL)
 
 
 def is_about_the_project(prompt: str) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from git_mem.english import stems
+from git_mem.english import vocabulary
 from git_mem.recall import task_words
 from git_mem.store import word_matches
 from git_mem.store.database import Store
@@ -49,5 +49,5 @@ class Topic:
 
     def _is_another_form(self, word: str, holders: list[int]) -> bool:
         """The index takes `key` and `keys` for one word, which must not count twice."""
-        known = self._holders.items()
-        return any(stems.begin_alike(word, other) and holders == its for other, its in known)
+        alike = [other for other, its in self._holders.items() if its == holders]
+        return any(vocabulary.begin_alike(word, other) for other in alike)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from git_mem.context import kinds
-from git_mem.english import stems, vocabulary
+from git_mem.english import vocabulary
 from git_mem.model import COMMIT_SOURCE, Memory, Ref
 from git_mem.search import terms
 from git_mem.store import word_matches
@@ -82,7 +82,7 @@ def _wording(memory: Memory, asked: set[str]) -> set[str]:
     if len(text.split()) > _MOST_WORDS_OF_A_REPEAT:
         return {re.sub(r"\d", "", text)}
     words = [word for word in terms.plain_words(text) if word.isalpha() or word in asked]
-    return set(map(stems.stem, words))
+    return set(map(vocabulary.stem, words))
 
 
 def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memory]:

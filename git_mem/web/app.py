@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from git_mem import streams
 from git_mem.errors import InputError, MemError
 from git_mem.frozen import Frozen
-from git_mem.model import EVIDENCE, TYPES
+from git_mem.model import EVIDENCE, SUMMARY_FIELDS, TYPES
 from git_mem.web import responses, routes, stream, threads
 from git_mem.web.guard import ASSETS, Guard
 from git_mem.web.parameters import FILTERS, PAGING, SCOPE, Parameters
@@ -120,7 +120,7 @@ async def _body(request: Request) -> bytes:
 
 def _model(request: Request) -> Response:
     """What the page needs of `model.py`, as a module that it can import."""
-    values = {"TYPES": TYPES, "EVIDENCE": EVIDENCE}
+    values = {"TYPES": TYPES, "SUMMARY_FIELDS": SUMMARY_FIELDS, "EVIDENCE": EVIDENCE}
     lines = [f"export const {name} = {json.dumps(value)};\n" for name, value in values.items()]
     return Response("".join(lines), media_type="text/javascript")
 

@@ -5,6 +5,7 @@ import * as api from "./api.js";
 import { idOf, identity, origin } from "./cards.js";
 import { byId, emptyState, h, show } from "./dom.js";
 import { edit } from "./editor.js";
+import { SUMMARY_FIELDS } from "./model.js";
 import { recallSummary } from "./recalled.js";
 import { look, standing } from "./standing.js";
 import { current, go, link, scope } from "./state.js";
@@ -67,7 +68,7 @@ const paragraph = (text) => text && h("p", { class: "prose" }, text);
 
 function prose(memory) {
   const facts = memory.facts.map((fact) => h("li", { class: "prose" }, fact));
-  const parts = words.SUMMARY_PARTS.filter((name) => memory[name] && memory[name] !== memory.title);
+  const parts = SUMMARY_FIELDS.filter((name) => memory[name] && memory[name] !== memory.title);
   return [
     paragraph(memory.subtitle),
     paragraph(memory.narrative),

@@ -5,11 +5,11 @@ import * as api from "./api.js";
 import { idOf } from "./cards.js";
 import { byId, h } from "./dom.js";
 import { recoverFocus } from "./focus.js";
-import { TYPES } from "./model.js";
+import { SUMMARY_FIELDS, TYPES } from "./model.js";
 import * as words from "./words.js";
 
 const OBSERVATION = ["title", "type", "subtitle", "narrative", "facts", "concepts"];
-const SUMMARY = ["title", ...words.SUMMARY_PARTS, "concepts"];
+const SUMMARY = ["title", ...SUMMARY_FIELDS, "concepts"];
 const FILES = ["files_modified", "files_read"];
 const dialog = byId("editor");
 // The forms that were closed with Esc, by memory, so that what was typed is not lost.

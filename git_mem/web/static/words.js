@@ -3,7 +3,6 @@
 import { dayOf, startOf } from "./days.js";
 import { EVIDENCE } from "./model.js";
 
-export const SUMMARY_PARTS = ["request", "investigated", "learned", "completed", "next_steps"];
 const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60 };
 const relative = new Intl.RelativeTimeFormat("en");
 
