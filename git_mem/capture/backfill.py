@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
-import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -15,15 +13,15 @@ from typing import IO
 
 from git_mem import dates, logbook, streams
 from git_mem.adoption.reconcile import reconcile
-from git_mem.adoption.snapshot import DETACHED
 from git_mem.capture import known_turns, queue, save_turn
 from git_mem.capture.events import Event
 from git_mem.capture.in_hook import hosted, intake, kept_out, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, string
 from git_mem.capture.observer import Observer
-from git_mem.capture.transcripts import Transcript, lineage, locate, unheard
+from git_mem.capture.transcripts import Transcript, lineage, locate, opening, sense, unheard
 from git_mem.capture.transcripts.lineage import Lineage
+from git_mem.capture.transcripts.past_branches import PastBranches
 from git_mem.config import store_home
 from git_mem.errors import GitError, InputError, StoreError
 from git_mem.exchange.importing import ImportCounts
@@ -31,7 +29,7 @@ from git_mem.frozen import Frozen
 from git_mem.git.gitdir import GitDir
 from git_mem.model import Ref
 from git_mem.store import reading
-from git_mem.text import count, storable
+from git_mem.text import count
 from git_mem.workspace import Workspace
 
 Advance = Callable[[int, int], None]
@@ -40,6 +38,7 @@ Advance = Callable[[int, int], None]
 _BAD_LINES = ("line", "skipped {} that could not be parsed")
 _LONG_LINES = ("line", f"skipped {{}} over the limit: {streams.LIMIT}")
 _BAD_FILES = ("file", "skipped {} that could not be read as a transcript")
+_DAMAGED = ("file", "read only the start of {} whose compression is damaged")
 _ELSEWHERE = ("transcript", "skipped {} from other folders; import in each repository")
 _KEPT_OUT = ("transcript", "skipped {} of conversations held under GIT_MEM_DISABLED")
 _RUNNING = ("turn", "skipped {} that may still be running")
@@ -79,8 +78,9 @@ class Backfill:
         self._scratch = scratch
         self._workspace = workspace
         self._files = locate.files(path, usual)
-        self._locator = locate.Locator(workspace, were_chosen=path is not None)
-        self._trunk = reconcile(workspace)[0].trunk
+        trunk = reconcile(workspace)[0].trunk
+        self._locator = locate.Locator(workspace, trunk, were_chosen=path is not None)
+        self._branches = PastBranches(self._locator, trunk)
         self._conversations: dict[str, list[_Parked]] = {}
         self._topics: dict[str, str] = {}  # the clients' own titles, by conversation
         self._readings: list[_Reading] = []
@@ -146,23 +146,31 @@ class Backfill:
         return tuple(notes)
 
     def _read(self, file: Path) -> None:
-        try:
-            opened = file.open("rb")
-        except OSError:
-            self._counts[_BAD_FILES] += 1
-            return
-        with opened, _seekable(opened) as source:
+        with ExitStack() as stack:
+            try:
+                source, is_whole = stack.enter_context(opening.opened(file))
+            except OSError:
+                self._counts[_BAD_FILES] += 1
+                return
             transcript = Transcript(source)
             if transcript.client:
+                self._counts[_DAMAGED] += not is_whole
                 self._read_events(file, transcript, transcript.client)
-            else:
+            elif self._path or transcript.bad_lines or not is_whole:
                 self._counts[_BAD_FILES] += 1
+            else:  # a client that is closed before any prompt may leave a file all the same
+                self._tell_of(sense.Sense().lack(transcript))
             self._counts[_LONG_LINES] += transcript.long_lines
+
+    def _tell_of(self, lack: str | None) -> None:
+        if lack:
+            self._counts["transcript", f"found {{}} with {lack}; {sense.REMEDY}"] += 1
 
     def _read_events(self, file: Path, transcript: Transcript, client: str) -> None:
         # Most users have kept nothing out, and are spared a second pass through each file.
         found = _Reading(Lineage(transcript if self._kept_out else (), file.parent.name))
         self._readings.append(found)
+        made_sense = sense.Sense()
         here = elsewhere = 0
         for payload in transcript.events():
             topic = unheard.title_in(payload)
@@ -170,10 +178,12 @@ class Backfill:
                 found.topics[string(payload, "session_id")] = topic
                 continue
             folder = self._locator.folder(file, payload)
+            if here or not elsewhere:  # another project's is not ours to judge
+                made_sense.take(payload)
             payload = {**payload, "cwd": folder}
             is_here = self._locator.root_of(folder) is not None
             here += is_here
-            elsewhere += not is_here
+            elsewhere += not is_here and bool(folder or payload.get("root_hash"))
             try:
                 # Most transcripts are other projects', and never come here.
                 caution = self._caution(client, payload) if here else None
@@ -185,6 +195,7 @@ class Backfill:
             self._counts[_ELSEWHERE] += 1
         else:
             self._counts[_BAD_LINES] += transcript.bad_lines
+            self._tell_of(made_sense.lack(transcript))
 
     def _park(self, fields: Fields) -> _Parked:
         event = Event.of(fields)
@@ -203,9 +214,11 @@ class Backfill:
             return None
         fields = intake.common_fields(client, kind, payload)
         if kind == spool.STEP:
+            step = intake.step_of(payload)
+            root = self._locator.root_of_step(step, payload) or root
             details = intake.step_fields(
                 payload,
-                intake.step_of(payload),
+                step,
                 root,
                 skipped=self._workspace.settings.items("skipTools"),
                 ignores_any=lambda paths: self._ignores_any(tuple(paths)),
@@ -215,7 +228,7 @@ class Backfill:
                 return None
             fields |= details
         at = _seconds(string(payload, "timestamp"))
-        return fields | {"at": at, "root": root, "branch": self._branch(payload, root, at)}
+        return fields | {"at": at, "root": root, "branch": self._branches.of(payload, root, at)}
 
     def _caution(self, client: str, payload: Json) -> Fields | None:
         """For a step that keeps its turn from being shared, whether or not it is itself kept."""
@@ -232,15 +245,6 @@ class Backfill:
         at = _seconds(string(payload, "timestamp"))
         fields = intake.common_fields(client, spool.CAUTION, payload)
         return fields | {"at": at, "root": "", "private": private, "elsewhere": elsewhere}
-
-    def _branch(self, payload: Json, root: str, at: float) -> str | None:
-        named = storable(string(payload, "branch") or self._locator.branch_at(root, at))
-        usual = locate.conventional_branch(root)
-        if usual and (payload.get("agent_id") or named in ("", self._trunk)):
-            return storable(usual)
-        if named == DETACHED:
-            return None
-        return named or self._trunk
 
     def _new_turns(self) -> list[list[_Parked]]:
         found = []
@@ -275,18 +279,6 @@ class Backfill:
             logbook.write(home, f"backfill: {logbook.explain(home, error)}")
             self._counts[_BAD_TURNS] += 1
             return []
-
-
-@contextmanager
-def _seekable(file: IO[bytes]) -> Iterator[IO[bytes]]:
-    """A pipe is first copied to a file."""
-    if file.seekable():
-        yield file
-        return
-    with tempfile.TemporaryFile() as copy:
-        shutil.copyfileobj(file, copy)
-        copy.seek(0)
-        yield copy
 
 
 def _seconds(timestamp: str) -> float:

@@ -16,7 +16,7 @@ class CodexCli(Client):
     programs = ("codex",)
     mcp_name = "codex"
     variables = ("CODEX_THREAD_ID", "CODEX_SANDBOX")
-    transcripts = "sessions/**/rollout-*.jsonl"
+    transcripts = "*sessions/**/rollout-*.jsonl*"  # `archived_sessions` and `.zst` too
 
     events = USUAL_EVENTS
     commands_tell_folder = False

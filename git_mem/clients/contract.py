@@ -42,6 +42,7 @@ class Client:
     # Its limits. Events have the client's own names.
     events: tuple[str, ...]  # those that we hook
     matchers: tuple[tuple[str, str], ...] = ()  # those that we hook for some tools only, and which
+    stop_has_words = True  # false if the closing words come in events of their own
     commands_tell_folder = True  # false if a command's `cwd` is its own, and not the agent's
     deaf_at: tuple[str, ...] = ()  # starts, prompts and steps at which it takes no text
     most_bytes = 10_000  # of a hook's text

@@ -34,6 +34,7 @@ class Cursor(Client):
 
     events = tuple(_EVENTS)
     deaf_at = ("beforeSubmitPrompt", "afterFileEdit")
+    stop_has_words = False
     starts_after_compaction = False
     start_ends_turn = False
 

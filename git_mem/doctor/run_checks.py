@@ -3,7 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from git_mem import logbook
-from git_mem.doctor import capture_checks, install_checks, repository_checks, store_checks
+from git_mem.doctor import (
+    capture_checks,
+    client_checks,
+    install_checks,
+    repository_checks,
+    store_checks,
+)
 from git_mem.doctor.environment import Environment, UnreachableError
 from git_mem.doctor.findings import FAILURE, OK, SKIPPED, Finding, explained
 from git_mem.frozen import replace
@@ -21,6 +27,7 @@ CHECKS: dict[str, Check] = {
     "trunk": repository_checks.trunk,
     "folders": repository_checks.folders,
     "agents": repository_checks.agents,
+    "formats": client_checks.formats,
     "mode": capture_checks.mode,
     "queue": capture_checks.queue,
     "provider": capture_checks.provider,

@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from git_mem import clients, logbook, streams
-from git_mem.capture.in_hook import claims, hosted, intake, spool, step_places
+from git_mem.capture.in_hook import claims, hosted, intake, misfits, spool, step_places
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
@@ -33,12 +33,19 @@ def run(hook: str) -> int:
         return 0
     except Exception as error:  # noqa: BLE001 - status 2 would block the user's prompt
         logbook.write(store_home(), f"{hook}: an event was unreadable: {type(error).__name__}")
+        _note_unreadable(hook)
         return 0
     if reply:
         with suppress(OSError):
             sys.stdout.write(json.dumps(reply) + "\n")
             sys.stdout.flush()
     return 0
+
+
+def _note_unreadable(hook: str) -> None:
+    with suppress(OSError):
+        if not is_disabled():
+            misfits.note(_home_for(os.getcwd()), hook, {misfits.FORM: misfits.MISSHAPEN})
 
 
 def _event_bytes() -> bytes:
@@ -62,6 +69,7 @@ class _Event:
         self._client = client
         self._reply = HookReply(client, client.event_name(sent))
         payload = client.translate(sent)
+        self._is_meant_for_us = bool(payload)
         self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
         self._name = string(payload, "hook_event_name")
         self._kind = intake.kind_of(payload)
@@ -80,6 +88,10 @@ class _Event:
                 from git_mem.api.hooks.agent_events import record_outside
 
                 record_outside(self._client.name, self._kind, self._payload)
+        elif self._is_meant_for_us and any(self._verdicts(None).values()):
+            recorder = self._recorder(GitDir.around(string(self._payload, "cwd")))
+            if recorder:
+                misfits.note(recorder.spool.home, self._client.name, self._verdicts(None))
         return self._reply.as_json()
 
     def keep_out(self) -> Json:
@@ -148,6 +160,7 @@ class _Event:
         if not claims.claim(home, self._payload):
             return
         try:
+            misfits.note(home, self._client.name, self._verdicts(step))
             following.follow(self._client, recorder, self._payload, step)
         except Exception as error:  # noqa: BLE001 - the event itself is still to be kept
             logbook.write(home, f"an agent was not followed: {logbook.explain(home, error)}")
@@ -165,6 +178,9 @@ class _Event:
             self._remind(recorder, payload, event)
         except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
             logbook.write(home, f"nothing was recalled: {logbook.explain(home, error)}")
+
+    def _verdicts(self, step: ToolUse | None) -> misfits.Verdicts:
+        return misfits.judge(self._payload, step, stop_has_words=self._client.stop_has_words)
 
     def _remind(self, recorder: Recorder, payload: Json, event: Json | None) -> None:
         if self._name not in _FOLLOWED and not (event and _may_recall(event, recorder)):

@@ -195,3 +195,14 @@ def test_a_note_is_moved_only_once(repo, tools):
     assert (decisions(first.repo), decisions(second.repo)) == ([REDIS], [CRON])
     with pytest.raises(sqlite3.IntegrityError):
         sql("UPDATE observations SET project = 'shop' WHERE id = 2")
+
+
+def test_a_held_note_is_not_synced(repo, tools, tmp_path):
+    repo.git("clone", "-q", "--bare", repo.path, tmp_path / "remote.git")
+    repo.git("remote", "add", "origin", tmp_path / "remote.git")
+    entering(repo, "a"), entering(repo, "b", "s2")
+    tools("remember", **NOTE)
+    repo.mem("sync", "--yes")
+    sent = repo.git("-C", tmp_path / "remote.git", "log", "--all", "-p", "--text")
+    assert CRON in sent
+    assert REDIS not in sent

@@ -18,9 +18,9 @@ def command(fix: bool, as_json: bool) -> int:
     """Find what is broken, and how to mend it.
 
     Checks the hooks that git will really run, the settings, the store and its indexes, folder
-    blocks, agent registration, the queue of agent events, the language model's provider, the
-    embedding model and the man page. It sends no request. Exits 1 on a failure, but not on a
-    warning.
+    blocks, agent registration, the clients' formats, the queue of agent events, the language
+    model's provider, the embedding model and the man page. It sends no request. Exits 1 on a
+    failure, but not on a warning.
 
     With --fix it reinstalls hooks and registrations, rebuilds indexes, drains the queue and links
     the man pages. It salvages a damaged store, fills in from a backup, keeps the damaged file and
