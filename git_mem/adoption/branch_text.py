@@ -8,7 +8,7 @@ from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
 from git_mem.git import history, objects, patches
 from git_mem.git.history import Commit
-from git_mem.git.patches import Patch
+from git_mem.git.patches import Hunk, Patch
 from git_mem.git.repository import Repository
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint
@@ -28,6 +28,7 @@ class BranchText:
         self._store = store
         self._repo = repo
         self._works = works
+        self._hunks: dict[Span, list[Hunk]] = {}
         self._patches: dict[Span, Patch] = {}
 
     def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool:
@@ -57,6 +58,12 @@ class BranchText:
         """How much of the checkpoint's work each of these commits has."""
         whole, *taken = self.read([whole_span(checkpoint), *map(own_span, commits)])
         return [likeness.share(whole, patch) for patch in taken]
+
+    def share_of_additions(self, checkpoint: Checkpoint, trunk_tip: str) -> float:
+        """How many of the lines that it adds the trunk has gained, in their places."""
+        placed = self.in_place(checkpoint, trunk_tip)
+        (whole,) = self.read([whole_span(checkpoint)])
+        return likeness.share(+whole, placed)
 
     def own_commits(self, checkpoint: Checkpoint) -> list[Commit]:
         """Oldest first; none if they have been pruned."""
@@ -103,8 +110,16 @@ class BranchText:
     def read(self, spans: Sequence[Span]) -> list[Patch]:
         missing = [span for span in spans if span not in self._patches]
         if missing:
-            self._patches.update(patches.between(self._repo, missing, self._paths))
+            for span, hunks in patches.between(self._repo, missing, self._paths).items():
+                self._hunks[span] = hunks
+                self._patches[span] = patches.total(hunks)
         return [self._patches[span] for span in spans]
+
+    def in_place(self, checkpoint: Checkpoint, oid: str) -> Patch:
+        """The part of its work that a later commit has, at the place where the work put it."""
+        base, tip = whole_span(checkpoint)
+        self.read([(base, tip), (base, oid)])
+        return likeness.in_place(self._hunks[base, tip], self._hunks[base, oid])
 
     def _versions(self, checkpoint: Checkpoint) -> list[Checkpoint]:
         """Its latest earlier checkpoints that were rewritten, or whose commits have been pruned."""

@@ -101,14 +101,18 @@ class EditedLandings:
         least = likeness.LISTED_SHARE if claim.evidence == LISTED else likeness.CONTAINED_SHARE
         if likeness.share(whole, taken) < least:
             return False
-        for step in self._text.amendments(checkpoint):
-            if likeness.share_of_step(step, whole, taken) < likeness.CONTAINED_SHARE:
-                return False
-        if claim.evidence == CONTAINED and not self._reaches_the_tip(checkpoint, whole, taken):
+        placed = self._text.in_place(checkpoint, claim.step.commit.oid)
+        kept = likeness.less_the_misplaced(taken, whole, placed)
+        if likeness.share(whole, kept) < least:
             return False
-        return self._has_what_it_carries(claim, whole) and not self._has_a_rival(
-            claim, whole, taken
-        )
+        for step in self._text.amendments(checkpoint):
+            if likeness.share_of_step(step, whole, kept) < likeness.CONTAINED_SHARE:
+                return False
+        if claim.evidence == CONTAINED and not self._reaches_the_tip(checkpoint, whole, kept):
+            return False
+        if not self._has_what_it_carries(checkpoint, whole, placed):
+            return False
+        return not self._has_a_rival(claim, whole, taken)
 
     def _reaches_the_tip(self, checkpoint: Checkpoint, whole: Patch, taken: Patch) -> bool:
         """Whether the last commit was taken, and the branch never looked more like `taken`."""
@@ -126,17 +130,13 @@ class EditedLandings:
             return False
         return not any(likeness.is_closer(stage, whole, taken) for stage in stages)
 
-    def _has_what_it_carries(self, claim: Claim, whole: Patch) -> bool:
+    def _has_what_it_carries(self, checkpoint: Checkpoint, whole: Patch, placed: Patch) -> bool:
         """A branch beneath this one would be adopted with it, however small a part it is."""
         store = self._workspace.store
-        checkpoint = claim.work.checkpoint
         carried = checkpoints.with_ids(store, checkpoints.carried_by(store, checkpoint.id))
-        if not (carried and checkpoint.base):
-            return True
-        (gained,) = self._text.read([(checkpoint.base, claim.step.commit.oid)])
         for _, patch in self._text.with_patches(carried):
             kept = likeness.common(patch, whole)
-            if kept and likeness.share(kept, gained) < likeness.LISTED_SHARE:
+            if kept and likeness.share(kept, placed) < likeness.LISTED_SHARE:
                 return False
         return True
 

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from git_mem.git.history import Commit
-from git_mem.git.patches import Patch
+from git_mem.git.patches import Hunk, Patch, total
 
 LISTED_SHARE = 0.3
 CONTAINED_SHARE = 0.8
 _TRACE_SHARE = 0.2
+_UNMISTAKABLE_LINES = 20
 _NAMES_A_REQUEST = r"\s*\(#(\d+)\)$"
 _NAMES_A_MERGE_REQUEST = r"(?m)^See merge request \S*!(\d+)$"
 
@@ -29,6 +30,31 @@ def common(one: Patch, other: Patch) -> Patch:
         if times * other[line] > 0:
             both[line] = min(times, other[line], key=abs)
     return both
+
+
+def in_place(work: Sequence[Hunk], other: Sequence[Hunk]) -> Patch:
+    """The lines of `work` that `other` changes at the same place. Both start from one commit.
+
+    A few lines are often written twice, and only their place tells that they are the same change.
+    """
+    found: Patch = Counter()
+    for hunk, near in _neighbours(work, other):
+        found.update(common(hunk.lines, total(near)))
+    return common(total(work), found)
+
+
+def does_the_same(work: Sequence[Hunk], other: Sequence[Hunk]) -> bool:
+    """Whether `other` makes nearly all the changes of `work`, if that has any, in their places."""
+    return _size(in_place(work, other)) >= CONTAINED_SHARE * _size(total(work))
+
+
+def less_the_misplaced(taken: Patch, work: Patch, placed: Patch) -> Patch:
+    """`taken`, without what it shares with `work` only by changing some other place."""
+    shared = common(work, taken)
+    kept = taken.copy()
+    kept.subtract(shared)
+    kept.update(common(shared, placed))
+    return kept
 
 
 def is_closer(rival: Patch, work: Patch, taken: Patch) -> bool:
@@ -101,6 +127,25 @@ def request_named_by(commit: Commit) -> str | None:
     if named:
         return f"refs/merge-requests/{named[1]}/head"
     return None
+
+
+def _neighbours(work: Sequence[Hunk], other: Sequence[Hunk]) -> list[tuple[Hunk, list[Hunk]]]:
+    """Each hunk of `work`, and those of `other` that are at its place."""
+    by_file: dict[str, list[Hunk]] = {}
+    for hunk in other:
+        by_file.setdefault(hunk.file, []).append(hunk)
+    found = []
+    for hunk in work:
+        near = by_file.get(hunk.file, [])
+        length = max((+hunk.lines).total(), (-hunk.lines).total())
+        # A long passage is itself wherever a reviewer has moved it.
+        if length < _UNMISTAKABLE_LINES:
+            # Git may slide an edited hunk along lines that repeat, by less than its length.
+            slack = max(length - 1, 0)
+            start, end = hunk.start - slack, hunk.end + slack
+            near = [each for each in near if each.start <= end and start <= each.end]
+        found.append((hunk, near))
+    return found
 
 
 def _size(patch: Patch) -> int:

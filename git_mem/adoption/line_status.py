@@ -10,7 +10,7 @@ from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.frozen import Frozen
 from git_mem.git import objects
 from git_mem.git.history import Changes
-from git_mem.git.process import NotFetchedError, decode
+from git_mem.git.process import NotFetchedError
 from git_mem.git.repository import Repository
 from git_mem.model import Adoption, Project
 from git_mem.store import checkpoints, ledger, lines
@@ -159,10 +159,10 @@ def _shares_on_trunk(
             for found in undecided:
                 if not _is_half_touched(changes[found.id], tree):
                     continue
-                share = _share(repo, found, tip)
+                text = BranchText(store, repo, [BranchChanges(found, changes[found.id])])
+                share = text.share_of_additions(found, tip)
                 if share < _PROBABLE_SHARE:
                     continue
-                text = BranchText(store, repo, [BranchChanges(found, changes[found.id])])
                 if text.lacks_the_last_commit(found, tip):
                     cut_short.add(found.line_id)
                 else:
@@ -173,15 +173,3 @@ def _shares_on_trunk(
 def _is_half_touched(changes: Changes, tree: dict[str, str]) -> bool:
     touched = sum(tree.get(path, "") != before for path, (before, _) in changes.items())
     return 2 * touched >= len(changes) > 0
-
-
-def _share(repo: Repository, checkpoint: Checkpoint, trunk_tip: str) -> float:
-    if not checkpoint.base:
-        return 0
-    ours = objects.added_lines(repo, checkpoint.base, checkpoint.tip)
-    names = [f"{trunk_tip}:{path}" for path in ours]
-    present = 0
-    for added, content in zip(ours.values(), objects.contents(repo, names), strict=True):
-        there = {row.strip() for row in decode(content or b"").split("\n")}
-        present += sum(row in there for row in added)
-    return present / max(sum(map(len, ours.values())), 1)

@@ -97,20 +97,6 @@ def _is_partial_clone(settings: Settings) -> bool:
     return any(key.endswith((".promisor", ".partialclone")) for key in settings.git)
 
 
-def added_lines(repo: Repository, base: str, tip: str) -> dict[str, list[str]]:
-    """The lines, stripped and not blank, that each file gains from `base` to `tip`."""
-    asked = ("-c", "core.quotePath=false", "diff-tree", "-p", "-U0", "--no-renames", "--no-prefix")
-    patch = repo.git(*asked, base, tip, "--", env=OFFLINE)
-    added: dict[str, list[str]] = {}
-    for section in f"\n{patch}".split("\ndiff --git "):
-        header, _, hunks = section.partition("\n@@")
-        lines = [row[1:].strip() for row in hunks.split("\n") if row.startswith("+")]
-        if any(lines):
-            path = header.rpartition("\n+++ ")[2].removesuffix("\t")
-            added[path] = [line for line in lines if line]
-    return added
-
-
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object named (`<commit>:<path>`, or an id); None where there is none."""
     asked = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))

@@ -309,3 +309,59 @@ def test_a_commit_that_is_older_than_the_work_is_no_squash_of_it(
     monkeypatch.setenv("GIT_COMMITTER_DATE", f"{written - seconds_before} +0000")
     land(repo, "Title", a=EDITED, b="last\n")
     assert evidence(repo) == expected
+
+
+def insert(tree, after, text, message):
+    rows = (tree.path / "app.txt").read_text().splitlines(keepends=True)
+    rows.insert(after, text)
+    tree.commit("app.txt", "".join(rows), message)
+
+
+class TestPlace:
+    @pytest.mark.parametrize("title", ["Retry mail", "Retry uploads (#4)"])
+    @pytest.mark.parametrize(
+        ("text", "there"), [("retries = 3\n", 30), ("retries = 3\n", 6), (TEXT[:60], 30)]
+    )
+    def test_a_small_change_has_not_landed_when_it_is_made_elsewhere(
+        self, repo, text, there, title
+    ):
+        tree = repo.worktree("a")
+        insert(tree, 5, text, "Retry uploads")
+        tree.add("note")
+        insert(repo, there, text, title)
+        assert evidence(repo) is None
+        assert standing(repo) == [("open", "open")]
+        repo.squash("a")
+        assert evidence(repo)
+
+    def test_nor_has_the_removal_of_a_line_that_occurs_twice(self, repo):
+        repo.commit("a.txt", f"debug()\n{TEXT}debug()\n")
+        tree = repo.worktree("a")
+        tree.commit("a.txt", f"{TEXT}debug()\n")
+        tree.add("note")
+        repo.commit("a.txt", f"debug()\n{TEXT}")
+        assert evidence(repo) is None
+
+    def test_nor_has_a_last_commit_whose_line_the_squash_has_elsewhere(self, repo):
+        tree = repo.worktree("a")
+        tree.commit("a.txt", TEXT)
+        insert(tree, 5, "retries = 3\n", "Retry uploads")
+        tree.add("note")
+        repo.write("a.txt", TEXT)
+        insert(repo, 30, "retries = 3\n", "Title")
+        assert evidence(repo) is None
+
+    def test_a_small_change_lands_in_its_place_though_the_file_has_moved_on(self, repo):
+        tree = repo.worktree("a")
+        insert(tree, 30, "retries = 3\n", "Retry uploads")
+        tree.add("note")
+        insert(repo, 0, TEXT, "Other work")
+        insert(repo, 50, "# Three is enough.\n    retries = 3\n", "Title")
+        assert evidence(repo) == "contained"
+
+    def test_a_long_passage_lands_wherever_the_review_moved_it(self, repo):
+        tree = repo.worktree("a")
+        insert(tree, 2, TEXT, "Add statements")
+        tree.add("note")
+        insert(repo, 38, TEXT, "Title")
+        assert evidence(repo) == "contained"
