@@ -15,6 +15,11 @@ from git_mem.store.lines import Line
 from git_mem.store.validation import fingerprint, validate
 from git_mem.workspace import Workspace
 
+_MOST_COPIES = 10
+
+# A commit's draft, with the memories of that very commit and those of its copies.
+_Known = tuple[Draft, list[CommitMemory], list[CommitMemory]]
+
 
 def follow_trunks_losses(workspace: Workspace, moved: Movement) -> None:
     store = workspace.store
@@ -112,10 +117,7 @@ def filed_on(workspace: Workspace, commit: Commit) -> set[int | None]:
     return line_ids
 
 
-def _with_memories(
-    workspace: Workspace, made: Sequence[Commit]
-) -> list[tuple[Draft, list[CommitMemory], list[CommitMemory]]]:
-    """Each commit's draft, with the memories of that very commit and those of its copies."""
+def _with_memories(workspace: Workspace, made: Sequence[Commit]) -> list[_Known]:
     drafts = _drafts(made, is_shallow=workspace.repo.is_shallow)
     fingerprints = [fingerprint(draft) for draft in drafts]
     formers = [former for draft in drafts for former in draft.former_fingerprints]
@@ -130,9 +132,31 @@ def _with_memories(
         alike = list(by_fingerprint.get(key, []))
         for former in draft.former_fingerprints:
             alike += by_fingerprint.get(former, [])
-        copies = [memory for memory in alike if memory.commit != draft.commit]
+        copies = [memory for memory in alike if memory.commit != draft.commit][-_MOST_COPIES:]
         found.append((draft, by_commit.get(draft.commit, []), copies))
-    return found
+    return _without_lookalikes(workspace, made, found)
+
+
+def _without_lookalikes(
+    workspace: Workspace, made: Sequence[Commit], known: list[_Known]
+) -> list[_Known]:
+    """A script gives many commits one message, time and list of files. A copy has the change too.
+
+    Where the content has been pruned or was never fetched, the rest has to do.
+    """
+    pairs: set[tuple[str, str]] = set()
+    for draft, _, copies in known:
+        pairs.update((draft.commit or "", copy.commit) for copy in copies)
+    if not pairs:
+        return known
+
+    from git_mem.adoption import lookalikes
+
+    different = lookalikes.among(workspace.repo, made, pairs)
+    return [
+        (draft, same, [copy for copy in copies if (draft.commit, copy.commit) not in different])
+        for draft, same, copies in known
+    ]
 
 
 def _drafts(made: Sequence[Commit], *, is_shallow: bool) -> list[Draft]:

@@ -1,5 +1,7 @@
 """Each commit is one memory, through amends, rebases and resets."""
 
+import time
+
 import pytest
 
 from git_mem.adoption.commit_drafts import type_of
@@ -135,3 +137,25 @@ def test_a_commit_amended_in_both_message_and_content_lands_as_one_memory(repo):
     tree.git("commit", "-q", "--amend", "-m", "Second wording")
     repo.squash("a")
     assert repo.titles() == ["A title only", "Second wording"]
+
+
+@pytest.mark.parametrize("order", ["trunk, then fork", "fork, then trunk", "branch, then trunk"])
+def test_commits_with_one_title_and_second_are_told_apart_by_their_changes(
+    repo, monkeypatch, order
+):
+    monkeypatch.setenv("GIT_AUTHOR_DATE", f"{int(time.time())} +0000")
+    text = (repo.path / "app.txt").read_text()
+    trunks = text.replace("\n5\n", "\n5\nretry\n")
+    if order == "trunk, then fork":
+        text = trunks
+        repo.commit("app.txt", trunks, "Update")
+    tree = repo.worktree("a")
+    if order == "fork, then trunk":
+        repo.commit("app.txt", trunks, "Update")
+    tree.commit("app.txt", text.replace("\n30\n", "\n30\nretry\n"), "Update")
+    tree.add("note")
+    if order == "branch, then trunk":
+        repo.commit("app.txt", trunks, "Update")
+    assert repo.titles() == ["Update"]
+    repo.squash("a")
+    assert sorted(repo.titles()) == ["A title only", "Update", "Update", "note"]
