@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from git_mem.adoption.apply import landings
 from git_mem.adoption.outcome import Change
-from git_mem.adoption.plan import supporting
+from git_mem.adoption.plan import best_support
 from git_mem.errors import NotFoundError
-from git_mem.model import USER, Adoption, Project
+from git_mem.model import USER, Adoption, Project, Ref
 from git_mem.store import ledger, lines, writing
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
@@ -40,13 +40,23 @@ def last_adopted(store: Store, project: Project) -> list[Line]:
 
 
 def adopt(store: Store, project: Project, chosen: Sequence[Line]) -> Iterator[Change]:
+    """What has evidence is adopted on it, so that a revert still withdraws it. The rest by hand."""
     for line in chosen:
-        lines.change(store, line, undone_seq=0)
-        memories = ledger.adoption_states(store, line.id)
-        refs = tuple(each.ref for each in memories if each.dropped is None and not each.adopted)
-        if refs:
-            ledger.adopt(store, refs, project, line.id, _BY_HAND)
-            yield Change(line.name, True, refs, _BY_HAND)
+        landed = landings(store, lines.change(store, line, undone_seq=0))
+        earlier = _earlier_evidence(store, line)
+        grounds: dict[tuple[Adoption, int | None], list[Ref]] = {}
+        for memory in ledger.adoption_states(store, line.id):
+            if memory.adopted or memory.dropped is not None:
+                continue
+            landing = best_support(memory, landed)
+            if landing:
+                ground = (landing.why, landing.seen_by)
+            else:
+                ground = (earlier if memory.vetoed else _BY_HAND, None)
+            grounds.setdefault(ground, []).append(memory.ref)
+        for (why, seen_by), refs in grounds.items():
+            ledger.adopt(store, refs, project, line.id, why, seen_by)
+            yield Change(line.name, True, tuple(refs), why)
 
 
 def undo(store: Store, chosen: Sequence[Line]) -> Iterator[Change]:
@@ -54,7 +64,10 @@ def undo(store: Store, chosen: Sequence[Line]) -> Iterator[Change]:
         landed = landings(store, line)
         adopted = [memory for memory in ledger.adoption_states(store, line.id) if memory.adopted]
         # Taking back one's own early adoption does not rule out the real merge.
-        vetoed = [memory.ref for memory in adopted if supporting(memory, landed)]
+        vetoed = []
+        for memory in adopted:
+            if memory.evidence != USER or best_support(memory, landed):
+                vetoed.append(memory.ref)
         writing.mark(store, vetoed, vetoed=True)
         if landed:
             lines.change(store, line, undone_seq=max(landing.seq for landing in landed))
@@ -62,3 +75,11 @@ def undo(store: Store, chosen: Sequence[Line]) -> Iterator[Change]:
             refs = tuple(memory.ref for memory in adopted)
             ledger.withdraw(store, refs, line.id, _BY_HAND)
             yield Change(line.name, False, refs, _BY_HAND)
+
+
+def _earlier_evidence(store: Store, line: Line) -> Adoption:
+    """For an undone adoption that no checkpoint bears out, as when a teammate saw it land."""
+    for why in reversed(ledger.unwatched_adoptions(store, line.id)):
+        if why.evidence != USER:
+            return why
+    return _BY_HAND

@@ -23,13 +23,12 @@ class Plan(Frozen):
 def plan(memories: Iterable[AdoptionState], landings: Sequence[Landing]) -> Plan:
     result = Plan({}, {}, [])
     for memory in memories:
-        support = supporting(memory, landings)
-        best = max(support, key=lambda found: (found.seq, not found.why.via), default=None)
+        best = best_support(memory, landings)
         if not memory.adopted:
             if best and not memory.vetoed:
                 result.adopt.setdefault(best, []).append(memory.ref)
             continue
-        commits = {found.why.commit for found in support}
+        commits = {found.why.commit for found in _supporting(memory, landings)}
         if not memory.detected_at or memory.detected_at in commits:
             continue
         if best:
@@ -39,7 +38,13 @@ def plan(memories: Iterable[AdoptionState], landings: Sequence[Landing]) -> Plan
     return result
 
 
-def supporting(memory: AdoptionState, landings: Sequence[Landing]) -> list[Landing]:
+def best_support(memory: AdoptionState, landings: Sequence[Landing]) -> Landing | None:
+    """The latest landing that brings a memory, and its line's own rather than another's."""
+    support = _supporting(memory, landings)
+    return max(support, key=lambda found: (found.seq, not found.why.via), default=None)
+
+
+def _supporting(memory: AdoptionState, landings: Sequence[Landing]) -> list[Landing]:
     """A memory waits for the checkpoint at which it was made, or any later one."""
     found = []
     for landing in landings:

@@ -21,11 +21,12 @@ class AdoptionState(Frozen):
     vetoed: bool
     adopted: bool
     detected_at: str | None  # the trunk commit, if it was adopted on a clone's own evidence
+    evidence: str | None = None  # on which it was adopted
 
 
 def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
-    sql = """SELECT m.id, awaits, dropped, vetoed, merged_into_project, l.clone_id, l."commit"
-        FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE m.line_id = ?"""
+    sql = """SELECT m.id, awaits, dropped, vetoed, merged_into_project, l.clone_id, l."commit",
+        l.evidence FROM {} m LEFT JOIN ledger l ON l.id = m.adoption_id WHERE m.line_id = ?"""
     states = []
     for table in TABLES:
         for row in store.rows(sql.format(table), [line_id]):
@@ -36,6 +37,7 @@ def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
                 vetoed=bool(row["vetoed"]),
                 adopted=bool(row["merged_into_project"]),
                 detected_at=row["commit"] if row["clone_id"] else None,
+                evidence=row["evidence"],
             )
             states.append(state)
     return states
@@ -104,6 +106,16 @@ def latest_adoptions(store: Store) -> dict[int, Adoption]:
     for line_id, how, evidence, commit, via, at, _ in rows:
         adoptions[line_id] = Adoption(how=how, evidence=evidence, commit=commit, via=via, at=at)
     return adoptions
+
+
+def unwatched_adoptions(store: Store, line_id: int) -> list[Adoption]:
+    """A line's adoptions that no clone keeps an eye on, such as imported ones. Oldest first."""
+    sql = """SELECT how, evidence, "commit", via FROM ledger
+        WHERE line_id = ? AND action = 'adopt' AND clone_id IS NULL ORDER BY id"""
+    return [
+        Adoption(how=how, evidence=evidence, commit=commit, via=via)
+        for how, evidence, commit, via in store.rows(sql, [line_id])
+    ]
 
 
 def _add_entry(

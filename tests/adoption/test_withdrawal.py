@@ -169,3 +169,29 @@ def test_a_revert_is_known_by_its_title_unless_it_names_another_commit(
     body = f"This reverts commit {namesake}." if names_another else ""
     squashed.commit("a.txt", message=f'Revert "A title only"\n\n{body}')
     assert pointer("note-a") == expected
+
+
+def test_an_adoption_that_is_undone_and_redone_keeps_its_evidence(repo):
+    tree = repo.feature("a")
+    repo.squash("a")
+    (before,) = [each["adoption"] for each in repo.json("log") if each["title"] == "note-a"]
+    tree.commit("more.txt")
+    tree.add("later")
+    repo.mem("adopt", "--undo", "--branch", "a")
+    repo.mem("adopt", "--branch", "a")
+    now = {each["title"]: each["adoption"] for each in repo.json("log")}
+    assert now["note-a"] | {"at": ""} == before | {"at": ""}
+    assert now["later"]["how"] == "manual"
+    repo.git("revert", "--no-edit", "HEAD")
+    assert (pointer("note-a"), pointer("later")) == (None, "shop")
+
+
+def test_so_does_one_that_has_no_checkpoint(repo):
+    repo.git("switch", "-qc", "a")
+    repo.write("a.txt", "carried over\n")
+    repo.add("note", "-f", "a.txt")
+    repo.git("switch", "-q", "main")
+    commit = repo.commit("a.txt", "carried over\n")
+    repo.mem("adopt", "--undo")
+    (change,) = repo.json("adopt", "--branch", "a")["changes"]
+    assert (change["how"], change["commit"]) == ("committed on the trunk", commit)
