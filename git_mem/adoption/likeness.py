@@ -3,10 +3,10 @@
 The thresholds were chosen on real squashes, and on real branches merged without their last commit.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from git_mem.git import hosts
 from git_mem.git.history import Commit
 from git_mem.git.patches import Hunk, Patch, total
 
@@ -14,8 +14,6 @@ LISTED_SHARE = 0.3
 CONTAINED_SHARE = 0.8
 _TRACE_SHARE = 0.2
 _UNMISTAKABLE_LINES = 20
-_NAMES_A_REQUEST = r"\s*\(#(\d+)\)$"
-_NAMES_A_MERGE_REQUEST = r"(?m)^See merge request \S*!(\d+)$"
 
 
 def share(work: Patch, taken: Patch) -> float:
@@ -92,7 +90,7 @@ def lists(commit: Commit, own: Sequence[Commit]) -> bool:
     if not (is_credited or is_by(commit, own)):
         return False
     subjects = Counter(each.subject.strip() for each in own)
-    if len(own) == 1 and _title(commit) == _title(own[0]):
+    if len(own) == 1 and hosts.bare_title(commit.subject) == hosts.bare_title(own[0].subject):
         return True
     items = Counter(row[2:].strip() for row in commit.message.split("\n") if row.startswith("* "))
     return subjects <= items
@@ -116,17 +114,6 @@ def is_picked(commit: Commit, own: Sequence[Commit]) -> bool:
     """Whether it is a copy of one later commit alone. A squash may look like the first."""
     signatures = [_signature(each) for each in own]
     return _signature(commit) in signatures[1:] and _signature(commit) != signatures[0]
-
-
-def request_named_by(commit: Commit) -> str | None:
-    """The ref under which a hosting site keeps the pull or merge request that a commit names."""
-    named = re.search(_NAMES_A_REQUEST, commit.subject)
-    if named:
-        return f"refs/pull/{named[1]}/head"
-    named = re.search(_NAMES_A_MERGE_REQUEST, commit.message)
-    if named:
-        return f"refs/merge-requests/{named[1]}/head"
-    return None
 
 
 def _neighbours(work: Sequence[Hunk], other: Sequence[Hunk]) -> list[tuple[Hunk, list[Hunk]]]:
@@ -154,10 +141,6 @@ def _size(patch: Patch) -> int:
 
 def _distance(one: Patch, other: Patch) -> int:
     return _size(one) + _size(other) - 2 * _size(common(one, other))
-
-
-def _title(commit: Commit) -> str:
-    return re.sub(_NAMES_A_REQUEST, "", commit.subject.strip())
 
 
 def _signature(commit: Commit) -> tuple[str, int, str]:

@@ -63,7 +63,7 @@ def undo(store: Store, chosen: Sequence[Line]) -> Iterator[Change]:
     for line in chosen:
         landed = landings(store, line)
         adopted = [memory for memory in ledger.adoption_states(store, line.id) if memory.adopted]
-        # Taking back one's own early adoption does not rule out the real merge.
+        # Taking back one's own early adoption does not rule out the real merge. Any other does.
         vetoed = []
         for memory in adopted:
             if memory.evidence != USER or best_support(memory, landed):

@@ -4,23 +4,22 @@ This is the only part of adoption that uses the network, and no hook calls it.
 """
 
 import os
-import re
 from collections.abc import Collection, Sequence
 
 from git_mem import logbook
-from git_mem.adoption import likeness, live_lines, merged_lines
+from git_mem.adoption import live_lines, merged_lines
 from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.comparison import history_since
 from git_mem.adoption.landing import BranchChanges
 from git_mem.adoption.line_status import waiting_work
-from git_mem.adoption.reconcile import reconcile
+from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.frozen import Frozen, replace
-from git_mem.git import history, objects, remotes
+from git_mem.git import history, hosts, objects, remotes
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import REMOTES
 from git_mem.git.transport import Remote, RemoteError
@@ -32,13 +31,12 @@ _FETCH_SECONDS = 60.0
 _MOST_NAMED = 3  # for one line
 _MOST_UNNAMED = 30
 _UNNAMED_SHARE = 0.25
-_EVERY_REQUEST = ("refs/pull/*/head", "refs/merge-requests/*/head")
 
 
 class Inquiry(Frozen):
     line_id: int
     tip: str
-    named: list[str]  # the requests that trunk commits like its work say they came from
+    named: list[int]  # the requests that trunk commits like its work say they came from
     is_unnamed: bool  # the commit most like it names none, as after a rebase
 
 
@@ -69,12 +67,23 @@ def record(workspace: Workspace, snapshot: RefSnapshot, heads: Sequence[tuple[in
     with store.transaction():
         recorder = TipRecorder(workspace, snapshot, snapshot, Budget(0, thorough=True), Postponed())
         for line_id, head in heads:
-            recorder.follow_remote(lines.get(store, line_id), head, is_request=True)
+            recorder.follow_remote(lines.get(store, line_id), head, is_bound=True, is_request=True)
         checkpoints.postpone(store, recorder.to_recheck, workspace.clone.id)
         if recorder.to_recheck:
             tips = [tip for _, tip in live_lines.long_lived_tips(snapshot)]
             for carrier in checkpoints.at(store, workspace.project, tips):
                 _look_again(workspace, carrier)
+
+
+def follow_checked_out(workspace: Workspace, branch: str, head: str) -> None:
+    """Have a branch that was made at a request's head land with that request."""
+    snapshot, _ = reconcile(workspace, wanted=branch)
+    line = lines.with_uid(workspace.store, snapshot.markers.get(branch))
+    if line:
+        with workspace.store.transaction():
+            record(workspace, snapshot, [(line.id, head)])
+            checkpoints.set_request(workspace.store, line.id, head)
+        reconcile_fully(workspace)
 
 
 def fetch_if_allowed(workspace: Workspace) -> None:
@@ -117,8 +126,8 @@ def _inquiry(workspace: Workspace, snapshot: RefSnapshot, found: Checkpoint) -> 
         return Inquiry(found.line_id, found.tip, [], False)
     shares = BranchText(workspace.store, repo, [work]).shares(found, commits)
     ranked = sorted(zip(shares, commits, strict=True), key=lambda pair: -pair[0])
-    requests = [likeness.request_named_by(commit) for _, commit in ranked]
-    named = [ref for ref in requests if ref][:_MOST_NAMED]
+    requests = [hosts.request_named_by(commit.message) for _, commit in ranked]
+    named = [number for number in requests if number][:_MOST_NAMED]
     is_unnamed = requests[0] is None and ranked[0][0] >= _UNNAMED_SHARE
     return Inquiry(found.line_id, found.tip, named, is_unnamed)
 
@@ -126,29 +135,27 @@ def _inquiry(workspace: Workspace, snapshot: RefSnapshot, found: Checkpoint) -> 
 def _fetch_from(
     workspace: Workspace, snapshot: RefSnapshot, remote: Remote, inquiries: Sequence[Inquiry]
 ) -> list[tuple[int, str]]:
-    named: set[str] = set()
+    named: set[int] = set()
     for inquiry in inquiries:
         named.update(inquiry.named)
-    if any(inquiry.is_unnamed for inquiry in inquiries):
-        listed = remote.refs(*_EVERY_REQUEST)
-        newest = sorted(listed, key=_number)[-_MOST_UNNAMED:]
+    is_unnamed = any(inquiry.is_unnamed for inquiry in inquiries)
+    if is_unnamed:
+        listed = remote.refs(*hosts.EVERY_REQUEST)
     elif named:
-        listed = remote.refs(*sorted(named))
-        newest = []
+        listed = remote.refs(*(glob for number in named for glob in hosts.patterns(number)))
     else:
         return []
-    wanted = {ref: listed[ref] for ref in (*named, *newest) if ref in listed}
-    held = objects.existing(workspace.repo, wanted.values())
-    missing = [ref for ref, head in wanted.items() if head not in held]
+    refs = hosts.best_refs(listed)
+    newest = sorted(refs)[-_MOST_UNNAMED:] if is_unnamed else []
+    wanted = {number: refs[number] for number in (*named, *newest) if number in refs}
+    held = objects.existing(workspace.repo, [listed[ref] for ref in wanted.values()])
+    missing = [ref for ref in wanted.values() if listed[ref] not in held]
     remote.fetch(dict.fromkeys(missing, snapshot.trunk_tips[0]), _FETCH_SECONDS)
     heads = []
-    for ref, head in wanted.items():
+    for number, ref in wanted.items():
+        head = hosts.head(workspace.repo, ref, listed[ref])
         commits = history.reachable(workspace.repo, [head], snapshot.trunk_tips)
         for inquiry in inquiries:
-            if ref in inquiry.named or inquiry.tip in commits:
+            if number in inquiry.named or inquiry.tip in commits:
                 heads.append((inquiry.line_id, head))
     return heads
-
-
-def _number(ref: str) -> int:
-    return int(re.sub(r"[^0-9]", "", ref) or 0)

@@ -53,10 +53,6 @@ class GitWriteRefusedError(GitExitError, WriteRefusedError):
     """The repository is on a read-only disk, or in a sandbox."""
 
 
-class NoSuchRemoteRefError(GitExitError):
-    """The remote answered, and has no such ref."""
-
-
 class BadRevisionError(GitExitError):
     """A revision or range names no commit."""
 
@@ -76,7 +72,6 @@ _ERRORS = (
     (b"config: File exists", GitLockedError),
     (b"Read-only file system", GitWriteRefusedError),
     (b"Operation not permitted", GitWriteRefusedError),
-    (b"find remote ref", NoSuchRemoteRefError),
     (b"not a git repository", NotARepositoryError),
     (b"bad revision", BadRevisionError),
     (b"bad object", BadRevisionError),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from git_mem.errors import GitError
 from git_mem.frozen import Frozen
-from git_mem.git import index, process
+from git_mem.git import hosts, index
 from git_mem.git.repository import HEADS, Repository
 from git_mem.paths import real_path
 
@@ -103,21 +103,27 @@ def is_mid_operation(repo: Repository) -> bool:
 
 
 def fetch_pull_request(repo: Repository, remote: str, number: int) -> str:
-    """Fetch a pull request as GitHub and Gitea publish it, or else as GitLab does."""
-    # FETCH_HEAD is overwritten by any other fetch, so the answer comes by a ref of our own.
-    own_ref = f"refs/git-mem/fetched-{os.getpid()}"
+    """Fetch a pull request from wherever the host keeps it, and return its last commit."""
+    # FETCH_HEAD is overwritten by any other fetch, so the answer comes by refs of our own.
+    own = f"refs/git-mem/fetched-{os.getpid()}/"
+    # A glob that matches nothing is no error, so one connection tries every host's place.
+    refspecs = [f"+{glob}:{own}{glob}" for glob in hosts.patterns(number)]
+    failure = f"pull request {number} could not be fetched from {remote}"
     attended = os.isatty(0) or os.isatty(2)
-    failures: list[GitError] = []
-    for ref in (f"refs/pull/{number}/head", f"refs/merge-requests/{number}/head"):
-        arguments = ("fetch", "--no-tags", "--", remote, f"+{ref}:{own_ref}")
-        try:
-            repo.reach_remote(*arguments, timeout=_FETCH_SECONDS, attended=attended)
-        except GitError as error:
-            failures.append(error)
-            if not isinstance(error, process.NoSuchRemoteRefError):
-                break
-        else:
-            commit = repo.git("rev-parse", own_ref)
-            repo.git("update-ref", "-d", own_ref)
-            return commit
-    raise GitError(f"pull request {number} could not be fetched from {remote}: {failures[0]}")
+    try:
+        arguments = ("fetch", "--no-tags", "--", remote, *refspecs)
+        repo.reach_remote(*arguments, timeout=_FETCH_SECONDS, attended=attended)
+    except GitError as error:
+        raise GitError(f"{failure}: {error}") from None
+    fetched = {}
+    for row in repo.git("for-each-ref", "--format=%(refname) %(objectname)", own).splitlines():
+        ref, _, oid = row.removeprefix(own).partition(" ")
+        fetched[ref] = oid
+    repo.git("update-ref", "--stdin", stdin="".join(f"delete {own}{ref}\n" for ref in fetched))
+    best = hosts.best_refs(fetched).get(number)
+    if not best:
+        raise GitError(
+            f"{failure}: it has no ref for it. Some hosts keep none, or delete it once the "
+            "request is closed; fetch the request's branch, and pass that as --base"
+        )
+    return hosts.head(repo, best, fetched[best])

@@ -275,6 +275,11 @@ def set_asked(store: Store, clone_id: int) -> None:
     store.run("UPDATE checkpoints SET ask_by = NULL WHERE ask_by = ?", [clone_id])
 
 
+def set_request(store: Store, line_id: int, tip: str) -> None:
+    sql = "UPDATE checkpoints SET is_request = 1 WHERE line_id = ? AND tip = ?"
+    store.run(sql, [line_id, tip])
+
+
 def set_squashed_as(store: Store, number: int, commit: str) -> None:
     store.update("checkpoints", number, squashed_as=commit)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from git_mem.adoption import requests
 from git_mem.errors import GitError, InputError
 from git_mem.frozen import Frozen
 from git_mem.git import info_files, remotes, worktrees
@@ -56,6 +57,10 @@ def add(
         except GitError:
             _undo(folder, made)
             raise
+        if pr and start:
+            requests.follow_checked_out(
+                folder.workspace.with_settings(main.settings()), branch, start
+            )
     return made
 
 

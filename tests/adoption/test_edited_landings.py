@@ -198,7 +198,10 @@ class TestRequests:
             repo.git(*UNHOOKED, "switch", "-q", "main")
             forge.git("pull", "-q", repo.path, "a")
             forge.set_line(5, "rewritten")
-            forge.git("push", "-q", "origin", f"HEAD:{ref}")
+            head = "HEAD"
+            if ref.endswith("/merge"):
+                head = forge.git("commit-tree", "-p", "@~2", "-p", "@", "-m", "Trial", "@^{tree}")
+            forge.git("push", "-q", "origin", f"{head}:{ref}")
             forge.git("reset", "-q", "--soft", "HEAD~2")
             land(forge, message, OTHER)
             forge.git("push", "-q")
@@ -211,7 +214,11 @@ class TestRequests:
         [
             ("Title (#7)", "refs/pull/7/head"),
             ("Title\n\nSee merge request team/shop!7", "refs/merge-requests/7/head"),
+            ("Pull request #7: Title", "refs/pull-requests/7/from"),
+            ("Merged PR 7: Title", "refs/pull/7/merge"),
+            ("Title\n\nReviewed-on: https://review.example.com/c/shop/+/7", "refs/changes/07/7/2"),
             ("A title that names none", "refs/pull/7/head"),
+            ("A title that names none", "refs/pull-requests/7/from"),
         ],
     )
     def test_a_request_is_fetched_when_asked_and_leaves_no_ref(self, rewritten, message, ref):

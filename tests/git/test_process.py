@@ -89,14 +89,6 @@ def test_a_bad_revision_has_an_error_of_its_own(shop, revisions):
         history.in_range(opened(shop), [revisions])
 
 
-def test_a_missing_remote_ref_is_told_from_a_missing_remote(shop):
-    with pytest.raises(process.NoSuchRemoteRefError):
-        process.run(str(shop.path), ["fetch", ".", "refs/nowhere"], remote=True)
-    with pytest.raises(process.GitExitError) as raised:
-        process.run(str(shop.path), ["fetch", "./nowhere", "main"], remote=True)
-    assert type(raised.value) is process.GitExitError
-
-
 def test_a_folder_outside_any_repository_is_told_apart(tmp_path):
     with pytest.raises(process.NotARepositoryError):
         process.run(str(tmp_path), ["status"])

@@ -63,17 +63,45 @@ def test_add_starts_from_a_base_and_checks_out_only_the_sparse_folders(repo):
     assert (repo.path / "docs/a.txt").exists()
 
 
-def test_a_pull_request_is_fetched_with_plain_git(hosted):
+@pytest.mark.parametrize(
+    "ref",
+    [
+        "pull/7/head",
+        "merge-requests/7/head",
+        "pull-requests/7/from",
+        "changes/07/7/1",
+        "pull/7/merge",
+    ],
+)
+def test_a_pull_request_is_fetched_with_plain_git(hosted, ref):
     shop, forge = hosted
-    for number, kind in ((7, "pull"), (8, "merge-requests")):
-        tip = forge.commit("theirs.txt")
-        forge.git("push", "-q", "origin", f"HEAD:refs/{kind}/{number}/head")
-        with worktrees.temporary(folder=str(shop.path), pr=number) as lease:
-            assert Repo(lease.path).git("rev-parse", "HEAD") == tip
+    tip = pushed = forge.commit("theirs.txt")
+    if ref.endswith("/merge"):
+        pushed = forge.git("commit-tree", "-p", "@~", "-p", "@", "-m", "Trial", "@^{tree}")
+    forge.git("push", "-q", "origin", f"{pushed}:refs/{ref}")
+    with worktrees.temporary(folder=str(shop.path), pr=7) as lease:
+        assert Repo(lease.path).git("rev-parse", "HEAD") == tip
     with pytest.raises(GitError, match="pull request 9 could not be fetched from origin"):
         add(shop, pr=9)
     assert branches(shop) == ["main"]
     assert shop.git("for-each-ref", "refs/git-mem") == ""
+
+
+@pytest.mark.parametrize("refs", [["refs/pull/3/head"], ["refs/pull/3/head", "refs/heads/theirs"]])
+def test_what_is_learned_in_a_review_lands_with_the_request(hosted, refs):
+    shop, forge = hosted
+    forge.git("switch", "-qc", "theirs")
+    forge.commit("gzip.py")
+    forge.git("push", "-q", "origin", *(f"HEAD:{ref}" for ref in refs))
+    shop.git("fetch", "-q")
+    add(shop, "review", pr=3).add("note", "-f", "gzip.py")
+    assert pointer("note") is None
+    forge.git("switch", "-q", "main")
+    forge.squash("theirs", "Decode gzip members (#3)")
+    forge.git("push", "-q", "origin", "main")
+    shop.git("pull", "-q")
+    assert pointer("note") == "shop"
+    assert [tree["state"] for tree in shop.json("worktree", "list")] == ["landed"]
 
 
 def test_a_failed_add_leaves_nothing_and_a_taken_name_is_refused(repo):
