@@ -8,6 +8,7 @@ from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.frozen import replace
+from git_mem.git import gitbutler
 from git_mem.model import ANCESTRY, HISTORY, REVERT, Adoption
 from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
@@ -22,6 +23,9 @@ def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Chang
     chosen = set(line_ids)
     if chosen:
         chosen |= lines.origins(workspace.store, chosen)
+        for line in lines.carrying(workspace.store, chosen):
+            if gitbutler.is_workspace(line.name):
+                chosen.add(line.id)
     for line in reversed(lines.with_ids(workspace.store, chosen)):
         changes += _apply_to_line(workspace, line)
     return tuple(changes)
@@ -29,6 +33,8 @@ def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Chang
 
 def landings(store: Store, line: Line) -> list[Landing]:
     """The line's checkpoints that have landed, less those that the user has overruled."""
+    if gitbutler.is_workspace(line.name):
+        return _joint_landings(store, line)
     found = _own_landings(store, line)
     for offshoot in lines.offshoots(store, line.id):
         for landing in _own_landings(store, offshoot):
@@ -56,6 +62,25 @@ def _own_landings(store: Store, line: Line) -> list[Landing]:
         why = Adoption(how=verdict.how, evidence=verdict.evidence, commit=verdict.commit, via=via)
         found.append(Landing(seq, why, landed.verdict_by, _left_out(store, reverted, landed, seq)))
     return found
+
+
+def _joint_landings(store: Store, line: Line) -> list[Landing]:
+    """A workspace's checkpoint lands once all of its branches have, and brings no earlier one."""
+    found = []
+    for held in checkpoints.of_lines(store, [line.id]):
+        parts = checkpoints.with_ids(store, checkpoints.carried_by(store, held.id))
+        landed = [_landing_of(store, part) for part in parts]
+        if landed and landed[-1] and all(landed) and held.seq > line.undone_seq:
+            found.append(replace(landed[-1], seq=held.seq, without=held.seq - 1))
+    return found
+
+
+def _landing_of(store: Store, part: Checkpoint) -> Landing | None:
+    branch = lines.get(store, part.line_id)
+    for landing in _own_landings(store, branch):
+        if landing.without < part.seq <= landing.seq:
+            return replace(landing, why=replace(landing.why, via=landing.why.via or branch.name))
+    return None
 
 
 def _left_out(store: Store, reverted: list[Checkpoint], landed: Checkpoint, seq: int) -> int:

@@ -2,7 +2,7 @@
 
 from git_mem.adoption import live_lines
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
-from git_mem.git import siblings
+from git_mem.git import gitbutler, siblings
 from git_mem.git.repository import REMOTES
 from git_mem.store import checkpoints, dead_end_lines
 from git_mem.workspace import Workspace
@@ -18,7 +18,9 @@ def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
     idle = dead_end_lines.without_changes(store, workspace.clone.id)
     if idle:
         in_use = {worktree.branch() for worktree in siblings.of(workspace.repo)}
-        found += [line_id for line_id, name in idle.items() if name not in in_use]
+        for line_id, name in idle.items():
+            if name not in in_use and not gitbutler.is_workspace(name):
+                found.append(line_id)
     living_on = live_lines.with_live_offshoots(store, found)
     living_on.update(live_lines.holding(store, found, (workspace.repo, snapshot)))
     living_on |= live_lines.partly_held(store, set(found) - living_on, (workspace.repo, snapshot))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
-from git_mem.git import history
+from git_mem.git import gitbutler, history
 from git_mem.git.repository import HEADS, Repository
 from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
@@ -96,6 +96,8 @@ def _holder(
     for carrier in _carriers(store, latest):
         holder = lines.get(store, carrier.line_id)
         if holder.id == line.id or (holder.gone_at and holder.name not in pushed):
+            continue
+        if gitbutler.is_workspace(holder.name):
             continue
         if repository and _was_reset_to_the_trunk(holder, carrier, *repository):
             continue

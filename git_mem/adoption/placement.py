@@ -11,7 +11,7 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
 from git_mem.frozen import Frozen, replace
-from git_mem.git import history
+from git_mem.git import gitbutler, history
 from git_mem.model import Draft, Place, Ref
 from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.store.checkpoints import Checkpoint
@@ -31,6 +31,7 @@ class Moment(Frozen):
     worktree: str = ""  # its folder's name, which a detached line goes by
     clean: bool = False  # there was no uncommitted work
     edited: tuple[str, ...] = ()  # the files that the work changed and left uncommitted
+    files: tuple[str, ...] = ()  # all that it changed
 
 
 def record(
@@ -43,7 +44,7 @@ def record(
         if not moment:
             on_trunk = workspace.repo.branch() == snapshot.trunk
             edits = uncommitted.about(workspace.repo, draft.files, on_trunk=on_trunk)
-        place, commit = _place(workspace, snapshot, moment, edits)
+        place, commit = _place(workspace, snapshot, moment, edits, draft.files)
         made = replace(
             draft, commit=draft.commit or commit, author=draft.author or workspace.author
         )
@@ -64,9 +65,9 @@ def follow_edits(workspace: Workspace, refs: Sequence[Ref], moment: Moment) -> N
     if not moment.edited:
         return
     store = workspace.store
-    uncommitted.watch(workspace, refs, Edits(dict.fromkeys(moment.edited, "")), moment.at)
-    # They may have been committed by now.
+    # They may have been committed by now, and a reconcile would then take them for discarded.
     snapshot, _ = reconcile(workspace)
+    uncommitted.watch(workspace, refs, Edits(dict.fromkeys(moment.edited, "")), moment.at)
     branch = workspace.repo.branch()
     head = snapshot.tip(workspace.repo, branch)
     if not (head and moment.commit) or head == moment.commit:
@@ -76,11 +77,12 @@ def follow_edits(workspace: Workspace, refs: Sequence[Ref], moment: Moment) -> N
         uncommitted.follow_onto_trunk(workspace, made)
     line = lines.with_uid(store, snapshot.markers.get(branch or ""))
     for found in checkpoints.at(store, workspace.project, [commit.oid for commit in made]):
-        if line and found.line_id == line.id:
+        if gitbutler.is_workspace(branch) or (line and found.line_id == line.id):
+            owner = lines.get(store, found.line_id)
             held = History(made, []).ancestors(found.tip)
             commits_held = [commit for commit in made if commit.oid in held]
-            uncommitted.follow_onto_line(workspace, line, found.seq, commits_held)
-            apply_landings(workspace, [line.id])
+            uncommitted.follow_onto_line(workspace, owner, found.seq, commits_held)
+            apply_landings(workspace, [owner.id])
 
 
 @contextmanager
@@ -92,7 +94,8 @@ def filing(
     If their work has landed already, they are adopted as it ends.
     """
     with workspace.store.transaction():
-        place, commit = _place(workspace, _catch_up(workspace, moment), moment, Edits({}))
+        files = moment.files if moment else ()
+        place, commit = _place(workspace, _catch_up(workspace, moment), moment, Edits({}), files)
         yield place, commit
         if place.line_id is not None:
             apply_landings(workspace, [place.line_id])
@@ -110,7 +113,11 @@ def _is_here(workspace: Workspace, moment: Moment | None) -> bool:
 
 
 def _place(
-    workspace: Workspace, snapshot: RefSnapshot, moment: Moment | None, edits: Edits
+    workspace: Workspace,
+    snapshot: RefSnapshot,
+    moment: Moment | None,
+    edits: Edits,
+    files: Sequence[str],
 ) -> tuple[Place, str | None]:
     branch = moment.branch if moment else workspace.repo.branch()
     now = moment or Moment(branch=branch, commit=snapshot.tip(workspace.repo, branch))
@@ -121,7 +128,20 @@ def _place(
     if branch == snapshot.trunk:
         return workspace.place(branch), now.commit
     line = _line(workspace, snapshot, now, is_here=_is_here(workspace, moment))
-    return workspace.place(line.name, line.id, _awaited(workspace, line, now, edits)), now.commit
+    if not gitbutler.is_workspace(branch):
+        return workspace.place(
+            line.name, line.id, _awaited(workspace, line, now, edits)
+        ), now.commit
+    if _is_unfinished(now, edits) or not now.commit:
+        return workspace.place(line.name, line.id, UNTIL_COMMITTED), now.commit
+
+    from git_mem.adoption import applied_branches
+
+    return applied_branches.place(workspace, snapshot, line, now.commit, files), now.commit
+
+
+def _is_unfinished(moment: Moment, edits: Edits) -> bool:
+    return bool(moment.edited or (edits.blobs and edits.is_sure))
 
 
 def _checkpoint_of_change(workspace: Workspace, now: Moment, edits: Edits) -> Checkpoint | None:
@@ -163,7 +183,7 @@ def _awaited(workspace: Workspace, line: Line, moment: Moment, edits: Edits) -> 
     """The checkpoint that a memory waits for: the tip's, or the next if its work is unfinished."""
     store = workspace.store
     tip = [moment.commit or ""]
-    is_unfinished = bool(moment.edited or (edits.blobs and edits.is_sure))
+    is_unfinished = _is_unfinished(moment, edits)
     seqs = [c.seq for c in checkpoints.at(store, workspace.project, tip) if c.line_id == line.id]
     # The next commit under jj's HEAD may be any change at all.
     if edits.change and (is_unfinished or not seqs):

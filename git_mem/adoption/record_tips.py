@@ -9,7 +9,7 @@ from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.first_parent import History, successors
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.frozen import Frozen, replace
-from git_mem.git import history
+from git_mem.git import gitbutler, history
 from git_mem.git.history import Commit
 from git_mem.git.repository import HEADS
 from git_mem.store import checkpoints, lines
@@ -81,7 +81,7 @@ class TipRecorder:
 
     def is_own_work(self, name: str, move: Move, line: Line | None = None) -> bool:
         """False if the branch has no commits of its own, and only sits on another's."""
-        if not move.commits:
+        if not move.commits or gitbutler.is_workspace(name):
             return False
         is_new = not (line and line.tip)
         if is_new and self._sits_on_a_shared_branch(name, move):
@@ -99,6 +99,9 @@ class TipRecorder:
     def advance(self, line: Line, move: Move, reflog: Sequence[tuple[str, str]] = ()) -> None:
         """Take a line to its new tip. `reflog` has its moves since the old one, where known."""
         store = self._store
+        if gitbutler.is_workspace(line.name):
+            lines.change(store, line, tip=move.tip)
+            return
         known = self._trunk
         previous = self._current_checkpoint(line)
         before = self.before(HEADS + line.name)
@@ -184,7 +187,7 @@ class TipRecorder:
     ) -> None:
         """Record a tip from the host if it holds some of the line's work, or `is_bound` to it."""
         own = checkpoints.of_lines(self._store, [line.id])
-        if any(found.tip == tip for found in own):
+        if any(found.tip == tip for found in own) or gitbutler.is_workspace(line.name):
             return
         commits = self._commits(tip, self._trunk)
         if not commits:

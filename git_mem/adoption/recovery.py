@@ -15,7 +15,7 @@ from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import MOST_COMMITS, Movement
 from git_mem.frozen import replace
-from git_mem.git import history, objects
+from git_mem.git import gitbutler, history, objects
 from git_mem.git.history import Commit
 from git_mem.store import checkpoints, ledger, lines, reconcile_state, stand_ins
 from git_mem.store.checkpoints import Checkpoint, Verdict
@@ -62,6 +62,8 @@ def _rework(
     ours = [line for line in lines.with_ids(store, tallies) if line.clone_id == workspace.clone.id]
     left_at = _last_tips_in_reflog(workspace)
     for line in ours:
+        if gitbutler.is_workspace(line.name):
+            continue  # its commits are no work of its own
         memories, adopted, _ = tallies[line.id]
         if adopted < memories or not line.gone_at:
             _restore_checkpoints(workspace, now, line)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.adoption.outcome import Change
 from git_mem.frozen import Frozen
-from git_mem.git import gitdir, history, jujutsu
+from git_mem.git import gitbutler, gitdir, history, jujutsu
 from git_mem.git.history import Commit
 from git_mem.git.repository import Repository
 from git_mem.model import BLOBS, Adoption, Ref
@@ -43,7 +43,9 @@ def about(repo: Repository, files: Sequence[str], *, on_trunk: bool) -> Edits:
     if inside or change:
         return Edits(_blobs(repo, paths), change=change)
     # An untracked file may have been lying about for months.
-    is_sure = _is_fresh(repo, repo.status("--untracked-files=no"))
+    # In a GitButler workspace, though, a new one may be the start of any branch.
+    edited = paths if gitbutler.is_workspace(repo.branch()) else repo.status("--untracked-files=no")
+    is_sure = _is_fresh(repo, edited)
     return Edits(dict.fromkeys(map(storable, paths), ""), is_sure)
 
 
@@ -69,8 +71,7 @@ def follow_onto_line(
     free = [edit for edit in every if edit.may_move or edit.line_id == line.id]
     if not free:
         return
-    is_here = line.worktree == repo.git_dir or line.name == repo.branch()
-    taken = _taken_in(repo, free, made, line.id, is_here=is_here)
+    taken = _taken_in(repo, free, made, line.id, is_here=_is_worked_on_here(repo, line))
     if made and all(commit.oid in pushed for commit in made):
         # A pull may bring someone else's change to the file, so only the exact content counts.
         exact = _taken_in(repo, taken, made, line.id, is_here=False)
@@ -139,8 +140,21 @@ def hold_back(workspace: Workspace) -> None:
         is_here = edit.worktree == workspace.repo.git_dir
         if is_here and edit.line_id and _is_named_on(edit, edit.line_id):
             seq = checkpoints.next_seq(store, edit.line_id)
-            if seq > 1:  # else it may be going with an offshoot
+            is_workspace = gitbutler.is_workspace(lines.get(store, edit.line_id).name)
+            # Otherwise it may be going with an offshoot, or waits for whichever branch commits it.
+            if seq > 1 and not is_workspace:
                 writing.mark(store, [edit.ref], awaits=seq)
+
+
+def _is_worked_on_here(repo: Repository, line: Line) -> bool:
+    branch = repo.branch()
+    if line.worktree or not gitbutler.is_workspace(branch):
+        return line.worktree == repo.git_dir or line.name == branch
+
+    from git_mem.git import siblings
+
+    # GitButler commits this worktree's edits to branches that are checked out nowhere.
+    return all(tree.branch() != line.name for tree in siblings.of(repo))
 
 
 def _is_named_on(edit: PendingEdit, line_id: int) -> bool:

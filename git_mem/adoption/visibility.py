@@ -2,6 +2,7 @@
 
 from git_mem.adoption import markers
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.git import gitbutler
 from git_mem.model import Scope
 from git_mem.store import lines, projects
 from git_mem.workspace import Workspace
@@ -35,7 +36,8 @@ def _contained(workspace: Workspace, snapshot: RefSnapshot, head: str) -> dict[i
     project = workspace.project
     # A checkpoint knows what it carries. Only between checkpoints must git be asked.
     held = [found for found in checkpoints.at(store, project, [head]) if not found.landed]
-    if not held:
+    # A workspace's checkpoint carries only the branches that some memory was about.
+    if not held or gitbutler.is_workspace(workspace.repo.branch()):
         from git_mem.git import history
 
         unmerged = history.reachable(workspace.repo, [head], snapshot.trunk_tips)

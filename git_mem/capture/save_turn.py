@@ -285,6 +285,7 @@ def _moment(work: TurnWork) -> Moment:
         worktree=storable(os.path.basename(last.root)),
         clean=work.is_committed,
         edited=tuple(path for path in work.files_modified if path in (last.uncommitted or ())),
+        files=tuple(work.files_modified),
     )
 
 

@@ -95,6 +95,14 @@ def origins(store: Store, line_ids: Iterable[int]) -> set[int]:
     return {row[0] for row in store.rows(sql, [each(line_ids)])}
 
 
+def carrying(store: Store, line_ids: Iterable[int]) -> list[Line]:
+    """The lines that have held some of these lines' work."""
+    carriers = f"""SELECT carrier.line_id FROM checkpoints held
+        CROSS JOIN carried ON checkpoint_id = held.id
+        CROSS JOIN checkpoints carrier ON carrier.id = carrier_id WHERE held.line_id IN {EACH}"""
+    return _select(store, f"id IN ({carriers})", [each(line_ids)])
+
+
 def of_project(store: Store, project: Project) -> list[Line]:
     return _select(store, f"project_id IN {FAMILY}", [project.id])
 
