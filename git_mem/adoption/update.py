@@ -66,12 +66,17 @@ def update(
     budget: Budget,
     postponed: Postponed,
 ) -> tuple[RefSnapshot, Outcome]:
-    """Returns `now` with the marks that were made, and revises `postponed`. Use a transaction."""
+    """Returns `now` with the marks that were made, and revises `postponed`. Use a transaction.
+
+    The steps go from facts to conclusions: what was rewritten, where each line stands, what has
+    landed, whose memories follow, and last what is left to record of the trunk itself.
+    """
     store = workspace.store
     project = workspace.project
     if now.remote and (not project.remote or (before and before.remote != now.remote)):
         projects.set_remote(store, project, now.remote)
 
+    # With no time to read the trunk, it counts as unmoved, and the worker starts from `before`.
     is_trunk_read = moved is not None
     if moved is None:
         moved = Movement(History([], []))
@@ -79,27 +84,39 @@ def update(
             postponed.trunk_since = before.dump()
     else:
         postponed.trunk_since = ""
+
+    # Rewrites come first, because every later step looks commits up by their present ids. A commit
+    # that the trunk has lost must also be let go before a branch can claim it as its own.
     checkpoints.follow_rewrites(store, moved.successors)
     commit_memories.follow_trunks_losses(workspace, moved)
+    # Before lines are followed: a squash into a branch is part of that branch's new checkpoint.
     squashed = squashes.finish(workspace)
 
+    # The trunk takes its own edits first, or a branch that was cut afterwards could claim them.
     made_here = _made_here(moved.history, now)
     uncommitted.follow_onto_trunk(workspace, made_here)
     recorder = TipRecorder(workspace, before, now, budget, postponed)
     tracker = LineTracker(workspace, now, recorder)
     tracker.follow(wanted, moved)
+    # After the local tips, since a remote one takes its place from the newest that it holds.
     if before and (before.remote_tips != now.remote_tips or recorder.overdue):
         from git_mem.adoption import remote_tips
 
         remote_tips.follow(workspace, before, now, recorder)
+
+    # An edit that has left the worktree was either committed or thrown away. Only once every new
+    # commit has taken its edits can the rest be called discarded.
     changes = uncommitted.adopt_committed_on_trunk(workspace, made_here)
     uncommitted.forget_discarded(workspace)
+    # What is still being edited must await a later checkpoint, before any is found to have landed.
     uncommitted.hold_back(workspace)
 
+    # Detection needs all the checkpoints: one fetch may bring a branch's last tip and its squash.
     detector = LandingDetector(workspace, now.trunk_tips, budget, tracker.current_line())
     to_recheck = [*recorder.to_recheck, *squashed, *take_in_history(workspace, before, now, moved)]
     if before is None:
         to_recheck += _left_by_other_clones(workspace)
+        # `detect` leaves other clones' verdicts alone, and a new clone's trunk has not moved.
         detector.detect_reverts(_unseen_by_other_clones(workspace, now))
     changed = []
     if is_trunk_read:
@@ -107,14 +124,19 @@ def update(
     else:
         checkpoints.postpone(store, to_recheck, workspace.clone.id)
 
+    # Commits that only the host had get their memories now, so as to be adopted with the others.
     commit_memories.complete_landed(workspace, changed)
     affected = checkpoints.with_merged(store, [found.id for found in changed])
     changes += apply_landings(workspace, {found.line_id for found in affected})
     changes += follow_new_trunk(workspace, before, now)
+
+    # After adoption, or each merged commit would get a second memory beside its line's. This is
+    # also the step that can best wait, so it has only the time that the others have left.
     postponed.commits = [oid for oid in postponed.commits if oid not in moved.lost]
     postponed.commits += postponed_commits.record_newest(
         workspace, now.trunk, moved.history.kept, budget
     )
+    # Last, so that it covers the memories which have just joined the trunk.
     if moved.history.steps or moved.undone:
         staleness.follow(workspace, moved.history.steps, moved.undone)
 
