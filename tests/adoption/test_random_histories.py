@@ -3,12 +3,14 @@
 Every commit adds a file of its own, so the trunk's tree tells, independently of git mem, which work
 it holds. A take-back removes such a file, and has landed only while the trunk lacks that file. Work
 is also merged into develop, merged in part, and squashed with an edit, as on a hosting site.
+A tiny change adds the same line to one shared file, each time at a place of its own.
 Hooks are run in this process to keep the test quick.
 """
 
 import os
 import random
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import pytest
 
@@ -22,6 +24,8 @@ pytestmark = pytest.mark.slow
 
 SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "6"))
 STEPS = 45
+SHARED, TINY = "settings.txt", "retries = 3"
+SLOTS = [f"slot {n}" for n in range(4 * STEPS)]
 
 
 @dataclass
@@ -41,6 +45,7 @@ class Walk:
     def __init__(self, repo, seed):
         self.repo, self.random = repo, random.Random(seed)
         self.alive, self.lives, self.serial, self.trail = {}, [], 0, []
+        self.free_slots = self.random.sample(SLOTS[::2], len(SLOTS) // 2)
 
     def git(self, *arguments, hook="post-checkout"):
         self.trail.append(" ".join(arguments))
@@ -53,7 +58,10 @@ class Walk:
         return done.returncode == 0
 
     def files(self, revision):
-        return set(self.repo.git("ls-tree", "--name-only", revision).split())
+        """Its files, and the slots that have the tiny change, which count as files too."""
+        rows = self.repo.git("show", f"{revision}:{SHARED}", check=False).splitlines()
+        slots = {slot for slot, row in pairwise(rows) if row == TINY}
+        return slots | set(self.repo.git("ls-tree", "--name-only", revision).split())
 
     def name(self, prefix):
         self.serial += 1
@@ -67,9 +75,13 @@ class Walk:
     def branch(self, _):
         name = self.random.choice("abcd")
         if name not in self.alive:
-            self.git("switch", "-qc", name, self.random.choice(["main", "develop", *self.alive]))
-            self.alive[name] = Life()
-            self.lives.append(self.alive[name])
+            self.start(name, self.random.choice(["main", "develop", *self.alive]))
+
+    def start(self, name, base):
+        self.git("switch", "-qc", name, base)
+        self.alive[name] = Life()
+        self.lives.append(self.alive[name])
+        return name
 
     def commit(self, branch):
         self.git("switch", "-q", branch)
@@ -79,6 +91,29 @@ class Walk:
         if branch != "main":
             self.alive[branch].fresh = False
             self.moved(branch)
+
+    def tiny(self, branch):
+        self.git("switch", "-q", branch)
+        slot = f"{self.free_slots.pop()}\n"
+        text = (self.repo.path / SHARED).read_text()
+        self.repo.write(SHARED, text.replace(slot, f"{slot}{TINY}\n"))
+        self.git(
+            "commit", "-qam", self.random.choice(["Retry", self.name("Retry ")]), hook="post-commit"
+        )
+        if branch != "main":
+            self.alive[branch].fresh = False
+            self.moved(branch)
+
+    def repeated_tiny(self, branch):
+        """Often it is all that a branch does. Other work then repeats it, and may land."""
+        if self.random.random() < 0.6:
+            branch = self.start(self.name("tiny"), "main")
+        self.tiny(branch)
+        self.note(branch)
+        other = self.random.choice(["main", "main", *self.alive])
+        self.tiny(other)
+        if other not in ("main", branch):
+            self.random.choice([self.merge, self.squash, self.edited_squash])(other)
 
     def trunk_commit(self, _):
         self.commit("main")
@@ -113,7 +148,7 @@ class Walk:
 
     def take_back(self, branch):
         life = self.alive[branch]
-        own = sorted(self.files(branch) - self.files("main") - self.files("develop"))
+        own = sorted(self.files(branch) - self.files("main") - self.files("develop") - set(SLOTS))
         if len(own) > 1 and not life.fresh:
             self.git("switch", "-q", branch)
             name = self.random.choice(own)
@@ -149,6 +184,7 @@ class Walk:
         weights = {"branch": 3, "commit": 5, "note": 5, "trunk_commit": 1, "merge": 1, "squash": 2}
         weights |= {"rebase": 1, "update": 1, "delete": 1, "edited_squash": 1}
         weights |= {"partial_merge": 1, "take_back": 2, "into_develop": 1, "release": 1}
+        weights |= {"tiny": 1, "repeated_tiny": 2}
         (action,) = self.random.choices(list(weights), list(weights.values()))
         branch = self.random.choice(list(self.alive) or [None])
         getattr(self, action if branch else "branch")(branch)
@@ -161,6 +197,7 @@ class Walk:
 def test_memories_are_adopted_only_when_their_work_has_landed(tmp_path, monkeypatch, capsys, seed):
     repo = Repo.create(tmp_path / "shop")
     monkeypatch.chdir(repo.path)
+    repo.commit(SHARED, "".join(f"{slot}\n" for slot in SLOTS))
     repo.git("branch", "develop")
     Workspace.enrol()
     walk = Walk(repo, seed)
