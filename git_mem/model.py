@@ -181,6 +181,17 @@ class Adoption(Frozen, kw_only=True):
         }
 
 
+class Fate(Frozen):
+    """What is known to have become of a branch that was left, as its memories are labelled."""
+
+    label: str
+    is_dead_end: bool = False  # there is evidence that it was never merged
+
+
+def fate_json(fate: Fate | None) -> dict[str, object]:
+    return {"dead_end": bool(fate and fate.is_dead_end), "fate": fate.label if fate else None}
+
+
 class Correction(Frozen):
     """One edit of a memory."""
 
@@ -360,7 +371,7 @@ class Scope(Frozen, kw_only=True):
     own_line: int | None = None
     contained: tuple[tuple[int, int], ...] = ()  # (line, its last checkpoint that HEAD holds)
     only_lines: tuple[int, ...] = ()  # nothing but these lines' memories
-    dead_ends: tuple[int, ...] = ()  # lines that went nowhere, whose memories are shown as such
+    dead_ends: tuple[int, ...] = ()  # lines that were left, whose memories are told with a Fate
 
 
 class Filters(Frozen, kw_only=True):

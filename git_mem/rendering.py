@@ -1,9 +1,9 @@
 """Memories as text: a row of an index first, the detail on request."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from git_mem import dates
-from git_mem.model import SUMMARY_FIELDS, Correction, Memory, Ref
+from git_mem.model import SUMMARY_FIELDS, Correction, Fate, Memory, Ref
 from git_mem.text import one_line, printable
 
 ICONS = {
@@ -34,7 +34,7 @@ def index(
     paint: Paint = plain,
     *,
     projects: bool = False,
-    dead_ends: Collection[Ref] = (),
+    fates: Mapping[Ref, Fate] | None = None,
     neighbours: Collection[Ref] = (),
 ) -> list[str]:
     """One aligned row each: id, date, type, title, tokens to read, and where it came from."""
@@ -57,8 +57,8 @@ def index(
             cells.append(paint(f"({origin})", "aside"))
         elif memory.personal:
             cells.append(paint(PERSONAL, "aside"))
-        elif memory.ref in dead_ends:
-            cells.append(paint(f"[{dead_end(memory)}]", "warning"))
+        elif fates and memory.ref in fates:
+            cells.append(paint(f"[{fates[memory.ref].label}]", "warning"))
         elif memory.line_id or projects:
             cells.append(paint(f"({one_line(memory.project)})", "aside"))
         if byline(memory):
@@ -142,10 +142,6 @@ def field_names(fields: Sequence[str]) -> str:
     """`title, files and next steps`"""
     *others, last = [name.removesuffix("_modified").replace("_", " ") for name in fields]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def dead_end(memory: Memory) -> str:
-    return f"tried on {one_line(memory.branch or memory.project, 60)}, not merged"
 
 
 def byline(memory: Memory) -> str:

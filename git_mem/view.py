@@ -12,7 +12,7 @@ from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
 from git_mem.frozen import Frozen, replace
 from git_mem.git.repository import ambient_settings
-from git_mem.model import PERSONAL_ID, Filters, Memory, Project, Ref, Scope
+from git_mem.model import PERSONAL_ID, Fate, Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, personal, projects, reading, successions
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
@@ -96,7 +96,7 @@ class View(Frozen):
         return replace(self, scope=replace(self.scope, unmerged=True))
 
     def with_dead_ends(self) -> View:
-        """Also what was learned on this project's branches that went nowhere."""
+        """Also what was learned on this project's branches that were left without landing."""
         from git_mem.adoption import dead_ends
 
         here = self.workspace
@@ -106,9 +106,23 @@ class View(Frozen):
             self, scope=replace(self.scope, dead_ends=dead_ends.find(here, self.snapshot))
         )
 
-    def dead_ends_among(self, memories: Iterable[Memory]) -> frozenset[Ref]:
-        unmerged = [each for each in memories if not (each.merged_into_project or each.vetoed)]
-        return frozenset(each.ref for each in unmerged if each.line_id in self.scope.dead_ends)
+    def fates_of(self, memories: Iterable[Memory], seconds: float | None = None) -> dict[Ref, Fate]:
+        """For those that `with_dead_ends` brought in. `seconds` limits each question to git."""
+        left = {}
+        for memory in memories:
+            is_waiting = not (memory.merged_into_project or memory.vetoed)
+            if is_waiting and memory.line_id and memory.line_id in self.scope.dead_ends:
+                left[memory.ref] = memory.line_id
+        here = self.workspace
+        if not (left and here and self.snapshot):
+            return {}
+
+        from git_mem.adoption import fates
+
+        if seconds is not None:
+            here = replace(here, repo=here.repo.with_timeout(seconds))
+        by_line = fates.of_lines(here, self.snapshot, set(left.values()))
+        return {ref: by_line[line_id] for ref, line_id in left.items()}
 
     def for_project(self, label: str) -> View:
         """The view of a project (`shop`), or of one of its lines alone (`shop/feature`)."""

@@ -8,7 +8,7 @@ from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
 from git_mem.git import history, objects, patches
 from git_mem.git.history import Commit
-from git_mem.git.patches import Hunk, Patch
+from git_mem.git.patches import Passage, Patch
 from git_mem.git.repository import Repository
 from git_mem.store import checkpoints
 from git_mem.store.checkpoints import Checkpoint
@@ -28,7 +28,7 @@ class BranchText:
         self._store = store
         self._repo = repo
         self._works = works
-        self._hunks: dict[Span, list[Hunk]] = {}
+        self._hunks: dict[Span, list[Passage]] = {}
         self._patches: dict[Span, Patch] = {}
 
     def lacks_a_take_back(self, work: BranchChanges, commit: Commit, *, exact: bool) -> bool:

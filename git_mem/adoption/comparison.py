@@ -138,6 +138,21 @@ class Comparison:
         return start
 
 
+def has_landed(workspace: Workspace, trunk_tips: Sequence[str], oid: str) -> bool:
+    """For a commit that no line has a checkpoint of."""
+    repo = workspace.repo
+    base = history.merge_base(repo, oid, trunk_tips)
+    if not base:
+        return False
+    (tip,) = history.in_range(repo, [oid], ["--no-walk"])
+    work = BranchChanges(Checkpoint(0, 0, oid, base, tip.time, ""), history.diff(repo, base, oid))
+    comparison = Comparison(workspace, history_since(repo, trunk_tips, [work.checkpoint]), [work])
+    comparison.verdict(work)  # which notes the questions to answer
+    comparison.answer([work])
+    verdict = comparison.verdict(work)
+    return verdict is not None and verdict.landed
+
+
 def history_since(repo: Repository, tips: Sequence[str], group: Sequence[Checkpoint]) -> History:
     """The trunk's commits in which checkpoints with one base may have landed."""
     base = group[0].base

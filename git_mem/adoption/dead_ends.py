@@ -1,4 +1,4 @@
-"""The lines that went nowhere. What was learned on them is worth telling, but is never adopted."""
+"""The lines that were left with no known landing. What was learned on them is worth telling."""
 
 from git_mem.adoption import live_lines
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
@@ -9,7 +9,10 @@ from git_mem.workspace import Workspace
 
 
 def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
-    """Those that were deleted, and those that changed no code and are no longer checked out."""
+    """Those that were deleted, and those that changed no code and are no longer checked out.
+
+    This is quick, and proves nothing. `fates` says which of them really went nowhere.
+    """
     store = workspace.store
     # A deleted branch whose remote one lives on is waiting for review.
     pushed = {branch_of_remote_ref(ref) for ref in snapshot.refs if ref.startswith(REMOTES)}

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from git_mem.git import hosts
 from git_mem.git.history import Commit
-from git_mem.git.patches import Hunk, Patch, total
+from git_mem.git.patches import Passage, Patch, total
 
 LISTED_SHARE = 0.3
 CONTAINED_SHARE = 0.8
@@ -30,20 +30,44 @@ def common(one: Patch, other: Patch) -> Patch:
     return both
 
 
-def in_place(work: Sequence[Hunk], other: Sequence[Hunk]) -> Patch:
+def in_place(work: Sequence[Passage], other: Sequence[Passage]) -> Patch:
     """The lines of `work` that `other` changes at the same place. Both start from one commit.
 
     A few lines are often written twice, and only their place tells that they are the same change.
     """
+    by_file = _by_file(other)
     found: Patch = Counter()
-    for hunk, near in _neighbours(work, other):
+    for hunk in work:
+        length = max((+hunk.lines).total(), (-hunk.lines).total())
+        near = by_file.get(hunk.file, [])
+        # A long passage is itself wherever a reviewer has moved it.
+        if length < _UNMISTAKABLE_LINES:
+            # Git may slide an edited hunk along lines that repeat, by less than its length.
+            near = _touching(hunk, near, slack=max(length - 1, 0))
         found.update(common(hunk.lines, total(near)))
     return common(total(work), found)
 
 
-def does_the_same(work: Sequence[Hunk], other: Sequence[Hunk]) -> bool:
+def does_the_same(work: Sequence[Passage], other: Sequence[Passage]) -> bool:
     """Whether `other` makes nearly all the changes of `work`, if that has any, in their places."""
     return _size(in_place(work, other)) >= CONTAINED_SHARE * _size(total(work))
+
+
+def has_a_trace(work: Sequence[Passage], other: Sequence[Passage]) -> bool:
+    """Whether `other` has more of `work` than chance would give it, wherever in its files."""
+    whole = total(work)
+    # Two attempts at one thing remove the same lines, so what they add tells them apart.
+    return share(+whole or whole, total(other)) > _TRACE_SHARE
+
+
+def rewrites(work: Sequence[Passage], before: Sequence[Passage], after: Sequence[Passage]) -> bool:
+    """Whether a step from `before` to `after` changes the places of half of `work`, in any way."""
+    old, new = _by_file(before), _by_file(after)
+    changed = 0
+    for hunk in work:
+        if _touching(hunk, old.get(hunk.file, [])) != _touching(hunk, new.get(hunk.file, [])):
+            changed += _size(hunk.lines)
+    return 2 * changed >= max(sum(_size(hunk.lines) for hunk in work), 1)
 
 
 def less_the_misplaced(taken: Patch, work: Patch, placed: Patch) -> Patch:
@@ -116,23 +140,16 @@ def is_picked(commit: Commit, own: Sequence[Commit]) -> bool:
     return _signature(commit) in signatures[1:] and _signature(commit) != signatures[0]
 
 
-def _neighbours(work: Sequence[Hunk], other: Sequence[Hunk]) -> list[tuple[Hunk, list[Hunk]]]:
-    """Each hunk of `work`, and those of `other` that are at its place."""
-    by_file: dict[str, list[Hunk]] = {}
-    for hunk in other:
+def _by_file(hunks: Sequence[Passage]) -> dict[str, list[Passage]]:
+    by_file: dict[str, list[Passage]] = {}
+    for hunk in hunks:
         by_file.setdefault(hunk.file, []).append(hunk)
-    found = []
-    for hunk in work:
-        near = by_file.get(hunk.file, [])
-        length = max((+hunk.lines).total(), (-hunk.lines).total())
-        # A long passage is itself wherever a reviewer has moved it.
-        if length < _UNMISTAKABLE_LINES:
-            # Git may slide an edited hunk along lines that repeat, by less than its length.
-            slack = max(length - 1, 0)
-            start, end = hunk.start - slack, hunk.end + slack
-            near = [each for each in near if each.start <= end and start <= each.end]
-        found.append((hunk, near))
-    return found
+    return by_file
+
+
+def _touching(hunk: Passage, others: Sequence[Passage], slack: int = 0) -> list[Passage]:
+    start, end = hunk.start - slack, hunk.end + slack
+    return [each for each in others if each.start <= end and start <= each.end]
 
 
 def _size(patch: Patch) -> int:

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from git_mem.adoption import live_lines
+from git_mem.adoption.absence import TraceSearch
 from git_mem.adoption.branch_text import BranchText
-from git_mem.adoption.landing import BranchChanges
+from git_mem.adoption.landing import DISCARDED, BranchChanges
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
-from git_mem.frozen import Frozen
+from git_mem.frozen import Frozen, replace
 from git_mem.git import objects
 from git_mem.git.history import Changes
 from git_mem.git.process import NotFetchedError
@@ -19,8 +20,10 @@ from git_mem.store.database import Store
 from git_mem.store.lines import Line
 
 OPEN, LANDED, PROBABLY_LANDED, ABANDONED = "open", "landed", "probably landed", "abandoned"
-PARTLY_LANDED = "partly landed"
+PARTLY_LANDED, REVERTED, DELETED = "partly landed", "reverted", "deleted"
 _PROBABLE_SHARE = 0.8
+# Each takes a few calls of git, and an old store has hundreds of deleted branches.
+_MOST_SEARCHED = 50
 
 
 class LineStatus(Frozen, kw_only=True):
@@ -33,13 +36,23 @@ class LineStatus(Frozen, kw_only=True):
     share_on_trunk: float | None  # of the lines of text that it adds, if it has probably landed
     partly_landed: bool  # it was merged without its last commits
     landed_in: str | None  # a live branch, other than the trunk, that holds its work
+    reverted_by: str | None = None  # the commit that took its work out again
+    is_deleted: bool = False  # here and on the remote, with no known landing, and no live heir
+    kept_in: str | None = None  # a tag or branch that has a deleted line's commits
+    never_merged: bool = False  # its work was looked for, and there is no trace of it
 
     @property
     def standing(self) -> str:
         """`state`, which programs rely on to have four values, or what more is known of it."""
         if self.landed_in:
             return f"landed in {self.landed_in}"
-        return PARTLY_LANDED if self.partly_landed else self.state
+        if self.partly_landed:
+            return PARTLY_LANDED
+        if self.reverted_by:
+            return REVERTED
+        if self.kept_in:
+            return f"kept in {self.kept_in}"
+        return DELETED if self.is_deleted and self.state == OPEN else self.state
 
     def as_json(self) -> dict[str, object]:
         line = self.line
@@ -58,6 +71,8 @@ class LineStatus(Frozen, kw_only=True):
             "standing": self.standing,
             "partly_landed": self.partly_landed,
             "landed_in": self.landed_in,
+            "reverted_by": self.reverted_by,
+            "kept_in": self.kept_in,
         }
 
 
@@ -66,8 +81,15 @@ def line_statuses(
     project: Project,
     repository: tuple[Repository, RefSnapshot] | None = None,
     only: Collection[int] | None = None,
+    *,
+    search_for: Collection[int] = (),
+    most_searched: int | None = _MOST_SEARCHED,
 ) -> list[LineStatus]:
-    """Each line that has memories, newest first. Weak evidence needs the repository."""
+    """Each line that has memories, newest first. Weak evidence needs the repository.
+
+    A deleted line is abandoned only once a search has found no trace of its work. The newest are
+    searched for, along with any live ones in `search_for`.
+    """
     counts = ledger.tallies(store, project)
     if only is not None:
         counts = {line_id: counts[line_id] for line_id in only if line_id in counts}
@@ -92,17 +114,23 @@ def line_statuses(
         memories, adopted, undone = counts[line.id]
         # Its work is on the trunk, and only the user's word keeps the memories out.
         is_overruled = bool(undone or line.undone_seq) and line.id not in waiting
+        is_deleted = False
+        reverted_by = None
         if adopted == memories or (adopted and line.id not in waiting and not is_overruled):
             state = LANDED
         elif line.id in shares:
             state = PROBABLY_LANDED
         elif line.id in living_on or is_overruled:
             state = OPEN
-        # A deleted branch whose remote one lives on is waiting for review.
-        elif line.gone_at and line.name not in pushed:
-            state = ABANDONED
         else:
             state = OPEN
+            # A deleted branch whose remote one lives on is waiting for review.
+            is_gone = bool(line.gone_at) and line.name not in pushed
+            if is_gone and checkpoints.landings(store, line.id):
+                partly.add(line.id)
+            else:
+                is_deleted = is_gone
+                reverted_by = _reverted_by(store, line, waiting.get(line.id))
         statuses.append(
             LineStatus(
                 line=line,
@@ -114,9 +142,36 @@ def line_statuses(
                 share_on_trunk=shares.get(line.id),
                 partly_landed=line.id in partly,
                 landed_in=landed_in.get(line.id),
+                reverted_by=reverted_by,
+                is_deleted=is_deleted,
             )
         )
-    return statuses
+    if repository is None:
+        return statuses
+    chosen = [
+        status.line
+        for status in statuses
+        if status.standing == DELETED or (status.standing == OPEN and status.line.id in search_for)
+    ][:most_searched]
+    if not chosen:
+        return statuses
+    search = TraceSearch(store, *repository, chosen)
+    return [_after(search, status) if status.line in chosen else status for status in statuses]
+
+
+def _after(search: TraceSearch, status: LineStatus) -> LineStatus:
+    if not search.was_never_merged(status.line):
+        return replace(status, kept_in=search.kept_in(status.line))
+    return replace(status, never_merged=True, state=ABANDONED if status.is_deleted else OPEN)
+
+
+def _reverted_by(store: Store, line: Line, latest: Checkpoint | None) -> str | None:
+    """A live branch that has gone on since its revert is simply open."""
+    for found in reversed(checkpoints.reverted(store, line.id)):
+        verdict = found.verdict if line.gone_at or found == latest else None
+        if verdict and not verdict.landed and verdict.how != DISCARDED:
+            return verdict.commit
+    return None
 
 
 def waiting_work(store: Store, project: Project) -> dict[int, Checkpoint]:

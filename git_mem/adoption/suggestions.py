@@ -17,7 +17,8 @@ def take(workspace: Workspace, snapshot: RefSnapshot, resembled: list[Checkpoint
     line_ids = list(dict.fromkeys(found.line_id for found in reversed(resembled)))[:_MOST_AT_ONCE]
     sentences = []
     told = set()
-    for status in line_statuses(store, workspace.project, (workspace.repo, snapshot), line_ids):
+    repository = (workspace.repo, snapshot)
+    for status in line_statuses(store, workspace.project, repository, line_ids, most_searched=0):
         if status.state == PROBABLY_LANDED:
             name = status.line.name
             told.add(status.line.id)

@@ -97,7 +97,7 @@ def adopt(
             changes += overrule_by_name(
                 store, project, workspace.clone.id, branch=branch, undo=undo
             )
-        statuses = line_statuses(store, project, (workspace.repo, snapshot))
+        statuses = line_statuses(store, project, (workspace.repo, snapshot), most_searched=0)
         scanned = len(lines.of_project(store, project))
     if changes and not dry_run:
         after_change(workspace)

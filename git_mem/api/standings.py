@@ -70,7 +70,7 @@ def dead_end_memories(view: View) -> tuple[Ref, ...]:
             if there.scope.dead_ends:
                 lines = replace(there, scope=replace(there.scope, only_lines=there.scope.dead_ends))
                 memories = lines.recent(Filters(summaries=True, retired=True), values.LARGEST_COUNT)
-                found += there.dead_ends_among(memories)
+                found += [ref for ref, fate in there.fates_of(memories).items() if fate.is_dead_end]
     return tuple(found)
 
 
@@ -96,13 +96,15 @@ def _of_project(view: View, project: Project, only: Collection[int] | None) -> l
             statuses = line_statuses(view.store, project, only=only)
             return [LineStanding(status, project.name) for status in statuses]
         repo = there.workspace.repo
-        statuses = line_statuses(view.store, project, (repo, there.snapshot), only)
+        statuses = line_statuses(
+            view.store, project, (repo, there.snapshot), only, search_for=there.scope.dead_ends
+        )
     times = _landing_times(repo, statuses)
     found = []
     for status in statuses:
         line_id = status.line.id
         waits = status.adopted + status.undone < status.memories
-        dead_end = waits and line_id in there.scope.dead_ends
+        dead_end = waits and status.never_merged and line_id in there.scope.dead_ends
         trunk = there.snapshot.trunk
         found.append(LineStanding(status, project.name, trunk, times.get(line_id), dead_end))
     return found

@@ -83,7 +83,7 @@ def _overview(report: Report) -> str:
     entries = count(len(items), "entry")
     authors = _most_frequent(markdown.inline(item.author) for item in items if item.author)
     sentences = [f"{entries} by {authors}." if authors else f"{entries}."]
-    for label, merged in (("Merged", True), ("Not merged yet", False)):
+    for label, merged in (("Merged", True), ("Not adopted yet", False)):
         branches = [item.branch for item in items if item.branch and item.merged == merged]
         if branches:
             sentences.append(f"{label}: {_most_frequent(map(markdown.code, branches))}.")
@@ -111,7 +111,7 @@ def _sources(item: Item, report: Report) -> str:
         sources.append(markdown.inline(item.project))
     if item.branch:
         branch = markdown.code(item.branch)
-        sources.append(branch if item.merged else f"{branch} not merged")
+        sources.append(branch if item.merged else f"{branch} not adopted")
     if item.commit:
         sources.append(markdown.inline(item.commit[:7]))
     if item.ref:

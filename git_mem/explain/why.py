@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from git_mem.api import targets
 from git_mem.api.targets import Span
@@ -12,7 +12,7 @@ from git_mem.explain.origins import Origin, commit_json, draft_of, trace
 from git_mem.frozen import Frozen
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
-from git_mem.model import Draft, Filters, Memory, Ref
+from git_mem.model import Draft, Fate, Filters, Memory, Ref, fate_json
 from git_mem.redact import redact
 from git_mem.search import terms
 from git_mem.store import word_matches
@@ -32,7 +32,7 @@ class Explanation(Frozen):
     uncommitted: int  # how many of the lines
     origins: Sequence[Origin]  # the commits that wrote the most of them
     memories: Sequence[Memory]  # the file's others; for lines, only the notes that bear on them
-    dead_ends: frozenset[Ref]  # those of them that were tried, and never merged
+    fates: Mapping[Ref, Fate]  # of those of them whose branch was left
     earlier: Sequence[Draft] = ()  # for one line, the commits that worded it before, newest first
     passed: Sequence[Draft] = ()  # those that only reformatted or moved the lines
 
@@ -47,9 +47,7 @@ class Explanation(Frozen):
             "origins": [origin.as_json() for origin in self.origins],
             "earlier": [commit_json(commit) for commit in self.earlier],
             "reformatted": [commit_json(commit) for commit in self.passed],
-            "memories": [
-                m.as_json() | {"dead_end": m.ref in self.dead_ends} for m in self.memories
-            ],
+            "memories": [m.as_json() | fate_json(self.fates.get(m.ref)) for m in self.memories],
         }
 
 
@@ -83,10 +81,10 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
         raise NotFoundError(f"there is no file {path}, nor any memory of one; check the path")
     text = redact(present[0].text.strip()) if span else None
     uncommitted = len(blamed) - written.total()
-    dead_ends = view.dead_ends_among(others)
+    fates = view.fates_of(others[:limit])
     commits = [draft_of(repo, line.commit) for line in earlier if line.commit]
     return Explanation(
-        path, span, text, uncommitted, origins, others[:limit], dead_ends, commits, passed
+        path, span, text, uncommitted, origins, others[:limit], fates, commits, passed
     )
 
 

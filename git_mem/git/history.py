@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from git_mem.frozen import Frozen, replace
 from git_mem.git.process import NO_FETCH, NotFetchedError
@@ -78,6 +78,40 @@ def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> se
     revisions = "".join([*(f"{oid}\n" for oid in tips), *(f"^{oid}\n" for oid in known)])
     asked = ("rev-list", "--ignore-missing", "--stdin", "--")
     return set(repo.git(*asked, stdin=revisions, env=OFFLINE).split())
+
+
+def referenced(repo: Repository, oids: Collection[str]) -> set[str]:
+    """Those of these commits that any tag, branch or remote-tracking branch holds."""
+    if not oids:
+        return set()
+    asked = ("rev-list", "--stdin", "--not", "--tags", "--branches", "--remotes", "--")
+    unheld = repo.git(*asked, stdin="".join(f"{oid}\n" for oid in oids), env=OFFLINE).split()
+    return set(oids).difference(unheld)
+
+
+def changing(
+    repo: Repository,
+    tips: Iterable[str],
+    base: str,
+    paths: Collection[str],
+    *,
+    since: int,
+    limit: int,
+) -> dict[str, str]:
+    """The first-parent commits after `base` that change `paths`, each with the one before it."""
+    if not paths:
+        return {}
+    asked = ["--literal-pathspecs", "rev-list", "--first-parent", "--parents", "--stdin"]
+    asked += [f"--max-age={since}", f"--max-count={limit}"]
+    rows = [*tips, f"^{base}"]
+    # A name that was escaped cannot be given back to git, so then every commit counts.
+    if not any("\\x" in path or "\n" in path for path in paths):
+        rows += ["--", *paths]
+    found = {}
+    for row in repo.git(*asked, stdin="".join(f"{r}\n" for r in rows), env=OFFLINE).splitlines():
+        oid, *parents = row.split()
+        found[oid] = parents[0] if parents else ""
+    return found
 
 
 def parents_of(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """Questions about the content of commits and blobs."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.config import Settings
@@ -95,6 +96,17 @@ def _without_merge_drivers(settings: Settings) -> list[str]:
 
 def _is_partial_clone(settings: Settings) -> bool:
     return any(key.endswith((".promisor", ".partialclone")) for key in settings.git)
+
+
+def count_lines(repo: Repository, commit: str, lines: Collection[str]) -> Counter[str]:
+    """How often each of these stripped lines occurs in all of a commit's files."""
+    settings = ("-c", "grep.lineNumber=false", "-c", "grep.column=false")
+    options = ("--no-color", "--no-recurse-submodules", "-h", "-I", "-F", "-f", "-")
+    asked = "".join(f"{line}\n" for line in lines)
+    output = repo.git(
+        *settings, "grep", *options, commit, "--", stdin=asked, env=OFFLINE, allow=[1]
+    )
+    return Counter(row for row in map(str.strip, output.split("\n")) if row in lines)
 
 
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:

@@ -15,7 +15,7 @@ _MOST_NAMED_PATHS = 200
 _DIFF = ("--literal-pathspecs", "diff-tree", "-p", "-U0", "--no-renames", "--full-index")
 
 
-class Hunk(Frozen):
+class Passage(Frozen):
     """What replaces the old file's lines after `start`, up to `end`. An insertion has none."""
 
     file: str  # as a diff's header names it
@@ -26,12 +26,12 @@ class Hunk(Frozen):
 
 def between(
     repo: Repository, pairs: Iterable[tuple[str, str]], paths: Collection[str]
-) -> dict[tuple[str, str], list[Hunk]]:
+) -> dict[tuple[str, str], list[Passage]]:
     """The hunks for each (old, new) commit, on at least `paths`. The commits must exist.
 
     A partial clone that lacks the content gives none.
     """
-    found: dict[tuple[str, str], list[Hunk]] = {pair: [] for pair in pairs}
+    found: dict[tuple[str, str], list[Passage]] = {pair: [] for pair in pairs}
     if not found:
         return {}
     asked = [*_DIFF, "--always", "--format=%x00", "--stdin", "--"]
@@ -48,7 +48,7 @@ def between(
     return found
 
 
-def total(hunks: Iterable[Hunk]) -> Patch:
+def total(hunks: Iterable[Passage]) -> Patch:
     """What they do together, wherever it is. A line that only moves does not count."""
     patch: Patch = Counter()
     for hunk in hunks:
@@ -56,7 +56,7 @@ def total(hunks: Iterable[Hunk]) -> Patch:
     return patch
 
 
-def _parse_file(section: str) -> list[Hunk]:
+def _parse_file(section: str) -> list[Passage]:
     header, *hunks = section.split("\n@@ -")
     file, *details = header.split("\n")
     if hunks:
@@ -70,10 +70,10 @@ def _parse_file(section: str) -> list[Hunk]:
                 lines[file, old] -= 1
             if new.strip("0"):
                 lines[file, new] += 1
-    return [Hunk(file, 0, 0, lines)]
+    return [Passage(file, 0, 0, lines)]
 
 
-def _parse_hunk(file: str, text: str) -> Hunk:
+def _parse_hunk(file: str, text: str) -> Passage:
     heading, *rows = text.split("\n")
     lines: Patch = Counter()
     for row in rows:
@@ -86,4 +86,4 @@ def _parse_hunk(file: str, text: str) -> Hunk:
     length = int(count or 1)
     # Git numbers an insertion by the line before it.
     start = int(first) - 1 if length else int(first)
-    return Hunk(file, start, start + length, lines)
+    return Passage(file, start, start + length, lines)

@@ -63,16 +63,13 @@ class MemoryTools(Frozen):
                 limit=limit + 1,
                 offset=offset,
             )
+            fates = view.fates_of(results.memories[:limit])
         found = results.memories
         note = replies.note(*results.notes, self.access.caveat(cwd))
         if not found:
             return f"No memories match.\n{note}" if note else "No memories match."
-        dead_ends = view.dead_ends_among(found)
         rows = rendering.index(
-            found[:limit],
-            projects=view.project is None,
-            dead_ends=dead_ends,
-            neighbours=results.neighbours,
+            found[:limit], projects=view.project is None, fates=fates, neighbours=results.neighbours
         )
         shown = replies.how_many_fit(rows)
         more = f"For more, pass offset={offset + shown}." if len(found) > shown else None

@@ -7,7 +7,7 @@ from functools import cached_property
 from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
-from git_mem.model import Memory, Ref
+from git_mem.model import Fate, Memory, Ref
 from git_mem.recall import excerpts, former_paths, passages, scoring, task_words
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
@@ -42,6 +42,7 @@ class Recaller:
         self._prompts = prompts
         self._is_known = is_known
         self._deadline = deadline
+        self._fates: dict[int | None, Fate | None] = {}
 
     def choose(self, occasion: Occasion) -> list[Recalled]:
         """Best first."""
@@ -219,8 +220,16 @@ class Recaller:
         ]
 
     def _one(self, memory: Memory, moment: str, excerpt: str, reason: str) -> Recalled:
-        is_dead_end = bool(self._view.dead_ends_among([memory]))
-        return Recalled(memory, moment, excerpt, reason, is_dead_end)
+        return Recalled(memory, moment, excerpt, reason, self._fate(memory))
+
+    def _fate(self, memory: Memory) -> Fate | None:
+        """Git is asked once for each line, however many of its memories are told."""
+        if memory.merged_into_project or memory.vetoed:
+            return None
+        if memory.line_id not in self._fates:
+            seconds = max((self._deadline - time.monotonic()) / 3, 0.001)
+            self._fates[memory.line_id] = self._view.fates_of([memory], seconds).get(memory.ref)
+        return self._fates[memory.line_id]
 
 
 def _is_worth_telling(memory: Memory) -> bool:

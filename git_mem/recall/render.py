@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from git_mem import dates, frames, rendering
 from git_mem.context import kinds
-from git_mem.model import Memory
+from git_mem.model import Fate, Memory, fate_json
 from git_mem.recall.conversation import Conversation
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.text import one_line, tokens
@@ -22,13 +22,13 @@ _TURNS_SHARE_AT_A_PROMPT = 0.65  # a captured turn's row is twice as long as a c
 
 class Recalled:
     def __init__(
-        self, memory: Memory, moment: str, excerpt: str, reason: str, is_dead_end: bool
+        self, memory: Memory, moment: str, excerpt: str, reason: str, fate: Fate | None
     ) -> None:
         self.memory = memory
         self.moment = moment
         self.excerpt = excerpt
         self.reason = reason  # why it was chosen, for people
-        self.is_dead_end = is_dead_end
+        self.fate = fate  # of its branch, if that was left
         self.key: str = memory.ref  # what a conversation is told only once
 
     def as_json(self) -> dict[str, object]:
@@ -36,7 +36,7 @@ class Recalled:
             "moment": self.moment,
             "excerpt": self.excerpt,
             "reason": self.reason,
-            "dead_end": self.is_dead_end,
+            **fate_json(self.fate),
         }
 
     def row(self) -> str:
@@ -44,8 +44,8 @@ class Recalled:
         remarks = [dates.age(memory.created_at)]
         if memory.personal:
             remarks.append("personal")
-        if self.is_dead_end:
-            remarks.append(rendering.dead_end(memory))
+        if self.fate:
+            remarks.append(self.fate.label)
         if memory.stale_reason:
             remarks.append(f"stale: {one_line(memory.stale_reason, _PATH_WIDTH)}")
         if rendering.byline(memory):

@@ -199,6 +199,12 @@ def judged_by(
     )
 
 
+def landed_at(store: Store, commits: Iterable[str]) -> set[str]:
+    """Those of these commits at which some checkpoint landed."""
+    landed = _select(store, f"verdict_commit IN {EACH} AND +verdict = 'landed'", [each(commits)])
+    return {found.verdict.commit for found in landed if found.verdict}
+
+
 def unjudged(store: Store, project: Project) -> list[Checkpoint]:
     return _select(store, f"verdict IS NULL AND {_STILL_MATTERS} AND {_IN_PROJECT}", [project.id])
 

@@ -31,7 +31,7 @@ def find(workspace: Workspace) -> list[Collectable]:
     store, project = workspace.store, workspace.project
     snapshot, _ = reconcile_fully(workspace)
     mark_stale(workspace)
-    statuses = line_statuses(store, project, (workspace.repo, snapshot))
+    statuses = line_statuses(store, project, (workspace.repo, snapshot), most_searched=None)
     abandoned = {each.line.id: each.line.name for each in statuses if each.state == ABANDONED}
     found = classify(reading.everything(store, projects.family(store, project)), abandoned)
     return sorted(found, key=lambda each: (REASONS.index(each.reason), -each.memory.ref.key))

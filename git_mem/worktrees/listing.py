@@ -4,7 +4,10 @@ import os
 from collections.abc import Collection
 
 from git_mem.adoption import markers
+from git_mem.adoption.absence import TraceSearch
 from git_mem.adoption.apply import landings
+from git_mem.adoption.comparison import has_landed
+from git_mem.adoption.line_status import OPEN, line_statuses
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.errors import NotSetUpError
 from git_mem.frozen import Frozen
@@ -17,6 +20,7 @@ from git_mem.worktrees import ignored, in_use
 from git_mem.worktrees.folder import TEMPORARY, WorktreeFolder
 
 NO_COMMITS, LANDED, UNLANDED = "no commits", "landed", "unlanded"
+MAY_HAVE_LANDED = "may have landed"
 
 
 class WorktreeStatus(Frozen, kw_only=True):
@@ -27,6 +31,7 @@ class WorktreeStatus(Frozen, kw_only=True):
     changes: int  # uncommitted files
     memories: int
     state: str  # of its commits
+    standing: str  # the same, or what more is known of commits that have not been seen to land
     temporary: bool
     locked: bool
     in_use: bool
@@ -42,6 +47,7 @@ class WorktreeStatus(Frozen, kw_only=True):
             "changes": self.changes,
             "memories": self.memories,
             "state": self.state,
+            "standing": self.standing,
             "temporary": self.temporary,
             "locked": self.locked,
             "in_use": self.in_use,
@@ -73,6 +79,7 @@ class WorktreeInspector:
         line = self._line(branch, inside)
         memories = ledger.adoption_states(self._store, line.id) if line else []
         is_claimed = inside is not None and in_use.is_claimed(inside)
+        state = self._state(branch, entry.head, line)
         return WorktreeStatus(
             name=name,
             path=entry.path,
@@ -80,7 +87,10 @@ class WorktreeInspector:
             head=entry.head,
             changes=worktrees.uncommitted(inside) if inside else 0,
             memories=sum(memory.dropped is None for memory in memories),
-            state=self._state(branch, entry.head, line),
+            state=state,
+            standing=self._standing(entry.head, line)
+            if entry.head and state == UNLANDED
+            else state,
             temporary=self._folder.holds(entry.path) and name.startswith(TEMPORARY),
             locked=entry.locked,
             in_use=is_claimed or any(in_use.is_inside(folder, entry.path) for folder in busy),
@@ -118,9 +128,11 @@ class WorktreeInspector:
             return NO_COMMITS
         own = checkpoints.of_lines(self._store, [line.id]) if line else []
         landed = [landing.seq for landing in landings(self._store, line)] if line else []
-        seqs = [found.seq for found in own if found.tip == tip]
-        if seqs:
-            return LANDED if max(landed, default=0) >= max(seqs) else UNLANDED
+        at_tip = [found for found in own if found.tip == tip]
+        if at_tip and max(landed, default=0) >= max(found.seq for found in at_tip):
+            return LANDED
+        if any(not found.remote for found in at_tip):
+            return UNLANDED
         # It has moved on to commits that are not its own: the trunk's, or another branch's.
         others = [oid for ref, oid in self._snapshot.refs.items() if ref != f"{HEADS}{branch}"]
         # Unless it made them while no hook ran, and another branch has taken the credit.
@@ -130,7 +142,21 @@ class WorktreeInspector:
         theirs = checkpoints.at(self._store, self._folder.workspace.project, [tip])
         if any(each.landed for each in theirs) or not history.reachable(self._repo, [tip], others):
             return LANDED if landed or is_own else NO_COMMITS
+        # Such as a colleague's branch, which has been squashed and deleted since.
+        if not theirs and has_landed(self._folder.workspace, self._snapshot.trunk_tips, tip):
+            return LANDED
         return UNLANDED
+
+    def _standing(self, tip: str, line: Line | None) -> str:
+        """Commits are called unlanded only where there is no trace of them."""
+        chosen = [line] if line else []
+        project = self._folder.workspace.project
+        repository = (self._repo, self._snapshot)
+        for status in line_statuses(self._store, project, repository, [each.id for each in chosen]):
+            if status.standing not in (OPEN, LANDED):
+                return status.standing
+        search = TraceSearch(self._store, *repository, chosen)
+        return UNLANDED if search.is_unlanded(tip) else MAY_HAVE_LANDED
 
     def _committed(self, branch: str, tip: str) -> bool:
         latest = history.reflog(self._repo, HEADS + branch, 1)

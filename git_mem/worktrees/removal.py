@@ -16,6 +16,7 @@ from git_mem.worktrees.listing import NO_COMMITS, UNLANDED, WorktreeInspector, W
 
 _DAY = 86_400
 _NOT_LANDED = "its commits have not landed"
+_NOT_KNOWN = "its commits are not all known to be on the trunk"
 
 
 class Decision(Frozen):
@@ -44,7 +45,7 @@ def obstacle(tree: WorktreeStatus) -> str | None:
     if tree.unfinished:
         return "a rebase, merge or bisection is under way in it"
     if tree.state == UNLANDED:
-        return _NOT_LANDED
+        return _NOT_LANDED if tree.standing == UNLANDED else _NOT_KNOWN
     return None
 
 

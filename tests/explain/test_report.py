@@ -98,7 +98,7 @@ def test_a_range_can_describe_a_branch_before_its_merge(shop):
     branch(shop, "carts")
     branch(shop, "other")
     assert titles(shop, "main..carts") == {"Plan carts", "Add carts"}
-    assert "Not merged yet: `carts`" in report_text.render(report(shop, "main..carts"))
+    assert "Not adopted yet: `carts`" in report_text.render(report(shop, "main..carts"))
 
 
 def test_an_agents_work_belongs_to_the_commit_that_followed_it(shop):

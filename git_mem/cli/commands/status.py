@@ -7,22 +7,24 @@ from git_mem.api.status import ProjectStatus, project_status
 from git_mem.cli import options, terminal
 from git_mem.workspace import Workspace
 
-_ORDER = (line_status.OPEN, line_status.PROBABLY_LANDED, line_status.LANDED, line_status.ABANDONED)
-_ROLES = dict(zip(_ORDER, ("type", "warning", "good", "aside"), strict=True))
+_FINISHED = (line_status.LANDED, line_status.DELETED, line_status.ABANDONED)
+_ORDER = (line_status.OPEN, line_status.PROBABLY_LANDED, *_FINISHED)
+_ROLES = dict(zip(_ORDER, ("type", "warning", "good", "aside", "aside"), strict=True))
 _MOST_FINISHED = 10
 
 
 @click.command("status")
-@click.option("--all", "every_line", is_flag=True, help="List every landed and abandoned branch.")
+@click.option("--all", "every_line", is_flag=True, help="List every landed and deleted branch.")
 @options.as_json
 def command(every_line: bool, as_json: bool) -> None:
     """Show where the project's memory stands.
 
     Each branch with memories is open, landed, landed in another branch (such as develop), partly
     landed (merged without its last commits), probably landed (most of what it adds is on the
-    trunk; confirm with `git mem adopt --fetch` or `--branch`) or abandoned (deleted without
-    landing). Also shows the vector index, agents' queued events, what was recalled to them in the
-    last week, and today's spend on a language model.
+    trunk; confirm with `git mem adopt --fetch` or `--branch`), reverted, kept in a tag, abandoned
+    (deleted, and the trunk has no trace of its work) or just deleted (it may have been merged).
+    Also shows the vector index, agents' queued events, what was recalled to them in the last week,
+    and today's spend on a language model.
 
     \b
     Example:
@@ -74,20 +76,25 @@ def _lines(lines: list[LineStatus], paint: rendering.Paint, every_line: bool) ->
         return []
     shown = []
     for state in _ORDER:
-        group = [status for status in lines if status.state == state]
-        if state in (line_status.LANDED, line_status.ABANDONED) and not every_line:
+        group = [status for status in lines if _group(status) == state]
+        if state in _FINISHED and not every_line:
             group = group[:_MOST_FINISHED]
         shown += group
     state_width = max(len(status.standing) for status in shown)
     name_width = max(len(status.line.name) for status in shown)
     rows = [""]
     for status in shown:
-        state = paint(status.standing.ljust(state_width), _ROLES[status.state])
+        state = paint(status.standing.ljust(state_width), _ROLES[_group(status)])
         name = text.one_line(status.line.name).ljust(name_width)
         rows.append(f"  {state}  {name}  {text.one_line(_remarks(status))}")
     if len(lines) > len(shown):
         rows.append(f"  and {len(lines) - len(shown)} older; see `git mem status --all`")
     return rows
+
+
+def _group(status: LineStatus) -> str:
+    is_left = status.is_deleted and status.state == line_status.OPEN
+    return line_status.DELETED if is_left else status.state
 
 
 def _remarks(status: LineStatus) -> str:
@@ -97,6 +104,8 @@ def _remarks(status: LineStatus) -> str:
         remarks.append(f"{amount}adopted ({status.adoption})")
     if status.undone:
         remarks.append(f"{status.undone} held back by --undo")
+    if status.reverted_by:
+        remarks.append(f"reverted by {status.reverted_by[:7]}")
     if status.share_on_trunk:
         remarks.append(f"{status.share_on_trunk:.0%} of its added lines are on the trunk")
     return ", ".join(remarks)

@@ -1,5 +1,5 @@
 import textwrap
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
@@ -8,7 +8,7 @@ from git_mem.cli import options, terminal
 from git_mem.context.kinds import is_commit
 from git_mem.explain.origins import Branch, Origin
 from git_mem.explain.why import Explanation, why
-from git_mem.model import Draft, Memory, Ref
+from git_mem.model import Draft, Fate, Memory, Ref
 from git_mem.rendering import Paint
 from git_mem.text import count, one_line, printable, shorten
 from git_mem.view import View
@@ -70,7 +70,7 @@ def _answer(answer: Explanation, paint: Paint, limit: int) -> Iterator[str]:
         yield from _commits("Only reformatted or moved by:", answer.passed[:limit], paint)
     if answer.memories:
         yield from ("", f"{'Other memories' if answer.origins else 'Memories'} of this path:")
-        yield from _briefly(answer.memories, paint, answer.dead_ends)
+        yield from _briefly(answer.memories, paint, answer.fates)
     elif not answer.origins:
         yield from ("", "There are no memories of this path.")
 
@@ -124,8 +124,8 @@ def _memories(memories: Sequence[Memory], paint: Paint, limit: int) -> Iterator[
     yield from _more(len(memories) - limit, "memory")
 
 
-def _briefly(memories: Sequence[Memory], paint: Paint, dead_ends: Collection[Ref]) -> Iterator[str]:
-    rows = rendering.index(memories, paint, dead_ends=dead_ends)
+def _briefly(memories: Sequence[Memory], paint: Paint, fates: Mapping[Ref, Fate]) -> Iterator[str]:
+    rows = rendering.index(memories, paint, fates=fates)
     for memory, row in zip(memories, rows, strict=True):
         yield f"  {row}"
         if not is_commit(memory):

@@ -178,7 +178,7 @@ def _cells(tree: WorktreeStatus) -> list[str]:
         text.one_line(tree.branch or "(detached)"),
         text.count(tree.changes, "change") if tree.changes else "clean",
         text.count(tree.memories, "memory"),
-        ", ".join([tree.state, *flags]).replace("_", " "),
+        ", ".join([tree.standing, *(flag.replace("_", " ") for flag in flags)]),
     ]
 
 

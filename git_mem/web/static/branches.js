@@ -91,9 +91,13 @@ function ending(line) {
     case "partly landed":
       return [path(EARLY_RETURN), landingMark(), ring(109, 46)];
     case "landed elsewhere":
+    case "kept elsewhere":
       return [path(TO_ANOTHER), svg("circle", { cx: 118, cy: 22, r: 5.5 })];
     case "undone":
+    case "reverted":
       return [path(RETURN, "faint"), ring(14, 18), path(cross(66, 18))];
+    case "deleted":
+      return [];
     case "abandoned":
       return path(cross(113, 46));
     default:

@@ -10,6 +10,9 @@ export const LOOKS = [
   "landed elsewhere",
   "undone",
   "landed",
+  "reverted",
+  "kept elsewhere",
+  "deleted",
   "abandoned",
 ];
 
@@ -17,7 +20,7 @@ export function look(line) {
   if (line.state === "landed") return "landed";
   if (line.undone) return "undone";
   if (line.landed_in) return "landed elsewhere";
-  return line.partly_landed ? "partly landed" : line.state;
+  return line.kept_in ? "kept elsewhere" : line.standing;
 }
 
 export function standing(line) {
@@ -35,11 +38,18 @@ export function standing(line) {
       const share = Math.round(line.share_on_trunk * 100);
       return `${share}% of what it adds is on ${trunk}; adopt it if it has landed`;
     }
+    case "reverted":
+      return `Merged, and then reverted by ${line.reverted_by.slice(0, 7)}`;
+    case "kept elsewhere":
+      return `Deleted ${words.ago(line.gone_at)}; its commits are kept in ${line.kept_in}`;
+    case "deleted":
+      return `Deleted ${words.ago(line.gone_at)}; whether it was merged is not known`;
     case "abandoned":
-      return `Deleted ${words.ago(line.gone_at)} without landing`;
+      return `Deleted ${words.ago(line.gone_at)}, and ${trunk} has no trace of its work`;
     default:
       if (line.dead_end) return "It changed no code, and is no longer checked out";
-      return line.adopted ? `Its newer work is not on ${trunk} yet` : `Not on ${trunk} yet`;
+      if (line.adopted) return `Its newer work has yet to be seen on ${trunk}`;
+      return `Yet to be seen on ${trunk}`;
   }
 }
 
@@ -55,11 +65,16 @@ function landing({ adoption, landed_at: merged }, trunk) {
 
 /** The look, the label and the explanation for a memory that has not been adopted. */
 export function memoryStanding({ line, undone }) {
-  if (undone) return ["undone", "adoption undone", standing({ ...line, state: "open" })];
+  if (undone) return ["undone", "adoption undone", standing({ ...line, state: "open", standing: "open" })];
   const its = look(line);
   if (its === "landed" || its === "undone") {
     return ["open", "not adopted", "The branch landed, but this memory was not adopted with it"];
   }
-  const labels = { open: "on branch", "landed elsewhere": `landed in ${line.landed_in}` };
+  const labels = {
+    open: "on branch",
+    "landed elsewhere": line.standing,
+    "kept elsewhere": line.standing,
+    deleted: "branch deleted",
+  };
   return [its, labels[its] ?? its, standing(line)];
 }

@@ -24,7 +24,7 @@ def test_a_merge_shows_live_whether_it_was_made_here_or_only_fetched(
     expect(card(page, "note-a")).to_contain_text("merged → shop")
 
     card(page, "note-b").click()
-    expect(detail(page)).to_contain_text("Not on main yet")
+    expect(detail(page)).to_contain_text("Yet to be seen on main")
     shop.git("merge", "-q", "--no-ff", "-m", "Merge b", "b")
     expect(detail(page)).to_contain_text("Landed on main")
     expect(card(page, "note-b")).to_contain_text("shop/b")
