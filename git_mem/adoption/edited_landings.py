@@ -103,7 +103,7 @@ class EditedLandings:
             return False
         placed = self._text.in_place(checkpoint, claim.step.commit.oid)
         kept = likeness.less_the_misplaced(taken, whole, placed)
-        if likeness.share(whole, kept) < least:
+        if likeness.share(whole, kept) < least and not likeness.is_no_coincidence(whole, kept):
             return False
         for step in self._text.amendments(checkpoint):
             if likeness.share_of_step(step, whole, kept) < likeness.CONTAINED_SHARE:

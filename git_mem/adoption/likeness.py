@@ -48,6 +48,11 @@ def in_place(work: Sequence[Passage], other: Sequence[Passage]) -> Patch:
     return common(total(work), found)
 
 
+def is_no_coincidence(work: Patch, kept: Patch) -> bool:
+    """Whether so much of `work` is in its place that the rest can only have been moved."""
+    return _size(common(work, kept)) >= _UNMISTAKABLE_LINES
+
+
 def does_the_same(work: Sequence[Passage], other: Sequence[Passage]) -> bool:
     """Whether `other` makes nearly all the changes of `work`, if that has any, in their places."""
     return _size(in_place(work, other)) >= CONTAINED_SHARE * _size(total(work))

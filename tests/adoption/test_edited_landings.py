@@ -372,3 +372,13 @@ class TestPlace:
         tree.add("note")
         insert(repo, 38, TEXT, "Title")
         assert evidence(repo) == "contained"
+
+    def test_so_do_a_few_lines_that_it_moved_when_much_else_is_in_place(self, repo):
+        few = "".join(f"setting {n}\n" for n in range(8))
+        tree = repo.worktree("a")
+        insert(tree, 2, few, "Add settings")
+        tree.commit("a.txt", TEXT)
+        tree.add("note")
+        repo.write("a.txt", TEXT)
+        insert(repo, 38, few, "Title")
+        assert evidence(repo) == "contained"
