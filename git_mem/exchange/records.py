@@ -24,19 +24,8 @@ from git_mem.turn import OUTCOMES, SPEAKERS, LineEdit, MadeCommit, Part, Run, Tu
 # An import warns of any other field.
 KNOWN_FIELDS = {
     # What the memory says.
-    *(
-        "type",
-        "kind",
-        "turns",
-        "title",
-        "prompt_free_title",
-        "subtitle",
-        "narrative",
-        "facts",
-        "concepts",
-    ),
-    *("files_read", "files_modified"),
-    *("request", "investigated", "learned", "completed", "next_steps"),
+    *EDITABLE_FIELDS,
+    *("kind", "turns", "prompt_free_title"),
     # Where it comes from.
     *("uid", "key", "created_at", "commit", "source", "author", "session", "local"),
     *("received_from", "project", "home", "branch", "line", "awaits"),
@@ -44,17 +33,8 @@ KNOWN_FIELDS = {
     *("merged_into_project", "adoption", "vetoed", "dropped", "stale_reason", "archived_at"),
     *("superseded_by_uid", "successor_uids", "pinned", "pinned_by", "pinned_here", "history"),
     # What each store works out for itself.
-    *(
-        "id",
-        "ref",
-        "project_id",
-        "line_id",
-        "superseded_by",
-        "stale",
-        "tokens",
-        "edited_at",
-        "personal",
-    ),
+    *("id", "ref", "project_id", "line_id", "superseded_by", "stale", "tokens"),
+    *("edited_at", "personal"),
 }
 
 

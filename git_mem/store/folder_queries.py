@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 
 from git_mem.frozen import Frozen
 from git_mem.model import Filters, Scope
-from git_mem.store import reading, selection
+from git_mem.store import selection
+from git_mem.store.columns import history_in
 from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.selection import Clause
 from git_mem.store.start_up import TALK, WORTH, WRITTEN_LESSON
@@ -74,7 +75,7 @@ def _about(store: Store, scope: Scope, folder: str, limit: int) -> Clause:
 
 def _headline(row: Row) -> Headline:
     author, remote = row["author"], row["received_from"]
-    for correction in reading.history_in(row["history"]):
+    for correction in history_in(row["history"]):
         if "title" in correction.fields and correction.received_from:
             author, remote = correction.author, correction.received_from
     return Headline(

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from git_mem.errors import NotFoundError
 from git_mem.frozen import replace
-from git_mem.model import Adoption, Correction, Filters, Memory, Ref, Scope
-from git_mem.store import selection
+from git_mem.model import Filters, Memory, Ref, Scope
+from git_mem.store import columns, selection
 from git_mem.store.database import EACH, Store, each
-from git_mem.turn import Turn
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _SELECT = """
     SELECT m.*, l.how, l.evidence, l."commit" AS landed_commit, l.via, l.at AS adopted_at
@@ -95,8 +89,8 @@ def select(store: Store, table: str, condition: str, values: Sequence[object]) -
     if not rows:
         return []
     # A Row searches its columns for each name, which is slow for a table as wide as these.
-    columns = rows[0].keys()
-    return [_memory(dict(zip(columns, row, strict=True))) for row in rows]
+    names = rows[0].keys()
+    return [columns.memory_in(dict(zip(names, row, strict=True))) for row in rows]
 
 
 def select_both(store: Store, condition: str, values: Sequence[object]) -> list[Memory]:
@@ -112,75 +106,3 @@ def _by_project(scope: Scope) -> list[Scope]:
     if scope.projects is None:
         return [scope]
     return [replace(scope, projects=(number,)) for number in scope.projects]
-
-
-def _memory(row: dict[str, Any]) -> Memory:
-    return Memory(
-        id=row["id"],
-        uid=row["uid"],
-        key=row["key"],
-        type=row["type"],
-        kind=row["kind"],
-        title=row["title"],
-        prompt_free_title=bool(row["prompt_free_title"]),
-        subtitle=row["subtitle"],
-        narrative=row["narrative"],
-        facts=_items(row["facts"]),
-        concepts=_items(row["concepts"]),
-        files_read=_items(row["files_read"]),
-        files_modified=_items(row["files_modified"]),
-        # Only summaries have these five columns.
-        request=row.get("request", ""),
-        investigated=row.get("investigated", ""),
-        learned=row.get("learned", ""),
-        completed=row.get("completed", ""),
-        next_steps=row.get("next_steps", ""),
-        turns=_turns(row.get("turns", "[]")),
-        tokens=row["tokens"],
-        created_at=row["created_at"],
-        commit=row["commit"],
-        source=row["source"],
-        author=row["author"],
-        session=row["session"],
-        local=bool(row["local"]),
-        received_from=row["received_from"],
-        project=row["project"],
-        project_id=row["project_id"],
-        branch=row["branch"],
-        line_id=row["line_id"],
-        awaits=row["awaits"],
-        merged_into_project=row["merged_into_project"],
-        adoption=_adoption(row),
-        vetoed=bool(row["vetoed"]),
-        dropped=row["dropped"],
-        stale_reason=row["stale_reason"],
-        archived_at=row["archived_at"],
-        superseded_by=row["superseded_by"],
-        pinned_by=row["pinned_by"],
-        pinned_here=bool(row["pinned_here"]),
-        history=history_in(row["history"]),
-    )
-
-
-def _items(column: str) -> tuple[str, ...]:
-    return () if column == "[]" else tuple(json.loads(column))
-
-
-def _turns(column: str) -> tuple[Turn, ...]:
-    return () if column == "[]" else tuple(map(Turn.from_json, json.loads(column)))
-
-
-def history_in(column: str) -> tuple[Correction, ...]:
-    return () if column == "[]" else tuple(map(Correction.from_json, json.loads(column)))
-
-
-def _adoption(row: dict[str, Any]) -> Adoption | None:
-    if row["how"] is None:
-        return None
-    return Adoption(
-        how=row["how"],
-        evidence=row["evidence"],
-        commit=row["landed_commit"],
-        via=row["via"],
-        at=row["adopted_at"],
-    )

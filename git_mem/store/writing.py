@@ -17,12 +17,11 @@ from git_mem.model import (
     Place,
     Ref,
 )
-from git_mem.store import keywords, reading
+from git_mem.store import columns, keywords, reading
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import Clause, by_table, ref_in, table_for, table_of
 from git_mem.store.validation import fingerprint, fingerprints, key_digest, validate
-from git_mem.text import tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +110,7 @@ def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     for memory in reading.get(store, [ref]):
         valid = _corrected(valid, {name: getattr(memory, name) for name in memory.corrections})
     table = table_of(ref)
-    store.update(table, ref.id, fingerprint=text_hash, **_content(valid))
+    store.update(table, ref.id, fingerprint=text_hash, **columns.content(valid))
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
     keywords.index(store, ref, valid)
@@ -152,7 +151,9 @@ def replace_fields(
     store: Store, memory: Memory, values: Mapping[str, FieldValue], history: Sequence[Correction]
 ) -> None:
     corrected = _corrected(memory, values)
-    store.update(table_of(memory.ref), memory.id, history=_saved(history), **_content(corrected))
+    store.update(
+        table_of(memory.ref), memory.id, history=_saved(history), **columns.content(corrected)
+    )
     keywords.index(store, memory.ref, corrected)
     if set(corrected.files) != set(memory.files):
         # A file that stays keeps its row, and with it what is known of its past.
@@ -170,13 +171,13 @@ def restore_history(store: Store, ref: Ref, history: Sequence[Correction]) -> No
     mark(store, [ref], fingerprint=fingerprint(memory.earlier_versions()[-1]))
 
 
-def mark(store: Store, refs: Iterable[Ref], **columns: object) -> int:
+def mark(store: Store, refs: Iterable[Ref], **values: object) -> int:
     """Set pointers, such as `archived_at`, on memories. Returns how many there were."""
-    assignments = ", ".join(f'"{name}" = ?' for name in columns)
+    assignments = ", ".join(f'"{name}" = ?' for name in values)
     changed = 0
     for table, ids in by_table(refs):
         sql = f"UPDATE {table} SET {assignments} WHERE id IN {EACH}"
-        changed += store.run(sql, [*columns.values(), each(ids)])
+        changed += store.run(sql, [*values.values(), each(ids)])
     return changed
 
 
@@ -211,56 +212,23 @@ def _is_duplicate(
 
 def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
     table = table_for(summary=valid.type == SUMMARY)
+    if place.project_id == PERSONAL_ID:
+        valid = replace(valid, local=True)
     number = store.insert(
         table,
         fingerprint=text_hash,
-        uid=valid.uid,
-        key=valid.key,
-        kind=valid.kind,
-        source=valid.source,
-        session=valid.session,
-        local=valid.local or place.project_id == PERSONAL_ID,
-        received_from=valid.received_from,
         project_id=place.project_id,
         project=place.project,
         branch=place.branch,
         clone_id=place.clone_id,
         line_id=place.line_id,
         awaits=place.awaits,
-        **_content(valid),
+        **columns.origin(valid),
+        **columns.content(valid),
     )
     ref = ref_in(table, number)
     _index_files(store, ref, valid, place.project_id)
     return ref
-
-
-def _content(valid: Draft) -> dict[str, object]:
-    """The columns that `rewrite` replaces."""
-    text = "\n".join((valid.title, valid.body, *valid.concepts, *valid.files))
-    columns: dict[str, object] = {
-        "type": valid.type,
-        "title": valid.title,
-        "prompt_free_title": valid.prompt_free_title,
-        "subtitle": valid.subtitle,
-        "narrative": valid.narrative,
-        "facts": json.dumps(valid.facts, ensure_ascii=False),
-        "concepts": json.dumps(valid.concepts, ensure_ascii=False),
-        "files_read": json.dumps(valid.files_read, ensure_ascii=False),
-        "files_modified": json.dumps(valid.files_modified, ensure_ascii=False),
-        "created_at": valid.created_at,
-        "commit": valid.commit,
-        "author": valid.author,
-        "tokens": tokens(text),
-    }
-    if valid.type == SUMMARY:
-        columns["request"] = valid.request
-        columns["investigated"] = valid.investigated
-        columns["learned"] = valid.learned
-        columns["completed"] = valid.completed
-        columns["next_steps"] = valid.next_steps
-    else:
-        columns["turns"] = json.dumps([turn.as_json() for turn in valid.turns], ensure_ascii=False)
-    return columns
 
 
 def _index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
