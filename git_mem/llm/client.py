@@ -26,7 +26,7 @@ from git_mem.redact import redact
 from git_mem.store import spending
 from git_mem.store.database import Store
 from git_mem.store.spending import Spend
-from git_mem.text import storable, tokens
+from git_mem.text import storable, tokens, visible
 
 __all__ = ["LanguageModel", "LlmError", "Reply", "connect", "problem"]
 
@@ -190,7 +190,7 @@ def _model_name(settings: Settings, store: Store, provider: str, agent_model: st
 
 
 def _sendable(text: str) -> str:
-    return storable(redact(text))
+    return storable(redact(visible(text)))
 
 
 def _checked(

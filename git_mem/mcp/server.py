@@ -22,6 +22,7 @@ from git_mem.mcp import reply_size, stdio, tool_arguments
 from git_mem.mcp.access import Access, begin_call
 from git_mem.mcp.corpus_tools import CorpusTools
 from git_mem.mcp.memory_tools import MemoryTools
+from git_mem.text import visible
 
 _INSTRUCTIONS = """\
 git mem holds what earlier work on this project found, fixed and decided. Before you investigate \
@@ -105,7 +106,7 @@ def _caller(client_name: str, call: types.CallToolRequestParams) -> Caller:
 
 def _result(text: str, *, is_error: bool) -> types.CallToolResult:
     """Tools that list memories fit them themselves. This is for the rest, and for errors."""
-    shown = reply_size.cut(text, reply_size.most())
+    shown = reply_size.cut(visible(text), reply_size.most())
     return types.CallToolResult(content=[types.TextContent(text=shown)], is_error=is_error)
 
 
