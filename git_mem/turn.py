@@ -10,13 +10,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-USER, AGENT, SUBAGENT = "user", "agent", "subagent"
+USER = "user"  # a person, in their own voice
+AGENT = "agent"  # its closing words
+QUESTION = "question"  # the agent asked it, and the next part is the answer
+SUBAGENT = "subagent"
+PASTED = "pasted"  # the person enclosed it in a prompt
+PROGRAM = "program"  # another agent, a scheduler or the client sent it as a prompt
 UNKNOWN = "unknown"  # it came as a prompt, and nothing shows that a person said it
-SPEAKERS = (USER, AGENT, SUBAGENT, UNKNOWN)
+SPEAKERS = (USER, AGENT, QUESTION, SUBAGENT, PASTED, PROGRAM, UNKNOWN)
+# No part has this. It is for a prompt from a command line or a script, which may add piped text.
+RELAYED = "relayed"
 
 PASSED, FAILED = "passed", "failed"
 MENDED = "mended"  # it failed, and then passed
-OUTCOMES = (PASSED, FAILED, MENDED)
+NOT_KNOWN = "unknown"  # nothing showed how its last run came out
+RETRIED = "retried"  # the same, after it had failed
+OUTCOMES = (PASSED, FAILED, MENDED, NOT_KNOWN, RETRIED)
 
 
 class Part(Frozen):

@@ -13,9 +13,9 @@ from typing import IO
 
 from git_mem import dates, logbook, streams
 from git_mem.adoption.reconcile import reconcile
-from git_mem.capture import known_turns, queue, save_turn
-from git_mem.capture.events import Event
-from git_mem.capture.in_hook import hosted, intake, kept_out, spool, step_places
+from git_mem.capture import hindsight, known_turns, queue, save_turn
+from git_mem.capture.events import Event, origin_keys
+from git_mem.capture.in_hook import hosted, intake, kept_out, shell, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, string
 from git_mem.capture.observer import Observer
@@ -42,6 +42,7 @@ _DAMAGED = ("file", "read only the start of {} whose compression is damaged")
 _ELSEWHERE = ("transcript", "skipped {} from other folders; import in each repository")
 _KEPT_OUT = ("transcript", "skipped {} of conversations held under GIT_MEM_DISABLED")
 _RUNNING = ("turn", "skipped {} that may still be running")
+_REWOUND = ("turn", "skipped {} that the user took back")
 _BAD_TURNS = ("turn", "skipped {} that could not be compressed; see the store's log")
 _UNMERGED = (
     "memory",
@@ -57,6 +58,8 @@ class _Parked(Frozen):
     session: str
     kind: str
     turn: str
+    is_copied: bool  # by a fork, from its original
+    is_rewound: bool
 
 
 class _Reading:
@@ -88,6 +91,8 @@ class Backfill:
             [workspace.store.home, store_home()]
         )
         self._known = 0
+        self._pending: dict[str, list[list[_Parked]]] = {}  # such turns, by conversation
+        self._filed_origins: set[str] = set()
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
         here = GitDir(workspace.repo.root, workspace.repo.git_dir)
@@ -107,7 +112,7 @@ class Backfill:
 
     def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
-        turns = sorted(self._new_turns(), key=lambda turn: turn[0].at)
+        turns = sorted(self._new_turns(), key=lambda turn: (turn[0].at, turn[0].is_copied))
         added: list[Ref] = []
         for done, turn in enumerate(turns, 1):
             refs = self._file(observer, [self._fetch(parked) for parked in turn])
@@ -188,7 +193,7 @@ class Backfill:
                 # Most transcripts are other projects', and never come here.
                 caution = self._caution(client, payload) if here else None
                 for fields in filter(None, (caution, self._fields(client, payload))):
-                    found.events.append(self._park(fields))
+                    found.events.append(self._park(fields, payload))
             except (InputError, ValueError):
                 self._counts[_BAD_LINES] += 1
         if elsewhere and not here:
@@ -197,11 +202,14 @@ class Backfill:
             self._counts[_BAD_LINES] += transcript.bad_lines
             self._tell_of(made_sense.lack(transcript))
 
-    def _park(self, fields: Fields) -> _Parked:
+    def _park(self, fields: Fields, payload: Json) -> _Parked:
         event = Event.of(fields)
         offset = self._scratch.seek(0, os.SEEK_END)
         self._scratch.write(json.dumps(fields).encode() + b"\n")
-        return _Parked(event.at, offset, event.session, event.kind, event.turn)
+        is_copied, is_rewound = bool(payload.get("copied")), bool(payload.get("rewound"))
+        return _Parked(
+            event.at, offset, event.session, event.kind, event.turn, is_copied, is_rewound
+        )
 
     def _fetch(self, parked: _Parked) -> Event:
         self._scratch.seek(parked.offset)
@@ -257,10 +265,15 @@ class Backfill:
                 turn = [self._fetch(each) for each in events[span] if each.kind != spool.CAUTION]
                 if not turn:
                     continue
-                if not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
+                if hindsight.has_pending(turn):
+                    self._pending.setdefault(session, []).append(events[span])
+                if events[span][0].is_rewound and not _has_committed(turn):
+                    self._counts[_REWOUND] += 1
+                elif not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
                     self._counts[_RUNNING] += 1
                 elif known.has(turn):
                     self._known += 1
+                    self._filed_origins.update(origin_keys(turn))
                     # The slight ones before it were seen then too, and would only repeat it.
                     new = [(parked, False) for parked, is_slight in new if not is_slight]
                 else:
@@ -269,9 +282,18 @@ class Backfill:
         return found
 
     def _file(self, observer: Observer, turn: Sequence[Event]) -> list[Ref] | None:
+        first = turn[0]
+        origins = origin_keys(turn)
+        if not self._filed_origins.isdisjoint(origins):
+            return None
+        self._filed_origins.update(origins)
+        before = [each for each in self._pending.get(first.session, []) if each[0].at < first.at]
         try:
-            topic = self._topics.get(turn[0].session, "")
-            return save_turn.file_turn(self._workspace, observer, turn, None, topic=topic)
+            earlier = [[self._fetch(parked) for parked in each] for each in before]
+            topic = self._topics.get(first.session, "")
+            return save_turn.file_turn(
+                self._workspace, observer, turn, None, earlier=earlier, topic=topic
+            )
         except (StoreError, GitError):
             raise
         except Exception as error:  # noqa: BLE001 - one turn must not cost the rest
@@ -279,6 +301,11 @@ class Backfill:
             logbook.write(home, f"backfill: {logbook.explain(home, error)}")
             self._counts[_BAD_TURNS] += 1
             return []
+
+
+def _has_committed(turn: Sequence[Event]) -> bool:
+    """A rewind takes back the words and the edits, and leaves a commit where it is."""
+    return any(event.passed and shell.commit_subject(event.text) for event in turn)
 
 
 def _seconds(timestamp: str) -> float:

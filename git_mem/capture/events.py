@@ -7,13 +7,15 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from git_mem.capture.in_hook import shell, spool, tool_use
+from git_mem import voices
+from git_mem.capture.in_hook import outcomes, shell, speech, spool, tool_use
 from git_mem.frozen import Frozen, replace
 from git_mem.store.validation import digest
 from git_mem.text import storable
-from git_mem.turn import MadeCommit
+from git_mem.turn import PROGRAM, QUESTION, RELAYED, USER, MadeCommit, Part
 
 _LEAST_UNIQUE_CLOSING = 200  # characters
+_LEAST_UNIQUE_ID = 32
 
 
 class Event(Frozen, kw_only=True):
@@ -34,6 +36,12 @@ class Event(Frozen, kw_only=True):
     paths: Sequence[str] = ()
     output: str = ""
     failed: bool = False
+    outcome: str = outcomes.NOT_KNOWN  # of a command
+    job: str = ""  # the client's name for a command, by which it tells a later outcome
+    sender: str = USER  # of a prompt, as far as its client tells
+    nested: bool = False  # its client was started from another agent's shell
+    messages: Sequence[str] = ()  # marks of a prompt, or of the messages that a step sent
+    record: str = ""  # the id of its record in a transcript, which a fork's copy has too
     uncommitted: Mapping[str, float] | None = None  # each such path, and when it was touched
     transcript: str = ""  # the path of the client's own record
     private: bool = False  # it had a private passage, which has been taken out
@@ -67,6 +75,12 @@ class Event(Frozen, kw_only=True):
             paths=[_checked(path, str) for path in read("paths", list, [])],
             output=read("output", str, ""),
             failed=read("failed", bool, False),
+            outcome=read("outcome", str, outcomes.NOT_KNOWN),
+            job=read("job", str, ""),
+            sender=read("sender", str, USER),
+            nested=read("nested", bool, False),
+            messages=[_checked(mark, str) for mark in read("messages", list, [])],
+            record=read("record", str, ""),
             uncommitted=uncommitted,
             transcript=read("transcript", str, ""),
             private=read("private", bool, False),
@@ -74,8 +88,32 @@ class Event(Frozen, kw_only=True):
         )
 
     @property
-    def is_users(self) -> bool:
-        return self.kind in (spool.PROMPT, spool.REMARK) or self.action == tool_use.REPLY
+    def is_message(self) -> bool:
+        """Whether it is something that the agent was told, by whomever."""
+        return self.kind in spool.MESSAGES or self.action == tool_use.REPLY
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        """Those of a message."""
+        if self.tool not in speech.QUESTION_TOOLS:
+            return voices.of(self.text, self._sender)
+        found: list[Part] = []
+        for question, answer in speech.exchanges(self.text):
+            found += [Part(QUESTION, question), *voices.of(answer)]
+        return tuple(part for part in found if part.text)
+
+    @property
+    def _sender(self) -> str:
+        """A command line that an agent typed is no person's."""
+        return PROGRAM if self.sender == RELAYED and self.nested else self.sender
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == outcomes.PASSED
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.outcome == outcomes.UNFINISHED
 
     @property
     def where(self) -> tuple[str, str | None]:
@@ -85,12 +123,14 @@ class Event(Frozen, kw_only=True):
 class TurnWork(Frozen, kw_only=True):
     """What one turn did on one line."""
 
-    request: str
+    prompt: str  # whole, whoever wrote it
+    request: str  # what a person asked for in it
     closing: str
     events: Sequence[Event]
     started: float
     base: str | None  # the worktree's commit when the turn first came to it
-    remarks: Sequence[str] = ()  # all that the user said after the request
+    messages: Sequence[Event] = ()  # the prompt and all that followed it, on any line
+    origins: Sequence[str] = ()  # the turn's keys, which its copy in a fork has too
     topic: str = ""  # the client's title for the conversation
     titles_taken: Collection[str] = ()  # by the conversation's earlier memories
     # What git says the turn's commands did, where it could be asked.
@@ -111,12 +151,22 @@ class TurnWork(Frozen, kw_only=True):
 
     @property
     def steps(self) -> list[Event]:
-        return [event for event in self.events if event.kind == spool.STEP and not event.is_users]
+        return [event for event in self.events if event.kind == spool.STEP and not event.is_message]
 
     @property
     def said(self) -> list[str]:
-        """All the user's words."""
-        return list(dict.fromkeys(text for text in (self.request, *self.remarks) if text))
+        """All the user's own words."""
+        return list(dict.fromkeys(part.text for part in self.heard if part.speaker == USER))
+
+    @property
+    def heard(self) -> list[Part]:
+        return [part for message in self.messages for part in message.parts]
+
+    @property
+    def given(self) -> list[str]:
+        """The messages that a person may have sent, with whatever they pasted."""
+        sent = [each for each in self.messages if any(p.speaker != PROGRAM for p in each.parts)]
+        return [message.text for message in sent]
 
     @property
     def edits(self) -> list[Event]:
@@ -129,7 +179,10 @@ class TurnWork(Frozen, kw_only=True):
     @property
     def made_commits(self) -> tuple[MadeCommit, ...]:
         """As git has them, or else as they were typed."""
-        typed = [shell.commit_subject(run.text) for run in self.commands if not run.failed]
+        # A transcript tells of no commit ids, and so cannot show that HEAD stayed where it was.
+        stayed = self.base and self.last.commit == self.base
+        ran = [run for run in self.commands if not (run.failed or run.is_unfinished)]
+        typed = [shell.commit_subject(run.text) for run in ran if run.passed or not stayed]
         return tuple(dict.fromkeys(self.commits or map(MadeCommit, filter(None, typed))))
 
     @property
@@ -210,7 +263,7 @@ def turn_key(events: Sequence[Event]) -> str:
     said = []
     for event in events:
         # Only a transcript tells of every remark.
-        if event.text and (event is first or not event.is_users):
+        if event.text and (event is first or not event.is_message):
             said.append(event.text)
     edited = [event.paths for event in events if event.action == tool_use.EDIT]
     return digest(json.dumps([first.session, said, edited]))
@@ -221,21 +274,33 @@ def closing_key(work: TurnWork) -> str:
     return digest(json.dumps([work.last.session, work.closing]))
 
 
+def origin_keys(events: Sequence[Event]) -> list[str]:
+    """The same for a turn and for its copy in a fork, which keeps the client's ids."""
+    first = events[0]
+    ids = [first.record, first.turn if len(first.turn) >= _LEAST_UNIQUE_ID else ""]
+    if first.kind != spool.PROMPT:
+        del ids[1]  # a fork gives its own id to all that it copies but the prompts
+    return [digest(json.dumps(["origin", each, first.text])) for each in ids if each]
+
+
 def copy_key(work: TurnWork) -> str:
     """The same for this exchange in any conversation. Empty if it could recur by chance."""
     if len(work.closing) < _LEAST_UNIQUE_CLOSING:
         return ""
-    return digest(json.dumps([work.line_name, work.request, work.closing]))
+    return digest(json.dumps([work.line_name, work.prompt, work.closing]))
 
 
 def by_line(events: Sequence[Event]) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
-    request = _text_if(spool.PROMPT, events[0])
+    opening = events[0].parts if events[0].kind == spool.PROMPT else ()
     closing = _text_if(spool.STOP, events[-1])
-    remarks = []
+    messages: dict[str, Event] = {}
     for event in events:
-        if event.is_users and event.text not in ("", request):
-            remarks.append(event.text)
+        if event.is_message and event.text:
+            known = messages.setdefault(event.text, event)
+            # A client may tell of a message twice, and name its sender only once.
+            if known.kind == spool.REMARK and event.sender != USER:
+                messages[event.text] = event
     first_commits: dict[str, str | None] = {}
     for event in events:
         first_commits.setdefault(event.root, event.commit)
@@ -245,10 +310,12 @@ def by_line(events: Sequence[Event]) -> list[TurnWork]:
         is_delegated = reports and all(event.agent for event in group)
         found.append(
             TurnWork(
-                request=request,
+                prompt=_text_if(spool.PROMPT, events[0]),
+                request=voices.request_in(opening),
                 closing=reports[-1] if is_delegated else closing,
                 events=group,
-                remarks=remarks,
+                messages=list(messages.values()),
+                origins=origin_keys(events),
                 started=events[0].at,
                 base=first_commits[group[0].root],
             )

@@ -8,23 +8,35 @@ from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.model import MOST_FILES
 from git_mem.store import causes
 from git_mem.text import one_line
-from git_mem.turn import AGENT, FAILED, MENDED, PASSED, SUBAGENT, USER, LineEdit, Part, Run, Turn
+from git_mem.turn import (
+    AGENT,
+    FAILED,
+    MENDED,
+    NOT_KNOWN,
+    PASSED,
+    RETRIED,
+    SUBAGENT,
+    LineEdit,
+    Part,
+    Run,
+    Turn,
+)
 
 _COMMAND_WIDTH = 100
 _CAUSE_WIDTH = 150
 _FACT_WIDTH = 300
 _EDIT_WIDTH = 100
 _MOST_OF_A_KIND = 5
+_SEQUELS = {MENDED: ", then passed", RETRIED: "; how its last run came out is not known"}
 
 
 def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
     """A check that passed proves nothing unless the turn `has_a_point`: a change, or a finding."""
-    runs = [_run(each) for each in _attempts(work)[-_MOST_OF_A_KIND:]]
     return Turn(
         parts=_parts(work),
         changed=work.files_modified[:MOST_FILES],
         undone=tuple(work.undone),
-        runs=tuple(run for run in runs if has_a_point or run.outcome != PASSED),
+        runs=tuple(run for run in runs_of(work) if has_a_point or run.outcome != PASSED),
         edits=tuple(small_edits(work)[:_MOST_OF_A_KIND]),
         commits=work.made_commits,
         edited_after_committing=bool(work.made_commits) and _ends_with_an_edit(work),
@@ -34,8 +46,15 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
     )
 
 
+def runs_of(work: TurnWork) -> list[Run]:
+    runs = [_run(each) for each in _attempts(work)]
+    known = [run for run in runs if run.outcome != NOT_KNOWN][-_MOST_OF_A_KIND:]
+    return [run for run in runs if run in known or run in runs[-_MOST_OF_A_KIND:]]
+
+
 def worded(turn: Turn) -> tuple[str, ...]:
-    facts = [*map(_of_run, turn.runs), *map(_of_edit, turn.edits)]
+    known = [run for run in turn.runs if run.outcome != NOT_KNOWN]
+    facts = [*map(_of_run, known), *map(_of_edit, turn.edits)]
     if turn.undone:
         facts.append(f"Edited, and then put back as before: {', '.join(turn.undone)}")
     for report in turn.said_by(SUBAGENT):
@@ -62,7 +81,7 @@ def of_edits(turns: Sequence[Turn], paths: Collection[str]) -> set[str]:
 
 
 def has_mended_a_failure(work: TurnWork) -> bool:
-    return any(runs[0].failed and not runs[-1].failed for runs in _attempts(work))
+    return any(runs[0].failed and runs[-1].passed for runs in _attempts(work))
 
 
 def matters(run: Event) -> bool:
@@ -96,15 +115,16 @@ def small_edits(work: TurnWork) -> list[LineEdit]:
 def _parts(work: TurnWork) -> tuple[Part, ...]:
     """A remark that was made on another line than this one comes straight after the request."""
     reports = work.reports[:_MOST_OF_A_KIND]
-    here = []
+    unplaced = {message.text: message for message in work.messages}
+    here: list[Part] = []
     for event in work.events:
-        if event.is_users and event.text in work.remarks:
-            here.append(Part(USER, event.text))
+        if event.is_message and event.text in unplaced and event.text != work.prompt:
+            here += unplaced.pop(event.text).parts
         elif event.kind == spool.REPORT and event.text in reports:
+            reports.remove(event.text)
             here.append(Part(SUBAGENT, one_line(event.text, _FACT_WIDTH)))
-    before = [Part(USER, text) for text in work.said if Part(USER, text) not in here]
-    parts = [*before, *here, Part(AGENT, work.closing)]
-    return tuple(part for part in dict.fromkeys(parts) if part.text)
+    before = [part for message in unplaced.values() for part in message.parts]
+    return tuple(part for part in (*before, *here, Part(AGENT, work.closing)) if part.text)
 
 
 def _ends_with_an_edit(work: TurnWork) -> bool:
@@ -125,21 +145,13 @@ def _attempts(work: TurnWork) -> list[list[Event]]:
     """The runs of each command that is a check or has failed, from its first failure if any."""
     by_command: dict[str, list[Event]] = {}
     for run in work.commands:
-        if _has_an_outcome(run):
-            by_command.setdefault(_command(run), []).append(run)
+        by_command.setdefault(_command(run), []).append(run)
     return [_from_first_failure(runs) for runs in by_command.values() if any(map(matters, runs))]
 
 
 def _command(run: Event) -> str:
     """Without the `echo` and `| tail` around what it does."""
     return " && ".join(reruns.parts(run.text)) or run.text
-
-
-def _has_an_outcome(run: Event) -> bool:
-    """Not if it was still running, or if neither its status nor its output could be seen."""
-    if shell.is_unfinished(run.output):
-        return False
-    return run.failed or not (shell.hides_status(run.text) and shell.shows_files(run.text))
 
 
 def _from_first_failure(runs: list[Event]) -> list[Event]:
@@ -153,17 +165,18 @@ def _run(runs: list[Event]) -> Run:
     command = one_line(_command(runs[0]), _COMMAND_WIDTH)
     failures = [run for run in runs if run.failed]
     if not failures:
-        return Run(command, PASSED)
+        return Run(command, PASSED if runs[-1].passed else NOT_KNOWN)
     cause = one_line(causes.headline(failures[-1].output), _CAUSE_WIDTH)
-    return Run(command, FAILED if runs[-1].failed else MENDED, cause)
+    if runs[-1].passed:
+        return Run(command, MENDED, cause)
+    return Run(command, FAILED if runs[-1].failed else RETRIED, cause)
 
 
 def _of_run(run: Run) -> str:
     if run.outcome == PASSED:
         return f"`{run.command}` passed."
     cause = f" ({run.cause})" if run.cause else ""
-    then = ", then passed" if run.outcome == MENDED else ""
-    return f"`{run.command}` failed{cause}{then}."
+    return f"`{run.command}` failed{cause}{_SEQUELS.get(run.outcome, '')}."
 
 
 def _of_edit(edit: LineEdit) -> str:

@@ -8,7 +8,7 @@ from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import shell
 from git_mem.english import prose, vocabulary
 from git_mem.model import Memory
-from git_mem.turn import LineEdit
+from git_mem.turn import PASTED, LineEdit
 
 _MOST_CHARACTERS = 8000  # beyond this a memory is too long to read, and matches any search
 _MOST_RECEIPT_CHARACTERS = 300
@@ -109,16 +109,20 @@ def _goes_on_with(work: TurnWork, latest: Memory) -> bool:
         return True
     if not shares_files:
         return False
-    if title is None or prose.typed(work.request) != work.request:
+    if title is None or _has_a_paste(work):
         return True
     # More work on the same uncommitted files is the same work, unless it was asked for by name.
     is_named = _new_words(work, latest).intersection(prose.words(title.text))
     return not is_named or bool(re.match(_GOES_ON, work.request))
 
 
+def _has_a_paste(work: TurnWork) -> bool:
+    return any(part.speaker == PASTED for part in work.heard)
+
+
 def _new_words(work: TurnWork, latest: Memory) -> set[str]:
     """The request's subjects that had not come up."""
-    new = set(prose.words(work.request)) - vocabulary.GO_AHEAD
+    new = set(prose.words(work.prompt)) - vocabulary.GO_AHEAD
     return new.difference(prose.words(f"{latest.title} {latest.subtitle}"))
 
 
@@ -139,4 +143,4 @@ def _was_committed(memory: Memory, work: TurnWork) -> bool:
 
 
 def _is_brief(work: TurnWork) -> bool:
-    return len(prose.words(work.request)) <= _MOST_GO_AHEAD_WORDS
+    return len(prose.words(work.prompt)) <= _MOST_GO_AHEAD_WORDS

@@ -54,7 +54,7 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
         type=mode.nearest(kind),
         title=title.text,
         prompt_free_title=title.is_prompt_free,
-        subtitle="\n".join(map(one_line, work.said)),
+        subtitle="\n".join(one_line(message.text) for message in work.messages),
         narrative=work.closing,
         facts=facts.worded(turn),
         turns=(turn,),
@@ -66,4 +66,4 @@ def observe(work: TurnWork, mode: Mode) -> list[Draft]:
 
 
 def _words_said(work: TurnWork) -> int:
-    return len(prose.words(" ".join(work.said)))
+    return len(prose.words(" ".join(work.given)))

@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from git_mem import logbook
-from git_mem.capture import queue, save_turn
+from git_mem import files, logbook
+from git_mem.capture import hindsight, queue, save_turn
 from git_mem.capture.events import Event, with_closing_words
 from git_mem.capture.in_hook import last_failure, spool
 from git_mem.capture.in_hook.payloads import mapping
@@ -79,12 +79,31 @@ def _file_all(
 def _file(
     workspace: Workspace, observer: Observer, turn: list[Event], first: str, *, is_over: bool
 ) -> bool:
-    heard = unheard.complete(with_closing_words(turn), workspace.store.home)
+    skipped = workspace.settings.items("skipTools")
+    heard = unheard.complete(with_closing_words(turn), workspace.store.home, skipped)
     opening = spool.identity(first)
+    earlier = _with_something_pending(workspace.store.home, turn[0].session)
     filed = save_turn.file_turn(
-        workspace, observer, heard.events, opening, topic=heard.topic, is_over=is_over
+        workspace,
+        observer,
+        heard.events,
+        opening,
+        earlier=earlier,
+        topic=heard.topic,
+        is_over=is_over,
     )
     return bool(filed)
+
+
+def _with_something_pending(home: str, session: str) -> list[list[Event]]:
+    """Such turns of a conversation, of those whose events are still kept. Oldest first."""
+    own = f".{spool.tag(session)}."
+    found = []
+    for path in sorted(path for path in spool.processed_files(home) if own in path):
+        with suppress(OSError, ValueError, RecursionError):  # damage was reported with its turn
+            lines = files.content(path).splitlines()
+            found.append(with_closing_words([Event.of(mapping(json.loads(x))) for x in lines]))
+    return [events for events in found if hindsight.has_pending(events)]
 
 
 def _readable(events: Spool, names: Sequence[str]) -> list[Event]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from git_mem.capture import reruns
 from git_mem.capture.events import Event, TurnWork
-from git_mem.capture.in_hook import shell, tool_use
+from git_mem.capture.in_hook import outcomes, shell, tool_use
 from git_mem.redact import redact
 from git_mem.store import causes
 from git_mem.store.failures import FailedCommand
@@ -53,7 +53,7 @@ def _cause(output: str) -> str:
     if found:
         return redact(found[0])  # again, since colour codes may have hidden a secret
     # Without a status, the words may be the client's own, as when the user refuses a command.
-    return redact(causes.last_words(output)) if shell.exit_status(output) else ""
+    return redact(causes.last_words(output)) if outcomes.exit_status(output) else ""
 
 
 def _failure(run: Event) -> FailedCommand:
@@ -120,16 +120,8 @@ def _matched(failure: FailedCommand, parts: Sequence[str]) -> list[int]:
 
 
 def _surely_passed(run: Event, failure: FailedCommand) -> bool:
-    if shell.is_unfinished(run.output):
-        return False
-    complaints = causes.of(run.output)
-    if failure.signature in map(causes.signature, complaints):
-        return False
-    if shell.hides_status(run.text):
-        # Only its output can tell, and that is kept only for a check that shows no file.
-        is_seen = shell.is_check(run.text) and not shell.shows_files(run.text)
-        return is_seen and not complaints
-    return True
+    """A runner may end with status 0 though it has just made the same complaint."""
+    return run.passed and failure.signature not in map(causes.signature, causes.of(run.output))
 
 
 def _remedies(parts: Sequence[str], reruns_of_it: Sequence[str]) -> list[str]:

@@ -3,34 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import statements
+from git_mem.capture import statements, titles
 from git_mem.capture.events import TurnWork
-from git_mem.english import prose
+from git_mem.english import cues, prose
 from git_mem.model import RULE, Draft
 from git_mem.store.validation import digest
 from git_mem.text import one_line
+from git_mem.turn import UNKNOWN, USER
 
 _MOST_ASSENT_WORDS = 40
 _MOST_CHARACTERS = 1000  # a longer paragraph was pasted, or is a plan
-# "Never" and "don't" are not here: two times in three they are about the task in hand.
-_REMEMBER = (
-    r"(?:(?:ok|okay|and|also|but|oh|so|please|pls|always|just|bitte)[,:]? )*"
-    r"(?:i (?:want|need|would like) you to |i['’]d like you to |you (?:must|should) (?:always )?"
-    r"|(?:one (?:more|last) thing|something) to )?"
-    r"(?:remember(?! (?:me|when|how|what|why|where|if|whether)\b)(?: that| this| to)?"
-    r"|(?:keep|bear) in mind(?: that|(?=:))|(?:don['’]t|do not|never) forget(?: that|(?=:))"
-    r"|make a note(?: that|(?=:))|(?:note )?for (?:future reference|the future|next time)(?=[,:])"
-    r"|merke? dir|retiens|souviens-toi|recuerda|lembre-se|ricorda|onthoud|zapamiętaj|запомни"
-    r")(?:[,:.!]? |[.!]?$)(?:[—–-] )?|请?记住[，：,:]?"
-)
-_HENCEFORTH = (
-    r"\b(?:from now on|from here on(?: out)?|henceforth|ab jetzt|ab sofort|von nun an|désormais"
-    r"|dorénavant|à partir de maintenant|a partir de (?:ahora|agora)|de ahora en adelante"
-    r"|d'ora in (?:poi|avanti)|voortaan|od teraz|отныне|впредь)\b[,:]?"
-    r"|^(?:\w+,? )?(?:going forward|in (?:the )?future)\b,?(?! (?:we|i|it|this|there)\b)"
-    r"|[,.]? (?:please )?remember (?:this|that)(?: for (?:the future|next time))?[.!]?$"
-    r"|从现在(?:开始|起)，?|以后都|今後は、?|これからは、?|覚えておいて|앞으로는|기억해"
-)
+_LEAST_FOR_A_MIDDLE = 3  # paragraphs
+_QUOTATION = r"`[^`]*`|\"[^\"]*\"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|(?<!\w)['‘][^'’\n]*['’](?!\w)"
 
 
 def stated_in(work: TurnWork) -> list[Draft]:
@@ -51,27 +35,41 @@ def are_all_of(work: TurnWork, stated: Sequence[Draft]) -> bool:
     """Whether the turn holds nothing but these rules, and the agent's assent."""
     is_assent = not work.steps and len(prose.words(work.closing)) < _MOST_ASSENT_WORDS
     told = " ".join(rule.narrative for rule in stated)
-    return bool(stated) and is_assent and prose.words(told) == prose.words(" ".join(work.said))
+    return bool(stated) and is_assent and prose.words(told) == prose.words(" ".join(work.given))
 
 
 def _paragraphs(work: TurnWork) -> list[str]:
-    """What the user typed, as far as any output or document that they pasted."""
+    """Those that are the user's beyond doubt, since a rule is told at every later start."""
     found = []
-    for said in work.said:
-        own = re.split(r"(?m)^#+ ", prose.typed(said))[0]
-        # A line that ends in a colon goes on in the next paragraph.
-        for paragraph in re.split(r"(?<![:\n])\n\s*\n", own):
-            if len(paragraph) <= _MOST_CHARACTERS and not paragraph.startswith(">"):
-                found.append(paragraph.strip())
-    return found
+    for message in work.messages:
+        for part in message.parts:
+            if part.speaker == UNKNOWN:
+                break  # what seems to be a remark after it may be its last paragraph
+            if part.speaker == USER:
+                found += _surely_typed(part.text)
+    return [paragraph for paragraph in found if len(paragraph) <= _MOST_CHARACTERS]
+
+
+def _surely_typed(said: str) -> list[str]:
+    """A text that was pasted with no sign of it lies in the middle of a prompt."""
+    # A line that ends in a colon goes on in the next paragraph.
+    paragraphs = [each.strip() for each in re.split(r"(?<![:：\n])\n\s*\n", said)]
+    first = paragraphs[0]
+    if len(paragraphs) < _LEAST_FOR_A_MIDDLE or titles.is_an_order(first) or _rule_in(first):
+        return paragraphs
+    middle = [each for each in paragraphs[1:-1] if re.match(cues.CONTINUING, each, re.IGNORECASE)]
+    return [first, *middle, paragraphs[-1]]
 
 
 def _rule_in(paragraph: str) -> str:
-    # Of a question and its answer, only the answer is the user's.
-    own = re.sub(r"(?m)^.*[?？] → ", "", paragraph)
-    sentences = [sentence.text for sentence in prose.sentences(own)]
+    sentences = [sentence.text for sentence in prose.sentences(paragraph)]
+    # A quotation may hold several sentences.
+    unquoted = re.sub(_QUOTATION, lambda found: re.sub(r"[.!?\n。]", " ", found[0]), paragraph)
+    quoted = one_line(" ".join(re.findall(_QUOTATION, paragraph))).replace("’", "'")
+    if not any(_without_marker(each.text) is not None for each in prose.sentences(unquoted)):
+        return ""
     for place, sentence in enumerate(sentences):
-        rule = _without_marker(sentence)
+        rule = None if sentence in quoted else _without_marker(sentence)
         if rule is None:
             continue
         # "Remember this." points at its neighbour.
@@ -89,9 +87,13 @@ def _without_marker(sentence: str) -> str | None:
     if polite == sentence and sentence.endswith(("?", "？")):
         return None
     sentence = polite.rstrip("?")
-    opening = re.match(_REMEMBER, sentence, re.IGNORECASE)
+    opening = re.match(cues.REMEMBER, sentence, re.IGNORECASE)
     rest = sentence[opening.end() :] if opening else sentence
-    unquoted = re.sub(r"`[^`]*`|\"[^\"]*\"", "", rest)
-    if re.search(_HENCEFORTH, unquoted, re.IGNORECASE):
-        return re.sub(_HENCEFORTH, "", rest, flags=re.IGNORECASE)
+    unquoted = re.sub(_QUOTATION, "", rest)
+    marker = re.search(cues.HENCEFORTH, unquoted, re.IGNORECASE)
+    if marker:
+        clause = re.split(r"[,;] (?:so|and|but) ", unquoted[: marker.start()])[-1]
+        if not opening and re.search(cues.REPORTING, clause, re.IGNORECASE):
+            return None  # it tells what someone else wants
+        return re.sub(cues.HENCEFORTH, "", rest, flags=re.IGNORECASE)
     return rest if opening else None

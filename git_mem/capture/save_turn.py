@@ -9,7 +9,9 @@ from git_mem.adoption.placement import Moment
 from git_mem.capture import (
     follow_ups,
     heuristics,
+    hindsight,
     joining,
+    late_outcomes,
     overlaps,
     rules,
     save_failures,
@@ -24,6 +26,7 @@ from git_mem.capture.events import (
     by_line,
     closing_key,
     copy_key,
+    origin_keys,
     turn_key,
     worth_keeping,
 )
@@ -49,23 +52,28 @@ def file_turn(
     events: Sequence[Event],
     opening: str | None,
     *,
+    earlier: Sequence[Sequence[Event]] = (),
     topic: str = "",
     is_over: bool = True,
 ) -> list[Ref] | None:
     """Returns the memories that it made or added to, or None for a turn that was filed before.
 
     `opening` names the first event of a live turn. A transcript's turn has none. `topic` is the
-    client's title for the conversation.
+    client's title for the conversation, and `earlier` are its turns that left something pending.
     """
     is_private = _has_private_text(workspace, events)
     is_elsewhere = any(event.elsewhere for event in events)
     events = [event for event in events if event.kind != spool.CAUTION]
+    events, endings = hindsight.settled(hindsight.with_senders(events, earlier))
+    late = late_outcomes.take(workspace, endings, earlier)
     if not events:
         return []
     key = turn_key(events)
     known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
     if opening is None and (known or _is_a_copy(workspace, events)):
         return None
+    first_step = int(events[0].kind == spool.PROMPT)
+    events[first_step:first_step] = late
     size = sum(event.kind not in (spool.END, spool.REMARK) for event in events)
     done = set()
     # A flush may have filed this turn's beginning, which the whole now replaces.
@@ -80,7 +88,7 @@ def file_turn(
         work = replace(
             work, topic=topic, had_private_text=is_private, touched_another_repository=is_elsewhere
         )
-        work = shell_effects.with_effects(workspace, work)
+        work = shell_effects.with_effects(_within(workspace, work), work)
         works.append(undoing.without_undone(work))
     added = []
     for work in worth_keeping(works):
@@ -103,16 +111,13 @@ def _has_private_text(workspace: Workspace, events: Sequence[Event]) -> bool:
 
 def _is_a_copy(workspace: Workspace, events: Sequence[Event]) -> bool:
     """The transcript of a forked conversation begins with the turns of its original."""
-    for work in by_line(events):
-        key = copy_key(work)
-        if key and turns.has(workspace.store, workspace.project.id, key):
-            return True
-    return False
+    keys = [*origin_keys(events), *map(copy_key, by_line(events))]
+    return any(turns.has(workspace.store, workspace.project.id, key) for key in keys if key)
 
 
 def _is_echo(workspace: Workspace, work: TurnWork) -> bool:
     """Whether it only repeats closing words, as when Stop fires twice around a subagent."""
-    if work.said or work.changed_something or not work.closing:
+    if work.messages or work.changed_something or not work.closing:
         return False
     return turns.has(workspace.store, workspace.project.id, closing_key(work))
 
@@ -217,9 +222,9 @@ class _Filing:
         return memory.ref
 
     def _keep_receipts(self, refs: Sequence[Ref]) -> None:
-        project_id = self._workspace.project.id
+        project_id, work = self._workspace.project.id, self._work
         turns.add(self._store, project_id, replace(self._receipt, refs=tuple(refs)))
-        for key in filter(None, (closing_key(self._work), copy_key(self._work))):
+        for key in filter(None, (closing_key(work), copy_key(work), *work.origins)):
             turns.add(self._store, project_id, Receipt(key, self._receipt.line, key, events=1))
 
     def _last_turn(self, earlier: Sequence[Memory]) -> list[Memory]:
@@ -247,7 +252,7 @@ class _Filing:
 
 def _leaves_nothing(work: TurnWork, earlier: Sequence[Memory], *, is_over: bool) -> bool:
     if not is_over and not work.changed_something:
-        return heuristics.is_slight(replace(work, request="", remarks=()))
+        return heuristics.is_slight(replace(work, prompt="", request="", messages=()))
     if not heuristics.is_slight(work):
         return False
     if not earlier:

@@ -10,12 +10,14 @@ from git_mem.errors import GitError
 from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
-from git_mem.git.repository import Repository
+from git_mem.git.repository import HEADS, Repository
 from git_mem.redact import redact
 from git_mem.turn import MadeCommit
 from git_mem.workspace import Workspace
 
 _MOST_COMMITS = 20
+_MOST_MOVES = 100
+_WRITING = ("commit:", "commit (initial):", "commit (amend):", "revert:")
 _MOST_FILES = 200
 _FILE_CLOCK_SECONDS = 0.01  # a file's time comes from a coarser clock than an event's
 
@@ -42,7 +44,7 @@ def _saved_while_commands_ran(work: TurnWork) -> list[str]:
     periods = []
     times = [work.started, *(event.at for event in work.events)]
     for (before, ended), event in zip(pairwise(times), work.events, strict=True):
-        if event.action == tool_use.RUN and shell.may_rewrite_files(event.text):
+        if event.action == tool_use.RUN and _may_write_its_own(event.text):
             periods.append((max(before - _FILE_CLOCK_SECONDS, work.started), ended))
     saved = []
     for path, at in (work.last.uncommitted or {}).items():
@@ -51,14 +53,47 @@ def _saved_while_commands_ran(work: TurnWork) -> list[str]:
     return saved
 
 
+def _may_write_its_own(command: str) -> bool:
+    """A merge or a rebase that stops leaves other people's changes uncommitted."""
+    if shell.brings_commits(command):
+        return False
+    return shell.may_rewrite_files(command)
+
+
 def _commits(repo: Repository, work: TurnWork) -> list[Commit]:
-    """Those written during the turn, and not merely pulled or merged in it."""
+    """Those written here during the turn, and not merely pulled, merged or rebased onto in it."""
     tip = work.last.commit
     if not tip or tip == work.base or not any(shell.commits(run.text) for run in work.commands):
         return []
     excluded = [work.base] if work.base else []
+    started = int(work.started)
     try:
-        gained = history.commits(repo, [tip], excluded, limit=_MOST_COMMITS)
+        gained = history.commits(repo, [tip], excluded, limit=_MOST_COMMITS, since=started)
+        recent = [each for each in gained if len(each.parents) < 2 and each.time >= started]
+        written = _written_here(repo, work) if recent else set()
     except GitError:
         return []
-    return [each for each in gained if len(each.parents) < 2 and each.time >= int(work.started)]
+    # Where no log is kept, as under jj, nothing but the commands can tell.
+    if written is None and not any(shell.brings_commits(run.text) for run in work.commands):
+        return recent
+    typed = {shell.commit_subject(run.text) for run in work.commands}
+    return [each for each in recent if _identity(each) in (written or ()) or each.subject in typed]
+
+
+def _written_here(repo: Repository, work: TurnWork) -> set[tuple[str, int, str]] | None:
+    """By the reflogs, if they tell of the turn. A branch's outlasts its worktree."""
+    refs = ["HEAD"] if repo.root == work.last.root else []
+    if work.last.branch:
+        refs.append(HEADS + work.last.branch)
+    moves = [move for ref in refs for move in history.reflog(repo, ref, _MOST_MOVES)]
+    if not any(oid == work.last.commit and not why.startswith("export") for oid, why in moves):
+        return None
+    oids = {oid for oid, why in moves if why.startswith(_WRITING)}
+    return set(
+        map(_identity, history.in_range(repo, sorted(oids), ["--no-walk", "--ignore-missing"]))
+    )
+
+
+def _identity(commit: Commit) -> tuple[str, int, str]:
+    """What a rebase keeps."""
+    return commit.email, commit.time, commit.subject

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from git_mem import voices
 from git_mem.capture import statements, titles, wording
 from git_mem.english import prose
 from git_mem.frozen import replace
@@ -10,7 +11,6 @@ from git_mem.model import RULE, SUMMARY, Draft
 from git_mem.text import one_line, shorten
 
 _REQUEST_WIDTH = 500
-_PASTED_WIDTH = 200
 _MOST_LINES = 12
 _MOST_FILES = 50
 _LESSON_WIDTH = 300
@@ -41,7 +41,7 @@ def extend(
     return Draft(
         type=SUMMARY,
         title=topic or earlier.title or titles.of_request(request) or observations[0].title,
-        request=earlier.request or _request(request),
+        request=earlier.request or shorten(request, _REQUEST_WIDTH),
         investigated=", ".join(_latest(read)[-_MOST_LINES:]),
         learned=_appended(earlier.learned, learned),
         completed=_appended(earlier.completed, completed),
@@ -71,14 +71,15 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
     summary = None
     for observation in observations:
         if observation.kind != RULE:  # a rule is a prompt, and no work
-            summary = extend(summary, observation.subtitle.partition("\n")[0], [observation])
+            summary = extend(summary, _request(observation), [observation])
     return summary
 
 
-def _request(prompt: str) -> str:
-    """The next agent starts with this, and has no use for the output that was pasted into it."""
-    typed = prose.typed(prompt).strip()
-    return shorten(typed, _REQUEST_WIDTH) or one_line(prompt, _PASTED_WIDTH)
+def _request(observation: Draft) -> str:
+    """How its first turn began, unless the user has since reworded that."""
+    opening = observation.turns[0].parts[:2] if observation.turns else ()
+    prompt = observation.subtitle.partition("\n")[0]
+    return voices.request_in([part for part in opening if one_line(part.text) in prompt])
 
 
 def _is_a_finding(observation: Draft) -> bool:

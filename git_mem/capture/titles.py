@@ -11,6 +11,7 @@ from git_mem.english import prose
 from git_mem.frozen import Frozen
 from git_mem.model import Draft
 from git_mem.text import count, one_line
+from git_mem.turn import USER
 
 UNDID = "Undid the edits to"
 CHANGED = "Changed"
@@ -37,7 +38,7 @@ class Title(Frozen):
 def of(work: TurnWork) -> Title | None:
     """None if nothing in the turn says what it was about."""
     changed = work.changed_something
-    asked = prose.typed(work.request)
+    asked = work.request
     named = _of_plan(work) or _of_commit(work)
     if named and named.text not in work.titles_taken:
         return named
@@ -62,7 +63,7 @@ def of(work: TurnWork) -> Title | None:
 
 def last_resort(work: TurnWork) -> Title:
     """For a turn that has no title of its own, and no earlier memory to join."""
-    asked = prose.typed(work.request)
+    asked = work.request
     said = _said(work)
     # What a turn was asked is no title for it, unless it did that.
     if said and (said.score > 0 or not work.changed_something):
@@ -82,13 +83,18 @@ def of_conversation(work: TurnWork) -> Title | None:
     topic = one_line(work.topic)
     if len(prose.words(topic)) < 2 or len(topic) > statements.WIDTH:
         return None
-    return Title(statements.headline(topic), topic.casefold() not in work.request.casefold())
+    return Title(statements.headline(topic), topic.casefold() not in work.prompt.casefold())
 
 
 def of_request(request: str) -> str:
     """A plan's heading, or a plain order; else nothing."""
-    order = statements.opening(prose.typed(request))
+    order = statements.opening(request)
     return _heading(request) or (order if re.match(_ORDER, order) else "")
+
+
+def is_an_order(request: str) -> bool:
+    """Whether it begins by asking for a change to the code."""
+    return bool(re.match(_ORDER, statements.bare(request)))
 
 
 def of_offer(closing: str) -> str:
@@ -125,7 +131,7 @@ def only_names_files(memory: Draft) -> bool:
 def _said(work: TurnWork) -> Statement | None:
     return statements.best(
         work.closing,
-        about=prose.typed(work.request),
+        about=work.request,
         changed=work.changed_something,
         taken=work.titles_taken,
     )
@@ -157,13 +163,16 @@ def _of_plan(work: TurnWork) -> Title | None:
     for step in reversed(work.steps):
         if step.action == tool_use.PLAN and not step.failed and _heading(step.text):
             return Title(_heading(step.text))
-    if work.changed_something and _heading(work.request):
-        return Title(_heading(work.request), is_prompt_free=False)
+    # A person may send a plan with no word of their own.
+    is_only_a_plan = work.prompt.startswith("# ") and work.messages[0].sender == USER
+    heading = _heading(work.prompt if is_only_a_plan else work.request)
+    if work.changed_something and heading:
+        return Title(heading, is_prompt_free=False)
     return None
 
 
 def _heading(plan: str) -> str:
-    found = re.match(_PLAN_HEADING, prose.typed(plan))
+    found = re.match(_PLAN_HEADING, plan)
     if not found:
         return ""
     heading = re.sub(_PLAN_LABEL, "", one_line(found[1][2:].replace("**", "")))

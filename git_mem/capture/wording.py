@@ -22,7 +22,7 @@ _BY_TYPE = {"bugfix": "problem-solution", "discovery": "how-it-works", "decision
 
 def type_of_change(request: str, closing: str, commit: str, title: str, *, repaired: bool) -> str:
     """`repaired` says that a failing check came to pass, as it also does for test-first work."""
-    asked = statements.opening(prose.typed(request)) or prose.first_sentence(request)
+    asked = statements.opening(request) or prose.first_sentence(request)
     for clue in (commit, asked, prose.first_sentence(closing), title):
         kind = type_of(statements.bare(clue))
         if kind != "change":

@@ -17,6 +17,7 @@ _MODULES = {
     "cursor": "cursor",
 }
 NAMES = tuple(_MODULES)
+_ANY_AGENT = "AI_AGENT"  # several clients set it for their own hooks
 
 
 def named(name: str) -> Client:
@@ -27,6 +28,12 @@ def named(name: str) -> Client:
 
 def every() -> list[Client]:
     return [named(name) for name in NAMES]
+
+
+def is_under_another(client: Client) -> bool:
+    """Whether it was started from the shell of another client's agent."""
+    names = [name for other in every() if other is not client for name in other.variables]
+    return any(os.environ.get(name) for name in names if name != _ANY_AGENT)
 
 
 def sender(hook: str, payload: Json) -> Client:

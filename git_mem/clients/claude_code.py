@@ -1,7 +1,8 @@
-"""Claude Code. Its events need no translation, and it alone has settings for one repository."""
+"""Claude Code. Its events are the model for all, and it alone has settings for one repository."""
 
 import os
 
+from git_mem.capture.in_hook.payloads import Json
 from git_mem.clients.contract import USUAL_EVENTS, Client, HookCommand, folder_from
 
 
@@ -28,6 +29,10 @@ class ClaudeCode(Client):
         # On Windows it uses Git Bash, but the other clients that run its hooks use PowerShell.
         line = command.either if os.name == "nt" else command.posix
         return super().handler(event, command) | {"command": line}
+
+    def translate(self, payload: Json) -> Json:
+        """Only its variables tell a hook that it was started with `-p`, or by a script."""
+        return {"entrypoint": os.environ.get("CLAUDE_CODE_ENTRYPOINT"), **payload}
 
 
 CLIENT = ClaudeCode()

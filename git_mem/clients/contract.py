@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 
 from git_mem.capture.in_hook.payloads import Json
+from git_mem.text import visible
 
 # How a client's settings hold its hooks.
 GROUPED = "grouped"  # each event has groups of handlers
@@ -126,7 +127,7 @@ class HookReply:
 
     def add(self, text: str) -> None:
         if text:
-            self._texts.append(text)
+            self._texts.append(visible(text))
 
     def as_json(self) -> Json:
         notice = self.notice and f"git mem: {self.notice}"
@@ -149,7 +150,12 @@ def refusal(reason: str) -> dict[str, object]:
 
 
 def command_result(output: str, status: object) -> dict[str, object]:
-    """The members of a tool event that tell how a command ended."""
+    """The members of a tool event that tell how a command ended, if it has a `status`."""
     if isinstance(status, int) and status != 0:
         return {"hook_event_name": "PostToolUseFailure", "error": f"Exit code {status}\n{output}"}
-    return {"tool_response": {"stdout": output}}
+    return {"tool_response": {"stdout": output, "exitCode": status}}
+
+
+def unfinished(output: str, job: str = "") -> dict[str, object]:
+    """Those for one that was left running or was stopped. `job` is the client's name for it."""
+    return {"tool_response": {"stdout": output, "unfinished": job or True}}

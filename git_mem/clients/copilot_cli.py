@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from contextlib import suppress
 
@@ -24,6 +25,7 @@ _ARGUMENTS = {
     "newString": "new_string",
 }
 _BEFORE_STATUS = " with exit code "
+_SHELL = r"shellId: ([\w.-]+)"
 _TRANSCRIPT_BYTES = 1_000_000  # from its end
 _TRANSCRIPT_WAITS = (0.03, 0.03, 0.03, 0.06, 0.15, 0.3, 0.6, 1.2)  # in seconds
 
@@ -71,7 +73,8 @@ class CopilotCli(Client):
         if "tool_name" in payload:
             event |= _tool(string(payload, "tool_name"), payload.get("tool_input"))
         if "tool_result" in payload and name == "PostToolUse":
-            event |= _result(string(mapping(payload["tool_result"]), "text_result_for_llm"))
+            told = string(mapping(payload["tool_result"]), "text_result_for_llm")
+            event |= _result(told, mapping(event.get("tool_input")))
         return event
 
     def reply(self, event: str, context: str, notice: str) -> Json:
@@ -98,13 +101,19 @@ def _tool(name: str, given: object) -> dict[str, object]:
     return {"tool_name": _VS_CODE_TOOLS.get(name, name), "tool_input": arguments}
 
 
-def _result(text: str) -> dict[str, object]:
-    """A command's output ends in a note such as `<shellId: 0 completed with exit code 3>`."""
+def _result(text: str, given: Json) -> dict[str, object]:
+    """A command's output ends in a note such as `<shellId: 0 completed with exit code 3>`.
+
+    So does that of a later look at a shell in which one was left running.
+    """
     output, bracket, note = text.rstrip().rpartition("<")
     _, has_status, status = note.removesuffix(">").rpartition(_BEFORE_STATUS)
-    if bracket and has_status and status.removeprefix("-").isdecimal():
-        return contract.command_result(output.rstrip(), int(status))
-    return contract.command_result(text, None)
+    shell = re.search(_SHELL, note) if bracket else None
+    if not (bracket and has_status and status.removeprefix("-").isdecimal()):
+        return contract.unfinished(text, shell[1]) if shell else contract.command_result(text, None)
+    if shell and "shellId" in given and "command" not in given:
+        return {"tool_response": {"shellId": shell[1], "exitCode": int(status)}}
+    return contract.command_result(output.rstrip(), int(status))
 
 
 def _transcript(stop: Json) -> list[Json]:

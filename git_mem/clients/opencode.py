@@ -74,7 +74,10 @@ class OpenCode(Client):
         if isinstance(answers, list):  # the labels chosen for each question, in their order
             by_place = {str(place): labels for place, labels in enumerate(answers)}
             return event | {"tool_response": {"answers": by_place}}
-        return event | contract.command_result(string(payload, "output"), payload.get("exit"))
+        output = string(payload, "output")
+        if "exit" in payload and payload["exit"] is None:
+            return event | contract.unfinished(output)
+        return event | contract.command_result(output, payload.get("exit"))
 
 
 CLIENT = OpenCode()

@@ -16,11 +16,6 @@ _SENTENCE_END = r"(?<=[。！？])|(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?
 # Chinese, Japanese and Thai put no spaces between words, of which most have two characters.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['./-][^\W{_UNSPACED}]+)*"
-# A shell's prompt, a test's or a logger's margin, a compiler's location, or a traceback.
-_OUTPUT = (
-    r"(?m)^\s*(?:```|[❯$➜⎿] |=== |--- FAIL|\[[\w:. -]+\] |(?:error|fatal|panic|remote|FAILED)[: ]"
-    r"|\S+\.\w+:\d+:|\w*(?:Error|Exception): |Traceback |at \S+ \(|\d{4}-\d\d-\d\d[T ]\d\d:)"
-)
 
 
 class Sentence(Frozen):
@@ -65,12 +60,6 @@ def first_sentence(message: str) -> str:
 
 def words(text: str) -> list[str]:
     return re.findall(_WORD, text.lower().replace("’", "'"))
-
-
-def typed(prompt: str) -> str:
-    """What comes before any output that was pasted into a prompt."""
-    pasted = re.search(_OUTPUT, prompt)
-    return prompt[: pasted.start()] if pasted else prompt
 
 
 def _unpacked(message: str) -> str:

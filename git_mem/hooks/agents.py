@@ -73,6 +73,8 @@ class _Event:
         self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
         self._name = string(payload, "hook_event_name")
         self._kind = intake.kind_of(payload)
+        if self._kind == spool.PROMPT:
+            self._payload["nested"] = clients.is_under_another(client)
         if self._name == "SessionStart" and not client.start_ends_turn:
             self._kind = None
 
@@ -215,4 +217,4 @@ def _may_recall(event: Json, recorder: Recorder) -> bool:
     """Most tool events name no file, and are done without even a look at the conversation."""
     if event["kind"] == spool.STEP:
         return bool(event["paths"] or event["failed"] or recorder.carried)
-    return event["kind"] == spool.PROMPT
+    return event["kind"] in spool.MESSAGES

@@ -34,7 +34,7 @@ class Reminder:
         """At a prompt or a step, which it takes as capture kept it."""
         for prompt in self._recorder.carried:
             self._agent.note_prompt(string(prompt, "text"))
-        is_prompt = event["kind"] == spool.PROMPT
+        is_prompt = event["kind"] in spool.MESSAGES
         if not self._reply.is_heard:
             if is_prompt:
                 self._agent.note_prompt(string(event, "text"))

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 
 from git_mem.english import prose, vocabulary
 from git_mem.model import Memory
-from git_mem.text import shorten
+from git_mem.text import one_line, shorten
+from git_mem.turn import QUESTION, UNKNOWN, USER, Part
 
 Weights = Mapping[str, float]
 
@@ -17,7 +18,7 @@ _WINDOW = 1200
 _PASSAGE = 330
 _MOST_SENTENCE = 260
 _LEAST_NEWS = 30
-_REMARK_WIDTHS = range(25, 1000)  # a shorter one is a go-ahead, and a longer one was pasted
+_REMARK_WIDTHS = range(25, 1000)  # a shorter one is a go-ahead, and a longer one a brief
 
 _OPENING_BONUS = 0.4
 _LATER_IN_A_PASSAGE = 0.7  # a passage is best begun at the match, since the remedy follows it
@@ -41,7 +42,7 @@ _ASIDE = r"""(?ix)
         | .{0,60}\b(?:tests?|suite|checks)[ ]pass(?:e[sd])?\b
           (?!.*\b(?:only|if|when|once|unless|but)\b).{0,40} )$
 """
-# A plan's first section says why. What the user said is kept one message to a line.
+# A plan's first section says why.
 _REASONS_OF_A_PLAN = r"(?m)^.{0,200}?# .{1,200}? ## \S+ (.{1,1500}?) ##+ "
 _STOPS = tuple(".!:;,…。！")
 _REFERS_BACK = r"(?i)(?:I \w+ )?(?:it|this|that|these|those|they)\b"
@@ -68,17 +69,37 @@ def _window(text: str, weights: Weights, width: int) -> str:
 
 def sentences(turn: Memory) -> list[str]:
     """What may be quoted: the reasons for a plan, the agent's statements, the user's remarks."""
-    plan = re.search(_REASONS_OF_A_PLAN, turn.subtitle)
+    parts = _messages(turn)
+    documents = [one_line(part.text) for part in parts if part.speaker in (USER, UNKNOWN)]
+    plan = re.search(_REASONS_OF_A_PLAN, "\n".join(documents)) if turn.files_modified else None
     found = _statements(plan[1] if plan else "") + _statements(turn.narrative)
     if len(turn.narrative) < _PASSAGE:
         found += turn.facts
     found = [each for each in found if not _only_repeats(turn.title, each)]
-    for place, remark in enumerate(turn.subtitle.split("\n")):
-        is_typed = len(remark) in _REMARK_WIDTHS and remark[0].isalpha()
+    return [shorten(each, _MOST_SENTENCE) for each in found + _remarks(parts)]
+
+
+def _messages(turn: Memory) -> list[Part]:
+    """The parts of what its agent was told. Someone who edits the subtitle has withdrawn them."""
+    parts = [part for each in turn.turns for part in each.parts]
+    if "subtitle" in turn.corrections:
+        return [part for part in parts if one_line(part.text) in one_line(turn.subtitle)]
+    return parts
+
+
+def _remarks(parts: Sequence[Part]) -> list[str]:
+    found = []
+    for place, part in enumerate(parts):
+        if part.speaker != USER:
+            continue
+        remark = one_line(part.text)
+        if place and parts[place - 1].speaker == QUESTION:
+            found.append(f"{_USER}{remark} (asked: {one_line(parts[place - 1].text)})")
         # A plain request says less than the answer does.
-        if is_typed and (place or re.search(_OBJECTION, remark)):
-            found += [_USER + each.text for each in prose.sentences(remark)]
-    return [shorten(each, _MOST_SENTENCE) for each in found]
+        elif len(remark) in _REMARK_WIDTHS and (place or re.search(_OBJECTION, remark)):
+            said = [each.text for each in prose.sentences(remark)] if remark[0].isalpha() else []
+            found += [_USER + text for text in said if not text.endswith(":")]
+    return found
 
 
 def _only_repeats(title: str, sentence: str) -> bool:

@@ -1,18 +1,24 @@
 """Reading a memory that formats 1 and 2 wrote, in a store, an export or a ref. Pure.
 
 They had no field for a memory's kind, nor for what a turn did, and put both in words. Those words
-are released, so nothing here follows what capture writes today.
+are released, so nothing here follows what capture writes today. Only whose words they were is
+judged as it now is, since those formats took every prompt for the user's.
 """
 
 import re
+from collections.abc import Iterable, Sequence
 
+from git_mem import voices
+from git_mem.english import prose
 from git_mem.frozen import replace
 from git_mem.model import COMMIT, COMMIT_SOURCE, FOREIGN, NOTE, RULE, SUMMARY, TURN, Draft
+from git_mem.text import one_line
 from git_mem.turn import (
     AGENT,
     FAILED,
     MENDED,
     PASSED,
+    QUESTION,
     SUBAGENT,
     USER,
     LineEdit,
@@ -27,6 +33,8 @@ UNEXPLAINED = "The turn ended before the agent explained its work."
 
 _RUN = r"(?s)`(.+?)` (?:passed|(failed)(?: \((.*)\))?(, then passed)?)\."
 _EDIT = r"(?s)(.+?): `(.*)` became `(.*)`\."
+# Where a line must have begun, before a prompt was put on one.
+_LINE_START = r" (?=#{1,6} \w|[❯➜⎿] |Traceback \(|\[…\] )|(?<=\[…\]) "
 _COMMITTED = "Committed: "
 _PUT_BACK = "Edited, and then put back as before: "
 _REPORTED = "A subagent reported: "
@@ -41,17 +49,51 @@ def kind_of(source: str, key: str | None) -> str:
     return {"turn": TURN, "rule": RULE}.get(prefix, NOTE)
 
 
-def upgraded(draft: Draft) -> Draft:
+def upgraded(draft: Draft, rules: Sequence[str] = ()) -> Draft:
+    """`rules` are the paragraphs that became rules in its conversation."""
     kind = kind_of(draft.source, draft.key)
+    if kind == RULE:
+        return demoted(draft) or replace(draft, kind=kind)
     if kind != TURN or draft.type == SUMMARY:
         return replace(draft, kind=kind)
     draft = replace(draft, kind=kind, narrative=draft.narrative.removeprefix(UNEXPLAINED).lstrip())
-    return replace(draft, turns=(_turn(draft),))
+    return replace(draft, turns=(_turn(draft, rules),))
 
 
-def _turn(draft: Draft) -> Turn:
+def demoted(rule: Draft, prompts: Iterable[str] = ()) -> Draft | None:
+    """A rule as mere talk, if it is seen not to be the user's. `prompts` are its conversation's.
+
+    A rule is a paragraph of a prompt, and a prompt was kept as one line.
+    """
+    paragraph = rule.narrative
+    wholes = []
+    for prompt in prompts:
+        before, found, after = prompt.partition(one_line(paragraph) or "\n")
+        if found:
+            wholes.append(f"{before.strip()}\n\n{paragraph}\n\n{after.strip()}")
+    said = [voices.of(whole) for whole in wholes or [paragraph]]
+    title = set(prose.words(rule.title.removesuffix("…")))
+    for parts in said:
+        own = prose.words(" ".join(part.text for part in parts if part.speaker == USER))
+        if title <= set(own) or all(part.speaker == USER for part in parts):
+            return None
+    speaker = next(part.speaker for part in said[0] if part.speaker != USER)
+    turn = Turn(parts=(Part(speaker, paragraph),))
+    return replace(rule, kind=TURN, type="discovery", turns=(turn,))
+
+
+def _parts(prompt: str, rules: Sequence[str]) -> list[Part]:
+    question, arrow, answer = prompt.partition("? → ")
+    if arrow:
+        return [Part(QUESTION, f"{question}?"), *voices.of(answer)]
+    for paragraph in rules:
+        prompt = prompt.replace(one_line(paragraph) or "\n", f"\n\n{paragraph}\n\n")
+    return list(voices.of(re.sub(_LINE_START, "\n", prompt)))
+
+
+def _turn(draft: Draft, rules: Sequence[str]) -> Turn:
     prompts = [line for line in draft.subtitle.split("\n") if line]
-    parts = [Part(USER, prompt) for prompt in prompts]
+    parts = [part for prompt in prompts for part in _parts(prompt, rules)]
     parts += [Part(SUBAGENT, report) for report in _after(_REPORTED, draft.facts)]
     if draft.narrative:
         parts.append(Part(AGENT, draft.narrative))

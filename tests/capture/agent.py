@@ -76,12 +76,12 @@ def _content(file):
 
 
 class Agent:
-    def __init__(self, repo, session="s1"):
-        self.repo, self.session = repo, session
+    def __init__(self, repo, session="s1", client="claude"):
+        self.repo, self.session, self.client = repo, session, client
 
     def send(self, name, **fields):
         event = {"session_id": self.session, "cwd": str(self.repo.path), "hook_event_name": name}
-        return agents.handle("claude", event | fields)
+        return agents.handle(self.client, event | fields)
 
     def start(self):
         return self.send("SessionStart", source="startup")

@@ -50,7 +50,7 @@ def _claude(url):
         "MCP_CONNECTION_NONBLOCKING": "0",
         "MCP_CONNECT_TIMEOUT_MS": "60000",
     }
-    return ["-p", "--permission-mode", "dontAsk", "--allowedTools", _CLAUDE_TOOLS], variables
+    return ["-p", "--allowedTools", _CLAUDE_TOOLS, "--permission-mode", "dontAsk"], variables
 
 
 def _codex(url):

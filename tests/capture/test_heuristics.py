@@ -1,19 +1,21 @@
 import pytest
 
 from git_mem.capture import heuristics, modes, wording
-from git_mem.capture.events import Event, TurnWork
+from git_mem.capture.events import Event, by_line
 from git_mem.capture.in_hook import shell
 
 EDIT = {"action": "edit", "paths": ["cart.py"]}
 READ = {"action": "read", "paths": ["cart.py"]}
 FAILING = {"action": "run", "text": "pytest", "failed": True, "output": "E  KeyError: 'vat'"}
-PASSING = {"action": "run", "text": "pytest"}
+PASSING = {"action": "run", "text": "pytest", "outcome": "passed"}
 
 
 def work(request, closing, *steps):
     common = {"client": "claude", "session": "s", "at": 0, "root": "/shop"}
     events = [Event(kind="step", **common, **step) for step in steps]
-    return TurnWork(request=request, closing=closing, events=events, started=0, base=None)
+    prompt = Event(kind="prompt", text=request, **common)
+    (turn,) = by_line([prompt, *events, Event(kind="stop", text=closing, **common)])
+    return turn
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ class AgentRecall:
         moments = enabled_moments(self._settings)
         if not moments:
             return ""
-        if event["kind"] == spool.PROMPT:
+        if event["kind"] in spool.MESSAGES:
             occasions = [Occasion(PROMPT)] if self.note_prompt(string(event, "text")) else []
             occasions += self._at_read(self._attached(event))
         else:

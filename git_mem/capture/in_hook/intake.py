@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from git_mem.capture.in_hook import shell, speech, spool, tool_use
+from git_mem.capture.in_hook import outcomes, senders, shell, speech, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, sanitise, string
 from git_mem.paths import real_path
 
@@ -50,9 +50,14 @@ def kind_of(payload: Json) -> str | None:
         return spool.END  # of whatever turn the client was killed in
     if name == "SubagentStop" and payload.get("agent_type") == "":
         return None  # compaction's summary, which repeats the turns and our own context
-    if string(payload, "prompt").lstrip().startswith("<task-notification>"):
+    kind = _KINDS.get(name)
+    if kind in (*spool.MESSAGES, spool.STEP) and outcomes.told_later(payload):
+        return spool.OUTCOME
+    if outcomes.is_notification(string(payload, "prompt")):
         return None
-    return _KINDS.get(name)
+    if kind == spool.PROMPT and payload.get("agent_id"):
+        return spool.REMARK  # a subagent's task, which does not end its parent's turn
+    return kind
 
 
 def common_fields(client: str, kind: str, payload: Json) -> Fields:
@@ -60,10 +65,17 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
         "session": sanitise(string(payload, "session_id"), _MOST_LABEL),
         "turn": sanitise(string(payload, "prompt_id", "turn_id"), _MOST_LABEL),
         "agent": sanitise(string(payload, "agent_id"), _MOST_LABEL),
+        "record": string(payload, "record_id")[:_MOST_LABEL],
         "model": sanitise(string(payload, "model"), _MOST_LABEL),
     }
-    if kind in (spool.PROMPT, spool.REMARK):
+    if kind in spool.MESSAGES:
         fields["text"] = sanitise(speech.of_user(string(payload, "prompt")), _MOST_PROMPT)
+        fields["sender"] = senders.of(payload)
+        fields["nested"] = payload.get("nested") is True
+        fields["messages"] = [senders.mark(string(payload, "prompt"))]
+    elif kind == spool.OUTCOME:
+        job, status = outcomes.told_later(payload) or ("", 0)
+        fields |= {"job": sanitise(job, _MOST_LABEL), "failed": status != 0}
     elif kind in (spool.STOP, spool.RESPONSE, spool.REPORT):
         closing = string(payload, "last_assistant_message", "prompt_response")
         fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)
@@ -104,6 +116,9 @@ def step_fields(
         "paths": [sanitise(path, _MOST_PATH) for path in paths],
         "output": step.output,
         "failed": step.failed,
+        "outcome": step.outcome,
+        "job": sanitise(outcomes.job_of(payload), _MOST_LABEL),
+        "messages": step.messages,
     }
 
 

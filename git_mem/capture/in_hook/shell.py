@@ -33,24 +33,8 @@ _WRITES = (
 )
 _GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "git blame")
 _NEW_BRANCH = r"\bgit +(?:switch|checkout) +(?:-q +)?(?:-q?[bBcC]|--create)"
-_EXIT_STATUS = r"(?im)^(?:exit code:?|process exited with code) (-?\d{1,9})$"
-# How a runner sums up, as opposed to what the code under test may log.
-_FAILED_SUMMARY = (
-    r"(?m)^(?:FAIL(?:ED)?(?: *$|\t|: \w+ \(| +\S*[/.:(])|--- FAIL|npm ERR!|make.{0,5}: \*\*\*"
-    r"|error: could not compile|BUILD FAIL|Found [1-9]\d* errors?(?! \(\d+ fixed, 0))"
-    r"|(?:^|[,:;=|.] ) *[1-9]\d{0,5} (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)"
-    r"(?: *$|[,;]| in | [|(=])"
-)
-_PASSED_SUMMARY = (
-    r"(?m)\b\d+ (?:tests? )?pass(?:ed|ing)?\b|\b0 (?:fail|errors|issues)|^(?:ok\s|OK\b|PASS\b)"
-    r"|^(?:BUILD SUCCESS|All checks passed|Success: )|^# fail 0"
-)
-_COMPLAINT = (
-    r"(?m)^(?:Traceback \(most|error\[\w+\]:|fatal:|panic:)|command not found"
-    r"|^\S{1,200}\.go:\d+:\d+: |^\S{1,200}: error[: ]|\b[1-9]\d{0,5} (?:failed|failing)\b"
-    r"|(?:^(?:[\w.]{0,80}Error: |error:|ERROR\b|FAIL).*|: Permission denied"
-    r"|: No such file or directory)\s*\Z"
-)
+_BRINGS_COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:rebase|merge|pull|cherry-pick)(?![\w-])"
+_HEREDOC = r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b"""
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _MOST_WORDS = 200
 
@@ -112,7 +96,7 @@ def is_check(command: str) -> bool:
     if ("'" in command or '"' in command) and "sh -" not in command:
         command = _unquoted(command)  # in `git commit -m 'Lint; test'`, nothing is run
     others = {"|", *_NOT_CHECKERS.split(), *_VIEWERS.split()}
-    for stage in stages(command.partition("\n")[0]):
+    for stage in stages(_before_any_script(command)):
         if _program(stage) in others:
             continue
         # A folder called `tests` or `build` does not make a check of a script in it.
@@ -148,6 +132,11 @@ def commits(command: str) -> bool:
     return bool(re.search(_COMMITS, command))
 
 
+def brings_commits(command: str) -> bool:
+    """Whether it may bring in work that was done elsewhere."""
+    return bool(re.search(_BRINGS_COMMITS, _unquoted(command)))
+
+
 def merges(command: str) -> bool:
     return any(stage[:2] == ["git", "merge"] for stage in stages(command))
 
@@ -170,34 +159,63 @@ def commit_subject(command: str) -> str:
     return "" if subject.startswith("$") else subject.strip()
 
 
-def exit_status(output: str) -> int | None:
-    """The status that a client has written above or below a command's output."""
-    ends = f"{output[:300]}\n{output[-300:]}"
-    if "exit" not in ends.lower():  # compiling the pattern is what costs a hook
-        return None
-    found = re.search(_EXIT_STATUS, ends)
-    return int(found[1]) if found else None
-
-
-def sums_up_a_failure(output: str) -> bool:
-    return bool(re.search(_FAILED_SUMMARY, output))
-
-
-def looks_failed(output: str) -> bool:
-    """For a run whose status is unknown. Its summary decides, if it has one."""
-    if sums_up_a_failure(output):
-        return True
-    return not re.search(_PASSED_SUMMARY, output) and bool(re.search(_COMPLAINT, output))
-
-
-def is_unfinished(output: str) -> bool:
-    """Whether the client answered while the command was still running."""
-    return bool(re.search(r"(?m)^(?:Process running with|Command running in background)", output))
-
-
 def hides_status(command: str) -> bool:
-    """Whether it could end well though a part of it failed, as `make | tail` and `make; ls` can."""
-    return bool(re.search(r"[|;\n]|& *$", _unquoted(command).replace("\\\n", "").strip()))
+    """Whether it could end well though its work failed, as `make | tail` and `make; ls` can."""
+    if not any(mark in command for mark in "|;&\n"):
+        return False
+    hidden = _unvouched(command)
+    return any(map(is_check, hidden)) if is_check(command) else not all(map(_is_idle, hidden))
+
+
+def unvouched_checks(command: str) -> list[str]:
+    """The checks in it of which its exit status tells nothing."""
+    return [part for part in _unvouched(command) if is_check(part)]
+
+
+def echoed_status(command: str, output: str) -> int | None:
+    """The status that it prints itself, as `make; echo "exit $?"` does."""
+    if "$?" not in command:
+        return None
+    echo = re.fullmatch(r"(?s)(.*?)[;\n]\s*echo [^;&|\n]*\$\?[\"']?\s*", command)
+    printed = re.search(r"(\d{1,3})\s*\Z", output)
+    return int(printed[1]) if echo and printed and not hides_status(echo[1]) else None
+
+
+def may_lose_the_end(command: str, output: str) -> bool:
+    """Whether a filter may have dropped the lines that tell of a failure."""
+    head = re.search(r"\| *head\b(?: +-n? ?(\d+))?", command)
+    if head and len(output.strip().splitlines()) >= int(head[1] or 10):
+        return True
+    grep = re.search(r"\| *(?:e?grep|rg)\b(.*)", command)
+    return bool(grep and not re.search(r"(?i)fail|error| -\w*v\b", grep[1]))
+
+
+def _unvouched(command: str) -> list[str]:
+    """The simple commands in it that could fail while it ends with status 0."""
+    text = re.sub(_HEREDOC, r"\2", command) if "<<" in command else command
+    text = re.sub(r"\\\n|\d?>&[\d-]|&>", " ", _unquoted(text)).strip().rstrip(";")
+    stops_at_once = re.search(r"\bset +-\w*e", text)
+    pieces = re.split(r"(&&|\|\||[|;&\n])\s*", text)
+    hidden = []
+    is_hidden = False  # by what comes later
+    for part, operator in reversed(list(zip(pieces[::2], [*pieces[1::2], ""], strict=True))):
+        if operator in (";", "\n"):
+            is_hidden = not stops_at_once
+        elif operator in ("||", "&"):
+            is_hidden = True
+        if is_hidden or (operator == "|" and "pipefail" not in text):
+            hidden.append(part)
+    return hidden
+
+
+def _is_idle(part: str) -> bool:
+    return only_looks(part) or part.startswith("#")
+
+
+def _before_any_script(command: str) -> str:
+    """Its lines, as far as the first that feeds a text to a program."""
+    before, heredoc, rest = command.partition("<<")
+    return before + heredoc + rest.partition("\n")[0]
 
 
 def _is_viewer(stage: list[str]) -> bool:

@@ -27,6 +27,7 @@ _CLIENT_ANSWERS = ("No response requested.", "(no content)", "[no response text]
 _DIRECTIVE = r"(?m)^::[a-z-]+\{.*\}$"  # what Codex tells its own app to show
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"
+_ARROW = " → "
 _REFUSED = ("The user doesn't want to ", "Permission for this tool use was denied")
 _BEFORE_REASON = "the user said:\n"
 _AFTER_REASON = "\n\nNote: The user's next message"
@@ -78,8 +79,18 @@ def answers(payload: Json) -> str:
         parts = strings([answer]) or strings(answer) or strings(mapping(answer).get("answers"))
         parts += strings([mapping(notes.get(name)).get("notes")])
         if parts:
-            lines.append(f"{questions.get(name) or name} → {', '.join(parts)}")
+            question = " ".join((questions.get(name) or name).replace("→", "->").split())
+            lines.append(question + _ARROW + ", ".join(parts).replace("\n", "\n\t"))
     return "\n".join(lines)
+
+
+def exchanges(answered: str) -> list[tuple[str, str]]:
+    """The questions and answers in what `answers` wrote. A question may be empty."""
+    found = []
+    for line in re.split(r"\n(?!\t)", answered):
+        question, arrow, answer = line.replace("\n\t", "\n").partition(_ARROW)
+        found.append((question, answer) if arrow else ("", question))
+    return found
 
 
 def _without_client_tags(text: str) -> str:

@@ -14,14 +14,16 @@ from contextlib import suppress
 from git_mem import files
 
 PROMPT = "prompt"
-REMARK = "remark"  # what the user typed while a turn ran
+REMARK = "remark"  # a message that came while a turn ran
 STEP = "step"
 SUBAGENT = "subagent"
 REPORT = "report"
 RESPONSE = "response"  # words of the agent, from a client whose Stop has none
+OUTCOME = "outcome"  # a command that was left running has ended
 CAUTION = "caution"  # a step met private text or another repository, and is perhaps not kept
 STOP = "stop"
 END = "end"
+MESSAGES = (PROMPT, REMARK)
 # A turn that has been silent for this long will get no Stop: its client was killed.
 ABANDONED_SECONDS = 3600
 # In place of a clone's tag, for events that wait to learn which clone they belong to.

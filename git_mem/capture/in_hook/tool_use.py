@@ -6,7 +6,7 @@ A file's content is never kept from a read or a search, and only a little from a
 import os
 import re
 
-from git_mem.capture.in_hook import shell, speech
+from git_mem.capture.in_hook import outcomes, senders, shell, speech
 from git_mem.capture.in_hook.payloads import (
     Json,
     clipped,
@@ -45,6 +45,8 @@ class ToolUse:
         self.mentions: list[str] = []  # a command's words, which may or may not be paths
         self.output = ""
         self.failed = False
+        self.outcome = outcomes.NOT_KNOWN  # of a command
+        self.messages: list[str] = []  # marks of what it sent, to an agent or to a scheduler
 
 
 def read(payload: Json, *, failed: bool) -> ToolUse:
@@ -60,7 +62,7 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
         return ToolUse(REPLY, sanitise(speech.answers(payload), _MOST_REPLY))
     if tool == "apply_patch" or (tool in _SHELLS and command.startswith("apply_patch")):
         step = _patch(command)
-        failed = failed or bool(shell.exit_status(_output(payload)))
+        failed = failed or bool(outcomes.exit_status(_output(payload)))
     elif tool in _SHELLS:
         return _run(clipped(command), payload, failed=failed)
     elif tool in _EDITORS:
@@ -74,6 +76,7 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
         query = string(given, "pattern", "query", "url", "description")
         step = ToolUse(OTHER, sanitise(query, _MOST_QUERY))
         step.mentions = [path]
+        step.messages = senders.messages_in(given)
     step.failed = failed
     return step
 
@@ -94,19 +97,15 @@ def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
     # In a transcript, what was recalled follows the output, and may itself tell of a failure.
     own_output = without_injected(output).rstrip()
     is_private = shell.shows_files(command)
-    is_check = shell.is_check(step.text)
-    status = None
-    if failed or not is_private:
-        status = shell.exit_status(own_output)
-    step.failed = failed or bool(status)
-    # Codex's hooks report no status, and `| tail` hides one: then only the output can tell.
-    has_no_status = status is None and isinstance(payload.get("tool_response"), str)
-    if (is_check or has_no_status) and not (step.failed or is_private):
-        if has_no_status or shell.hides_status(command):
-            step.failed = shell.looks_failed(own_output)
-        else:
-            step.failed = shell.sums_up_a_failure(own_output)
-    if (step.failed or is_check) and not is_private:
+    if failed:
+        step.outcome = outcomes.FAILED
+    elif mapping(payload.get("tool_input")).get("run_in_background"):
+        step.outcome = outcomes.UNFINISHED
+    else:
+        response = payload.get("tool_response")
+        step.outcome = outcomes.of(step.text, response, own_output, may_read=not is_private)
+    step.failed = step.outcome == outcomes.FAILED
+    if (step.failed or shell.is_check(step.text)) and not is_private:
         step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
     return step
 

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
-from git_mem.capture.in_hook import intake, speech
+from git_mem.capture.in_hook import intake, outcomes, speech
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, prose, string
+from git_mem.capture.transcripts.claude_branches import Branches, name_of
 
 _NOT_THE_USERS = ("<local-command", "<bash-", "[Request interrupted")
 # The client's commands, and what background tasks put in the user's queue.
 _NOT_REMARKS = ("/", '{"task_id"', *_NOT_THE_USERS)
+_COMMAND_TOOLS = ("Bash", "PowerShell", "TaskOutput", "BashOutput")
+_LEFT_RUNNING = r"(?m)^Command .{0,80}background.{0,30}\bID: (\w+)"
 _END: Json = {}
 _COMMAND = r"<command-(?:name|args)>([^<]*)"
 
@@ -19,6 +22,19 @@ def recognises(record: Json) -> bool:
 
 
 def events(records: Iterable[Json]) -> Iterator[Json]:
+    """Goes through `records` more than once."""
+    branches = Branches(records, lambda record: _is_message(record) and bool(_prompt(record)))
+    marks: Json = {}  # those of the turn that the record is in
+    for record, event in _events(records):
+        if event.get("hook_event_name") == "UserPromptSubmit" and _prompt(record):
+            marks = {"rewound": name_of(record) in branches.rewound}
+            if branches.is_copied(record):
+                marks = {**marks, "copied": True, "prompt_id": record.get("turnPromptId")}
+        yield {**_context(record), **event, **marks}
+
+
+def _events(records: Iterable[Json]) -> Iterator[tuple[Json, Json]]:
+    """Each with its record."""
     messages = _with_asides(records)
     calls: dict[str, Json] = {}
     for record, following in pairwise(chain(messages, [_END])):
@@ -29,14 +45,15 @@ def events(records: Iterable[Json]) -> Iterator[Json]:
                 continue
             call = calls.pop(string(block, "tool_use_id") or "?", None)
             if call:
-                yield {**_context(record), **_step(call, block, record)}
+                yield record, _step(call, block, record)
         prompt = _prompt(record)
         if prompt:
-            yield {**_context(record), "hook_event_name": "UserPromptSubmit", "prompt": prompt}
+            event = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+            yield record, {**event, **_sender(record)}
         for aside in mappings(record.get("asides")):
-            yield {**_context(record), **aside}
+            yield record, aside
         if record["type"] == "assistant" and _is_last_word(record, following):
-            yield {**_context(record), **_stop(record)}
+            yield record, _stop(record)
 
 
 def _with_asides(records: Iterable[Json]) -> Iterator[Json]:
@@ -59,9 +76,10 @@ def _with_asides(records: Iterable[Json]) -> Iterator[Json]:
 def _asides(record: Json, queued: list[str]) -> list[Json]:
     """Keeps `queued`, what was typed and not yet delivered, up to date."""
     attachment = mapping(record.get("attachment"))
-    if attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
-        if attachment.get("commandMode", "prompt") == "prompt":
-            return _remarks([prose(attachment.get("prompt"))])
+    if attachment.get("type") == "queued_command":
+        text = prose(attachment.get("prompt"))
+        if attachment.get("commandMode", "prompt") == "prompt" or outcomes.is_notification(text):
+            return [{**remark, **_sender(attachment)} for remark in _remarks([text])]
     elif record.get("type") == "queue-operation":
         return _remarks(_delivered_in_mid_turn(record, queued))
     elif record.get("type") in ("ai-title", "custom-title"):
@@ -92,6 +110,17 @@ def _remarks(texts: Iterable[str]) -> list[Json]:
     return remarks
 
 
+def _sender(record: Json) -> Json:
+    """In the words of a hook's event."""
+    is_the_clients = "system" if record.get("isMeta") else None
+    source = record.get("wakeupSource") or is_the_clients or record.get("promptSource")
+    return {
+        "source": source,
+        "origin": record.get("origin"),
+        "entrypoint": record.get("entrypoint"),
+    }
+
+
 def _stop(record: Json) -> Json:
     is_filler = mapping(record.get("message")).get("model") == "<synthetic>"
     return {
@@ -101,7 +130,10 @@ def _stop(record: Json) -> Json:
 
 
 def _is_message(record: Json) -> bool:
-    return recognises(record) and not (record.get("isMeta") or record.get("isCompactSummary"))
+    """The client's own notes are none, unless it sent one in place of a prompt."""
+    is_a_prompt = any(map(record.get, ("promptSource", "wakeupSource", "origin")))
+    is_a_note = record.get("isMeta") and not is_a_prompt
+    return recognises(record) and not (is_a_note or record.get("isCompactSummary"))
 
 
 def _content(record: Json) -> object:
@@ -133,12 +165,20 @@ def _prompt(record: Json) -> str:
 
 def _step(call: Json, result: Json, record: Json) -> Json:
     output = prose(result.get("content"))
-    step = {"tool_name": call.get("name"), "tool_input": call.get("input")}
+    step = {
+        "tool_name": call.get("name"),
+        "tool_input": call.get("input"),
+        "tool_use_id": call.get("id"),
+    }
     if result.get("is_error"):
         return {**step, "hook_event_name": "PostToolUseFailure", "error": output}
-    response: Json = {"stdout": output}
-    if call.get("name") in speech.QUESTION_TOOLS:
-        response = {**mapping(record.get("toolUseResult")), **response}
+    response = {**mapping(record.get("toolUseResult")), "stdout": output}
+    if call.get("name") not in (*speech.QUESTION_TOOLS, *_COMMAND_TOOLS):
+        response = {"stdout": output}
+    elif not record.get("toolUseResult"):  # a subagent's has only the words
+        left = re.search(_LEFT_RUNNING, output)
+        response["backgroundTaskId"] = left and left[1]
+    response.pop("stderr", None)  # the words have it already
     return {**step, "hook_event_name": "PostToolUse", "tool_response": response}
 
 
@@ -149,6 +189,7 @@ def _context(record: Json) -> Json:
     return {
         "session_id": record.get("sessionId"),
         "prompt_id": record.get("promptId"),
+        "record_id": record.get("uuid"),
         "agent_id": agent_id,
         "cwd": record.get("cwd"),
         "branch": record.get("gitBranch"),

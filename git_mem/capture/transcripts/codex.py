@@ -16,15 +16,76 @@ def recognises(record: Json) -> bool:
 
 
 def events(records: Iterable[Json]) -> Iterator[Json]:
-    context: dict[str, object] = {}
+    """Goes through `records` more than once."""
+    header = next(mapping(record["payload"]) for record in records if recognises(record))
+    rewound = _rewound(records)
+    own = string(header, "id", "session_id")
+    origin = string(header, "forked_from_id") or own
+    is_a_subagent = "subagent" in mapping(header.get("source"))
+    number = 0  # of the user's latest message
+    for event in _events(records, header):
+        marks: dict[str, object] = {}
+        turn = string(event, "turn_id")
+        if event.get("hook_event_name") == "UserPromptSubmit":
+            number += 1
+            marks["record_id"] = None if turn else f"{origin} {number}"
+            marks["source"] = "subagent" if is_a_subagent else None
+            marks["entrypoint"] = "sdk" if header.get("source") == "exec" else None
+        # Ids begin with their time, so a turn from before the conversation began is a copy.
+        marks["copied"] = origin != own and len(turn) == len(own) and turn < own
+        if is_a_subagent and event["session_id"] != own:  # it works within its parent's turn
+            marks["agent_id"] = own
+            if event.get("hook_event_name") == "Stop":
+                marks["hook_event_name"] = "SubagentStop"
+        if not (is_a_subagent and marks["copied"]):
+            yield {**event, **marks, "rewound": number in rewound}
+
+
+def commands(records: Iterable[Json]) -> Iterator[Json]:
+    """Those that have ended, from any part of a rollout."""
+    for record in records:
+        payload = mapping(record.get("payload"))
+        item = mapping(payload.get("item")) or payload
+        is_a_command = item.get("type") in ("CommandExecution", "exec_command_end")
+        ended = _command(item) if is_a_command else None
+        if ended:
+            began = payload.get("started_at_ms")
+            at = began / 1000 if isinstance(began, int) else None
+            yield {**ended, "turn_id": payload.get("turn_id"), "at": at}
+
+
+def _rewound(records: Iterable[Json]) -> set[int]:
+    """The numbers of the user's messages that were taken back."""
+    standing: list[int] = []
+    found: set[int] = set()
+    for record in records:
+        payload = mapping(record.get("payload"))
+        turns = payload.get("num_turns")
+        if _is_the_users(payload):
+            standing.append(len(standing) + len(found) + 1)
+        elif payload.get("type") == "thread_rolled_back" and isinstance(turns, int) and turns > 0:
+            found.update(standing[-turns:])
+            del standing[-turns:]
+    return found
+
+
+def _is_the_users(payload: Json) -> bool:
+    """Their words are taken from notices: messages of role `user` also hold instructions."""
+    if payload.get("type") == "item_completed":
+        return mapping(payload.get("item")).get("type") == "UserMessage"
+    return payload.get("type") == "user_message"
+
+
+def _events(records: Iterable[Json], header: Json) -> Iterator[Json]:
+    """A fork has its original's header too, after its own."""
+    git = mapping(header.get("git"))
+    context: dict[str, object] = {
+        "session_id": string(header, "session_id", "id"),
+        "branch": (git.get("branch") or "HEAD") if git else None,
+    }
     calls: dict[str, Json] = {}
     for record in records:
         payload = mapping(record.get("payload"))
-        if recognises(record):
-            git = mapping(payload.get("git"))
-            context = {"session_id": string(payload, "session_id", "id"), "branch": None}
-            if git:
-                context["branch"] = git.get("branch") or "HEAD"
         # A command's record names the folder of that command, not of the conversation.
         if record.get("type") != "response_item" and "command" not in payload:
             for name in ("cwd", "turn_id"):
@@ -39,10 +100,9 @@ def events(records: Iterable[Json]) -> Iterator[Json]:
 
 
 def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
-    """The user's words are taken from notices: messages of role `user` also hold instructions."""
     kind = payload.get("type")
     item = mapping(payload.get("item"))
-    if kind == "user_message" or (kind == "item_completed" and item.get("type") == "UserMessage"):
+    if _is_the_users(payload):
         prompt = string(payload, "message") or prose(item.get("content"))
         return {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
     if kind == "task_complete":
@@ -65,6 +125,7 @@ def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
             "hook_event_name": "PostToolUse",
             "tool_name": "Bash" if tool in _SHELLS else tool,
             "tool_input": _arguments(call),
+            "tool_use_id": call_id,
             "tool_response": prose(payload.get("output")),
         }
     return None
@@ -81,6 +142,7 @@ def _command(item: Json) -> Json | None:
         "hook_event_name": "PostToolUse",
         "tool_name": "Bash",
         "tool_input": {"command": item.get("command"), "workdir": folder},
+        "tool_use_id": string(item, "call_id", "id"),
         "tool_response": f"Exit code: {status}\n{string(item, 'aggregated_output')}",
     }
 

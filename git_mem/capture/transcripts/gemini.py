@@ -17,13 +17,32 @@ def events(records: Iterable[Json]) -> Iterator[Json]:
     # A message is written again each time it grows. Older versions list them all in the header.
     listed = mappings(header.get("messages"))
     latest = {string(m, "id"): place for place, m in enumerate(chain(listed, records))}
+    rewound = _rewound(chain(listed, records))
     for place, message in enumerate(chain(listed, records)):
         title = string(mapping(message.get("$set")) or header, "summary")
         if title and (place == 0 or "$set" in message):
             yield {**context, "conversation_title": title}
         if latest.get(string(message, "id")) == place:
+            time = message.get("timestamp")
+            marks = {"record_id": f"{message.get('id')} {time}", "rewound": place in rewound}
             for event in _events(message):
-                yield {**context, "timestamp": message.get("timestamp"), **event}
+                yield {**context, "timestamp": time, **marks, **event}
+
+
+def _rewound(records: Iterable[Json]) -> set[int]:
+    """The places of the messages that were taken back: the one that is named, and all after it."""
+    standing: dict[str, int] = {}
+    found: set[int] = set()
+    for place, record in enumerate(records):
+        target = string(record, "$rewindTo")
+        if target:
+            names = list(standing)
+            # The client empties the conversation if it does not know the message.
+            for name in names[names.index(target) if target in standing else 0 :]:
+                found.add(standing.pop(name))
+        elif string(record, "id"):
+            standing[string(record, "id")] = place
+    return found
 
 
 def _events(message: Json) -> Iterator[Json]:

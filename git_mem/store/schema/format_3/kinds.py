@@ -4,6 +4,7 @@ import json
 
 from sqlite_utils import Database
 
+from git_mem import voices
 from git_mem.frozen import replace
 from git_mem.model import Draft
 from git_mem.store import format_2_text
@@ -38,6 +39,8 @@ def upgrade(db: Database) -> None:
         db.execute(f"UPDATE {table} SET kind = format_2_kind(source, key)")
     db.execute("ALTER TABLE observations ADD COLUMN turns TEXT NOT NULL DEFAULT '[]'")
     _read_turns(db)
+    _demote_false_rules(db)
+    _keep_own_requests(db)
     db.execute(
         f"CREATE INDEX observations_by_worth ON observations (project_id, {_WORTH}, created_at)"
     )
@@ -47,6 +50,9 @@ def upgrade(db: Database) -> None:
 def _read_turns(db: Database) -> None:
     sql = f"""SELECT *, {_IS_IN_ANOTHER_PROJECT} AS elsewhere, {_MAY_BE_A_MODELS} AS by_a_model
         FROM observations m WHERE kind = 'turn'"""
+    rules: dict[str, list[str]] = {}
+    for rule in db.query("SELECT session, narrative FROM observations WHERE kind = 'rule'"):
+        rules.setdefault(rule["session"], []).append(rule["narrative"])
     for row in list(db.query(sql)):
         draft = format_2_text.upgraded(
             Draft(
@@ -58,7 +64,8 @@ def _read_turns(db: Database) -> None:
                 facts=tuple(json.loads(row["facts"])),
                 files_read=tuple(json.loads(row["files_read"])),
                 files_modified=tuple(json.loads(row["files_modified"])),
-            )
+            ),
+            rules.get(row["session"], ()),
         )
         turn = replace(draft.turns[0], touched_another_repository=bool(row["elsewhere"]))
         if row["by_a_model"]:
@@ -69,6 +76,36 @@ def _read_turns(db: Database) -> None:
             "UPDATE observations SET turns = ?, narrative = ? WHERE id = ?",
             [json.dumps([turn.as_json()], ensure_ascii=False), narrative, row["id"]],
         )
+
+
+def _demote_false_rules(db: Database) -> None:
+    """One that the user has pinned or edited since is theirs, whoever first said it."""
+    rules = """SELECT * FROM observations
+        WHERE kind = 'rule' AND NOT pinned_here AND history = '[]'"""
+    turns = "SELECT subtitle FROM observations WHERE session = ? AND kind = 'turn'"
+    for row in list(db.query(rules)):
+        subtitles = "\n".join(turn["subtitle"] for turn in db.query(turns, [row["session"]]))
+        rule = Draft(title=row["title"], narrative=row["narrative"])
+        talk = format_2_text.demoted(rule, subtitles.split("\n"))
+        if talk:
+            told = json.dumps([turn.as_json() for turn in talk.turns], ensure_ascii=False)
+            db.execute(
+                "UPDATE observations SET kind = ?, type = ?, turns = ? WHERE id = ?",
+                [talk.kind, talk.type, told, row["id"]],
+            )
+
+
+def _keep_own_requests(db: Database) -> None:
+    """A summary's request is told as the user's. The whole prompt stays with its turn."""
+    sql = """SELECT id, request FROM session_summaries
+        WHERE kind = 'turn' AND NOT pinned_here AND history = '[]'"""
+    for row in list(db.query(sql)):
+        parts = voices.of(row["request"])
+        if any(part.speaker != USER for part in parts):
+            request = voices.request_in(parts)
+            db.execute(
+                "UPDATE session_summaries SET request = ? WHERE id = ?", [request, row["id"]]
+            )
 
 
 def _without_the_users_name(turn: Turn) -> Turn:

@@ -1,0 +1,72 @@
+"""The phrases with which a person states a rule, hands over a text, or goes on after one.
+
+Each is a pattern, to be matched whatever the case.
+"""
+
+# "Never" and "don't" are not here: two times in three they are about the task in hand.
+REMEMBER = (
+    r"(?:(?:ok|okay|and|also|but|oh|so|please|pls|always|just|bitte)[,:]? )*"
+    r"(?:i (?:want|need|would like) you to |i['’]d like you to |you (?:must|should) (?:always )?"
+    r"|(?:one (?:more|last) thing|something) to )?"
+    r"(?:remember(?! (?:me|when|how|what|why|where|if|whether)\b)(?: that| this| to)?"
+    r"|(?:keep|bear) in mind(?: that|(?=:))|(?:don['’]t|do not|never) forget(?: that|(?=:))"
+    r"|make a note(?: that|(?=:))|(?:note )?for (?:future reference|the future|next time)(?=[,:])"
+    r"|merke? dir|retiens|souviens-toi|recuerda|lembre-se|ricorda|onthoud|zapamiętaj|запомни"
+    r")(?:[,:.!]? |[.!]?$)(?:[—–-] )?|请?记住[，：,:]?"
+)
+HENCEFORTH = (
+    r"\b(?:from now on|from here on(?: out)?|henceforth|ab jetzt|ab sofort|von nun an|désormais"
+    r"|dorénavant|à partir de maintenant|a partir de (?:ahora|agora)|de ahora en adelante"
+    r"|d'ora in (?:poi|avanti)|voortaan|od teraz|отныне|впредь)\b[,:]?"
+    r"|^(?:\w+,? )?(?:going forward|in (?:the )?future)\b,?(?! (?:we|i|it|this|there)\b)"
+    r"|[,.]? (?:please )?remember (?:this|that)(?: for (?:the future|next time))?[.!]?$"
+    r"|从现在(?:开始|起)，?|以后都|今後は、?|これからは、?|覚えておいて|앞으로는|기억해"
+)
+
+# Someone other than the speaker is the source of what follows.
+REPORTING = (
+    r"(?<!\bi )(?<!\bwe )(?<!\bi've )(?<!\bi just )(?<!\bthat )"
+    r"\b(?:wrote|writes|said|says|replied|commented|posted|suggest(?:s|ed)|claims|asks"
+    r"|(?:told|sent) (?:me|us)|according to|schrieb|schreibt|sagte?|a écrit|escribió|пишет)\b"
+)
+_TEXT = (
+    r"(?:issue|ticket|e-?mail|mail|message|comment|review|report|feedback|post|thread|chat|letter"
+    r"|transcript|conversation|reply|response|answer|request|complaint|text|article|document|page"
+    r"|description|finding|suggestion|excerpt|quote|paste|readme|memo|announcement)s?"
+)
+_POINTER = r"(?:this|these|the following|the attached|the pasted|the next)"
+# What is asked can only be done to a text, so one must follow.
+READING = (
+    r"\b(?:triage|summari[sz]e|translate|classify|categori[sz]e|label|proofread|paraphrase"
+    r"|(?:reply|respond) to|answer)"
+    rf"(?: {_POINTER}\b(?! questions)| (?:[\w'-]+ ){{0,3}}{_TEXT}\b|[.:!]?$)"
+)
+LOOKING = r"\b(?:think (?:of|about)|make of|thoughts on|read|look at|review|check) this"
+# It points at a text, or says where one came from.
+POINTING = (
+    rf"{READING}|\b(?:{_POINTER}|here(?:['’]s| is| are)|below (?:is|are)|got|received) "
+    rf"(?:[\w'-]+ ){{0,3}}{_TEXT}\b(?! (?:with|where|that|when|in|is|was|of)\b)"
+    rf"|\b{_TEXT} (?:below|follows)\b|\b{_TEXT}(?: (?:from|by) [^:\n]{{1,60}}| #?\d+)?:$"
+    rf"|(?:{REPORTING})[^.:\n]{{0,40}}[.:]$|\b(?:fwd|forwarded|forwarding|pasting|pasted)\b[^.\n]{{0,30}}[.:]?$"
+    rf"|{LOOKING}[.?]?$"
+)
+# Before a colon, it announces more of the speaker's own words.
+ANNOUNCING = (
+    r"\b(?:rules?|notes?|things?|reminders?|preferences?|conventions?|requirements?|constraints?"
+    r"|steps|tasks?|questions?|ideas?|goal|context|important|also|ps|my \w+"
+    r"|do (?:this|the following)|i (?:want|need|think|mean|would like)|i['’]d like)\b"
+)
+# A paragraph that begins so goes on from the one before.
+CONTINUING = (
+    r"(?:also|and|but|oh|then|plus|btw|by the way|p\.?s\.?|one (?:more|last) thing|finally|lastly"
+    r"|afterwards|after that|außerdem|und)\b"
+)
+ASKING_AN_OPINION = (
+    r"\b(?:what do you (?:think|make)|thoughts|do you agree|is (?:this|that|it|he|she) "
+    r"(?:right|true|valid|correct|real))\b"
+)
+GREETING = r"(?:hi|hello|hey|dear)(?: (?:team|all|everyone|folks|maintainers?|support|sirs?))[,!]"
+SIGNING_OFF = (
+    r"(?:thanks|thank you|cheers|(?:best |kind )?regards|best|sincerely|yours)"
+    r"(?:,\s+|[,!]?\n)[\w.]+(?: [\w.]+)?$"
+)
