@@ -46,6 +46,18 @@ def remove(path: str) -> None:
     _outwait_readers(lambda: os.remove(path))
 
 
+def discard(*paths: str) -> None:
+    """Remove these files and folders, any of which may be gone already."""
+    for path in paths:
+        with suppress(FileNotFoundError):
+            if os.path.isdir(path):
+                import shutil
+
+                shutil.rmtree(path)
+            else:
+                remove(path)
+
+
 def _outwait_readers(change: Callable[[], None]) -> None:
     if _OPEN_FILES_ARE_LOCKED:
         for pause in _PAUSES:

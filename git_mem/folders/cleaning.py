@@ -31,9 +31,7 @@ def clean_worktree(repo: Repository, tag: str = blocks.TAG, *, dry_run: bool = F
     """Clean every context file, ignored ones too: other tools leave theirs in build folders."""
     plan = []
     for path, entry in sorted(index.named(repo, files.NAMES, in_ignored_folders=True).items()):
-        edit = edits.removal(path, files.read(os.path.join(repo.root, path)), entry, tag)
-        if edit:
-            plan.append(edit)
+        plan += edits.removal(path, files.read(os.path.join(repo.root, path)), entry, tag)
     if dry_run:
         return Cleaning(plan)
     from git_mem.folders import state, strays
@@ -97,19 +95,16 @@ def _emptied(repo: Repository, staged: list[index.IndexEntry]) -> list[Edit]:
             data = files.read(os.path.join(repo.root, entry.path))
             if data and not hiding.shown_to_git(data, b""):
                 empty.append(entry)
-    if not empty:
-        return []
-    heads = objects.contents(repo, [f"HEAD:{entry.path}" for entry in empty])
-    new = [entry for entry, head in zip(empty, heads, strict=True) if head is None]
-    return [Edit(entry.path, edits.DELETE, entry=entry) for entry in new]
+    heads = objects.at_head(repo, [entry.path for entry in empty])
+    return [Edit(each.path, edits.DELETE, entry=each) for each in empty if heads[each.path] is None]
 
 
 def _index_plan(repo: Repository, index_file: str, tag: str, spare_shared: bool) -> list[Edit]:
     staged = index.staged(repo, index_file)
     plan = _staged_removals(repo, staged, tag)
-    if spare_shared and plan:
-        heads = objects.contents(repo, [f"HEAD:{edit.path}" for edit in plan])
-        plan = [edit for edit, head in zip(plan, heads, strict=True) if not blocks.holds(head, tag)]
+    if spare_shared:
+        heads = objects.at_head(repo, [edit.path for edit in plan])
+        plan = [edit for edit in plan if not blocks.holds(heads[edit.path], tag)]
     for entry in staged:
         if entry.is_file and files.is_draft(entry.path):
             plan.append(Edit(entry.path, edits.DELETE, entry=entry))
@@ -126,22 +121,18 @@ def _staged_removals(repo: Repository, staged: list[index.IndexEntry], tag: str)
         # What the other side committed is history already, and not this commit's to change.
         theirs = objects.entries(repo, "MERGE_HEAD", [entry.path for entry in entries])
         entries = [each for each in entries if not theirs.get(each.path, "").endswith(each.oid)]
-    if not entries:
-        return []
     plan = []
     blobs = objects.contents(repo, [entry.oid for entry in entries])
     for entry, data in zip(entries, blobs, strict=True):
-        edit = edits.removal(entry.path, data, entry, tag)
-        if edit:
-            plan.append(edit)
+        plan += edits.removal(entry.path, data, entry, tag)
     return plan
+
+
+def _is_merging(repo: Repository) -> bool:
+    return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))
 
 
 def _cleaned(repo: Repository, entry: index.IndexEntry, data: bytes | None) -> index.IndexEntry:
     if data is None:
         return replace(entry, mode="0")
     return replace(entry, oid=index.store(repo, data))
-
-
-def _is_merging(repo: Repository) -> bool:
-    return os.path.exists(os.path.join(repo.git_dir, "MERGE_HEAD"))

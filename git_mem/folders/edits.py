@@ -65,20 +65,20 @@ class Edit(Frozen):
 
 def removal(
     path: str, data: bytes | None, entry: index.IndexEntry | None, tag: str = blocks.TAG
-) -> Edit | None:
+) -> list[Edit]:
     """The edit that takes the block out of a file, if it has one."""
     if not data:
-        return None
+        return []
     try:
         cleaned = blocks.remove(data, tag)
     except blocks.BlockError as error:
-        return Edit(path, REFUSE, str(error))
+        return [Edit(path, REFUSE, str(error))]
     if cleaned == data:
-        return None
+        return []
     if cleaned is None and entry and entry.is_empty:  # git has it as the filter showed it
         cleaned = b""
     action = DELETE if cleaned is None else CLEAN
-    return Edit(path, action, old=data, new=cleaned, entry=entry)
+    return [Edit(path, action, old=data, new=cleaned, entry=entry)]
 
 
 def apply(repo: Repository, plan: Sequence[Edit], *, patient: bool = True) -> list[Edit]:

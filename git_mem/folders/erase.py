@@ -36,9 +36,8 @@ def erase(repo: Repository, is_forgotten: IsForgotten) -> list[str]:
     for edit in done:
         if edit.is_held_back:
             raise GitError(f"{os.path.join(repo.root, edit.path)}: {edit.reason}")
-    tracked = [edit.path for edit in done if edit.entry]
-    heads = objects.contents(repo, [f"HEAD:{path}" for path in tracked]) if tracked else []
-    return [path for path, head in zip(tracked, heads, strict=True) if blocks.holds(head)]
+    heads = objects.at_head(repo, [edit.path for edit in done if edit.entry])
+    return [path for path, head in heads.items() if blocks.holds(head)]
 
 
 def _plan(repo: Repository, is_forgotten: IsForgotten) -> list[Edit]:

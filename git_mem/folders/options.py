@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from git_mem.config import Settings
-from git_mem.errors import InputError
 from git_mem.folders.files import LOCAL_NAME, SHARED_NAMES
 from git_mem.frozen import Frozen
 
@@ -20,7 +19,10 @@ class FolderOptions(Frozen):
     @classmethod
     def of(cls, settings: Settings) -> FolderOptions:
         mode = settings.choice("folders", MODES)
-        name = _shared_name(settings.text("foldersFile").strip())
+        names = {name.lower(): name for name in SHARED_NAMES}
+        name = names[
+            settings.choice("foldersFile", tuple(names), f"one of {', '.join(SHARED_NAMES)}")
+        ]
         if mode == "local":
             name = LOCAL_NAME
         return cls(
@@ -30,12 +32,3 @@ class FolderOptions(Frozen):
             rows=settings.number("foldersRows"),
             tokens=settings.number("foldersTokens"),
         )
-
-
-def _shared_name(chosen: str) -> str:
-    for name in SHARED_NAMES:
-        if name.lower() == chosen.lower():
-            return name
-    raise InputError(
-        f"mem.foldersFile is {chosen!r}; set it to one of {', '.join(SHARED_NAMES)} with git config"
-    )

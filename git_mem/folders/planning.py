@@ -27,8 +27,7 @@ def removal(file: ContextFile, *, even_committed: bool = False) -> list[Edit]:
     """A committed block is left alone as a rule, because removing it would modify the file."""
     if file.is_committed and not even_committed:
         return []
-    edit = edits.removal(file.path, file.data, file.entry)
-    return [edit] if edit else []
+    return edits.removal(file.path, file.data, file.entry)
 
 
 def _write_block(target: FolderTarget, chosen: Sequence[Headline]) -> Edit:

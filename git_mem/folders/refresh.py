@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Collection
+from itertools import product
 
 from git_mem import logbook
 from git_mem.capture.in_hook import turn_marks
@@ -116,16 +117,8 @@ def _skip_displaced(repo: Repository, saved: FolderState, plan: list[Edit]) -> l
 def _on_a_branch_or_stashed(repo: Repository, paths: list[str]) -> set[str]:
     tips = repo.git("for-each-ref", "--format=%(refname)", "refs/heads").split()
     tips += ["refs/stash", "refs/stash^3"]  # a stash keeps untracked files in its third parent
-    path_by_name = {}
-    for tip in tips:
-        for path in paths:
-            path_by_name[f"{tip}:{path}"] = path
-    contents = objects.contents(repo, list(path_by_name))
-    found = set()
-    for path, data in zip(path_by_name.values(), contents, strict=True):
-        if data is not None:
-            found.add(path)
-    return found
+    paths_by_name = {f"{tip}:{path}": path for tip, path in product(tips, paths)}
+    return {paths_by_name[name] for name in objects.headers(repo, paths_by_name)}
 
 
 def _postpone_new(repo: Repository, hook: str | None, plan: list[Edit]) -> list[Edit]:

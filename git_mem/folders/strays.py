@@ -14,20 +14,14 @@ def remove_drafts(repo: Repository, folders: Collection[str] | None = None) -> N
     """Delete what a killed writer left in `folders`, or anywhere. The caller has the lock."""
     if folders is None:
         listing = index.named(repo, [files.DRAFTS], in_ignored_folders=False)
-        drafts = [path for path, entry in listing.items() if entry is None]
+        found = list(listing)
     else:
         found = []
         for folder in folders:
             for name in glob.glob(files.DRAFTS, root_dir=os.path.join(repo.root, folder)):
                 found.append(f"{folder}/{name}")
-        drafts = _untracked(repo, found)
+        listing = index.under(repo, found) if found else {}
+    drafts = [path for path in found if listing.get(path) is None]
     for path in filter(files.is_draft, drafts):
         with suppress(OSError):
             os.remove(os.path.join(repo.root, path))
-
-
-def _untracked(repo: Repository, paths: Collection[str]) -> list[str]:
-    if not paths:
-        return []
-    listing = index.under(repo, paths)
-    return [path for path in paths if listing.get(path) is None]

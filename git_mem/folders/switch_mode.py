@@ -6,7 +6,7 @@ import shutil
 from git_mem.errors import InputError, MemError
 from git_mem.folders import cleaning, edits, files, git_filter, planning, state, strays
 from git_mem.folders.edits import Edit
-from git_mem.folders.options import MODES, FolderOptions
+from git_mem.folders.options import FolderOptions
 from git_mem.folders.refresh import refresh
 from git_mem.folders.targets import context_files
 from git_mem.frozen import Frozen, replace
@@ -43,8 +43,6 @@ class FolderProblem(Frozen):
 
 def enable(workspace: Workspace, mode: str) -> list[str]:
     """Move to `mode` from any other, and write the first blocks. Returns lines for the user."""
-    if mode not in MODES:
-        raise InputError(f"{mode!r} is not a folder mode; choose one of {', '.join(MODES)}")
     repo = workspace.repo
     previous = repo.settings().word("folders")
     lines = []

@@ -63,10 +63,8 @@ def context_files(repo: Repository, listing: index.Listing) -> dict[str, Context
         found[path] = ContextFile(path, files.read(os.path.join(repo.root, path)), entry)
         if entry and blocks.holds(found[path].data):
             tracked_with_block.append(path)
-    if tracked_with_block:
-        heads = objects.contents(repo, [f"HEAD:{path}" for path in tracked_with_block])
-        for path, head in zip(tracked_with_block, heads, strict=True):
-            found[path] = replace(found[path], is_committed=blocks.holds(head))
+    for path, head in objects.at_head(repo, tracked_with_block).items():
+        found[path] = replace(found[path], is_committed=blocks.holds(head))
     return found
 
 

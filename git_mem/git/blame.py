@@ -75,9 +75,8 @@ def authors(
     arguments += [f"-L{first},{last}" for first, last in spans]
     if os.path.isfile(os.path.join(repo.root, _REFORMATTINGS)):
         arguments.append(f"--ignore-revs-file={_REFORMATTINGS}")
-    brief = Repository(repo.root, repo.git_dir, repo.common_dir, seconds)
     try:
-        output = brief.raw(*arguments, "HEAD", "--", path, env=NO_FETCH)
+        output = repo.with_timeout(seconds).raw(*arguments, "HEAD", "--", path, env=NO_FETCH)
     except GitTimeoutError as error:
         output = error.stdout
     found = {}

@@ -4,9 +4,8 @@ import os
 from collections.abc import Collection, Iterable, Sequence
 
 from git_mem.frozen import Frozen
-from git_mem.git.repository import Repository
+from git_mem.git.repository import Repository, nameable
 
-_MOST_NAMED_PATHS = 200
 _EMPTY_BLOBS = (
     "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
     "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
@@ -130,10 +129,7 @@ def is_replaying(repo: Repository) -> bool:
 
 
 def _literally(paths: Collection[str]) -> list[str]:
-    """Pathspecs. Too many for a command line become none, which matches everything."""
-    if len(paths) > _MOST_NAMED_PATHS:
-        return []
-    return [f":(literal){path}" for path in paths]
+    return [f":(literal){path}" for path in nameable(paths)]
 
 
 def _rename_to_itself(path: str) -> str:

@@ -8,7 +8,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from git_mem import files
 from git_mem.errors import GitError
@@ -94,8 +94,7 @@ def _copy(repo: Repository) -> Iterator[tuple[str, tuple[int, ...]]]:
         os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
         yield copy, version
     finally:
-        with suppress(FileNotFoundError):
-            os.remove(copy)
+        files.discard(copy)
 
 
 def _swap(index: str, copy: str, version: tuple[int, ...], under_lock: Callable[[], None]) -> bool:
@@ -139,9 +138,7 @@ def _clear_leftovers(repo: Repository) -> None:
     lock = f"{_index(repo)}.lock"
     if _is_ours(lock):
         leftovers.append(lock)
-    for path in leftovers:
-        with suppress(FileNotFoundError):
-            os.remove(path)
+    files.discard(*leftovers)
 
 
 def _is_ours(lock: str) -> bool:

@@ -11,7 +11,7 @@ import shutil
 from collections.abc import Iterable
 
 from git_mem.frozen import Frozen
-from git_mem.git import objects, process
+from git_mem.git import index, objects, process
 from git_mem.git.repository import Repository
 
 _MOST_FILES = 300
@@ -27,19 +27,17 @@ class TreeEntry(Frozen):
     size: int = 0
 
 
-class ObjectCache(Repository):
+class ObjectCache(Repository, kw_only=True):
     """The repository, with new objects written to `folder`."""
 
-    def __init__(self, repo: Repository, folder: str, borrowed: tuple[str, ...]) -> None:
-        super().__init__(repo.root, repo.git_dir, repo.common_dir, repo.timeout)
-        self.folder = folder
-        self.borrowed = borrowed
+    folder: str
+    borrowed: tuple[str, ...]
 
     @classmethod
     def at(cls, repo: Repository, folder: str, *borrowed: str) -> ObjectCache:
         os.makedirs(os.path.join(folder, "pack"), exist_ok=True)
         alternates = (os.path.join(repo.common_dir, "objects"), *filter(os.path.isdir, borrowed))
-        return cls(repo, folder, alternates)
+        return cls(**vars(repo), folder=folder, borrowed=alternates)
 
     @property
     def environment(self) -> dict[str, str]:
@@ -47,24 +45,7 @@ class ObjectCache(Repository):
 
     def holds(self, oids: Iterable[str]) -> set[str]:
         """Those of `oids` that are in the cache or in the repository."""
-        return set(self.headers(oids))
-
-    def headers(self, names: Iterable[str]) -> dict[str, tuple[str, int]]:
-        """The type and size of each object that exists, without reading any."""
-        asked = list(names)
-        if not asked:
-            return {}
-        query = "".join(f"{name}\n" for name in asked)
-        # Before 2.44 git ignores GIT_NO_LAZY_FETCH, and a partial clone would go looking.
-        offline = {"GIT_ALLOW_PROTOCOL": ""}
-        form = "--batch-check=%(objecttype) %(objectsize)"
-        rows = self.git("cat-file", form, stdin=query, env=offline).split("\n")
-        found = {}
-        for name, row in zip(asked, rows, strict=True):
-            kind, size = row.split(" ")
-            if size.isdigit():
-                found[name] = (kind, int(size))
-        return found
+        return objects.existing(self, oids)
 
     def entries(self, commit: str) -> list[TreeEntry]:
         """The top of a commit's tree."""
@@ -76,8 +57,7 @@ class ObjectCache(Repository):
         return found
 
     def write_file(self, name: str, content: bytes) -> TreeEntry:
-        oid = self.raw("hash-object", "-w", "--no-filters", "--stdin", stdin=content).decode()
-        return TreeEntry(name, "100644", "blob", oid.strip(), len(content))
+        return TreeEntry(name, "100644", "blob", index.store(self, content), len(content))
 
     def commit(
         self, entries: Iterable[TreeEntry], parent: str | None, message: str, name: str, email: str

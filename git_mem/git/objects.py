@@ -8,9 +8,8 @@ from git_mem.config import Settings
 from git_mem.errors import GitError
 from git_mem.git.history import OFFLINE, Commit
 from git_mem.git.process import NO_FETCH, decode
-from git_mem.git.repository import Repository
+from git_mem.git.repository import Repository, nameable
 
-_MOST_NAMED_PATHS = 200
 _USAGE = 129  # what a git too old for an option exits with
 
 
@@ -19,11 +18,8 @@ def entries(repo: Repository, commit: str, paths: Collection[str]) -> dict[str, 
     if not paths:
         return {}
     arguments = ["--literal-pathspecs", "ls-tree", "-rz", "--full-tree", commit, "--"]
-    # An escaped name cannot be given back to git, and too many overflow a command line.
-    if len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths):
-        arguments += paths
     found = {}
-    for row in repo.git(*arguments, env=OFFLINE).split("\0")[:-1]:
+    for row in repo.git(*arguments, *nameable(paths), env=OFFLINE).split("\0")[:-1]:
         details, _, path = row.partition("\t")
         if path in paths:
             mode, _, oid = details.split()
@@ -111,6 +107,8 @@ def count_lines(repo: Repository, commit: str, lines: Collection[str]) -> Counte
 
 def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
     """The bytes of each object named (`<commit>:<path>`, or an id); None where there is none."""
+    if not names:
+        return []
     asked = os.fsencode("".join(name.replace("\n", " ") + "\n" for name in names))
     output = repo.raw("cat-file", "--batch=%(objectsize)", stdin=asked, env=OFFLINE)
     found: list[bytes | None] = []
@@ -126,6 +124,11 @@ def contents(repo: Repository, names: Sequence[str]) -> list[bytes | None]:
             found.append(None)
             at = start
     return found
+
+
+def at_head(repo: Repository, paths: Sequence[str]) -> dict[str, bytes | None]:
+    """Each file as HEAD has it; None where it has none."""
+    return dict(zip(paths, contents(repo, [f"HEAD:{path}" for path in paths]), strict=True))
 
 
 def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, str]]:
@@ -150,18 +153,24 @@ def renames(repo: Repository, commits: Iterable[Commit]) -> dict[str, dict[str, 
     return found
 
 
-def blob_sizes(repo: Repository, oids: Collection[str]) -> dict[str, int]:
-    """The size in bytes of each of these blobs that the repository holds."""
-    if not oids:
+def headers(repo: Repository, names: Collection[str]) -> dict[str, tuple[str, int]]:
+    """The type and size in bytes of each object that the repository holds, without reading any."""
+    if not names:
         return {}
-    asked = "".join(f"{oid}\n" for oid in oids)
-    listing = repo.git("cat-file", "--batch-check", stdin=asked, env=OFFLINE, allow=[128])
-    sizes = {}
-    for row in listing.splitlines():
-        oid, _, size = row.partition(" blob ")
-        if size:
-            sizes[oid] = int(size)
-    return sizes
+    asked = "".join(f"{name}\n" for name in names)
+    form = "--batch-check=%(objecttype) %(objectsize)"
+    # In a partial clone, an older git stops at the first object that it lacks.
+    rows = repo.git("cat-file", form, stdin=asked, env=OFFLINE, allow=[128]).splitlines()
+    found = {}
+    for name, row in zip(names, rows, strict=False):
+        kind, _, size = row.partition(" ")
+        if size.isdigit():
+            found[name] = (kind, int(size))
+    return found
+
+
+def blob_sizes(repo: Repository, oids: Collection[str]) -> dict[str, int]:
+    return {oid: size for oid, (kind, size) in headers(repo, oids).items() if kind == "blob"}
 
 
 def uncommitted(repo: Repository, paths: Collection[str]) -> set[str]:
@@ -169,8 +178,7 @@ def uncommitted(repo: Repository, paths: Collection[str]) -> set[str]:
     inside = [path for path in paths if not path.startswith(("/", "../"))]
     if not inside:
         return set()
-    named = inside if len(inside) <= _MOST_NAMED_PATHS else []
-    changed = repo.status("--untracked-files=no", "--", *named, allow=[128])
+    changed = repo.status("--untracked-files=no", "--", *nameable(inside), allow=[128])
     return {decode(os.fsencode(path)) for path in changed} & set(paths)
 
 

@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable
 from git_mem.frozen import Frozen
 from git_mem.git.history import OFFLINE
 from git_mem.git.process import NotFetchedError
-from git_mem.git.repository import Repository
+from git_mem.git.repository import Repository, nameable
 
 # How many times each (path, stripped line) is added; less than zero for one that is removed.
 Patch = Counter[tuple[str, str]]
 
-_MOST_NAMED_PATHS = 200
 _DIFF = ("--literal-pathspecs", "diff-tree", "-p", "-U0", "--no-renames", "--full-index")
 
 
@@ -34,9 +33,7 @@ def between(
     found: dict[tuple[str, str], list[Passage]] = {pair: [] for pair in pairs}
     if not found:
         return {}
-    asked = [*_DIFF, "--always", "--format=%x00", "--stdin", "--"]
-    if len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths):
-        asked += paths
+    asked = [*_DIFF, "--always", "--format=%x00", "--stdin", "--", *nameable(paths)]
     listing = "".join(f"{new} {old}\n" for old, new in found)
     try:
         output = repo.git(*asked, stdin=listing, env=OFFLINE)

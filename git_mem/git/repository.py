@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
+from git_mem.frozen import Frozen
 from git_mem.git import gitdir, process
 from git_mem.paths import as_on_disk, real_path
 
 HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
+_MOST_NAMED_PATHS = 200
 
 
-class Repository:
-    """A plain class, because importing dataclasses is a quarter of the pre-commit hook."""
-
-    def __init__(
-        self, root: str, git_dir: str, common_dir: str, timeout: float = process.PATIENT_SECONDS
-    ) -> None:
-        self.root = root  # the worktree's top folder; for a bare repository, its git directory
-        self.git_dir = git_dir  # this worktree's own
-        self.common_dir = common_dir  # shared by all worktrees
-        self.timeout = timeout
+class Repository(Frozen):
+    root: str  # the worktree's top folder; for a bare repository, its git directory
+    git_dir: str  # this worktree's own
+    common_dir: str  # shared by all worktrees
+    timeout: float = process.PATIENT_SECONDS
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Repository) and self.environment == other.environment
@@ -186,6 +183,15 @@ class Repository:
             if (spelling + os.sep).startswith(self.root.rstrip(os.sep) + os.sep):
                 return os.path.relpath(spelling, self.root).replace(os.sep, "/")
         raise InputError(f"{path} is outside the repository at {self.root}")
+
+
+def nameable(paths: Collection[str]) -> Collection[str]:
+    """An escaped name cannot be given back to git, and too many overflow a command line.
+
+    There are then no pathspecs, which matches everything.
+    """
+    is_fit = len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths)
+    return paths if is_fit else ()
 
 
 def ambient_settings(timeout: float = process.PATIENT_SECONDS) -> Settings:

@@ -2,7 +2,6 @@
 
 import glob
 import os
-from contextlib import suppress
 
 from git_mem.git import gitdir
 from git_mem.git.repository import Repository
@@ -16,13 +15,10 @@ def of(repo: Repository) -> list[Repository]:
         roots.setdefault(common, gitdir.main_folder(common))
     for pointer in sorted(glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir")):
         git_dir = os.path.dirname(os.path.normpath(pointer))
-        with suppress(FileNotFoundError), open(pointer, "rb") as file:
-            link = os.path.join(git_dir, os.fsdecode(file.read()).rstrip("\r\n"))
-            if os.path.isfile(link):
-                roots.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))
-    found = (
-        Repository(root, git_dir, repo.common_dir, repo.timeout) for git_dir, root in roots.items()
-    )
+        link = os.path.join(git_dir, gitdir.read(git_dir, "gitdir"))
+        if os.path.isfile(link):
+            roots.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))
+    found = [Repository(root, git_dir, common, repo.timeout) for git_dir, root in roots.items()]
     return [each for each in found if each.has_worktree]
 
 

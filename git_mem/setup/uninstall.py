@@ -1,14 +1,13 @@
 """`git mem uninstall`: undoing init, and keeping only what leads back to the memories."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from git_mem import logbook
+from git_mem import files, logbook
 from git_mem.capture.in_hook import last_failure, turn_marks
 from git_mem.config import Settings, store_home
 from git_mem.errors import MemError, StoreError, StoreVanishedError
@@ -132,12 +131,6 @@ def _remove_exclusions(repo: Repository) -> None:
 def _remove_scratch_files(repo: Repository) -> None:
     """Remove the locks and notes that git mem keeps in git's directories."""
     common_dir = Path(repo.common_dir)
-    paths: list[Path] = []
     for git_dir in (common_dir, *common_dir.glob("worktrees/*")):
         for pattern in _SCRATCH:
-            paths += git_dir.glob(pattern)
-    for path in paths:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+            files.discard(*map(str, git_dir.glob(pattern)))

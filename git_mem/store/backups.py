@@ -11,13 +11,13 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
+from git_mem import files
 from git_mem.errors import StoreError
 from git_mem.locks import Lock
-from git_mem.store import database, maintenance
+from git_mem.store import database, journal, maintenance
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import TABLES
 
@@ -67,7 +67,7 @@ def set_aside(home: str) -> str | None:
         for older in reversed(taken[1:]):
             uids = _uids(older)
             if last is not None and uids is not None and uids <= last:
-                _remove(older)
+                files.discard(older)
             else:
                 os.replace(older, name_for(home, "vanished"))
         kept = name_for(home, "vanished")
@@ -82,7 +82,7 @@ def name_for(home: str, kind: str, suffix: str = "") -> str:
 
 def open_copy(path: str) -> sqlite3.Connection:
     """For reading. It writes nothing, not even a journal."""
-    db = sqlite3.connect(f"{Path(path).absolute().as_uri()}?immutable=1", uri=True)
+    db = sqlite3.connect(journal.uri_without_journal(path), uri=True)
     db.row_factory = sqlite3.Row
     return db
 
@@ -91,13 +91,13 @@ def open_copy(path: str) -> sqlite3.Connection:
 def drafting(home: str) -> Iterator[str]:
     """A path at which to make a copy, and then rename it. Call it with the lock held."""
     drafts = os.path.join(folder(home), _DRAFTS)
-    _remove(drafts)
+    files.discard(drafts)
     os.makedirs(folder(home), 0o700, exist_ok=True)
     try:
         os.mkdir(drafts)
         yield os.path.join(drafts, database.NAME)
     finally:
-        _remove(drafts)
+        files.discard(drafts)
 
 
 def remove_drafts(home: str) -> None:
@@ -105,8 +105,7 @@ def remove_drafts(home: str) -> None:
     inside = glob.escape(folder(home))
     salvages = glob.glob(os.path.join(inside, "tmp????????", ""))
     migrations = glob.glob(os.path.join(glob.escape(home), f"{database.NAME}.format-*.draft*"))
-    for path in (os.path.join(folder(home), _DRAFTS), *salvages, *migrations):
-        _remove(path)
+    files.discard(os.path.join(folder(home), _DRAFTS), *salvages, *migrations)
 
 
 def _take(store: Store, earlier: list[str]) -> None:
@@ -122,8 +121,7 @@ def _take(store: Store, earlier: list[str]) -> None:
                 store.connection.backup(copy)
         newer = name_for(store.home, "memory", f"-{stored}-{forgotten}")
         os.replace(draft, newer)
-    for surplus in earlier[KEPT - 1 :]:
-        _remove(surplus)
+    files.discard(*earlier[KEPT - 1 :])
     for path in earlier[: KEPT - 1]:
         newer = _date_before(path, newer)
 
@@ -155,11 +153,3 @@ def _uids(path: str) -> set[str] | None:
 def _counts(store: Store) -> tuple[int, int]:
     sql = f"SELECT sum(seq) FROM sqlite_sequence WHERE name IN {EACH}"
     return store.number(sql, [each(TABLES)]), store.number("SELECT count(*) FROM tombstones")
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        if os.path.isdir(path):
-            shutil.rmtree(path)
-        else:
-            os.remove(path)

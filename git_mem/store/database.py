@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
+from git_mem import files
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
 from git_mem.store import journal, last_ids
 
@@ -360,8 +361,7 @@ def set_orphaned_journal_aside(home: str, timeout: float = PATIENT_SECONDS) -> N
             if not journal.is_orphaned(path):
                 return
             # The damage, if there was any, went with the journal's own file.
-            with suppress(FileNotFoundError):
-                os.remove(os.path.join(home, DAMAGE_MARK))
+            files.discard(os.path.join(home, DAMAGE_MARK))
             kept = journal.set_aside(path, os.path.join(home, BACKUPS))
     except OSError as error:
         raise StoreError(
@@ -376,8 +376,7 @@ def _create_file(home: str) -> None:
         raise vanished(home)
     os.makedirs(home, exist_ok=True)
     os.chmod(home, 0o700)
-    with suppress(FileNotFoundError):
-        os.remove(os.path.join(home, DAMAGE_MARK))
+    files.discard(os.path.join(home, DAMAGE_MARK))
     # Closing the file when another thread has it open would drop SQLite's locks.
     with suppress(FileExistsError), open(os.path.join(home, NAME), "x"):
         pass

@@ -3,8 +3,8 @@
 import glob
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 
+from git_mem import files
 from git_mem.model import Ref
 from git_mem.text import new_uid
 
@@ -21,5 +21,4 @@ def erase(home: str, refs: Iterable[Ref]) -> None:
     names = {ref.removeprefix("#") for ref in refs}
     for path in glob.glob(os.path.join(glob.escape(home), _FOLDER, "*"), include_hidden=True):
         if os.path.basename(path).lstrip(".#").partition("-")[0] in names:
-            with suppress(FileNotFoundError):
-                os.remove(path)
+            files.discard(path)

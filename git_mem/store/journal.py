@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 from git_mem import files
 
@@ -65,8 +65,7 @@ def set_aside(path: str, folder: str) -> str:
             with open(draft, "r+b") as file:
                 os.fsync(file.fileno())
             files.rename(draft, path)
-    with suppress(FileNotFoundError):
-        files.remove(f"{path}-shm")
+    files.discard(f"{path}-shm")
     files.rename(f"{path}-wal", kept)  # last, since others wait for as long as it is there
     return kept
 

@@ -3,12 +3,12 @@
 import os
 
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError
+from git_mem.model import SUMMARY_FIELDS
 from git_mem.store import keywords, reading
 from git_mem.store.database import Store
-from git_mem.store.selection import SUMMARIES, TABLES, key_sql
+from git_mem.store.selection import EVERY_KEY, SUMMARIES, TABLES
 
 _BYTES_CHECKED_AT_ONCE = 5_000_000
-_REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} AS ref FROM {table} m" for table in TABLES)
 
 
 def verify(store: Store) -> None:
@@ -28,7 +28,7 @@ def check(store: Store, pragma: str = "quick_check") -> None:
     for table in TABLES:
         texts = ["title", "narrative", "facts", "files_read", "files_modified"]
         if table == SUMMARIES:
-            texts += ["request", "investigated", "learned", "completed", "next_steps"]
+            texts += SUMMARY_FIELDS
         row_text = " || ".join(texts)
         if store.row(f"SELECT 1 FROM {table} WHERE instr(CAST({row_text} AS BLOB), x'00')"):
             raise store.mark_damaged()
@@ -41,7 +41,7 @@ def check_if_small(store: Store) -> None:
 
 
 def count_memories(store: Store) -> int:
-    return store.number(f"SELECT count(*) FROM ({_REFS})")
+    return store.number(f"SELECT count(*) FROM ({EVERY_KEY})")
 
 
 def is_text_index_sound(store: Store) -> bool:
@@ -52,8 +52,8 @@ def is_text_index_sound(store: Store) -> bool:
     except StoreError:
         return False
     return not store.number(
-        f"""SELECT EXISTS (SELECT ref FROM ({_REFS}) EXCEPT SELECT rowid FROM keywords)
-        OR EXISTS (SELECT rowid FROM keywords EXCEPT SELECT ref FROM ({_REFS}))"""
+        f"""SELECT EXISTS (SELECT ref FROM ({EVERY_KEY}) EXCEPT SELECT rowid FROM keywords)
+        OR EXISTS (SELECT rowid FROM keywords EXCEPT SELECT ref FROM ({EVERY_KEY}))"""
     )
 
 

@@ -11,13 +11,21 @@ from git_mem import dates, files
 from git_mem.errors import StoreError
 from git_mem.frozen import Frozen
 from git_mem.model import Ref
-from git_mem.store import backups, damaged_file, database, journal, last_ids, maintenance, reading
+from git_mem.store import (
+    backups,
+    damaged_file,
+    database,
+    journal,
+    last_ids,
+    maintenance,
+    reading,
+    writing,
+)
 from git_mem.store.damaged_file import Remains
 from git_mem.store.database import NAME, Store
-from git_mem.store.selection import TABLES, key_sql
+from git_mem.store.selection import EVERY_KEY, TABLES, key_sql
 from git_mem.text import new_uid
 
-_REFS = " UNION ALL ".join(f"SELECT {key_sql(table)} FROM {table} m" for table in TABLES)
 _MEMORIES = " UNION ALL ".join(
     f"SELECT project_id, project, clone_id, line_id, branch, adoption_id FROM {table}"
     for table in TABLES
@@ -52,9 +60,9 @@ def salvage(home: str) -> Salvaged:
             result = _rebuild(home, scratch, kept_as)
             if kept_as:
                 os.replace(os.path.join(scratch, _DAMAGED_COPY), kept_as)
-            _remove(f"{path}-wal", f"{path}-shm")
+            files.discard(f"{path}-wal", f"{path}-shm")
             files.rename(os.path.join(scratch, NAME), path)
-            _remove(os.path.join(home, database.DAMAGE_MARK))
+            files.discard(os.path.join(home, database.DAMAGE_MARK))
     return result
 
 
@@ -74,7 +82,7 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
             with suppress(FileNotFoundError):
                 shutil.copyfile(os.path.join(home, NAME + suffix), copy + suffix)
         if journal.is_orphaned(copy):
-            _remove(f"{copy}-wal")
+            files.discard(f"{copy}-wal")
         _fold_in_journal(copy)
     remains = damaged_file.copy_readable(copy, os.path.join(scratch, NAME))
     sources = database.restorable_files(home)
@@ -95,7 +103,7 @@ def _rebuild(home: str, scratch: str, kept_as: str | None) -> Salvaged:
             _rebuild_derived(store, remains)
             store.run(database.WENT_BACK)
         maintenance.verify(store)
-        present = {row[0] for row in store.rows(_REFS)}
+        present = {row[0] for row in store.rows(EVERY_KEY)}
     lost = {}
     for ref, title in sorted(remains.titles.items()):
         if ref.key not in present and ref.key not in forgotten:
@@ -129,7 +137,7 @@ def _fill_in(store: Store, backup: str, scratch_file: str, wanted: set[str]) -> 
         for table, highest in store.rows("SELECT name, seq FROM backup.sqlite_sequence"):
             last_ids.raise_to(store.connection, table, highest)
     store.run("DETACH backup")
-    _remove(scratch_file)
+    files.discard(scratch_file)
     return remains.incomplete
 
 
@@ -196,7 +204,7 @@ def _rebuild_derived(store: Store, remains: Remains) -> None:
     # The worker writes new index files from the vectors, and embeds what has none.
     if remains.incomplete.intersection(("embeddings", "models")):
         store.run("DELETE FROM embeddings")
-    store.run(f"DELETE FROM embeddings WHERE ref NOT IN ({_REFS})")
+    store.run(f"DELETE FROM embeddings WHERE ref NOT IN ({EVERY_KEY})")
     store.run("UPDATE embeddings SET segment_id = NULL")
     store.run("DELETE FROM segments")
     store.run(
@@ -204,17 +212,8 @@ def _rebuild_derived(store: Store, remains: Remains) -> None:
         OR id NOT IN (SELECT failure_id FROM failure_sources)"""
     )
     store.run("DELETE FROM failure_sources WHERE failure_id NOT IN (SELECT id FROM failures)")
-    store.run(f"DELETE FROM memory_files WHERE ref NOT IN ({_REFS})")
+    store.run(f"DELETE FROM memory_files WHERE ref NOT IN ({EVERY_KEY})")
     if "memory_files" in remains.incomplete:
-        sql = "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)"
         for memory in reading.everything(store, None):
-            store.run_many(
-                sql, [(memory.project_id, path, memory.ref.key) for path in memory.files]
-            )
+            writing.index_files(store, memory.ref, memory, memory.project_id)
     maintenance.rebuild_text_index(store)
-
-
-def _remove(*paths: str) -> None:
-    for path in paths:
-        with suppress(FileNotFoundError):
-            os.remove(path)

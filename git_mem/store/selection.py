@@ -37,6 +37,9 @@ def key_sql(table: str) -> str:
     return f"(m.id * 2 + {key_bit(table)})"
 
 
+EVERY_KEY = " UNION ALL ".join(f"SELECT {key_sql(table)} AS ref FROM {table} m" for table in TABLES)
+
+
 def joined(operator: str, clauses: Iterable[Clause]) -> Clause:
     parts = []
     values: list[object] = []

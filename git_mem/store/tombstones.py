@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from git_mem.frozen import Frozen
 from git_mem.model import Draft, Project
 from git_mem.store import erasure
-from git_mem.store.database import EACH, Row, Store, each
+from git_mem.store.database import EACH, Store, each
 from git_mem.store.duplicates import commit_of
 from git_mem.store.projects import FAMILY
 from git_mem.store.validation import fingerprints, key_digest
 
 
-class Tombstone(Frozen, kw_only=True):
+class Tombstone(Frozen):
     """Enough to recognise a forgotten memory under any uid, and none of its text."""
 
     uid: str
@@ -27,17 +27,10 @@ def of(store: Store, uids: Iterable[str]) -> dict[str, Tombstone]:
         LEFT JOIN sync_graves USING (uid) WHERE uid IN {EACH}""",
         [each(uids)],
     )
-    return {row["uid"]: _tombstone(row) for row in rows}
-
-
-def _tombstone(row: Row) -> Tombstone:
-    return Tombstone(
-        uid=row["uid"],
-        fingerprint=row["fingerprint"],
-        key_digest=row["key_digest"],
-        commit=row["commit"],
-        is_received=bool(row["received"]),
-    )
+    found = {}
+    for uid, fingerprint, digest, commit, received in rows:
+        found[uid] = Tombstone(uid, fingerprint, digest, commit, bool(received))
+    return found
 
 
 def add_received(store: Store, project: Project, tombstone: Tombstone) -> None:

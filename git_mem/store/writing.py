@@ -114,7 +114,7 @@ def rewrite(store: Store, ref: Ref, draft: Draft) -> None:
     project_id = store.number(f"SELECT project_id FROM {table} WHERE id = ?", [ref.id])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
     keywords.index(store, ref, valid)
-    _index_files(store, ref, valid, project_id)
+    index_files(store, ref, valid, project_id)
 
 
 def move(store: Store, ref: Ref, valid: Draft, place: Place) -> None:
@@ -132,7 +132,7 @@ def move(store: Store, ref: Ref, valid: Draft, place: Place) -> None:
     )
     store.run("DELETE FROM pending_edits WHERE ref = ?", [ref.key])
     store.run("DELETE FROM memory_files WHERE ref = ?", [ref.key])
-    _index_files(store, ref, valid, place.project_id)
+    index_files(store, ref, valid, place.project_id)
 
 
 def correct(
@@ -161,7 +161,7 @@ def replace_fields(
             f"DELETE FROM memory_files WHERE ref = ? AND path NOT IN {EACH}",
             [memory.ref.key, each(corrected.files)],
         )
-        _index_files(store, memory.ref, corrected, memory.project_id)
+        index_files(store, memory.ref, corrected, memory.project_id)
 
 
 def restore_history(store: Store, ref: Ref, history: Sequence[Correction]) -> None:
@@ -227,11 +227,11 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
         **columns.content(valid),
     )
     ref = ref_in(table, number)
-    _index_files(store, ref, valid, place.project_id)
+    index_files(store, ref, valid, place.project_id)
     return ref
 
 
-def _index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
+def index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
     store.run_many(
         "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)",
         [(project_id, path, ref.key) for path in valid.files],

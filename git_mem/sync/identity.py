@@ -125,7 +125,7 @@ class Membership:
 
     def _has_any(self, oids: Sequence[str]) -> bool:
         """On the trunk: having fetched another project's branch does not make this that project."""
-        headers = self._cache.headers(oids)
+        headers = objects.headers(self._cache, oids)
         here = {oid for oid, (kind, _) in headers.items() if kind == "commit"}
         return bool(here and here - history.reachable(self._cache, here, self._tips))
 

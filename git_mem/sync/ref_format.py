@@ -48,7 +48,7 @@ def listing(cache: ObjectCache, tip: str) -> list[TreeEntry]:
     """What a ref's tree lists. Raises InputError if it cannot be a writer's."""
     try:
         for name, wanted in ((tip, "commit"), (f"{tip}^{{tree}}", "tree")):
-            kind, size = cache.headers([name]).get(name, ("", 0))
+            kind, size = objects.headers(cache, [name]).get(name, ("", 0))
             if kind != wanted:
                 raise InputError(f"it has no {wanted}")
             if size > MOST_BYTES:
@@ -119,19 +119,13 @@ def write(
     """Commit the lines `rows` on top of `parent`'s. Returns the new tip."""
     entries = record_files(cache, parent) if parent else []
     taken = {entry.name for entry in entries}
-    names = _free_names(taken, start=len(entries) + 1)
+    numbered = (f"{number:08}{_SUFFIX}" for number in itertools.count(len(entries) + 1))
+    names = (name for name in numbered if name not in taken)
     for content in _in_files(rows):
         entries.append(cache.write_file(next(names), content))
     email = workspace.settings.get("user.email") or "git-mem@invalid"
     message = f"Share memories\n\n{trailers}"
     return cache.commit(entries, parent, message, workspace.author or "git mem", email)
-
-
-def _free_names(taken: set[str], start: int) -> Iterator[str]:
-    for number in itertools.count(start):
-        name = f"{number:08}{_SUFFIX}"
-        if name not in taken:
-            yield name
 
 
 def _in_files(rows: Iterable[bytes]) -> Iterator[bytes]:

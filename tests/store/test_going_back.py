@@ -259,10 +259,7 @@ def test_the_file_alone_is_whole_after_it_is_made_a_command_and_the_worker(
         assert rows_in_the_file_alone("samples", tmp_path) == 5
 
 
-MOUNTS = r"""20 1 8:1 / / rw - ext4 /dev/vda1 rw
-21 20 0:40 / /home/dev/my\040files rw shared:1 - virtiofs host rw
-22 21 8:2 / /home/dev/my\040files/volume rw - ext4 /dev/vda2 rw
-"""
+MOUNTS = {"/": "ext4", "/home/dev/my files": "virtiofs", "/home/dev/my files/volume": "ext4"}
 
 
 @pytest.mark.parametrize(
