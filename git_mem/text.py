@@ -6,7 +6,7 @@ The pre-commit framework's scripts run this on a teammate's own Python, so it ke
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from git_mem.errors import InputError
 
@@ -86,6 +86,12 @@ def count(number: int, noun: str) -> str:
     if noun.endswith(("ry", "cy")):
         return f"{number:,} {noun[:-1]}ies"
     return f"{number:,} {noun}es" if noun.endswith("ch") else f"{number:,} {noun}s"
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    named = ", ".join(names[:most])
+    return f"{named} and {len(names) - most} more" if len(names) > most else named
 
 
 def storable(text: str) -> str:

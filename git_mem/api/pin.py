@@ -25,7 +25,10 @@ def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Mem
     with view.store.transaction():
         memories = view.get(values.refs(ids))
         if undo:
-            _unpin(view.store, memories, by_agent=by_agent)
+            if by_agent:
+                protect_rules(memories)
+            refs = [memory.ref for memory in memories if memory.pinned]
+            writing.mark(view.store, refs, pinned_by=None, pinned_here=False)
         else:
             mark_pinned(view.store, memories, view.user, by_agent=by_agent)
     if view.workspace:
@@ -74,10 +77,3 @@ def protect_rules(memories: Sequence[Memory]) -> None:
                 f"{memory.ref} is the user's standing rule, which an agent may not change or "
                 "remove; ask them to unpin it, in their own terminal or in the viewer"
             )
-
-
-def _unpin(store: Store, memories: Sequence[Memory], *, by_agent: bool) -> None:
-    if by_agent:
-        protect_rules(memories)
-    refs = [memory.ref for memory in memories if memory.pinned]
-    writing.mark(store, refs, pinned_by=None, pinned_here=False)

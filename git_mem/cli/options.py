@@ -19,6 +19,10 @@ Handler = Callable[..., Any]
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 dry_run = click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
 yes = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
+project = click.option(
+    "--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH)."
+)
+unmerged = click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches.")
 
 
 class _Count(click.ParamType[int]):
@@ -44,8 +48,8 @@ def _filter_option(offered: Filter) -> Callable[[Handler], Handler]:
 
 _CHOOSING = (
     *map(_filter_option, OFFERED),
-    click.option("--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH)."),
-    click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches."),
+    project,
+    unmerged,
     click.option("--all-projects", is_flag=True, help="Include the whole store."),
     click.option("--global", "personal", is_flag=True, help="Only your personal notes."),
 )
@@ -95,18 +99,20 @@ def take_choice(given: dict[str, Any]) -> Choice:
     return Choice(view, filters)
 
 
+def limit(default: int, purpose: str) -> Callable[[Handler], Handler]:
+    names = ("-n", "--max-count", "limit")
+    text = f"{purpose} ({default})."
+    return click.option(*names, type=COUNT, default=default, metavar="N", help=text)
+
+
 def paging(handler: Handler) -> Handler:
     """Adds `limit` and `reverse`."""
-    limit = click.option(
-        "-n",
-        "--max-count",
-        "limit",
-        type=COUNT,
-        default=20,
-        metavar="N",
-        help="Show at most N (20).",
-    )
     reverse = click.option(
         "--reverse", is_flag=True, help="Show the same memories in the opposite order."
     )
-    return limit(reverse(handler))
+    return limit(20, "Show at most N")(reverse(handler))
+
+
+def paragraphs(of: str) -> Callable[[Handler], Handler]:
+    text = f"A paragraph of {of}; - reads standard input."
+    return click.option("-m", "--message", "paragraphs", multiple=True, metavar="TEXT", help=text)

@@ -1,5 +1,7 @@
 """A memory on its way in, with whatever is known of where it belongs."""
 
+from typing import Any
+
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.frozen import Frozen, replace
@@ -149,9 +151,12 @@ def _text_and_origin(given: Fields) -> Draft:
         title = one_line(redact(given.text("request")), 200)
     if not title.strip():
         raise InputError("the record has no `title`")
+    said: dict[str, Any] = {}
+    for name in EDITABLE_FIELDS:
+        said[name] = given.texts(name) if name in LIST_FIELDS else given.text(name)
+    said.update(title=title, type=kind)
     return Draft(
-        title=title,
-        type=kind,
+        **said,
         created_at=given.time("created_at") or "",
         uid=given.text("uid"),
         key=given.optional("key"),
@@ -161,17 +166,6 @@ def _text_and_origin(given: Fields) -> Draft:
         session=given.optional("session"),
         local=given.flag("local"),
         received_from=label(given, "received_from"),
-        subtitle=given.text("subtitle"),
-        narrative=given.text("narrative"),
-        request=given.text("request"),
-        investigated=given.text("investigated"),
-        learned=given.text("learned"),
-        completed=given.text("completed"),
-        next_steps=given.text("next_steps"),
-        facts=given.texts("facts"),
-        concepts=given.texts("concepts"),
-        files_read=given.texts("files_read"),
-        files_modified=given.texts("files_modified"),
     )
 
 

@@ -59,7 +59,7 @@ class Origin(Frozen):
         }
 
 
-def trace(workspace: Workspace, written: Sequence[Blamed], shown: Collection[Ref] = ()) -> Origin:
+def trace(workspace: Workspace, written: Sequence[Blamed], shown: Collection[Ref]) -> Origin:
     """Where the lines `written` by one commit came from. Memories in `shown` are not repeated."""
     store, project = workspace.store, workspace.project
     oid = written[0].commit or ""
@@ -120,10 +120,12 @@ def _branch(
     path = blamed.path_then
     return Branch(
         name=lines.get(workspace.store, line_id).name,
-        adoption=_first_adoption(landed),
+        adoption=next((memory.adoption for memory in landed if memory.adoption), None),
         notes=sorted(notes, key=lambda m: (m.type not in _EXPLAINING_TYPES, path not in m.files)),
         commits=sorted(commit_memories, key=lambda m: (m.commit != original, path not in m.files)),
-        wrote_it=_ref_of_commit(commit_memories, original),
+        wrote_it=next(
+            (memory.ref for memory in commit_memories if memory.commit == original), None
+        ),
     )
 
 
@@ -137,20 +139,6 @@ def _original_commit(workspace: Workspace, tip: str, blamed: Blamed) -> str | No
     if not same:
         return None
     return min(same, key=lambda other: abs(other.number - blamed.number_then)).commit
-
-
-def _first_adoption(memories: Sequence[Memory]) -> Adoption | None:
-    for memory in memories:
-        if memory.adoption:
-            return memory.adoption
-    return None
-
-
-def _ref_of_commit(memories: Sequence[Memory], commit: str | None) -> Ref | None:
-    for memory in memories:
-        if memory.commit == commit:
-            return memory.ref
-    return None
 
 
 def _adopted_at(memory: Memory) -> str | None:

@@ -32,16 +32,16 @@ _SQUASH_LOG = "Squashed commit of the following:"
 
 
 class Item(Frozen, kw_only=True):
-    ref: Ref | None  # None for a commit that has no memory
     title: str
     detail: str
     commit: str | None  # where to find it in today's history
-    branch: str | None  # None if it was made on the trunk
-    merged: bool
-    stale: bool
-    project: str | None
     author: str | None
     created_at: str
+    ref: Ref | None = None  # None for a commit that has no memory
+    branch: str | None = None  # None if it was made on the trunk
+    merged: bool = True
+    stale: bool = False
+    project: str | None = None
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -198,14 +198,9 @@ def _distinct(found: Iterable[Draft], by_project: bool) -> list[Draft]:
 
 def _item(draft: Draft) -> Item:
     item = Item(
-        ref=None,
         title=one_line(draft.title),
         detail=_detail(draft),
         commit=_commit_in_history(draft),
-        branch=None,
-        merged=True,
-        stale=False,
-        project=None,
         author=draft.author,
         created_at=draft.created_at,
     )

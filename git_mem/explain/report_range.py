@@ -28,7 +28,7 @@ def gather(view: View, filters: Filters, revisions: str) -> list[Draft]:
     if not made:
         return []
     inside = {commit.oid for commit in made}
-    edge = _parents(made) - inside
+    edge = {parent for commit in made for parent in commit.parents} - inside
     period = _period(workspace, made, edge)
     scope = replace(View.of(workspace).scope, unmerged=True, only_lines=view.scope.only_lines)
     near = reports.around_commits(view.store, scope, filters, inside | edge, period)
@@ -37,7 +37,7 @@ def gather(view: View, filters: Filters, revisions: str) -> list[Draft]:
     found: list[Draft] = [m for m in near if _belongs(m, made, inside, lines, period)]
     found += _standing_for(view, scope, filters, recorded, found)
     if not scope.only_lines:
-        found += _unrecorded(workspace, made, filters)
+        found += _unrecorded(workspace, made, recorded, filters)
     return found
 
 
@@ -51,13 +51,6 @@ def _standing_for(
             refs.add(Ref.of(commit.superseded_by))
     refs -= {memory.ref for memory in found if isinstance(memory, Memory)}
     return reading.listed(view.store, scope, replace(filters, only=tuple(refs)), len(refs))
-
-
-def _parents(made: Sequence[Commit]) -> set[str]:
-    parents: set[str] = set()
-    for commit in made:
-        parents.update(commit.parents)
-    return parents
 
 
 def _commits(workspace: Workspace, revisions: str) -> list[Commit]:
@@ -111,15 +104,15 @@ def _belongs(
     return False
 
 
-def _unrecorded(workspace: Workspace, made: Sequence[Commit], filters: Filters) -> Iterator[Draft]:
+def _unrecorded(
+    workspace: Workspace, made: Sequence[Commit], recorded: list[CommitMemory], filters: Filters
+) -> Iterator[Draft]:
     """History that `init --no-history` passed over. Only the store can match files and concepts."""
-    store, project = workspace.store, workspace.project
     if filters.files or filters.concepts:
         return
-    commit_memories = commits.like(store, project, [commit.oid for commit in made])
-    recorded = {memory.commit for memory in commit_memories if not memory.dropped}
+    known = {memory.commit for memory in recorded if not memory.dropped}
     for commit in made:
-        if commit.oid in recorded or len(commit.parents) > 1:
+        if commit.oid in known or len(commit.parents) > 1:
             continue
         draft = validate(commit_drafts.draft(commit))
         if _matches(draft, filters) and not _is_accounted_for(workspace, draft):

@@ -9,7 +9,7 @@ from git_mem.explain.report import Item, Report
 from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.redact import redact
-from git_mem.text import count, one_line, tokens
+from git_mem.text import count, one_line, some_of, tokens
 from git_mem.view import View
 
 _MOST_NAMED = 6
@@ -91,11 +91,7 @@ def _overview(report: Report) -> str:
 
 
 def _most_frequent(names: Iterable[str]) -> str:
-    ranked = [name for name, _ in Counter(names).most_common()]
-    named = ", ".join(ranked[:_MOST_NAMED])
-    if len(ranked) > _MOST_NAMED:
-        return f"{named} and {len(ranked) - _MOST_NAMED} more"
-    return named
+    return some_of([name for name, _ in Counter(names).most_common()], _MOST_NAMED)
 
 
 def _row(item: Item, report: Report, details: bool) -> str:

@@ -12,6 +12,7 @@ from git_mem.store import commits, projects, writing
 from git_mem.store.commits import FOR_GOOD
 from git_mem.store.projects import Clone
 from git_mem.store.renaming import MERGE
+from git_mem.text import some_of
 from git_mem.upkeep import rename_projects
 from git_mem.workspace import PROJECT_KEY, Workspace
 
@@ -22,9 +23,7 @@ def describe(workspace: Workspace) -> Iterator[str]:
     """The other clones that share the project, or else the projects that it resembles."""
     others = [clone for clone in _other_clones(workspace) if _is_on_disk(clone)]
     if others:
-        folders = ", ".join(clone.folder for clone in others[:_MOST_NAMED])
-        if len(others) > _MOST_NAMED:
-            folders += f" and {len(others) - _MOST_NAMED} more"
+        folders = some_of([clone.folder for clone in others], _MOST_NAMED)
         yield f"It has joined {folders} in that project, so they share their memories."
         yield "To make it a project of its own, run `git mem init --project NEW_NAME`."
         return

@@ -12,7 +12,7 @@ from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import own_pins, pointers, record_format, ref_format
 from git_mem.sync.record_format import ARCHIVED, FORGOTTEN, MEMORY
-from git_mem.text import count
+from git_mem.text import count, some_of
 from git_mem.workspace import Workspace
 
 _MOST_NAMED = 10
@@ -104,7 +104,9 @@ def _erase(
 ) -> list[Memory]:
     store = workspace.store
     erased = list({uids[t.uid]: named[t.uid] for t in received if t.uid in named}.values())
-    own_pins.keep_copies(workspace, erased)
+    for memory in erased:
+        if memory.pinned_here:
+            own_pins.keep_a_copy(workspace, memory)
     if erased:
         censor_received_summaries(store, erased)
         erasure.erase(store, erased)
@@ -148,7 +150,7 @@ def notices(workspace: Workspace, archived: Mapping[str, str]) -> list[str]:
             by_name.setdefault(archived[memory.uid], []).append(memory.ref)
     found = []
     for name, refs in by_name.items():
-        listed = ", ".join(refs[:_MOST_NAMED]) + (", …" if refs[_MOST_NAMED:] else "")
+        listed = some_of(refs, _MOST_NAMED)
         found.append(
             f"{name or 'a teammate'} forgot {count(len(refs), 'memory')} of another writer's, now "
             f"archived: {listed}. `git mem archive --undo ID` brings one back, and "

@@ -1,7 +1,7 @@
 """What one remote may be told of each memory. It finds the facts, and `rule` decides."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -9,8 +9,8 @@ from git_mem.folders import git_filter
 from git_mem.frozen import Frozen, replace
 from git_mem.git import path_rules
 from git_mem.git.history import Changes
-from git_mem.model import TURN, Memory
-from git_mem.store import checkpoints, commits, registers, turns
+from git_mem.model import TURN, Memory, Ref
+from git_mem.store import checkpoints, commits, reading, registers, turns
 from git_mem.store.duplicates import commit_of
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
@@ -26,11 +26,16 @@ from git_mem.workspace import Workspace
 _OPEN_FILTERS = ("lfs", git_filter.DRIVER)
 
 
-class Wishes(Frozen):
-    """What the user has asked to have sent, this time."""
+class Wishes(Frozen, kw_only=True):
+    """What is asked of one sync."""
 
-    allowed: Collection[str] = ()  # uids
-    forward: bool = False
+    dry_run: bool = False
+    pull_only: bool = False
+    rewrite: bool = False
+    allow: Sequence[Ref] = ()  # these go although they would stay
+    forward: bool = False  # send what came from other remotes
+    attended: bool = False  # someone is at a terminal, so git may ask for credentials
+    in_background: bool = False  # nothing is written in the worktree, or counts as told to the user
 
 
 class SyncVerdict(Frozen):
@@ -47,7 +52,7 @@ class Audience:
         self.trunk = trunk
         self._store = workspace.store
         self._wishes = wishes
-        self._past_the_gate = set(wishes.allowed)
+        self._past_the_gate = {memory.uid for memory in reading.get(self._store, wishes.allow)}
         self.gate = Gate(state, self._past_the_gate, workspace.repo)
         self._allowances: set[tuple[str, str]] = set()
         self._seems_merged: dict[int, bool] = {}
@@ -77,7 +82,7 @@ class Audience:
 
     def _is_allowed(self, memory: Memory) -> bool:
         """The permission is for its words as they are, so a summary that grows needs another."""
-        is_named = memory.uid in self._wishes.allowed
+        is_named = memory.ref in self._wishes.allow
         as_captured = [memory, *memory.earlier_versions()][-1]
         words = digest(record_format.edition(as_captured))
         if words in self.state.allowances(memory.uid):

@@ -64,9 +64,10 @@ def _remote_branches(workspace: Workspace) -> bytes:
 def _sync(workspace: Workspace) -> str:
     """Returns what the next hook should tell the user."""
     from git_mem.sync import session
+    from git_mem.sync.audience import Wishes
 
     try:
-        result = session.sync(workspace, in_background=True, before_first_push=_refuse)
+        result = session.sync(workspace, None, Wishes(in_background=True), _refuse)
     except MemError as error:
         logbook.write(workspace.store.home, f"sync, in {workspace.clone.folder}: {error}")
         return f"memories were not synced: {error}"

@@ -1,7 +1,5 @@
 """What this user has pinned is their standing rule, which no teammate can change or take away."""
 
-from collections.abc import Iterable
-
 from git_mem import logbook
 from git_mem.frozen import replace
 from git_mem.model import Memory
@@ -22,14 +20,8 @@ def tell_of_hiding(memory: Memory, kind: str) -> None:
     _tell(memory, f"has been {what} by a teammate", "it stays in view until you unpin it")
 
 
-def keep_copies(workspace: Workspace, forgotten: Iterable[Memory]) -> None:
-    """Of the pinned ones among what teammates have forgotten. A copy is local: it never travels."""
-    for memory in forgotten:
-        if memory.pinned_here:
-            _keep_a_copy(workspace, memory)
-
-
-def _keep_a_copy(workspace: Workspace, memory: Memory) -> None:
+def keep_a_copy(workspace: Workspace, memory: Memory) -> None:
+    """Of a pinned one that a teammate has forgotten. The copy is local: it never travels."""
     copy = replace(memory, uid="", key=None, local=True)
     ref = writing.add(workspace.store, copy, workspace.place(memory.branch))
     writing.mark(workspace.store, [ref], pinned_by=memory.pinned_by, pinned_here=True)

@@ -36,7 +36,7 @@ PINNED = "pinned"
 WITHHELD = "withheld"  # its writer took the text off, and nobody is to put it back
 POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED, PINNED)
 
-# The only fields of a received memory that its draft is made from.
+# The only fields of a draft that are sent, and that a received one is made from.
 _DRAFT_FIELDS = (
     *("uid", "type", "kind", "title", "subtitle", "narrative", "facts", "concepts"),
     *("files_read", "files_modified", "investigated", "learned", "completed", "next_steps"),
@@ -158,26 +158,8 @@ def encode(record: WireRecord) -> bytes:
 
 def _memory_fields(record: MemoryRecord) -> dict[str, object]:
     draft = record.draft
-    optional: dict[str, object] = {
-        "type": draft.type,
-        "kind": draft.kind,
-        "title": draft.title,
-        "subtitle": draft.subtitle,
-        "narrative": draft.narrative,
-        "facts": draft.facts,
-        "concepts": draft.concepts,
-        "files_read": draft.files_read,
-        "files_modified": draft.files_modified,
-        "investigated": draft.investigated,
-        "learned": draft.learned,
-        "completed": draft.completed,
-        "next_steps": draft.next_steps,
-        "created_at": draft.created_at,
-        "author": draft.author,
-        "source": draft.source,
-        "commit": draft.commit,
+    optional = {name: getattr(draft, name) for name in _DRAFT_FIELDS} | {
         "commits": commits_as_json(draft.made_commits),
-        "key": draft.key,
         "branch": record.branch,
         "edits": [_edit_fields(edit) for edit in record.edits],
     }

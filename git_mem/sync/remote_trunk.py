@@ -1,6 +1,7 @@
 """Whether the work behind a memory is on the remote's trunk, so that the memory may follow."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import history, objects
@@ -20,7 +21,6 @@ class RemoteTrunk:
         self._remote = remote
         self._listed = listed
         self._is_held: dict[str, bool] = {}
-        self._tips: list[str] | None = None
 
     def look_up(self, oids: Iterable[str | None]) -> None:
         """Ask git about many commits at once, before `holds` is asked about each."""
@@ -28,7 +28,7 @@ class RemoteTrunk:
         if not asked:
             return
         here = self._cache.holds(filter(is_object_id, asked))
-        published = here - history.reachable(self._cache, here, self._remote_tips())
+        published = here - history.reachable(self._cache, here, self._tips)
         self._is_held |= {oid: oid in published for oid in asked}
 
     def holds(self, oid: str) -> bool:
@@ -42,19 +42,15 @@ class RemoteTrunk:
 
     def has_touched(self, changes: Changes) -> bool:
         """Whether any of these files has changed there, as some must have if they were merged."""
-        for tip in self._remote_tips():
+        for tip in self._tips:
             tree = objects.entries(self._cache, tip, set(changes))
             for path, (before, _) in changes.items():
                 if tree.get(path, "") != before:
                     return True
         return False
 
-    def _remote_tips(self) -> list[str]:
-        if self._tips is None:
-            self._tips = self._find_tips()
-        return self._tips
-
-    def _find_tips(self) -> list[str]:
+    @cached_property
+    def _tips(self) -> list[str]:
         snapshot = self._snapshot
         tip = self._listed.get(HEADS + snapshot.trunk)
         if not tip:

@@ -1,13 +1,12 @@
 """Deciding what to send: whatever may leave, and the remote does not have. Writes nothing."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 
 from git_mem.frozen import replace
 from git_mem.model import LAST_VERSION, Memory
 from git_mem.store import lines, projects, reading, registers, tombstones
-from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import UNSPOKEN, Key, Register, State
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import pointers, privacy, record_format, rule
@@ -72,7 +71,7 @@ class _Packer:
 
     def pack(self) -> None:
         self._gate.look_up(self._memories.values())
-        self._trunk.look_up(_commits(self._memories.values(), self._tombstones.values()))
+        self._trunk.look_up(tombstone.commit for tombstone in self._tombstones.values())
         for uid, place in self._page.items():
             if uid in self._memories:
                 is_done = self._pack_memory(self._memories[uid])
@@ -207,11 +206,3 @@ class _Packer:
         """The winning state that the remote has, under any of the memory's names."""
         states = [self._held[name, kind] for name in self._names[uid] if (name, kind) in self._held]
         return max(states, key=lambda state: state.rank, default=None)
-
-
-def _commits(memories: Iterable[Memory], forgotten: Iterable[Tombstone]) -> list[str | None]:
-    """The commits that decide whether these may go."""
-    commits = [tombstone.commit for tombstone in forgotten]
-    for memory in memories:
-        commits.append(memory.adoption.commit if memory.adoption else commit_of(memory))
-    return commits

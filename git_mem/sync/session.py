@@ -44,35 +44,19 @@ _UNRECORDED = "synced, but the next sync will have to check what was sent"
 
 def sync(
     workspace: Workspace,
-    remote: str | None = None,
-    *,
-    dry_run: bool = False,
-    pull_only: bool = False,
-    rewrite: bool = False,
-    allow: Sequence[Ref] = (),
-    forward: bool = False,
-    attended: bool = False,
-    in_background: bool = False,
+    remote: str | None,
+    wishes: Wishes,
     before_first_push: Callable[[str, Outgoing], None],
 ) -> SyncResult:
-    """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent.
-
-    `allow` names memories that go although they would stay, and `forward` sends what came from
-    other remotes.
-    `attended` says that someone is at a terminal, so that git may ask for credentials.
-    `in_background`, nothing is written in the worktree, and nothing counts as told to the user.
-    """
+    """Exchange memories with a remote. `before_first_push` may raise, and then nothing is sent."""
     name = remote or workspace.settings.text("remote") or "origin"
     address = _address(workspace, name)
-    wishes = Wishes(_uids(workspace, allow), forward)
     lock = Lock(os.path.join(workspace.store.home, "sync.lock"), "syncing")
-    with lock, _cache(workspace, address, dry_run=dry_run) as cache:
-        connection = Remote(name, workspace.settings, cache, attended)
-        session = _Session(workspace, connection, address, wishes, in_background)
+    with lock, _cache(workspace, address, dry_run=wishes.dry_run) as cache:
+        connection = Remote(name, workspace.settings, cache, wishes.attended)
+        session = _Session(workspace, connection, address, wishes)
         try:
-            if dry_run:
-                return session.dry_run(pull_only=pull_only, rewrite=rewrite)
-            return session.run(before_first_push, pull_only=pull_only, rewrite=rewrite)
+            return session.dry_run() if wishes.dry_run else session.run(before_first_push)
         except RemoteError as error:
             advice = (
                 "Nothing is lost; run `git mem sync` again once `git fetch` and `git push` work"
@@ -111,14 +95,7 @@ def _cache(workspace: Workspace, address: str, *, dry_run: bool) -> Iterator[Obj
 
 
 class _Session:
-    def __init__(
-        self,
-        workspace: Workspace,
-        remote: Remote,
-        address: str,
-        wishes: Wishes,
-        in_background: bool,
-    ) -> None:
+    def __init__(self, workspace: Workspace, remote: Remote, address: str, wishes: Wishes) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._remote = remote
@@ -127,53 +104,52 @@ class _Session:
         self._state = RemoteState.find(self._store, workspace.project, address)
         self._listed: dict[str, str] = {}
         self._wishes = wishes
-        self._in_background = in_background
+        self._allowed = _uids(workspace, wishes.allow)
         self._has_garbage = False
         self._strangers: set[str] = set()
         self._identity = identity.ProjectIdentity(name="")  # until the remote has been listed
 
-    def dry_run(self, *, pull_only: bool, rewrite: bool) -> SyncResult:
+    def dry_run(self) -> SyncResult:
         fetched = self._fetch()
         with self._store.transaction(dry_run=True):
             snapshot, receiver = self._begin()
             receiver.receive(fetched)
-            too_much = self._review(snapshot, rewrite=rewrite)
+            too_much = self._review(snapshot)
             self._state.enqueue_absent(record_format.MEMORY)
-            outgoing = Outgoing() if pull_only else self._pack(snapshot)
-            due = self._own_refs() if rewrite else self._refs_to_clean(outgoing)
-            return self._result(receiver, outgoing, [] if pull_only else due, too_much, rewrite)
+            if self._wishes.pull_only:
+                return self._result(receiver, Outgoing(), [], too_much)
+            outgoing = self._pack(snapshot)
+            return self._result(receiver, outgoing, self._refs_to_rewrite(outgoing), too_much)
 
-    def run(
-        self, before_first_push: Callable[[str, Outgoing], None], *, pull_only: bool, rewrite: bool
-    ) -> SyncResult:
+    def run(self, before_first_push: Callable[[str, Outgoing], None]) -> SyncResult:
         snapshot, receiver = self._begin()
         outgoing = Outgoing()
         rewritten: list[str] = []
         try:
             fetched = self._receive(receiver)
-            too_much = self._review(snapshot, rewrite=rewrite)
-            if rewrite and too_much:
+            too_much = self._review(snapshot)
+            if self._wishes.rewrite and too_much:
                 # First, so that the part of each that may go is then sent anew.
                 rewritten, fetched = self._rewrite(receiver, self._own_refs(), too_much)
-            if not pull_only:
+            if not self._wishes.pull_only:
                 outgoing = self._exchange(snapshot, receiver, fetched, before_first_push)
-                due = self._own_refs() if rewrite else self._refs_to_clean(outgoing)
+                due = self._refs_to_rewrite(outgoing)
                 if due:
                     rewritten += self._rewrite(receiver, due, outgoing.outdated)[0]
         except BaseException:
             self._tell_of_progress(receiver.tally, outgoing.tally)
             raise
         finally:
-            if receiver.tally and not self._in_background:
+            if receiver.tally and not self._wishes.in_background:
                 after_change(self._workspace)
         with only_a_warning(self._store.home, "synced, but the cache may keep replaced text"):
             if self._has_garbage or self._remote.cache.is_cluttered:
                 writer_refs = self._state.writer_refs().values()
                 self._remote.cache.keep_only(each.tip for each in writer_refs if each.tip)
-        if self._state.is_unreviewed and not (too_much and self._in_background):
+        if self._state.is_unreviewed and not (too_much and self._wishes.in_background):
             with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
                 self._state.note_review()
-        return self._result(receiver, outgoing, sorted(set(rewritten)), too_much, rewrite)
+        return self._result(receiver, outgoing, sorted(set(rewritten)), too_much)
 
     def _tell_of_progress(self, received: SyncCounts, sent: SyncCounts) -> None:
         """Neither half of a sync can be taken back when a later step fails."""
@@ -208,23 +184,23 @@ class _Session:
         receiver.receive(fetched)
         return fetched
 
-    def _audience(self, snapshot: RefSnapshot, wishes: Wishes) -> Audience:
+    def _audience(self, snapshot: RefSnapshot) -> Audience:
         trunk = RemoteTrunk(self._remote.cache, snapshot, self._remote.name, self._listed)
-        return Audience(self._workspace, self._state, trunk, wishes)
+        return Audience(self._workspace, self._state, trunk, self._wishes)
 
     def _pack(self, snapshot: RefSnapshot) -> Outgoing:
-        if self._wishes.allowed or self._wishes.forward:
+        if self._allowed or self._wishes.forward:
             with self._store.transaction():
-                self._state.enqueue(self._wishes.allowed)
+                self._state.enqueue(self._allowed)
                 if self._wishes.forward:
                     self._state.enqueue_absent(record_format.MEMORY)
-        return send.pack(self._audience(snapshot, self._wishes))
+        return send.pack(self._audience(snapshot))
 
-    def _review(self, snapshot: RefSnapshot, *, rewrite: bool) -> dict[str, Staying]:
+    def _review(self, snapshot: RefSnapshot) -> dict[str, Staying]:
         """What this user's refs hold that should not have gone, when it is time to look."""
-        if not (rewrite or self._state.is_unreviewed):
+        if not (self._wishes.rewrite or self._state.is_unreviewed):
             return {}
-        audience = self._audience(snapshot, self._wishes)
+        audience = self._audience(snapshot)
         found: dict[str, Staying] = {}
         for ref in self._read_whole(self._own_refs()):
             found |= overshared.in_ref(audience, self._remote.cache, self._listed[ref])
@@ -301,10 +277,12 @@ class _Session:
         read_tips = {each.ref: each.tip for each in self._state.writer_refs().values()}
         return [ref for ref in refs if read_tips.get(ref) == self._listed[ref]]
 
-    def _refs_to_clean(self, outgoing: Outgoing) -> list[str]:
-        """Those of this store's that have forgotten text."""
+    def _refs_to_rewrite(self, outgoing: Outgoing) -> list[str]:
+        """All of this store's if the user asks, and else those that have forgotten text."""
+        if self._wishes.rewrite or outgoing.outdated:
+            return self._own_refs()
         holding = self._state.refs_holding_forgotten(record_format.MEMORY)
-        return [ref for ref in self._own_refs() if ref in holding or outgoing.outdated]
+        return [ref for ref in self._own_refs() if ref in holding]
 
     def _rewrite(
         self, receiver: Receiver, refs: Iterable[str], withheld: Collection[str]
@@ -323,7 +301,6 @@ class _Session:
         outgoing: Outgoing,
         rewritten: list[str],
         too_much: Mapping[str, Staying],
-        is_mended: bool,
     ) -> SyncResult:
         holding = self._state.refs_holding_forgotten(record_format.MEMORY) if rewritten else []
         return SyncResult(
@@ -335,7 +312,7 @@ class _Session:
             outgoing=outgoing.memories,
             staying=outgoing.staying,
             overshared=list(too_much.values()),
-            is_mended=is_mended,
+            is_mended=self._wishes.rewrite,
             archived_by=receiver.archived_by,
             skipped=receiver.skipped,
             held_back=outgoing.held_back,

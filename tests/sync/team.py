@@ -8,6 +8,7 @@ from git_mem.api import adopt, archive, edit, forget, remember
 from git_mem.exchange import importing, jsonl
 from git_mem.model import Draft, Filters
 from git_mem.sync import ref_format, session
+from git_mem.sync.audience import Wishes
 from git_mem.view import View
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, empty_store
@@ -39,8 +40,8 @@ class Mate(Repo):
         return View.open(str(self.path))
 
     def sync(self, remote=None, **options):
-        options.setdefault("before_first_push", lambda remote, outgoing: None)
-        return session.sync(self.workspace, remote, **options)
+        before_first_push = options.pop("before_first_push", lambda remote, outgoing: None)
+        return session.sync(self.workspace, remote, Wishes(**options), before_first_push)
 
     def note(self, title, supersedes=(), **fields):
         refs = [self.memory(old).ref for old in supersedes]

@@ -21,14 +21,7 @@ from git_mem.workspace import Workspace
 
 @click.command("add")
 @click.argument("title")
-@click.option(
-    "-m",
-    "--message",
-    "paragraphs",
-    multiple=True,
-    metavar="TEXT",
-    help="A paragraph of detail; - reads standard input.",
-)
+@options.paragraphs("detail")
 @click.option(
     "-t",
     "--type",

@@ -8,7 +8,7 @@ from git_mem.view import View
 
 
 @click.command("context")
-@click.option("--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH).")
+@options.project
 @options.as_json
 def command(project: str | None, as_json: bool) -> None:
     """Print what an agent starts with here.

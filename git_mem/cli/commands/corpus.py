@@ -39,15 +39,7 @@ def command() -> None:
 @click.option("--query", default="", metavar="QUERY", help="The query, given as an option.")
 @click.option("--mode", type=click.Choice(MODES), default="hybrid", help="How QUERY is matched.")
 @click.option("-m", "--description", default="", metavar="TEXT", help="What the corpus is for.")
-@click.option(
-    "-n",
-    "--max-count",
-    "limit",
-    type=options.COUNT,
-    default=corpora.DEFAULT_LIMIT,
-    metavar="N",
-    help=f"Keep at most N ({corpora.DEFAULT_LIMIT}).",
-)
+@options.limit(corpora.DEFAULT_LIMIT, "Keep at most N")
 @options.choosing
 @options.as_json
 def build(

@@ -15,14 +15,7 @@ from git_mem.view import View
 @click.command("edit")
 @click.argument("memory_id", metavar="ID")
 @click.option("--title", metavar="TEXT", help="The new title.")
-@click.option(
-    "-m",
-    "--message",
-    "paragraphs",
-    multiple=True,
-    metavar="TEXT",
-    help="A paragraph of the new narrative; - reads standard input.",
-)
+@options.paragraphs("the new narrative")
 @click.option("-t", "--type", "kind", metavar="TYPE", help=f"One of {', '.join(TYPES)}.")
 @click.option("-f", "--file", "files", multiple=True, metavar="PATH", help="One of its new files.")
 @click.option(

@@ -5,12 +5,14 @@ from functools import partial
 import click
 
 from git_mem import rendering, text
+from git_mem.api import values
 from git_mem.cli import options, terminal
 from git_mem.context.kinds import is_commit
 from git_mem.errors import InputError
 from git_mem.frozen import replace
-from git_mem.model import Memory, Ref
+from git_mem.model import Memory
 from git_mem.sync import overshared, rule, session
+from git_mem.sync.audience import Wishes
 from git_mem.sync.result import HeldBack, Staying, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
 from git_mem.workspace import Workspace
@@ -33,14 +35,7 @@ _MOST_COMMITS_LISTED = 5
 @options.yes
 @options.as_json
 def command(
-    remote: str | None,
-    dry_run: bool,
-    pull_only: bool,
-    rewrite: bool,
-    allow: tuple[str, ...],
-    forward: bool,
-    yes: bool,
-    as_json: bool,
+    remote: str | None, allow: tuple[str, ...], yes: bool, as_json: bool, **flags: bool
 ) -> None:
     """Exchange memories with a git remote.
 
@@ -63,27 +58,19 @@ def command(
       git mem sync --allow 12
       git mem sync --pull-only upstream
     """
-    if pull_only and rewrite:
+    attended = bool(sys.stdin) and sys.stdin.isatty()
+    wishes = Wishes(allow=values.refs(allow), attended=attended, **flags)
+    if wishes.pull_only and wishes.rewrite:
         raise click.UsageError("--rewrite pushes; leave out --pull-only")
-    if pull_only and (allow or forward):
+    if wishes.pull_only and (allow or wishes.forward):
         option = "--allow" if allow else "--forward"
         raise click.UsageError(f"{option} sends memories; leave out --pull-only")
-    attended = bool(sys.stdin) and sys.stdin.isatty()
-    report = session.sync(
-        Workspace.open(),
-        remote,
-        dry_run=dry_run,
-        pull_only=pull_only,
-        rewrite=rewrite,
-        allow=[Ref.parse(each) for given in allow for each in given.split(",")],
-        forward=forward,
-        attended=attended,
-        before_first_push=partial(_ask, yes=yes, attended=attended, aside=as_json),
-    )
+    ask = partial(_ask, yes=yes, attended=attended, aside=as_json)
+    report = session.sync(Workspace.open(), remote, wishes, ask)
     if as_json:
         terminal.print_json(report.as_json())
     else:
-        click.echo("\n".join(_describe(report, pull_only=pull_only)))
+        click.echo("\n".join(_describe(report, pull_only=wishes.pull_only)))
 
 
 def _ask(remote: str, outgoing: Outgoing, *, yes: bool, attended: bool, aside: bool) -> None:

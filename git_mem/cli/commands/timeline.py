@@ -14,8 +14,8 @@ from git_mem.view import View
 @click.option(
     "-A", "--after", type=options.COUNT, default=5, metavar="N", help="Show N after it (5)."
 )
-@click.option("--project", metavar="NAME", help="Another project, or a branch (NAME/BRANCH).")
-@click.option("--all", "unmerged", is_flag=True, help="Include unmerged branches.")
+@options.project
+@options.unmerged
 @options.as_json
 def command(
     words: tuple[str, ...],

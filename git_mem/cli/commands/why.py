@@ -21,15 +21,7 @@ _BODY_WIDTH = 100
 
 @click.command("why")
 @click.argument("target", metavar="PATH[:LINE]")
-@click.option(
-    "-n",
-    "--max-count",
-    "limit",
-    type=options.COUNT,
-    default=10,
-    metavar="N",
-    help="Show at most N memories in each list (10).",
-)
+@options.limit(10, "Show at most N memories in each list")
 @options.as_json
 def command(target: str, limit: int, as_json: bool) -> None:
     """Explain why code is as it is.

@@ -11,7 +11,7 @@ from git_mem.frozen import replace
 from git_mem.model import Project, Ref
 from git_mem.store import ledger, projects, prompts, reading
 from git_mem.store.database import Store
-from git_mem.text import count
+from git_mem.text import count, some_of
 from git_mem.workspace import Workspace
 
 _MOST_NAMED = 5
@@ -29,9 +29,7 @@ def load(
         counts = importing.load(store, workspace, records, keep_names=keep_names)
         _adopt_since(store, records)
         joined = [] if keep_names else folder_names.join(store)
-        labels = [record.project for record in records] + [
-            prompt.project for prompt in user_prompts
-        ]
+        labels = [each.project for each in records] + [each.project for each in user_prompts]
         homes = _homes(store, labels, keep_names)
         added = sum(_add_prompt(store, homes, prompt) for prompt in user_prompts)
         waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
@@ -43,9 +41,7 @@ def load(
     if cut:
         notes.append(f"cut {count(cut, 'row')} that a memory cannot hold; claude-mem has the rest")
     if waiting and counts.observations + counts.summaries:
-        names = ", ".join(waiting[:_MOST_NAMED])
-        if len(waiting) > _MOST_NAMED:
-            names += ", …"
+        names = some_of(waiting, _MOST_NAMED)
         notes.append(f"no repository is known for {names}; `git mem init` in one joins it")
     return replace(counts, notes=(*counts.notes, *notes))
 

@@ -4,6 +4,7 @@ An odd value is kept as text or left out: one bad row must not hold back years o
 """
 
 from contextlib import suppress
+from typing import Any
 
 from git_mem import dates
 from git_mem.errors import InputError
@@ -12,7 +13,7 @@ from git_mem.exchange.claude_mem.read_tables import Tables
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import Record, label
 from git_mem.frozen import Frozen, replace
-from git_mem.model import FOREIGN, SUMMARY, Draft
+from git_mem.model import FOREIGN, SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.redact import redact
 from git_mem.store.validation import MOST_CHARACTERS, MOST_ITEMS, MOST_TITLE_CHARACTERS, digest
 from git_mem.text import one_line, shorten
@@ -24,7 +25,7 @@ _ROOM = MOST_CHARACTERS - 10_000  # for a row's fields, beside a title and what 
 _FILE_LISTS = ("files_read", "files_modified", "files_edited")
 _TEXT_COLUMNS = (
     *("title", "subtitle", "narrative", "text", "facts", "concepts", *_FILE_LISTS),
-    *("request", "investigated", "learned", "completed", "next_steps", "notes"),
+    *(*SUMMARY_FIELDS, "notes"),
 )
 # Its own id for a conversation, and the agent's; each was renamed once.
 _ITS_SESSION = ("memory_session_id", "sdk_session_id")
@@ -137,22 +138,12 @@ def _observation(row: Fields) -> Draft:
 
 
 def _summary(row: Fields) -> Draft:
-    request = _prose(row, "request")
-    investigated = _prose(row, "investigated")
-    learned = _prose(row, "learned")
-    completed = _prose(row, "completed")
-    next_steps = _prose(row, "next_steps")
+    said: dict[str, Any] = {name: _prose(row, name) for name in SUMMARY_FIELDS}
     notes = _prose(row, "notes")
+    title = _title(*said.values(), notes) or "(untitled)"
+    is_prompt_free = not said["request"]
     return Draft(
-        title=_title(request, investigated, learned, completed, next_steps, notes) or "(untitled)",
-        prompt_free_title=not request,
-        type=SUMMARY,
-        narrative=notes,
-        request=request,
-        investigated=investigated,
-        learned=learned,
-        completed=completed,
-        next_steps=next_steps,
+        title=title, prompt_free_title=is_prompt_free, type=SUMMARY, narrative=notes, **said
     )
 
 

@@ -69,10 +69,7 @@ class ScriptEntry(Frozen):
 
     text: str
     label = "hooks"
-
-    @property
-    def containers(self) -> list[Keys]:
-        return []
+    containers = ()
 
     @property
     def file_defaults(self) -> Data:

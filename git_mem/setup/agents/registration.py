@@ -196,8 +196,8 @@ def _put(target: Target, record: Receipts) -> str:
 
 
 def _would_lose_trust(target: Target) -> bool:
-    """Codex stops running a hook that is rewritten. Older ones work, except on Windows."""
-    if target.client != "codex" or target.is_server or os.name == "nt":
+    """Codex stops running a hook that is rewritten. So one that works and is trusted stays."""
+    if target.client != "codex" or target.is_server:
         return False
     return edit_settings.is_current(target) and not codex_trust.untrusted_events()
 
@@ -265,23 +265,18 @@ def _folder_if_set_up(workspace: Workspace, uid: str) -> str | None:
 
 def _problem(target: Target) -> Problem | None:
     try:
-        if edit_settings.is_current(target):
-            return _switched_off(target)
+        is_current = edit_settings.is_current(target)
+        switch = None if target.is_server else edit_settings.off_switch(target)
     except (InputError, OSError) as error:
         description = f"{target.file} cannot be used: {_cause(error)}"
         return Problem(target.client, description, _remedy(target), fixable=False)
+    if is_current and switch:
+        description = f"{switch} in {target.file} turns every hook off"
+        return Problem(target.client, description, "remove that setting", fixable=False)
+    if is_current:
+        return None
     lack = f"{target.file} lacks the {target.entry.label} of this installation"
     return Problem(target.client, lack, f"run `git mem init --agent {target.client}`", fixable=True)
-
-
-def _switched_off(target: Target) -> Problem | None:
-    if target.is_server:
-        return None
-    switch = edit_settings.off_switch(target)
-    if not switch:
-        return None
-    description = f"{switch} in {target.file} turns every hook off"
-    return Problem(target.client, description, "remove that setting", fixable=False)
 
 
 def _left_alone(target: Target, error: Exception) -> str:
