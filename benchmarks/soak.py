@@ -60,7 +60,7 @@ def _run_part(repo: Scratch, numbers: range) -> Part:
     part = Part()
 
     def measure(name: str, action: Callable[[], object]) -> None:
-        ratio = _cpu_seconds(action) / _cpu_seconds(_bare_start)
+        ratio = cpu_seconds(action) / cpu_seconds(bare_start)
         part.costs.setdefault(name, []).append(ratio)
         part.longest_journal = max(part.longest_journal, _size(repo.store / "memory.db-wal"))
 
@@ -90,11 +90,11 @@ def _file(number: int) -> str:
     return f"module{number % _FILES}.py"
 
 
-def _bare_start() -> None:
+def bare_start() -> None:
     subprocess.run([sys.executable, "-c", "pass"], check=True)
 
 
-def _cpu_seconds(action: Callable[[], object]) -> float:
+def cpu_seconds(action: Callable[[], object]) -> float:
     """Of the processes that `action` waits for. Unlike the clock, other work hardly moves it."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     action()

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen, replace
-from git_mem.turn import MadeCommit, Turn
+from git_mem.turn import MadeCommit, Turn, with_answers, with_prompts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,6 +46,12 @@ EVIDENCE = {
     HISTORY: "the commit that landed it has left the trunk's history",
     SYNC: "a teammate withdrew it",
 }
+# What has become of a memory in a reader's checkout, if it no longer plainly holds.
+CHANGED = "changed"  # later work changed its lines, or removed a name that it cites
+UNDONE = "undone"  # its edits were reverted, discarded or rewound
+OUTDATED = "outdated"  # it is an agent's finding, and a file that it read has changed
+GONE = "gone"  # all of its files were deleted or largely rewritten
+UNCHECKED = "unchecked"  # it is an agent's, its code differs, and there was no time to learn why
 LAST_VERSION = 2**53 - 1  # of anything that sync carries: JSON holds no more exactly
 # The project that holds the user's personal notes. SQLite numbers the others from 1.
 PERSONAL_ID = 0
@@ -151,6 +157,11 @@ class Draft(Frozen, kw_only=True):
         return tuple(dict.fromkeys(made))
 
     @property
+    def standing_turns(self) -> tuple[Turn, ...]:
+        """Only a stored memory can have been edited."""
+        return self.turns
+
+    @property
     def body(self) -> str:
         """All the prose below the title."""
         summary = (getattr(self, name) for name in SUMMARY_FIELDS)
@@ -250,6 +261,7 @@ class Memory(Draft, kw_only=True):
     pinned_here: bool  # this user did, so it is their standing rule and not only reference data
     tokens: int
     history: tuple[Correction, ...] = ()  # oldest first
+    staleness: str = ""  # as `View.judged` finds it
 
     @property
     def ref(self) -> Ref:
@@ -262,6 +274,12 @@ class Memory(Draft, kw_only=True):
     @property
     def stale(self) -> bool:
         return self.stale_reason is not None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether no agent is told it unasked. What a person said is marked, and never hidden."""
+        is_an_agents = self.kind in (TURN, FOREIGN) and "narrative" not in self.edited_fields
+        return is_an_agents and self.staleness in (UNDONE, OUTDATED, UNCHECKED)
 
     @property
     def personal(self) -> bool:
@@ -278,6 +296,30 @@ class Memory(Draft, kw_only=True):
         for correction in self.history:
             found.update(dict.fromkeys(correction.fields, correction))
         return found
+
+    @property
+    def edited_fields(self) -> frozenset[str]:
+        """Those that differ from what they first said. To edit one back undoes the edit."""
+        first: dict[str, FieldValue] = {}
+        for correction in reversed(self.history):
+            first.update(correction.earlier)
+        return frozenset(name for name, value in first.items() if value != getattr(self, name))
+
+    @property
+    def standing_turns(self) -> tuple[Turn, ...]:
+        """Who said what, as it now stands. Read this, and not `turns`, to tell anyone.
+
+        Words that an edit took out are gone, and those that it put in come last, as the EDITOR's.
+        """
+        edited = self.edited_fields
+        turns = self.turns
+        if "subtitle" in edited:
+            turns = with_prompts(turns, self.earlier_versions()[-1].subtitle, self.subtitle)
+        if "narrative" in edited:
+            turns = with_answers(turns, self.narrative)
+        if "facts" in edited:
+            turns = tuple(turn.as_far_as("\n".join(self.facts)) for turn in turns)
+        return turns
 
     def with_fields(self, values: Mapping[str, Any]) -> Memory:
         return replace(self, **values)
@@ -339,7 +381,7 @@ class Memory(Draft, kw_only=True):
         """For `show` and `export`. No listing gives text that has been corrected."""
         record = self.as_json()
         if self.turns:
-            record["turns"] = [turn.as_json() for turn in self.turns]
+            record["turns"] = [turn.as_json() for turn in self.standing_turns]
         if self.history:
             record["history"] = [correction.as_json() for correction in self.history]
         return record

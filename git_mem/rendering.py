@@ -19,6 +19,7 @@ OTHER_ICON = "📝"
 PERSONAL = "[personal]"
 NEIGHBOUR = "[neighbour, not a match]"
 _TITLE_WIDTH = 120
+_REASON_WIDTH = 200
 _UNEXPLAINED = "The turn ended before the agent explained its work."
 
 # Takes text and its role (id, type, aside, warning, title), and may colour it.
@@ -144,6 +145,10 @@ def field_names(fields: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def stale_mark(memory: Memory) -> str:
+    return f"stale: {one_line(memory.stale_reason or '', _REASON_WIDTH)}"
+
+
 def byline(memory: Memory) -> str:
     """What came from a remote is someone else's text, and is always shown with its author."""
     parts = []
@@ -191,8 +196,8 @@ def _pin_mark(memory: Memory) -> str:
 
 def _warnings(memory: Memory) -> list[str]:
     warnings = []
-    if memory.stale_reason:
-        warnings.append(f"stale: {one_line(memory.stale_reason)}")
+    if memory.stale:
+        warnings.append(stale_mark(memory))
     if memory.superseded_by:
         warnings.append(f"superseded by #{memory.superseded_by}")
     if memory.archived_at:

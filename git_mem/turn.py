@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from git_mem.frozen import Frozen, replace
 
@@ -20,6 +20,7 @@ UNKNOWN = "unknown"  # it came as a prompt, and nothing shows that a person said
 SPEAKERS = (USER, AGENT, QUESTION, SUBAGENT, PASTED, PROGRAM, UNKNOWN)
 # No part has this. It is for a prompt from a command line or a script, which may add piped text.
 RELAYED = "relayed"
+EDITOR = "editor"  # whoever corrected the memory. No stored part has this either.
 
 PASSED, FAILED = "passed", "failed"
 MENDED = "mended"  # it failed, and then passed
@@ -86,6 +87,16 @@ class Turn(Frozen, kw_only=True):
             commits=tuple(replace(made, subject=change(made.subject)) for made in self.commits),
         )
 
+    def as_far_as(self, facts: str) -> Turn:
+        """Less the reports, commands and edits that someone has taken out of its memory's facts."""
+        parts = (p for p in self.parts if p.speaker != SUBAGENT or p.text in facts)
+        return replace(
+            self,
+            parts=tuple(parts),
+            runs=tuple(run for run in self.runs if run.command in facts and run.cause in facts),
+            edits=tuple(edit for edit in self.edits if edit.after in facts),
+        )
+
     def as_json(self) -> dict[str, object]:
         return {
             "parts": [{"speaker": part.speaker, "text": part.text} for part in self.parts],
@@ -122,6 +133,38 @@ class Turn(Frozen, kw_only=True):
             had_private_text=saved["private"],
             touched_another_repository=saved["another_repository"],
         )
+
+
+def with_prompts(turns: Sequence[Turn], first: str, subtitle: str) -> tuple[Turn, ...]:
+    """Once their subtitle, which has a message on each line, has been edited from `first`."""
+    lines = subtitle.split("\n")
+    untouched = [line for line in lines if line in first.split("\n")]
+
+    def stands(part: Part) -> bool:
+        words = " ".join(part.text.split())
+        return part.speaker in (AGENT, SUBAGENT) or any(words in line for line in untouched)
+
+    return _edited(turns, stands, "\n".join(line for line in lines if line not in untouched))
+
+
+def with_answers(turns: Sequence[Turn], narrative: str) -> tuple[Turn, ...]:
+    """Once their narrative has been edited. An answer stands if its lines all do, in a row."""
+
+    def stands(part: Part) -> bool:
+        return part.speaker != AGENT or f"\n{part.text}\n" in f"\n{narrative}\n"
+
+    rest = f"\n{narrative}\n"
+    for turn in turns:
+        for answer in turn.said_by(AGENT):
+            rest = rest.replace(f"\n{answer}\n", "\n")
+    return _edited(turns, stands, rest.strip())
+
+
+def _edited(turns: Sequence[Turn], stands: Callable[[Part], bool], added: str) -> tuple[Turn, ...]:
+    kept = [replace(turn, parts=tuple(filter(stands, turn.parts))) for turn in turns]
+    if kept and added:
+        kept[-1] = replace(kept[-1], parts=(*kept[-1].parts, Part(EDITOR, added)))
+    return tuple(kept)
 
 
 def commits_as_json(commits: Iterable[MadeCommit]) -> list[dict[str, str]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 
 from git_mem import logbook
@@ -19,6 +20,8 @@ from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 _MOST_NAMED = 20
+_JUDGING_SECONDS = 2.0
+_TURNS_JUDGED = 12  # a summary tells of no more
 _EVERYTHING = Scope(projects=None, unmerged=True)
 
 
@@ -163,6 +166,72 @@ class View(Frozen):
     def get(self, refs: Iterable[Ref]) -> list[Memory]:
         """Memories by id, wherever in the store they are."""
         return self._as_seen(reading.require(self.store, refs))
+
+    def judged(
+        self, memories: Iterable[Memory], *, seconds: float | None = None, at: str = ""
+    ) -> list[Memory]:
+        """The memories in the same order, as they hold in this reader's checkout.
+
+        Each has its `staleness` and `stale_reason`, and a summary tells only of turns that stand.
+        `at` is a commit, or HEAD, to compare with in place of the worktree. A hook gives the
+        `seconds` for which git may be asked, and the worker finds out the rest for the next one.
+        """
+        given = list(memories)
+        told = {each.ref: self._told_by(each) for each in given if each.ref.is_summary}
+        observations = {each.ref: each for each in given if each.ref not in told}
+        for some in told.values():
+            observations |= {each.ref: each for each in some[-_TURNS_JUDGED:]}
+        now = self._in_checkout(list(observations.values()), seconds, at)
+        for summary in given:
+            if told.get(summary.ref):
+                from git_mem.staleness import summaries
+
+                turns_now = [now.get(each.ref, each) for each in told[summary.ref]]
+                now[summary.ref] = summaries.retold(summary, turns_now)
+        return [now.get(each.ref, each) for each in given]
+
+    def _told_by(self, summary: Memory) -> list[Memory]:
+        from git_mem.staleness import summaries
+        from git_mem.store import turns
+
+        if summary.session is None:
+            return []
+        every = turns.memories_of(self.store, summary.project_id, summary.session, summaries=False)
+        return summaries.told_by(summary, self._as_seen(every))
+
+    def _in_checkout(
+        self, memories: list[Memory], seconds: float | None, at: str
+    ) -> dict[Ref, Memory]:
+        here, snapshot = self.workspace, self.snapshot
+        if not (here and snapshot and memories):
+            return {}
+        family = projects.family(self.store, here.project)
+        ours = [m for m in memories if m.project_id in family and self._has_work_of(m)]
+        ours = [memory for memory in ours if memory.files or "`" in memory.title + memory.body]
+        if not ours:
+            return {}
+        head = at
+        if at in ("", "HEAD"):
+            head = (
+                snapshot.tip(here.repo, None if here.repo.is_rebasing else here.repo.branch()) or ""
+            )
+        if not head:
+            return {}
+        from git_mem.staleness import judging
+        from git_mem.staleness.checkout import Checkout
+
+        deadline = time.monotonic() + (_JUDGING_SECONDS if seconds is None else seconds)
+        checkout = Checkout(here.repo, head, deadline, committed=bool(at))
+        trunk = next(iter(snapshot.trunk_tips), head)
+        return judging.judge(here, checkout, trunk, ours, postpones=seconds is not None)
+
+    def _has_work_of(self, memory: Memory) -> bool:
+        """This checkout says nothing of another branch's memories, or of a dropped commit's."""
+        if memory.dropped is not None:
+            return False
+        if memory.line_id in (None, self.scope.own_line) or memory.merged_into_project:
+            return True
+        return memory.awaits <= dict(self.scope.contained).get(memory.line_id or 0, -1)
 
     def _as_seen(self, memories: Iterable[Memory]) -> list[Memory]:
         return list(successions.as_seen(self.store, self.scope, memories))

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from git_mem import background, logbook
 from git_mem.adoption import requests
 from git_mem.adoption.reconcile import has_postponed_work, reconcile
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture import process_queue, queue
 from git_mem.config import store_home
 from git_mem.errors import StoreError
@@ -110,11 +111,20 @@ def _work_one_slice(workspace: Workspace) -> bool:
     # Memories are found by keyword as soon as they are filed, so embedding waits for the queue.
     if not process_queue.drain(workspace, seconds=SLICE_SECONDS):
         return False
+    is_judged = judge_postponed(workspace)
     synced = automatic.run_if_due(workspace)
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
     if embedded and not synced:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return embedded and synced and not is_behind
+    return embedded and synced and is_judged and not is_behind
+
+
+def judge_postponed(workspace: Workspace) -> bool:
+    """Compare a few memories that a hook had no time for. Returns whether none was left."""
+    from git_mem.staleness import judging
+
+    seen = RefSnapshot.load(reconcile_state.seen(workspace.store, workspace.clone.id) or "")
+    return judging.finish_postponed(workspace, next(iter(seen.trunk_tips if seen else ()), ""))
 
 
 if __name__ == "__main__":

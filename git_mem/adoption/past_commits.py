@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from git_mem import dates, staleness
+from git_mem import dates
 from git_mem.adoption import commit_memories
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.reconcile import reconcile
@@ -12,6 +12,7 @@ from git_mem.errors import GitError, InputError
 from git_mem.git import history
 from git_mem.git.gitdir import is_object_id
 from git_mem.model import Ref
+from git_mem.staleness import following
 from git_mem.store import file_states
 from git_mem.workspace import Workspace
 
@@ -42,7 +43,7 @@ def record_and_mark_stale(workspace: Workspace) -> int:
     past = _past(workspace, snapshot)
     with workspace.store.transaction():
         added = commit_memories.record_on_trunk(workspace, snapshot.trunk, past.kept)
-    staleness.review(workspace, past.steps)
+    following.review(workspace, past.steps)
     return added
 
 
@@ -50,7 +51,7 @@ def mark_stale(workspace: Workspace) -> None:
     """Follow memories' files through past renames, and mark those whose files are gone."""
     if file_states.any_in(workspace.store, workspace.project):
         snapshot, _ = reconcile(workspace)
-        staleness.review(workspace, _past(workspace, snapshot).steps)
+        following.review(workspace, _past(workspace, snapshot).steps)
 
 
 def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
@@ -69,7 +70,7 @@ def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
     times = [commit.time for commit in bases]
     times += [int(dates.local(file.created_at).timestamp()) for file in files]
     past = history.commits(repo, tips, limit=MOST_COMMITS, since=max(min(times), 0))
-    staleness.review(workspace, History(past, tips).steps, refs)
+    following.review(workspace, History(past, tips).steps, refs)
 
 
 def _past(workspace: Workspace, snapshot: RefSnapshot) -> History:

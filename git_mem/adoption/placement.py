@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from git_mem import dates, staleness
+from git_mem import dates
 from git_mem.adoption import markers, uncommitted
 from git_mem.adoption.apply import apply_landings, landings
 from git_mem.adoption.first_parent import History
@@ -13,6 +13,7 @@ from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
 from git_mem.frozen import Frozen, replace
 from git_mem.git import gitbutler, history
 from git_mem.model import Draft, Place, Ref
+from git_mem.staleness import following
 from git_mem.store import checkpoints, commits, lines, writing
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.lines import Line
@@ -54,7 +55,7 @@ def record(
         if edits.blobs or place.awaits == UNTIL_COMMITTED:
             uncommitted.watch(workspace, [ref], edits, None)
         if place.line_id is None:
-            staleness.note_uncommitted(workspace, [ref])
+            following.note_uncommitted(workspace, [ref])
         else:
             apply_landings(workspace, [place.line_id])
         return ref

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Sequence
 
-from git_mem import staleness
 from git_mem.adoption import commit_memories
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import history
 from git_mem.git.history import Commit
+from git_mem.staleness import following
 from git_mem.store import commits
 from git_mem.workspace import Workspace
 
@@ -59,4 +59,4 @@ def record_slice(workspace: Workspace, snapshot: RefSnapshot) -> None:
             postponed.save(workspace)
         refs = [memory.ref for memory in commits.like(store, workspace.project, due)]
         if refs:
-            staleness.review(workspace, steps, refs)
+            following.review(workspace, steps, refs)

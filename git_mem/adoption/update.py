@@ -1,6 +1,5 @@
 """One pass of the reconcile, from what was seen last time to what is there now."""
 
-from git_mem import staleness
 from git_mem.adoption import commit_memories, postponed_commits, squashes, uncommitted
 from git_mem.adoption.apply import apply_landings
 from git_mem.adoption.budget import Budget, Postponed
@@ -21,6 +20,7 @@ from git_mem.frozen import replace
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.git.process import GitTimeoutError
+from git_mem.staleness import following
 from git_mem.store import checkpoints, lines, projects, reconcile_state
 from git_mem.workspace import Workspace
 
@@ -138,7 +138,7 @@ def update(
     )
     # Last, so that it covers the memories which have just joined the trunk.
     if moved.history.steps or moved.undone:
-        staleness.follow(workspace, moved.history.steps, moved.undone)
+        following.follow(workspace, moved.history.steps, moved.undone)
 
     outcome = Outcome(changes, moved=True, unfinished=detector.unfinished or bool(postponed))
     return replace(now, markers=tracker.markers), outcome

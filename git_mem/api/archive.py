@@ -26,7 +26,7 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
             writing.mark(store, shown, archived_at=dates.now())
     if view.workspace:
         after_change(view.workspace)
-    return view.get(chosen)
+    return view.judged(view.get(chosen))
 
 
 def retired(view: View) -> list[Memory]:

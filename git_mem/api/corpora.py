@@ -169,7 +169,7 @@ def _open(view: View, name: str) -> tuple[Corpus, list[Memory]]:
         is_retired = memory.archived_at or memory.superseded_by or memory.dropped is not None
         if memory.uid in uids and not is_retired:
             memories.append(memory)
-    return corpus, memories
+    return corpus, view.judged(memories)
 
 
 def _write_briefing(view: View, corpus: Corpus, memories: list[Memory]) -> CorpusAnswer:

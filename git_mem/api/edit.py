@@ -21,6 +21,7 @@ from git_mem.model import (
     known_type,
 )
 from git_mem.staleness import corrections as staleness
+from git_mem.staleness import present
 from git_mem.store import editor_files, projects, writing
 from git_mem.store.validation import validate
 from git_mem.text import new_uid
@@ -64,9 +65,16 @@ def edit(
         changed = _changed(memory, given)
         if changed:
             _save(view, memory, changed)
-    if changed and view.workspace:
-        after_change(view.workspace)
-    return Edited(view.get([memory.ref])[0], tuple(changed))
+    here = view.workspace
+    if (
+        here
+        and staleness.renews(changed)
+        and memory.project_id in projects.family(view.store, here.project)
+    ):
+        present.tie_note(here, view.get([memory.ref])[0])
+    if changed and here:
+        after_change(here)
+    return Edited(view.judged(view.get([memory.ref]))[0], tuple(changed))
 
 
 def _checked(view: View, memory: Memory, name: str, value: Any, folder: str | None) -> FieldValue:

@@ -32,14 +32,15 @@ def find(
     values.count("limit", limit)
     values.count("offset", offset)
     if query is None:
-        return Results(view.recent(filters, limit, offset, oldest_first=order == "oldest"), mode)
+        found = view.recent(filters, limit, offset, oldest_first=order == "oldest")
+        return Results(view.judged(found), mode)
     query = values.string("query", query)
     return engine.search(view, query, filters, mode=mode, order=order, limit=limit, offset=offset)
 
 
 def get(view: View, ids: Ids) -> list[Memory]:
     """Memories by id, wherever in the store they are. One that is missing is an error."""
-    return view.get(values.refs(ids))
+    return view.judged(view.get(values.refs(ids)))
 
 
 def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memory]:
@@ -49,7 +50,7 @@ def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memo
     refs = _refs_or_commits(view, ids)
     found = reading.get(view.store, refs) if missing_ok else view.get(refs)
     usage.note_opened(view.store.home, [memory.ref for memory in found])
-    return found
+    return view.judged(found)
 
 
 def _refs_or_commits(view: View, ids: Ids) -> list[Ref]:
@@ -76,7 +77,8 @@ def anchor(view: View, given: str = "", query: str = "") -> Anchor:
 
 def timeline(view: View, centre: Memory, before: int, after: int) -> list[Memory]:
     """A memory among its neighbours in time, oldest first."""
-    return view.timeline(centre, values.count("before", before), values.count("after", after))
+    found = view.timeline(centre, values.count("before", before), values.count("after", after))
+    return view.judged(found)
 
 
 def _last_by(view: View, moment: str) -> Memory:

@@ -28,6 +28,8 @@ def flush(workspace: Workspace) -> None:
         if outcome.changes:
             logbook.say(str(outcome))
         process_queue.drain(workspace, unfinished=True)
+        while not worker.judge_postponed(workspace):
+            pass
         automatic.run_if_due(workspace)
         if EmbeddingModel.of(workspace.settings).downloaded:
             with suppress(ModelError):  # it is recorded, for `status` and `doctor`

@@ -34,7 +34,7 @@ def pin(view: View, ids: Ids, *, by_agent: bool, undo: bool = False) -> list[Mem
     if view.workspace:
         after_change(view.workspace)
     warn_of_overflow(view)
-    return view.get(memory.ref for memory in memories)
+    return view.judged(view.get(memory.ref for memory in memories))
 
 
 def pinned(view: View) -> list[Memory]:

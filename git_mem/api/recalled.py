@@ -38,7 +38,7 @@ def last_week(view: View, of_memory: Ref | None = None) -> tuple[RecallUsage, li
     for telling in told:
         with suppress(InputError):  # a damaged file loses only its own history
             refs.add(Ref.parse(telling.ref))
-    memories = {str(memory.ref): memory for memory in reading.get(view.store, refs)}
+    memories = {str(memory.ref): memory for memory in view.judged(reading.get(view.store, refs))}
     found = []
     for telling in told:
         if telling.ref in memories:

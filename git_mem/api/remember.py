@@ -19,6 +19,7 @@ from git_mem.git.repository import Repository
 from git_mem.model import SUMMARY, Draft, Memory, Ref, known_type
 from git_mem.redact import redact
 from git_mem.search import similar
+from git_mem.staleness import present
 from git_mem.store import (
     file_states,
     lines,
@@ -143,6 +144,7 @@ def remember(
             else placement.record(workspace, draft)
         )
         memory = _take_place(store, ref, earlier, workspace.author, pin=pin)
+    present.tie_note(workspace, memory)
     _follow_up(workspace, memory)
     return memory
 

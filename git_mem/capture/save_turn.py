@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from git_mem import dates, staleness
+from git_mem import dates
 from git_mem.adoption import placement
 from git_mem.adoption.placement import Moment
 from git_mem.capture import (
@@ -30,13 +30,15 @@ from git_mem.capture.events import (
     turn_key,
     worth_keeping,
 )
-from git_mem.capture.in_hook import spool
+from git_mem.capture.in_hook import payloads, spool
 from git_mem.capture.observer import Observer
 from git_mem.capture.observer_prompt import Findings
 from git_mem.frozen import replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import TURN, Draft, Memory, Place, Ref
+from git_mem.redact import MARK
+from git_mem.staleness import following, present
 from git_mem.store import registers, relatives, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
@@ -179,7 +181,8 @@ class _Filing:
         if not refs:
             return []
         if place.line_id is None:
-            staleness.note_uncommitted(workspace, refs)
+            following.note_uncommitted(workspace, refs)
+        present.tie_turn(workspace, refs, _as_tied(work))
         placement.follow_edits(workspace, refs, _moment(work))
         writing.mark(store, self._replaced, superseded_by=refs[0].id)
         findings = replace(findings, observations=observations)
@@ -292,6 +295,29 @@ def _moment(work: TurnWork) -> Moment:
         edited=tuple(path for path in work.files_modified if path in (last.uncommitted or ())),
         files=tuple(work.files_modified),
     )
+
+
+def _as_tied(work: TurnWork) -> present.EndedTurn:
+    edits: dict[str, list[str]] = {}
+    for edit in work.edits:
+        # A patch to several files does not say which of them each line went to.
+        if len(edit.paths) == 1:
+            edits.setdefault(edit.paths[0], []).extend(_whole_rows(edit.text))
+    last = work.last
+    return present.EndedTurn(
+        last.at, work.base, last.commit, last.uncommitted, work.files_modified, edits
+    )
+
+
+def _whole_rows(difference: str) -> list[str]:
+    """Less those that were cut short or redacted, and so are in no file."""
+    rows = difference.split("\n")
+    whole = []
+    for at, row in enumerate(rows):
+        is_cut = any(each[1:] == payloads.OMITTED for each in rows[max(at - 1, 0) : at + 2])
+        if not is_cut and MARK not in row:
+            whole.append(row)
+    return whole
 
 
 def _within(workspace: Workspace, work: TurnWork) -> Workspace:

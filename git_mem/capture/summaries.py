@@ -77,7 +77,7 @@ def rebuilt(observations: Sequence[Draft]) -> Draft | None:
 
 def _request(observation: Draft) -> str:
     """How its first turn began, unless the user has since reworded that."""
-    opening = observation.turns[0].parts[:2] if observation.turns else ()
+    opening = observation.standing_turns[0].parts[:2] if observation.turns else ()
     prompt = observation.subtitle.partition("\n")[0]
     return voices.request_in([part for part in opening if one_line(part.text) in prompt])
 

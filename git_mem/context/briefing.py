@@ -1,12 +1,13 @@
 """An agent's start-up context: the pins, then as many of the best memories as fit its budget."""
 
 from collections.abc import Sequence
+from itertools import chain, islice
 
 from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.frozen import Frozen
-from git_mem.model import Memory, Ref
-from git_mem.store import failures, start_up
+from git_mem.model import GONE, UNDONE, Memory, Ref
+from git_mem.store import failures, reading, start_up
 from git_mem.text import tokens
 from git_mem.view import View
 
@@ -14,6 +15,7 @@ _SUMMARY_SHARE = 0.35
 _ASKING_SHARE = 0.3  # a small budget goes to memories alone
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
 _MOST_FAILURES = 3
+_JUDGING_SECONDS = 1.0
 _FAILURES = "Failures that keep coming back"
 _CONVERSATIONS = "Recent conversations"
 _SECTIONS = (
@@ -75,8 +77,16 @@ class _Index:
 def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing:
     """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
     every_pin = start_up.pins(view.store, view.scope)
-    pinned = pins.fit(every_pin)
     later = later_work.find(view)
+    chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin})
+    recurring = []
+    if view.settings.number("contextCount"):
+        recurring = failures.recurring(view.store, view.scope, _MOST_FAILURES)
+    mended = reading.get(view.store, [failure.ref for failure in recurring])
+    every_pin, observations, summaries, mended = _judged(
+        view, every_pin, chooser.observations(), chooser.summaries(), mended
+    )
+    pinned = pins.fit(every_pin)
     opening = [render.warning(notice), render.warning(pinned.overflow), render.behind(later)]
 
     # However long the pins are, the index keeps half of its budget, if the client has room.
@@ -85,14 +95,17 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
     room_left = room - len(render.frame(opening).encode())
     asks = len(render.ASKING) <= _ASKING_SHARE * room_left
     index = _Index(room - len(render.frame(opening, asks=asks).encode()))
-    chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin})
-    if view.settings.number("contextCount"):
-        for failure in failures.recurring(view.store, view.scope, _MOST_FAILURES):
-            index.add(_FAILURES, [render.failure(failure)], index.room // 4)
-    for memory in chooser.observations():
+    by_ref = {memory.ref: memory for memory in mended}
+    for failure in recurring:
+        memory = by_ref.get(failure.ref)
+        if memory and not (failure.edited and memory.staleness == UNDONE):
+            index.add(_FAILURES, [render.failure(failure, memory)], index.room // 4)
+    for memory in filter(_is_listed, observations):
         if not index.add_memory(chooser.section(memory), memory, is_later=chooser.is_later(memory)):
             break
-    summarised = _list_conversations(index, chooser, int(room * _SUMMARY_SHARE))
+    # A summary has no room for a mark, and the rows above have the marks of its turns.
+    summaries = [summary for summary in summaries if not summary.staleness]
+    summarised = _list_conversations(index, chooser, summaries, int(room * _SUMMARY_SHARE))
 
     shown = (*pinned.rules.shown, *pinned.others.shown, *index.memories)
     paragraphs = [pinned.others.text, *index.paragraphs()]
@@ -103,12 +116,24 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
     return Briefing(text, shown, notice, in_full, pinned.overflow)
 
 
-def _list_conversations(index: _Index, chooser: choose.Chooser, most: int) -> list[Ref]:
+def _judged(view: View, *groups: Sequence[Memory]) -> list[list[Memory]]:
+    """All at once, so that each file is read once."""
+    judged = iter(view.judged(chain(*groups), seconds=_JUDGING_SECONDS))
+    return [list(islice(judged, len(group))) for group in groups]
+
+
+def _is_listed(memory: Memory) -> bool:
+    return not memory.is_withheld and memory.staleness != GONE
+
+
+def _list_conversations(
+    index: _Index, chooser: choose.Chooser, summaries: Sequence[Memory], most: int
+) -> list[Ref]:
     """The newest is given in full, within `most` bytes, if nothing has happened since."""
     observations = [memory for memory in index.memories if not kinds.is_commit(memory)]
     titles = {memory.title for memory in index.memories}
     in_full = []
-    for position, summary in enumerate(chooser.summaries()):
+    for position, summary in enumerate(summaries):
         if position and titles.issuperset(summary.completed.split("\n")):
             continue
         if not index.add_memory(_CONVERSATIONS, summary, is_later=chooser.is_later(summary)):

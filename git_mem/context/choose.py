@@ -53,7 +53,6 @@ class Chooser:
         filters = Filters(
             types=tuple(kind for kind in types if kind != SUMMARY),
             concepts=_words(view, "contextConcepts"),
-            stale=False,
         )
         found = start_up.Candidates(view.store, view.scope, filters, self._folder)
         refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, count)

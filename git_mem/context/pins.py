@@ -113,10 +113,11 @@ def _heading(memory: Memory) -> str:
         asides.append(f"from the branch {memory.branch}")
     if memory.files:
         asides.append(f"about {memory.files[0]}")
-    if memory.stale_reason:
-        asides.append(f"stale: {memory.stale_reason}")
+    asides = [one_line(aside, _ASIDE_WIDTH) for aside in asides]
+    if memory.stale:
+        asides.append(rendering.stale_mark(memory))
     words = [str(memory.ref)]
     if asides:
-        words.append(f"[{'; '.join(one_line(aside, _ASIDE_WIDTH) for aside in asides)}]")
+        words.append(f"[{'; '.join(asides)}]")
     words.append(one_line(memory.title))
     return " ".join(words)

@@ -6,7 +6,7 @@ from git_mem import dates, frames
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
 from git_mem.model import SUMMARY, SUMMARY_FIELDS, Memory
-from git_mem.rendering import PERSONAL, byline
+from git_mem.rendering import PERSONAL, byline, stale_mark
 from git_mem.store.failures import FailedCommand
 from git_mem.text import count, one_line
 
@@ -63,11 +63,16 @@ def row(memory: Memory, *, is_later: bool = False) -> str:
         words.append(PERSONAL)
     if is_later:
         words.append(_LATER)
+    if memory.stale:
+        words.append(f"[{stale_mark(memory)}]")
     return frames.inert(" ".join(words))
 
 
-def failure(failed: FailedCommand) -> str:
+def failure(failed: FailedCommand, memory: Memory) -> str:
+    """`memory` is that of the turn which mended it."""
     sentence = _quoted(failed.sentence(), _FAILURE_WIDTH)
+    if memory.stale and failed.edited:
+        sentence += f" [{stale_mark(memory)}]"
     return frames.inert(f"{failed.ref} in {failed.conversations} conversations: {sentence}")
 
 

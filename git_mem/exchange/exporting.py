@@ -24,6 +24,8 @@ def records(store: Store, project_ids: Sequence[int] | None) -> Iterator[dict[st
     described: set[int] = set()
     for memory in reading.everything(store, project_ids):
         record = memory.as_json_with_history()
+        if memory.turns:  # as they were captured, so that an edit can still be undone
+            record["turns"] = [turn.as_json() for turn in memory.turns]
         record["home"] = home(memory.project_id)
         record["dropped"] = memory.dropped
         record["prompt_free_title"] = memory.prompt_free_title

@@ -151,7 +151,7 @@ def _as_committed(view: View, found: list[Draft]) -> list[Draft]:
 def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
     if filters.types:
         return ()
-    summaries = view.recent(replace(filters, types=(SUMMARY,)), _MOST_NEXT_STEPS)
+    summaries = view.judged(view.recent(replace(filters, types=(SUMMARY,)), _MOST_NEXT_STEPS))
     steps = [_gist(summary.next_steps) for summary in summaries if summary.next_steps]
     return tuple(dict.fromkeys(steps))
 

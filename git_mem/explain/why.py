@@ -9,7 +9,7 @@ from git_mem.api.targets import Span
 from git_mem.errors import GitError, NotFoundError, NotSetUpError
 from git_mem.explain.line_history import LineHistory
 from git_mem.explain.origins import Origin, commit_json, draft_of, trace
-from git_mem.frozen import Frozen
+from git_mem.frozen import Frozen, replace
 from git_mem.git import blame, objects
 from git_mem.git.blame import Blamed
 from git_mem.model import Draft, Fate, Filters, Memory, Ref, fate_json
@@ -69,7 +69,8 @@ def why(view: View, target: str, *, start: str | None = None, limit: int = 20) -
     shown: set[Ref] = set()
     for commit, _ in written.most_common(_MOST_ORIGINS):
         origin = trace(workspace, [line for line in blamed if line.commit == commit], shown)
-        origins.append(origin)
+        branches = [replace(each, notes=view.judged(each.notes)) for each in origin.branches]
+        origins.append(replace(origin, branches=branches))
         shown.update(memory.ref for memory in origin.memories)
     if span:
         bearing = _notes_bearing_on(view, path, [line.text for line in present], shown)
@@ -119,7 +120,7 @@ def _turns_behind(view: View, origins: Sequence[Origin]) -> list[Memory]:
         for memory in origin.commit_memories:
             if memory.superseded_by:
                 refs.append(Ref.of(memory.superseded_by))
-    return view.recent(Filters(only=tuple(refs)), len(refs))
+    return view.judged(view.recent(Filters(only=tuple(refs)), len(refs)))
 
 
 def _notes_bearing_on(view: View, path: str, lines: list[str], shown: set[Ref]) -> list[Memory]:
@@ -140,13 +141,14 @@ def _notes_bearing_on(view: View, path: str, lines: list[str], shown: set[Ref]) 
     rest = [note for note in notes if not bearing[note.ref]]
     if len(notes) > _FEW_NOTES:
         rest = [note for note in rest if note.pinned or "gotcha" in note.concepts]
+    kept = view.judged(kept)
     kept.sort(key=lambda note: (note.stale, -bearing[note.ref]))
-    return [*kept, *rest[:_FEW_NOTES]]
+    return [*kept, *view.judged(rest[:_FEW_NOTES])]
 
 
 def _memories_about(view: View, path: str, limit: int) -> list[Memory]:
     """What people and agents noted comes before commits, which `git log` can show."""
     files = (storable(path),)
     notes = view.recent(Filters(files=files, summaries=True, commits=False), limit)
-    notes.sort(key=lambda memory: memory.stale)
-    return list(dict.fromkeys([*notes, *view.recent(Filters(files=files), limit)]))
+    notes = sorted(view.judged(notes), key=lambda memory: memory.stale)
+    return list(dict.fromkeys([*notes, *view.judged(view.recent(Filters(files=files), limit))]))

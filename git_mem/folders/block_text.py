@@ -99,6 +99,8 @@ def _row(headline: Headline) -> str:
     title = _escaped(headline.title)
     if headline.is_received:
         title += f" (by {_escaped(text.shorten(headline.author or 'unknown', _AUTHOR_WIDTH))})"
+    if headline.is_stale:
+        title += " (stale)"
     return f"| #{headline.id} | {clock} | {icon} | {title} | ~{headline.tokens} |"
 
 

@@ -13,6 +13,7 @@ from git_mem.folders.state import FolderState, stamp
 from git_mem.frozen import Frozen
 from git_mem.git import index
 from git_mem.model import Scope
+from git_mem.staleness import checkout
 from git_mem.store import folder_queries as queries
 from git_mem.workspace import Workspace
 
@@ -81,9 +82,9 @@ class FolderChanges(Frozen):
         return self._folders_of([*remembered, *present]).union(self.saved.shown)
 
     def _edited_memories(self) -> set[int]:
-        """Those whose text has changed, or that have left the view or come back."""
+        """Those whose text or files have changed, or that have left the view or come back."""
         before = self.saved.fingerprints
-        now = queries.fingerprints(self.workspace.store, self.scope, before)
+        now = self._fingerprints(before)
         return {memory_id for memory_id in before if before[memory_id] != now.get(memory_id, "")}
 
     def _touched_folders(self) -> set[str]:
@@ -120,9 +121,21 @@ class FolderChanges(Frozen):
 
     def _watched_fingerprints(self, shown: set[int]) -> dict[int, str]:
         known = shown.union(self.saved.fingerprints)
-        now = queries.fingerprints(self.workspace.store, self.scope, known)
+        now = self._fingerprints(known)
         out_of_view = sorted(known - now.keys())[-_MOST_OUT_OF_VIEW:]
         return {memory_id: now.get(memory_id, "") for memory_id in sorted(shown.union(out_of_view))}
+
+    def _fingerprints(self, ids: Collection[int]) -> dict[int, str]:
+        """Each also changes with the memory's files, which decide whether it still holds."""
+        store, root = self.workspace.store, self.workspace.repo.root
+        found = queries.fingerprints(store, self.scope, ids)
+        stamps: dict[int, list[tuple[int, int]]] = {}
+        for memory_id, path in queries.files_of(store, found):
+            stamps.setdefault(memory_id, []).append(checkout.stamp(root, path))
+        return {
+            memory_id: f"{text} {zlib.crc32(repr(stamps.get(memory_id)).encode()):x}"
+            for memory_id, text in found.items()
+        }
 
     def _basis(self) -> str:
         root = self.workspace.repo.root

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from itertools import product
 
 from git_mem import logbook
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture.in_hook import turn_marks
 from git_mem.folders import block_text, edits, exclusions, git_filter, planning, state, strays
 from git_mem.folders.changes import FolderChanges
@@ -15,17 +16,20 @@ from git_mem.folders.targets import FolderTarget, find_targets
 from git_mem.frozen import replace
 from git_mem.git import index_copy, objects, running
 from git_mem.git.repository import Repository
-from git_mem.model import Scope
+from git_mem.model import GONE, Ref
 from git_mem.store import folder_queries as queries
+from git_mem.store import reading
+from git_mem.store.folder_queries import Headline
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
+_JUDGING_SECONDS = 0.4
 _WAIT_SECONDS = 0.2  # for the user's git, whose hook may be waiting for us
 
 
 def refresh(
     workspace: Workspace,
-    scope: Scope | None = None,
+    snapshot: RefSnapshot | None = None,
     *,
     everywhere: bool = False,
     dry_run: bool = False,
@@ -43,7 +47,8 @@ def refresh(
     is_wanted = options.mode in ("on", "local") or (options.mode == "shared" and everywhere)
     if not (is_wanted and repo.has_worktree):
         return []
-    scope = scope or View.of(workspace).scope
+    view = View.of(workspace, snapshot)
+    scope = view.scope
     with state.locked(repo):
         saved = FolderState.load(repo.git_dir)
         changes = FolderChanges(workspace, options, scope, saved, queries.newest(workspace.store))
@@ -55,7 +60,7 @@ def refresh(
             strays.remove_drafts(repo, [target.folder for target in targets])
         plan = []
         for target in targets:
-            plan += _plan(changes, target, everywhere=everywhere)
+            plan += _plan(view, changes, target, everywhere=everywhere)
         if options.mode == "on":
             plan = _postpone_new(repo, hook, _skip_displaced(repo, saved, plan))
         plan = _postpone_in_use(repo, targets, plan)
@@ -84,7 +89,9 @@ def _prepare(changes: FolderChanges, *, everywhere: bool) -> None:
         git_filter.cover_by_name(workspace.repo, look_again=everywhere or changes.is_fresh_start())
 
 
-def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> list[Edit]:
+def _plan(
+    view: View, changes: FolderChanges, target: FolderTarget, *, everywhere: bool
+) -> list[Edit]:
     options = changes.options
     chosen = []
     shared = options.mode == "shared"
@@ -93,7 +100,7 @@ def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> 
         found = queries.headlines(
             store, changes.scope, target.folder, options.rows, private=not shared
         )
-        chosen = block_text.choose(found, options.rows, options.tokens)
+        chosen = _choose(view, found, options)
     plan = planning.plan(target, chosen, shared=shared)
     if everywhere or not changes.is_untouched(target.folder):
         return plan
@@ -102,6 +109,23 @@ def _plan(changes: FolderChanges, target: FolderTarget, *, everywhere: bool) -> 
         if edit.action == edits.KEEP:
             plan[position] = replace(edit, entry=None)
     return plan
+
+
+def _choose(view: View, found: list[Headline], options: FolderOptions) -> list[Headline]:
+    """Only those that would be shown are compared with the checkout, and then their stand-ins."""
+    by_id = {headline.id: headline for headline in found}
+    judged: set[int] = set()
+    while True:
+        chosen = block_text.choose(list(by_id.values()), options.rows, options.tokens)
+        new = [Ref.of(headline.id) for headline in chosen if headline.id not in judged]
+        if not new:
+            return chosen
+        judged.update(ref.id for ref in new)
+        for memory in view.judged(reading.get(view.store, new), seconds=_JUDGING_SECONDS):
+            if memory.is_withheld or memory.staleness == GONE:
+                del by_id[memory.id]
+            elif memory.stale:
+                by_id[memory.id] = replace(by_id[memory.id], is_stale=True)
 
 
 def _skip_displaced(repo: Repository, saved: FolderState, plan: list[Edit]) -> list[Edit]:

@@ -6,7 +6,6 @@ Most commits need no refresh, so its code is imported only on the way to one.
 import os
 
 from git_mem.adoption.snapshot import RefSnapshot
-from git_mem.adoption.visibility import scope_here
 from git_mem.folders import files
 from git_mem.folders.state import FolderState
 from git_mem.frozen import replace
@@ -20,7 +19,7 @@ def after_git_hook(workspace: Workspace, hook: str, snapshot: RefSnapshot) -> No
     if not is_replaying and (hook != "post-commit" or _commit_matters(workspace)):
         from git_mem.folders.refresh import refresh, warn
 
-        warn(workspace, refresh(workspace, scope_here(workspace, snapshot), hook=hook))
+        warn(workspace, refresh(workspace, snapshot, hook=hook))
 
 
 def after_change(workspace: Workspace) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from git_mem.frozen import Frozen, replace
-from git_mem.git.process import NO_FETCH, NotFetchedError
+from git_mem.git.process import NO_FETCH, BadRevisionError, NotFetchedError
 from git_mem.git.repository import HEADS, Repository
 
 # A path's tree entry ("mode oid") before and after; empty where the path does not exist.
@@ -71,6 +71,49 @@ def in_range(
         if commit.oid in changes:
             found[position] = replace(commit, changes=changes[commit.oid])
     return found
+
+
+def touching(
+    repo: Repository, revisions: Sequence[str], paths: Iterable[str], since: int
+) -> list[Commit]:
+    """The commits that changed any of the files, oldest first, with only those changes."""
+    options = [each for each in revisions if each.startswith("--")]
+    asked = [each for each in revisions if each not in options]
+    asked += ["--", *(f":(top,literal){path}" for path in paths)]
+    return _log(repo, asked, (*_RAW, *options, "--no-follow", f"--max-age={max(since, 0)}"))
+
+
+def first_parents(repo: Repository, tip: str, until: int) -> list[tuple[int, str]]:
+    """The time and id of `tip` and its first parents, back to the first from before `until`."""
+    asked = (
+        "rev-list",
+        "--first-parent",
+        "--timestamp",
+        "--boundary",
+        f"--max-age={max(until, 0)}",
+    )
+    rows = map(str.split, repo.git(*asked, tip, "--", env=OFFLINE).splitlines())
+    found = [(int(seconds), oid.lstrip("-")) for seconds, oid in rows]
+    return found or [(seconds, tip) for seconds in commit_times(repo, [tip]).values()]
+
+
+def subjects(repo: Repository, oids: Iterable[str]) -> dict[str, str]:
+    revisions = "".join(f"{oid}\n" for oid in oids)
+    if not revisions:
+        return {}
+    asked = (*_LOG, "--no-walk", "--ignore-missing", "--format=%H %s", "--stdin", "--")
+    rows = repo.git(*asked, stdin=revisions, env=OFFLINE).split("\n")
+    return {row.partition(" ")[0]: row.partition(" ")[2] for row in rows}
+
+
+def lacking(repo: Repository, other: str, head: str) -> set[str] | None:
+    """The commits that `other` reaches and `head` does not. None if `other` is not here."""
+    try:
+        return set(
+            repo.git("rev-list", "--stdin", "--", stdin=f"{other}\n^{head}\n", env=OFFLINE).split()
+        )
+    except BadRevisionError:
+        return None
 
 
 def reachable(repo: Repository, tips: Iterable[str], known: Iterable[str]) -> set[str]:

@@ -169,16 +169,29 @@ def headers(repo: Repository, names: Collection[str]) -> dict[str, tuple[str, in
     return found
 
 
-def blob_sizes(repo: Repository, oids: Collection[str]) -> dict[str, int]:
-    return {oid: size for oid, (kind, size) in headers(repo, oids).items() if kind == "blob"}
+def files_with(
+    repo: Repository, words: Sequence[str], commit: str | None, globs: Sequence[str] = ()
+) -> dict[str, list[str]]:
+    """For those of the words that `commit` has, or else the worktree, the text files with each."""
+    arguments = ["grep", "-zoIFw", "--full-name", "--no-color", "--no-line-number", "--no-column"]
+    for word in words:
+        arguments += ["-e", word]
+    arguments += ["--no-recurse-submodules", commit or "--untracked", "--", *globs]
+    found: dict[str, dict[str, None]] = {}
+    for row in repo.git(*arguments, env=OFFLINE, allow=[1]).split("\n"):
+        path, _, word = row.partition("\0")
+        if word in words:
+            found.setdefault(word, {})[path.removeprefix(f"{commit}:")] = None
+    return {word: list(paths) for word, paths in found.items()}
 
 
-def uncommitted(repo: Repository, paths: Collection[str]) -> set[str]:
-    """Those of `paths` that are tracked, and edited or deleted in the worktree."""
+def uncommitted(repo: Repository, paths: Collection[str], *, untracked: bool = False) -> set[str]:
+    """Those of `paths` that are edited or deleted in the worktree, or if asked, `untracked`."""
     inside = [path for path in paths if not path.startswith(("/", "../"))]
     if not inside:
         return set()
-    changed = repo.status("--untracked-files=no", "--", *nameable(inside), allow=[128])
+    option = f"--untracked-files={'all' if untracked else 'no'}"
+    changed = repo.status(option, "--", *nameable(inside), allow=[128])
     return {decode(os.fsencode(path)) for path in changed} & set(paths)
 
 

@@ -7,7 +7,8 @@ from functools import cached_property
 from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
-from git_mem.model import Fate, Memory, Ref
+from git_mem.frozen import replace
+from git_mem.model import UNDONE, Fate, Memory, Ref
 from git_mem.recall import excerpts, former_paths, passages, scoring, task_words
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
@@ -25,6 +26,8 @@ _WARNINGS_OF_A_FILE = 20
 _FILE_HISTORY = 200
 _MOST_BODY_CHARACTERS = 2000
 _MOST_PATHS = 60
+_MOST_JUDGED = 6
+_SHARE_FOR_JUDGING = 0.6  # of the time that is left
 _MOST_EDIT_CHARACTERS = 1500
 
 
@@ -102,7 +105,11 @@ class Recaller:
         command, output = occasion.command, occasion.output
         recalled: dict[Ref, Recalled] = {}
         for failure in failures.matching(self._store, self._view.scope, command, output, 5):
-            for memory in reading.get(self._store, [failure.ref]):
+            for memory in self._judged(FAILURE, reading.get(self._store, [failure.ref])):
+                if failure.edited and memory.staleness == UNDONE:
+                    continue
+                if not failure.edited:  # a command that worked does not depend on its turn's files
+                    memory = replace(memory, staleness="", stale_reason=None)
                 reason = "a command failed the same way"
                 remedy = self._one(memory, FAILURE, failure.sentence(), reason)
                 # An agent that has been told of the turn has not been told of its remedy.
@@ -209,7 +216,7 @@ class Recaller:
         ]
 
     def _recalled(self, moment: str, chosen: list[Candidate], *topics: Topic) -> list[Recalled]:
-        chosen = chosen[: _MOST[moment]]
+        chosen = self._holding(moment, chosen)
         weights: dict[str, float] = {}
         for topic in reversed(topics):
             weights |= topic.weights
@@ -218,6 +225,25 @@ class Recaller:
             self._one(each.memory, moment, passage, _reason(each, moment, topics[0]))
             for each, passage in zip(chosen, quoted, strict=True)
         ]
+
+    def _holding(self, moment: str, chosen: list[Candidate]) -> list[Candidate]:
+        """The best that may be told, each marked with what has become of it."""
+        kept: list[Candidate] = []
+        waiting = chosen[:_MOST_JUDGED]
+        while waiting and len(kept) < _MOST[moment]:
+            room = _MOST[moment] - len(kept)
+            some, waiting = waiting[:room], waiting[room:]
+            judged = self._judged(moment, [each.memory for each in some])
+            for each, memory in zip(some, judged, strict=True):
+                each.memory = memory
+                if not memory.is_withheld:
+                    kept.append(each)
+        return kept
+
+    def _judged(self, moment: str, memories: Sequence[Memory]) -> list[Memory]:
+        seconds = (self._deadline - time.monotonic()) * _SHARE_FOR_JUDGING
+        # The edit has just changed the very lines whose memories it is to be told.
+        return self._view.judged(memories, seconds=seconds, at="HEAD" if moment == EDIT else "")
 
     def _one(self, memory: Memory, moment: str, excerpt: str, reason: str) -> Recalled:
         return Recalled(memory, moment, excerpt, reason, self._fate(memory))

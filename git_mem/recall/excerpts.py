@@ -72,7 +72,8 @@ def _excerpt(sentences: list[str], scores: list[float], width: int) -> str:
 
 def _sentences(memory: Memory) -> list[str]:
     if kinds.is_turn(memory):
-        return passages.sentences(memory)
+        # Its reasons may outlast its code, but an agent would act on the code that it quotes.
+        return [each for each in passages.sentences(memory) if not (memory.stale and "`" in each)]
     text = memory.narrative[:_MOST_EXAMINED]
     if kinds.is_commit(memory):
         text = re.sub(_ADDRESS, "", re.sub(_TRAILER, "", text))

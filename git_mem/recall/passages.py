@@ -69,7 +69,7 @@ def _window(text: str, weights: Weights, width: int) -> str:
 
 def sentences(turn: Memory) -> list[str]:
     """What may be quoted: the reasons for a plan, the agent's statements, the user's remarks."""
-    parts = _messages(turn)
+    parts = [part for each in turn.standing_turns for part in each.parts]
     documents = [one_line(part.text) for part in parts if part.speaker in (USER, UNKNOWN)]
     plan = re.search(_REASONS_OF_A_PLAN, "\n".join(documents)) if turn.files_modified else None
     found = _statements(plan[1] if plan else "") + _statements(turn.narrative)
@@ -77,14 +77,6 @@ def sentences(turn: Memory) -> list[str]:
         found += turn.facts
     found = [each for each in found if not _only_repeats(turn.title, each)]
     return [shorten(each, _MOST_SENTENCE) for each in found + _remarks(parts)]
-
-
-def _messages(turn: Memory) -> list[Part]:
-    """The parts of what its agent was told. Someone who edits the subtitle has withdrawn them."""
-    parts = [part for each in turn.turns for part in each.parts]
-    if "subtitle" in turn.corrections:
-        return [part for part in parts if one_line(part.text) in one_line(turn.subtitle)]
-    return parts
 
 
 def _remarks(parts: Sequence[Part]) -> list[str]:

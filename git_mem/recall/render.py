@@ -46,8 +46,8 @@ class Recalled:
             remarks.append("personal")
         if self.fate:
             remarks.append(self.fate.label)
-        if memory.stale_reason:
-            remarks.append(f"stale: {one_line(memory.stale_reason, _PATH_WIDTH)}")
+        if memory.stale:
+            remarks.append(rendering.stale_mark(memory))
         if rendering.byline(memory):
             remarks.append(rendering.byline(memory))
         row = f"{memory.ref} ({'; '.join(remarks)}) {one_line(memory.title, _TITLE_WIDTH)}"

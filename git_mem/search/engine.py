@@ -5,7 +5,7 @@ from types import MappingProxyType
 
 from git_mem.errors import InputError, ModelError, NotFoundError
 from git_mem.frozen import Frozen, replace
-from git_mem.model import Filters, Memory, Ref
+from git_mem.model import GONE, OUTDATED, UNDONE, Filters, Memory, Ref
 from git_mem.search import fusion, ids, lookup, neighbours, reranking, terms
 from git_mem.search import query as queries
 from git_mem.search.query import Query
@@ -20,6 +20,7 @@ ORDERS = ("relevance", "newest", "oldest")
 # How many memories each method puts forward: more than a page, so that pages agree.
 _CANDIDATES = 200
 _RERANKED = 50
+_JUDGED = 5
 _LEAST_COSINE = 0.15  # unrelated texts score up to about this
 _LEAST_COSINE_BY_DATE = 0.4  # a list by date has no tail to hide weak matches in
 
@@ -92,7 +93,7 @@ def search(
     memories = _with_named(reading.get(view.store, map(Ref.from_key, keys[:read])), named, text)
     if order != "relevance":
         memories.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=order == "newest")
-    page = memories[offset : offset + limit]
+    page = view.judged(memories[offset : offset + limit])
     marked = frozenset(each.ref for each in page if each.ref.key in near)
     lack = None
     if page and parsed.terms and not named:
@@ -104,13 +105,24 @@ def _in_order(
     view: View, query: Query, ranking: _Ranking, *, reranked: bool
 ) -> tuple[list[int], dict[Ref, Ref]]:
     """The keys, best first, and the near-duplicates among the best."""
-    scores = fusion.less_if_stale(ranking.scores, matching.stale_among(view.store, ranking.scores))
+    scores = fusion.less_if_stale(ranking.scores, _lapsed(view, ranking.scores))
     keys = fusion.order(scores)
     if not (reranked and ranking.mode != "semantic" and query.terms):
         return keys, {}
     best = reading.get(view.store, map(Ref.from_key, keys[:_RERANKED]))
     best, repeats = reranking.rerank(best, scores, query.meaning)
     return [*(memory.ref.key for memory in best), *keys[_RERANKED:]], repeats
+
+
+def _lapsed(view: View, scores: Mapping[int, float]) -> set[int]:
+    """The keys of those to rank lower. Only the best few are compared with the checkout."""
+    lapsed = matching.stale_among(view.store, scores)
+    best = map(Ref.from_key, fusion.order(scores)[:_JUDGED])
+    for memory in view.judged(reading.get(view.store, best)):
+        lapsed.discard(memory.ref.key)
+        if memory.staleness in (GONE, UNDONE, OUTDATED):
+            lapsed.add(memory.ref.key)
+    return lapsed
 
 
 def _with_named(matches: list[Memory], named: list[Memory], text: str) -> list[Memory]:

@@ -2,29 +2,27 @@
 
 from collections.abc import Collection
 
-from git_mem import staleness
 from git_mem.git import objects
 from git_mem.model import Ref
+from git_mem.staleness import following
 from git_mem.staleness.file_history import NEXT_VERSION
+from git_mem.staleness.tying import SUBSTANCE
 from git_mem.store import file_states, writing
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
-# Whoever changes one of these has checked the memory against its files. A title may be a typo.
-_SUBSTANCE = frozenset(("narrative", "facts", "files_read", "files_modified"))
-
 
 def renews(fields: Collection[str]) -> bool:
-    return not _SUBSTANCE.isdisjoint(fields)
+    return not SUBSTANCE.isdisjoint(fields)
 
 
 def reconsider(store: Store, ref: Ref) -> None:
     """Past rewrites of its files no longer count against it. A deleted file stays deleted."""
     for file in file_states.of_memories(store, [ref]):
-        if file.baseline and not staleness.is_deleted(file.fate):
+        if file.baseline and not following.is_deleted(file.fate):
             file_states.save(store, file, file.path, "", None)
     fates = file_states.fates(store, [ref]).get(ref, [])
-    writing.mark(store, [ref], stale_reason=staleness.reason(fates))
+    writing.mark(store, [ref], stale_reason=following.reason(fates))
 
 
 def watch_from(workspace: Workspace, commit: str, ref: Ref) -> None:

@@ -39,15 +39,7 @@ class Trace(Frozen):
     file: FileState
     path: str  # after any renames
     baseline: str  # the blob that the memory is about; empty if it knew of none on the trunk
-    versions: list[FileVersion]  # the one that these steps began with, then each that they wrote
-
-    @property
-    def current(self) -> str:
-        return self.versions[-1].blob
-
-    @property
-    def is_edited(self) -> bool:
-        return bool(self.baseline and self.current) and self.baseline != self.current
+    last: FileVersion
 
 
 class _FileEvent(Frozen):
@@ -104,23 +96,13 @@ class FileHistory:
     def _trace(self, file: FileState, start: int, own: int) -> Trace | None:
         """Changes up to the position `own` are the memory's own work, and so set its baseline."""
         baseline = file.baseline
-        path = file.path
-        versions: list[FileVersion] = []
-        for event in self._events_from(file.path, start):
-            path = event.path
-            if event.position <= own or baseline == NEXT_VERSION:
-                baseline = event.after.blob if own < self._end else ""
-                versions = [event.after]
-                continue
-            if not baseline:
-                baseline = event.before or event.after.blob
-                versions = [FileVersion(None, baseline)]
-            elif not versions:
-                versions = [FileVersion(None, event.before)]
-            versions.append(event.after)
-        if not versions:
-            return None
-        return Trace(file, path, baseline, versions)
+        last = None
+        for last in self._events_from(file.path, start):
+            if last.position <= own or baseline == NEXT_VERSION:
+                baseline = last.after.blob if own < self._end else ""
+            elif not baseline:
+                baseline = last.before or last.after.blob
+        return Trace(file, last.path, baseline, last.after) if last else None
 
     def _events_from(self, path: str, start: int) -> Iterator[_FileEvent]:
         """A file's changes from a position on, under whichever names it takes."""

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 import json
 
-from git_mem.model import LIST_FIELDS, SUMMARY, SUMMARY_FIELDS, Adoption, Correction, Draft, Memory
+from git_mem.model import (
+    GONE,
+    LIST_FIELDS,
+    SUMMARY,
+    SUMMARY_FIELDS,
+    Adoption,
+    Correction,
+    Draft,
+    Memory,
+)
 from git_mem.text import tokens
 from git_mem.turn import Turn
 
@@ -55,6 +64,7 @@ def memory_in(row: dict[str, Any]) -> Memory:
         fields |= {name: row[name] for name in SUMMARY_FIELDS}
     else:
         fields["turns"] = tuple(map(Turn.from_json, _items(row["turns"])))
+    fields["staleness"] = GONE if row["stale_reason"] else ""
     return Memory(**fields, adoption=_adoption(row), history=history_in(row["history"]))
 
 

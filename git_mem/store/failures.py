@@ -4,15 +4,17 @@ import re
 from collections.abc import Sequence
 
 from git_mem.model import Filters, Ref, Scope
-from git_mem.store import causes, selection
+from git_mem.store import causes, reading, selection, successions
 from git_mem.store.database import EACH, Row, Store, each, json_list
 from git_mem.text import count, one_line, shorten
 
 _COMMAND_WIDTH = 120
 _QUOTATION_WIDTH = 30
 _CAUSE_WIDTH = 160
+_CORRECTION_WIDTH = 320
 _MOST_NAMED = 3
 _MOST_ROWS = 100
+_MOST_COMPARED = 20
 # A cause with this many telling words is the same failure whichever command meets it.
 _DISTINCT_WORDS = 3
 
@@ -20,6 +22,7 @@ _DISTINCT_WORDS = 3
 class FailedCommand:
     """A command, why it failed, and what followed. Its text is redacted."""
 
+    id: int
     ref: Ref  # the memory of its turn, once it is stored
 
     def __init__(self, command: str, cause: str) -> None:
@@ -29,10 +32,13 @@ class FailedCommand:
         self.ran: list[str] = []  # since it failed
         self.edited: list[str] = []
         self.passed: str | None = None  # the command itself, or one that did its job
+        self.correction = ""  # what someone has since put in the remedy's place
         self.conversations = 1  # how many met it; only `recurring` counts them
 
     def sentence(self) -> str:
         failed = f'{_quoted(self.command)} failed with "{one_line(self.cause, _CAUSE_WIDTH)}"'
+        if self.correction:
+            return f"{failed}. {one_line(self.correction, _CORRECTION_WIDTH)}"
         if self.passed is None:
             return f"{failed}."
         steps = []
@@ -100,9 +106,11 @@ def matching(
                 alike.append(failure)
         alike.sort(key=lambda failure: (_is_retry(failure), failure.command not in command))
         found += alike
+    found = [_corrected(store, scope, failure) for failure in found[:_MOST_COMPARED]]
     by_remedy: dict[tuple[str | None, ...], FailedCommand] = {}
     for failure in found:
-        by_remedy.setdefault((failure.passed, *failure.ran, *failure.edited), failure)
+        remedy = (failure.correction or failure.passed, *failure.ran, *failure.edited)
+        by_remedy.setdefault(remedy, failure)
     return list(by_remedy.values())[:limit]
 
 
@@ -123,26 +131,54 @@ def recurring(store: Store, scope: Scope, limit: int) -> list[FailedCommand]:
         if failure.conversations > 1:
             found.append(failure)
     found.sort(key=lambda failure: -failure.conversations)
-    return found[:limit]
+    return [_corrected(store, scope, failure) for failure in found[:limit]]
+
+
+def _corrected(store: Store, scope: Scope, failure: FailedCommand) -> FailedCommand:
+    """If one of its memories was superseded or edited, the new words stand for the remedy.
+
+    The stored remedy is left alone, so that undoing that brings it back.
+    """
+    sql = """SELECT m.id FROM failure_sources CROSS JOIN observations m ON m.id = observation_id
+        WHERE failure_id = ?
+        AND (m.history != '[]' OR EXISTS (SELECT 1 FROM successions WHERE ref = m.id * 2))"""
+    sources = reading.get(store, [Ref.of(row[0]) for row in store.rows(sql, [failure.id])])
+    for source in successions.as_seen(store, scope, sources) if sources else ():
+        memory, said = source, source.narrative
+        if source.superseded_by:
+            (memory,) = reading.get(store, [Ref.of(source.superseded_by)])
+            said = memory.body
+        elif "narrative" not in source.edited_fields:
+            if "facts" not in source.edited_fields:
+                continue
+            said = " ".join(source.facts)
+        failure.ref, failure.correction = memory.ref, said or memory.title
+        failure.ran, failure.edited = [], []
+    return failure
 
 
 def _visible(store: Store, scope: Scope, condition: str, values: list[object]) -> list[Row]:
     """Newest first. CROSS JOIN keeps SQLite from starting with the project's memories."""
     shown, shown_values = selection.where(selection.OBSERVATIONS, scope, Filters())
+    # A note that supersedes its turn corrects the remedy. A turn that does has its own.
+    replaced = f"""m.archived_at IS NULL AND EXISTS (
+        SELECT 1 FROM successions CROSS JOIN observations m ON m.id = successor
+        WHERE ref = s.observation_id * 2 AND m.kind != 'turn' AND {shown})"""
     rows = store.rows(
         f"""SELECT f.*, own.created_at, own.session FROM failures f
         CROSS JOIN observations own ON own.id = f.observation_id
         WHERE {condition} AND NOT EXISTS (
             SELECT 1 FROM failure_sources s CROSS JOIN observations m ON m.id = s.observation_id
-            WHERE s.failure_id = f.id AND ({shown}) IS NOT 1
+            WHERE s.failure_id = f.id AND ({shown}) IS NOT 1 AND NOT ({replaced})
         ) ORDER BY f.id DESC LIMIT {_MOST_ROWS}""",
-        [*values, *shown_values],
+        [*values, *shown_values, *shown_values],
     )
     return sorted(rows, key=lambda row: row["created_at"], reverse=True)
 
 
 def _failure(row: Row) -> FailedCommand:
     failure = FailedCommand(row["command"], row["cause"])
+    failure.id = row["id"]
     failure.ref = Ref.of(row["observation_id"])
     failure.signature = row["signature"]
     failure.passed = row["passed"]

@@ -1,6 +1,6 @@
 """What the trunk has done to each file of each memory."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 
 from git_mem.frozen import Frozen
 from git_mem.model import Project, Ref
@@ -81,15 +81,6 @@ def fates(store: Store, refs: Iterable[Ref]) -> dict[Ref, list[tuple[str, str | 
     for ref, path, fate in store.rows(sql, [each_key(refs)]):
         found.setdefault(Ref.from_key(ref), []).append((path, fate))
     return found
-
-
-def samples(store: Store, blobs: Iterable[str]) -> dict[str, bytes]:
-    rows = store.rows(f"SELECT blob, lines FROM samples WHERE blob IN {EACH}", [each(blobs)])
-    return {row[0]: row[1] for row in rows}
-
-
-def save_samples(store: Store, taken: Mapping[str, bytes]) -> None:
-    store.run_many("INSERT OR IGNORE INTO samples (blob, lines) VALUES (?, ?)", taken.items())
 
 
 def follow(store: Store, project: Project, commits: Collection[str]) -> set[str]:

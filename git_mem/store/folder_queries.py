@@ -26,6 +26,7 @@ class Headline(Frozen):
     is_received: bool = False  # it came from a remote
     is_pinned: bool = False
     is_unmerged: bool = False
+    is_stale: bool = False
 
 
 def headlines(
@@ -98,6 +99,11 @@ def fingerprints(store: Store, scope: Scope, ids: Iterable[int]) -> dict[int, st
     sql = f"""SELECT m.id, substr(m.fingerprint, 1, 8) FROM json_each(?) asked
         CROSS JOIN observations m ON m.id = asked.value WHERE {visible}"""
     return {row[0]: row[1] for row in store.rows(sql, [each(ids), *values])}
+
+
+def files_of(store: Store, ids: Iterable[int]) -> list[tuple[int, str]]:
+    sql = f"SELECT ref / 2, path FROM memory_files WHERE ref IN {EACH} ORDER BY ref, path"
+    return [(row[0], row[1]) for row in store.rows(sql, [each(2 * number for number in ids)])]
 
 
 def pinned(store: Store) -> list[int]:

@@ -68,9 +68,8 @@ def rebuild_text_index(store: Store) -> None:
 
 
 def compact(store: Store) -> tuple[int, int]:
-    """Returns the database's size in bytes before and after. Only caches are deleted."""
+    """Returns the database's size in bytes before and after. Nothing is deleted."""
     before = _size(store)
-    store.run("DELETE FROM samples WHERE blob NOT IN (SELECT baseline FROM watches)")
     store.run("INSERT INTO keywords (keywords) VALUES ('optimize')")
     store.run("VACUUM")
     with store.short_timeout():

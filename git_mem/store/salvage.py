@@ -30,7 +30,7 @@ _MEMORIES = " UNION ALL ".join(
     f"SELECT project_id, project, clone_id, line_id, branch, adoption_id FROM {table}"
     for table in TABLES
 )
-_DERIVED = ("embeddings", "memory_files", "models", "samples", "segments")
+_DERIVED = ("embeddings", "memory_files", "models", "segments", "ties")
 _DAMAGED_COPY = "damaged.db"
 
 
@@ -212,6 +212,7 @@ def _rebuild_derived(store: Store, remains: Remains) -> None:
         OR id NOT IN (SELECT failure_id FROM failure_sources)"""
     )
     store.run("DELETE FROM failure_sources WHERE failure_id NOT IN (SELECT id FROM failures)")
+    store.run("DELETE FROM ties WHERE observation_id NOT IN (SELECT id FROM observations)")
     store.run(f"DELETE FROM memory_files WHERE ref NOT IN ({EVERY_KEY})")
     if "memory_files" in remains.incomplete:
         for memory in reading.everything(store, None):

@@ -1,20 +1,24 @@
 """Finding the memories that `gc` offers to archive: stale, duplicate and abandoned ones."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from git_mem.adoption.line_status import ABANDONED, line_statuses
 from git_mem.adoption.past_commits import mark_stale
 from git_mem.adoption.reconcile import reconcile_fully
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.context.kinds import is_deliberate
 from git_mem.frozen import Frozen
-from git_mem.model import COMMIT_SOURCE, Memory, Ref
+from git_mem.git.repository import HEADS
+from git_mem.model import COMMIT_SOURCE, GONE, UNDONE, Memory, Ref
 from git_mem.store import collected, projects, reading
 from git_mem.store.validation import digest
+from git_mem.view import View
 from git_mem.workspace import Workspace
 
 STALE = "stale"
 DUPLICATE = "duplicate"
 REASONS = (STALE, DUPLICATE, ABANDONED)
+_PATIENT_SECONDS = 600
 
 
 class Collectable(Frozen):
@@ -33,8 +37,23 @@ def find(workspace: Workspace) -> list[Collectable]:
     mark_stale(workspace)
     statuses = line_statuses(store, project, (workspace.repo, snapshot), most_searched=None)
     abandoned = {each.line.id: each.line.name for each in statuses if each.state == ABANDONED}
-    found = classify(reading.everything(store, projects.family(store, project)), abandoned)
+    every = list(reading.everything(store, projects.family(store, project)))
+    found = classify(_on_trunk(View.of(workspace, snapshot), snapshot, every), abandoned)
     return sorted(found, key=lambda each: (REASONS.index(each.reason), -each.memory.ref.key))
+
+
+def _on_trunk(view: View, snapshot: RefSnapshot, memories: Sequence[Memory]) -> list[Memory]:
+    """As they hold on the trunk: archiving is for every reader, whatever this one has checked out.
+
+    A commit is history whatever became of its lines, so it goes only with its files.
+    """
+    if not snapshot.trunk_tips:
+        return list(memories)
+    landed = [memory for memory in memories if _unmerged_line(memory) is None]
+    asked = [memory for memory in landed if memory.stale or memory.source != COMMIT_SOURCE]
+    tip = snapshot.refs.get(HEADS + snapshot.trunk, snapshot.trunk_tips[0])
+    judged = {each.ref: each for each in view.judged(asked, seconds=_PATIENT_SECONDS, at=tip)}
+    return [judged.get(memory.ref, memory) for memory in memories]
 
 
 def note_archived(workspace: Workspace, archived: Iterable[Collectable]) -> None:
@@ -55,7 +74,7 @@ def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterat
         if memory.pinned:
             continue
         line_id = _unmerged_line(memory)
-        if memory.stale_reason:
+        if memory.stale_reason and _is_spent(memory):
             yield Collectable(memory, STALE, memory.stale_reason)
         elif line_id is not None and line_id in abandoned and not is_deliberate(memory):
             detail = f"{abandoned[line_id]} was deleted without landing"
@@ -67,6 +86,11 @@ def classify(memories: Iterable[Memory], abandoned: Mapping[int, str]) -> Iterat
         else:
             on_lines.append(memory)
     yield from _duplicates([*on_trunk, *on_lines])
+
+
+def _is_spent(memory: Memory) -> bool:
+    """One whose lines only changed is kept, because the later change may be the bug."""
+    return memory.staleness == GONE or (memory.staleness == UNDONE and memory.is_withheld)
 
 
 def _duplicates(memories: Iterable[Memory]) -> Iterator[Collectable]:

@@ -64,7 +64,7 @@ class ChangePoller:
 
     def _read(self) -> dict[Ref, Memory]:
         with self._session.view(self._given) as view:
-            newest = view.recent(Filters(summaries=True, retired=True), _WATCHED)
+            newest = view.judged(view.recent(Filters(summaries=True, retired=True), _WATCHED))
         return {memory.ref: memory for memory in newest}
 
 

@@ -127,16 +127,3 @@ def test_a_squash_whose_details_are_unreadable_is_found_by_its_content(shop, det
     unseen(shop, "commit", "-qm", "Squash")
     assert "note-a" in shop.titles()
     assert sql("SELECT * FROM squashes") == []
-
-
-@pytest.mark.parametrize("sample", [b"odd", "text"])
-def test_an_unreadable_sample_of_a_file_is_taken_again(shop, sample):
-    def content(word):
-        return "".join(f"{word} {number}\n" for number in range(20))
-
-    shop.commit("pool.py", content("old"), "Add the pool")
-    shop.commit("pool.py", content("old") + "more\n")
-    assert sql("UPDATE samples SET lines = ? RETURNING 1", sample)
-    shop.commit("pool.py", content("new"))
-    ((reason,),) = sql("SELECT stale_reason FROM observations WHERE title = 'Add the pool'")
-    assert reason.startswith("pool.py was largely rewritten")

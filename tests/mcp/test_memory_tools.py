@@ -185,3 +185,12 @@ def test_remember_points_out_a_near_duplicate_so_that_one_is_left(repo, tools):
     assert reply.split("\n")[1:2] == ["It supersedes #1, #2."]
     assert "may say the same" not in reply
     assert repo.titles("-f", "app.txt") == ["Close a pool from its own thread"]
+
+
+def test_a_stale_memory_is_given_with_the_commit_that_made_it_so(repo, tools):
+    repo.commit("pay.py", "def charge_once(): ...\nimport gateway\n")
+    number = repo.add("Go through `charge_once`", "-f", "pay.py")["id"]
+    culprit = repo.commit("pay.py", "import gateway\n", "Use the SDK")
+    mark = f"[stale: `charge_once` was removed by {culprit[:7]}: Use the SDK]"
+    assert mark in tools("search", query="charge_once")
+    assert mark in tools("get_observations", ids=[number])

@@ -2,7 +2,6 @@
 
 import pytest
 
-from git_mem import staleness
 from git_mem.adoption.past_commits import mark_stale, record_history
 from git_mem.workspace import Workspace
 from tests.staleness.test_staleness import Quiet, lines
@@ -20,7 +19,7 @@ def rewrite_among_small_edits(shop):
     culprit = shop.commit("pool.py", lines("new"))
     for size in (31, 32):
         shop.commit("pool.py", lines("new", range(size)))
-    return f"pool.py was largely rewritten by {culprit[:7]}"
+    return culprit[:7]
 
 
 def mine(shop):
@@ -31,36 +30,39 @@ def mine(shop):
 
 def test_among_many_new_commits_the_one_that_rewrote_is_named(shop):
     shop.enrolled().note("pool", "pool.py")
-    reason = rewrite_among_small_edits(shop)
-    assert shop.stale()["pool"] == reason
+    culprit = rewrite_among_small_edits(shop)
+    assert shop.stale()["pool"] == f"pool.py was largely rewritten by {culprit}"
 
 
 def test_history_names_the_commit_that_rewrote_and_a_later_edit_changes_nothing(shop):
-    reason = rewrite_among_small_edits(shop)
+    culprit = rewrite_among_small_edits(shop)
     mine(shop)
     before = shop.stale()
-    assert before["Add the pool"] == reason
+    assert before["Add the pool"] == f"its lines were changed by {culprit}: Edit pool.py"
     shop.commit("pool.py", lines("new", range(33)))
     assert shop.stale() == before
 
 
-def test_a_rewrite_that_is_noticed_late_is_not_blamed_on_the_commit_at_hand(shop, monkeypatch):
-    rewrite_among_small_edits(shop)
-    monkeypatch.setattr(staleness, "_REVIEW_BYTES", 0)
+def test_a_merge_is_looked_into_for_the_commit_that_did_it(shop):
+    shop.git("switch", "-qc", "work")
+    shop.commit("other.py")
+    culprit = shop.commit("pool.py", lines("new"), "Start afresh")
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "--no-ff", "work")
     mine(shop)
-    shop.commit("pool.py", lines("new", range(33)))
-    assert shop.stale()["Add the pool"] == "pool.py was largely rewritten by earlier commits"
+    assert shop.stale() == {
+        "Add the pool": f"its lines were changed by {culprit[:7]}: Start afresh"
+    }
 
 
-def test_large_files_that_decide_nothing_leave_the_budget_to_those_that_do(shop, monkeypatch):
-    reason = rewrite_among_small_edits(shop)
-    for size in (300, 301, 302):
-        shop.write("large.py", lines("large", range(size)))
-        shop.commit("small.py", lines("small", range(size - 290)))
-    monkeypatch.setattr(staleness, "_REVIEW_BYTES", 5_000)
-    monkeypatch.setattr(staleness, "_SPARE_BYTES", 0)
+def test_lines_that_came_and_went_within_one_merge_are_changed(shop):
+    shop.git("switch", "-qc", "work")
+    shop.commit("pool.py", lines("pool") + "limit = 20_000\n", "Set a limit")
+    culprit = shop.commit("pool.py", lines("pool") + "limit = 5_000\n", "Lower it")
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "--no-ff", "work")
     mine(shop)
-    assert shop.stale()["Add the pool"] == reason
+    assert shop.stale() == {"Set a limit": f"its lines were changed by {culprit[:7]}: Lower it"}
 
 
 def test_a_file_that_is_deleted_and_written_anew_names_the_deletion(shop):

@@ -30,7 +30,7 @@ class Quiet(Repo):
         return remember.remember(Workspace.open(str(self.path)), draft)
 
     def stale(self):
-        memories = self.look().view.recent(Filters(), 100)
+        memories = self.look().view.judged(self.view.recent(Filters(), 100))
         return {memory.title: memory.stale_reason for memory in memories if memory.stale}
 
     def about(self, path):
@@ -85,7 +85,7 @@ def test_growth_reformatting_and_tiny_files_are_no_rewrite(shop):
     shop.note("version", "VERSION")
     shop.commit("VERSION", "2\n")
     shop.commit("pool.py", lines("    pool ").replace("\n", "\r\n") + lines("more", range(500)))
-    assert shop.stale() == {}
+    assert shop.stale().keys() == {"One"}
 
 
 def test_a_tiny_file_that_gives_way_to_a_real_one_is_rewritten(shop):
@@ -151,18 +151,31 @@ def test_a_reverted_branch_keeps_its_memories_fresh(shop):
     assert "new" not in shop.stale()
 
 
-def test_deleting_a_file_on_a_branch_changes_nothing(shop):
+def test_deleting_a_file_on_a_branch_counts_only_there(shop):
     shop.git("switch", "-qc", "work")
     shop.change("rm", "pool.py")
+    assert shop.stale().keys() == {"pool"}
+    shop.git("switch", "-q", "main")
     assert shop.stale() == {}
 
 
-def test_a_fetch_is_enough_and_a_clone_that_lags_undoes_nothing(shop, tmp_path):
+def test_a_branch_that_still_has_a_file_is_told_its_memories(shop):
+    shop.git("branch", "old")
+    shop.change("rm", "pool.py")
+    assert shop.stale().keys() == {"pool"}
+    shop.git("switch", "-q", "old")
+    assert shop.stale() == {}
+    assert "pool" in shop.mem("context").split("## Notes")[1]
+
+
+def test_each_clone_goes_by_its_own_checkout(shop, tmp_path):
     first, second = (Quiet(shop.clone(tmp_path / name).path).enrolled() for name in "ab")
     shop.commit("pool.py", lines("new"))
     first.git("fetch", "-q")
-    assert first.stale().keys() == {"pool"}
+    assert first.stale() == {}
     first.git("pull", "-q")
+    assert first.stale().keys() == {"pool"}
+    assert second.stale() == {}
     first.note("later", "pool.py")
     second.git("pull", "-q")
     assert second.stale().keys() == {"pool"}
@@ -193,8 +206,10 @@ def test_a_commit_to_files_without_memories_starts_no_more_git(shop, monkeypatch
     assert not {"diff-tree", "cat-file"} & set(asked)
 
 
-def test_forgetting_a_memory_forgets_its_watches(shop):
+def test_forgetting_a_memory_forgets_its_watches_and_ties(shop):
     shop.change("rm", "pool.py")
+    assert shop.stale()
+    assert sql("SELECT * FROM ties")
     memories = shop.look().view.recent(Filters(files=("pool.py",)))
     forget.forget(shop.view, [memory.ref for memory in memories])
-    assert sql("SELECT * FROM watches") == []
+    assert sql("SELECT * FROM watches") == sql("SELECT * FROM ties") == []

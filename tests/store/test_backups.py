@@ -55,7 +55,7 @@ def test_damage_is_noticed_at_a_backup_and_never_replaces_a_good_one(repo):
     repo.mem("flush")
     repo.add("second")
     a_day_passes()
-    zero(*pages("samples"))
+    zero(*pages("watches"))
     assert "damaged" in repo.refusal("flush")
     assert taken() == [1]
 

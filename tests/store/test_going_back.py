@@ -22,7 +22,7 @@ WRITER = """import os, sys
 from git_mem.store.database import Store
 store = Store(os.environ["GIT_MEM_HOME"])
 for number in range(int(sys.argv[1])):
-    store.run("REPLACE INTO samples VALUES (?, ?)", [os.urandom(8).hex(), os.urandom(3000)])
+    store.run("INSERT INTO ties (record) VALUES (?)", [os.urandom(3000)])
     if sys.argv[2:]:
         store.run(f"PRAGMA wal_checkpoint({('PASSIVE', 'TRUNCATE', 'RESTART')[number % 3]})")
 os._exit(0)"""
@@ -230,13 +230,13 @@ def test_a_stores_own_journal_is_never_taken_for_an_orphan_while_others_write(re
     while any(writer.poll() is None for writer in writers):
         verdicts.add(journal.is_orphaned(str(home() / "memory.db")))
     assert verdicts == {False}
-    assert sql("SELECT count(*) FROM samples") == [(600,)]
+    assert sql("SELECT count(*) FROM ties") == [(600,)]
 
 
 def test_a_copy_of_the_whole_folder_keeps_its_journal(repo, tmp_path):
     leave_a_journal()
     with closing(Store(str(shutil.copytree(home(), tmp_path / "a 100% copy?#")))) as store:
-        assert store.number("SELECT count(*) FROM samples") == 5
+        assert store.number("SELECT count(*) FROM ties") == 5
 
 
 def rows_in_the_file_alone(table, tmp_path):
@@ -256,7 +256,7 @@ def test_the_file_alone_is_whole_after_it_is_made_a_command_and_the_worker(
         background.ask(str(home()), str(home()))
         monkeypatch.delattr(os, "nice")
         worker.main()
-        assert rows_in_the_file_alone("samples", tmp_path) == 5
+        assert rows_in_the_file_alone("ties", tmp_path) == 5
 
 
 MOUNTS = {"/": "ext4", "/home/dev/my files": "virtiofs", "/home/dev/my files/volume": "ext4"}

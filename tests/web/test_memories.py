@@ -212,3 +212,11 @@ def test_serving_outlives_the_worktree_and_then_the_repository(repo, client_in):
     shutil.rmtree(repo.path)
     assert titles(client.get("/api/observations?project=shop")) == [CART, TAX, EXPIRE]
     assert [line["branch"] for line in client.get("/api/lines").json()["items"]] == ["a"]
+
+
+def test_a_memory_is_stale_as_it_is_in_the_servers_worktree(repo, client):
+    repo.commit("pay.py", "def charge_once(): ...\nimport gateway\n")
+    number = repo.add("Go through `charge_once`", "-f", "pay.py")["id"]
+    repo.write("pay.py", "import gateway\n")
+    reason = "`charge_once` was removed by uncommitted work"
+    assert client.get(f"/api/observations/{number}").json()["stale_reason"] == reason

@@ -19,7 +19,8 @@ _INJECTED = (
     "system-reminder",
     "session_context",
 )
-_GAP = "\n[…]\n"
+OMITTED = "[…]"
+_GAP = f"\n{OMITTED}\n"
 _MOST_EXAMINED = 50_000  # characters, at each end
 
 

@@ -8,6 +8,7 @@ from git_mem.store.schema.format_3 import (
     hidden_ids,
     kinds,
     sharing,
+    ties,
     unconfirmed_notes,
     unfinished_erasures,
 )
@@ -21,3 +22,4 @@ def upgrade(db: Database) -> None:
     unfinished_erasures.upgrade(db)
     kinds.upgrade(db)
     sharing.upgrade(db)
+    ties.upgrade(db)
