@@ -167,7 +167,7 @@ def test_what_was_forgotten_stays_forgotten_whatever_is_lost(shop):
 def test_forgetting_in_a_store_with_unnoticed_damage_keeps_the_backup_for_the_salvage(shop):
     secret = shop.add("The quokka password")["id"]
     shop.mem("flush")
-    zero(*pages("ties"))
+    zero(*pages("renamings"))
     shop.mem("forget", "--yes", secret)
     zero(pages("observations")[-1])
     fix(shop)
