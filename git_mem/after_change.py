@@ -51,7 +51,7 @@ def after_git_hook(
 ) -> None:
     if outcome.moved and hook != "post-checkout":
         background.wake_hourly(workspace.store.home)
-        if workspace.settings.flag("semantic") or workspace.settings.flag("autoSync"):
+        if any(map(workspace.settings.flag, ("semantic", "autoSync", "learn"))):
             background.wake(workspace.store.home, workspace.clone.folder)
     if _keeps_blocks_fresh(workspace):
         from git_mem.folders import triggers

@@ -20,6 +20,8 @@ SETTINGS = {
     "skipTools": ("", "Agent tools whose use is not captured; names or globs. May be repeated."),
     "eventDays": ("7", "Days that raw agent events are kept once processed."),
     "provider": ("none", "The language model's provider: none, claude, anthropic or openai."),
+    "observe": ("true", "Let the provider's model write each turn's memory, at a call a turn."),
+    "learn": ("false", "Let the worker run `git mem learn` when a conversation ends or lands."),
     "llmModel": ("", "The language model, passed on as typed; inherit follows the agent's."),
     "claudePath": ("claude", "The Claude Code program that the provider claude runs."),
     "llmTimeout": ("120", "Seconds to wait for the language model's reply."),

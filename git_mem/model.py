@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen, replace
+from git_mem.lesson import Lesson
 from git_mem.turn import MadeCommit, Turn, with_answers, with_prompts
 
 TYPE_CHECKING = False
@@ -25,7 +26,9 @@ RULE = "rule"  # the user asked an agent to keep it
 COMMIT = "commit"
 TURN = "turn"  # captured from an agent's work
 FOREIGN = "foreign"  # another tool captured it
-KINDS = (NOTE, RULE, COMMIT, TURN, FOREIGN)
+LESSON = "lesson"  # a model drew it from turns
+REQUEST = "request"  # the user asked for it in several conversations
+KINDS = (NOTE, RULE, COMMIT, TURN, FOREIGN, LESSON, REQUEST)
 # The kinds of evidence that work has landed, or no longer has. Stores and refs hold these names.
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
 LISTED, CONTAINED, REQUEST, REAPPLIED = "listed", "contained", "request", "reapplied"
@@ -131,6 +134,7 @@ class Draft(Frozen, kw_only=True):
     completed: str = ""
     next_steps: str = ""
     turns: tuple[Turn, ...] = ()  # those that it was captured from, in order
+    lesson: Lesson | None = None  # for a lesson, a request or a rule
     created_at: str = ""  # ISO, UTC; the store fills in the present moment
     uid: str = ""  # the store makes one up
     key: str | None = None
@@ -286,6 +290,22 @@ class Memory(Draft, kw_only=True):
         return self.project_id == PERSONAL_ID
 
     @property
+    def confirmations(self) -> int:
+        """In how many conversations it came up, if it is a lesson."""
+        return self.lesson.conversations if self.lesson else 0
+
+    @property
+    def awaits_acceptance(self) -> bool:
+        """Whether it was written or counted for this user, who has yet to make it their own."""
+        is_accepted = self.pinned_here or (self.lesson and self.lesson.is_accepted)
+        return self.kind in (LESSON, REQUEST) and not (is_accepted or self.received_from)
+
+    @property
+    def is_a_models(self) -> bool:
+        """Whether `learn` may change it."""
+        return self.kind == LESSON and self.awaits_acceptance and not (self.pinned or self.history)
+
+    @property
     def edited_at(self) -> str | None:
         return self.history[-1].at if self.history else None
 
@@ -339,6 +359,7 @@ class Memory(Draft, kw_only=True):
             "title": self.title,
             "type": self.type,
             "kind": self.kind,
+            "lesson": self.lesson.as_json() if self.lesson else None,
             "subtitle": self.subtitle,
             "narrative": self.narrative,
             "facts": self.facts,

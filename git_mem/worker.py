@@ -53,32 +53,53 @@ def main() -> None:
         os.nice(_LOW_PRIORITY)
     home = store_home()
     lock = background.worker_lock(home)
+    learning: set[str] = set()
     while background.has_requests(home) and lock.try_acquire():
         try:
             for folder in background.take_requests(home):
-                _serve(home, folder)
+                if _serve(home, folder):
+                    learning.add(folder)
             if not background.has_requests(home):
                 _empty_journal(home)
         finally:
             lock.release()
         if background.has_requests(home):
             time.sleep(3 * POLL_SECONDS)  # a foreground command may be waiting for the lock
+    for folder in learning:
+        _learn(home, folder)
 
 
-def _serve(home: str, folder: str) -> None:
-    """A request that names the store itself is for its migration and its backup."""
+def _serve(home: str, folder: str) -> bool:
+    """Returns whether the repository is to be learned from.
+
+    A request that names the store itself is for its migration and its backup.
+    """
+    learns = False
     try:
         if folder != home:
             with closing(Workspace.open(folder)) as workspace:
                 if not _work_one_slice(workspace):
                     background.ask(home, folder)
-                    return
+                    return False
+                learns = workspace.settings.flag("learn")
         if exists(home):
             with closing(Store(home)) as store:
                 _finish_forgetting(store)
                 backups.take_if_due(store)
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
+    return learns
+
+
+def _learn(home: str, folder: str) -> None:
+    """Without the worker's lock, so that no agent's turn waits for a model."""
+    from git_mem.learning import unasked
+
+    try:
+        with closing(Workspace.open(folder)) as workspace:
+            unasked.run_if_due(workspace)
+    except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
+        logbook.write(home, f"learn, in {folder}: {logbook.explain(home, error)}")
 
 
 def _empty_journal(home: str) -> None:

@@ -8,6 +8,8 @@ from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
 from git_mem.errors import ModelError, StoreDamagedError, StoreError
+from git_mem.learning import learn, unasked
+from git_mem.learning.learn import Learned, Plan
 from git_mem.store import backups, maintenance
 from git_mem.sync import automatic
 from git_mem.vectors import indexing
@@ -40,10 +42,30 @@ def flush(workspace: Workspace) -> None:
             raise
         except (StoreError, OSError) as error:
             logbook.say(f"no backup was made: {logbook.explain(workspace.store.home, error)}")
+    unasked.run_if_due(workspace)
     warning = queue.pending(workspace).warning
     if warning:
         logbook.say(warning)
     after_change(workspace)
+
+
+def learn_now(
+    workspace: Workspace, agree: Callable[[Plan], None], advance: Callable[[int, int], None]
+) -> Learned:
+    """Learn from every unread conversation. `agree` may raise, and then nothing is sent."""
+    model = learn.model_of(workspace)
+    with learn.lock(workspace):
+        planned = learn.plan(workspace)
+        agree(planned)
+        learned = learn.learn(workspace, model, planned, advance)
+    after_change(workspace)
+    return learned
+
+
+def unlearn(workspace: Workspace, *, dry_run: bool) -> Learned:
+    undone = learn.undo(workspace, dry_run=dry_run)
+    after_change(workspace)
+    return undone
 
 
 def index(view: View, *, rebuild: bool, advance: Callable[[int, int], None]) -> Health:

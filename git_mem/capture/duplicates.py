@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from git_mem.capture import facts
 from git_mem.english import prose
 from git_mem.model import COMMIT_SOURCE, TURN, Memory, Ref
-from git_mem.store import phrases, reading, relatives
+from git_mem.store import lessons, phrases, reading, relatives
 from git_mem.store.database import Store
 
 SAME_TURN = "is from the same turn"
 SAME_CONVERSATION = "sums up the same conversation"
 SUPERSEDED = "was superseded by it"
 SUPERSEDES = "supersedes it"
+LEARNED = "was learned from it"
 SAME_WORDS = "has some of the same words"
 
 # "Commit and push" is said in many turns that have nothing else in common.
@@ -44,6 +45,7 @@ def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
     reasons = dict.fromkeys(quoting, SAME_WORDS)
     for earlier, later in relatives.successions(store, refs):
         reasons |= {earlier: SUPERSEDED, later: SUPERSEDES}
+    reasons |= dict.fromkeys(lessons.citing(store, [memory.uid for memory in erased]), LEARNED)
     told = _turns_told(store, erased)
     turns = set().union(*(told.get(ref, ()) for ref in refs))
     reasons |= {ref: SAME_TURN for ref in told if told[ref] & turns}

@@ -11,7 +11,8 @@ from git_mem.workspace import Workspace
 
 
 def wants_a_model(workspace: Workspace) -> bool:
-    return workspace.settings.text("provider").strip().lower() not in ("", "none")
+    settings = workspace.settings
+    return settings.word("provider") not in ("", "none") and settings.flag("observe")
 
 
 class Observer:

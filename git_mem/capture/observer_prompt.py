@@ -9,6 +9,7 @@ from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
 from git_mem.frozen import Frozen, replace
+from git_mem.llm.provider import strict_object
 from git_mem.model import MOST_FILES, SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.text import one_line, shorten
 from git_mem.turn import QUESTION, USER
@@ -63,14 +64,14 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
 def schema(mode: Mode) -> dict[str, Any]:
     text = {"type": "string"}
     texts = {"type": "array", "items": text}
-    observation = _object(
+    observation = strict_object(
         type={"type": "string", "enum": list(mode.types)},
         **dict.fromkeys(("title", "subtitle", "narrative"), text),
         **dict.fromkeys(("facts", "concepts", "files"), texts),
     )
-    return _object(
+    return strict_object(
         observations={"type": "array", "items": observation},
-        summary=_object(**dict.fromkeys(SUMMARY_FIELDS, text)),
+        summary=strict_object(**dict.fromkeys(SUMMARY_FIELDS, text)),
     )
 
 
@@ -207,12 +208,3 @@ def _glossary(heading: str, terms: Mapping[str, str]) -> str:
     for term, meaning in terms.items():
         rows.append(f"- {term}: {meaning}" if meaning else f"- {term}")
     return "\n".join(rows)
-
-
-def _object(**properties: object) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }

@@ -2,7 +2,7 @@
 
 import re
 
-from git_mem.model import COMMIT_SOURCE, NOTE, RULE, SUMMARY, TURN, Draft
+from git_mem.model import COMMIT_SOURCE, LESSON, NOTE, REQUEST, RULE, SUMMARY, TURN, Draft
 
 _BOTS = ("bot", "dependabot", "renovate", "greenkeeper", "github-actions", "actions", "weblate")
 _VERSION = r"v?\d+(?:\.\w+)+"
@@ -26,8 +26,8 @@ def is_turn(memory: Draft) -> bool:
 
 
 def is_deliberate(memory: Draft) -> bool:
-    """Whether someone chose to write it down: with `add`, `remember` or an import of notes."""
-    return memory.kind in (NOTE, RULE) and memory.type != SUMMARY
+    """Whether it was written down to be told: a note, a rule or a lesson."""
+    return memory.kind in (NOTE, RULE, LESSON, REQUEST) and memory.type != SUMMARY
 
 
 def is_routine_commit(memory: Draft) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.frozen import Frozen, replace
+from git_mem.lesson import OCCASIONS, Citation, Lesson
 from git_mem.model import (
     COMMIT,
     EDITABLE_FIELDS,
@@ -27,7 +28,7 @@ from git_mem.turn import OUTCOMES, SPEAKERS, LineEdit, MadeCommit, Part, Run, Tu
 KNOWN_FIELDS = {
     # What the memory says.
     *EDITABLE_FIELDS,
-    *("kind", "turns", "prompt_free_title"),
+    *("kind", "turns", "lesson", "prompt_free_title"),
     # Where it comes from.
     *("uid", "key", "created_at", "commit", "source", "author", "session", "local"),
     *("received_from", "project", "home", "branch", "line", "awaits"),
@@ -105,7 +106,18 @@ def parse_draft(given: Fields) -> Draft:
     # Another program's records may have a `kind` of their own.
     if kind not in KINDS or kind == COMMIT:
         return format_2_text.upgraded(draft)
-    return replace(draft, kind=kind, turns=tuple(map(_turn, given.children("turns"))))
+    turns = tuple(map(_turn, given.children("turns")))
+    return replace(draft, kind=kind, turns=turns, lesson=_lesson(given.child("lesson")))
+
+
+def _lesson(given: Fields | None) -> Lesson | None:
+    if given is None:
+        return None
+    citations = []
+    for cited in given.children("citations"):
+        citations.append(Citation(clean_id(cited.text("uid")), clean_id(cited.text("session"))))
+    when = _one_of(given, "when", OCCASIONS)
+    return Lesson(when=when, citations=tuple(citations), is_accepted=given.flag("accepted"))
 
 
 def _turn(given: Fields) -> Turn:

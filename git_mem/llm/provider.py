@@ -19,6 +19,16 @@ ANTHROPIC_USAGE = (
 Schema = Mapping[str, Any]
 
 
+def strict_object(**properties: object) -> dict[str, Any]:
+    """The schema of an object with just these members, which every provider can enforce."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 class LlmError(MemError):
     """The language model gave no usable answer, or may not be asked."""
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from git_mem.lesson import Lesson
 from git_mem.model import (
     GONE,
     LIST_FIELDS,
@@ -38,7 +39,10 @@ _FLAGS = ("local", "prompt_free_title", "vetoed", "pinned_here")  # SQLite gives
 
 
 def origin(valid: Draft) -> dict[str, object]:
-    return {name: getattr(valid, name) for name in _ORIGIN}
+    row = {name: getattr(valid, name) for name in _ORIGIN}
+    if valid.lesson and valid.type != SUMMARY:
+        row["lesson"] = json.dumps(valid.lesson.as_json())
+    return row
 
 
 def content(valid: Draft) -> dict[str, object]:
@@ -64,6 +68,7 @@ def memory_in(row: dict[str, Any]) -> Memory:
         fields |= {name: row[name] for name in SUMMARY_FIELDS}
     else:
         fields["turns"] = tuple(map(Turn.from_json, _items(row["turns"])))
+        fields["lesson"] = row["lesson"] and Lesson.from_json(json.loads(row["lesson"]))
     fields["staleness"] = GONE if row["stale_reason"] else ""
     return Memory(**fields, adoption=_adoption(row), history=history_in(row["history"]))
 

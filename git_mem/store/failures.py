@@ -90,6 +90,12 @@ def unsolved(store: Store, memories: Sequence[Ref]) -> list[FailedCommand]:
     return [_failure(row) for row in rows]
 
 
+def mended_in(store: Store, memories: Sequence[Ref]) -> list[FailedCommand]:
+    """Those of these memories' turns after which something was seen to work."""
+    sql = f"SELECT * FROM failures WHERE passed NOTNULL AND observation_id IN {EACH} ORDER BY id"
+    return [_failure(row) for row in store.rows(sql, [each(ref.id for ref in memories)])]
+
+
 def matching(
     store: Store, scope: Scope, command: str, output: str, limit: int
 ) -> list[FailedCommand]:

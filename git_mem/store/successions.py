@@ -45,11 +45,15 @@ def restore(store: Store, memories: Sequence[Memory]) -> None:
 
 def erase(store: Store, refs: Sequence[Ref]) -> None:
     """For memories that are gone. What only they superseded returns."""
+    store.run(f"DELETE FROM successions WHERE ref IN {EACH}", [each_key(refs)])
+    withdraw(store, refs)
+
+
+def withdraw(store: Store, refs: Sequence[Ref]) -> None:
+    """Let these supersede nothing."""
     ids = each(ref.id for ref in refs if not ref.is_summary)
     rows = store.rows(f"SELECT ref FROM successions WHERE successor IN {EACH}", [ids])
-    store.run(
-        f"DELETE FROM successions WHERE successor IN {EACH} OR ref IN {EACH}", [ids, each_key(refs)]
-    )
+    store.run(f"DELETE FROM successions WHERE successor IN {EACH}", [ids])
     store.run(f"UPDATE observations SET superseded_by = NULL WHERE superseded_by IN {EACH}", [ids])
     settle(store, [Ref.from_key(row[0]) for row in rows])
 

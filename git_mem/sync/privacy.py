@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from git_mem.capture import statements, titles
 from git_mem.frozen import replace
-from git_mem.model import FOREIGN, TURN, Correction, Memory
+from git_mem.model import FOREIGN, LESSON, REQUEST, TURN, Correction, Memory
 from git_mem.sync import record_format
 from git_mem.sync.local_paths import Machine, without_local_paths
 from git_mem.turn import AGENT, Turn
 
+_FROM_CONVERSATIONS = (TURN, LESSON, REQUEST)  # their facts quote edits, commands or the user
 _PROSE = ("title", "subtitle", "narrative", "investigated", "learned", "completed", "next_steps")
 
 
@@ -23,9 +24,9 @@ def as_shared(
     """
     files = memory.files
     memory = _committed_part(memory, commits) if commits else without_prompt(memory, turns)
-    if memory.kind == TURN:
+    if memory.kind in _FROM_CONVERSATIONS:
         memory = replace(memory, facts=(), files_read=())
-    if memory.kind in (TURN, FOREIGN):
+    if memory.kind in (*_FROM_CONVERSATIONS, FOREIGN):
         prose = {n: without_local_paths(getattr(memory, n), machine, files) for n in _PROSE}
         facts = tuple(without_local_paths(fact, machine, files) for fact in memory.facts)
         memory = memory.with_fields({**prose, "facts": facts})
@@ -127,7 +128,7 @@ def shared_edits(memory: Memory) -> tuple[Correction, ...]:
 
 def private_fields(memory: Memory) -> tuple[str, ...]:
     """Those that never leave."""
-    if memory.kind == TURN:
+    if memory.kind in _FROM_CONVERSATIONS:
         return (*_prompt_fields(memory), "facts", "files_read")
     return _prompt_fields(memory)
 

@@ -40,7 +40,7 @@ POINTERS = (ADOPTED, ARCHIVED, SUPERSEDED, DROPPED, PINNED)
 _DRAFT_FIELDS = (
     *("uid", "type", "kind", "title", "subtitle", "narrative", "facts", "concepts"),
     *("files_read", "files_modified", "investigated", "learned", "completed", "next_steps"),
-    *("created_at", "author", "source", "commit", "key"),
+    *("lesson", "created_at", "author", "source", "commit", "key"),
 )
 # Release 0.2.0 pushed a pin as this field of a record with this uid.
 _ENCLOSED, _ENVELOPE = "enclosed", "envelope"
@@ -160,6 +160,7 @@ def _memory_fields(record: MemoryRecord) -> dict[str, object]:
     draft = record.draft
     optional = {name: getattr(draft, name) for name in _DRAFT_FIELDS} | {
         "commits": commits_as_json(draft.made_commits),
+        "lesson": {"when": draft.lesson.when} if draft.lesson else None,
         "branch": record.branch,
         "edits": [_edit_fields(edit) for edit in record.edits],
     }

@@ -20,6 +20,7 @@ FIRM = (LOCAL, UNLANDED, DROPPED, UNPUSHED)  # the user may overrule each of the
 COMMIT_UNPUSHED = Reason("commit-unpushed", "the remote lacks a commit that it made")
 RECEIVED = Reason("received", "it came from another remote")
 WITHHELD = Reason("withheld", "its writer has taken it off the remote")
+UNACCEPTED = Reason("unaccepted", "you have not accepted it in `git mem review`")
 A_SUMMARY = Reason("summary", "it sums up a conversation")
 PRIVATE = Reason("private", "its conversation had private text")
 ELSEWHERE = Reason("another-repository", "it touched another repository")
@@ -66,6 +67,8 @@ def _by_origin(memory: Memory, known: Circumstances) -> Reason | None:
         return RECEIVED
     if memory.received_from:
         return WITHHELD if known.is_withheld and not known.is_there else None
+    if memory.awaits_acceptance:
+        return UNACCEPTED
     if memory.type == SUMMARY:
         return A_SUMMARY
     if memory.kind in (TURN, FOREIGN):

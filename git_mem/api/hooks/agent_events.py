@@ -109,7 +109,12 @@ def _take(recorder: Recorder, kind: str, payload: Json) -> Fields | None:
         agent_start_stop.refresh_blocks(recorder.worktree, recorder.settings)
     # A start sees to the queue by itself, and a worker would only be in its way.
     has_ended = kind != spool.PROMPT and payload["hook_event_name"] != "SessionStart"
-    if has_ended and recorder.spool.conversations():
+    may_learn = payload["hook_event_name"] == "SessionEnd" and recorder.settings.flag("learn")
+    if may_learn:
+        from git_mem.capture.in_hook import endings
+
+        endings.note(recorder.spool.home, string(payload, "session_id"))
+    if may_learn or (has_ended and recorder.spool.conversations()):
         background.wake(recorder.spool.home, recorder.worktree.main_folder)
     return event
 

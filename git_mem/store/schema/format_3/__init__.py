@@ -7,6 +7,7 @@ from git_mem.store.schema.format_3 import (
     going_back,
     hidden_ids,
     kinds,
+    lessons,
     sharing,
     ties,
     unconfirmed_notes,
@@ -23,3 +24,4 @@ def upgrade(db: Database) -> None:
     kinds.upgrade(db)
     sharing.upgrade(db)
     ties.upgrade(db)
+    lessons.upgrade(db)

@@ -1,0 +1,136 @@
+"""Carrying out a model's changes to the lessons, and taking them back."""
+
+from collections.abc import Sequence
+
+from git_mem import dates
+from git_mem.adoption.apply import apply_landings
+from git_mem.frozen import replace
+from git_mem.learning.prompt import CONFIRM, DROP
+from git_mem.learning.replies import Proposal
+from git_mem.lesson import ALWAYS, AT_A_FAILURE, Citation, Lesson
+from git_mem.model import LESSON, Draft, Memory, Place, Ref
+from git_mem.redact import redact
+from git_mem.store import learning, ledger, lessons, reading, successions, writing
+from git_mem.store.learning import ADDED, CONFIRMED, CORRECTED, DOUBTED, DROPPED, Change, Run
+from git_mem.workspace import Workspace
+
+SOURCE = "learn"
+
+
+def carry_out(workspace: Workspace, trunk: str, run_id: int, proposal: Proposal) -> list[Change]:
+    """Call it in a transaction."""
+    store = workspace.store
+    # While the model thought, the user may have forgotten, edited or pinned any of these.
+    cited = list(dict.fromkeys(each.memory.ref for each in proposal.cited))
+    sources = sorted(reading.get(store, cited), key=lambda memory: memory.created_at)
+    if len(sources) < len(cited):
+        return []
+    if proposal.target is None:
+        return [Change(ADDED, ref) for ref in _add(workspace, trunk, proposal, sources, Lesson())]
+    for target in reading.get(store, [proposal.target.ref]):
+        if not (target.archived_at or target.superseded_by):
+            return _revise(workspace, trunk, run_id, proposal, target, sources)
+    return []
+
+
+def undo(workspace: Workspace, run: Run) -> list[Change]:
+    """Returns what was taken back. A lesson that the user has made their own since is left."""
+    store = workspace.store
+    undone = []
+    for change in reversed(run.changes):
+        for memory in reading.get(store, [change.ref]):
+            if change.action == CONFIRMED and memory.lesson:
+                earlier = memory.lesson.citations[: change.citations]
+                lessons.save(store, memory.ref, replace(memory.lesson, citations=earlier))
+            elif change.action == DROPPED:
+                writing.mark(store, [memory.ref], archived_at=None)
+            elif change.action in (ADDED, CORRECTED) and memory.is_a_models:
+                # It is no lesson now, so that the next run does not take it for a rejected one.
+                lessons.save(store, memory.ref, None)
+                writing.mark(store, [memory.ref], archived_at=dates.now())
+                successions.withdraw(store, [memory.ref])
+            elif change.action != DOUBTED:
+                continue
+            undone.append(change)
+    learning.remove_run(store, run)
+    return undone[::-1]
+
+
+def _revise(
+    workspace: Workspace,
+    trunk: str,
+    run_id: int,
+    proposal: Proposal,
+    target: Memory,
+    sources: Sequence[Memory],
+) -> list[Change]:
+    store = workspace.store
+    if proposal.action == CONFIRM:
+        if target.lesson is None or target.received_from:
+            return []
+        lessons.save(store, target.ref, target.lesson.citing(_citations(sources)))
+        return [Change(CONFIRMED, target.ref, len(target.lesson.citations))]
+    unlanded = _unlanded(sources)
+    # What one branch did to the code is no reason to hide a lesson from the others.
+    is_elsewhere = unlanded and unlanded.line_id != target.line_id and not proposal.holds_everywhere
+    if not target.is_a_models or (proposal.action == DROP and is_elsewhere):
+        text = redact(". ".join(filter(None, (proposal.title.rstrip("."), proposal.why))))
+        lessons.add_doubt(store, run_id, target.ref, sources[-1].ref, text)
+        return [Change(DOUBTED, target.ref)]
+    if proposal.action == DROP:
+        writing.mark(store, [target.ref], archived_at=dates.now())
+        return [Change(DROPPED, target.ref)]
+    added = _add(workspace, trunk, proposal, sources, target.lesson or Lesson())
+    for ref in added:
+        successions.add(store, [target.ref], ref.id)
+    return [Change(CORRECTED, ref) for ref in added]
+
+
+def _add(
+    workspace: Workspace, trunk: str, proposal: Proposal, sources: Sequence[Memory], so_far: Lesson
+) -> list[Ref]:
+    store = workspace.store
+    origin = _unlanded(sources) or sources[-1]
+    draft = Draft(
+        kind=LESSON,
+        type="decision" if proposal.user_said else "discovery",
+        title=proposal.title,
+        prompt_free_title=True,
+        narrative=proposal.why,
+        facts=(f"The user: {proposal.user_said}",) if proposal.user_said else (),
+        concepts=("gotcha",) if proposal.when == AT_A_FAILURE else (),
+        # How the user works does not change with any file.
+        files_modified=() if proposal.when == ALWAYS else proposal.files,
+        lesson=replace(so_far, when=proposal.when).citing(_citations(sources)),
+        created_at=sources[-1].created_at,
+        commit=origin.commit,
+        source=SOURCE,
+        author=workspace.author,
+    )
+    line_id = None if proposal.holds_everywhere else origin.line_id
+    ref = writing.add_if_new(store, draft, _beside(origin) if line_id else workspace.place(trunk))
+    if ref and line_id:
+        apply_landings(workspace, [line_id])
+        # One that was adopted by hand has no landing to follow.
+        if origin.adoption and not reading.require(store, [ref])[0].adoption:
+            ledger.adopt(store, [ref], workspace.project, line_id, origin.adoption)
+    return [ref] if ref else []
+
+
+def _unlanded(sources: Sequence[Memory]) -> Memory | None:
+    waiting = [memory for memory in sources if memory.line_id and not memory.adoption]
+    return waiting[-1] if waiting else None
+
+
+def _beside(memory: Memory) -> Place:
+    return Place(
+        project_id=memory.project_id,
+        project=memory.project,
+        branch=memory.branch,
+        line_id=memory.line_id,
+        awaits=memory.awaits,
+    )
+
+
+def _citations(sources: Sequence[Memory]) -> list[Citation]:
+    return [Citation(memory.uid, memory.session or "") for memory in sources]
