@@ -70,7 +70,7 @@ def lock(workspace: Workspace) -> Lock:
 
 
 def model_of(workspace: Workspace) -> LanguageModel:
-    model = client.connect(workspace.settings, workspace.store)
+    model = client.connect(workspace.settings, workspace.store, careful=True)
     if model is None:
         raise LlmError(_NO_PROVIDER)
     return model

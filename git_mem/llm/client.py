@@ -11,7 +11,9 @@ from git_mem.errors import InputError, MemError
 from git_mem.frozen import Frozen, replace
 from git_mem.llm import credentials, replies
 from git_mem.llm.claude_code import ClaudeCodeProvider
+from git_mem.llm.codex import CodexProvider
 from git_mem.llm.http_providers import Anthropic, OpenAI
+from git_mem.llm.programs import ClientProgram
 from git_mem.llm.provider import (
     AttemptError,
     LlmError,
@@ -30,12 +32,16 @@ from git_mem.text import storable, tokens, visible
 
 __all__ = ["LanguageModel", "LlmError", "Reply", "connect", "problem"]
 
-PROVIDERS = ("none", "claude", "anthropic", "openai")
+# The providers that run the user's own client, each with the setting that names its program.
+PROGRAMS = {"claude": "claudePath", "codex": "codexPath"}
+PROVIDERS = ("none", *PROGRAMS, "anthropic", "openai")
 INHERIT = "inherit"
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 1.0
 _LONGEST_PAUSE_SECONDS = 30.0
 _DEFAULT_MODELS = {"claude": "haiku", "anthropic": "claude-haiku-5-5", "openai": "gpt-5.4-mini"}
+_CAREFUL_MODELS = {"claude": "sonnet", "anthropic": "claude-sonnet-5-6", "openai": "gpt-5.4"}
+_CAREFUL_SECONDS = 600
 
 
 class Reply(Frozen):
@@ -46,7 +52,7 @@ class Reply(Frozen):
 
 class LanguageModel(Frozen):
     provider: str
-    name: str  # empty for whichever Claude Code uses by default
+    name: str  # empty for whichever the client uses by default
     backend: Provider
     store: Store
     timeout: int
@@ -139,23 +145,29 @@ class LanguageModel(Frozen):
 
 
 def connect(
-    settings: Settings, store: Store, *, agent_model: str | None = None
+    settings: Settings, store: Store, *, agent_model: str | None = None, careful: bool = False
 ) -> LanguageModel | None:
     """The model that the user has opted into, if any. Raises LlmError if its set-up is lacking.
 
-    `agent_model` is the one that the agent is using, for `mem.llmModel=inherit`.
+    `agent_model` is the one that the agent is using, for `mem.llmModel=inherit`. Work that is
+    `careful` is rare, and its mistakes last: unless the user chose, it gets a larger model and
+    more time.
     """
     if not settings.text("provider"):
         return None
     provider = settings.choice("provider", PROVIDERS)
     if provider == "none":
         return None
+    default = (_CAREFUL_MODELS if careful else _DEFAULT_MODELS).get(provider, "")
+    seconds = max(settings.number("llmTimeout"), 1)
+    if careful and settings.get("mem.llmtimeout") is None:
+        seconds = _CAREFUL_SECONDS
     return LanguageModel(
         provider,
-        _model_name(settings, store, provider, agent_model),
+        storable(_model_name(settings, store, provider, agent_model, default)),
         _backend(settings, store, provider),
         store,
-        max(settings.number("llmTimeout"), 1),
+        seconds,
         settings.number("dailyTokens"),
     )
 
@@ -173,20 +185,24 @@ def problem(settings: Settings, store: Store) -> str | None:
 
 def _backend(settings: Settings, store: Store, provider: str) -> Provider:
     if provider == "claude":
-        return ClaudeCodeProvider.find(settings)
+        return ClaudeCodeProvider(ClientProgram.find(settings, PROGRAMS[provider]))
+    if provider == "codex":
+        return CodexProvider(ClientProgram.find(settings, PROGRAMS[provider]))
     if provider == "anthropic":
         return Anthropic(credentials.endpoint(credentials.ANTHROPIC, store.home))
     return OpenAI(credentials.endpoint(credentials.OPENAI, store.home))
 
 
-def _model_name(settings: Settings, store: Store, provider: str, agent_model: str | None) -> str:
+def _model_name(
+    settings: Settings, store: Store, provider: str, agent_model: str | None, default: str
+) -> str:
     name = settings.text("llmModel").strip()
     if name.lower() == INHERIT:
         name = agent_model or spending.last_model(store, provider) or ""
-        if provider == "claude":
-            return storable(name)
+        if provider in PROGRAMS:
+            return name
         name = name.removesuffix("[1m]")  # Claude Code's own mark for a long context
-    return storable(name or _DEFAULT_MODELS[provider])
+    return name or default
 
 
 def _sendable(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks both Anthropic's and OpenAI's protocol.
+"""A scripted model on loopback, which speaks Anthropic's protocol and both of OpenAI's.
 
     with MockModel(Status(429), {"title": "A JSON reply"}, "A text reply") as model:
         model.configure(repo, "openai")
@@ -19,6 +19,7 @@ from pathlib import Path
 KEY = "made-up-key"
 TOKENS = 120  # what each reply says that it cost
 SILENCE = object()  # a reply that never comes
+_READ = ("system", "messages", "instructions", "input")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Stopped:
     """An empty reply with this reason for stopping."""
 
     reason: str
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: dict
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,24 @@ class MockModel:
         )
         return file
 
+    def serve_clients(self, monkeypatch):
+        """Make this server the model of the real Claude Code and Codex."""
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", self.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+        monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+        monkeypatch.setenv("GATEWAY_KEY", KEY)
+        config = Path.home() / ".codex" / "config.toml"
+        config.parent.mkdir(exist_ok=True)
+        config.touch()
+        config.write_text(
+            f'model_provider = "gateway"\n{config.read_text()}\n[model_providers.gateway]\n'
+            f'name = "Gateway"\nbase_url = "{self.url}/v1"\nenv_key = "GATEWAY_KEY"\n'
+            "request_max_retries = 0\nstream_max_retries = 0\n"
+        )
+        return self
+
     def configure(self, repo, provider="openai", model="mock-model"):
         """Make this server the repository's model."""
         self.write_env()
@@ -83,7 +108,7 @@ class MockModel:
     def text(self, index=-1):
         """Everything that one request gave the model to read."""
         request = self.requests[index]
-        return "\n".join(_strings([request.get("system"), request["messages"]]))
+        return "\n".join(_strings([request.get(part) for part in _READ]))
 
     def next_reply(self, body, headers):
         self.requests.append(body)
@@ -96,7 +121,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
-        if path not in ("/v1/messages", "/v1/chat/completions"):
+        if path not in _PROTOCOLS:
             return self.send_error(404)
         reply = self.server.model.next_reply(body, self.headers)
         if reply is SILENCE:
@@ -107,7 +132,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send(Raw(body), reply.code, reply.headers)
         if isinstance(reply, Raw):
             return self._send(reply)
-        return self._send((_message if path == "/v1/messages" else _completion)(body, reply))
+        return self._send(_PROTOCOLS[path](body, reply))
 
     def _send(self, raw, code=200, headers=None):
         data = raw.body.encode()
@@ -161,6 +186,29 @@ def _message(body, reply):
         {"type": "message_delta", "delta": stop, "usage": usage},
         {"type": "message_stop"},
     ]
+    return _stream(events)
+
+
+def _response(body, reply):
+    """As Codex takes it. A `Call` is made whether or not its tool was offered."""
+    content = [{"type": "output_text", "text": "" if isinstance(reply, Call) else _as_text(reply)}]
+    item = {"type": "message", "id": "msg_1", "role": "assistant", "content": content}
+    if isinstance(reply, Call):
+        item = {"type": "function_call", "call_id": "call_1", "name": reply.tool}
+        item["arguments"] = json.dumps(reply.arguments)
+    usage = {"input_tokens": TOKENS - 20, "output_tokens": 20, "total_tokens": TOKENS}
+    done = {"type": "response.completed", "response": {"id": "resp_1", "usage": usage}}
+    return _stream([{"type": "response.output_item.done", "item": item}, done])
+
+
+_PROTOCOLS = {
+    "/v1/messages": _message,
+    "/v1/chat/completions": _completion,
+    "/v1/responses": _response,
+}
+
+
+def _stream(events):
     stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
     return Raw(stream, "text/event-stream")
 

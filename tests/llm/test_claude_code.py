@@ -11,7 +11,7 @@ from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.store import spending
 from tests.llm.isolation import client_path, on_loopback_only
-from tests.llm.mock import KEY, SILENCE, MockModel, Raw, Status, Stopped
+from tests.llm.mock import SILENCE, MockModel, Raw, Status, Stopped
 
 pytestmark = pytest.mark.full
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "required": ["title"]}
@@ -19,13 +19,8 @@ SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}, "requir
 
 @pytest.fixture
 def server(monkeypatch):
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
     with MockModel() as server:
-        monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
-        monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
-        monkeypatch.setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
-        yield server
+        yield server.serve_clients(monkeypatch)
 
 
 @pytest.fixture

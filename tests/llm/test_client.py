@@ -318,6 +318,7 @@ def test_the_env_file_is_read_as_saved_and_made_private(connect, server, encodin
         ("", {"provider": "anthropic"}, "ANTHROPIC_API_KEY"),
         ("OPENAI_BASE_URL=localhost:1", {"provider": "openai", "llmModel": "m"}, "not a URL"),
         ("", {"provider": "claude", "claudePath": "/nonesuch/claude"}, "mem.claudePath"),
+        ("", {"provider": "codex", "codexPath": "/nonesuch/codex"}, "mem.codexPath"),
         ("", {"provider": "gpt"}, "one of none, claude"),
     ],
 )
@@ -331,3 +332,14 @@ def test_a_faulty_set_up_names_its_remedy(settings, store, env, chosen, remedy):
 def test_checking_a_sound_set_up_sends_nothing(server, settings, store, provider):
     assert client.problem(settings(provider=provider, llmModel="inherit"), store) is None
     assert server.requests == []
+
+
+def test_careful_work_gets_a_larger_model_and_more_time_unless_the_user_chose(
+    provider, server, settings, store
+):
+    usual = client.connect(settings(provider=provider), store)
+    careful = client.connect(settings(provider=provider), store, careful=True)
+    assert careful.name != usual.name and (usual.timeout, careful.timeout) == (120, 600)
+    chosen = settings(provider=provider, llmModel=usual.name, llmTimeout=120)
+    model = client.connect(chosen, store, careful=True)
+    assert (model.name, model.timeout) == (usual.name, 120)
