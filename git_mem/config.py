@@ -22,6 +22,7 @@ SETTINGS = {
     "provider": ("none", "The model's provider: none, claude, codex, anthropic or openai."),
     "observe": ("true", "Let the provider's model write each turn's memory, at a call a turn."),
     "learn": ("false", "Let the worker run `git mem learn` when a conversation ends or lands."),
+    "offerImport": ("true", "Let init offer to import conversations. Your answer turns it off."),
     "llmModel": ("", "The language model, passed on as typed; inherit follows the agent's."),
     "claudePath": ("claude", "The Claude Code program that the provider claude runs."),
     "codexPath": ("codex", "The Codex program that the provider codex runs."),

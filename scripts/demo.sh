@@ -45,7 +45,7 @@ git add -f demo-checkout
 git commit -qm "Add a checkout module"
 
 say "Set up, and search the repository's history by meaning."
-run 'git mem init --folders'
+run 'git mem init --folders --yes'
 run 'git mem index'
 run "git mem search -n 5 '${QUERY:-how do we know that a branch was merged?}'"
 

@@ -72,12 +72,16 @@ def page(settings: Settings, rows: Iterable[str]) -> None:
 
 def confirm(question: str, otherwise: str = "nothing was changed") -> None:
     """Returns on a yes. Anything else, and the end of input, stops the command."""
+    if not agrees(question):
+        raise InputError(f"{otherwise}; answer y, or pass --yes")
+
+
+def agrees(question: str) -> bool:
     click.echo(f"{question} [y/N] ", nl=False, err=True)
     answer = sys.stdin.readline(streams.CHUNK)
     if not (answer and sys.stdin.isatty()):
         click.echo(err=True)
-    if answer.strip().lower() not in ("y", "yes"):
-        raise InputError(f"{otherwise}; answer y, or pass --yes")
+    return answer.strip().lower() in ("y", "yes")
 
 
 def run_editor(path: str) -> None:

@@ -3,8 +3,7 @@ import sys
 import click
 
 from git_mem import clients, text
-from git_mem.cli import terminal
-from git_mem.errors import InputError
+from git_mem.cli import offering, terminal
 from git_mem.folders.options import MODES
 from git_mem.git import remotes
 from git_mem.setup import first_search
@@ -46,7 +45,12 @@ _AGENT_NAMES = ", ".join(registration.CLIENTS)
     metavar="NAME",
     help="Join this project, as a fork might, or become a new one of this name, as a copy might.",
 )
-@click.option("-y", "--yes", is_flag=True, help="Add a line to husky's scripts without asking.")
+@click.option(
+    "-y",
+    "--yes",
+    is_flag=True,
+    help="Ask nothing: add a line to husky's scripts, and make no offer.",
+)
 def command(
     *,
     no_history: bool,
@@ -67,6 +71,9 @@ def command(
     files. For an agent without hooks, use --folders=local. Init names the agents that it finds
     installed, and registers only those that you ask for.
 
+    On a terminal it offers, once, to import your past conversations, and to have a model learn from
+    conversations, with what that costs. Nothing is billed unless you answer y to that question.
+
     A hooks folder that is tracked or shared (core.hooksPath) is never written to unasked. Git 2.54
     and later need nothing there; for an older git, init prints what to add.
 
@@ -81,6 +88,8 @@ def command(
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
+    if not yes:
+        offering.offer(workspace.with_settings(workspace.repo.settings()))
     suggestions = _suggestions(workspace)
     click.echo("\nTry next:")
     width = max(map(len, suggestions))
@@ -117,10 +126,4 @@ def _agent_suggestions(workspace: Workspace) -> dict[str, str]:
 
 def _agrees(question: str) -> bool:
     """Only a person at a terminal is asked: a script or an agent would wait for ever."""
-    if not sys.stdin.isatty():
-        return False
-    try:
-        terminal.confirm(question)
-    except InputError:
-        return False
-    return True
+    return sys.stdin.isatty() and terminal.agrees(question)
