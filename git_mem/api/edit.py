@@ -134,8 +134,13 @@ def _save(view: View, memory: Memory, changed: Mapping[str, FieldValue]) -> None
     if memory.pinned_here:
         # The store ends a rule whose words change, but these are the user's own.
         writing.mark(store, [memory.ref], pinned_here=True)
-    if not staleness.renews(changed):
-        return
+    if staleness.renews(changed):
+        renew(view, memory)
+
+
+def renew(view: View, memory: Memory) -> None:
+    """The user has checked it against the code as it now is. Call it in a transaction."""
+    store = view.store
     staleness.reconsider(store, memory.ref)
     here = view.workspace
     if here and view.snapshot and memory.project_id in projects.family(store, here.project):

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
-from git_mem.api import clones
+from git_mem.api import clones, review
 from git_mem.capture import queue
 from git_mem.capture.queue import Pending
 from git_mem.frozen import Frozen, replace
@@ -37,6 +37,7 @@ class ProjectStatus(Frozen, kw_only=True):
     daily_tokens: int
     spend: Spend
     recall: RecallUsage
+    to_review: int
     lines: list[LineStatus]
 
     def as_json(self) -> Json:
@@ -52,6 +53,7 @@ class ProjectStatus(Frozen, kw_only=True):
             "queue": self.queue.as_json(),
             "spend": allowance | self.spend.as_json(),
             "recall": self.recall.as_json(),
+            "to_review": self.to_review,
             "lines": [line.as_json() for line in self.lines],
         }
 
@@ -68,7 +70,8 @@ class CloneQueue(Frozen):
 def project_status(workspace: Workspace) -> ProjectStatus:
     store, settings = workspace.store, workspace.settings
     snapshot = catch_up(workspace, thorough=True)
-    observations, summaries = _counts(store, View.of(workspace, snapshot).scope)
+    view = View.of(workspace, snapshot)
+    observations, summaries = _counts(store, view.scope)
     return ProjectStatus(
         project=workspace.project.name,
         trunk=snapshot.trunk,
@@ -83,6 +86,7 @@ def project_status(workspace: Workspace) -> ProjectStatus:
         daily_tokens=settings.number("dailyTokens"),
         spend=spending.today(store),
         recall=usage.last_week(store.home, projects.family(store, workspace.project)),
+        to_review=len(review.queue(view)),
         lines=line_statuses(store, workspace.project, (workspace.repo, snapshot)),
     )
 

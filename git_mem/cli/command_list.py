@@ -9,7 +9,7 @@ SECTIONS = {
     "Everyday": ("init", "add", "search", "why", "show", "log", "status", "sync"),
     "Correct what is remembered": ("edit", "pin", "archive", "forget"),
     "Look around": ("serve", "timeline", "report", "corpus"),
-    "Lessons": ("learn",),
+    "Lessons": ("learn", "review", "promote"),
     "Agents": ("context", "recall", "folders", "clean", "worktree"),
     "Upkeep": ("doctor", "adopt", "gc", "import", "export", "migrate-names", "uninstall"),
     "Run for you, by hooks, agents and the worker": ("hook", "mcp", "flush", "index"),

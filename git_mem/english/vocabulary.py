@@ -108,6 +108,30 @@ VERBS = {
     "decision": _set("decide choose chose adopt prefer switch"),
 }
 
+# A rule says the same without these.
+NEEDLESS = _set("""
+    a always an any are be do does ever i is must our please should the we you your
+""")
+DENYING = _set("""
+    aren't avoid can't cannot doesn't don't dont isn't mustn't never no not shouldn't
+""")
+# What is listed under a heading with one of these is not to be done.
+DISOWNING = DENYING | _set("anti-pattern anti-patterns bad deprecated don'ts mistakes old wrong")
+# These begin the part of a rule that says where or when it holds.
+NARROWING = _set("at during for from in inside on to under when with")
+# A number after one of these is an amount. After another word it is a name, as in "step 2".
+BEFORE_AN_AMOUNT = _set("after at every for least most of than to under within")
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+OPPOSITES = (
+    ("before", "after"),
+    ("enable", "disable"),
+    ("allow", "forbid"),
+    ("include", "exclude"),
+    ("true", "false"),
+    ("required", "optional"),
+    ("uppercase", "lowercase"),
+)
+
 _ENDINGS = ("ions", "ion", "ing", "ies", "ied", "es", "ed", "s", "e", "y")  # the longest first
 _SHORTEST_STEM = 3
 

@@ -56,5 +56,5 @@ def doubts(store: Store, project: Project) -> list[Doubt]:
     return [Doubt(row[0], Ref.of(row[1]), Ref.of(row[2]), row[3]) for row in rows]
 
 
-def settle_doubt(store: Store, doubt: Doubt) -> None:
-    store.run("DELETE FROM doubts WHERE id = ?", [doubt.id])
+def settle_doubts(store: Store, about: Ref) -> None:
+    store.run("DELETE FROM doubts WHERE observation_id = ?", [about.id])

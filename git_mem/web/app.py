@@ -57,6 +57,8 @@ ENDPOINTS = (
     ApiRoute("POST", "/api/observations/{id}/pin", routes.pin_memory),
     ApiRoute("POST", "/api/observations/{id}/unpin", routes.unpin_memory),
     ApiRoute("GET", "/api/pins", routes.pins, (*SCOPE, *PAGING, "standings")),
+    ApiRoute("GET", "/api/review", routes.review_queue, ("project", *PAGING)),
+    ApiRoute("POST", "/api/review/{id}/{answer}", routes.settle_item, ("project",)),
     ApiRoute("GET", "/api/summaries", routes.summaries, _UNTYPED_LISTING),
     ApiRoute("GET", "/api/summaries/{id}", routes.summary),
     ApiRoute("GET", "/api/search", routes.search, _SEARCH),

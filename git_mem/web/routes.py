@@ -13,6 +13,7 @@ from git_mem.api import (
     maintain,
     pin,
     recalled,
+    review,
     standings,
     status,
 )
@@ -164,6 +165,17 @@ def pins(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
     with session.view(given) as view:
         return page.among(_records(view, given, pin.pinned(view)))
+
+
+def review_queue(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        return page.among([item.as_json() for item in review.queue(view)])
+
+
+def settle_item(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
+        return review.settle(view, given.required("answer"), [given.required("id")])[0].as_json()
 
 
 def lines(session: ViewerSession, given: Parameters) -> Json:

@@ -51,7 +51,9 @@ def test_a_bad_parameter_is_named_in_a_400(client, path, name):
 
 def test_every_route_refuses_what_it_would_otherwise_ignore(client):
     for endpoint in ENDPOINTS:
-        response = client.request(endpoint.method, endpoint.path.format(id=1) + "?colour=red")
+        response = client.request(
+            endpoint.method, endpoint.path.format(id=1, answer="keep") + "?colour=red"
+        )
         assert (response.status_code, "colour" in response.text) == (400, True), endpoint.path
     assert client.post("/api/pending-queue/process", json={"project": "shop"}).status_code == 400
     assert client.post("/api/pending-queue/process", json={}).status_code == 200
@@ -96,7 +98,9 @@ def test_every_connection_that_a_request_opens_is_closed(repo, client_in, monkey
     monkeypatch.setattr(Store, "close", lambda s: (close_store(s), unclosed.remove(s))[0])
     for endpoint in ENDPOINTS:
         for query in ("", "?project=nope", "?query=note"):
-            response = client.request(endpoint.method, endpoint.path.format(id=1) + query)
+            response = client.request(
+                endpoint.method, endpoint.path.format(id=1, answer="keep") + query
+            )
             assert response.status_code < 500, response.text
     client.get("/stream?project=nope")
     assert unclosed == []

@@ -24,7 +24,7 @@ def command(every_line: bool, as_json: bool) -> None:
     trunk; confirm with `git mem adopt --fetch` or `--branch`), reverted, kept in a tag, abandoned
     (deleted, and the trunk has no trace of its work) or just deleted (it may have been merged).
     Also shows the vector index, agents' queued events, what was recalled to them in the last week,
-    and today's spend on a language model.
+    today's spend on a language model, and how much waits in `git mem review`.
 
     \b
     Example:
@@ -68,6 +68,8 @@ def _headers(status: ProjectStatus) -> dict[str, str]:
         headers["Model"] = (
             f"{status.provider}: {spent}, in {text.count(status.spend.calls, 'call')}"
         )
+    if status.to_review:
+        headers["Review"] = f"{text.count(status.to_review, 'item')} waiting; see `git mem review`"
     return headers
 
 

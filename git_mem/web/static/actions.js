@@ -91,12 +91,12 @@ function button(action, key) {
   return h("button", { "data-key": key, value: action.path, onclick }, action.label);
 }
 
-async function perform({ path, waiting, outcome }) {
+export async function perform({ path, parameters, waiting, outcome }) {
   if (underWay.has(path)) return;
   underWay.add(path);
   clearTimeout(fading);
   byId("toast").replaceChildren(h("span", { class: "working" }, `${waiting}…`));
-  announce(await api.post(path).then(outcome, (error) => error.message));
+  announce(await api.post(path, null, parameters).then(outcome, (error) => error.message));
   underWay.delete(path);
 }
 

@@ -39,7 +39,7 @@ export function forgetAnswers(path = "") {
   for (const key of answers.keys()) if (key.startsWith(path)) answers.delete(key);
 }
 
-export const post = (path, fields) => request("POST", path, {}, fields);
+export const post = (path, fields, parameters = {}) => request("POST", path, parameters, fields);
 
 /** The first `count` items of a paged route, as one page. */
 export async function list(path, parameters = {}, count = Infinity) {

@@ -9,6 +9,7 @@ const TABS = [
   ["", "Memories", "memories"],
   ["branches", "Branches", "branches"],
   ["recalled", "Recalled", "recalled"],
+  ["review", "Review", "review"],
   ["archived", "Archived", "memories"],
 ];
 const root = document.documentElement;

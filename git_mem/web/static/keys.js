@@ -7,6 +7,7 @@ import { commitTyping, showFields } from "./fields.js";
 import { focusList } from "./focus.js";
 import { showTabs, viewChange } from "./header.js";
 import { redraw } from "./redraw.js";
+import { answerFor } from "./review.js";
 import { current, go } from "./state.js";
 
 const search = byId("filters").elements.q;
@@ -21,6 +22,7 @@ const SHORTCUTS = {
   m: () => go(viewChange("")),
   b: () => go(viewChange("branches")),
   r: () => go(viewChange("recalled")),
+  v: () => go(viewChange("review")),
   Escape: () => go({ open: "" }),
 };
 // After ↓ in the search box, the steps to take once the results of its text are drawn.
@@ -41,7 +43,7 @@ function actionFor({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
   if (target === search) return inSearchBox(key);
   if (target.closest("#more-filters")) return { Escape: closeFields, Enter: commitTyping }[key];
   if (target.matches("select")) return null;
-  return (target.matches(".stop") && ARROWS[key]) || SHORTCUTS[key];
+  return answerFor(key, target) || (target.matches(".stop") && ARROWS[key]) || SHORTCUTS[key];
 }
 
 function inSearchBox(key) {

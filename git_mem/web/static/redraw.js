@@ -8,12 +8,14 @@ import { loadFeed } from "./feed.js";
 import { keepingFocus } from "./focus.js";
 import { loadHeader, showTabs } from "./header.js";
 import { loadRecalled } from "./recalled.js";
+import { loadReview } from "./review.js";
 import { keepingPlace } from "./scroll.js";
 import { current } from "./state.js";
 
 const LISTS = new Map([
   ["branches", loadBranches],
   ["recalled", loadRecalled],
+  ["review", loadReview],
 ]);
 let drawing = null;
 let outdated = false;

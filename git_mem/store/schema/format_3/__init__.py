@@ -8,6 +8,7 @@ from git_mem.store.schema.format_3 import (
     hidden_ids,
     kinds,
     lessons,
+    reviews,
     sharing,
     ties,
     unconfirmed_notes,
@@ -25,3 +26,4 @@ def upgrade(db: Database) -> None:
     sharing.upgrade(db)
     ties.upgrade(db)
     lessons.upgrade(db)
+    reviews.upgrade(db)
