@@ -26,6 +26,9 @@ class CodexCli(Client):
     hooks_path = "hooks.json"
     server_name = "config.toml"
 
+    instruction_names = ("AGENTS.override.md", "AGENTS.md")
+    most_instruction_bytes = 32 * 1024
+
     def server_defaults(self) -> dict[str, object]:
         variables = list(_SERVER_VARIABLES)
         if not isolation.flags():

@@ -1,7 +1,7 @@
 """What git mem must know of a client. Its defaults are the conventions that Claude Code set."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from git_mem.capture.in_hook.payloads import Json
 from git_mem.text import visible
@@ -60,6 +60,11 @@ class Client:
     allows_last_commas = False  # before a closing bracket
     servers_key = "mcpServers"
 
+    # The instruction files that it loads at every start: in each folder, the first that is there.
+    # A memory that they hold is not told, so name none that it might not load.
+    instruction_names: tuple[str, ...] = ()
+    most_instruction_bytes: int | None = None  # of a project's together
+
     def folder(self) -> str:
         """Where the user's own settings are."""
         return folder_from(*self.home)
@@ -69,6 +74,17 @@ class Client:
 
     def server_file(self) -> str:
         return os.path.join(self.folder(), self.server_name)
+
+    def user_instructions(self) -> list[str]:
+        return first_in_each([self.folder()], *self.instruction_names)
+
+    def project_instructions(self, folders: Sequence[str]) -> list[str]:
+        """`folders` lead from the project's root down to where the client started."""
+        return first_in_each(folders, *self.instruction_names)
+
+    def imports(self, name: str, path: str) -> bool:
+        """Whether `@name` in the instruction file at `path` loads the file of that name."""
+        return False
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         handler: dict[str, object] = {"type": "command", "command": command.native}
@@ -137,6 +153,18 @@ class HookReply:
 def folder_from(variable: str, default: str, *within: str) -> str:
     folder = os.path.expanduser(os.environ.get(variable) or default)
     return os.path.abspath(os.path.join(folder, *within))
+
+
+def in_each(folders: Sequence[str], *names: str) -> list[str]:
+    return [os.path.join(folder, name) for folder in folders for name in names]
+
+
+def first_in_each(folders: Sequence[str], *names: str) -> list[str]:
+    """In each folder, the first of these files that is there."""
+    found = []
+    for folder in folders:
+        found += list(filter(os.path.isfile, in_each([folder], *names)))[:1]
+    return found
 
 
 def renamed(fields: Json, names: Mapping[str, str]) -> dict[str, object]:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string, strings
@@ -46,6 +47,17 @@ class CopilotCli(Client):
     home = ("COPILOT_HOME", "~/.copilot")
     hooks_path = "hooks/git-mem.json"
     server_name = "mcp-config.json"
+
+    def user_instructions(self) -> list[str]:
+        return contract.in_each([self.folder()], "copilot-instructions.md") if _is_cli() else []
+
+    def project_instructions(self, folders: Sequence[str]) -> list[str]:
+        others = ("AGENTS.md", "CLAUDE.md", "GEMINI.md") if _is_cli() else ()
+        return contract.in_each(folders[:1], ".github/copilot-instructions.md", *others)
+
+    def imports(self, name: str, path: str) -> bool:
+        is_relative = not name.startswith(("/", "~"))
+        return _is_cli() and is_relative and os.path.basename(path) != "GEMINI.md"
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         lines = {"bash": command.posix, "powershell": command.powershell}
@@ -158,6 +170,11 @@ def _record(line: bytes) -> Json:
     with suppress(ValueError):
         return mapping(json.loads(line))
     return {}
+
+
+def _is_cli() -> bool:
+    """In VS Code, settings decide which other instruction files are loaded."""
+    return "COPILOT_CLI" in os.environ or "VSCODE_PID" not in os.environ
 
 
 CLIENT = CopilotCli()

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from git_mem.capture.in_hook import intake
@@ -43,6 +44,9 @@ class Cursor(Client):
     home = ("", "~/.cursor")  # no variable moves it
     hooks_path = "hooks.json"
     server_name = "mcp.json"
+
+    def project_instructions(self, folders: Sequence[str]) -> list[str]:
+        return contract.in_each(folders[-1:], "AGENTS.md")
 
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         return {"command": command.native, "timeout": HOOK_SECONDS}

@@ -21,6 +21,11 @@ class GeminiCli(Client):
     hooks_path = "settings.json"
     server_name = "settings.json"
 
+    instruction_names = ("GEMINI.md",)
+
+    def imports(self, name: str, path: str) -> bool:
+        return name.isascii() and (name[0].isalpha() or name[0] in "./")
+
     def handler(self, event: str, command: HookCommand) -> dict[str, object]:
         milliseconds = HOOK_SECONDS * 1000
         return super().handler(event, command) | {"name": "git-mem", "timeout": milliseconds}

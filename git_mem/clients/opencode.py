@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 
 from git_mem import files
 from git_mem.capture.in_hook.payloads import Json, mapping, string
@@ -47,6 +48,11 @@ class OpenCode(Client):
     home = ("XDG_CONFIG_HOME", "~/.config", "opencode")
     hooks_path = "plugins/git-mem.js"
     server_name = "opencode.json"  # it reads this beside an `opencode.jsonc`, if there is one
+
+    instruction_names = ("AGENTS.md",)
+
+    def project_instructions(self, folders: Sequence[str]) -> list[str]:
+        return super().project_instructions(folders) or contract.in_each(folders, "CLAUDE.md")
 
     def script(self, command: HookCommand) -> str:
         template = files.content(os.path.join(os.path.dirname(__file__), "opencode.js")).decode()

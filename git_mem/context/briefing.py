@@ -1,6 +1,6 @@
 """An agent's start-up context: the pins, then as many of the best memories as fit its budget."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
 from git_mem.context import choose, kinds, later_work, pins, render
@@ -74,11 +74,16 @@ class _Index:
         return ["\n".join([f"## {section}", *self._rows[section]]) for section in filled]
 
 
-def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing:
+def compose(
+    view: View,
+    notice: str = "",
+    folder: str | None = None,
+    is_loaded: Callable[[Memory], bool] = lambda memory: False,
+) -> Briefing:
     """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
     every_pin = start_up.pins(view.store, view.scope)
     later = later_work.find(view)
-    chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin})
+    chooser = choose.Chooser(view, folder, later, {memory.ref for memory in every_pin}, is_loaded)
     recurring = []
     if view.settings.number("contextCount"):
         recurring = failures.recurring(view.store, view.scope, _MOST_FAILURES)
@@ -86,7 +91,7 @@ def compose(view: View, notice: str = "", folder: str | None = None) -> Briefing
     every_pin, observations, summaries, mended = _judged(
         view, every_pin, chooser.observations(), chooser.summaries(), mended
     )
-    pinned = pins.fit(every_pin)
+    pinned = pins.fit([memory for memory in every_pin if not is_loaded(memory)])
     opening = [render.warning(notice), render.warning(pinned.overflow), render.behind(later)]
 
     # However long the pins are, the index keeps half of its budget, if the client has room.

@@ -35,8 +35,14 @@ class Chooser:
     """`folder` is favoured. The `pinned` memories are told already, and so are passed over."""
 
     def __init__(
-        self, view: View, folder: str | None, later: LaterWork, pinned: Collection[Ref]
+        self,
+        view: View,
+        folder: str | None,
+        later: LaterWork,
+        pinned: Collection[Ref],
+        is_loaded: Callable[[Memory], bool],
     ) -> None:
+        self._is_loaded = is_loaded
         self._view = view
         self._later = later
         self._pinned = pinned
@@ -105,7 +111,7 @@ class Chooser:
         kept = []
         commits = 0
         for memory in reading.get(self._view.store, refs):
-            if memory.ref in self._pinned:
+            if memory.ref in self._pinned or self._is_loaded(memory):
                 continue
             if kinds.is_commit(memory) and not kinds.is_standing(memory):
                 is_unwanted = commits == most_commits or self.is_later(memory)

@@ -15,7 +15,10 @@ class Reminder:
         self._payload = payload
         self._name = string(payload, "hook_event_name")
         self._reply = reply
-        self._agent = AgentRecall(recorder.settings, payload)
+        # Not every subagent gets the instruction files, nor an agent that started elsewhere.
+        is_subagent = self._name == "SubagentStart" or payload.get("agent_id")
+        started_in = "" if is_subagent or recorder.carried else string(payload, "cwd")
+        self._agent = AgentRecall(recorder.settings, payload, self._client, started_in)
 
     def follow_conversation(self) -> None:
         """At its start, its compaction or its end."""
@@ -59,6 +62,7 @@ class Reminder:
                 recorder.worktree,
                 recorder.settings,
                 string(self._payload, "cwd"),
+                is_loaded=self._agent.loaded_files().hold,
                 is_subagent=self._name == "SubagentStart",
             )
         except Exception as error:  # noqa: BLE001 - the agent starts all the same

@@ -44,6 +44,9 @@ class Conversation:
         self.tokens = _number(saved.get("tokens"))  # recalled in this turn
         self.is_briefed = saved.get("briefed") is True  # it has had the start-up context
         self.compacted_at = _number(saved.get("compacted_at"))
+        # Where and when its client loaded instruction files. With no folder, it loaded none.
+        self.started_in = string(saved, "started_in")
+        self.started_at = _number(saved.get("started_at"))  # in milliseconds; 0 if unknown
         self.history = [_telling(entry) for entry in mappings(saved.get("history"))]
 
     def begin_turn(self) -> None:
@@ -76,6 +79,8 @@ class Conversation:
             "tokens": self.tokens,
             "briefed": self.is_briefed,
             "compacted_at": self.compacted_at,
+            "started_in": self.started_in,
+            "started_at": self.started_at,
             "history": [
                 {"ref": each.ref, "moment": each.moment, "tokens": each.tokens, "at": each.at}
                 for each in self.history

@@ -19,9 +19,12 @@ _ISOLATED = ("unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh
 
 
 class Requests(list):
-    """The messages of each request that offered tools, and the last one's `tools`, as JSON."""
+    """The messages of each request that offered tools, and the last one's `tools`, as JSON.
 
-    tools = ""
+    `first` is the whole of the first one.
+    """
+
+    tools = first = ""
 
 
 def call(tool, **arguments):
@@ -36,7 +39,7 @@ def converse(repo, prompt, calls=(), closing="Done.", options=(), client="claude
     done = repo.run(*command, stdin=json.dumps(script), env={"PYTHONPATH": str(ROOT)})
     heard = json.loads(done.stdout)
     requests = Requests(heard["requests"])
-    requests.tools = heard["tools"]
+    requests.tools, requests.first = heard["tools"], heard["first"]
     return requests
 
 
@@ -155,7 +158,7 @@ def _main(client):
         check=True,
     )
     assert not model.calls, "the client stopped early"
-    print(json.dumps({"requests": model.requests, "tools": model.tools}))
+    print(json.dumps({"requests": model.requests, "tools": model.tools, "first": model.first}))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.calls, self.closing = list(calls), closing
         self.requests = []  # the conversation that each of those carried, as JSON text
         self.tools = ""  # those that the last offered
+        self.first = ""  # the first of those, with its system prompt
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -21,6 +22,7 @@ class ScriptedModel(ThreadingHTTPServer):
         if not body.get("tools"):
             return None
         self.requests.append(json.dumps(body[conversation], ensure_ascii=False))
+        self.first = self.first or json.dumps(body, ensure_ascii=False)
         self.tools = json.dumps(body["tools"])
         return self.calls.pop(0) if self.calls else None
 

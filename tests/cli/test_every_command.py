@@ -17,6 +17,8 @@ TOUR = [
     ("timeline", [1], "Sessions leak"),
     ("edit", [1, "-m", "A timer holds them."], "Changed the narrative"),
     ("pin", [1], "Pinned #1"),
+    ("review", [], "Nothing waits"),
+    ("promote", [1, "--dry-run"], "- Sessions leak."),
     ("context", [], "Sessions leak"),
     ("why", ["app.txt"], "Sessions leak"),
     ("recall", ["why do sessions leak?"], "Sessions leak"),

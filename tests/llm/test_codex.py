@@ -2,11 +2,11 @@
 
 import json
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from git_mem.frozen import replace
 from git_mem.llm import client
 from git_mem.llm.client import LlmError
 from git_mem.llm.provider import strict_object

@@ -4,16 +4,22 @@ Opening the store costs more than all the rest of a hook, so every reason not to
 """
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from git_mem.capture.in_hook import intake, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, string, strings
+from git_mem.clients.contract import Client
 from git_mem.config import Settings, store_home
 from git_mem.git.gitdir import GitDir
 from git_mem.recall import conversation
 from git_mem.recall.conversation import Conversation
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion, enabled_moments
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from git_mem.instructions.loading import LoadedFiles
 
 _LEAST_USEFUL_TOKENS = 35  # a frame and a short title
 _MOST_FILES = 8
@@ -23,7 +29,10 @@ _BYTES_PER_TOKEN = 4
 class AgentRecall:
     """Recall for the agent, or subagent, that sent one event."""
 
-    def __init__(self, settings: Settings, payload: Json) -> None:
+    def __init__(self, settings: Settings, payload: Json, client: Client, started_in: str) -> None:
+        """`started_in` is the folder whose instruction files the agent has, if it is starting."""
+        self._client = client
+        self._start = (started_in, time.time_ns() // 1_000_000)
         self._settings = settings
         self._payload = payload
         self._home = store_home(settings)
@@ -45,6 +54,13 @@ class AgentRecall:
         with conversation.editing(self._path) as self._loaded:
             yield self._loaded
 
+    def loaded_files(self) -> "LoadedFiles":
+        from git_mem.instructions.loading import LoadedFiles
+
+        talk = self._talk
+        folder, at = (talk.started_in, talk.started_at) if talk.started_at else self._start
+        return LoadedFiles(self._client, folder, (at + 1) / 1000)
+
     def has_lost_briefing(self) -> bool:
         return bool(self._talk.compacted_at) and not self._talk.is_briefed
 
@@ -60,6 +76,8 @@ class AgentRecall:
         with self._editing() as talk:
             talk.is_briefed = told is not None
             talk.told.update(told or ())
+            if not talk.started_at:
+                talk.started_in, talk.started_at = self._start
 
     def note_prompt(self, prompt: str) -> bool:
         """Begin a turn. Returns whether its prompt names a task."""
@@ -109,6 +127,7 @@ class AgentRecall:
             before=self._talk,
             budget=budget,
             prompts=main.prompts,
+            is_loaded=self.loaded_files().hold,
             own_session=None if event["agent"] else string(event, "session"),
         )
 

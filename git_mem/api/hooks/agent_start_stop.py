@@ -1,5 +1,7 @@
 """The agent events that need the store: a start, and the end of a turn when there are blocks."""
 
+from collections.abc import Callable
+
 from git_mem import background, frames, logbook
 from git_mem.api.context import folder_in, start_up_context
 from git_mem.capture import queue
@@ -8,6 +10,7 @@ from git_mem.context.briefing import Briefing
 from git_mem.errors import MemError
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
+from git_mem.model import Memory
 from git_mem.text import one_line
 from git_mem.view import View
 from git_mem.workspace import HOOK_GIT_SECONDS, Workspace
@@ -16,12 +19,21 @@ _CATCH_UP_SECONDS = 1.5
 _PATH_WIDTH = 200
 
 
-def start(worktree: GitDir, settings: Settings, cwd: str, *, is_subagent: bool) -> Briefing:
+def start(
+    worktree: GitDir,
+    settings: Settings,
+    cwd: str,
+    *,
+    is_loaded: Callable[[Memory], bool],
+    is_subagent: bool,
+) -> Briefing:
     workspace = _open(worktree, settings)
     if not is_subagent:
         _catch_up(workspace)
     view = View.of(workspace)
-    return start_up_context(view, folder=folder_in(view, cwd), warn=not is_subagent)
+    return start_up_context(
+        view, folder=folder_in(view, cwd), warn=not is_subagent, is_loaded=is_loaded
+    )
 
 
 def heading(worktree: GitDir) -> str:

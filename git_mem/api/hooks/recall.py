@@ -1,7 +1,7 @@
 """Recall in an agent's hook, once there is reason to open the store."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from git_mem.adoption.reconcile import reconcile
@@ -28,6 +28,7 @@ def tell(
     before: Conversation,
     budget: int,
     prompts: Sequence[str],
+    is_loaded: Callable[[Memory], bool],
     own_session: str | None,
 ) -> str:
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
@@ -40,7 +41,7 @@ def tell(
     repo = Repository(worktree.root, worktree.git_dir, worktree.common_dir, seconds)
 
     def is_known(memory: Memory) -> bool:
-        if memory.ref in before.told:
+        if memory.ref in before.told or is_loaded(memory):
             return True
         is_own_work = own_session is not None and memory.session == own_session
         return (
