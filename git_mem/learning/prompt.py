@@ -8,7 +8,7 @@ from git_mem.frozen import Frozen
 from git_mem.learning.batches import Batch
 from git_mem.lesson import OCCASIONS
 from git_mem.llm.provider import strict_object
-from git_mem.model import Memory
+from git_mem.model import LESSON, Memory
 from git_mem.text import one_line, tokens
 
 ADD, CONFIRM, CORRECT, DROP = ACTIONS = ("add", "confirm", "correct", "drop")
@@ -42,7 +42,7 @@ Reply with `changes`, which may be empty. Each has an `action`, and the `turns` 
 - add: a new lesson, on one point. Do not add what a lesson or note says, or what was `rejected`.
 - confirm: these turns bear out the lesson or note with this `id` again. Confirm whenever they do, \
 since the most confirmed lessons are told first.
-- correct: the turns change the one with this `id`, or add to it. Give the whole new lesson.
+- correct: the turns change the one with this `id`. Give the whole new lesson.
 - drop: the turns show that the one with this `id` no longer holds. Say how in `why`.
 You cannot change one that is `kept_by_a_person`: to correct or drop it raises a doubt for them.
 
@@ -52,12 +52,15 @@ value. It is often told alone, so it must be enough to act on.
 - why: a sentence or two with the reason and the particulars. For a failure, give the error's words.
 - user_said: if it comes from the user, their most telling words, copied exactly from one of the \
 cited turns. Otherwise leave it empty, and do not speak of the user.
-- when: always (how the user works, or what nearly any task here needs), file (on opening one of \
-its `files`), failure (when that error appears) or topic (when its subject comes up).
+- when: always, file, failure or topic. Take always for every wish about how work is done, such as \
+tests, commits, reviews or pull requests, even if it was voiced once: no word of the next task will \
+bring it up. Take it too for what nearly any task here needs. The others are told on opening one of \
+the lesson's `files`, when its error appears, or when a prompt names its subject.
 - files: for `file`, paths from the turns.
-- reach: project (the user's ways and the environment), or branch (the code being changed, which \
-may never be merged).
-Leave empty whatever an action does not need."""
+- reach: project (the user's ways, the environment, and other systems), or branch (this project's \
+code, which is told to others once the cited work is merged).
+Leave empty, or null, whatever an action does not need. A correction keeps the earlier `user_said` \
+and `files` unless it gives new ones."""
 
 
 class Known(Frozen):
@@ -123,6 +126,8 @@ def _entry(memory: Memory) -> dict[str, object]:
     entry = {"id": memory.id, "title": memory.title, "why": one_line(memory.narrative, _WHY_WIDTH)}
     if memory.lesson:
         entry |= {"when": memory.lesson.when, "conversations": memory.confirmations}
+    if memory.kind == LESSON and memory.facts:
+        entry["rests_on"] = one_line(" ".join(memory.facts), _WHY_WIDTH // 2)
     if not memory.is_a_models:
         entry["kept_by_a_person"] = True
     return entry | _branch(memory)

@@ -142,6 +142,8 @@ def _known_files(
 ) -> tuple[str, ...]:
     """The model may choose among the files of its sources, but cannot add to them."""
     known = set(target.files if target else ())
+    if not paths:
+        return tuple(sorted(known))
     for reading in cited:
         known.update(reading.memory.files)
     return tuple(path for path in dict.fromkeys(paths) if path in known)

@@ -26,7 +26,7 @@ def carry_out(workspace: Workspace, trunk: str, run_id: int, proposal: Proposal)
     if len(sources) < len(cited):
         return []
     if proposal.target is None:
-        return [Change(ADDED, ref) for ref in _add(workspace, trunk, proposal, sources, Lesson())]
+        return [Change(ADDED, ref) for ref in _add(workspace, trunk, proposal, sources, None)]
     for target in reading.get(store, [proposal.target.ref]):
         if not (target.archived_at or target.superseded_by):
             return _revise(workspace, trunk, run_id, proposal, target, sources)
@@ -80,24 +80,28 @@ def _revise(
     if proposal.action == DROP:
         writing.mark(store, [target.ref], archived_at=dates.now())
         return [Change(DROPPED, target.ref)]
-    added = _add(workspace, trunk, proposal, sources, target.lesson or Lesson())
+    added = _add(workspace, trunk, proposal, sources, target)
     for ref in added:
         successions.add(store, [target.ref], ref.id)
     return [Change(CORRECTED, ref) for ref in added]
 
 
 def _add(
-    workspace: Workspace, trunk: str, proposal: Proposal, sources: Sequence[Memory], so_far: Lesson
+    workspace: Workspace, trunk: str, proposal: Proposal, sources: Sequence[Memory], earlier: Memory | None
 ) -> list[Ref]:
     store = workspace.store
     origin = _unlanded(sources) or sources[-1]
+    so_far = (earlier and earlier.lesson) or Lesson()
+    quoted = earlier.facts if earlier else ()
+    if proposal.user_said:
+        quoted = (f"The user: {proposal.user_said}",)
     draft = Draft(
         kind=LESSON,
-        type="decision" if proposal.user_said else "discovery",
+        type="decision" if quoted else "discovery",
         title=proposal.title,
         prompt_free_title=True,
         narrative=proposal.why,
-        facts=(f"The user: {proposal.user_said}",) if proposal.user_said else (),
+        facts=quoted,
         concepts=("gotcha",) if proposal.when == AT_A_FAILURE else (),
         # How the user works does not change with any file.
         files_modified=() if proposal.when == ALWAYS else proposal.files,

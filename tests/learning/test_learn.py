@@ -88,11 +88,12 @@ def test_each_turn_is_read_once_even_if_its_memory_grows(repo, model):
 
 def test_it_confirms_corrects_and_drops_and_each_run_can_be_undone(repo, model):
     talk(repo, "s1")
-    (added,) = learn(repo, model, change())["changes"]
+    (added,) = learn(repo, model, change(user_said="never mock"))["changes"]
     talk(repo, "s2")
     learn(repo, model, change("confirm", id=added["id"]))
     talk(repo, "s3")
     (corrected,) = learn(repo, model, change("correct", id=added["id"], title="Use 16"))["changes"]
+    assert corrected["facts"] == ["The user: never mock"]
     talk(repo, "s4")
     learn(repo, model, change("drop", id=corrected["id"]))
     assert lessons(repo) == []
