@@ -9,7 +9,7 @@ from git_mem.after_change import after_change
 from git_mem.capture import process_queue, queue
 from git_mem.errors import ModelError, StoreDamagedError, StoreError
 from git_mem.learning import learn, unasked
-from git_mem.learning.learn import Learned, Plan
+from git_mem.learning.learn import Backlog, Learned
 from git_mem.store import backups, maintenance
 from git_mem.sync import automatic
 from git_mem.vectors import indexing
@@ -50,7 +50,7 @@ def flush(workspace: Workspace) -> None:
 
 
 def learn_now(
-    workspace: Workspace, agree: Callable[[Plan], None], advance: Callable[[int, int], None]
+    workspace: Workspace, agree: Callable[[Backlog], None], advance: Callable[[int, int], None]
 ) -> Learned:
     """Learn from every unread conversation. `agree` may raise, and then nothing is sent."""
     model = learn.model_of(workspace)

@@ -44,7 +44,7 @@ _DERIVED_TITLE_WIDTH = 100
 _MOST_WARNINGS = 5
 
 
-class Doubt(Frozen):
+class Unplaced(Frozen):
     """An MCP call whose worktree is not certain until a hook follows it, and calls `confirm`."""
 
     arguments: Json
@@ -119,7 +119,7 @@ def remember(
     *,
     supersedes: Ids | None = None,
     pin: bool = False,
-    doubt: Doubt | None = None,
+    doubt: Unplaced | None = None,
 ) -> Memory:
     """Store a memory on the workspace's trunk or line. Wherever it is seen, it `supersedes` others.
 
@@ -192,7 +192,7 @@ def near_duplicates(workspace: Workspace, memory: Memory) -> list[Memory]:
     return []
 
 
-def _record_in_doubt(workspace: Workspace, draft: Draft, doubt: Doubt) -> Ref:
+def _record_in_doubt(workspace: Workspace, draft: Draft, doubt: Unplaced) -> Ref:
     store = workspace.store
     if doubt.is_held:
         line = lines.imported(store, workspace.project, UNPLACED)

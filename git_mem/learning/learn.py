@@ -16,7 +16,7 @@ from git_mem.llm.provider import LlmError, UnansweredPromptError
 from git_mem.locks import Lock
 from git_mem.model import LESSON, REQUEST, Memory, Ref
 from git_mem.store import failures, learning, lessons, reading
-from git_mem.store.learning import Change
+from git_mem.store.learning import Revision
 from git_mem.text import tokens
 from git_mem.workspace import Workspace
 
@@ -33,7 +33,7 @@ _SHARE_FOR_LESSONS = 0.6
 _GROWTH = 0.12
 
 
-class Plan(Frozen):
+class Backlog(Frozen):
     batches: Sequence[Batch]
     tokens: int  # an estimate
 
@@ -76,7 +76,7 @@ def model_of(workspace: Workspace) -> LanguageModel:
     return model
 
 
-def plan(workspace: Workspace, is_due: Callable[[Memory], bool] | None = None) -> Plan:
+def plan(workspace: Workspace, is_due: Callable[[Memory], bool] | None = None) -> Backlog:
     """The worker says which memories are due. It leaves what the user has undone."""
     store = workspace.store
     unread = learning.unread(store, workspace.project, with_undone=is_due is None)
@@ -88,7 +88,7 @@ def plan(workspace: Workspace, is_due: Callable[[Memory], bool] | None = None) -
     window = workspace.settings.number("llmWindow")
     portions = batches.batches(unread, remedies, int(window * _SHARE_FOR_TURNS))
     if not portions:
-        return Plan([], 0)
+        return Backlog([], 0)
     so_far = float(tokens(prompt.prompt([], _known(workspace))))
     total = 0.0
     for batch in portions:
@@ -97,13 +97,13 @@ def plan(workspace: Workspace, is_due: Callable[[Memory], bool] | None = None) -
             tokens(prompt.system("") + str(prompt.schema())) + so_far + size * (1 + 2 * _GROWTH)
         )
         so_far = min(so_far + size * _GROWTH, window * _SHARE_FOR_LESSONS)
-    return Plan(portions, int(round(total, -2)))
+    return Backlog(portions, int(round(total, -2)))
 
 
 def learn(
     workspace: Workspace,
     model: LanguageModel,
-    planned: Plan,
+    planned: Backlog,
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> Learned:
     """Each request is stored as it is answered, so a run that stops loses nothing."""
@@ -111,7 +111,7 @@ def learn(
     store.require_writable()  # before a model is paid for what cannot be kept
     trunk = reconcile(workspace)[0].trunk
     system = prompt.system(workspace.settings.text("language").strip())
-    changes: list[Change] = []
+    changes: list[Revision] = []
     run_id = spent = refused = 0
     problem = ""
     for done, batch in enumerate(planned.batches):
@@ -159,7 +159,7 @@ def _known(workspace: Workspace) -> Known:
     return known.within(int(workspace.settings.number("llmWindow") * _SHARE_FOR_LESSONS))
 
 
-def _described(workspace: Workspace, changes: Sequence[Change]) -> list[tuple[str, Memory]]:
+def _described(workspace: Workspace, changes: Sequence[Revision]) -> list[tuple[str, Memory]]:
     found = {each.ref: each for each in reading.get(workspace.store, (c.ref for c in changes))}
     pairs = dict.fromkeys((change.action, change.ref) for change in changes)
     return [(action, found[ref]) for action, ref in pairs if ref in found]

@@ -11,13 +11,21 @@ from git_mem.lesson import ALWAYS, AT_A_FAILURE, Citation, Lesson
 from git_mem.model import LESSON, Draft, Memory, Place, Ref
 from git_mem.redact import redact
 from git_mem.store import learning, ledger, lessons, reading, successions, writing
-from git_mem.store.learning import ADDED, CONFIRMED, CORRECTED, DOUBTED, DROPPED, Change, Run
+from git_mem.store.learning import (
+    ADDED,
+    CONFIRMED,
+    CORRECTED,
+    DOUBTED,
+    DROPPED,
+    LearningRun,
+    Revision,
+)
 from git_mem.workspace import Workspace
 
 SOURCE = "learn"
 
 
-def carry_out(workspace: Workspace, trunk: str, run_id: int, proposal: Proposal) -> list[Change]:
+def carry_out(workspace: Workspace, trunk: str, run_id: int, proposal: Proposal) -> list[Revision]:
     """Call it in a transaction."""
     store = workspace.store
     # While the model thought, the user may have forgotten, edited or pinned any of these.
@@ -26,14 +34,14 @@ def carry_out(workspace: Workspace, trunk: str, run_id: int, proposal: Proposal)
     if len(sources) < len(cited):
         return []
     if proposal.target is None:
-        return [Change(ADDED, ref) for ref in _add(workspace, trunk, proposal, sources, None)]
+        return [Revision(ADDED, ref) for ref in _add(workspace, trunk, proposal, sources, None)]
     for target in reading.get(store, [proposal.target.ref]):
         if not (target.archived_at or target.superseded_by):
             return _revise(workspace, trunk, run_id, proposal, target, sources)
     return []
 
 
-def undo(workspace: Workspace, run: Run) -> list[Change]:
+def undo(workspace: Workspace, run: LearningRun) -> list[Revision]:
     """Returns what was taken back. A lesson that the user has made their own since is left."""
     store = workspace.store
     undone = []
@@ -63,27 +71,27 @@ def _revise(
     proposal: Proposal,
     target: Memory,
     sources: Sequence[Memory],
-) -> list[Change]:
+) -> list[Revision]:
     store = workspace.store
     if proposal.action == CONFIRM:
         if target.lesson is None or target.received_from:
             return []
         lessons.save(store, target.ref, target.lesson.citing(_citations(sources)))
-        return [Change(CONFIRMED, target.ref, len(target.lesson.citations))]
+        return [Revision(CONFIRMED, target.ref, len(target.lesson.citations))]
     unlanded = _unlanded(sources)
     # What one branch did to the code is no reason to hide a lesson from the others.
     is_elsewhere = unlanded and unlanded.line_id != target.line_id and not proposal.holds_everywhere
     if not target.is_a_models or (proposal.action == DROP and is_elsewhere):
         text = redact(". ".join(filter(None, (proposal.title.rstrip("."), proposal.why))))
         lessons.add_doubt(store, run_id, target.ref, sources[-1].ref, text)
-        return [Change(DOUBTED, target.ref)]
+        return [Revision(DOUBTED, target.ref)]
     if proposal.action == DROP:
         writing.mark(store, [target.ref], archived_at=dates.now())
-        return [Change(DROPPED, target.ref)]
+        return [Revision(DROPPED, target.ref)]
     added = _add(workspace, trunk, proposal, sources, target)
     for ref in added:
         successions.add(store, [target.ref], ref.id)
-    return [Change(CORRECTED, ref) for ref in added]
+    return [Revision(CORRECTED, ref) for ref in added]
 
 
 def _add(

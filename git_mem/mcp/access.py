@@ -9,7 +9,7 @@ from typing import Self
 
 from git_mem.api import callers, clones
 from git_mem.api.callers import Caller, CallPlaces
-from git_mem.api.remember import Doubt
+from git_mem.api.remember import Unplaced
 from git_mem.errors import InputError, MemError, NotSetUpError
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -78,7 +78,7 @@ class Access:
     @contextmanager
     def writing(
         self, project: str | None, cwd: str | None
-    ) -> Iterator[tuple[Workspace, Doubt | None]]:
+    ) -> Iterator[tuple[Workspace, Unplaced | None]]:
         """The caller's worktree; for another project, that project's main worktree."""
         with self.reading(project, cwd) as view:
             if view.project is None and view.workspace is None:
@@ -90,7 +90,7 @@ class Access:
                 else:
                     yield (
                         workspace,
-                        Doubt(_call.get().caller.arguments, self._places().is_ambiguous),
+                        Unplaced(_call.get().caller.arguments, self._places().is_ambiguous),
                     )
 
     def caveat(self, cwd: str | None) -> str | None:

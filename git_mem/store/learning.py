@@ -16,16 +16,16 @@ DROPPED, DOUBTED = "dropped", "doubted"
 _IS_CURRENT = "m.archived_at IS NULL AND m.superseded_by IS NULL"
 
 
-class Change(Frozen):
+class Revision(Frozen):
     action: str
     ref: Ref
     citations: int = 0  # how many the lesson had before it was confirmed
 
 
-class Run(Frozen):
+class LearningRun(Frozen):
     id: int
     at: str
-    changes: Sequence[Change]
+    changes: Sequence[Revision]
 
 
 def unread(store: Store, project: Project, *, with_undone: bool) -> list[tuple[Memory, int]]:
@@ -56,7 +56,7 @@ def begin_run(store: Store, project: Project) -> int:
 
 
 def note_progress(
-    store: Store, run_id: int, read: Mapping[Ref, int], changes: Sequence[Change]
+    store: Store, run_id: int, read: Mapping[Ref, int], changes: Sequence[Revision]
 ) -> None:
     """`changes` are all of the run's so far."""
     store.run_many(
@@ -67,17 +67,17 @@ def note_progress(
     store.update("learning_runs", run_id, changes=json.dumps(saved))
 
 
-def last_run(store: Store, project: Project) -> Run | None:
+def last_run(store: Store, project: Project) -> LearningRun | None:
     sql = f"SELECT * FROM learning_runs WHERE project_id IN {FAMILY} ORDER BY id DESC LIMIT 1"
     row = store.row(sql, [project.id])
     if row is None:
         return None
     saved = json.loads(row["changes"])
-    changes = [Change(each["action"], Ref.of(each["id"]), each["citations"]) for each in saved]
-    return Run(row["id"], row["at"], changes)
+    changes = [Revision(each["action"], Ref.of(each["id"]), each["citations"]) for each in saved]
+    return LearningRun(row["id"], row["at"], changes)
 
 
-def remove_run(store: Store, run: Run) -> None:
+def remove_run(store: Store, run: LearningRun) -> None:
     """Its turns are then unread for the user, and still read for the worker."""
     store.run("UPDATE learned_turns SET undone = 1 WHERE run_id = ?", [run.id])
     store.run("DELETE FROM doubts WHERE run_id = ?", [run.id])

@@ -17,6 +17,7 @@ TOUR = [
     ("timeline", [1], "Sessions leak"),
     ("edit", [1, "-m", "A timer holds them."], "Changed the narrative"),
     ("pin", [1], "Pinned #1"),
+    ("learn", ["--dry-run"], "no conversation left"),
     ("review", [], "Nothing waits"),
     ("promote", [1, "--dry-run"], "- Sessions leak."),
     ("context", [], "Sessions leak"),

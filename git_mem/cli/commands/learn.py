@@ -7,7 +7,7 @@ from git_mem.api import maintain
 from git_mem.cli import options, terminal
 from git_mem.errors import InputError, MemError
 from git_mem.learning import learn
-from git_mem.learning.learn import Learned, Plan
+from git_mem.learning.learn import Backlog, Learned
 from git_mem.workspace import Workspace
 
 
@@ -53,7 +53,7 @@ def command(undo: bool, dry_run: bool, yes: bool, as_json: bool) -> None:
             raise MemError(f"{learned.problem}. Nothing is lost; `git mem learn` goes on from here")
 
 
-def cost(workspace: Workspace, planned: Plan) -> str:
+def cost(workspace: Workspace, planned: Backlog) -> str:
     if not planned.batches:
         return "There is no conversation left to learn from."
     said = (
@@ -66,7 +66,7 @@ def cost(workspace: Workspace, planned: Plan) -> str:
     return said
 
 
-def _ask(workspace: Workspace, planned: Plan, *, yes: bool) -> None:
+def _ask(workspace: Workspace, planned: Backlog, *, yes: bool) -> None:
     click.echo(cost(workspace, planned), err=True)
     if yes or not planned.batches:
         return
