@@ -1,11 +1,9 @@
 """What macOS and Windows do differently, simulated one thing at a time."""
 
-import ntpath
 import os
-import runpy
 import subprocess
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import SimpleNamespace
 
 import pytest
@@ -126,7 +124,7 @@ def test_an_agent_that_npm_installed_as_a_batch_file_starts_by_its_name(tmp_path
 
 
 def test_claude_codes_worktrees_are_known_in_paths_with_backslashes(monkeypatch):
-    with monkeypatch.context() as windows:
-        windows.setitem(sys.modules, "os", SimpleNamespace(path=ntpath, sep="\\"))
-        module = runpy.run_path(locate.__file__)
-    assert module["conventional_branch"](r"C:\shop\.claude\worktrees\fix") == "worktree-fix"
+    monkeypatch.setattr(locate, "Path", PureWindowsPath)
+    with_no_worktrees = SimpleNamespace(_linked={})
+    root = r"C:\shop\.claude\worktrees\fix"
+    assert locate.Locator.last_branch(with_no_worktrees, root) == "worktree-fix"

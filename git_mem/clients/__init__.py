@@ -17,7 +17,6 @@ _MODULES = {
     "cursor": "cursor",
 }
 NAMES = tuple(_MODULES)
-_ANY_AGENT = "AI_AGENT"  # several clients set it for their own hooks
 
 
 def named(name: str) -> Client:
@@ -32,8 +31,14 @@ def every() -> list[Client]:
 
 def is_under_another(client: Client) -> bool:
     """Whether it was started from the shell of another client's agent."""
-    names = [name for other in every() if other is not client for name in other.variables]
-    return any(os.environ.get(name) for name in names if name != _ANY_AGENT)
+    for name in NAMES:
+        # A client's own variables begin with its name, and a hook has no time to load them all.
+        present = {
+            each for each in os.environ if each.startswith(name.upper()) and os.environ[each]
+        }
+        if name != client.name and present and not present.isdisjoint(named(name).variables):
+            return True
+    return False
 
 
 def sender(hook: str, payload: Json) -> Client:

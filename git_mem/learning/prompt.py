@@ -52,10 +52,10 @@ value. It is often told alone, so it must be enough to act on.
 - why: a sentence or two with the reason and the particulars. For a failure, give the error's words.
 - user_said: if it comes from the user, their most telling words, copied exactly from one of the \
 cited turns. Otherwise leave it empty, and do not speak of the user.
-- when: always, file, failure or topic. Take always for every wish about how work is done, such as \
-tests, commits, reviews or pull requests, even if it was voiced once: no word of the next task will \
-bring it up. Take it too for what nearly any task here needs. The others are told on opening one of \
-the lesson's `files`, when its error appears, or when a prompt names its subject.
+- when: always, file, failure or topic. Take always for every wish about how work is done, such \
+as tests, commits, reviews or pull requests, even if it was voiced once: no word of the next task \
+will bring it up. Take it too for what nearly any task here needs. The others are told on opening \
+one of the lesson's `files`, when its error appears, or when a prompt names its subject.
 - files: for `file`, paths from the turns.
 - reach: project (the user's ways, the environment, and other systems), or branch (this project's \
 code, which is told to others once the cited work is merged).

@@ -95,7 +95,11 @@ def _revise(
 
 
 def _add(
-    workspace: Workspace, trunk: str, proposal: Proposal, sources: Sequence[Memory], earlier: Memory | None
+    workspace: Workspace,
+    trunk: str,
+    proposal: Proposal,
+    sources: Sequence[Memory],
+    earlier: Memory | None,
 ) -> list[Ref]:
     store = workspace.store
     origin = _unlanded(sources) or sources[-1]
