@@ -10,6 +10,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.model import Memory
 from git_mem.review import items, waiting
 from git_mem.review.items import ReviewItem
+from git_mem.staleness import present
 from git_mem.store import lessons, reviews, writing
 from git_mem.store.database import Store
 from git_mem.view import View
@@ -51,6 +52,9 @@ def settle(view: View, action: str, names: Sequence[str]) -> list[Settled]:
                 raise NotFoundError(f"{item.id} has just changed; look at it again")
         outcomes = [_carry_out(view, item, action) for item in chosen.values()]
     if view.workspace:
+        for item in chosen.values():
+            if (item.kind, action) == (items.CHANGED, items.KEEP):
+                present.tie_note(view.workspace, item.memories[0])
         after_change(view.workspace)
     if action == items.PIN:
         pin.warn_of_overflow(view)

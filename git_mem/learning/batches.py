@@ -5,10 +5,15 @@ from collections.abc import Mapping, Sequence
 from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.text import one_line, tokens
-from git_mem.turn import AGENT, FAILED, USER, Turn
+from git_mem.turn import AGENT, EDITOR, FAILED, QUESTION, USER, Turn
 
-_MOST_SAID = 1500  # characters of one message of the user's
-_MOST_ANSWERED = 900
+# What a model is told of each speaker, and how many characters of each message.
+_SHOWN = {
+    USER: ("user", 1500),
+    AGENT: ("agent", 900),
+    QUESTION: ("agent_asked", 400),
+    EDITOR: ("corrected_later", 900),
+}
 _MOST_FILES = 8
 
 
@@ -31,10 +36,9 @@ class Reading(Frozen):
         """What others sent is left out: it must not get to write a lesson."""
         said = []
         for part in self.turn.parts:
-            if part.speaker == USER:
-                said.append({"user": _ends(part.text, _MOST_SAID)})
-            elif part.speaker == AGENT:
-                said.append({"agent": _ends(part.text, _MOST_ANSWERED)})
+            if part.speaker in _SHOWN:
+                name, most = _SHOWN[part.speaker]
+                said.append({name: _ends(part.text, most)})
             else:
                 said.append({"left_out": "text that was pasted, or that a program sent"})
         failed = [

@@ -83,7 +83,7 @@ class ReviewItem(Frozen):
 
     def said_in(self, source: Memory) -> str:
         """The user's message that is most like this item, or else the turn's title."""
-        parts = [part for turn in source.turns for part in source.parts_of(turn)]
+        parts = [part for turn in source.standing_turns for part in turn.parts]
         messages = [part.text for part in parts if part.speaker == USER]
         memory = self.memories[0]
         words = set(f"{self.reason} {memory.title} {memory.body}".lower().split())

@@ -39,7 +39,8 @@ def _doubts(view: View) -> Iterator[ReviewItem]:
 
 
 def _changed(view: View, standing: Sequence[Memory]) -> Iterator[ReviewItem]:
-    for memory in filter(_is_the_users_ruling, standing):
+    """By what is committed, since work in progress may yet be put back."""
+    for memory in view.judged(filter(_is_the_users_ruling, standing), at="HEAD"):
         if memory.stale_reason:
             yield ReviewItem(CHANGED, [memory], memory.stale_reason)
 
