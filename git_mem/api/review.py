@@ -55,6 +55,7 @@ def settle(view: View, action: str, names: Sequence[str]) -> list[Settled]:
         for item in chosen.values():
             if (item.kind, action) == (items.CHANGED, items.KEEP):
                 present.tie_note(view.workspace, item.memories[0])
+                _settle_what_remains(view, item)
         after_change(view.workspace)
     if action == items.PIN:
         pin.warn_of_overflow(view)
@@ -87,6 +88,12 @@ def _named(every: Sequence[ReviewItem], name: str, action: str) -> ReviewItem:
     if len(fitting) > 1:
         raise InputError(f"{name} is in several items; name one of {[i.id for i in fitting]}")
     return fitting[0]
+
+
+def _settle_what_remains(view: View, kept: ReviewItem) -> None:
+    """Tied to today's code, it may still be marked in other words, as when its file has gone."""
+    for item in waiting.changed(view, _now(view, kept)):
+        reviews.settle(view.store, item.id, item.memories)
 
 
 def _now(view: View, item: ReviewItem) -> list[Memory]:

@@ -23,7 +23,7 @@ def items(view: View) -> list[ReviewItem]:
     found = [
         *(ReviewItem(CONTRADICTION, pair) for pair in contradictions.among(standing)),
         *_doubts(view),
-        *_changed(view, standing),
+        *changed(view, standing),
         *_proposed(view),
     ]
     settled = reviews.settled(view.store, [item.id for item in found])
@@ -38,7 +38,7 @@ def _doubts(view: View) -> Iterator[ReviewItem]:
             yield ReviewItem(DOUBT, [memory], doubt.text, [source])
 
 
-def _changed(view: View, standing: Sequence[Memory]) -> Iterator[ReviewItem]:
+def changed(view: View, standing: Sequence[Memory]) -> Iterator[ReviewItem]:
     """By what is committed, since work in progress may yet be put back."""
     for memory in view.judged(filter(_is_the_users_ruling, standing), at="HEAD"):
         if memory.stale_reason:
