@@ -22,6 +22,7 @@ _NO_REMEDY = (
 _ROUTINE = r"(?:\S+ ){0,2}(?:gofmt|goimports|prettier|black|ruff format|cargo fmt|go fmt|go build) "
 _QUESTION = r"(?:which|command -v|test|cd) |.* --help$"
 _TESTS = r"\b(?:(?:py|vi)?tests?|jest|mypy|lint|check|tsc|clippy)\b"
+_MESSAGE = r"""(\bgit commit\b[^;&|"']*? -\w*m) *(?:"(?:\\.|[^"\\])*"|'[^']*')"""
 _PREPARES = r"\b(?:install|add|setup|prepare)\b|--fix"
 
 
@@ -64,14 +65,19 @@ def _parts(run: Event) -> list[str]:
     """With paths from the worktree's top, so that they hold in any other."""
     top = re.escape(run.root)
     command = re.sub(rf"(?<![\w/.]){top}(?![\w.-])", ".", run.text)
+    # A commit is the same job whatever its message says.
+    command = re.sub(_MESSAGE, r'\1 "…"', shell.without_messages(command))
     return reruns.parts(re.sub(r"""\bcd (["']?)\./?\1(?![^\s;&])""", "cd .", command))
 
 
 def is_probe(command: str) -> bool:
     """Whether failing was its answer, as for `which`, or for tests run with the fix stashed."""
     parts = reruns.parts(command)
-    is_experiment = len(parts) > 1 and any(part.startswith("git stash") for part in parts)
-    return is_experiment or all(re.match(_QUESTION, part) for part in parts)
+    return _is_an_experiment(parts) or all(re.match(_QUESTION, part) for part in parts)
+
+
+def _is_an_experiment(parts: Sequence[str]) -> bool:
+    return len(parts) > 1 and any(part.startswith("git stash") for part in parts)
 
 
 def _is_repeat(earlier: FailedCommand, later: FailedCommand) -> bool:
@@ -82,6 +88,8 @@ def _advance(failure: FailedCommand, run: Event) -> None:
     """Takes a command that was not seen to fail as the pass, or as a step towards it."""
     parts = _parts(run)
     own = reruns.parts(failure.command)
+    if _is_an_experiment(parts) and any(map(shell.is_check, parts)):
+        return  # it tried other code than the one that failed
     matched = _matched(failure, parts)
     again = [parts[position] for position in matched]
     if not matched or not _surely_passed(run, failure):
@@ -105,8 +113,10 @@ def _matched(failure: FailedCommand, parts: Sequence[str]) -> list[int]:
     if moves and set(filter(reruns.is_move, parts)) - moves:
         return []  # the same words in another folder are another job
     work = [part for part in own if part not in moves]
-    # In `gofmt -w a.go && go test`, the job is the check.
-    jobs = [part for part in work if shell.is_check(part)] or work
+    # In `gofmt -w a.go && go test`, the job is the check. In `git add a && git commit`, it is not
+    # the adding.
+    jobs = [part for part in work if shell.is_check(part)]
+    jobs = jobs or [part for part in work if not part.startswith("git add ")] or work
     positions = set()
     for job in jobs:
         same = [at for at, part in enumerate(parts) if part == job and "<<" not in job]

@@ -21,7 +21,7 @@ _EVERYTHING = (".", "./", "./...")
 
 def parts(command: str) -> list[str]:
     """The commands in it that do work, without `ls`, `echo`, `| tail` and the like."""
-    first_line, heredoc, _ = command.partition("<<")
+    first_line, heredoc, _ = shell.without_messages(command).partition("<<")
     pieces = [""]
     is_piped = False
     for token in re.findall(_TOKEN, first_line):

@@ -13,6 +13,7 @@ _QUOTATION_WIDTH = 30
 _CAUSE_WIDTH = 160
 _CORRECTION_WIDTH = 320
 _MOST_NAMED = 3
+_MOST_CHANGES = 2
 _MOST_ROWS = 100
 _MOST_COMPARED = 20
 # A cause with this many telling words is the same failure whichever command meets it.
@@ -33,6 +34,7 @@ class FailedCommand:
         self.edited: list[str] = []
         self.passed: str | None = None  # the command itself, or one that did its job
         self.correction = ""  # what someone has since put in the remedy's place
+        self.session: str | None = None
         self.conversations = 1  # how many met it; only `recurring` counts them
 
     def sentence(self) -> str:
@@ -47,11 +49,38 @@ class FailedCommand:
         if self.edited:
             steps.append(f"editing {_listed(self.edited, 'other file')}")
         subject = "it" if self.passed == self.command else _quoted(self.passed)
+        is_cut = max(len(self.command), len(self.passed)) > _COMMAND_WIDTH
+        change = self.change() if is_cut else ""
+        if change:
+            after = f", after {', and '.join(steps)}" if steps else ""
+            return f"{failed}; it passed {change}{after}."
         if steps:
             return f"{failed}; {subject} passed after {', and '.join(steps)}."
         if self.passed == self.command:
             return f"{failed}; it passed when run again."
         return f"{failed}; then {subject} passed."
+
+    def change(self) -> str:
+        """The part of the command that was changed, unless that was much of it."""
+        if self.passed in (None, self.command):
+            return ""
+        from difflib import SequenceMatcher
+
+        before, after = self.command.split(), (self.passed or "").split()
+        changes = []
+        for tag, start, end, new_start, new_end in SequenceMatcher(
+            None, before, after, autojunk=False
+        ).get_opcodes():
+            old, new = " ".join(before[start:end]), " ".join(after[new_start:new_end])
+            if tag == "equal":
+                continue
+            if len(old + new) > _COMMAND_WIDTH:
+                return ""
+            if old and new:
+                changes.append(f"with `{new}` in place of `{old}`")
+            else:
+                changes.append(f"with `{new}` added" if new else f"without `{old}`")
+        return ", and ".join(changes) if len(changes) <= _MOST_CHANGES else ""
 
 
 def add(store: Store, failure: FailedCommand, sources: Sequence[Ref]) -> None:
@@ -121,23 +150,52 @@ def matching(
 
 
 def recurring(store: Store, scope: Scope, limit: int) -> list[FailedCommand]:
-    """Failures that several conversations met, with what last worked. The most met come first."""
-    latest: dict[str, FailedCommand] = {}
-    solved = map(_failure, _visible(store, scope, "f.recurs = 1 AND f.passed IS NOT NULL", []))
-    for failure in sorted(solved, key=_is_retry):
-        if not _is_plain(failure):
-            latest.setdefault(failure.signature, failure)
+    """The remedies that several conversations needed, the most needed first."""
+    solved = _with_sessions(_visible(store, scope, "f.recurs = 1 AND f.passed IS NOT NULL", []))
+    by_signature: dict[str, list[FailedCommand]] = {}
+    for failure in solved:
+        by_signature.setdefault(failure.signature, []).append(failure)
     found = []
-    for failure in latest.values():
-        sessions = set()
-        for row in _visible(store, scope, "f.signature = ?", [failure.signature]):
-            if _applies_to(failure, row["command"]):
-                sessions.add(row["session"])
-        failure.conversations = len(sessions)
-        if failure.conversations > 1:
-            found.append(failure)
-    found.sort(key=lambda failure: -failure.conversations)
+    for signature, alike in by_signature.items():
+        remedy = _lasting_remedy(alike)
+        if remedy:
+            met = _with_sessions(_visible(store, scope, "f.signature = ?", [signature]))
+            remedy.conversations = len({m.session for m in met if _applies_to(remedy, m.command)})
+            found.append(remedy)
+    found = sorted((f for f in found if f.conversations > 1), key=lambda f: -f.conversations)
     return [_corrected(store, scope, failure) for failure in found[:limit]]
+
+
+def _lasting_remedy(alike: Sequence[FailedCommand]) -> FailedCommand | None:
+    """The latest that would serve again. A change to the code mends a failure once.
+
+    Amid edits, only a step that another conversation also took is known to be the remedy.
+    """
+    for failure in alike:
+        others = [each for each in alike if each.session != failure.session]
+        ran = [run for run in failure.ran if any(run in each.ran for each in others)]
+        change = failure.change()
+        if ran or (change and any(each.change() == change for each in others)):
+            failure.ran, failure.edited = ran, []
+            return failure
+    for failure in alike:
+        elsewhere = [each.edited for each in alike if each.session != failure.session]
+        if _is_retry(failure) or _is_plain(failure):
+            continue
+        if not failure.edited:
+            return failure
+        # A file that must be kept in step, such as a list of modules. A test is no such file.
+        is_one_file = len(failure.edited) == 1 and failure.edited in elsewhere
+        if is_one_file and not re.search(r"(?i)test|spec", failure.edited[0]):
+            return failure
+    return None
+
+
+def _with_sessions(rows: Sequence[Row]) -> list[FailedCommand]:
+    found = [_failure(row) for row in rows]
+    for failure, row in zip(found, rows, strict=True):
+        failure.session = row["session"]
+    return found
 
 
 def _corrected(store: Store, scope: Scope, failure: FailedCommand) -> FailedCommand:

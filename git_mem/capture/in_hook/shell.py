@@ -35,6 +35,11 @@ _GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "gi
 _NEW_BRANCH = r"\bgit +(?:switch|checkout) +(?:-q +)?(?:-q?[bBcC]|--create)"
 _BRINGS_COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:rebase|merge|pull|cherry-pick)(?![\w-])"
 _HEREDOC = r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b"""
+# A text that is given as an argument, or to git or gh as input. With its mark in quotes, or with no
+# `$` or backtick, it runs nothing.
+_TEXT = (
+    r"""<<-? ?(?:['"](\w+)['"]|(\w+)(?=[^$`]*\n\s*\2\b))([^\n]*)\n(?:.*?\n)??\s*(?:\1|\2)(?!\w)"""
+)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _MOST_WORDS = 200
 
@@ -65,6 +70,14 @@ def arguments(command: str) -> list[str]:
         else:
             words += stage[1:]
     return list(dict.fromkeys(word.rpartition("=")[2] for word in words))[:_MOST_WORDS]
+
+
+def without_messages(command: str) -> str:
+    """With `…` for the here-document of a commit or a pull request, which is only prose."""
+    if "<<" not in command:
+        return command
+    command = re.sub(rf"(?s)\$\(cat +{_TEXT}\s*\)", "…", command)
+    return re.sub(rf"(?s)(?<=-F -) *{_TEXT}", r"\3", command)
 
 
 def files_viewed(command: str, folder: str) -> list[tuple[str, str]]:
