@@ -12,6 +12,8 @@ from git_mem.workspace import Workspace
 
 def after_change(workspace: Workspace) -> None:
     """For a command that has added, removed, hidden or adopted memories. Not for the worker."""
+    with only_a_warning(workspace.store.home, "repeated requests were not counted"):
+        _count_requests(workspace)
     with only_a_warning(workspace.store.home, "nothing was embedded"):
         _leave_work_for_the_worker(workspace)
     with only_a_warning(workspace.store.home, "folder blocks were not refreshed"):
@@ -29,6 +31,15 @@ def only_a_warning(home: str, outcome: str) -> Iterator[None]:
         yield
     except (MemError, OSError) as error:
         logbook.say(f"{outcome}: {logbook.explain(home, error)}")
+
+
+def _count_requests(workspace: Workspace) -> None:
+    from git_mem.store import requests
+
+    if requests.are_uncounted(workspace.store):
+        from git_mem.capture import save_requests
+
+        save_requests.recount(workspace.store)
 
 
 def _leave_work_for_the_worker(workspace: Workspace) -> None:

@@ -31,6 +31,7 @@ SETTINGS = {
     "dailyTokens": ("200000", "The most language model tokens spent in a day."),
     "mode": ("code", "What the observer records: code, quiet, or your own mode file."),
     "language": ("", "The language that a model writes memories in."),
+    "claudeMemory": ("true", "Keep Claude Code's own memory files as notes for other agents."),
     "contextCount": ("50", "The most memories in an agent's start-up context."),
     "contextTokens": ("1000", "The most tokens in an agent's start-up context."),
     "contextSummaries": ("3", "The most summaries in an agent's start-up context."),

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 ALWAYS, AT_A_FILE, AT_A_FAILURE, ON_A_TOPIC = "always", "file", "failure", "topic"
 OCCASIONS = (ALWAYS, AT_A_FILE, AT_A_FAILURE, ON_A_TOPIC)
+ASKED = "Asked repeatedly: "  # begins the title of a request, so that it is never read as a rule
+QUOTED = "The user: "  # begins a fact that has their own words
 
 
 class Citation(Frozen):

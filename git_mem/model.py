@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen, replace
-from git_mem.lesson import Lesson
+from git_mem.lesson import ASKED, Lesson
 from git_mem.turn import MadeCommit, Turn, with_answers, with_prompts
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ LIST_FIELDS = ("facts", "concepts", "files_read", "files_modified")
 EDITABLE_FIELDS = ("title", "type", "subtitle", "narrative", *LIST_FIELDS, *SUMMARY_FIELDS)
 MOST_FILES = 200  # in each list of a memory that is made from a turn or a commit
 COMMIT_SOURCE = "git"
+CLAUDE_MEMORY = "claude-memory"  # the source of a note that mirrors a memory file of Claude Code's
 # The kinds of memory. A conversation's summary has the kind of its observations.
 NOTE = "note"  # someone chose to write it down: with `add`, `remember` or an import
 RULE = "rule"  # the user asked an agent to keep it
@@ -148,6 +149,12 @@ class Draft(Frozen, kw_only=True):
     prompt_free_title: bool = False
     # Its fingerprints, with and without its time, if store format 1 redacted it differently.
     former_fingerprints: tuple[str, ...] = ()
+
+    @property
+    def bare_title(self) -> str:
+        """For a request, only what was asked."""
+        asked = self.title.removeprefix(ASKED)
+        return asked[:1].upper() + asked[1:] if asked != self.title else self.title
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -304,6 +311,11 @@ class Memory(Draft, kw_only=True):
     def is_a_models(self) -> bool:
         """Whether `learn` may change it."""
         return self.kind == LESSON and self.awaits_acceptance and not (self.pinned or self.history)
+
+    def is_loaded_by(self, client: str) -> bool:
+        """Whether it mirrors a file that this client gives its agent by itself."""
+        is_mirror = self.source == CLAUDE_MEMORY and self.key and not self.received_from
+        return bool(is_mirror) and client == "claude" and not (self.pinned_here or self.history)
 
     @property
     def edited_at(self) -> str | None:

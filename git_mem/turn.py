@@ -14,10 +14,11 @@ USER = "user"  # a person, in their own voice
 AGENT = "agent"  # its closing words
 QUESTION = "question"  # the agent asked it, and the next part is the answer
 SUBAGENT = "subagent"
+REVIEWER = "reviewer"  # the agent read it on a pull request, and acted on it
 PASTED = "pasted"  # the person enclosed it in a prompt
 PROGRAM = "program"  # another agent, a scheduler or the client sent it as a prompt
 UNKNOWN = "unknown"  # it came as a prompt, and nothing shows that a person said it
-SPEAKERS = (USER, AGENT, QUESTION, SUBAGENT, PASTED, PROGRAM, UNKNOWN)
+SPEAKERS = (USER, AGENT, QUESTION, SUBAGENT, REVIEWER, PASTED, PROGRAM, UNKNOWN)
 # No part has this. It is for a prompt from a command line or a script, which may add piped text.
 RELAYED = "relayed"
 EDITOR = "editor"  # whoever corrected the memory. No stored part has this either.
@@ -89,7 +90,7 @@ class Turn(Frozen, kw_only=True):
 
     def as_far_as(self, facts: str) -> Turn:
         """Less the reports, commands and edits that someone has taken out of its memory's facts."""
-        parts = (p for p in self.parts if p.speaker != SUBAGENT or p.text in facts)
+        parts = (p for p in self.parts if p.speaker not in (SUBAGENT, REVIEWER) or p.text in facts)
         return replace(
             self,
             parts=tuple(parts),

@@ -9,7 +9,8 @@ from git_mem import background, logbook
 from git_mem.adoption import requests
 from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.adoption.snapshot import RefSnapshot
-from git_mem.capture import process_queue, queue
+from git_mem.capture import claude_memory, process_queue, queue, save_requests
+from git_mem.clients import claude_code
 from git_mem.config import store_home
 from git_mem.errors import StoreError
 from git_mem.locks import POLL_SECONDS
@@ -133,6 +134,8 @@ def _work_one_slice(workspace: Workspace) -> bool:
     if not process_queue.drain(workspace, seconds=SLICE_SECONDS):
         return False
     is_judged = judge_postponed(workspace)
+    save_requests.recount(store)
+    claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     synced = automatic.run_if_due(workspace)
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
     if embedded and not synced:

@@ -5,6 +5,7 @@ from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
+from git_mem.capture import save_requests
 from git_mem.model import Memory
 from git_mem.store import reading, successions, writing
 from git_mem.view import View
@@ -26,6 +27,8 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
             writing.mark(store, shown, archived_at=dates.now())
     if view.workspace:
         after_change(view.workspace)
+    else:
+        save_requests.recount(view.store)
     return view.judged(view.get(chosen))
 
 

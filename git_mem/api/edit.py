@@ -9,6 +9,7 @@ from git_mem.api import values
 from git_mem.api.filters import path_in
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Id
+from git_mem.capture import save_requests
 from git_mem.errors import FieldError, InputError
 from git_mem.frozen import Frozen
 from git_mem.model import (
@@ -74,6 +75,8 @@ def edit(
         present.tie_note(here, view.get([memory.ref])[0])
     if changed and here:
         after_change(here)
+    else:
+        save_requests.recount(view.store)
     return Edited(view.judged(view.get([memory.ref]))[0], tuple(changed))
 
 

@@ -7,7 +7,7 @@ from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Ids
-from git_mem.capture import duplicates
+from git_mem.capture import duplicates, save_requests
 from git_mem.frozen import Frozen, replace
 from git_mem.git import remotes
 from git_mem.model import PERSONAL_ID, Filters, Memory
@@ -70,6 +70,8 @@ def carry_out(view: View, planned: Forgetting) -> None:
     finish(view)
     if view.workspace:
         after_change(view.workspace)
+    else:
+        save_requests.recount(view.store)
 
 
 def finish(view: View) -> None:

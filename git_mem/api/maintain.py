@@ -6,7 +6,8 @@ from contextlib import suppress
 from git_mem import logbook, traces, worker
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
-from git_mem.capture import process_queue, queue
+from git_mem.capture import claude_memory, process_queue, queue
+from git_mem.clients import claude_code
 from git_mem.errors import ModelError, StoreDamagedError, StoreError
 from git_mem.learning import learn, unasked
 from git_mem.learning.learn import Backlog, Learned
@@ -32,6 +33,7 @@ def flush(workspace: Workspace) -> None:
         process_queue.drain(workspace, unfinished=True)
         while not worker.judge_postponed(workspace):
             pass
+        claude_memory.mirror(workspace, claude_code.CLIENT.folder())
         automatic.run_if_due(workspace)
         if EmbeddingModel.of(workspace.settings).downloaded:
             with suppress(ModelError):  # it is recorded, for `status` and `doctor`

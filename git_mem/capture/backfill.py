@@ -13,7 +13,7 @@ from typing import IO
 
 from git_mem import dates, logbook, streams
 from git_mem.adoption.reconcile import reconcile
-from git_mem.capture import hindsight, known_turns, queue, save_turn
+from git_mem.capture import hindsight, known_turns, queue, save_requests, save_turn
 from git_mem.capture.events import Event, origin_keys
 from git_mem.capture.in_hook import hosted, intake, kept_out, shell, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
@@ -121,6 +121,7 @@ class Backfill:
             else:
                 added += refs
             advance(done, len(turns))
+        save_requests.recount(self._workspace.store)
         added = list(dict.fromkeys(added))  # several turns may have made one memory
         for memory in reading.get(self._workspace.store, added):
             if memory.line_id and not memory.merged_into_project:

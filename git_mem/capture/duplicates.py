@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from git_mem.capture import facts
 from git_mem.english import prose
 from git_mem.model import COMMIT_SOURCE, TURN, Memory, Ref
-from git_mem.store import lessons, phrases, reading, relatives
+from git_mem.store import lessons, phrases, reading, relatives, requests
 from git_mem.store.database import Store
 
 SAME_TURN = "is from the same turn"
@@ -56,7 +56,9 @@ def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
             if summary.kind == TURN:  # it is written again
                 del reasons[summary.ref]
     left = reading.get(store, sorted(reasons.keys() - refs))
-    return [(memory, reasons[memory.ref]) for memory in left]
+    # A request that quotes one of them is erased with it.
+    gone = [m for m in left if reasons[m.ref] == LEARNED and requests.is_only_counted(m)]
+    return [(memory, reasons[memory.ref]) for memory in left if memory not in gone]
 
 
 def _stood_for(store: Store, turns: Sequence[Memory]) -> list[Memory]:

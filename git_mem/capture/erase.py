@@ -28,7 +28,7 @@ from git_mem.store.database import Store
 from git_mem.store.phrases import Phrases, lines_of, unescaped
 from git_mem.store.unfinished import Erased
 
-_WORDED = ("text", "output")  # the fields of an event
+_WORDED = ("text", "output", "comments")  # the fields of an event
 
 
 def erase(store: Store, forgotten: Sequence[Erased]) -> None:

@@ -15,6 +15,7 @@ from git_mem.turn import (
     NOT_KNOWN,
     PASSED,
     RETRIED,
+    REVIEWER,
     SUBAGENT,
     LineEdit,
     Part,
@@ -61,7 +62,8 @@ def worded(turn: Turn) -> tuple[str, ...]:
         facts.append(f"A subagent reported: {report}")
     for made in turn.commits[:_MOST_OF_A_KIND]:
         facts.append(f"Committed: {made.subject}")
-    return tuple(one_line(fact, _FACT_WIDTH) for fact in facts)
+    reviews = (f"A reviewer wrote: {comment}" for comment in turn.said_by(REVIEWER))
+    return (*(one_line(fact, _FACT_WIDTH) for fact in facts), *reviews)
 
 
 def of_passes(turns: Sequence[Turn]) -> set[str]:
@@ -123,6 +125,7 @@ def _parts(work: TurnWork) -> tuple[Part, ...]:
         elif event.kind == spool.REPORT and event.text in reports:
             reports.remove(event.text)
             here.append(Part(SUBAGENT, one_line(event.text, _FACT_WIDTH)))
+    here += [Part(REVIEWER, comment) for comment in work.heeded]
     before = [part for message in unplaced.values() for part in message.parts]
     return tuple(part for part in (*before, *here, Part(AGENT, work.closing)) if part.text)
 

@@ -14,7 +14,7 @@ from git_mem.turn import PROGRAM
 
 def has_pending(events: Iterable[Event]) -> bool:
     """Whether a later turn may need this one."""
-    return any(event.is_unfinished or _sent(event) for event in events)
+    return any(event.is_unfinished or _sent(event) or event.comments for event in events)
 
 
 def with_senders(events: Sequence[Event], earlier: Iterable[Sequence[Event]]) -> list[Event]:

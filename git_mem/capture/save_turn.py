@@ -13,8 +13,10 @@ from git_mem.capture import (
     joining,
     late_outcomes,
     overlaps,
+    reviews,
     rules,
     save_failures,
+    save_rules,
     save_summary,
     shell_effects,
     stamps,
@@ -91,7 +93,7 @@ def file_turn(
             work, topic=topic, had_private_text=is_private, touched_another_repository=is_elsewhere
         )
         work = shell_effects.with_effects(_within(workspace, work), work)
-        works.append(undoing.without_undone(work))
+        works.append(reviews.with_heeded(undoing.without_undone(work), earlier))
     added = []
     for work in worth_keeping(works):
         line = work.line_name
@@ -156,7 +158,7 @@ class _Filing:
         with placement.filing(workspace, _moment(work)) as (place, _):
             refs = self._save(findings, place, shown, is_over=is_over)
             for rule in overlaps.not_noted(workspace, work, stated):
-                refs += self._add(rule, rule.key, place)
+                refs += save_rules.save(workspace, work, rule, refs)
         return refs
 
     def _save(

@@ -56,6 +56,10 @@ _TALK = (
     r"|neither|nothing|everything)\b(?![-.]\w)"
     r"|^[^\w`\"'.-]|\b(?:the following|as follows|summary of|below|above)\b"
 )
+_APOLOGY = (
+    r"(?i)\b(?:sorry|apolog(?:y|ies|i[sz]e)|an oversight|good catch|fair point)\b"
+    r"|^(?:oh|oops|wait,)(?![\w-])"
+)
 _RECEIPT = (
     r"(?i)^(?:commit(?:ted)?|pushed|rebased|amended|verified|verification|ran|tested)\b"
     r"|\b(?:tests?|checks?|suites?|lint|build|ci)\b[^.]{0,30}\b(?:pass(?:e[sd]|ing)?|green|clean)\b"
@@ -176,6 +180,14 @@ def stands_alone(text: str) -> bool:
     # "Fixed the zebra" names one thing, and so does "The fix is in review".
     least = 1 if re.match(DID, text) else 2
     return len(set(subject_words(text))) >= least
+
+
+def is_talk(title: str) -> bool:
+    """Whether it is a remark to the user, an apology or a scrap, and not a name for any work."""
+    words = prose.words(title)
+    is_a_scrap = len(words) < 2 or not subject_words(title) or title.endswith((",", "…"))
+    outside_code = re.sub(r"`[^`]*`", "x", title.replace("’", "'"))
+    return is_a_scrap or bool(re.search(_TALK, outside_code) or re.search(_APOLOGY, outside_code))
 
 
 def subject_words(text: str) -> list[str]:

@@ -1,16 +1,18 @@
 """An agent's start-up context: the pins, then as many of the best memories as fit its budget."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
 from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.frozen import Frozen
-from git_mem.model import GONE, UNDONE, Memory, Ref
+from git_mem.model import GONE, REQUEST, UNDONE, Memory, Ref
 from git_mem.store import failures, reading, start_up
 from git_mem.text import tokens
 from git_mem.view import View
 
+_LESSONS_SHARE = 0.7  # and then whatever the notes and the branch leave
 _SUMMARY_SHARE = 0.35
 _ASKING_SHARE = 0.3  # a small budget goes to memories alone
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
@@ -19,14 +21,17 @@ _JUDGING_SECONDS = 1.0
 _FAILURES = "Failures that keep coming back"
 _CONVERSATIONS = "Recent conversations"
 _SECTIONS = (
+    choose.LESSONS,
+    choose.REQUESTS,
+    _FAILURES,
     choose.NOTES,
     choose.THIS_BRANCH,
     choose.JUST_ADOPTED,
-    _FAILURES,
     choose.RECENT_WORK,
     _CONVERSATIONS,
     choose.COMMITS,
 )
+_HISTORY = (choose.RECENT_WORK, choose.COMMITS)
 
 
 class Briefing(Frozen):
@@ -47,8 +52,9 @@ class Briefing(Frozen):
 class _Index:
     """Rows under their headings, in no more than `room` bytes."""
 
-    def __init__(self, room: int) -> None:
+    def __init__(self, room: int, most_memories: int) -> None:
         self.room = room
+        self._most_memories = most_memories
         self.memories: list[Memory] = []
         self._rows: dict[str, list[str]] = {}
 
@@ -69,6 +75,25 @@ class _Index:
             self.memories.append(memory)
         return fits
 
+    def add_lessons(self, lessons: Sequence[Memory], chooser: choose.Chooser, share: float) -> None:
+        """Those that it lacks, in order, within a share of what is left of its room and count."""
+        spared = int(self.room * (1 - share))
+        most = len(self.memories) + math.ceil((self._most_memories - len(self.memories)) * share)
+        for memory in lessons:
+            if memory in self.memories or len(self.memories) >= most:
+                continue
+            section = choose.REQUESTS if memory.kind == REQUEST else choose.LESSONS
+            row = render.lesson(memory, is_later=chooser.is_later(memory))
+            if self.add(section, [row], self.room - spared):
+                self.memories.append(memory)
+
+    def add_observations(self, memories: Sequence[Memory], chooser: choose.Chooser) -> None:
+        for memory in memories[: self._most_memories - len(self.memories)]:
+            if not self.add_memory(
+                chooser.section(memory), memory, is_later=chooser.is_later(memory)
+            ):
+                break
+
     def paragraphs(self) -> list[str]:
         filled = [section for section in _SECTIONS if section in self._rows]
         return ["\n".join([f"## {section}", *self._rows[section]]) for section in filled]
@@ -88,8 +113,8 @@ def compose(
     if view.settings.number("contextCount"):
         recurring = failures.recurring(view.store, view.scope, _MOST_FAILURES)
     mended = reading.get(view.store, [failure.ref for failure in recurring])
-    every_pin, observations, summaries, mended = _judged(
-        view, every_pin, chooser.observations(), chooser.summaries(), mended
+    every_pin, lessons, observations, summaries, mended = _judged(
+        view, every_pin, *chooser.observations(every_pin), chooser.summaries(), mended
     )
     pinned = pins.fit([memory for memory in every_pin if not is_loaded(memory)])
     opening = [render.warning(notice), render.warning(pinned.overflow), render.behind(later)]
@@ -99,15 +124,24 @@ def compose(
     room = min(max(budget - pinned.size, budget // 2), CLIENT_LIMIT - pinned.size)
     room_left = room - len(render.frame(opening).encode())
     asks = len(render.ASKING) <= _ASKING_SHARE * room_left
-    index = _Index(room - len(render.frame(opening, asks=asks).encode()))
+    index = _Index(
+        room - len(render.frame(opening, asks=asks).encode()), view.settings.number("contextCount")
+    )
     by_ref = {memory.ref: memory for memory in mended}
     for failure in recurring:
         memory = by_ref.get(failure.ref)
         if memory and not (failure.edited and memory.staleness == UNDONE):
             index.add(_FAILURES, [render.failure(failure, memory)], index.room // 4)
-    for memory in filter(_is_listed, observations):
-        if not index.add_memory(chooser.section(memory), memory, is_later=chooser.is_later(memory)):
-            break
+    lessons = list(filter(_is_listed, lessons))
+    observations = list(filter(_is_listed, observations))
+    history = [memory for memory in observations if chooser.section(memory) in _HISTORY]
+    index.add_lessons(lessons, chooser, _LESSONS_SHARE)
+    # The trunk's history gives way to lessons, but never to one more note.
+    if all(memory in index.memories for memory in lessons):
+        history = []
+    index.add_observations([memory for memory in observations if memory not in history], chooser)
+    index.add_lessons(lessons, chooser, 1)
+    index.add_observations(history, chooser)
     # A summary has no room for a mark, and the rows above have the marks of its turns.
     summaries = [summary for summary in summaries if not summary.staleness]
     summarised = _list_conversations(index, chooser, summaries, int(room * _SUMMARY_SHARE))

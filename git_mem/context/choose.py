@@ -4,12 +4,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from git_mem import dates
-from git_mem.context import kinds
+from git_mem.context import kinds, lessons
 from git_mem.context.later_work import LaterWork
+from git_mem.english import stances
 from git_mem.model import IMPORT, SUMMARY, Filters, Memory, Ref, Scope
 from git_mem.store import reading, start_up
 from git_mem.view import View
 
+LESSONS = "Lessons"
+REQUESTS = "What the user keeps asking for (counted, and not rules)"
 NOTES = "Notes and decisions"
 THIS_BRANCH = "This branch's work"
 JUST_ADOPTED = "Just merged"
@@ -22,7 +25,11 @@ _MOST_NOTES = 1000  # more could never fit a client's limit
 _FIRST_NOTES = 15
 _FIRST_OF_OTHERS = 4
 _MOST_OF_OTHERS = 12
-_MOST_TURNS = 8
+_MOST_TURNS = 5
+_MOST_LESSONS = 200
+_TURNS_READ = 20
+_NOTES_READ = 3  # for each that is wanted, since some are rewordings
+_MOST_COMPARED = 100
 _MOST_DECISIONS = 5
 _MOST_COMMITS = 3
 _MOST_OWN_COMMITS = 5
@@ -46,29 +53,36 @@ class Chooser:
         self._view = view
         self._later = later
         self._pinned = pinned
+        self._is_loaded = is_loaded
         self._folder = None if folder == "." else folder
         self._lines = _lines_here(view.scope)
         self._since = dates.days_ago(_JUST_ADOPTED_DAYS)
 
-    def observations(self) -> list[Memory]:
+    def observations(self, pins: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
+        """The lessons, and the rest."""
         view = self._view
         count = min(view.settings.number("contextCount"), _MOST_NOTES)
         types = _words(view, "contextTypes")
         if set(types) == {SUMMARY} or not count:
-            return []
+            return [], []
         filters = Filters(
             types=tuple(kind for kind in types if kind != SUMMARY),
             concepts=_words(view, "contextConcepts"),
         )
         found = start_up.Candidates(view.store, view.scope, filters, self._folder)
-        refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, count)
-        notes = self._read(list(dict.fromkeys(refs))[:count])
+        most = min(_NOTES_READ * count, _MOST_NOTES)
+        refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, most)
+        notes = _varied(self._read(list(dict.fromkeys(refs))), pins, count)
+        taught = lessons.at_the_start(
+            self._read(found.lessons(_MOST_LESSONS)), [*pins, *notes[:_FIRST_NOTES]]
+        )
+        taught = _varied(taught, pins, count)
         branch = []
         if self._lines:
             branch = self._read(found.on_lines(self._lines, _MOST_OF_OTHERS), _MOST_OWN_COMMITS)
         adopted = self._read(found.adopted_since(self._since, _MOST_OF_OTHERS))
         decisions = self._read(_near_first(found, start_up.FOUND_DECISION, _MOST_DECISIONS))
-        turns = self._read(_near_first(found, start_up.WORK, _MOST_TURNS))
+        turns = self._read(_near_first(found, start_up.WORK, _TURNS_READ))[:_MOST_TURNS]
         others = (branch, adopted, decisions, turns)
 
         # What was written on this branch, or has just come from one, is never crowded out.
@@ -81,15 +95,21 @@ class Chooser:
         queue += notes[lead:]
         for group in others:
             queue += group
-        if len(_distinct(queue)) < _LITTLE:
+        if len(_distinct(queue)) + len(taught) < _LITTLE:
             queue += self._read(_near_first(found, start_up.COMMIT, _COMMITS_READ))
-        return _distinct(queue)[:count]
+        # A lesson of this branch is a part of its work. Any other waits for its occasion.
+        rest = [m for m in queue if m.lesson is None or m.line_id in self._lines]
+        return taught, [memory for memory in _distinct(rest) if memory not in taught][:count]
 
     def summaries(self) -> list[Memory]:
         """Newest first, without the conversations that were only talk."""
         count = min(self._view.settings.number("contextSummaries"), _MOST_NOTES)
         found = start_up.summaries(self._view.store, self._view.scope, count)
-        return [summary for summary in found if summary.ref not in self._pinned]
+        return [
+            summary
+            for summary in found
+            if summary.ref not in self._pinned and kinds.is_fit_for_a_start(summary)
+        ]
 
     def section(self, memory: Memory) -> str:
         if memory.line_id in self._lines:
@@ -113,6 +133,8 @@ class Chooser:
         for memory in reading.get(self._view.store, refs):
             if memory.ref in self._pinned or self._is_loaded(memory):
                 continue
+            if not kinds.is_fit_for_a_start(memory):
+                continue
             if kinds.is_commit(memory) and not kinds.is_standing(memory):
                 is_unwanted = commits == most_commits or self.is_later(memory)
                 if is_unwanted or kinds.is_routine_commit(memory):
@@ -129,6 +151,25 @@ def _notes(find: Callable[[int, int], list[Ref]], limit: int) -> list[Ref]:
     if len(refs) < limit:
         refs += find(start_up.IMPORTED_NOTE, limit)
     return refs[:limit]
+
+
+def _varied(memories: Sequence[Memory], told: Sequence[Memory], limit: int) -> list[Memory]:
+    """Without rewordings of an earlier one. One that only resembles another goes to the end."""
+    seen = [stances.of(memory.title) for memory in told]
+    first: list[Memory] = []
+    last = []
+    for memory in memories:
+        if len(first) == limit:
+            break
+        stance = stances.of(memory.title)
+        near = [other for other in seen[-_MOST_COMPARED:] if stances.resemble(stance, other)]
+        if not near:
+            first.append(memory)
+        # The same words about another file are another note.
+        elif memory.files or not any(stances.are_variants(stance, other) for other in near):
+            last.append(memory)
+        seen.append(stance)
+    return [*first, *last][:limit]
 
 
 def _near_first(found: start_up.Candidates, worth: int, limit: int) -> list[Ref]:

@@ -2,7 +2,18 @@
 
 import re
 
-from git_mem.model import COMMIT_SOURCE, LESSON, NOTE, REQUEST, RULE, SUMMARY, TURN, Draft
+from git_mem.model import (
+    COMMIT_SOURCE,
+    FOREIGN,
+    LESSON,
+    NOTE,
+    REQUEST,
+    RULE,
+    SUMMARY,
+    TURN,
+    Draft,
+)
+from git_mem.turn import PASSED
 
 _BOTS = ("bot", "dependabot", "renovate", "greenkeeper", "github-actions", "actions", "weblate")
 _VERSION = r"v?\d+(?:\.\w+)+"
@@ -57,6 +68,24 @@ def is_standing(memory: Draft) -> bool:
     if is_commit(memory):
         return memory.type == "decision" and _label(memory.title) in ("adr", "decision")
     return memory.type == "decision" or "gotcha" in memory.concepts
+
+
+def is_fit_for_a_start(memory: Draft) -> bool:
+    """False for a captured turn that has only talk for a title, or only a failure to tell of.
+
+    Recall still gives these, with their text, where they bear on the work.
+    """
+    if memory.kind not in (TURN, FOREIGN) or memory.title in (
+        m.subject for m in memory.made_commits
+    ):
+        return True
+    from git_mem.capture import statements  # recall imports this module, and has no use for it
+
+    runs = [run for turn in memory.turns for run in turn.runs]
+    has_changed = memory.files_modified or memory.made_commits
+    if runs and not has_changed and all(run.outcome != PASSED for run in runs):
+        return False
+    return not statements.is_talk(memory.title)
 
 
 def is_bot(author: str) -> bool:

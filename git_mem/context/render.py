@@ -1,11 +1,14 @@
 """The rows of an agent's start-up index, and the frame around them. Pure."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from git_mem import dates, frames
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
-from git_mem.model import SUMMARY, SUMMARY_FIELDS, Memory
+from git_mem.english import cues
+from git_mem.lesson import QUOTED
+from git_mem.model import REQUEST, RULE, SUMMARY, SUMMARY_FIELDS, TURN, Memory
 from git_mem.rendering import PERSONAL, byline, stale_mark
 from git_mem.store.failures import FailedCommand
 from git_mem.text import count, one_line
@@ -22,6 +25,7 @@ ASKING = (
 )
 _LATER = "[not in this branch]"
 _TITLE_WIDTH = 120
+_LESSON_WIDTH = 200
 _PATH_WIDTH = 60
 _FAILURE_WIDTH = 500
 
@@ -57,6 +61,28 @@ def row(memory: Memory, *, is_later: bool = False) -> str:
         more = f" +{len(files) - 1}" if len(files) > 1 else ""
         words.append(f"({_quoted(files[0], _PATH_WIDTH)}{more})")
     words.append(f"~{memory.tokens}")
+    return frames.inert(" ".join([*words, *_marks(memory, is_later)]))
+
+
+def lesson(memory: Memory, *, is_later: bool = False) -> str:
+    """`#12 Lint before each commit (in 3 conversations)`"""
+    words = [memory.ref, _quoted(memory.title, _LESSON_WIDTH)]
+    if memory.kind == RULE:
+        words.insert(1, "rule:")
+    elif memory.kind == REQUEST and memory.facts and not memory.history:
+        usual, *others = (fact.removeprefix(QUOTED) for fact in memory.facts)
+        timed = [said for said in others[:1] if re.search(rf"(?i)\b{cues.TIMING}", said)]
+        said = ", ".join(f'"{_quoted(each, _TITLE_WIDTH)}"' for each in [usual, *timed])
+        words[1] = QUOTED + said
+    if memory.files:
+        words.append(f"({_quoted(memory.files[0], _PATH_WIDTH)})")
+    if memory.confirmations > 1:
+        words.append(f"(in {memory.confirmations} conversations)")
+    return frames.inert(" ".join([*words, *_marks(memory, is_later)]))
+
+
+def _marks(memory: Memory, is_later: bool) -> list[str]:
+    words = []
     if byline(memory):
         words.append(byline(memory))
     if memory.personal:
@@ -65,7 +91,7 @@ def row(memory: Memory, *, is_later: bool = False) -> str:
         words.append(_LATER)
     if memory.stale:
         words.append(f"[{stale_mark(memory)}]")
-    return frames.inert(" ".join(words))
+    return words
 
 
 def failure(failed: FailedCommand, memory: Memory) -> str:
@@ -82,7 +108,8 @@ def fields(summary: Memory, width: int, listed: Collection[str]) -> list[str]:
     for name in ("narrative", *SUMMARY_FIELDS):
         lines = [line.strip() for line in getattr(summary, name).split("\n")]
         fresh = [line for line in lines if line and line.rstrip(".") not in listed]
-        if fresh:
+        is_a_list_of_files = name == "investigated" and summary.kind == TURN
+        if fresh and not is_a_list_of_files:
             label = name.replace("_", " ").capitalize()
             text = "; ".join(fresh).replace(".; ", ". ")
             rows.append(frames.inert(f"  {label}: {_quoted(text, width)}"))

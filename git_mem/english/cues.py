@@ -22,6 +22,35 @@ HENCEFORTH = (
     r"|[,.]? (?:please )?remember (?:this|that)(?: for (?:the future|next time))?[.!]?$"
     r"|从现在(?:开始|起)，?|以后都|今後は、?|これからは、?|覚えておいて|앞으로는|기억해"
 )
+# What leads into a request, and is no part of it.
+ASKING = (
+    r"(?:(?:ok(?:ay)?|yes|yeah|yep|so|but|and|also|now|then|please|pls|just|maybe|first|next)"
+    r"[,!:]? |(?:can|could|would|will|should) (?:you|we) |let'?s "
+    r"|make sure (?:to |that |you )*|(?:don'?t|do not) forget to |remember to |feel free to "
+    r"|(?:you|we) (?:should|must|need to) "
+    r"|i(?:'d| would)? (?:like|want|need|prefer)(?: you)? to |i think )+"
+)
+# A clause that begins or goes on so is a question or a remark.
+REMARKING = (
+    r"(?:why|how|what|where|which|who|is|are|was|were|does|did|has|have|do (?:you|we|i|they)|can"
+    r"|could|should|would|will|i|we|you|it|its|this|that|thats|these|those|they|there|theres|here"
+    r"|the|a|an|my|our|any|some|if|so|because|since|or|not|no|sorry|thanks?|hm+|like|still|in|on"
+    r"|with|for|to|from|of|at|as)\b"
+    r"|.*\b(?:is|are|was|were|seems?|looks|sounds|works|worked|fails|failed)\b"
+)
+# A clause that begins so says when the next one holds.
+TIMING = r"(?:before|after|when(?:ever)?|once|every time|each time)\b"
+# The user puts the agent right.
+CORRECTING = (
+    r"(?:\w+[,.!] )?(?:no|nope|wrong|stop|nein|non)(?: wait)?[,.!:] (?!thank|go ahead|that's fine)"
+    r"|.*\b(?:i (?:already |just )?(?:told|asked) you|i (?:already|just) said|as i said"
+    r"|(?:that|this)(?:'?s| is| was) (?:wrong|incorrect|not (?:what|how|the|right|correct))"
+    r"|you (?:forgot|keep \w+ing|should(?:n'?t| not| never| have)|were(?: not)? supposed)"
+    r"|why (?:did|would|are) you|how many times|did(?: we not|n'?t we)|(?:don'?t|do not) forget"
+    r"|(?:don'?t|do not|never) (?:do (?:that|this|it)|ever)|never \w+ again"
+    r"|we (?:never|(?:should|must)(?:n'?t| not| never)|(?:don'?t|do not) (?:use|do))"
+    r"|i(?:'d| would) (?:rather|prefer))\b"
+)
 
 # Someone other than the speaker is the source of what follows.
 REPORTING = (

@@ -97,6 +97,26 @@ VAGUE = _set("""
     after against avoid before check correct during edge error errors handle message minor missing
     possible potential remove small update without write
 """)
+
+# What follows one of these says where or when an instruction holds.
+SCOPING = _set("after before during except for if in inside on under unless when whenever while")
+# An instruction means the same without these.
+FILLER = GRAMMAR | _set("""
+    actually add again all already also always another anymore codebase each ever every get give
+    instead it's let let's lets make maybe need ok okay once one please pls prefer project put
+    really repo repository sure thanks up use uses using want well whenever write writing yeah yep
+    yes
+""")
+# The chores that a user sets going when the time has come. They say nothing of how to work.
+ERRANDS = _set("""
+    amend ahead answer back branch change check clean code comment commit conflict continue create
+    current done error explain feedback file finish fix go going good great help implement issue
+    keep know last latest look main master merge more next onto open option other out over pick plan
+    pr problem proceed push ready rebase recent request rest resume review run see show sound start
+    state step stuff switch take tell test thing think try understand update wait work
+""")
+# These make a way of working out of an errand.
+MANNER = _set("after before first new only separate separately without")
 # The verbs that begin a title of each type.
 VERBS = {
     "bugfix": _set("fix correct repair resolve prevent avoid stop guard handle"),

@@ -17,7 +17,7 @@ from git_mem.clients.contract import Client, HookReply
 from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
-from git_mem.hooks import following
+from git_mem.hooks import following, nudges
 
 _FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
 _LAST_MESSAGES_BYTES = 500_000
@@ -178,6 +178,8 @@ class _Event:
             self._report(recorder.worktree, home, error)
         try:
             self._remind(recorder, payload, event)
+            if event and self._reply.is_heard:
+                self._reply.add(nudges.at(home, recorder.settings, event))
         except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
             logbook.write(home, f"nothing was recalled: {logbook.explain(home, error)}")
 

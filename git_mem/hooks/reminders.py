@@ -6,6 +6,7 @@ from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.clients.contract import HookReply
+from git_mem.hooks import nudges
 
 
 class Reminder:
@@ -32,6 +33,8 @@ class Reminder:
             self._agent.note_briefing(told)
         if self._name == "SessionEnd":
             self._agent.note_end()
+        if is_start or self._name == "SessionEnd":
+            nudges.expire(self._recorder.spool.home)
 
     def recall(self, event: Json) -> None:
         """At a prompt or a step, which it takes as capture kept it."""
@@ -54,6 +57,7 @@ class Reminder:
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full, or None."""
         from git_mem.api.hooks import agent_start_stop
+        from git_mem.model import REQUEST
 
         recorder = self._recorder
         home = recorder.spool.home
@@ -75,4 +79,5 @@ class Reminder:
                 self._reply.add(heading)
         self._reply.add(briefing.text)
         self._reply.notice = briefing.notice or self._reply.notice
-        return [*briefing.told_in_full, *(m.ref for m in briefing.memories if not m.body)]
+        whole = (m.ref for m in briefing.memories if not m.body or m.kind == REQUEST)
+        return [*briefing.told_in_full, *whole]

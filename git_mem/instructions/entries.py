@@ -17,7 +17,7 @@ _MOST_FILES = 3
 
 def heading(memory: Memory) -> str:
     """Its title as a whole sentence."""
-    title = memory.title
+    title = memory.bare_title
     if memory.kind == RULE and title.endswith("…"):
         opening = title.removesuffix("…")
         said = one_line(memory.narrative)

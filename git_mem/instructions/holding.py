@@ -28,7 +28,7 @@ class Instructions:
 
     def hold(self, memory: Memory) -> bool:
         # A hook has no time to parse what lacks the title's words, as nearly everything does.
-        if not _having(claims.plain_stems(memory.title), self._blocks):
+        if not _having(claims.plain_stems(memory.bare_title), self._blocks):
             return False
         return all(map(self._say, [entries.heading(memory), *entries.substance(memory)]))
 

@@ -38,6 +38,8 @@ class LoadedFiles:
         self._room = _MOST_BYTES
 
     def hold(self, memory: Memory) -> bool:
+        if memory.is_loaded_by(self._client.name):
+            return True
         if not (memory.pinned or memory.kind in (NOTE, RULE, LESSON, REQUEST)):
             return False
         return self._instructions is not None and self._instructions.hold(memory)

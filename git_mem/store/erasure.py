@@ -6,7 +6,7 @@ from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.frozen import replace
 from git_mem.model import FieldValue, Memory, Ref
-from git_mem.store import keywords, reading, successions, unfinished, writing
+from git_mem.store import keywords, reading, requests, successions, unfinished, writing
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.phrases import MARK
 from git_mem.store.selection import by_table
@@ -15,6 +15,7 @@ from git_mem.store.validation import key_digest
 
 def erase(store: Store, memories: Sequence[Memory]) -> None:
     """Delete memories and leave tombstones. Call `traces.scrub` once the transaction has ended."""
+    memories = [*memories, *requests.release(store, memories)]
     refs = [memory.ref for memory in memories]
     unfinished.add(store, memories)
     for table, ids in by_table(refs):
@@ -25,6 +26,13 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     successions.erase(store, refs)
     store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each_key(refs)])
     keywords.erase(store, refs)
+
+
+def discard(store: Store, refs: Sequence[Ref]) -> None:
+    """Delete observations that were derived from others, and that may be derived again."""
+    store.run(f"DELETE FROM observations WHERE id IN {EACH}", [each(ref.id for ref in refs)])
+    successions.erase(store, refs)
+    store.run(f"DELETE FROM keywords WHERE rowid IN {EACH}", [each_key(refs)])
 
 
 def censor_edits(store: Store, ref: Ref, censor: Callable[[str], str]) -> None:

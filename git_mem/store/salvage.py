@@ -30,7 +30,15 @@ _MEMORIES = " UNION ALL ".join(
     f"SELECT project_id, project, clone_id, line_id, branch, adoption_id FROM {table}"
     for table in TABLES
 )
-_DERIVED = ("embeddings", "memory_files", "models", "segments", "ties")
+_DERIVED = (
+    "embeddings",
+    "memory_files",
+    "models",
+    "segments",
+    "ties",
+    "uncounted",
+    "mirrored_folders",
+)
 _DAMAGED_COPY = "damaged.db"
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from git_mem.frozen import replace
+from git_mem.lesson import ALWAYS
 from git_mem.model import IMPORT, Filters, Memory, Ref, Scope
 from git_mem.store import reading, selection
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.selection import OBSERVATIONS, SUMMARIES, Clause
 
 # What an observation is worth, as `context.kinds` tells it, in a form that can be indexed.
-# A lesson is a gotcha or a decision.
+# Here a lesson is any gotcha or decision.
 WRITTEN_LESSON = 1
 WRITTEN_NOTE = 2
 IMPORTED_LESSON = 3
@@ -38,6 +39,7 @@ _NEWEST_FIRST = "m.created_at DESC, m.id DESC"
 _INSIDE = "path >= ? AND path < ? AND (path = ? OR path > ?)"
 _SUCCESSORS_OF_PINS = """SELECT successor * 2 FROM successions CROSS JOIN observations earlier
     ON earlier.id = ref / 2 WHERE ref % 2 = 0 AND earlier.pinned_by IS NOT NULL"""
+_IS_NO_LESSON = "m.lesson IS NULL"
 _LATEST_ADOPTIONS = 200
 _SMALL_FOLDER = 1000  # the most mentions of its files
 
@@ -81,8 +83,17 @@ class Candidates:
             rows = store.rows(sql, [each(scope.projects or ()), *self._bounds])
             self._mentions = [row[0] for row in rows]
 
+    def lessons(self, limit: int) -> list[Ref]:
+        """Rules, requests and a model's lessons. Those that may be due at a start come first."""
+        source = f"{OBSERVATIONS} m INDEXED BY observations_lessons"
+        is_due = f"""json_extract(m.lesson, '$.when') = '{ALWAYS}'
+            OR json_extract(m.lesson, '$.conversations') > 1"""
+        return self._select(
+            (source, []), ("m.lesson NOTNULL", []), f"({is_due}) DESC, {_NEWEST_FIRST}", limit
+        )
+
     def newest(self, worth: int, limit: int) -> list[Ref]:
-        wanted: Clause = (f"{WORTH} = ?", [worth])
+        wanted: Clause = (f"{WORTH} = ? AND {_IS_NO_LESSON}", [worth])
         return self._select((f"{OBSERVATIONS} m", []), wanted, _NEWEST_FIRST, limit)
 
     def nearby(self, worth: int, limit: int) -> list[Ref]:
@@ -93,10 +104,12 @@ class Candidates:
             join = f"""(SELECT value FROM json_each(?)) asked
                 CROSS JOIN {OBSERVATIONS} m ON m.id = asked.value"""
             source: Clause = (join, [each(set(self._mentions))])
-            return self._select(source, (f"{WORTH} = ?", [worth]), _NEWEST_FIRST, limit)
+            return self._select(
+                source, (f"{WORTH} = ? AND {_IS_NO_LESSON}", [worth]), _NEWEST_FIRST, limit
+            )
         # So much is about it that going through the newest memories soon gives enough.
         about = f"EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND {_INSIDE})"
-        wanted = (f"{WORTH} = ? AND {about}", [worth, *self._bounds])
+        wanted = (f"{WORTH} = ? AND {_IS_NO_LESSON} AND {about}", [worth, *self._bounds])
         return self._select((f"{OBSERVATIONS} m", []), wanted, _NEWEST_FIRST, limit)
 
     def on_lines(self, lines: Sequence[int], limit: int) -> list[Ref]:

@@ -33,6 +33,11 @@ def of(store: Store, uids: Iterable[str]) -> dict[str, Tombstone]:
     return found
 
 
+def cover_any_key(store: Store, project: Project, keys: Iterable[str]) -> bool:
+    sql = f"SELECT 1 FROM tombstones WHERE key_digest IN {EACH} AND +project_id IN {FAMILY}"
+    return store.row(sql, [each(key_digest(key) or "" for key in keys), project.id]) is not None
+
+
 def add_received(store: Store, project: Project, tombstone: Tombstone) -> None:
     """Leave a tombstone that mirrors another one."""
     erasure.add_tombstone(

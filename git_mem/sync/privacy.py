@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from git_mem.capture import statements, titles
 from git_mem.frozen import replace
-from git_mem.model import FOREIGN, LESSON, REQUEST, TURN, Correction, Memory
+from git_mem.model import CLAUDE_MEMORY, FOREIGN, LESSON, REQUEST, TURN, Correction, Memory
 from git_mem.sync import record_format
 from git_mem.sync.local_paths import Machine, without_local_paths
 from git_mem.turn import AGENT, Turn
@@ -26,7 +26,7 @@ def as_shared(
     memory = _committed_part(memory, commits) if commits else without_prompt(memory, turns)
     if memory.kind in _FROM_CONVERSATIONS:
         memory = replace(memory, facts=(), files_read=())
-    if memory.kind in (*_FROM_CONVERSATIONS, FOREIGN):
+    if memory.kind in (*_FROM_CONVERSATIONS, FOREIGN) or memory.source == CLAUDE_MEMORY:
         prose = {n: without_local_paths(getattr(memory, n), machine, files) for n in _PROSE}
         facts = tuple(without_local_paths(fact, machine, files) for fact in memory.facts)
         memory = memory.with_fields({**prose, "facts": facts})

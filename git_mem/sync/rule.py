@@ -1,7 +1,7 @@
 """Whether a memory may go to a remote. Pure, and the only place that decides it."""
 
 from git_mem.frozen import Frozen
-from git_mem.model import FOREIGN, SUMMARY, TURN, Memory
+from git_mem.model import CLAUDE_MEMORY, FOREIGN, SUMMARY, TURN, Memory
 
 
 class Reason(Frozen):
@@ -21,6 +21,7 @@ COMMIT_UNPUSHED = Reason("commit-unpushed", "the remote lacks a commit that it m
 RECEIVED = Reason("received", "it came from another remote")
 WITHHELD = Reason("withheld", "its writer has taken it off the remote")
 UNACCEPTED = Reason("unaccepted", "you have not accepted it in `git mem review`")
+A_MEMORY_FILE = Reason("memory-file", "it is from Claude Code's own memory")
 A_SUMMARY = Reason("summary", "it sums up a conversation")
 PRIVATE = Reason("private", "its conversation had private text")
 ELSEWHERE = Reason("another-repository", "it touched another repository")
@@ -69,6 +70,8 @@ def _by_origin(memory: Memory, known: Circumstances) -> Reason | None:
         return WITHHELD if known.is_withheld and not known.is_there else None
     if memory.awaits_acceptance:
         return UNACCEPTED
+    if memory.source == CLAUDE_MEMORY:
+        return A_MEMORY_FILE
     if memory.type == SUMMARY:
         return A_SUMMARY
     if memory.kind in (TURN, FOREIGN):

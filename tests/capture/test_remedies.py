@@ -183,6 +183,51 @@ def test_an_edit_to_the_file_that_an_error_names_is_told_only_for_that_file(repo
     assert recurring(repo) == []
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        "git add {0} && git commit -m \"$(cat <<'EOF'\nAdd {0}\n\nset up\nEOF\n)\" && git push",
+        "git commit -F - <<'EOF'\nAdd {0}\nEOF",
+        "git commit -qam 'Add {0}'",
+    ],
+)
+def test_a_commit_that_a_hook_refused_is_remembered_whatever_its_message(repo, form):
+    play(repo, "app.txt", (form.format("guide"), MISSING), "make deps", form.format("manual"))
+    [sentence] = offered(repo, form.format("other"))
+    assert sentence.endswith("passed after running `make deps`.")
+
+
+def test_a_file_that_a_message_would_print_is_still_not_kept(repo):
+    play(repo, "app.txt", ('git commit -m "$(cat <<EOF\n$(cat conf)\nEOF\n)"', MISSING))
+    assert on_disk(repo, "libpelican") == []
+
+
+def test_of_a_long_command_the_part_that_changed_is_told(repo):
+    long = "pytest " + " ".join(f"tests/test_{n}.py" for n in "abcdefghij")
+    play(repo, (f"{long} --db=old", "error: --db=old is unknown"), f"{long} --db=new")
+    [sentence] = offered(repo, long, "error: --db=old is unknown")
+    assert sentence.endswith("it passed with `--db=new` in place of `--db=old`.")
+
+
+def test_a_failure_that_needed_other_edits_each_time_has_no_lasting_remedy(repo):
+    play(repo, BROKE, "app.txt", "make check")
+    play(repo, BROKE, "make check", session="s2")
+    assert recurring(repo) == []
+
+
+def test_amid_edits_the_step_that_conversations_share_is_the_remedy(repo):
+    play(repo, BROKE, "app.txt", "make clean", "make deps", "make check")
+    play(repo, BROKE, "make docs", "make deps", "app.txt", "make check", session="s2")
+    assert [each.sentence() for each in recurring(repo)] == [
+        f"{FAILED}; it passed after running `make deps`."
+    ]
+
+
+def test_a_pass_with_the_work_stashed_mends_nothing(repo):
+    play(repo, BROKE, "git stash && make check && git stash pop")
+    assert offered(repo) == []
+
+
 def test_looking_failures_up_walks_no_table(repo):
     play(repo, BROKE, "make deps check")
     play(repo, BROKE, session="s2")

@@ -109,7 +109,8 @@ def test_a_steered_turn_is_one_memory_whether_heard_or_imported(repo, agent):
     talk.load(repo, steered, client="codex")
 
     told = ("Speed up the export\nand keep the order", "Batched the invoice queries.")
-    assert [(memory.subtitle, memory.narrative) for memory in memories(repo)] == [told, told]
+    turns = [memory for memory in memories(repo) if memory.kind == "turn"]
+    assert [(memory.subtitle, memory.narrative) for memory in turns] == [told, told]
 
 
 def test_a_prompt_that_was_broken_off_joins_the_next(repo, agent):

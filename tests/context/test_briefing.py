@@ -4,9 +4,11 @@ import pytest
 
 from git_mem import Memories, dates
 from git_mem.context import briefing, kinds
-from git_mem.model import FOREIGN, TURN, Draft
+from git_mem.lesson import ALWAYS, ASKED, AT_A_FILE, ON_A_TOPIC, Citation, Lesson
+from git_mem.model import FOREIGN, LESSON, REQUEST, RULE, TURN, Draft
 from git_mem.store import start_up, writing
 from git_mem.text import tokens
+from git_mem.turn import FAILED, Run, Turn
 from git_mem.view import View
 from tests.capture.agent import Agent, enrolled, flush, no_worker, workspace  # noqa: F401
 from tests.sandbox import Repo
@@ -78,6 +80,80 @@ def test_notes_come_before_this_branch_what_was_merged_and_recent_turns(repo):
         ("Just merged", ["note-done", "Finish done", "Begin done"]),
         ("Recent work", ["Fixed the cart"]),
     ]
+
+
+def lesson(title, when=ALWAYS, times=1, kind=LESSON):
+    citations = tuple(Citation(f"u{n}", f"s{n}") for n in range(times))
+    return Draft(
+        title=title, kind=kind, source="learn", lesson=Lesson(when=when, citations=citations)
+    )
+
+
+def lessons_in(text):
+    return re.findall(r"(?m)^#\d+ (?!\d{4}-)(.*)", text)
+
+
+def test_rules_come_first_and_then_what_is_always_needed_or_much_confirmed(repo):
+    store(
+        repo,
+        lesson("Prices are cents", kind=RULE),
+        lesson("Lint before committing"),
+        lesson("The pool leaks", AT_A_FILE),
+        lesson("Tokens expire", ON_A_TOPIC, times=5),
+        lesson("Ports clash", ON_A_TOPIC, times=2),
+        note("Use SQLite"),
+    )
+    text = context(repo)
+    assert lessons_in(text) == [
+        "rule: Prices are cents",
+        "Tokens expire (in 5 conversations)",
+        "Lint before committing",
+        "Ports clash (in 2 conversations)",
+    ]
+    assert list(sections(text)) == ["Lessons", "Notes and decisions"]
+    assert "pool" not in text
+
+
+def test_a_request_yields_to_a_lesson_that_says_the_same(repo):
+    store(
+        repo,
+        lesson(f"{ASKED}do meaningful commits", times=4, kind=REQUEST),
+        lesson(f"{ASKED}update the changelog", times=2, kind=REQUEST),
+        lesson("Split work into meaningful commits", ON_A_TOPIC),
+    )
+    assert lessons_in(context(repo)) == [
+        "Split work into meaningful commits",
+        f"{ASKED}update the changelog (in 2 conversations)",
+    ]
+
+
+def test_many_lessons_take_most_of_the_room_and_leave_the_branch_its_own(repo):
+    store(
+        repo,
+        *(lesson(f"Part{n} of the shop needs setting{n} before step{n} runs") for n in range(70)),
+    )
+    store(repo, *(turn(f"Changed part {n}", files_modified=("a.py",)) for n in range(9)))
+    text = context(repo.feature("open"))
+    assert len(lessons_in(text)) > 35
+    assert "note-open" in text and "Recent work" not in text
+
+
+def test_rewordings_count_as_one(repo):
+    store(repo, note("Deploys need the VPN", "2020-01-01", type="decision"))
+    for verb in ("Never use", "Avoid", "Do not add"):
+        places = [f"TypeScript {word}" for word in ("", "code", "files", "sources", "modules")]
+        store(repo, *(note(f"{verb} type casts in {place}", type="decision") for place in places))
+    text = context(repo, Count=10)
+    assert "VPN" in text and text.count("type casts") < 5
+
+
+def test_no_remark_apology_or_lone_failure_is_listed_as_work(repo):
+    poor = ("Ah, I", "You're right about the cache", "Apologies for the missing import", "Done")
+    store(repo, *(turn(title, type="feature", files_modified=("a.py",)) for title in poor))
+    failed = Turn(runs=(Run("make check", FAILED),))
+    store(repo, turn("Ran make check", facts=("It failed.",), turns=(failed,)))
+    store(repo, turn("Fixed the cart", files_modified=("a.py",)))
+    assert sections(context(repo))["Recent work"] == ["Fixed the cart"]
 
 
 def test_no_amount_of_one_kind_pushes_out_another(repo):

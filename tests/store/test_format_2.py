@@ -64,6 +64,21 @@ def test_a_successor_on_an_open_branch_takes_over_when_that_lands(shop):
     assert [title for title in shop.titles() if "Jobs run" in title] == ["Jobs run on SQS"]
 
 
+def test_a_rule_that_was_stated_on_a_branch_moves_to_the_trunk(unpacked):
+    waiting = "line_id IS NOT NULL AND merged_into_project IS NULL AND source != 'git'"
+    with closing(sqlite3.connect(unpacked / "store/memory.db")) as db, db:
+        db.execute(
+            f"""UPDATE observations SET source = 'claude', session = 's9', key = 'rule:1',
+            title = 'Run walrusfmt', narrative = 'From now on run walrusfmt.'
+            WHERE id = (SELECT min(id) FROM observations WHERE {waiting})"""
+        )
+    shop = Repo(unpacked / "shop").init()
+
+    (rule,) = [each for each in shop.json("log") if each["kind"] == "rule"]
+    assert (rule["lesson"]["when"], rule["lesson"]["conversations"]) == ("always", 1)
+    assert "rule: Run walrusfmt" in shop.mem("context")
+
+
 ORDER = "From now on skip the okapi tests."
 
 

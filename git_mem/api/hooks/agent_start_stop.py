@@ -1,13 +1,15 @@
 """The agent events that need the store: a start, and the end of a turn when there are blocks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from git_mem import background, frames, logbook
 from git_mem.api.context import folder_in, start_up_context
-from git_mem.capture import queue
+from git_mem.capture import claude_memory, queue
+from git_mem.clients import claude_code
 from git_mem.config import Settings, store_home
 from git_mem.context.briefing import Briefing
-from git_mem.errors import MemError
+from git_mem.errors import MemError, StoreError
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import Memory
@@ -30,6 +32,8 @@ def start(
     workspace = _open(worktree, settings)
     if not is_subagent:
         _catch_up(workspace)
+        with suppress(StoreError):  # the worker does it later
+            claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     view = View.of(workspace)
     return start_up_context(
         view, folder=folder_in(view, cwd), warn=not is_subagent, is_loaded=is_loaded

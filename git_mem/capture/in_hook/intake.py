@@ -115,6 +115,7 @@ def step_fields(
         "text": step.text,
         "paths": [sanitise(path, _MOST_PATH) for path in paths],
         "output": step.output,
+        "comments": step.comments,
         "failed": step.failed,
         "outcome": step.outcome,
         "job": sanitise(outcomes.job_of(payload), _MOST_LABEL),

@@ -15,6 +15,7 @@ _INJECTED = (
     "git-mem-rules",
     "git-mem-recall",
     "git-mem-reference",
+    "git-mem-note",
     "claude-mem-context",
     "system-reminder",
     "session_context",

@@ -44,6 +44,7 @@ class ToolUse:
         self.paths = [path for path in paths or [] if path and "\0" not in path]
         self.mentions: list[str] = []  # a command's words, which may or may not be paths
         self.output = ""
+        self.comments = ""  # of reviewers, if it read any
         self.failed = False
         self.outcome = outcomes.NOT_KNOWN  # of a command
         self.messages: list[str] = []  # marks of what it sent, to an agent or to a scheduler
@@ -77,6 +78,8 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
         step = ToolUse(OTHER, sanitise(query, _MOST_QUERY))
         step.mentions = [path]
         step.messages = senders.messages_in(given)
+        if tool.startswith("mcp") and not failed:
+            _keep_comments(step, tool, payload)
     step.failed = failed
     return step
 
@@ -91,7 +94,9 @@ def command_of(given: Json) -> str:
 
 
 def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
-    step = ToolUse(RUN, sanitise(command, _MOST_COMMAND), _files_viewed(command, payload))
+    typed = sanitise(command, _MOST_COMMAND)
+    command = shell.without_messages(command)
+    step = ToolUse(RUN, typed, _files_viewed(command, payload))
     step.mentions = shell.arguments(command)
     output = _output(payload)
     # In a transcript, what was recalled follows the output, and may itself tell of a failure.
@@ -107,7 +112,16 @@ def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
     step.failed = step.outcome == outcomes.FAILED
     if (step.failed or shell.is_check(step.text)) and not is_private:
         step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
+    elif ("gh " in command or "glab " in command) and not is_private:
+        _keep_comments(step, "", payload)
     return step
+
+
+def _keep_comments(step: ToolUse, tool: str, payload: Json) -> None:
+    from git_mem.capture.in_hook import review_comments
+
+    if review_comments.are_read_by(step.text, tool):
+        step.comments = review_comments.kept_of(_output(payload))
 
 
 def _files_viewed(command: str, payload: Json) -> list[str]:

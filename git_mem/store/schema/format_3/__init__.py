@@ -8,6 +8,7 @@ from git_mem.store.schema.format_3 import (
     hidden_ids,
     kinds,
     lessons,
+    requests,
     reviews,
     sharing,
     ties,
@@ -27,3 +28,4 @@ def upgrade(db: Database) -> None:
     ties.upgrade(db)
     lessons.upgrade(db)
     reviews.upgrade(db)
+    requests.upgrade(db)

@@ -1,0 +1,57 @@
+"""Filing the rules that a user states: for the whole project, once each, and the last word wins."""
+
+from collections.abc import Sequence
+
+from git_mem.capture import stamps
+from git_mem.capture.events import TurnWork
+from git_mem.english import stances
+from git_mem.frozen import replace
+from git_mem.lesson import ALWAYS, Citation, Lesson
+from git_mem.model import RULE, Draft, Memory, Ref
+from git_mem.store import lessons, reading, successions, writing
+from git_mem.store.validation import digest
+from git_mem.text import new_uid
+from git_mem.workspace import Workspace
+
+_MARKERS = stances.terms("remember keep mind forget note going forward future henceforth")
+
+
+def save(workspace: Workspace, work: TurnWork, rule: Draft, refs: Sequence[Ref]) -> list[Ref]:
+    """Call it in a transaction. `refs` are the memories of its turn. Returns the rule, if new."""
+    store = workspace.store
+    rule = replace(stamps.stamped(workspace, work, rule, rule.key), uid=new_uid())
+    every = [each for each in lessons.of_project(store, workspace.project) if each.kind == RULE]
+    standing = [each for each in every if not (each.archived_at or each.superseded_by)]
+    stance = stances.of(rule.title)
+    same = [each for each in standing if stances.are_one(stance, stances.of(each.title))]
+    turn = [memory.uid for memory in reading.get(store, refs[:1]) if memory.kind != RULE]
+    # A turn that only states a rule has no other memory.
+    citation = Citation([*turn, *(each.uid for each in same), rule.uid][0], work.last.session)
+    lesson = Lesson(when=ALWAYS)
+    for each in same:
+        lesson = each.lesson or lesson
+        if each.pinned or each.history or not _adds_to(rule, each):
+            lessons.save(store, each.ref, lesson.citing([citation]))
+            return []
+    if any(each.key == rule.key for each in every):  # it was retired, and is stated afresh
+        rule = replace(rule, key="rule:" + digest(f"{rule.key} {rule.session} {rule.created_at}"))
+    rule = replace(rule, lesson=lesson.citing([citation]))
+    ref = writing.add_if_new(store, rule, workspace.place(work.last.branch))
+    if ref is None:
+        return []
+    # Transcripts may be imported in any order.
+    for other in standing:
+        if other.created_at > rule.created_at:
+            if other in same or stances.reverses(stances.of(other.title), stance):
+                successions.add(store, [ref], other.id)
+        elif not other.pinned and (
+            other in same or stances.reverses(stance, stances.of(other.title))
+        ):
+            successions.add(store, [other.ref], ref.id)
+    return [ref]
+
+
+def _adds_to(rule: Draft, earlier: Memory) -> bool:
+    """As a reason does. Its title says the same."""
+    said = stances.terms(rule.narrative)
+    return not {*stances.terms(earlier.narrative), *_MARKERS}.issuperset(said)

@@ -1,0 +1,89 @@
+"""The things that a message asks for, a clause at a time, and which of them are the same. Pure."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from git_mem.english import cues, prose, stances
+from git_mem.english.vocabulary import DENYING, ERRANDS, EVERYDAY, GO_AHEAD, MANNER
+from git_mem.frozen import Frozen, replace
+
+NOT = "not"
+_MOST_WORDS = 14  # a longer clause describes a task
+_MOST_SENTENCES = 12  # and so does the rest of a longer message
+_LEAST_LETTERS = 4  # in any language, most shorter words are grammar
+_LEAST_FOREIGN_WORDS = 3
+_LEAST_IN_A_REMARK = 3  # words; "no" and "thanks" are none
+_ADDRESSING = r"(?i)\b(?:you|we|let|pl)"
+_BREAK = r"(?:[,;] | [—–-] |[，；]|,? (?:and then|and|but|then) )"
+_ERRANDS = frozenset(map(stances.term, ERRANDS))
+_MANNER = frozenset(map(stances.term, MANNER)) | {NOT}
+
+
+class Ask(Frozen):
+    said: str  # in the user's words, without what leads into them
+    terms: frozenset[str]
+    # The terms that set it apart from any errand. With none, it is not worth telling.
+    marks: frozenset[str]
+    is_english: bool = True
+    is_a_command: bool = False  # one of the client's, such as `/simplify`
+
+    def is_within(self, terms: Collection[str]) -> bool:
+        """Whether words with these terms ask for it too, perhaps with another verb."""
+        if not self.marks.issubset(terms):
+            return False
+        others = self.terms - self.marks - {NOT}
+        return len(self.marks) > 1 or not others.isdisjoint(terms)
+
+    def is_repeated_by(self, other: "Ask") -> bool:
+        return (self.terms - _MANNER) | self.marks <= other.terms
+
+
+def of(message: str) -> list[Ask | None]:
+    """One for each clause, in order. It is None for a question, a remark or a long task."""
+    command = re.fullmatch(r"/([\w:-]+)", message.strip())
+    if command:
+        name = frozenset(stances.terms(command[1]))
+        return [Ask(command[0], name | {"run"}, name, is_a_command=True)]
+    words = set(prose.words(message))
+    is_english = not (words.isdisjoint(GO_AHEAD) and words.isdisjoint(EVERYDAY))
+    found: list[Ask | None] = []
+    for sentence in list(prose.sentences(message))[:_MOST_SENTENCES]:
+        found += _in_sentence(sentence.text, is_english)
+    return found
+
+
+def _in_sentence(sentence: str, is_english: bool) -> Iterator[Ask | None]:
+    timing = ""
+    # What follows a question or a remark is more of it, unless it begins as a request does.
+    is_asking = not sentence.endswith(("?", "？"))
+    for clause in re.split(_BREAK, sentence.rstrip(".?!:。？！ ")):
+        lead = re.match(cues.ASKING, clause, re.IGNORECASE)
+        gist = clause[lead.end() :] if lead else clause
+        if re.match(cues.TIMING, gist, re.IGNORECASE):
+            timing = f"{gist}, "
+        elif re.match(cues.REMARKING, gist, re.IGNORECASE):
+            is_asking = is_asking and len(prose.words(gist)) < _LEAST_IN_A_REMARK
+            yield None
+        elif stances.terms(gist):
+            is_asking = is_asking or bool(lead and re.search(_ADDRESSING, lead[0]))
+            yield _ask(timing, clause, gist, is_english) if is_asking else None
+            timing = ""
+
+
+def _ask(timing: str, clause: str, gist: str, is_english: bool) -> Ask | None:
+    size = len(prose.words(gist))
+    if size > _MOST_WORDS or "://" in clause or (not is_english and size < _LEAST_FOREIGN_WORDS):
+        return None
+    return replace(whole(gist), said=timing + clause if timing else gist, is_english=is_english)
+
+
+def whole(clause: str) -> Ask:
+    """For words that are known to ask for one thing."""
+    words = prose.words(clause)
+    telling = [word for word in words if stances.is_telling(word) and not word.isdigit()]
+    terms = set(map(stances.term, telling))
+    if not DENYING.isdisjoint(words):
+        terms.add(NOT)
+    long = [word for word in telling if len(word) >= _LEAST_LETTERS or not word.isascii()]
+    marks = (set(map(stances.term, long)) - _ERRANDS - _MANNER) or terms & _MANNER
+    return Ask(clause, frozenset(terms), frozenset(marks if len(terms) > 1 else ()))
