@@ -1,6 +1,7 @@
 """What an instruction demands and what it rules out, so that two can be compared. Pure."""
 
 import re
+from functools import lru_cache
 
 from git_mem.english import prose
 from git_mem.english.vocabulary import DENYING, FILLER, SCOPING, stem
@@ -27,6 +28,7 @@ class Stance(Frozen):
         return self.rejected.union(self.wanted)
 
 
+@lru_cache(maxsize=4096)
 def term(word: str) -> str:
     """One spelling for all forms of a word, and for `changelog` and `CHANGELOG.md`."""
     root = stem(word.removesuffix(".md"))

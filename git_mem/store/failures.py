@@ -26,10 +26,10 @@ class FailedCommand:
     id: int
     ref: Ref  # the memory of its turn, once it is stored
 
-    def __init__(self, command: str, cause: str) -> None:
+    def __init__(self, command: str, cause: str, signature: str = "") -> None:
         self.command = command
         self.cause = cause
-        self.signature = causes.signature(cause)
+        self.signature = signature or causes.signature(cause)
         self.ran: list[str] = []  # since it failed
         self.edited: list[str] = []
         self.passed: str | None = None  # the command itself, or one that did its job
@@ -241,10 +241,9 @@ def _visible(store: Store, scope: Scope, condition: str, values: list[object]) -
 
 
 def _failure(row: Row) -> FailedCommand:
-    failure = FailedCommand(row["command"], row["cause"])
+    failure = FailedCommand(row["command"], row["cause"], row["signature"])
     failure.id = row["id"]
     failure.ref = Ref.of(row["observation_id"])
-    failure.signature = row["signature"]
     failure.passed = row["passed"]
     failure.ran = [str(command) for command in json_list(row["ran"])]
     failure.edited = [str(path) for path in json_list(row["edited"])]
