@@ -3,7 +3,7 @@
 from git_mem.capture import facts, statements, titles, wording
 from git_mem.capture.events import TurnWork
 from git_mem.capture.modes import Mode
-from git_mem.english import prose
+from git_mem.english import prose, vocabulary
 from git_mem.model import MOST_FILES, Draft
 from git_mem.text import one_line
 
@@ -28,6 +28,14 @@ def is_slight(work: TurnWork) -> bool:
         return False
     is_prompted = bool(work.steps) or _words_said(work) > 1
     return not (is_prompted and statements.best(work.closing))
+
+
+def may_be_a_ruling(work: TurnWork) -> bool:
+    """Whether the user's words, however few, do more than thank the agent or let it go on."""
+    said = " ".join(work.said)
+    if said.startswith("/"):
+        return False
+    return not set(prose.words(said)) <= vocabulary.GO_AHEAD - vocabulary.REFUSING
 
 
 def observe(work: TurnWork, mode: Mode) -> list[Draft]:

@@ -168,13 +168,14 @@ class _Filing:
         earlier = self._earlier()  # again, since git may have adopted or moved some
         observations = findings.observations
         joined = None
+        is_a_reply = is_over and bool(earlier) and heuristics.may_be_a_ruling(work)
         # The beginning of a turn is replaced by the whole, so it must stay apart.
         if is_over and len(observations) == 1:
             growing = _growing(workspace, earlier, place)
             joined = follow_ups.memory_to_join(work, growing, by_words=not findings.by_model)
         if joined:
             observations = (joining.joined(joined, observations[0], work),)
-        elif heuristics.is_slight(work) and not findings.by_model:
+        elif heuristics.is_slight(work) and not (findings.by_model or is_a_reply):
             observations = ()
         refs = self._write(observations, joined, place)
         self._keep_receipts(refs)
@@ -262,6 +263,8 @@ def _leaves_nothing(work: TurnWork, earlier: Sequence[Memory], *, is_over: bool)
         return False
     if not earlier:
         return True
+    if heuristics.may_be_a_ruling(work):
+        return False
     return heuristics.is_empty(work) and not follow_ups.undone_by(work, earlier[-1])
 
 

@@ -46,14 +46,15 @@ EMPTY = _set("""
 """).union(SMALL, _TALK)
 # A request that has only these names nothing new.
 GO_AHEAD = _set("address amend apply cool let's retry sense").union(EMPTY, _STEERING)
+REFUSING = _set("no nope not wrong")
 # In a prompt, these help to rank, but never make a match by themselves.
 EVERYDAY = _set("""
     all alright another any anything approve approved back better between bit both broken call carry
     could d didn difference doesn don errors explain failed finish get give hello help hi instead
     isn know last left let like little ll longer lot m maybe mean means merge more move much nope
-    one other others pull re really remove rest see shorter should show simply something sorry start
-    still stop summarize tell think time today understand until up use ve wait want whatever would
-    yes
+    one onto other others pull re really rebase remove rest see shorter should show simply
+    something sorry start still stop summarize tell think time today understand until up use ve wait
+    want whatever would yes
 """).union(_TALK, _STEERING)
 # Words of time, amount and manner, and those of any program. It takes two to make a match.
 GENERAL = _set("""
