@@ -38,7 +38,7 @@ SETTINGS = {
     "contextTypes": ("", "Types in an agent's start-up context. Default: all."),
     "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
     "recall": ("prompt,read,edit,failure", "When memories are recalled to agents, or false."),
-    "recallTokens": ("600", "The most tokens recalled to an agent in one turn."),
+    "recallTokens": ("900", "The most tokens recalled to an agent in one turn."),
     "recallTimeout": ("350", "Milliseconds that recall waits for the store and git."),
     "remote": ("origin", "The remote that sync uses."),
     "autoSync": ("false", "Let the worker sync after a pull or push. Run init after setting it."),

@@ -123,6 +123,21 @@ def detail(memory: Memory, paint: Paint = plain) -> list[str]:
     return rows
 
 
+def conversation(memory: Memory, refs: Sequence[Ref]) -> list[str]:
+    """Where the rest of its conversation is. `refs` are in order, with its own among them."""
+    if not refs:
+        return []
+    place = refs.index(memory.ref)
+    rows = [""]
+    if refs[:place]:
+        rows.append(f"Earlier in its conversation: {', '.join(refs[:place])}")
+    if refs[place + 1 :]:
+        rows.append(
+            f"Later in its conversation, which may overrule it: {', '.join(refs[place + 1 :])}"
+        )
+    return rows
+
+
 def history(memory: Memory, paint: Paint = plain) -> list[str]:
     """What it said before each correction, newest first."""
     rows = []

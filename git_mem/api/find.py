@@ -6,10 +6,10 @@ from git_mem import dates
 from git_mem.api import values
 from git_mem.api.values import Ids
 from git_mem.errors import InputError, NotFoundError
-from git_mem.model import Filters, Memory, Ref
+from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.search import engine, lookup
 from git_mem.search.engine import Anchor, Results
-from git_mem.store import reading
+from git_mem.store import reading, recall_queries
 from git_mem.view import View
 
 MODES = engine.MODES
@@ -51,6 +51,12 @@ def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memo
     found = reading.get(view.store, refs) if missing_ok else view.get(refs)
     usage.note_opened(view.store.home, [memory.ref for memory in found])
     return view.judged(found)
+
+
+def conversation_of(view: View, memory: Memory) -> list[Ref]:
+    """It and the memories around it in its conversation, in order; none if it is alone."""
+    keys = recall_queries.around(view.store, Scope(projects=None, unmerged=True), memory)
+    return list(map(Ref.from_key, keys)) if len(keys) > 1 and memory.ref.key in keys else []
 
 
 def _refs_or_commits(view: View, ids: Ids) -> list[Ref]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from git_mem import dates
-from git_mem.context import kinds, lessons
+from git_mem.context import kinds, lessons, retractions
 from git_mem.context.later_work import LaterWork
 from git_mem.english import stances
 from git_mem.model import IMPORT, SUMMARY, Filters, Memory, Ref, Scope
@@ -105,6 +105,7 @@ class Chooser:
         """Newest first, without the conversations that were only talk."""
         count = min(self._view.settings.number("contextSummaries"), _MOST_NOTES)
         found = start_up.summaries(self._view.store, self._view.scope, count)
+        found = [each for each in found if not retractions.repeats_one(self._view.store, each)]
         return [
             summary
             for summary in found
@@ -130,10 +131,11 @@ class Chooser:
     def _read(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> list[Memory]:
         kept = []
         commits = 0
-        for memory in reading.get(self._view.store, refs):
+        store = self._view.store
+        for memory in reading.get(store, refs):
             if memory.ref in self._pinned or self._is_loaded(memory):
                 continue
-            if not kinds.is_fit_for_a_start(memory):
+            if not kinds.is_fit_for_a_start(memory) or retractions.was_taken_back(store, memory):
                 continue
             if kinds.is_commit(memory) and not kinds.is_standing(memory):
                 is_unwanted = commits == most_commits or self.is_later(memory)

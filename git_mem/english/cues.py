@@ -99,3 +99,19 @@ SIGNING_OFF = (
     r"(?:thanks|thank you|cheers|(?:best |kind )?regards|best|sincerely|yours)"
     r"(?:,\s+|[,!]?\n)[\w.]+(?: [\w.]+)?$"
 )
+
+# How a reply begins that accepts an answer, or rejects it; and how an agent takes one back.
+ASSENTING = (
+    r"\W*(?:yes|yeah|yep|right|exactly|correct|agreed|ok|okay|good|perfect|sure|go ahead"
+    r"|do (?:it|that)|sounds (?:good|right)|that['’]s (?:it|right|correct|the)|ja|oui|sí|sim|да)\b"
+)
+REJECTING = (
+    r"\W*(?:no|nope|nah|nein|non|não|нет)\b(?! (?:need|problem|worries))"
+    r"|.{0,40}\b(?:wrong|incorrect|not (?:true|right|correct|quite|it)"
+    r"|(?:won|didn|doesn)['’]t work)\b"
+)
+RETRACTING = (
+    r"\b(?:i was (?:wrong|mistaken)|my (?:mistake|bad|error)|i (?:misread|misdiagnosed|misspoke)"
+    r"|i take (?:that|it) back|scratch that|correction:"
+    r"|my (?:earlier|previous|first|last) \w+ was (?:wrong|incorrect|mistaken))"
+)

@@ -11,6 +11,7 @@ from git_mem.text import one_line
 _CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
 _LINK = r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)"
 _BULLET = r"^(?:(?:[-*>•+]|#{1,6}|\d+[.)]) +)+"
+_BOLD = r"(?<![^\W_])\*\*|\*\*(?!\d)"  # and not the power in 1024**2
 _PICTURES = r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
 _SENTENCE_END = r"(?<=[。！？])|(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?<=[.!?]) +"
 # Chinese, Japanese and Thai put no spaces between words, of which most have two characters.
@@ -32,9 +33,10 @@ def sentences(message: str) -> Iterator[Sentence]:
         marked = row.strip()
         if marked.startswith(("|", "[…]")):
             continue
-        line = re.sub(_BULLET, "", marked.replace("**", ""))
+        plain = re.sub(_BOLD, "", marked)
+        line = re.sub(_BULLET, "", plain)
         is_heading = marked.startswith("#") or bool(re.fullmatch(r"\*\*[^*]+\*\*", marked))
-        is_listed = not is_heading and line != marked.replace("**", "")
+        is_listed = not is_heading and line != plain
         for sentence in split(line):
             if sentence.strip():
                 yield Sentence(one_line(sentence), is_listed, is_heading)

@@ -107,12 +107,13 @@ class MemoryTools(Frozen):
             raise InputError(f"give from 1 to {MOST_ROWS} ids")
         with self.access.anywhere() as view:
             found = find.read_in_full(view, refs, missing_ok=True)
+            around = {memory.ref: find.conversation_of(view, memory) for memory in found}
         absent = ", ".join(sorted(set(refs) - {memory.ref for memory in found}))
         if not found:
             raise NotFoundError(f"there is no memory {absent}; search lists them")
         if orderBy in ("date_asc", "date_desc"):
             found.sort(key=lambda m: (m.created_at, m.ref), reverse=orderBy == "date_desc")
-        return replies.details(found[:limit], absent and f"There is no memory {absent}.")
+        return replies.details(found[:limit], around, absent and f"There is no memory {absent}.")
 
     def recall(
         self,
@@ -123,7 +124,7 @@ class MemoryTools(Frozen):
         ] = None,
         cwd: Cwd = None,
     ) -> str:
-        """Get the few memories that bear on a task, a file or some lines, with their key sentences.
+        """Get the few memories that bear on a task, a file or some lines, with what they say.
 
         Call it when you begin a task and before you edit, unless git mem reminds you by itself.
         """

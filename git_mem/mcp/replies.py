@@ -1,10 +1,10 @@
 """What a tool says. Memories are other people's and other agents' text, and are marked as such."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from git_mem import frames, rendering
 from git_mem.mcp import reply_size
-from git_mem.model import Memory
+from git_mem.model import Memory, Ref
 
 _TAG = "git-mem-reference"
 _FETCHING = "~N is the tokens to read one in full, with get_observations(ids)."
@@ -35,9 +35,14 @@ def timeline(memories: Sequence[Memory], anchor: Memory, *afterwords: str | None
     return index(rows[min(kept) : max(kept) + 1], more, *afterwords)
 
 
-def details(memories: Sequence[Memory], *afterwords: str | None) -> str:
-    """As many in full as fit in one reply."""
-    blocks = ["\n".join(rendering.detail(memory)) for memory in memories]
+def details(
+    memories: Sequence[Memory], around: Mapping[Ref, Sequence[Ref]], *afterwords: str | None
+) -> str:
+    """As many in full as fit in one reply, each with the ids `around` it in its conversation."""
+    blocks = []
+    for memory in memories:
+        rows = rendering.detail(memory) + rendering.conversation(memory, around[memory.ref])
+        blocks.append("\n".join(rows))
     shown = how_many_fit(blocks)
     rest = ", ".join(memory.ref for memory in memories[shown:])
     return framed(

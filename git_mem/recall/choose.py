@@ -2,14 +2,24 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.frozen import replace
 from git_mem.model import UNDONE, Fate, Memory, Ref
-from git_mem.recall import excerpts, former_paths, passages, scoring, task_words
+from git_mem.recall import (
+    amendments,
+    former_paths,
+    passages,
+    scoring,
+    strength,
+    task_words,
+    telling,
+    weights,
+    worth,
+)
 from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
@@ -19,10 +29,11 @@ from git_mem.view import View
 
 _MOST = {PROMPT: 3, READ: 3, EDIT: 3, FAILURE: 2}
 _MOST_FOR_THE_TASK_AT_A_READ = 2
+_MOST_EPISODES = 2
 # How many memories of each origin are read and scored.
 _BEST_MATCHES = 30
 _LATEST_OF_A_FILE = 10
-_WARNINGS_OF_A_FILE = 20
+_NOTES_OF_A_FILE = 20
 _FILE_HISTORY = 200
 _MOST_BODY_CHARACTERS = 2000
 _MOST_PATHS = 60
@@ -60,34 +71,44 @@ class Recaller:
     def _for_prompt(self) -> list[Recalled]:
         task = Topic(self._store, self._prompts[:1])
         ranked = scoring.rank(self._candidates(self._best(task.best_keys()), task), task)
-        strong = [each for each in ranked if scoring.answers_the_prompt(each, task)]
-        if not strong and task_words.is_about_the_project(self._prompts[0]):
-            strong = [each for each in ranked if scoring.names_the_subject(each, task)][:1]
-        return self._recalled(PROMPT, self._new(strong), task)
+        for each in ranked if task.references else ():
+            text = f"{each.memory.title}\n{each.memory.body}"
+            each.is_cited = bool(task.references & task_words.references(text))
+        chance = strength.by_chance(ranked, task)
+        is_first = len(self._prompts) == 1
+        size_of = partial(strength.at_a_prompt, task=task, chance=chance, is_first=is_first)
+        chosen = _sized(ranked, size_of)
+        if not chosen and task_words.is_about_the_project(self._prompts[0]):
+            named = [each for each in ranked if strength.names_the_subject(each, task)]
+            chosen = _sized(named[:1], lambda _: strength.WHOLE)
+        return self._recalled(PROMPT, chosen, task)
 
     def _for_read(self, path: str) -> list[Recalled]:
         task = self._task
-        warnings = recall_queries.warnings_about(self._store, self._view.scope, path)
-        inherited = self._about_folders(path) + ([] if warnings else self._before_a_rename(path))
-        keys = self._best(warnings, _WARNINGS_OF_A_FILE) + inherited
-        candidates = self._about_file(path, task, keys)
+        notes = recall_queries.notes_about(self._store, self._view.scope, path)
+        inherited = self._about_folders(path) + ([] if notes else self._before_a_rename(path))
+        candidates = self._about_file(path, task, self._best(notes, _NOTES_OF_A_FILE) + inherited)
         for candidate in candidates:
             is_note = kinds.is_deliberate(candidate.memory)
             if is_note and candidate.file_rank is None and candidate.memory.ref.key in inherited:
                 candidate.file_rank = _FILE_HISTORY
-        ranked = scoring.rank(candidates, task)
-        ranked = self._new([each for each in ranked if each.file_rank is not None])
-        for_the_task = [each for each in ranked if scoring.bears_on_the_task(each, task)]
-        chosen = for_the_task[:_MOST_FOR_THE_TASK_AT_A_READ]
-        standing = [each for each in ranked if kinds.is_standing(each.memory)]
+        ranked = [each for each in scoring.rank(candidates, task) if each.file_rank is not None]
+        neighbours = len({each.memory.session for each in ranked if kinds.is_turn(each.memory)})
+        chosen = _sized(ranked, lambda each: strength.at_a_read(each, task, neighbours))
+        chosen = _notes_only(chosen) if worth.is_a_changelog(path) else chosen
+        # Of a crowd of plain notes only the best are ever due, or each turn would bring more.
+        plain = _notes_only(chosen)[: _MOST[READ]]
+        chosen = self._new(chosen)
+        for_the_task = [each for each in chosen if strength.bears_on_the_task(each, task)]
+        first = for_the_task[:_MOST_FOR_THE_TASK_AT_A_READ]
+        standing = [each for each in chosen if _is_always_due(each.memory)]
         # Gotchas come first, since nothing else would bring them up.
-        standing.sort(key=lambda each: each not in chosen and "gotcha" not in each.memory.concepts)
-        others = [each for each in chosen if each not in standing]
-        room = _MOST[READ] - min(len(others), 1)
-        return self._recalled(READ, standing[:room] + others, task)
+        standing.sort(key=lambda each: "gotcha" not in each.memory.concepts)
+        return self._recalled(READ, list(dict.fromkeys(first + standing + plain)), task)
 
     def _for_edit(self, occasion: Occasion) -> list[Recalled]:
-        distances = self._line_distances(occasion)
+        is_a_changelog = worth.is_a_changelog(occasion.path)
+        distances = {} if is_a_changelog else self._line_distances(occasion)
         task = self._task
         edited = Topic(self._store, [_changed_text(occasion)])
         keys = self._best(list(distances), len(distances)) + self._best(edited.best_keys(), 10)
@@ -95,8 +116,8 @@ class Recaller:
         for candidate in candidates:
             candidate.distances = distances.get(candidate.memory.ref.key, [])
         ranked = scoring.rank(candidates, task, edited)
-        chosen = [each for each in ranked if scoring.explains_the_edit(each, task, edited)]
-        return self._recalled(EDIT, self._new(chosen), task, edited)
+        chosen = _sized(ranked, lambda each: strength.at_an_edit(each, task, edited))
+        return self._recalled(EDIT, _notes_only(chosen) if is_a_changelog else chosen, task, edited)
 
     def _for_failure(self, occasion: Occasion) -> list[Recalled]:
         """What worked the last time, and then the notes that quote the error."""
@@ -110,15 +131,15 @@ class Recaller:
                     continue
                 if not failure.edited:  # a command that worked does not depend on its turn's files
                     memory = replace(memory, staleness="", stale_reason=None)
-                reason = "a command failed the same way"
-                remedy = self._one(memory, FAILURE, failure.sentence(), reason)
+                remedy = Recalled(memory, [[failure.sentence()]], covers=[])
+                self._labelled(remedy, FAILURE, "a command failed the same way")
                 # An agent that has been told of the turn has not been told of its remedy.
                 remedy.key = f"{memory.ref} {spool.tag(failure.signature)}"
                 recalled.setdefault(memory.ref, remedy)
         error = Topic(self._store, causes.of(output)[:1])
         notes = self._candidates(self._best(error.best_keys()), error)
-        notes = [each for each in scoring.rank(notes, error) if scoring.quotes(each, error)]
-        for note in self._recalled(FAILURE, self._new(notes), error):
+        notes = _sized(scoring.rank(notes, error), lambda each: strength.at_a_failure(each, error))
+        for note in self._recalled(FAILURE, notes, error):
             recalled.setdefault(note.memory.ref, note)
         return list(recalled.values())[: _MOST[FAILURE]]
 
@@ -166,10 +187,10 @@ class Recaller:
                 self._store, self._view.scope, folder, _FILE_HISTORY
             )
             folder = folder.rpartition("/")[0]
-        return self._best(keys, _WARNINGS_OF_A_FILE)
+        return self._best(keys, _NOTES_OF_A_FILE)
 
     def _before_a_rename(self, path: str) -> list[int]:
-        """The gotchas and decisions of a file that the trunk knows by another name."""
+        """The notes of a file that the trunk knows by another name."""
         view = self._view
         history = recall_queries.latest_about(self._store, view.scope, path, _LATEST_OF_A_FILE)
         is_young = len(history) < _LATEST_OF_A_FILE  # only then is it worth asking git
@@ -180,8 +201,8 @@ class Recaller:
         former = former_paths.on_trunk(view.workspace.repo, path, tip, seconds)
         if former is None:
             return []
-        warnings = recall_queries.warnings_about(self._store, view.scope, former)
-        return self._best(warnings, _WARNINGS_OF_A_FILE)
+        notes = recall_queries.notes_about(self._store, view.scope, former)
+        return self._best(notes, _NOTES_OF_A_FILE)
 
     def _best(self, keys: Sequence[int], limit: int = _BEST_MATCHES) -> list[int]:
         return recall_queries.visible(self._store, self._view.scope, keys, limit)
@@ -199,54 +220,75 @@ class Recaller:
         words = {word for topic in topics for word in topic.weights}
         found = iter(word_matches.among(texts, sorted(words)))
         for candidate in candidates:
-            for place in (scoring.TITLE, scoring.PASSAGE, scoring.BODY, scoring.PATHS):
+            for place in (scoring.TITLE, weights.PASSAGE, weights.BODY, weights.PATHS):
                 for word in next(found):
                     candidate.words.setdefault(word, place)
         return candidates
 
-    def _new(self, ranked: list[Candidate]) -> list[Candidate]:
-        """Less what the agent knows, what is never worth telling, and repeats of one title."""
+    def _new(self, chosen: list[Candidate]) -> list[Candidate]:
+        """Less what the agent knows, what is never worth telling, and what repeats another."""
         by_title: dict[str, Candidate] = {}
-        for each in ranked:
-            by_title.setdefault(each.memory.title.casefold(), each)
+        for each in chosen:
+            if not any(worth.repeats(each.memory, other.memory) for other in chosen):
+                by_title.setdefault(each.memory.title.casefold(), each)
         return [
             each
             for each in by_title.values()
-            if _is_worth_telling(each.memory) and not self._is_known(each.memory)
+            if worth.is_worth_telling(each.memory) and not self._is_known(each.memory)
         ]
 
     def _recalled(self, moment: str, chosen: list[Candidate], *topics: Topic) -> list[Recalled]:
-        chosen = self._holding(moment, chosen)
-        weights: dict[str, float] = {}
+        """Rows for the best that may be told."""
+        words: dict[str, float] = {}
         for topic in reversed(topics):
-            weights |= topic.weights
-        quoted = excerpts.of([each.memory for each in chosen], weights)
-        return [
-            self._one(each.memory, moment, passage, _reason(each, moment, topics[0]))
-            for each, passage in zip(chosen, quoted, strict=True)
-        ]
+            words |= topic.weights
+        rows: list[Recalled] = []
+        for each in self._new(chosen)[:_MOST_JUDGED]:
+            if len(rows) >= _MOST[moment]:
+                break
+            if any(row.tells(each.memory) for row in rows):
+                continue
+            if kinds.is_turn(each.memory) and sum(bool(r.episode) for r in rows) >= _MOST_EPISODES:
+                continue
+            judge = partial(self._judged, moment)
+            row = telling.row_of(self._view, each, words, judge)
+            if row and not any(other.tells(m) for m in row.covers for other in rows):
+                self._labelled(row, moment, _reason(each, moment, topics[0]))
+                rows += self._with_amendment(row, rows)
+        return rows
 
-    def _holding(self, moment: str, chosen: list[Candidate]) -> list[Candidate]:
-        """The best that may be told, each marked with what has become of it."""
-        kept: list[Candidate] = []
-        waiting = chosen[:_MOST_JUDGED]
-        while waiting and len(kept) < _MOST[moment]:
-            room = _MOST[moment] - len(kept)
-            some, waiting = waiting[:room], waiting[room:]
-            judged = self._judged(moment, [each.memory for each in some])
-            for each, memory in zip(some, judged, strict=True):
-                each.memory = memory
-                if not memory.is_withheld:
-                    kept.append(each)
-        return kept
+    def _with_amendment(self, row: Recalled, before: list[Recalled]) -> list[Recalled]:
+        """The row and the other conversation that ruled on its subject, with the later first."""
+        found = amendments.of(self._view, row.episode) if row.episode and row.lines else None
+        if found is None:
+            return [row]
+        memory, subject = found
+        is_later = memory.created_at > row.memory.created_at
+        other = next((each for each in before if each.tells(memory)), None)
+        if other or self._is_known(memory):
+            row.amendment = other if is_later else None
+            return [row]
+        judge = partial(self._judged, row.moment)
+        candidate = Candidate(memory)
+        candidate.size = strength.BRIEF
+        other = telling.row_of(self._view, candidate, subject.weights, judge)
+        if other is None or not other.lines:
+            return [row]
+        self._labelled(other, row.moment, f"it ruled on the subject of {row.memory.ref}")
+        later, earlier = (other, row) if is_later else (row, other)
+        earlier.amendment = later
+        return [later, earlier]
 
     def _judged(self, moment: str, memories: Sequence[Memory]) -> list[Memory]:
         seconds = (self._deadline - time.monotonic()) * _SHARE_FOR_JUDGING
         # The edit has just changed the very lines whose memories it is to be told.
         return self._view.judged(memories, seconds=seconds, at="HEAD" if moment == EDIT else "")
 
-    def _one(self, memory: Memory, moment: str, excerpt: str, reason: str) -> Recalled:
-        return Recalled(memory, moment, excerpt, reason, self._fate(memory))
+    def _labelled(self, row: Recalled, moment: str, reason: str) -> Recalled:
+        row.moment = moment
+        row.reason = reason
+        row.fate = self._fate(row.memory)
+        return row
 
     def _fate(self, memory: Memory) -> Fate | None:
         """Git is asked once for each line, however many of its memories are told."""
@@ -258,14 +300,20 @@ class Recaller:
         return self._fates[memory.line_id]
 
 
-def _is_worth_telling(memory: Memory) -> bool:
-    if kinds.is_routine_commit(memory):
-        # A person who explains a new version has made a decision.
-        return not kinds.is_bot(memory.author or "") and excerpts.says_more_than_its_title(memory)
-    if kinds.is_deliberate(memory) or kinds.is_commit(memory):
-        return True
-    # Capture gives this concept to an answer that was looked into, and not to talk.
-    return bool(memory.files or memory.facts) or "how-it-works" in memory.concepts
+def _sized(ranked: list[Candidate], size_of: Callable[[Candidate], int]) -> list[Candidate]:
+    """Those of which anything is to be told."""
+    for each in ranked:
+        each.size = size_of(each)
+    return strength.above_chance(ranked)
+
+
+def _notes_only(chosen: list[Candidate]) -> list[Candidate]:
+    return [each for each in chosen if kinds.is_deliberate(each.memory)]
+
+
+def _is_always_due(memory: Memory) -> bool:
+    """Whether it is told when its file is read, whatever the task."""
+    return memory.lesson is not None or (kinds.is_standing(memory) and not kinds.is_turn(memory))
 
 
 def _changed_text(occasion: Occasion) -> str:

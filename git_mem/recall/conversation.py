@@ -59,7 +59,6 @@ class Conversation:
     def note(self, refs: Sequence[str], moment: str, tokens: int) -> None:
         """These memories have been recalled, in one text of so many tokens."""
         self.tokens += tokens
-        self.told.update(refs)
         for ref in refs:
             self.history.append(Telling(ref, moment, round(tokens / len(refs)), int(time.time())))
 

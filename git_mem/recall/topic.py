@@ -4,11 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 
 from git_mem.english import vocabulary
-from git_mem.recall import task_words
+from git_mem.recall import task_words, weights
 from git_mem.store import word_matches
 from git_mem.store.database import Store
 
-_EARLIER_PROMPT = 0.6
 # A store of a few memories says little about which words are rare, so it is taken to have more.
 _UNSEEN_MEMORIES = 50
 
@@ -22,7 +21,8 @@ class Topic:
         emphasis: dict[str, float] = {}
         for place, text in enumerate(texts):
             for word in task_words.of(text):
-                emphasis.setdefault(word, _EARLIER_PROMPT if place else 1.0)
+                emphasis.setdefault(word, weights.EARLIER_PROMPT if place else 1.0)
+        self.references = task_words.references(texts[0]) if texts else set()
         self.specific_words = sum(map(task_words.is_specific, emphasis))
         total = word_matches.memory_count(store) + _UNSEEN_MEMORIES
         for word, factor in emphasis.items():

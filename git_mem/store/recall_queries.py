@@ -4,12 +4,25 @@ from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.git.blame import Author
-from git_mem.model import COMMIT_SOURCE, Filters, Project, Scope
+from git_mem.model import (
+    COMMIT,
+    COMMIT_SOURCE,
+    FOREIGN,
+    RULE,
+    TURN,
+    Filters,
+    Memory,
+    Project,
+    Scope,
+)
 from git_mem.store import reports, selection
 from git_mem.store.database import EACH, Store, each, marks
 from git_mem.store.projects import FAMILY
 
 _MOST_OF_A_COMMIT = 30
+_MOST_OF_A_CONVERSATION = 40
+_MOST_BEFORE = 8
+_IS_A_GOTCHA = """instr(concepts, '"gotcha"') > 0"""
 _CURRENT = Filters()
 
 
@@ -33,15 +46,25 @@ def latest_about(store: Store, scope: Scope, path: str, limit: int) -> list[int]
     return [row[0] for row in store.rows(sql, [*projects, path, limit])]
 
 
-def warnings_about(store: Store, scope: Scope, path: str) -> list[int]:
-    """The file's gotchas and decisions, the last stored first, whoever may see them."""
+def notes_about(store: Store, scope: Scope, path: str) -> list[int]:
+    """What was written down about a file, whoever may see it: gotchas, decisions, and the rest."""
     projects = scope.projects or ()
-    sql = f"""SELECT key FROM (
-            SELECT rowid AS key FROM keywords('labels: gotcha') UNION
-            SELECT id * 2 FROM observations
-            WHERE project_id IN ({marks(projects)}) AND type = 'decision'
-        ) WHERE {_is_about("key", scope)} ORDER BY key DESC"""
-    return [row[0] for row in store.rows(sql, [*projects, *projects, path])]
+    sql = f"""SELECT ref FROM memory_files JOIN observations m ON m.id = ref / 2
+        WHERE memory_files.project_id IN ({marks(projects)}) AND path = ? AND ref % 2 = 0
+        AND kind != ? AND (kind NOT IN (?, ?) OR type = 'decision' OR {_IS_A_GOTCHA})
+        ORDER BY {_IS_A_GOTCHA} DESC, type = 'decision' DESC, ref DESC"""
+    return [row[0] for row in store.rows(sql, [*projects, path, TURN, COMMIT, FOREIGN])]
+
+
+def around(store: Store, scope: Scope, memory: Memory) -> list[int]:
+    """What is in view of the conversation that `memory` was captured from, in order."""
+    sql = """SELECT id * 2 FROM observations WHERE session = ? AND kind IN (?, ?)
+        ORDER BY created_at, id"""
+    keys = [row[0] for row in store.rows(sql, [memory.session, TURN, RULE])]
+    if memory.ref.key not in keys:
+        return []
+    place = keys.index(memory.ref.key)
+    return visible(store, scope, keys[max(place - _MOST_BEFORE, 0) :], _MOST_OF_A_CONVERSATION)
 
 
 def oldest_time(store: Store, project: Project) -> str:

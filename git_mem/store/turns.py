@@ -1,11 +1,12 @@
 """The record of which agent turns have been compressed, and the memories of a conversation."""
 
 from git_mem.frozen import Frozen
-from git_mem.model import Memory, Ref
+from git_mem.model import TURN, Memory, Ref
 from git_mem.store import reading
 from git_mem.store.database import Row, Store, each_key, json_list
 from git_mem.store.projects import FAMILY
-from git_mem.store.selection import table_for
+from git_mem.store.selection import OBSERVATIONS, table_for
+from git_mem.turn import Turn
 
 
 class Receipt(Frozen):
@@ -62,6 +63,13 @@ def memories_of(store: Store, project_id: int, session: str, *, summaries: bool)
     current_id = store.number(sql, [project_id])
     condition = f"m.session = ? AND +m.project_id IN {FAMILY} ORDER BY m.id"
     return reading.select(store, table_for(summary=summaries), condition, [session, current_id])
+
+
+def after(store: Store, memory: Memory) -> list[Turn]:
+    """The turns of the next memory of its conversation."""
+    condition = "m.session = ? AND m.id > ? AND m.kind = ? ORDER BY m.id LIMIT 1"
+    found = reading.select(store, OBSERVATIONS, condition, [memory.session, memory.id, TURN])
+    return list(found[0].standing_turns) if found else []
 
 
 def note_private_text(store: Store, session: str) -> None:

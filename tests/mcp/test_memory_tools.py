@@ -64,6 +64,14 @@ def test_get_observations_gives_what_there_is_and_names_the_rest(repo, tools):
     assert "#99" in tools.refusal("get_observations", ids=[99])
 
 
+def test_get_observations_leads_to_the_rest_of_a_conversation(repo, tools):
+    turn = {"source": "claude", "session": "past"}
+    repo.load(*(turn | {"title": f"Step {n}", "key": f"turn:{n}"} for n in range(3)))
+    reply = tools("get_observations", ids=[2])
+    assert "Earlier in its conversation: #1\n" in reply
+    assert "which may overrule it: #3\n" in reply
+
+
 def test_a_reply_is_never_too_long_for_the_client(repo, tools):
     repo.load({"title": "long", "narrative": "word " * 30_000}, {"title": "short"})
     reply = tools("get_observations", ids=[1, 2])

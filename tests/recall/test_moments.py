@@ -75,12 +75,12 @@ def test_words_match_as_they_do_in_search(shop, agent, title, prompt):
     assert title in agent.prompt(prompt)
 
 
-def test_a_long_memory_is_cut_to_the_sentences_that_bear_on_the_prompt(shop, agent):
-    filler = "The weather in the office was discussed at some length. " * 10
+def test_a_note_of_pages_is_cut_to_the_passages_that_bear_on_the_prompt(shop, agent):
+    filler = "The weather in the office was discussed at some length. " * 30
     shop.add("Notes on invoices", "-m", f"{filler}Invoices round half to even. {filler}")
     told = agent.prompt("How do invoices round half a cent?")
-    assert "— Invoices round half to even." in told
-    assert told.count("weather") <= 1
+    assert "… Invoices round half to even." in told
+    assert told.count("weather") < 15
 
 
 def test_a_commits_credits_and_links_are_left_out(shop, agent):
@@ -89,14 +89,18 @@ def test_a_commits_credits_and_links_are_left_out(shop, agent):
     assert "keep idle sockets — Sockets are reused.\n" in agent.prompt("Close idle pool sockets")
 
 
-def test_a_read_recalls_the_files_gotchas_and_decisions_whatever_the_task(shop, agent):
+def test_a_read_recalls_the_files_notes_whatever_the_task(shop, agent):
     shop.add("Never migrate on Fridays", "-t", "decision", "-f", "db/migrate.py")
     shop.add("The module was once called schema", "-f", "db/migrate.py")
     shop.commit("db/migrate.py", message="Switch to double quotes")
     told = agent.read()
-    assert told.index("as nullable") < told.index("Fridays")
-    assert "once called" not in told
+    assert told.index("as nullable") < told.index("Fridays") < told.index("once called")
     assert "quotes" not in told
+
+
+def test_a_crowd_of_plain_notes_gives_its_best_three_and_no_more(agent):
+    assert agent.read("web/main.ts").count("Widget") == 3
+    agent.prompt("go on")
     assert agent.read("web/main.ts") == ""
 
 
@@ -106,8 +110,9 @@ def test_a_read_recalls_what_bears_on_an_earlier_prompt(shop, agent):
     shop.add("The sidebar is drawn by the server", "-f", "README")
     assert agent.prompt("Make the sidebar collapse later") == ""
     agent.prompt("yes")
-    (row,) = agent.read("web/main.ts").split("\n")[2:-1]
-    assert "600 px" in row
+    told = agent.read("web/main.ts")
+    assert "600 px" in told.split("\n")[2]
+    assert "by the server" not in told
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_the_passage_that_matches_is_quoted_with_what_follows_it(turn, agent):
     turn(f"{FILLER * 40}{CAUSE} {REMEDY} {FILLER * 40}")
     told = agent.prompt(QUESTION)
     assert f"{CAUSE} {REMEDY}" in told
-    assert len(told) < 800
+    assert len(told) < 1300
 
 
 def test_words_that_are_pages_apart_make_no_match(turn, agent):
@@ -47,8 +47,8 @@ def test_offers_receipts_and_markup_are_left_out_and_a_list_reads_as_sentences(t
         "Run this:\n```\nmake\n```\nAll 14 tests pass.\n\n"
         "If you want, I can check the proxy too. Want me to commit?"
     )
-    row = agent.prompt(QUESTION).split("\n")[2]
-    assert row.endswith(f"— {CAUSE} It now: saves the raw bytes. parses them afterwards.")
+    row = agent.prompt(QUESTION).split("\n")[3]
+    assert row.endswith(f"The agent: {CAUSE} It now: saves the raw bytes. parses them afterwards.")
 
 
 def test_a_condition_for_passing_is_no_receipt(turn, agent):
@@ -61,15 +61,21 @@ def test_a_sentence_comes_with_the_one_that_it_refers_to(turn, agent):
     assert "A cache was tried. It broke" in agent.prompt(QUESTION)
 
 
-def test_the_users_objection_is_quoted_and_a_plain_request_is_not(turn, agent):
+def test_the_users_words_come_before_the_answer(turn, agent):
     objection = "we should never log the webhook signature"
     turn(CAUSE, "Look into the webhook failures of last week", objection)
     told = agent.prompt(QUESTION)
-    assert f"{CAUSE} The user: {objection}" in told
-    assert "last week" not in told
+    assert told.index("last week") < told.index(objection) < told.index(CAUSE)
 
 
 def test_the_reasons_for_a_plan_are_quoted_and_its_steps_are_not(turn, agent):
     plan = f"Implement the following plan: # Fix webhooks ## Context {CAUSE} ## Steps {FILLER * 20}"
     turn(REMEDY, plan)
-    assert f"— {CAUSE} {REMEDY}\n" in agent.prompt(QUESTION)
+    told = agent.prompt(QUESTION)
+    assert f"The agent: {REMEDY} {CAUSE}\n" in told
+    assert "tidied along" not in told
+
+
+def test_a_power_is_not_taken_for_bold_type(turn, agent):
+    turn(f"{CAUSE} The **limit** is 1024**2 bytes.")
+    assert "The limit is 1024**2 bytes." in agent.prompt(QUESTION)

@@ -20,12 +20,18 @@ def command(ids: tuple[str, ...], as_json: bool) -> None:
     """
     view = View.open(all_projects=True)
     memories = find.read_in_full(view, ids)
+    around = {memory.ref: find.conversation_of(view, memory) for memory in memories}
     if as_json:
-        terminal.print_json([memory.as_json_with_history() for memory in memories])
+        records = [memory.as_json_with_history() for memory in memories]
+        for record, memory in zip(records, memories, strict=True):
+            if around[memory.ref]:
+                record["conversation"] = around[memory.ref]
+        terminal.print_json(records)
     else:
         paint = terminal.painter(view.settings)
         details = []
         for memory in memories:
             rows = rendering.detail(memory, paint) + rendering.history(memory, paint)
+            rows += rendering.conversation(memory, around[memory.ref])
             details.append("\n".join(rows))
         terminal.page(view.settings, ["\n\n".join(details)] if details else [])
