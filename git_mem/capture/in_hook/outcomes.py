@@ -19,7 +19,9 @@ _OF_A_PLAIN_END = (
     "stdout stderr isImage noOutputExpected rawOutputPath persistedOutputPath persistedOutputSize "
     "dangerouslyDisableSandbox staleReadFileStateHint ghRateLimitHint gitOperation"
 )
-_OF_NO_END = ("background", "timedout", "interrupt", UNFINISHED)  # in a member's name
+# In a member's name, or as the value of `status`.
+_OF_NO_END = "background timedout timeout interrupt signal killed cancel abort running unfinished"
+_OF_A_STATUS = ("exitCode", "exit_code", "returncode")
 # A client's own words about a command, at the start of a line.
 _NOTICE = (
     r"(?im)^\W{0,3}(?:note: )?(?:the |this |shell tool )?(?:\w+ )?(?:command|process|terminal)\b"
@@ -46,6 +48,7 @@ _COMPLAINT = (
     r"|: No such file or directory)\s*\Z"
 )
 _CUT_SHORT = r"(?im)^(?:.*: )?(?:killed|terminated|segmentation fault|aborted)\b|\bnot ok\b"
+_INTERRUPTED = "KeyboardInterrupt"  # pytest still sums up the tests that it had got through
 # These say nothing when all is well, and always something when it is not.
 _SILENT = r"\b(?:go (?:build|vet)|tsc|eslint|flake8|shellcheck)\b"
 _ENDS = 400  # characters, in which a client has its say
@@ -62,12 +65,16 @@ def of(command: str, response: object, output: str, *, may_read: bool) -> str:
     status = _status(response, output if may_read else "")
     if status:
         return FAILED
-    if status is None and may_read and re.search(_NOTICE, _ends(output)):
+    # Beside a status, such words are the program's own, unless they are the first.
+    heard = _ends(output) if status is None else output.partition("\n")[0][:_ENDS]
+    if may_read and (status is None or heard.startswith("Command ")) and re.search(_NOTICE, heard):
         return UNFINISHED
     is_vouched_for = status == 0 and not shell.hides_status(command)
     if may_read and (status is None or shell.is_check(command)):
         if re.search(_FAILED_SUMMARY, output):
             return FAILED
+        if shell.only_starts_a_check(command):
+            return NOT_KNOWN
         if not is_vouched_for:
             return _by_output(command, output, has_ended=status == 0)
     return PASSED if is_vouched_for else NOT_KNOWN
@@ -77,7 +84,8 @@ def by_status(command: str, *, failed: bool) -> str:
     """For a command of which only the exit status is told."""
     if failed:
         return FAILED
-    return NOT_KNOWN if shell.hides_status(command) else PASSED
+    is_anothers = shell.hides_status(command) or shell.only_starts_a_check(command)
+    return NOT_KNOWN if is_anothers else PASSED
 
 
 def exit_status(output: str) -> int | None:
@@ -117,14 +125,15 @@ def told_later(payload: Json) -> tuple[str, int] | None:
 
 
 def _has_no_end(response: Json) -> bool:
-    names = "".join(name.lower() for name, value in response.items() if value)
-    return any(word in names for word in _OF_NO_END)
+    names = [name for name, value in response.items() if value]
+    told = " ".join([*names, string(response, "status")]).lower().replace("_", "")
+    return any(word in told for word in _OF_NO_END.split())
 
 
 def _status(response: object, output: str) -> int | None:
     members = mapping(response)
-    if "exitCode" in members:  # an adapter's, which is None if its client gave none
-        status = members["exitCode"]
+    for name in filter(members.__contains__, _OF_A_STATUS):
+        status = members[name]  # an adapter's is None if its client gave none
         return status if isinstance(status, int) else exit_status(output)
     written = exit_status(output)
     if written is not None:
@@ -149,7 +158,8 @@ def _by_output(command: str, output: str, *, has_ended: bool) -> str:
     rest = output[summaries[-1].end() :] if summaries else output
     if re.search(_COMPLAINT, rest):
         return FAILED
-    if re.search(_CUT_SHORT, rest) or shell.may_lose_the_end(command, output):
+    is_cut_short = re.search(_CUT_SHORT, rest) or _INTERRUPTED in output
+    if is_cut_short or shell.may_lose_the_end(command, output):
         return NOT_KNOWN
     checks = shell.unvouched_checks(command) if has_ended else [command]
     audible = [check for check in checks if not (re.search(_SILENT, check) and has_ended)]

@@ -34,6 +34,13 @@ _WRITES = (
 _GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "git blame")
 _NEW_BRANCH = r"\bgit +(?:switch|checkout) +(?:-q +)?(?:-q?[bBcC]|--create)"
 _BRINGS_COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:rebase|merge|pull|cherry-pick)(?![\w-])"
+# Each ends well once it has started its work, or has said what that would be.
+_ONLY_STARTS = (
+    r"(?:^|[;&|(]) *(?:tmux|screen|setsid|systemd-run|sbatch|Start-Process|Start-Job|!) "
+    r"|\b(?:docker|podman)\b[^;&|]* (?:run|exec) (?:[^;&|]* )?(?:-d\w{0,2}|--detach)\b"
+    r"|\bmake (?:[^;&|]* )?-[ni]\b|--(?:dry-run|collect-only|no-run|listTests|exit-zero)\b"
+)
+_INNER_SCRIPT = r"""\b\w*sh +-\w*c +(?:'([^']*)'|"([^"]*)")"""
 _HEREDOC = r"""(?s)<<-? ?['"]?(\w+)['"]?([^\n]*)\n.*?\n\s*\1\b"""
 # A text that is given as an argument, or to git or gh as input. With its mark in quotes, or with no
 # `$` or backtick, it runs nothing.
@@ -180,6 +187,11 @@ def hides_status(command: str) -> bool:
     return any(map(is_check, hidden)) if is_check(command) else not all(map(_is_idle, hidden))
 
 
+def only_starts_a_check(command: str) -> bool:
+    """Whether its status is that of a launcher or of a rehearsal, and not the check's own."""
+    return is_check(command) and bool(re.search(_ONLY_STARTS, _unquoted(command)))
+
+
 def unvouched_checks(command: str) -> list[str]:
     """The checks in it of which its exit status tells nothing."""
     return [part for part in _unvouched(command) if is_check(part)]
@@ -206,6 +218,8 @@ def may_lose_the_end(command: str, output: str) -> bool:
 def _unvouched(command: str) -> list[str]:
     """The simple commands in it that could fail while it ends with status 0."""
     text = re.sub(_HEREDOC, r"\2", command) if "<<" in command else command
+    if "sh -" in text:
+        text = re.sub(_INNER_SCRIPT, lambda found: found[1] or found[2] or "", text)
     text = re.sub(r"\\\n|\d?>&[\d-]|&>", " ", _unquoted(text)).strip().rstrip(";")
     stops_at_once = re.search(r"\bset +-\w*e", text)
     pieces = re.split(r"(&&|\|\||[|;&\n])\s*", text)
