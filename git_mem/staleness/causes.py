@@ -112,9 +112,11 @@ class CauseFinder:
         endings = set(map(_ending, tie.paths))
         commit = checkout.head if checkout.is_committed else None
         places = objects.files_with(checkout.git, [name], commit, [f"*{e}" for e in endings])
-        if places:
-            self._also_in(at, places[name][:1])
-            return None
+        for path in places.get(name, ())[:_MOST_HEIRS]:
+            (text,) = checkout.files([path])
+            if text is OPAQUE or text.has_name(name):  # a comment does not keep it either
+                self._also_in(at, [path])
+                return None
         return Cause(UNNAMED, at, step.oid)
 
     def _of_reading(self, at: int) -> Cause | None:
@@ -308,7 +310,7 @@ class CauseFinder:
         if not all(tie.is_seen for tie in ties):
             missing = [mark for at in every for mark in self._lost(at)]
             total = sum(len(self.ties[at].marks) for at in every)
-            is_telling = sum(length for _, length, _ in missing) >= _LEAST_UNSEEN_CHARACTERS
+            is_telling = sum(mark[1] for mark in missing) >= _LEAST_UNSEEN_CHARACTERS
             if not is_telling or len(missing) < _SHARE_OF_UNSEEN * total:
                 return None
         if memory.adoption and memory.adoption.commit:

@@ -21,6 +21,7 @@ _NOISE = bytes(
     byte for byte in range(128) if not (bytes([byte]).isalnum() or byte in _OPERATORS + b"_\n")
 )
 _NOISE_TO_SPACES = bytes.maketrans(_NOISE, b" " * len(_NOISE))
+_COMMENT = re.compile(rb"\n[ \t]*(?:#|//|/\*|<!--|-- |;)[^\n]*")
 _CITED = r"`([^`\n]{3,100})`"
 
 
@@ -33,15 +34,23 @@ class Text:
     @cached_property
     def version(self) -> int:
         """The same for texts that differ only in layout."""
-        return crc32(self._flow)
+        return crc32(self._code._flow, crc32(self._flow))
 
     def has_line(self, mark: Mark) -> bool:
-        return mark[0] in self._lines
+        line = self._lines.get(mark[0])
+        if line and mark[3] and _is_a_comment(line):
+            return mark[0] in self._code._lines
+        return line is not None
 
     def having(self, marks: Collection[Mark]) -> set[Mark]:
-        """Those of the marks whose words are here in a row, on one line or on several."""
+        """Those of the marks whose words are here in a row, on one line or on several.
+
+        What was code is not found in a comment.
+        """
         found = {mark for mark in marks if self.has_line(mark)}
-        return found | self._in_flow([mark for mark in marks if mark not in found])
+        rewrapped = self._in_flow([mark for mark in marks if mark not in found])
+        code = {mark for mark in rewrapped if mark[3]}
+        return found | (rewrapped - code) | (self._code._in_flow(code) if code else set())
 
     def has_name(self, name: str) -> bool:
         """`having`, made quick for a name that is spelled as it was."""
@@ -51,7 +60,8 @@ class Text:
             return False
         edges = self.content[max(at - 1, 0) : at] + self.content[at + len(spelled) :][:1]
         is_whole = at >= 0 and not re.search(rb"\w", edges)
-        return is_whole or bool(self.having([mark_of(spelled)]))
+        line = self.content[self.content.rfind(b"\n", 0, max(at, 0)) + 1 : at + 1]
+        return (is_whole and not _is_a_comment(line)) or bool(self.having([mark_of(spelled)]))
 
     def marks(self, most: int, besides: Iterable[Text] = ()) -> list[Mark]:
         """A fair sample of the lines that none of the texts `besides` has."""
@@ -73,6 +83,11 @@ class Text:
         squeezed = self.content.translate(None, _NOISE).split(b"\n")
         digests = map(crc32, map(bytes.lstrip, squeezed, repeat(_BULLETS)))
         return dict(zip(digests, self.content.split(b"\n"), strict=True))
+
+    @cached_property
+    def _code(self) -> Text:
+        """Less the lines that are comments."""
+        return Text(_COMMENT.sub(b"", b"\n" + self.content))
 
     @cached_property
     def _flow(self) -> bytes:
@@ -111,7 +126,7 @@ OPAQUE = Text(b"")  # it is a folder, a link, binary, too large or not fetched
 def mark_of(line: bytes) -> Mark:
     squeezed = _squeezed(line)
     first = next((word for word in _words(line) if word.strip(_BULLETS)), b"")
-    return crc32(squeezed), len(squeezed), crc32(first)
+    return crc32(squeezed), len(squeezed), crc32(first), not _is_a_comment(line)
 
 
 def names_in(prose: str) -> list[str]:
@@ -129,6 +144,10 @@ def names_in(prose: str) -> list[str]:
 def is_distinctive(name: str) -> bool:
     """Whether it could be nothing but a name in code, wherever it is found."""
     return bool(re.search(r"[^\W_]_[^\W_]|[a-z][A-Z]", name))
+
+
+def _is_a_comment(line: bytes) -> bool:
+    return bool(_COMMENT.match(b"\n" + line))
 
 
 def _squeezed(line: bytes) -> bytes:

@@ -13,8 +13,9 @@ from git_mem.frozen import Frozen
 from git_mem.model import Ref
 from git_mem.store.database import EACH, Store, each
 
-# A line, or a name: the digest of its words, their length, and the digest of the first.
-Mark = tuple[int, int, int]
+# A line, or a name: the digest of its words, their length, the digest of the first, and whether it
+# is code rather than a comment.
+Mark = tuple[int, int, int, bool]
 
 # The kinds of tie. They are stored, so they are part of the store's format.
 WROTE = "wrote"

@@ -394,6 +394,19 @@ class TestCost:
         assert culprit in later.stale_reason
 
 
+def test_a_line_that_is_commented_out_is_changed(pay):
+    fix(pay)
+    culprit = change(pay, FIX, f"    # {FIX.lstrip()}", "Do without the key")
+    assert reason(pay) == f"its lines were changed by {culprit}: Do without the key"
+
+
+def test_a_name_that_only_a_comment_still_has_is_gone(pay):
+    pay.add("Charge through `charge_with_backoff`", "-f", "pay.py")
+    new = "# It was charge_with_backoff.\ndef charge"
+    culprit = change(pay, "def charge_with_backoff", new, "Rename")
+    assert reason(pay, "note") == f"`charge_with_backoff` was removed by {culprit}: Rename"
+
+
 def test_a_file_that_was_not_touched_is_not_read_again(pay, monkeypatch):
     fix(pay)
     os.utime(pay.path / "pay.py", (1e9, 1e9))
