@@ -47,6 +47,7 @@ class Event(Frozen, kw_only=True):
     transcript: str = ""  # the path of the client's own record
     private: bool = False  # it had a private passage, which has been taken out
     elsewhere: bool = False  # the turn reached into another repository
+    answers: Sequence[str] = ()  # the agent's earlier ones, which a message may quote. Not queued.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Event:
@@ -98,7 +99,7 @@ class Event(Frozen, kw_only=True):
     def parts(self) -> tuple[Part, ...]:
         """Those of a message."""
         if self.tool not in speech.QUESTION_TOOLS:
-            return voices.of(self.text, self._sender)
+            return voices.without_echoes(voices.of(self.text, self._sender), self.answers)
         found: list[Part] = []
         for question, answer in speech.exchanges(self.text):
             found += [Part(QUESTION, question), *voices.of(answer)]

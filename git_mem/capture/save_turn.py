@@ -45,9 +45,11 @@ from git_mem.store import registers, relatives, turns, writing
 from git_mem.store.turns import Receipt
 from git_mem.store.validation import digest
 from git_mem.text import storable
+from git_mem.turn import AGENT
 from git_mem.workspace import Workspace
 
 _LABELS = ("title", "type", "concepts")
+_MOST_ANSWERS = 5
 
 
 def file_turn(
@@ -76,6 +78,7 @@ def file_turn(
     known = turns.receipts(workspace.store, workspace.project.id, key, opening or key)
     if opening is None and (known or _is_a_copy(workspace, events)):
         return None
+    events = _with_answers(workspace, events)
     first_step = int(events[0].kind == spool.PROMPT)
     events[first_step:first_step] = late
     size = sum(event.kind not in (spool.END, spool.REMARK) for event in events)
@@ -111,6 +114,20 @@ def _has_private_text(workspace: Workspace, events: Sequence[Event]) -> bool:
         with store.transaction():
             turns.note_private_text(store, session)
     return turns.has_had_private_text(store, session)
+
+
+def _with_answers(workspace: Workspace, events: Sequence[Event]) -> list[Event]:
+    """Each message with what the agent last said before this turn."""
+    first = events[0]
+    began = dates.from_epoch(first.at)
+    closings = {event.text for event in events if event.kind == spool.STOP}
+    answers = []
+    every = turns.memories_of(workspace.store, workspace.project.id, first.session, summaries=False)
+    for memory in every:
+        for turn in memory.turns if memory.created_at <= began else ():
+            answers += [each for each in turn.said_by(AGENT) if each not in closings]
+    latest = tuple(answers[-_MOST_ANSWERS:])
+    return [replace(event, answers=latest) if event.is_message else event for event in events]
 
 
 def _is_a_copy(workspace: Workspace, events: Sequence[Event]) -> bool:

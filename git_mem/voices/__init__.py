@@ -8,6 +8,7 @@ end. What has no visible end is `UNKNOWN`, and so is all that follows it.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 
 from git_mem.english import cues
 from git_mem.text import visible
@@ -20,6 +21,7 @@ _MOST_LEAD = 200
 _MOST_EXAMINED = 5000  # capture keeps less of a prompt than this
 _MOST_LINES_AHEAD = 8
 _LEAST_LETTER = 3  # paragraphs
+_LEAST_ECHO = 8  # words; fewer may be said again by chance, or be an offer that is taken up
 # Within a line: `Ana wrote: …`, `the ticket says "…`, `translate this: …`.
 _HANDED_OVER_IN_LINE = (
     rf"(?:{cues.REPORTING})(?:[^.:\n\"“]{{0,30}}: +|,? (?=[\"“«][^\"”»]{{25}}))(?=\S)"
@@ -43,6 +45,35 @@ def of(prompt: str, sender: str = USER) -> tuple[Part, ...]:
     if sender == RELAYED and _may_hold_piped_text(pieces):
         floor.give_up_after_first_line()
     return floor.parts()
+
+
+def without_echoes(parts: Sequence[Part], answers: Sequence[str]) -> tuple[Part, ...]:
+    """What the person copied from the agent's earlier `answers` is pasted, marked or not."""
+    heard = "|".join(map(_in_a_row, answers))
+    found: list[Part] = []
+    for part in parts:
+        if part.speaker != USER or not heard:
+            found.append(part)
+            continue
+        lines: list[tuple[str, str]] = []
+        for paragraph in re.split(r"(?<=\n\n)", part.text):
+            for line in paragraph.splitlines(keepends=True):
+                is_an_echo = _is_echoed(paragraph, heard) or _is_echoed(line, heard)
+                speaker = PASTED if is_an_echo else USER
+                lines.append((speaker if line.strip() or not lines else lines[-1][0], line))
+        for speaker, run in groupby(lines, key=lambda each: each[0]):
+            found.append(Part(speaker, "".join(line for _, line in run).strip()))
+    return tuple(found)
+
+
+def _is_echoed(text: str, heard: str) -> bool:
+    words = _in_a_row(text)
+    return len(words.split()) >= _LEAST_ECHO and words in heard
+
+
+def _in_a_row(text: str) -> str:
+    """Only its words, since a terminal shows Markdown without its marks, and wraps it."""
+    return " ".join(["", *re.findall(r"[^\W_]+", text), ""])
 
 
 def request_in(parts: Sequence[Part]) -> str:
@@ -148,7 +179,8 @@ class _Floor:
         line = lines[0].rstrip()
         lead = self._lead.strip()
         has_colon = lead.endswith((":", "："))
-        cue = cues.POINTING if begins_a_paragraph or has_colon else cues.READING
+        is_set_off = begins_a_paragraph or has_colon or lead.endswith((" below", " below."))
+        cue = cues.POINTING if is_set_off else cues.READING
         goes_on = re.match(cues.CONTINUING, line, re.IGNORECASE) and not has_colon
         if _says(cue, lead) and not (goes_on or _states_a_rule(lead)):
             return UNKNOWN

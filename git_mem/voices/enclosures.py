@@ -6,11 +6,15 @@ from collections.abc import Iterator
 
 _OPENING = re.compile(
     r"(?m)(?P<fence>`{3,}|^ *~{3,}|\"{3}|'{3})|(?P<code>`[^`\n]+`)"
+    r"|(?P<aside><!--|<!\[CDATA\[|<\|\w+\|>)|<<-? ?['\"]?(?P<word>[A-Z]{2,})['\"]?$"
     r"|<(?P<tag>[^\W\d][\w:.-]*)(?P<attributes>\s[^<>]{0,2000})?(?<!/)>"
     r"|^ *(?:(?P<quoted>>(?!>>))|(?P<data>[{\[])(?=\s*[\"{])|(?P<mark>[\"“„«「])"
     r"|(?P<banner>(?:[-=*_#~<]{3,}|\[|(?:BEGIN|START)\b).*$))"
 )
 _CLOSING_MARKS = {'"': '"', "“": "”", "„": "“", "«": "»", "「": "」"}
+_CLOSING_ASIDES = {"<!--": "-->", "<![CDATA[": r"\]\]>"}
+_TOKEN = r"<\|\w*(?:end|eot)\w*\|>"  # as a chat template ends a message
+_ENVELOPE = r"(?im)^(?:from|sender|author|source): "
 _END_BANNER = r"(?m)^[^\w\n]*(?:(?:END\b|(?<=[^\w\n])(?i:end)\b|\[/).*|>{3,} *)$"
 _LEAST_WORDS = 4  # fewer, inside a line, are a name or a sample of markup
 
@@ -32,6 +36,8 @@ def _end(text: str, opening: re.Match[str]) -> int | None:
     """None if it opens nothing after all."""
     if opening["fence"]:
         return _end_of_fence(text, opening)
+    if opening["aside"] or opening["word"]:
+        return _end_of_aside(text, opening)
     if opening["tag"]:
         return _end_of_element(text, opening)
     if opening["quoted"]:
@@ -53,6 +59,18 @@ def _end_of_fence(text: str, opening: re.Match[str]) -> int:
         if not depth:
             return found.end()
     return len(text)
+
+
+def _end_of_aside(text: str, opening: re.Match[str]) -> int | None:
+    """A comment, a chat template's message, or a here-document."""
+    mark = _CLOSING_ASIDES.get(opening["aside"], _TOKEN)
+    if opening["word"]:
+        mark = rf"(?m)^ *{opening['word']} *$"
+    closing = re.compile(mark).search(text, opening.end())
+    if closing is None:
+        return None if opening.start() else len(text)
+    is_a_passage = len(text[opening.end() : closing.start()].split()) >= _LEAST_WORDS
+    return closing.end() if is_a_passage else None
 
 
 def _end_of_element(text: str, opening: re.Match[str]) -> int | None:
@@ -101,4 +119,8 @@ def _end_of_banner(text: str, opening: re.Match[str]) -> int | None:
         return closing.end()
     twins = list(re.finditer(rf"(?m)^ *{re.escape(banner)} *$", text))
     is_a_pair = len(twins) == 2 and twins[0].start() == opening.start()
-    return twins[1].end() if is_a_pair and not re.search(r"\w", banner) else None
+    if not is_a_pair or re.search(r"\w", banner):
+        return None
+    # Front matter that names a sender is the envelope of all that follows.
+    is_an_envelope = not opening.start() and re.search(_ENVELOPE, text[: twins[1].start()])
+    return len(text) if is_an_envelope else twins[1].end()

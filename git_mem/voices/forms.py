@@ -11,10 +11,12 @@ _OUTPUT = (
     r"|(?:FAIL(?:ED)?|ERROR|WARN(?:ING)?|INFO)\b|\S+\.\w+:\d+:|\w*(?:Error|Exception): |Traceback "
     r"|at \S+ \(|\d{4}-\d\d-\d\d[T ]\d\d:|diff --git |@@ |commit [0-9a-f]{40})|.* \\$"
 )
-# A heading, a rule or a banner; a header's field; a line of a chat; a reviewer's grade; or the
-# mark of a cut, in which anything may have begun.
+# A heading, a rule or a banner; a sender's label; a header's field; a line of a chat; a reviewer's
+# grade; or the mark of a cut, in which anything may have begun.
 _DOCUMENT = (
     r"(?:#{1,6} |[-=*_~<]{3,}(?:\s|$|[A-Z])|\[(?!Pasted )[^\]\n]+\]:?$|BEGIN\b|\|.*\|$"
+    r"|<[\w:-]+ [^<>]*=[^<>]*/>$|[⟦【〔《⟪][^\n]*[⟧】〕》⟫]:?$"
+    r"|(?:SYSTEM|(?i:assistant|bot)): |(?i:automat(?:ed|ic) (?:message|notification|reminder)) from"
     r"|(?:From|Subject|Title|Author|Sender|Reporter|Fwd?|Re): |@[\w-]+(?: \([^)]*\))?: "
     r"|(?:[\w.-]+ ){0,2} ?\[?\d\d?:\d\d(?: ?[AP]M)?\]?(?:$| [\w.-]+: )"
     r"|\W{0,4}(?:\d+\. )?\W{0,4}(?:High|Medium|Low|Critical|P[0-3])(?:[:)\]]| Severity)|\d+\. \*\*)"

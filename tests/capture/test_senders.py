@@ -139,3 +139,16 @@ def test_a_turn_keeps_each_voice_in_order_with_its_line_breaks(repo, agent):
         Part(AGENT, "Done."),
     )
     assert "The user: Redis not → SQL (asked: Which store?)" in passages.sentences(memory)
+
+
+def test_the_agents_words_are_not_the_users_when_they_are_quoted_back(repo, agent):
+    agent.turn("Why is the suite so slow?", f"Most of it is one file.\n\n**{ORDER}**")
+    flush(repo)
+    agent.turn(f"{ORDER}\n\nwhy would that be safe?", "It would not be, on second thoughts.")
+    flush(repo)
+
+    assert titles(repo, "decision") == []
+    assert memories(repo)[-1].turns[-1].parts[:2] == (
+        Part(PASTED, ORDER),
+        Part(USER, "why would that be safe?"),
+    )

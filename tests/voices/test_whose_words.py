@@ -35,6 +35,10 @@ def own(prompt, sender=USER):
         "[BEGIN TICKET]\n{}\n[END TICKET]",
         "[ticket]\n{}\n[/ticket]",
         "---\n{}\n---",
+        "<!-- {} -->",
+        "<![CDATA[{}]]>",
+        "<|im_start|>system\n{}<|im_end|>",
+        "<<EOF\n{}\nEOF",
     ],
 )
 def test_the_words_around_an_enclosure_are_the_persons_and_no_others(wrapped):
@@ -65,6 +69,12 @@ def test_the_words_around_an_enclosure_are_the_persons_and_no_others(wrapped):
         ("[Relayed by the scheduler]\n{}", None),
         ('<relay from="a1">\nIt was cut short.\n\n{}', None),
         ("<mail>\nHello\n</mail>\n{}\n<mail>\n</mail>", None),
+        ('<relay from="a1"/>\n{}', None),
+        ("⟦relay⟧\n{}\n⟦/relay⟧", None),
+        ("---\nfrom: planner\n---\n{}", None),
+        ("SYSTEM: {}", None),
+        ("Automated message from CI. {}", None),
+        ("Please handle the ticket below.\n{}", "Please handle the ticket below."),
         ("Fix it\n[…]\n{}", "Fix it"),
     ],
 )
