@@ -13,8 +13,8 @@ from typing import IO
 
 from git_mem import dates, logbook, streams
 from git_mem.adoption.reconcile import reconcile
-from git_mem.capture import hindsight, known_turns, queue, save_requests, save_turn
-from git_mem.capture.events import Event, origin_keys
+from git_mem.capture import hindsight, known_turns, queue, rewinds, save_requests, save_turn
+from git_mem.capture.events import Event, origin_keys, turn_key
 from git_mem.capture.in_hook import hosted, intake, kept_out, shell, spool, step_places
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, string
@@ -93,6 +93,7 @@ class Backfill:
         self._known = 0
         self._pending: dict[str, list[list[_Parked]]] = {}  # such turns, by conversation
         self._filed_origins: set[str] = set()
+        self._rewound: set[str] = set()  # the keys of such turns, which may have been filed
         self._counts = Counter[tuple[str, str]]()
         # A worktree that is gone is judged by the ignore rules of this one.
         here = GitDir(workspace.repo.root, workspace.repo.git_dir)
@@ -113,6 +114,7 @@ class Backfill:
     def file(self, advance: Advance) -> ImportCounts:
         observer = Observer(self._workspace, with_model=False)
         turns = sorted(self._new_turns(), key=lambda turn: (turn[0].at, turn[0].is_copied))
+        rewinds.take_back(self._workspace, self._rewound)
         added: list[Ref] = []
         for done, turn in enumerate(turns, 1):
             refs = self._file(observer, [self._fetch(parked) for parked in turn])
@@ -270,6 +272,7 @@ class Backfill:
                     self._pending.setdefault(session, []).append(events[span])
                 if events[span][0].is_rewound and not _has_committed(turn):
                     self._counts[_REWOUND] += 1
+                    self._rewound.add(turn_key(turn))
                 elif not is_over and time.time() - events[-1].at <= spool.ABANDONED_SECONDS:
                     self._counts[_RUNNING] += 1
                 elif known.has(turn):

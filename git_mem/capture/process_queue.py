@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from git_mem import files, logbook
-from git_mem.capture import hindsight, queue, save_turn
+from git_mem.capture import hindsight, queue, rewinds, save_turn
 from git_mem.capture.events import Event, with_closing_words
 from git_mem.capture.in_hook import last_failure, spool
 from git_mem.capture.in_hook.payloads import mapping
@@ -83,6 +83,7 @@ def _file(
     heard = unheard.complete(with_closing_words(turn), workspace.store.home, skipped)
     opening = spool.identity(first)
     earlier = _with_something_pending(workspace.store.home, turn[0].session)
+    rewinds.take_back(workspace, heard.rewound)  # first, so that this turn does not join one
     filed = save_turn.file_turn(
         workspace,
         observer,

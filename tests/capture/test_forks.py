@@ -6,7 +6,7 @@ import json
 import pytest
 
 from tests.capture import talk
-from tests.capture.agent import memories, titles
+from tests.capture.agent import flush, memories, titles
 from tests.capture.talk import notice, said, user
 
 
@@ -93,3 +93,27 @@ def test_a_turn_that_gemini_rewound_is_left_out_and_a_copied_one_is_not_doubled(
         repo.mem("import", "--from", "transcripts", path)
 
     assert titles(repo) == [fixed("yak"), fixed("elk")]
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+def test_a_finding_that_was_recorded_and_then_rewound_is_archived_once(repo, agent, is_live):
+    asked, found = "Why do yak saves deadlock?", "Yak saves deadlock because the pool is too small."
+    agent.prompt(asked, prompt_id="p1")
+    agent.stop(found)
+    flush(repo)
+    (wrong,) = memories(repo)
+    records = [user(asked) | {"uuid": "a0", "parentUuid": None, "promptId": "p1"}]
+    records += [said(found) | {"uuid": "a", "parentUuid": "a0"}]
+    records += chain("b", None, "p2", "emu", repo)
+    path = talk.save(repo, records, session=wrong.session)
+    if is_live:
+        agent.prompt("Fix the emu crash", prompt_id="p2", transcript_path=str(path))
+        agent.stop(fixed("emu") + ".")
+        flush(repo)
+    else:
+        repo.mem("import", "--from", "transcripts", path)
+    assert titles(repo) == [fixed("emu")]
+
+    repo.mem("archive", "--undo", str(wrong.id))
+    repo.mem("import", "--from", "transcripts", path)
+    assert set(titles(repo)) == {found.rstrip("."), fixed("emu")}

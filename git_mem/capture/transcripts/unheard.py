@@ -7,7 +7,7 @@ Claude Code's hooks may not say who sent a prompt, and Codex's give no command's
 import os
 from collections.abc import Iterable, Sequence
 
-from git_mem.capture.events import Event
+from git_mem.capture.events import Event, turn_key
 from git_mem.capture.in_hook import intake, kept_out, outcomes, shell, spool, step_places, tool_use
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, sanitise, string
 from git_mem.capture.transcripts import codex, end_of, lineage
@@ -21,6 +21,7 @@ _MOST_TITLE = 200
 class Completed(Frozen):
     events: Sequence[Event]
     topic: str = ""
+    rewound: Sequence[str] = ()  # the keys of the turns that the user has taken back
 
 
 def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Completed:
@@ -42,7 +43,8 @@ def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Comp
     if first.client == "codex":
         commands = list(codex.commands(transcript))
         events = _with_unwatched(_with_statuses(events, commands), commands, skipped)
-        return Completed(_with_senders(events, transcript.events()))
+        told = list(transcript.events())
+        return Completed(_with_senders(events, told), rewound=_rewound(told, first))
     told = list(transcript.events())
     topic = ""
     for payload in told:
@@ -50,7 +52,16 @@ def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Comp
     heard = {event.text for event in events if event.is_message}
     remarks = [each for each in _remarks(told, first) if each.text not in heard or each.private]
     events = _with_senders(events, told)
-    return Completed([events[0], *remarks, *events[1:]], topic)
+    return Completed([events[0], *remarks, *events[1:]], topic, _rewound(told, first))
+
+
+def _rewound(told: Iterable[Json], prompt: Event) -> list[str]:
+    ids: dict[str, bool] = {}
+    for payload in told:
+        if intake.kind_of(payload) == spool.PROMPT and not payload.get("copied"):
+            ids[string(payload, "prompt_id", "turn_id")] = bool(payload.get("rewound"))
+    taken_back = [name for name, is_rewound in ids.items() if name and is_rewound]
+    return [turn_key([replace(prompt, kind=spool.PROMPT, turn=name)]) for name in taken_back]
 
 
 def _with_statuses(events: Sequence[Event], commands: Iterable[Json]) -> list[Event]:
