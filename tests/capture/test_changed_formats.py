@@ -99,6 +99,9 @@ def test_ordinary_events_raise_no_alarm(repo, agent):
         ("bugfix", '"assistant"', '"model"'),
         ("gemini", '"content"', '"parts"'),
         ("gemini", '"type"', '"role"'),
+        ("gemini", '"toolCalls"', '"actions"'),
+        ("bugfix", '"tool_use"', '"invocation"'),
+        ("bugfix", '"tool_use_id"', '"call"'),
     ],
 )
 def test_a_transcript_that_has_changed_is_reported(repo, name, old, new):

@@ -29,6 +29,8 @@ _ASIDES = {
     *("info", "warning", "error"),
 }
 _SPEAKER = r"(?i)user|human|assistant|model|agent|message|complete|response|reply"
+_ARGUMENTS = ("command", "cmd", "file_path")  # of the tools that run, read and edit
+_NEVER_RUN = ("cancelled", "declined")
 _LEAST_UNANSWERED = 3
 _LEAST_UNKNOWN = 2
 _MOST_EVENTS = 100  # whose steps are examined, which is slow
@@ -40,7 +42,7 @@ class Sense:
     def __init__(self) -> None:
         self._weights = Counter[str]()
         self._sound: set[str] = set()
-        self._prompts = self._events = 0
+        self._prompts = self._events = self._steps = 0
         self._is_a_subagents = self._has_place = self._has_time = False
 
     def take(self, event: Json) -> None:
@@ -53,6 +55,7 @@ class Sense:
                 self._sound.add(part)
         self._events += 1
         self._prompts += kind == spool.PROMPT
+        self._steps += kind == spool.STEP
         self._is_a_subagents |= bool(event.get("agent_id"))
         self._has_place |= bool(string(event, "cwd", "root_hash"))
         self._has_time |= bool(event.get("timestamp"))
@@ -70,6 +73,8 @@ class Sense:
             return "records without their folder or time"
         has_prompts = misfits.PROMPT in self._sound
         has_closings = misfits.CLOSING in self._sound
+        if has_closings and not self._steps and _has_answered_call(records):
+            return "no tool calls that could be read"
         if self._is_a_subagents or (has_prompts and has_closings):
             return None
         is_unanswered = self._prompts >= _LEAST_UNANSWERED and not has_closings
@@ -94,6 +99,32 @@ class Sense:
                     return True
                 unknown += 1
         return self.is_empty and not readable and unknown >= _LEAST_UNKNOWN
+
+
+def _has_answered_call(records: Iterable[Json]) -> bool:
+    """Whether a tool's arguments, under whatever name, come before some words of the agent's."""
+    has_call = False
+    for record in records:
+        sort, body = _innermost(record)
+        if sort not in _ASIDES and _has_arguments(body):
+            has_call = True
+        elif has_call and sort in ("assistant", "gemini", "task_complete"):
+            return True
+    return False
+
+
+def _has_arguments(record: Json) -> bool:
+    waiting: list[object] = [record]
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, list):
+            waiting += each
+        elif isinstance(each, dict) and each.get("status") not in _NEVER_RUN:
+            written = string(each, "arguments")  # Codex's are a string of JSON
+            if any(name in each or f'"{name}":' in written for name in _ARGUMENTS):
+                return True
+            waiting += each.values()
+    return False
 
 
 def _innermost(record: Json) -> tuple[str, Json]:
