@@ -11,7 +11,8 @@ _OPAQUE = re.compile(
     re.VERBOSE,
 )
 # Among other words these may mean something, as 404, S3 and UTF-16 do.
-_NUMBERED = re.compile(r"[Ss]?[0-9]+|[A-Z]{2,}(?:-[0-9]+)+")
+# One that is hexadecimal is a commit's id, cut short.
+_NUMBERED = re.compile(r"[Ss]?[0-9]+|(?=[a-f]*[0-9])[0-9a-f]{5,6}|[A-Z]{2,}(?:-[0-9]+)+")
 _KINDS = frozenset({"commit", "hash", "id", "memory", "pr", "request", "sha", "ticket"})
 
 

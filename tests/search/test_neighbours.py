@@ -82,7 +82,7 @@ def test_a_word_in_another_spelling_is_a_match(library, query):
 def test_an_id_is_never_matched_by_meaning_or_by_a_part(queues, mode):
     uuid = "3e88896a-baa4-426a-abe3-57f5bd63c13a"
     commits = ("7be41d09c2", "`7BE41D0`", "what did commit 7be41d09c2 fix?", "7be41d0 OR 3f9c2ab")
-    for query in (*commits, "#4711", "4711", "S99", "SHOP-123", "CVE-2026-1234", uuid):
+    for query in (*commits, "7be41d", "#4711", "4711", "S99", "SHOP-123", "CVE-2026-1234", uuid):
         assert queues.titles(query, mode=mode) == [], query
     assert queues.titles("SHOP-124", mode=mode) == ["Closes SHOP-124"]
 
