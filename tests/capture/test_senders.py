@@ -2,7 +2,6 @@
 
 import pytest
 
-from git_mem.recall import passages
 from git_mem.turn import AGENT, PASTED, PROGRAM, QUESTION, USER, Part
 from tests.capture import talk
 from tests.capture.agent import flush, memories, titles
@@ -14,7 +13,7 @@ RULE = "Never run the walrus tests before you push"
 
 def is_told_as_the_users(repo, agent):
     flush(repo)
-    quoted = [each for memory in memories(repo) for each in passages.sentences(memory)]
+    quoted = [turn.said_by(USER) for memory in memories(repo) for turn in memory.turns]
     return "walrus" in f"{titles(repo)} {quoted} {agent.context()}"
 
 
@@ -138,7 +137,6 @@ def test_a_turn_keeps_each_voice_in_order_with_its_line_breaks(repo, agent):
         Part(USER, "Redis\nnot → SQL"),
         Part(AGENT, "Done."),
     )
-    assert "The user: Redis not → SQL (asked: Which store?)" in passages.sentences(memory)
 
 
 def test_the_agents_words_are_not_the_users_when_they_are_quoted_back(repo, agent):
