@@ -43,10 +43,16 @@ def wake_hourly(home: str) -> None:
 
 def ask(home: str, repository: str) -> None:
     """Leave a request, for a worker that is running or the next to start."""
-    path = os.fsencode(repository)
-    request = os.path.join(home, _REQUESTS, f"{zlib.crc32(path):08x}")
+    request = _request(home, repository)
     os.makedirs(os.path.dirname(request), exist_ok=True)
-    files.replace(request, path)
+    files.replace(request, os.fsencode(repository))
+
+
+def withdraw(home: str, repository: str) -> None:
+    """For the lock's holder, who is about to do that work."""
+    request = _request(home, repository)
+    if os.path.exists(request):
+        files.remove(request)
 
 
 def resume(home: str) -> None:
@@ -67,6 +73,10 @@ def take_requests(home: str) -> list[str]:
             repositories.append(os.fsdecode(file.read()))
         files.remove(request)
     return repositories
+
+
+def _request(home: str, repository: str) -> str:
+    return os.path.join(home, _REQUESTS, f"{zlib.crc32(os.fsencode(repository)):08x}")
 
 
 def _waiting(home: str) -> list[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from git_mem import logbook, traces, worker
+from git_mem import background, logbook, traces, worker
+from git_mem.adoption import requests
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.after_change import after_change
 from git_mem.capture import claude_memory, process_queue, queue
@@ -26,7 +27,11 @@ def flush(workspace: Workspace) -> None:
     workspace.settings.number("eventDays")
     workspace.settings.flag("semantic")
     with worker.holding_worker_lock(workspace.store.home):
+        # Or a worker would start as this ends, in a store that the caller takes to be idle.
+        for asked in (workspace.clone.folder, workspace.store.home):
+            background.withdraw(workspace.store.home, asked)
         traces.scrub(workspace.store)  # before queued words can become a memory
+        requests.fetch_if_allowed(workspace)
         _, outcome = reconcile_fully(workspace)
         if outcome.changes:
             logbook.say(str(outcome))

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from git_mem import background
 from git_mem.capture import heuristics, process_queue, queue
 from git_mem.capture.in_hook import spool
 from git_mem.errors import StoreBusyError
 from git_mem.workspace import Workspace
-from tests.capture.agent import flush, memories, titles, workspace
+from tests.capture.agent import Agent, flush, memories, titles, workspace
 
 
 def begin(agent):
@@ -136,3 +137,11 @@ def test_a_queue_that_cannot_be_written_is_reported_once_and_at_each_start(repo,
     assert "capture failed" in agent.edit()["systemMessage"]
     assert agent.edit() == {}
     assert "spool" in agent.start()["systemMessage"]
+
+
+def test_flush_leaves_no_request_for_a_worker_to_start_on(repo):
+    Agent(repo).fix("walrus")
+    home = workspace(repo).store.home
+    assert background.has_requests(home)
+    flush(repo)
+    assert not background.has_requests(home)
