@@ -20,6 +20,8 @@ from git_mem.store.learning import (
     LearningRun,
     Revision,
 )
+from git_mem.store.validation import validate
+from git_mem.text import new_uid
 from git_mem.workspace import Workspace
 
 SOURCE = "learn"
@@ -53,9 +55,10 @@ def undo(workspace: Workspace, run: LearningRun) -> list[Revision]:
             elif change.action == DROPPED:
                 writing.mark(store, [memory.ref], archived_at=None)
             elif change.action in (ADDED, CORRECTED) and memory.is_a_models:
-                # It is no lesson now, so that the next run does not take it for a rejected one.
-                lessons.save(store, memory.ref, None)
-                writing.mark(store, [memory.ref], archived_at=dates.now())
+                if not memory.archived_at:
+                    # It is no lesson now, so that the next run does not take it for a rejected one.
+                    lessons.save(store, memory.ref, None)
+                    writing.mark(store, [memory.ref], archived_at=dates.now())
                 successions.withdraw(store, [memory.ref])
             elif change.action != DOUBTED:
                 continue
@@ -120,10 +123,13 @@ def _add(
         lesson=replace(so_far, when=proposal.when).citing(_citations(sources)),
         created_at=sources[-1].created_at,
         commit=origin.commit,
+        uid=new_uid(),  # or its text would be taken for that of a lesson that was undone
         source=SOURCE,
         author=workspace.author,
     )
     line_id = None if proposal.holds_everywhere else origin.line_id
+    if _is_repeated(workspace, draft):
+        return []
     ref = writing.add_if_new(store, draft, _beside(origin) if line_id else workspace.place(trunk))
     if ref and line_id:
         apply_landings(workspace, [line_id])
@@ -131,6 +137,16 @@ def _add(
         if origin.adoption and not reading.require(store, [ref])[0].adoption:
             ledger.adopt(store, [ref], workspace.project, line_id, origin.adoption)
     return [ref] if ref else []
+
+
+def _is_repeated(workspace: Workspace, draft: Draft) -> bool:
+    """Whether these turns have given this lesson already, even one that was then rejected."""
+    valid = validate(draft)
+    return any(
+        (each.title, each.created_at) == (valid.title, valid.created_at) and not each.superseded_by
+        for each in lessons.of_project(workspace.store, workspace.project)
+        if each.kind == LESSON and each.narrative == valid.narrative
+    )
 
 
 def _unlanded(sources: Sequence[Memory]) -> Memory | None:

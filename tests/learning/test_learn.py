@@ -217,3 +217,20 @@ def test_the_worker_does_not_pay_again_and_again_for_bad_replies(repo, model):
     flush(repo), flush(repo)
     assert len(model.requests) == client.ATTEMPTS
     assert "nothing more was learned" in repo.call("hook", "post-commit").stderr
+
+
+def test_a_lesson_that_was_undone_can_be_learned_again_in_the_same_words(repo, model):
+    talk(repo, "s1")
+    learn(repo, model, change())
+    repo.mem("learn", "--undo")
+    learn(repo, model, change(), change())
+    assert [each.title for each in lessons(repo)] == [TITLE]
+
+
+def test_a_lesson_that_the_user_rejected_stays_rejected_when_its_run_is_undone(repo, model):
+    talk(repo, "s1")
+    (added,) = learn(repo, model, change())["changes"]
+    repo.mem("review", "reject", added["id"])
+    repo.mem("learn", "--undo")
+    learn(repo, model, change())
+    assert (asked(model)["rejected"], lessons(repo)) == ([TITLE], [])
