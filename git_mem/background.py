@@ -91,6 +91,8 @@ def _start(home: str) -> None:
     from git_mem.git.process import scrubbed_environment
 
     environment = scrubbed_environment() | {"GIT_MEM_HOME": home}
+    # `git -c mem.provider=…` is for one command. The worker serves every repository of the store.
+    environment.pop("GIT_CONFIG_PARAMETERS", None)
     flags = isolation.flags()
     if not flags:
         environment["PYTHONPATH"] = os.pathsep.join(isolation.installed_folders())
