@@ -308,6 +308,11 @@ class Memory(Draft, kw_only=True):
         return self.kind in (LESSON, REQUEST) and not (is_accepted or self.received_from)
 
     @property
+    def is_unreviewed(self) -> bool:
+        """Whether it was drawn from private talk, and the user has not passed it for others."""
+        return self.awaits_acceptance or (self.source == CLAUDE_MEMORY and not self.received_from)
+
+    @property
     def is_a_models(self) -> bool:
         """Whether `learn` may change it."""
         return self.kind == LESSON and self.awaits_acceptance and not (self.pinned or self.history)

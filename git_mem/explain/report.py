@@ -9,7 +9,19 @@ from git_mem.capture import statements
 from git_mem.english import prose
 from git_mem.explain import report_range
 from git_mem.frozen import Frozen, replace
-from git_mem.model import ANCESTRY, COMMIT_SOURCE, RULE, SUMMARY, TURN, Draft, Filters, Memory, Ref
+from git_mem.model import (
+    ANCESTRY,
+    COMMIT_SOURCE,
+    LESSON,
+    REQUEST,
+    RULE,
+    SUMMARY,
+    TURN,
+    Draft,
+    Filters,
+    Memory,
+    Ref,
+)
 from git_mem.store import reports, turns
 from git_mem.sync import privacy
 from git_mem.text import one_line, shorten
@@ -125,6 +137,11 @@ def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
             continue
         if not isinstance(draft, Memory):
             yield draft
+            continue
+        if draft.is_unreviewed or draft.kind == REQUEST:
+            continue
+        if draft.kind == LESSON:
+            yield replace(draft, facts=())  # they quote the user
             continue
         told = []
         if draft.type == SUMMARY and draft.session:

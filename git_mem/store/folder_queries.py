@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from git_mem.frozen import Frozen
-from git_mem.model import Filters, Scope
+from git_mem.model import LESSON, Filters, Scope
 from git_mem.store import selection
 from git_mem.store.columns import history_in
 from git_mem.store.database import EACH, Row, Store, each
@@ -13,6 +13,8 @@ from git_mem.store.start_up import TALK, WORTH, WRITTEN_LESSON
 _MANY = 2000
 _CANDIDATES_PER_ROW = 20
 _CURRENT = Filters(stale=False, personal=False)
+_MAY_LEAVE = f"""NOT m.local AND (m.kind != '{LESSON}' OR m.pinned_here OR m.received_from NOTNULL
+    OR json_extract(m.lesson, '$.accepted'))"""
 
 
 class Headline(Frozen):
@@ -34,7 +36,7 @@ def headlines(
 ) -> list[Headline]:
     """The newest `limit` of each kind of memory about `folder`, or a file directly in it.
 
-    Without `private`, those that are never to leave this machine stay out.
+    Without `private`, local memories and lessons that await acceptance stay out.
     """
     visible, values = selection.where("observations", scope, _CURRENT)
     about, given = _about(store, scope, folder, limit)
@@ -46,7 +48,7 @@ def headlines(
                 PARTITION BY m.type, {WORTH}, m.pinned_by IS NULL
                 ORDER BY m.created_at DESC, m.id DESC
             ) AS place
-            FROM about CROSS JOIN observations m USING (id) WHERE m.local <= ? AND {visible}
+            FROM about CROSS JOIN observations m USING (id) WHERE (? OR {_MAY_LEAVE}) AND {visible}
         )
         SELECT id, type, title, created_at, tokens, {WORTH} AS worth, author, received_from,
             pinned_by, line_id, merged_into_project, history

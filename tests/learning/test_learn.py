@@ -1,6 +1,8 @@
 """`git mem learn`, against a scripted model."""
 
 import json
+import re
+from pathlib import Path
 
 import pytest
 
@@ -234,3 +236,35 @@ def test_a_lesson_that_the_user_rejected_stays_rejected_when_its_run_is_undone(r
     repo.mem("learn", "--undo")
     learn(repo, model, change())
     assert (asked(model)["rejected"], lessons(repo)) == ([TITLE], [])
+
+
+def test_other_people_read_a_lesson_only_once_it_is_accepted(repo, model):
+    repo.commit("lib/db.py")
+    agent = Agent(repo, "s1")
+    agent.prompt(CORRECTION)
+    agent.edit("lib/db.py")
+    agent.stop("Done.")
+    flush(repo)
+    lesson = change(when="file", files=["lib/db.py"], why="", user_said="we never mock")
+    (added,) = learn(repo, model, lesson)["changes"]
+
+    def published():
+        repo.mem("init", "--no-history", "--folders=shared")
+        repo.mem("folders")
+        block = (repo.path / "lib/CLAUDE.md").read_text()
+        return [repo.mem("report"), repo.mem("report", "--json"), block]
+
+    assert not any(TITLE in text for text in published())
+    repo.mem("review", "accept", added["id"])
+    assert all(TITLE in text and "The user" not in text for text in published())
+
+
+def test_a_report_holds_no_request_and_none_of_claudes_memories(repo):
+    folder = Path.home() / ".claude/projects" / re.sub(r"[^a-zA-Z0-9]", "-", str(repo.path))
+    (folder / "memory").mkdir(parents=True)
+    (folder / "memory/user.md").write_text("---\ndescription: The user is new to zebras\n---\n")
+    for name in ("coupon", "voucher"):
+        talk(repo, name, f"Add a {name} field").turn("write the zebra tests first", "Wrote them.")
+    flush(repo)
+    assert {"count", "claude-memory"} <= {memory.source for memory in memories(repo)}
+    assert "zebra" not in repo.mem("report")
