@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from git_mem.capture import facts
 from git_mem.english import prose
+from git_mem.lesson import QUOTED
 from git_mem.model import COMMIT_SOURCE, TURN, Memory, Ref
 from git_mem.store import lessons, phrases, reading, relatives, requests
 from git_mem.store.database import Store
+from git_mem.text import one_line
+from git_mem.turn import USER
 
 SAME_TURN = "is from the same turn"
 SAME_CONVERSATION = "sums up the same conversation"
@@ -24,6 +27,7 @@ def parts(store: Store, chosen: Sequence[Memory], *, twins: bool) -> list[Memory
     """What is one memory with the chosen turns: the commits and beginnings that they stand for.
 
     With `twins`, also the same turns as they were filed on other branches and in other projects.
+    A model's lessons come last.
     """
     found = {memory.ref: memory for memory in chosen}
     turns = [memory for memory in chosen if memory.kind == TURN]
@@ -35,6 +39,7 @@ def parts(store: Store, chosen: Sequence[Memory], *, twins: bool) -> list[Memory
         new = {m.ref: m for m in more if not (m.ref in found or m.pinned or m.history)}
         found |= new
         turns = [memory for memory in new.values() if memory.kind == TURN]
+    found |= {m.ref: m for m in _drawn_from(store, list(found.values())) if m.ref not in found}
     return list(found.values())[len(chosen) :]
 
 
@@ -59,6 +64,20 @@ def others(store: Store, erased: Sequence[Memory]) -> list[tuple[Memory, str]]:
     # A request that quotes one of them is erased with it.
     gone = [m for m in left if reasons[m.ref] == LEARNED and requests.is_only_counted(m)]
     return [(memory, reasons[memory.ref]) for memory in left if memory not in gone]
+
+
+def _drawn_from(store: Store, erased: Sequence[Memory]) -> Iterator[Memory]:
+    """The lessons, not yet the user's own, that quote these turns or rest on no other."""
+    turns = [memory for memory in erased if memory.kind == TURN]
+    uids = {memory.uid for memory in turns}
+    said = [one_line(each) for m in turns for turn in m.turns for each in turn.said_by(USER)]
+    for memory in reading.get(store, lessons.citing(store, uids)) if uids else []:
+        if memory.is_a_models and memory.lesson:
+            others = {citation.uid for citation in memory.lesson.citations} - uids
+            quoted = [fact.removeprefix(QUOTED).removesuffix("…") for fact in memory.facts]
+            is_quoting = any(words in message for words in quoted for message in said)
+            if is_quoting or not reading.with_uids(store, sorted(others)):
+                yield memory
 
 
 def _stood_for(store: Store, turns: Sequence[Memory]) -> list[Memory]:

@@ -60,7 +60,26 @@ def test_a_lesson_cites_its_turn_and_quotes_the_user_as_they_wrote(repo, model):
     assert lesson.facts == ("The user: we never mock the database here",)
     assert [each.uid for each in lesson.lesson.citations] == [turn.uid]
     assert TITLE in Agent(repo, "s2").context()
-    assert "was learned from it" in repo.call("forget", "--yes", turn.id).stderr
+
+
+@pytest.mark.parametrize(
+    ("given", "is_accepted", "stays"),
+    [
+        ({"turns": [1]}, False, False),
+        ({"turns": [1, 2], "user_said": "we never mock"}, False, False),
+        ({"turns": [1, 2], "user_said": "a real database"}, False, True),
+        ({"turns": [1]}, True, True),
+    ],
+)
+def test_a_lesson_is_forgotten_with_the_turn_it_came_from(repo, model, given, is_accepted, stays):
+    talk(repo, "s1")
+    (turn,) = [memory for memory in memories(repo) if memory.turns]
+    talk(repo, "s2", "Give the orders a real database")
+    (added,) = learn(repo, model, change(**given))["changes"]
+    if is_accepted:
+        repo.mem("review", "accept", added["id"])
+    assert ("was learned from it" in repo.call("forget", "--yes", turn.id).stderr) == stays
+    assert (TITLE in repo.mem("export")) == stays
 
 
 def test_nothing_is_sent_without_a_yes_and_a_dry_run_gives_the_cost(repo, model):
