@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from git_mem.english import prose
+from git_mem.english.vocabulary import DENYING
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.frozen import Frozen
@@ -110,8 +112,15 @@ def _as_they_wrote_it(quotation: str, cited: Sequence[Reading]) -> str:
         for message in reading.users_words:
             found = _find(quotation, message)
             if found:
-                return found
+                return _with_its_denial(found, message)
     raise ValueError("user_said is not word for word in one message of the user's in those turns")
+
+
+def _with_its_denial(passage: str, message: str) -> str:
+    """Cut from "never mock it", the words "mock it" would say the opposite of what the user did."""
+    lead_in = re.split(r"[.!?;:,](?:\s|$)|\n", message[: message.index(passage)])[-1]
+    is_denied = not set(prose.words(lead_in)).isdisjoint(DENYING)
+    return (lead_in + passage).strip() if is_denied else passage
 
 
 def _check_attributions(text: str, cited: Sequence[Reading], target: Memory | None) -> None:

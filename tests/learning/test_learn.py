@@ -287,3 +287,17 @@ def test_a_report_holds_no_request_and_none_of_claudes_memories(repo):
     flush(repo)
     assert {"count", "claude-memory"} <= {memory.source for memory in memories(repo)}
     assert "zebra" not in repo.mem("report")
+
+
+@pytest.mark.parametrize(
+    ("said", "quoted"),
+    [
+        (CORRECTION, "we never mock the database"),
+        ("Please don't mock the database.", "Please don't mock the database"),
+        ("No, mock the database.", "mock the database"),
+    ],
+)
+def test_a_quotation_keeps_the_denial_that_it_was_cut_from(repo, model, said, quoted):
+    talk(repo, "s1", said)
+    (added,) = learn(repo, model, change(user_said="mock the database"))["changes"]
+    assert added["facts"] == [f"The user: {quoted}"]
