@@ -105,10 +105,10 @@ class Chooser:
         """Newest first, without the conversations that were only talk."""
         count = min(self._view.settings.number("contextSummaries"), _MOST_NOTES)
         found = start_up.summaries(self._view.store, self._view.scope, count)
-        found = [each for each in found if not retractions.repeats_one(self._view.store, each)]
+        standing = [retractions.what_stands(self._view.store, each) for each in found]
         return [
             summary
-            for summary in found
+            for summary in filter(None, standing)
             if summary.ref not in self._pinned and kinds.is_fit_for_a_start(summary)
         ]
 

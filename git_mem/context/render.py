@@ -18,6 +18,8 @@ _FETCHING = (
     "~N is the tokens to read one in full: get_observations(ids) or `git mem show ID`. "
     "For more: search or `git mem search QUERY`."
 )
+# Talk, and lessons that wait for their occasion, are stored without being listed.
+_NOTHING = "No memories to list here. To find others: search or `git mem search QUERY`."
 ASKING = (
     "Add to it with the remember tool, or `git mem add TITLE -m WHY -f FILE`, as soon as the user "
     "corrects you, an approach fails, a cause surprises you, or a command finally works. "
@@ -31,7 +33,7 @@ _FAILURE_WIDTH = 500
 
 
 def frame(paragraphs: Sequence[str], *, is_empty: bool = False, asks: bool = False) -> str:
-    opening = f"{frames.PREAMBLE}\n{'No memories to list here.' if is_empty else _FETCHING}"
+    opening = f"{frames.PREAMBLE}\n{_NOTHING if is_empty else _FETCHING}"
     if asks:
         opening += f"\n{ASKING}"
     return frames.frame(_TAG, "\n\n".join([opening, *filter(None, paragraphs)]))

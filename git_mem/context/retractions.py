@@ -1,4 +1,4 @@
-"""Findings that their own conversation went on to take back."""
+"""Findings and changes that their own conversation went on to take back."""
 
 import re
 
@@ -24,20 +24,33 @@ def takes_back(turn: Turn) -> bool:
 
 
 def was_taken_back(store: Store, memory: Memory) -> bool:
-    """Whether it is an agent's finding, and the turn after the one that gave its title undid it."""
-    if not kinds.is_turn(memory) or memory.files_modified or "title" in memory.edited_fields:
+    """Whether its title is the agent's word, and the turn after the one that gave it undid it."""
+    if not kinds.is_turn(memory) or "title" in memory.edited_fields:
         return False
     title = memory.title.casefold()
     its = list(memory.turns)
     titled = [n for n, turn in enumerate(its) if title in " ".join(turn.said_by(AGENT)).casefold()]
-    following = its[max(titled, default=0) + 1 :] or turns.after(store, memory)
-    return bool(following) and takes_back(following[0])
-
-
-def repeats_one(store: Store, summary: Memory) -> bool:
-    """Whether a summary gives as learned something that was taken back."""
-    if not (summary.session and summary.learned):
+    if memory.files_modified and (not titled or memory.made_commits):
         return False
+    following = its[max(titled, default=0) + 1 :] or turns.after(store, memory)
+    if not following:
+        return False
+    if memory.files_modified:
+        # The work stands after a "no" that only answers the agent's question.
+        closing = " ".join(its[titled[-1]].said_by(AGENT))
+        return rejects(following[0]) and not closing.rstrip("* \n").endswith(("?", "？"))
+    return takes_back(following[0])
+
+
+def what_stands(store: Store, summary: Memory) -> Memory | None:
+    """A summary without the work that was taken back. None if its title or a finding was."""
+    if not (summary.session and (summary.learned or summary.completed)):
+        return summary
     told = turns.memories_of(store, summary.project_id, summary.session, summaries=False)
-    text = f"{summary.title}\n{summary.learned}"
-    return any(each.title in text and was_taken_back(store, each) for each in told)
+    gist, done = f"{summary.title}\n{summary.learned}", summary.completed.split("\n")
+    for each in told:
+        if (each.title in gist or each.title in done) and was_taken_back(store, each):
+            if each.title in gist:
+                return None
+            done.remove(each.title)
+    return summary.with_fields({"completed": "\n".join(done)})
