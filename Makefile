@@ -45,6 +45,9 @@ bench:
 	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
 	$(if $(SOURCES),.venv-bench/bin/python -m benchmarks.credentials $(SOURCES))
 	$(if $(RECALL),.venv-bench/bin/python -m benchmarks.recall "$(RECALL)")
+	$(if $(DECISIONS),.venv-bench/bin/python -m benchmarks.decisions "$(DECISIONS)" "$(DECISIONS_LABELS)")
+	$(if $(DECISIONS),.venv-bench/bin/python -m benchmarks.decisions "$(DECISIONS)" "$(DECISIONS_LABELS)" --talk)
+	$(if $(REPLAY),.venv-bench/bin/python -m benchmarks.replay "$(REPLAY)" "$(REPLAY_LABELS)")
 
 reference: .venv/ready
 	$(BIN)/python scripts/generate_reference.py

@@ -7,7 +7,6 @@ give the memory of a cited commit.
 """
 
 import argparse
-import json
 import re
 import sqlite3
 import statistics
@@ -82,10 +81,7 @@ class Conversation:
         )
 
     def _send(self, moment: str, name: str, **fields: object) -> None:
-        event = {"session_id": self._session, "cwd": str(self._repo.path), "hook_event_name": name}
-        reply = self._repo.git("mem", "hook", "claude", stdin=json.dumps(event | fields))
-        output = json.loads(reply or "{}").get("hookSpecificOutput", {})
-        self.told[moment] += output.get("additionalContext", "")
+        self.told[moment] += self._repo.told(self._session, name, **fields)
 
 
 def main() -> None:
@@ -101,8 +97,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         start = (options.clone, f"{tasks[0].commit}^")
         repo = Scratch(Path(folder).resolve(), history=start)
-        # A busy machine must not change the figures. The speed table has what recall costs.
-        repo.git("config", "mem.recallTimeout", "20000")
+        repo.lift_recall_timeout()
         _report(repo, [(task, _attempt(repo, options.clone, task)) for task in tasks])
 
 

@@ -88,6 +88,15 @@ class Scratch:
         """Run the hook for one of Claude Code's events."""
         return self.git("mem", "hook", "claude", stdin=self.payload(session, name, **fields))
 
+    def told(self, session: str, name: str, **fields: object) -> str:
+        """What the hook for that event gives the agent."""
+        reply = json.loads(self.event(session, name, **fields) or "{}")
+        return str(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+
+    def lift_recall_timeout(self) -> None:
+        """A busy machine must not change what is recalled. The speed table has what it costs."""
+        self.git("config", "mem.recallTimeout", "20000")
+
     def edit_event(self, session: str, file: str) -> str:
         return self.git("mem", "hook", "claude", stdin=self.edit_payload(session, file))
 
