@@ -8,7 +8,7 @@ trap 'rm -rf "$scratch"' EXIT
 # Nothing of the user's is read or written, except the cache that holds the embedding model.
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 export GIT_MEM_HOME="$scratch/store" GIT_CONFIG_GLOBAL="$scratch/gitconfig" GIT_CONFIG_NOSYSTEM=1
-export GIT_PAGER=cat
+export GIT_PAGER=cat CLAUDE_CONFIG_DIR="$scratch/claude" CODEX_HOME="$scratch/codex"
 git config --global user.name Demo
 git config --global user.email demo@example.com
 
@@ -16,6 +16,26 @@ say() { printf '\n\n# %s\n' "$*"; }
 run() {
     printf '\n$ %s\n' "$1"
     eval "$1"
+}
+
+# Plays one of Claude Code's events to the hook: CONVERSATION EVENT FIELD TEXT. Prints what the
+# agent is told.
+event() {
+    python3 - "$@" <<'PYTHON'
+import json, os, subprocess, sys
+
+session, name, field, text = sys.argv[1:]
+sent = {"session_id": session, "cwd": os.getcwd(), "hook_event_name": name, field: text}
+reply = subprocess.check_output("git mem hook claude".split(), input=json.dumps(sent), text=True)
+print(json.loads(reply or "{}").get("hookSpecificOutput", {}).get("additionalContext", ""))
+PYTHON
+}
+
+# One scripted exchange: CONVERSATION PROMPT ANSWER.
+turn() {
+    printf '\nYou:    %s\nAgent:  %s\n' "$2" "$3"
+    event "$1" UserPromptSubmit prompt "$2" >/dev/null
+    event "$1" Stop last_assistant_message "$3" >/dev/null
 }
 
 # Prints PATH:LINE for a line that a recent commit wrote, and explained in its message.
@@ -44,8 +64,23 @@ echo 'RETRIES = 1' >demo-checkout/pay.py
 git add -f demo-checkout
 git commit -qm "Add a checkout module"
 
-say "Set up, and search the repository's history by meaning."
+say "Set up."
 run 'git mem init --folders --yes'
+
+say "You correct an agent, once. Its lines are scripted, and go through the real hooks."
+turn first "Uploads to the archive time out. How often should we retry them?" \
+    "I suggest ten attempts, one second apart."
+turn first "No. The vendor bans a key after four calls in a minute. Three attempts at most." \
+    "Understood: three attempts, twenty seconds apart."
+event first SessionEnd reason other >/dev/null
+git mem flush >/dev/null
+
+say "In a new conversation, the agent is told what you settled, and not the proposal that you refused."
+task="Add a retry to the archive uploads that time out"
+printf '\nYou:    %s\n' "$task"
+event second UserPromptSubmit prompt "$task"
+
+say "The repository's history can be searched by meaning."
 run 'git mem index'
 run "git mem search -n 5 '${QUERY:-how do we know that a branch was merged?}'"
 
