@@ -190,8 +190,8 @@ def _show(replayed: Replayed, labels: Record) -> None:
 
 def _report(counts: Counter[str], conversations: int) -> None:
     figures = {
-        "Needed": f"{counts['needed told']} of {counts['needed']}",
-        "Useful": f"{counts['useful told']} of {counts['useful']}",
+        "Told in time": f"{counts['needed told']} of {counts['needed']}",
+        "Useful facts told": f"{counts['useful told']} of {counts['useful']}",
         "Rows that help": f"{counts['helpful rows']} of {counts['rows']}",
         "Stale rows": str(counts["stale rows"]),
         "Tokens a conversation": f"{counts['bytes'] / 4 / conversations:,.0f}",
