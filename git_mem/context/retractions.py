@@ -10,6 +10,7 @@ from git_mem.store.database import Store
 from git_mem.turn import AGENT, USER, Turn
 
 _OPENING = 400  # characters of an answer, within which it would take the last one back
+_ANOTHER_WAY = r"(?i)\b(?:instead|rather|actually|on second thoughts?|not that|let's not)\b"
 
 
 def rejects(turn: Turn) -> bool:
@@ -39,7 +40,13 @@ def was_taken_back(store: Store, memory: Memory) -> bool:
         # The work stands after a "no" that only answers the agent's question.
         closing = " ".join(its[titled[-1]].said_by(AGENT))
         return rejects(following[0]) and not closing.rstrip("* \n").endswith(("?", "？"))
-    return takes_back(following[0])
+    return takes_back(following[0]) or (memory.type == "decision" and _overrules(following[0]))
+
+
+def _overrules(turn: Turn) -> bool:
+    """A choice is overruled by asking for another, without a word against it."""
+    opening = " ".join(turn.said_by(USER))[:_OPENING].replace("’", "'")
+    return bool(re.match(cues.CORRECTING, opening, re.I) or re.search(_ANOTHER_WAY, opening))
 
 
 def what_stands(store: Store, summary: Memory) -> Memory | None:

@@ -28,3 +28,22 @@ def test_a_start_that_lists_nothing_still_leads_to_what_was_only_said(repo):
     agent.stop("The export is slow because each row opens a connection.")
     flush(repo)
     assert "No memories to list here. To find others: search" in repo.mem("context")
+
+
+@pytest.mark.parametrize(
+    ("reply", "stands"),
+    [
+        ("I'd rather keep them in process, for five minutes.", False),
+        ("Keep them in process instead.", False),
+        ("Fine. How long would that take?", True),
+    ],
+)
+def test_a_decision_is_overruled_by_asking_for_another_way(repo, reply, stands):
+    agent = Agent(repo, "s1")
+    agent.prompt("How should we cache prices?")
+    agent.tool("Read", file_path=str(repo.path / "app.txt"))
+    agent.stop("I decided to use Redis instead of the database, because it is faster.")
+    agent.prompt(reply)
+    agent.stop("Understood.")
+    flush(repo)
+    assert ("Redis" in Agent(repo, "s2").context()) == stands
