@@ -7,11 +7,11 @@ from git_mem.after_change import after_change
 from git_mem.api import edit, pin
 from git_mem.errors import InputError, NotFoundError
 from git_mem.frozen import Frozen, replace
-from git_mem.model import Memory
+from git_mem.model import LESSON, Memory
 from git_mem.review import items, waiting
 from git_mem.review.items import ReviewItem
 from git_mem.staleness import present
-from git_mem.store import lessons, reviews, writing
+from git_mem.store import lessons, reviews, successions, writing
 from git_mem.store.database import Store
 from git_mem.view import View
 
@@ -120,4 +120,6 @@ def _carry_out(view: View, item: ReviewItem, action: str) -> str:
         return f"Kept {' and '.join(memory.ref for memory in memories)}."
     loser = last if action == items.FIRST else first
     writing.mark(store, [loser.ref], archived_at=dates.now())
+    if item.kind == LESSON:  # a correction that is rejected must not take the earlier lesson along
+        successions.withdraw(store, [loser.ref])
     return f"Archived {loser.ref}; `git mem archive --undo {loser.id}` restores it."

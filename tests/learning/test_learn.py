@@ -301,3 +301,12 @@ def test_a_quotation_keeps_the_denial_that_it_was_cut_from(repo, model, said, qu
     talk(repo, "s1", said)
     (added,) = learn(repo, model, change(user_said="mock the database"))["changes"]
     assert added["facts"] == [f"The user: {quoted}"]
+
+
+def test_rejecting_a_correction_brings_back_the_lesson_that_it_replaced(repo, model):
+    talk(repo, "s1")
+    (added,) = learn(repo, model, change())["changes"]
+    talk(repo, "s2")
+    (corrected,) = learn(repo, model, change("correct", id=added["id"], title="Use 16"))["changes"]
+    repo.mem("review", "reject", corrected["id"])
+    assert [each.title for each in lessons(repo)] == [TITLE]
