@@ -12,6 +12,7 @@ def deliberate(store: Store, scope: Scope, limit: int) -> list[Memory]:
     """The latest notes, rules and lessons, newest first."""
     found = start_up.Candidates(store, scope, Filters(), None)
     refs = [ref for worth in start_up.DELIBERATE for ref in found.newest(worth, limit)]
+    refs += found.lessons(limit)
     return reading.get(store, sorted(refs, reverse=True)[:limit])
 
 

@@ -1,12 +1,14 @@
 """`git mem review`."""
 
+import json
+
 import pytest
 
 from git_mem.frozen import replace
 from git_mem.lesson import Lesson
 from git_mem.model import REQUEST, Draft
 from git_mem.store import writing
-from tests.capture.agent import Agent, workspace
+from tests.capture.agent import Agent, flush, workspace
 from tests.review.teaching import SAID, TITLE
 from tests.sandbox import sql
 from tests.terminal import converse
@@ -154,3 +156,12 @@ def test_on_a_terminal_one_key_settles_each_and_what_it_makes_moot_is_not_asked(
     assert "1 of 4" in screen and "3 of 3" in screen and screen.endswith("1 item left.\n")
     assert "\x1b" not in screen and len(waiting(repo)) == 1
     assert converse(repo, ["review"], ("Quit", "q")).endswith("1 item left.\n")
+
+
+def test_a_stated_rule_and_a_note_that_contradict_are_a_pair(repo):
+    agent = Agent(repo)
+    agent.prompt("From now on use yarn to install packages.")
+    agent.stop("Understood.")
+    flush(repo)
+    repo.mem("import", "-", stdin=json.dumps({"title": PNPM, "type": "decision"}))
+    assert [each["kind"] for each in repo.json("review")] == ["contradiction"]
