@@ -41,7 +41,8 @@ def _explained(view: View) -> str | None:
     recent.sort(key=lambda m: (len(m.narrative) < _LEAST_EXPLANATION, m.type != "bugfix"))
     for memory in islice((each for each in recent if _subject(each.title)), _MOST_TRIED):
         query = _subject(memory.title)
-        if _best(view, query) == memory:
+        best = _best(view, query)
+        if best and best.ref == memory.ref:
             return query
     return None
 
