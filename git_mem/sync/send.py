@@ -153,7 +153,11 @@ class _Packer:
     def _is_public(self, memory: Memory, kind: str, value: str) -> bool:
         """Whether teammates have, or can have, what gave a pointer its value."""
         if kind == ADOPTED:
-            return self._trunk.holds_merge(record_format.adoption_of(value))
+            why = record_format.adoption_of(value)
+            # The remote itself told of a teammate's merge, which this clone may not have fetched.
+            if memory.received_from and why.commit and self._held_state(memory.uid, kind):
+                return True
+            return self._trunk.holds_merge(why)
         if kind == DROPPED:
             return not self._trunk.holds(memory.commit or "")
         if kind == SUPERSEDED and value == self._values[memory.uid][SUPERSEDED]:
