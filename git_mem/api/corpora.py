@@ -10,7 +10,7 @@ from pathlib import Path
 from git_mem import dates, logbook
 from git_mem.corpus import answering, markdown_notes, prompts
 from git_mem.corpus.storage import CorpusFiles, check_name
-from git_mem.corpus.values import Corpus, CorpusAnswer, Exchange, Member, Recipe
+from git_mem.corpus.values import Answered, Corpus, CorpusAnswer, Member, Recipe
 from git_mem.errors import InputError, NotSetUpError, StoreError
 from git_mem.frozen import replace
 from git_mem.llm import client
@@ -132,7 +132,7 @@ def ask(view: View, name: str, question: str) -> CorpusAnswer:
         answer = answering.by_model(view, model, corpus, memories, question)
     except client.LlmError as error:
         return answering.by_passages(view, memories, question, str(error))
-    turn = Exchange(question, answer.text, tuple(answer.cited))
+    turn = Answered(question, answer.text, tuple(answer.cited))
     _update(view, corpus, lambda current: _with_turn(current, turn))
     return answer
 
@@ -197,7 +197,7 @@ def _update(view: View, asked: Corpus, change: Callable[[Corpus], Corpus]) -> No
             corpus_files.save(change(current))
 
 
-def _with_turn(corpus: Corpus, turn: Exchange) -> Corpus:
+def _with_turn(corpus: Corpus, turn: Answered) -> Corpus:
     turns = (*corpus.turns, turn)
     return replace(corpus, turns=turns[-_MOST_TURNS:])
 

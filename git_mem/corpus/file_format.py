@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from git_mem.corpus.values import Corpus, Exchange, Member, Recipe
+from git_mem.corpus.values import Answered, Corpus, Member, Recipe
 from git_mem.model import Filters, Ref
 
 FORMAT = 1
@@ -95,8 +95,8 @@ def _read_member(record: Record) -> Member:
     )
 
 
-def _read_turn(record: Record) -> Exchange:
-    return Exchange(
+def _read_turn(record: Record) -> Answered:
+    return Answered(
         question=_value(record["question"], str),
         answer=_value(record["answer"], str),
         cited=tuple(Ref.parse(ref) for ref in _values(record["cited"], str)),

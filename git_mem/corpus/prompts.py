@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from git_mem import frames
-from git_mem.corpus.values import Exchange
+from git_mem.corpus.values import Answered
 from git_mem.model import Memory
 from git_mem.rendering import byline
 from git_mem.text import one_line, printable, shorten, tokens
@@ -37,9 +37,9 @@ def fitting(memories: Iterable[Memory], budget: int) -> list[Memory]:
     return chosen
 
 
-def latest(turns: Sequence[Exchange], budget: int) -> list[Exchange]:
+def latest(turns: Sequence[Answered], budget: int) -> list[Answered]:
     """The end of a conversation: what the budget holds, and always the last turn."""
-    kept: list[Exchange] = []
+    kept: list[Answered] = []
     for turn in reversed(turns):
         budget -= tokens(turn.question + turn.answer)
         if budget < 0 and kept:
@@ -49,7 +49,7 @@ def latest(turns: Sequence[Exchange], budget: int) -> list[Exchange]:
 
 
 def question(
-    asked: str, memories: Sequence[Memory], briefing: str, turns: Sequence[Exchange], budget: int
+    asked: str, memories: Sequence[Memory], briefing: str, turns: Sequence[Answered], budget: int
 ) -> str:
     """Memories come first and in order of time, so that a server can cache them across turns."""
     ordered = sorted(memories, key=lambda memory: (memory.created_at, memory.ref))

@@ -24,7 +24,7 @@ class Member(Frozen):
     title: str
 
 
-class Exchange(Frozen):
+class Answered(Frozen):
     question: str
     answer: str
     cited: tuple[Ref, ...]
@@ -38,7 +38,7 @@ class Corpus(Frozen, kw_only=True):
     members: tuple[Member, ...]
     tokens: int  # when it was built
     briefing: str = ""  # the model's overview, once it is primed
-    turns: tuple[Exchange, ...] = ()
+    turns: tuple[Answered, ...] = ()
     lack: str | None = None  # the query's words that no memory had; only as it is built
 
     def without_conversation(self) -> "Corpus":

@@ -3,7 +3,19 @@
 import pytest
 
 from git_mem.frozen import replace
-from git_mem.model import ANCESTRY, FOREIGN, NOTE, SUMMARY, TURN, Adoption, Correction, Memory
+from git_mem.model import (
+    ANCESTRY,
+    CLAUDE_MEMORY,
+    FOREIGN,
+    LESSON,
+    NOTE,
+    REQUEST,
+    SUMMARY,
+    TURN,
+    Adoption,
+    Correction,
+    Memory,
+)
 from git_mem.sync import rule
 from git_mem.turn import MadeCommit, Turn
 
@@ -41,6 +53,9 @@ STOPPED = [
     ({}, {"received_from": "team"}, rule.RECEIVED),
     ({"history": (OWN_EDIT,)}, {"history": (THEIR_EDIT,)}, rule.RECEIVED),
     (RECEIVED_HERE, {"is_withheld": True}, rule.WITHHELD),
+    ({}, {"kind": LESSON}, rule.UNACCEPTED),
+    ({}, {"kind": REQUEST}, rule.UNACCEPTED),
+    ({}, {"source": CLAUDE_MEMORY}, rule.A_MEMORY_FILE),
     ({}, {"type": SUMMARY}, rule.A_SUMMARY),
     ({}, {"kind": TURN}, rule.NO_RECORD),
     ({}, {"kind": FOREIGN}, rule.NO_RECORD),

@@ -9,7 +9,7 @@ EVERY_ROUTE = [
     ("GET", "/"),
     ("GET", "/stream"),
     ("GET", "/no/such/route"),
-    *((endpoint.method, endpoint.path.format(id=1)) for endpoint in ENDPOINTS),
+    *((endpoint.method, endpoint.path.format(id=1, answer="accept")) for endpoint in ENDPOINTS),
 ]
 
 
