@@ -24,6 +24,8 @@ _QUESTION = 160
 _DOCUMENT = 330
 _BRIEF_REPLY = 60  # which means little without the question that it answers
 
+_AROUND_A_PASTE = "\"'`“” \n"
+
 _USER = "The user: "
 _UNKNOWN = "The prompt: "
 _ASKED = "The agent asked: "
@@ -97,7 +99,7 @@ class Dialogue:
         for part in exchange.heard:
             if part.speaker == QUESTION:
                 lines.append(_Line(_ASKED + one_line(part.text, _QUESTION)))
-            elif part.speaker == USER:
+            elif part.speaker == USER and part.text.strip(_AROUND_A_PASTE):
                 sentences = prose.split(one_line(part.text))
                 lines.append(_Line(_USER + passages.within(sentences, self._words, _MESSAGE)))
             elif part.speaker == UNKNOWN and not passages.reasons_of_a_plan(part.text):

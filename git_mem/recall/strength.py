@@ -59,7 +59,8 @@ def above_chance(ranked: Sequence[Candidate]) -> list[Candidate]:
             if is_a_turn:
                 passed_over.add(each.memory.session)
             continue
-        if kinds.is_deliberate(each.memory) or each.is_cited or _is_of_the_lines(each):
+        is_of_the_lines = _is_of_the_lines(each) or _committed_the_lines(each)
+        if kinds.is_deliberate(each.memory) or each.is_cited or is_of_the_lines:
             kept.append(each)
             continue
         if len(passed_over) >= _RIVALS - 1:
@@ -160,7 +161,10 @@ def at_an_edit(candidate: Candidate, task: Topic, edited: Topic) -> int:
             return WHOLE
         is_of_the_file = candidate.file_rank is not None
         is_of_the_text = is_of_the_file and scoring.match(candidate, edited) >= _SURE_EDIT_MATCH
-        return BRIEF if is_of_the_text or _is_of_the_lines(candidate) else NOTHING
+        is_on_the_subject = candidate.title_words(task) or candidate.title_words(edited)
+        is_their_reason = _committed_the_lines(candidate) and is_on_the_subject
+        is_due = is_of_the_text or is_their_reason or _is_of_the_lines(candidate)
+        return BRIEF if is_due else NOTHING
     if not _explains_the_edit(candidate, task, edited):
         return NOTHING
     if kinds.is_deliberate(memory):
@@ -198,6 +202,13 @@ def _is_of_the_lines(candidate: Candidate) -> bool:
     memory = candidate.memory
     is_small = len(memory.files) <= _FEW_FILES and len(memory.body) <= WHOLE
     return kinds.is_turn(memory) and candidate.wrote_the_lines and is_small
+
+
+def _committed_the_lines(candidate: Candidate) -> bool:
+    """Such a turn stands for its commit, whose reasons would otherwise be told."""
+    memory = candidate.memory
+    is_narrow = len(memory.files) <= _BROAD_FILES
+    return bool(memory.made_commits) and candidate.wrote_the_lines and is_narrow
 
 
 def _size(candidate: Candidate, task: Topic) -> int:

@@ -193,6 +193,20 @@ def test_a_commit_that_explains_nothing_is_named_only_at_its_own_lines(shop, age
     assert "Simplify the socket pool\n" in agent.replace("b", "x", "pool.py")
 
 
+def test_a_long_turn_gives_its_reasons_at_the_lines_that_it_committed(shop, agent):
+    past = Listener(shop, "past")
+    past.prompt("Pushes of new refs fail")
+    for name in ("a.py", "b.py", "c.py", "push.py"):
+        (shop.path / name).write_text("first\n")
+        past.replace("first", "send(pack)" if name == "push.py" else name, name)
+    past.run("git add . && git commit -qm 'Send an empty pack with new refs'")
+    past.stop("Some servers read a pack header after any command, and fail without one.")
+    flush(shop)
+    shop.commit("chunks.py", "x\n", "Chunk a large mirror\n\nA mirror has thousands.")
+    agent.prompt("Chunk a large mirror")
+    assert "read a pack header" in agent.replace("send(pack)", "send(chunk)", "push.py")
+
+
 def test_a_weak_match_gets_its_title_and_can_still_come_whole(shop, agent):
     lines = [f"line {n}" for n in range(30)]
     shop.commit("pool.py", "\n".join(lines), "Begin the pool")
