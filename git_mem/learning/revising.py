@@ -7,7 +7,7 @@ from git_mem.adoption.apply import apply_landings
 from git_mem.frozen import replace
 from git_mem.learning.prompt import CONFIRM, DROP
 from git_mem.learning.replies import Proposal
-from git_mem.lesson import ALWAYS, AT_A_FAILURE, Citation, Lesson
+from git_mem.lesson import ALWAYS, AT_A_FAILURE, QUOTED, Citation, Lesson
 from git_mem.model import LESSON, Draft, Memory, Place, Ref
 from git_mem.redact import redact
 from git_mem.store import learning, ledger, lessons, reading, successions, writing
@@ -109,7 +109,7 @@ def _add(
     so_far = (earlier and earlier.lesson) or Lesson()
     quoted = earlier.facts if earlier else ()
     if proposal.user_said:
-        quoted = (f"The user: {proposal.user_said}",)
+        quoted = (QUOTED + proposal.user_said,)
     draft = Draft(
         kind=LESSON,
         type="decision" if quoted else "discovery",
