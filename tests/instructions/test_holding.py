@@ -1,15 +1,14 @@
-from types import SimpleNamespace
-
 import pytest
 
 from git_mem.instructions.holding import Instructions
-from git_mem.model import LESSON, NOTE
+from git_mem.model import LESSON, NOTE, Memory
 
 RULE = "Always use yarn to install packages"
 
 
 def holds(document, title=RULE, body="", kind=NOTE):
-    return Instructions([document]).hold(SimpleNamespace(title=title, body=body, kind=kind))
+    fields = dict.fromkeys(Memory._required) | {"title": title, "narrative": body, "kind": kind}
+    return Instructions([document]).hold(Memory(**fields))
 
 
 @pytest.mark.parametrize(
