@@ -125,6 +125,13 @@ def test_ordinary_transcripts_raise_no_alarm_wherever_they_stop(repo):
     assert imported(repo) == ""
 
 
+def test_a_tools_schema_in_a_talk_is_no_unread_call(repo):
+    schema = {"type": "api-request-shape", "tools": [{"properties": {"command": {}}}]}
+    records = [talk.user("Why is the export slow?"), schema, talk.said("It sorts twice.")]
+    save(PLACES["bugfix"], talk.text(repo.path, records))
+    assert imported(repo) == ""
+
+
 @pytest.mark.parametrize(
     "places",
     [[ARCHIVED], [f"{ARCHIVED}.zst"], [f"{PLACES['codex']}.zst", PLACES["codex"], ARCHIVED]],

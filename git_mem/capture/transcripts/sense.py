@@ -121,7 +121,9 @@ def _has_arguments(record: Json) -> bool:
             waiting += each
         elif isinstance(each, dict) and each.get("status") not in _NEVER_RUN:
             written = string(each, "arguments")  # Codex's are a string of JSON
-            if any(name in each or f'"{name}":' in written for name in _ARGUMENTS):
+            # Under the same names, a tool's schema has objects.
+            given = {name for name, value in each.items() if not isinstance(value, dict)}
+            if any(name in given or f'"{name}":' in written for name in _ARGUMENTS):
                 return True
             waiting += each.values()
     return False
