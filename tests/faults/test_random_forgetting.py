@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 
+from git_mem.model import REQUEST
 from git_mem.store import backups
 from tests.capture.agent import Agent, enrolled, no_worker  # noqa: F401 - a fixture
 from tests.sandbox import sql
@@ -112,7 +113,8 @@ class Work:
 
 
 def observations():
-    return dict(sql(f"SELECT id, {TEXT} FROM observations"))
+    """Without the counted requests, which rightly go with the turns that they count."""
+    return dict(sql(f"SELECT id, {TEXT} FROM observations WHERE kind != '{REQUEST}'"))
 
 
 def copied():
