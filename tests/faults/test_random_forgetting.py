@@ -27,6 +27,8 @@ SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "4"))
 KILLER = Path(__file__).with_name("killed_at.py")
 MOST_WRITES = 70  # a few more than a `forget` makes here, so some live to the end
 TEXT = "title || ' ' || subtitle || ' ' || narrative || ' ' || facts || ' ' || history"
+# Without the counted requests, which rightly go with the turns that they count.
+OBSERVATIONS = f"SELECT id, {TEXT} FROM observations WHERE kind != '{REQUEST}'"
 
 
 class Work:
@@ -113,8 +115,7 @@ class Work:
 
 
 def observations():
-    """Without the counted requests, which rightly go with the turns that they count."""
-    return dict(sql(f"SELECT id, {TEXT} FROM observations WHERE kind != '{REQUEST}'"))
+    return dict(sql(OBSERVATIONS))
 
 
 def copied():
@@ -122,7 +123,7 @@ def copied():
     found = {}
     for path in home().glob("backups/*.db"):
         with closing(backups.open_copy(str(path))) as db:
-            found[path] = dict(map(tuple, db.execute(f"SELECT id, {TEXT} FROM observations")))
+            found[path] = dict(map(tuple, db.execute(OBSERVATIONS)))
     return found
 
 
