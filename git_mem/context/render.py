@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from git_mem import dates, frames
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
-from git_mem.english import cues, stances
+from git_mem.english import cues
 from git_mem.lesson import QUOTED
-from git_mem.model import LESSON, REQUEST, RULE, SUMMARY, SUMMARY_FIELDS, TURN, Memory
+from git_mem.model import REQUEST, RULE, SUMMARY, SUMMARY_FIELDS, TURN, Memory
 from git_mem.rendering import PERSONAL, byline, stale_mark
 from git_mem.store.failures import FailedCommand
 from git_mem.text import count, one_line
@@ -28,7 +28,6 @@ ASKING = (
 _LATER = "[not in this branch]"
 _TITLE_WIDTH = 120
 _LESSON_WIDTH = 200
-_QUOTATION_WIDTH = 80
 _PATH_WIDTH = 60
 _FAILURE_WIDTH = 500
 
@@ -77,27 +76,11 @@ def lesson(memory: Memory, *, is_later: bool = False) -> str:
         timed = [said for said in others[:1] if re.search(rf"(?i)\b{cues.TIMING}", said)]
         said = ", ".join(f'"{_quoted(each, _TITLE_WIDTH)}"' for each in [usual, *timed])
         words[1] = QUOTED + said
-    elif memory.kind == LESSON:
-        words += _own_words(memory)
     if memory.files:
         words.append(f"({_quoted(memory.files[0], _PATH_WIDTH)})")
     if memory.confirmations > 1:
         words.append(f"(in {memory.confirmations} conversations)")
     return frames.inert(" ".join([*words, *_marks(memory, is_later)]))
-
-
-def _own_words(memory: Memory) -> list[str]:
-    """A title is a model's wording, which may claim more or less than the user said.
-
-    So their words follow if they are short, on its subject, and not the title over again.
-    """
-    titled = set(stances.terms(memory.title))
-    for fact in memory.facts:
-        said = one_line(fact.removeprefix(QUOTED))
-        terms = set(stances.terms(said))
-        if fact.startswith(QUOTED) and len(said) <= _QUOTATION_WIDTH and terms & titled:
-            return [f'— {QUOTED}"{said}"'] if terms - titled else []
-    return []
 
 
 def _marks(memory: Memory, is_later: bool) -> list[str]:

@@ -48,7 +48,9 @@ You cannot change one that is `kept_by_a_person`: to correct or drop it raises a
 
 A lesson has:
 - title: the lesson itself, in at most 18 words, in the user's own terms, with the command or \
-value. It is often told alone, so it must be enough to act on.
+value. It is often told alone, so it must be enough to act on. Where the user put it in a phrase \
+of their own, build the title round that phrase, word for word: a paraphrase may claim more or \
+less than they said. A correction keeps the phrase.
 - why: a sentence or two with the reason and the particulars. For a failure, give the error's words.
 - user_said: if it comes from the user, their most telling words, copied exactly from one of the \
 cited turns. Otherwise leave it empty, and do not speak of the user.

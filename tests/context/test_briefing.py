@@ -4,8 +4,7 @@ import pytest
 
 from git_mem import Memories, dates
 from git_mem.context import briefing, kinds
-from git_mem.frozen import replace
-from git_mem.lesson import ALWAYS, ASKED, AT_A_FILE, ON_A_TOPIC, QUOTED, Citation, Lesson
+from git_mem.lesson import ALWAYS, ASKED, AT_A_FILE, ON_A_TOPIC, Citation, Lesson
 from git_mem.model import FOREIGN, LESSON, REQUEST, RULE, TURN, Draft
 from git_mem.store import start_up, writing
 from git_mem.text import tokens
@@ -126,21 +125,6 @@ def test_a_request_yields_to_a_lesson_that_says_the_same(repo):
         "Split work into meaningful commits",
         f"{ASKED}update the changelog (in 2 conversations)",
     ]
-
-
-@pytest.mark.parametrize(
-    ("said", "is_told"),
-    [
-        ("run the linter first, if Go files changed", True),
-        ("yes, do that", False),
-        ("please run the linter", False),
-        ("run the linter, " + "which takes a while, " * 4, False),
-    ],
-)
-def test_a_lesson_comes_with_the_users_words_if_they_add_to_its_title(repo, said, is_told):
-    store(repo, replace(lesson("Run the linter"), facts=(QUOTED + said,)))
-    (row,) = lessons_in(context(repo))
-    assert row == "Run the linter" + f' — The user: "{said}"' * is_told
 
 
 def test_many_lessons_take_most_of_the_room_and_leave_the_branch_its_own(repo):
