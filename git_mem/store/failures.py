@@ -12,6 +12,7 @@ _COMMAND_WIDTH = 120
 _QUOTATION_WIDTH = 30
 _CAUSE_WIDTH = 160
 _CORRECTION_WIDTH = 320
+_SHORT_COMMAND = 80  # in a longer one, a reader would have to hunt for what changed
 _MOST_NAMED = 3
 _MOST_CHANGES = 2
 _MOST_ROWS = 100
@@ -49,8 +50,8 @@ class FailedCommand:
         if self.edited:
             steps.append(f"editing {_listed(self.edited, 'other file')}")
         subject = "it" if self.passed == self.command else _quoted(self.passed)
-        is_cut = max(len(self.command), len(self.passed)) > _COMMAND_WIDTH
-        change = self.change() if is_cut else ""
+        is_long = max(len(self.command), len(self.passed)) > _SHORT_COMMAND
+        change = self.change() if is_long else ""
         if change:
             after = f", after {', and '.join(steps)}" if steps else ""
             return f"{failed}; it passed {change}{after}."
