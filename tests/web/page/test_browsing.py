@@ -113,8 +113,8 @@ def test_typing_down_and_enter_at_once_open_the_first_result_of_that_text(page, 
     visit("q=tax")
     held = []
     page.route("**/api/search*", lambda route: held.append(route))
-    page.keyboard.type("/clock")
     with page.expect_request("**/api/search*query=clock*"):
+        page.keyboard.type("/clock")
         page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("main")).to_have_attribute("aria-busy", "true")
