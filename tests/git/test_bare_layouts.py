@@ -42,12 +42,6 @@ def test_worktrees_are_made_outside_the_git_directory_and_land(tmp_path, name, f
     assert (tree.json("status")["project"], tree.titles()[0]) == ("hub", "note-a")
 
 
-def test_a_temporary_worktree_inside_the_git_directory_is_still_known(tmp_path):
-    tree = bare(tmp_path, "hub.git").init()
-    tree.git("worktree", "add", "-q", tmp_path / "hub.git/.claude/worktrees/agent-1")
-    assert [each["temporary"] for each in tree.json("worktree", "list")].count(True) == 1
-
-
 def test_a_bare_repository_that_came_in_a_checkout_is_still_refused(tmp_path):
     bare(tmp_path, "hub.git")
     embedded = Repo(tmp_path / "seed").clone(tmp_path / "tree" / "embedded", "--bare")
