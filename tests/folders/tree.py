@@ -6,7 +6,7 @@ from git_mem.folders.refresh import refresh
 from git_mem.model import Draft
 from git_mem.view import View
 from git_mem.workspace import Workspace
-from tests.sandbox import Repo
+from tests.sandbox import UNHOOKED, Repo
 
 MINE = "# Src\n\nMine.\n"
 OPEN, CLOSE = "<git-mem-context>", "</git-mem-context>"
@@ -47,7 +47,7 @@ class Tree(Repo):
 
     def quietly(self, *arguments):
         """Run git with no hooks."""
-        return self.git("-c", "core.hooksPath=/dev/null", *arguments)
+        return self.git(*UNHOOKED, *arguments)
 
     def track(self, files):
         for name, content in files.items():
