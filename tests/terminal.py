@@ -2,7 +2,7 @@
 
 import os
 import pty
-import select
+import selectors
 import subprocess
 import termios
 import time
@@ -42,8 +42,10 @@ def converse(repo, arguments, *exchanges, env=None):
 
 
 def _read(descriptor):
-    if not select.select([descriptor], [], [], PATIENCE)[0]:
-        return ""
+    with selectors.DefaultSelector() as waiting:
+        waiting.register(descriptor, selectors.EVENT_READ)
+        if not waiting.select(PATIENCE):
+            return ""
     try:
         return os.read(descriptor, 65536).decode(errors="replace")
     except OSError:  # the command has ended
