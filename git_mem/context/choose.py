@@ -49,7 +49,6 @@ class Chooser:
         pinned: Collection[Ref],
         is_loaded: Callable[[Memory], bool],
     ) -> None:
-        self._is_loaded = is_loaded
         self._view = view
         self._later = later
         self._pinned = pinned
