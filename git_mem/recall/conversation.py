@@ -14,13 +14,15 @@ from contextlib import contextmanager, suppress
 from git_mem import files
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string, strings
 from git_mem.capture.in_hook.spool import tag
-from git_mem.locks import Lock
+from git_mem.locks import PassingLock
 
 FOLDER = "conversations"
 _SUFFIX = ".json"
 _MOST_PROMPTS = 3
 _KEPT_SECONDS = 14 * 86_400
-_LEAST_LOCK_SECONDS = 0.1
+_LOCK_SUFFIX = ".lock"
+# The lock is held only to read and write the file, but a busy machine may pause its holder.
+_LOCK_SECONDS = 3.0
 _FORGETTING_SECONDS = 10.0
 
 
@@ -99,12 +101,10 @@ def load(path: str) -> Conversation:
 
 
 @contextmanager
-def editing(path: str, seconds: float = 0) -> Iterator[Conversation]:
-    """An agent's tools run in parallel, and so do their hooks."""
-    folder = os.path.dirname(path)
-    os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
-    seconds = max(seconds, _LEAST_LOCK_SECONDS)
-    with _lock(folder, seconds):
+def editing(path: str, seconds: float = _LOCK_SECONDS) -> Iterator[Conversation]:
+    """An agent's tools run in parallel, and so do their hooks. No other agent waits for this."""
+    os.makedirs(os.path.dirname(os.path.dirname(path)), 0o700, exist_ok=True)
+    with _lock(path, seconds):
         conversation = load(path)
         before = conversation.as_json()
         yield conversation
@@ -113,9 +113,13 @@ def editing(path: str, seconds: float = 0) -> Iterator[Conversation]:
 
 
 def every_path(home: str) -> list[str]:
+    return _ending_in(home, _SUFFIX)
+
+
+def _ending_in(home: str, suffix: str) -> list[str]:
     folder = os.path.join(home, FOLDER)
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.endswith(_SUFFIX)]
+    return [os.path.join(folder, name) for name in names if name.endswith(suffix)]
 
 
 def erase_prompts(home: str) -> None:
@@ -124,16 +128,16 @@ def erase_prompts(home: str) -> None:
         if load(path).prompts:
             with editing(path, _FORGETTING_SECONDS) as conversation:
                 conversation.prompts = []
-    folder = os.path.join(home, FOLDER)
-    if os.path.isdir(folder):
-        with _lock(folder, _FORGETTING_SECONDS):  # a hook that was killed leaves its draft
-            for name in os.listdir(folder):
-                if name.endswith(files.DRAFT_SUFFIX):
-                    os.remove(os.path.join(folder, name))
+    for draft in _ending_in(home, files.DRAFT_SUFFIX):  # a hook that was killed leaves one
+        with _lock(draft, _FORGETTING_SECONDS):
+            files.discard(draft)
 
 
-def _lock(folder: str, seconds: float) -> Lock:
-    return Lock(os.path.join(folder, "lock"), "noting what an agent was told", seconds)
+def _lock(path: str, seconds: float) -> PassingLock:
+    """The lock of the conversation whose file, draft or lock is at `path`."""
+    folder, name = os.path.split(path)
+    lock = os.path.join(folder, name.partition(".")[0] + _LOCK_SUFFIX)
+    return PassingLock(lock, "noting what an agent was told", seconds)
 
 
 def expire(home: str) -> None:
@@ -141,6 +145,10 @@ def expire(home: str) -> None:
         with suppress(FileNotFoundError):
             if time.time() - os.path.getmtime(path) > _KEPT_SECONDS:
                 os.remove(path)
+    for path in _ending_in(home, _LOCK_SUFFIX):  # a hook that was killed leaves one
+        lock = _lock(path, 0)
+        if lock.try_acquire():
+            lock.release()
 
 
 def _telling(entry: Json) -> Telling:

@@ -184,3 +184,18 @@ def test_an_event_with_nothing_to_recall_opens_no_store_and_none_loads_a_model(s
     read["tool_input"] = {"file_path": "app.txt"}  # of which there is nothing to tell
     imports("PostToolUse", **read)
     assert "sqlite3" not in imports("PostToolUse", **read)
+
+
+def test_one_conversations_lock_holds_up_no_other(shop, agent):
+    other = conversation.path_of(os.environ["GIT_MEM_HOME"], "clone", "another session")
+    with conversation.editing(other):
+        assert "as nullable" in agent.read()
+
+
+def test_no_lock_file_outlasts_its_hook_even_one_that_was_killed(shop, agent):
+    folder = Path(os.environ["GIT_MEM_HOME"], conversation.FOLDER)
+    agent.read()
+    assert list(folder.glob("*.lock")) == []
+    (folder / "0123456789abcdef.lock").touch()
+    agent.send("SessionEnd")
+    assert list(folder.glob("*.lock")) == []

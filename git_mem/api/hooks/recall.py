@@ -60,7 +60,7 @@ def tell(
         choices.append((occasion, recaller.choose(occasion)))
         if time.monotonic() > deadline - seconds / 3:
             break  # to run out of time on one more file would lose what is chosen already
-    with conversation.editing(path, deadline - time.monotonic()) as talk:
+    with conversation.editing(path) as talk:
         talk.project = workspace.project.id
         texts = []
         for occasion, chosen in choices:
