@@ -13,6 +13,7 @@ from git_mem.doctor import (
 from git_mem.doctor.environment import Environment, UnreachableError
 from git_mem.doctor.findings import FAILURE, OK, SKIPPED, Finding, explained
 from git_mem.frozen import replace
+from git_mem.setup import prerequisites
 
 Check = Callable[[Environment], Iterable[Finding]]
 
@@ -35,6 +36,13 @@ CHECKS: dict[str, Check] = {
     "model": store_checks.embedding_model,
     "man": install_checks.man_page,
 }
+# Their repairs write down where this installation is.
+_INSTALLING = (
+    repository_checks.hooks,
+    repository_checks.folders,
+    repository_checks.agents,
+    install_checks.man_page,
+)
 
 
 def run_checks(*, fix: bool = False) -> Iterator[Finding]:
@@ -60,6 +68,8 @@ def _repair(check: Check, environment: Environment, findings: list[Finding]) -> 
     """A repair counts only if the check then passes."""
 
     def after_repairs(environment: Environment) -> Iterable[Finding]:
+        if check in _INSTALLING:
+            prerequisites.check_installation()
         for repair in dict.fromkeys(finding.repair for finding in findings):
             if repair:
                 repair()

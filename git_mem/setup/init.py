@@ -26,6 +26,7 @@ class InitOptions(Frozen):
     agents: tuple[str, ...] = ()
     project: str | None = None  # None keeps the one that was found
     user_wide: bool | None = None  # None keeps the agents' settings where they are
+    throwaway: bool = False  # the clone will not outlast this installation
 
 
 def begin(options: InitOptions) -> Workspace:
@@ -34,6 +35,8 @@ def begin(options: InitOptions) -> Workspace:
     if shortcoming:
         logbook.say(f"your git {shortcoming}")
     prerequisites.check_sqlite()
+    if not options.throwaway:
+        prerequisites.check_installation()
     repo = Repository.discover()
     settings = repo.settings()
     home = location.choose(repo, settings)

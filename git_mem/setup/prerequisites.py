@@ -1,11 +1,12 @@
-"""The git and the SQLite that git mem needs, neither of which its installer can choose."""
+"""What git mem needs and its installer cannot see to: git, SQLite, and a place that lasts."""
 
 import re
 import sqlite3
 import sys
 from contextlib import closing
+from pathlib import Path
 
-from git_mem.errors import GitError, StoreError
+from git_mem.errors import GitError, InputError, StoreError
 from git_mem.git import hook_config
 
 OLDEST_GIT = "2.26"
@@ -42,6 +43,19 @@ def check_sqlite() -> None:
                 db.execute(statement)
             except sqlite3.OperationalError:
                 raise StoreError(f"{found} without {name}, which git mem needs; {remedy}") from None
+
+
+def check_installation() -> None:
+    """Hooks start the Python that installed them, and fall silent once it is gone."""
+    # uv and pipx mark their caches so. A lasting environment may have the mark too, but inside it.
+    for folder in Path(sys.prefix).parents:
+        if (folder / "CACHEDIR.TAG").is_file():
+            raise InputError(
+                f"this git mem runs from the cache {folder}, as under uvx or `pipx run`, so hooks "
+                "that start it would stop when that is cleared; install it with `uv tool install` "
+                "or `pipx install` and run `git mem init`, or, in a clone that will not outlast "
+                "the cache, run `init --throwaway`"
+            )
 
 
 def _numbers(version: str) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import sys
 
 import pytest
 
@@ -47,3 +48,34 @@ def test_an_sqlite_without_text_search_is_named(fresh, monkeypatch):
 def test_any_build_of_a_new_git_is_accepted(fresh, version, monkeypatch):
     monkeypatch.setattr(hook_config, "version", lambda folder: version)
     assert "Project fresh" in fresh.mem("init", "--no-history")
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """The running environment is inside it, as under uvx."""
+    folder = tmp_path / "cache"
+    folder.mkdir()
+    (folder / "CACHEDIR.TAG").touch()
+    monkeypatch.setattr(sys, "prefix", str(folder / "archive-v0/x"))
+    return folder
+
+
+def test_init_from_a_cache_is_refused_unless_the_clone_is_a_throwaway(fresh, cache):
+    said = fresh.refusal("init")
+    assert all(words in said for words in (str(cache), "uv tool install", "--throwaway")), said
+    assert "[mem]" not in (fresh.path / ".git/config").read_text()
+    assert "Installed the hooks" in fresh.mem("init", "--no-history", "--throwaway")
+
+
+def test_an_environment_that_is_only_kept_out_of_backups_is_no_cache(fresh, cache, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(cache))
+    assert "Installed the hooks" in fresh.mem("init", "--no-history")
+
+
+def test_doctor_does_not_point_the_hooks_at_a_cache(repo, cache):
+    launch = repo.path / ".git/git-mem-hooks/launch"
+    launch.write_text("python=/another/python\n")
+    findings = repo.json("doctor", "--fix", check=False)
+    (hooks,) = (each for each in findings if each["check"] == "hooks")
+    assert "uv tool install" in hooks["remedy"]
+    assert launch.read_text() == "python=/another/python\n"

@@ -46,6 +46,12 @@ _AGENT_NAMES = ", ".join(registration.CLIENTS)
     help="Join this project, as a fork might, or become a new one of this name, as a copy might.",
 )
 @click.option(
+    "--throwaway",
+    is_flag=True,
+    help="Let the hooks start a git mem that uvx or `pipx run` keeps in its cache, as suits a "
+    "clone that is soon discarded.",
+)
+@click.option(
     "-y",
     "--yes",
     is_flag=True,
@@ -58,6 +64,7 @@ def command(
     agents: tuple[str, ...],
     user_wide: bool | None,
     project: str | None,
+    throwaway: bool,
     yes: bool,
 ) -> None:
     """Set up git mem in this repository.
@@ -84,7 +91,7 @@ def command(
       git mem init --agent claude --global
       git mem init --folders=local
     """
-    wanted = InitOptions(not no_history, folders, agents, project, user_wide)
+    wanted = InitOptions(not no_history, folders, agents, project, user_wide, throwaway)
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
