@@ -17,7 +17,7 @@ from git_mem.folders import erase as block_traces
 from git_mem.git import siblings
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
-from git_mem.recall import conversation
+from git_mem.recall import conversation, entries
 from git_mem.store import (
     copies,
     editor_files,
@@ -26,6 +26,7 @@ from git_mem.store import (
     projects,
     reconcile_state,
     relatives,
+    turns,
     unfinished,
 )
 from git_mem.store.database import Store
@@ -103,8 +104,19 @@ class _Scrubbing:
         if erased:
             capture_traces.erase(self._store, erased)
             conversation.erase_prompts(self._store.home)
+            self._erase_told_words(erased)
             editor_files.erase(self._store.home, [memory.ref for memory in erased if memory.ref])
             unfinished.note_words_erased(self._store, erased)
+
+    def _erase_told_words(self, erased: Sequence[Erased]) -> None:
+        """A conversation's summaries were told too, as they read before they were rewritten."""
+        refs = {memory.ref for memory in erased if memory.ref}
+        conversations = {(memory.project_id, memory.session) for memory in erased if memory.session}
+        for project_id, session in conversations:
+            summaries = turns.memories_of(self._store, project_id, session, summaries=True)
+            refs.update(summary.ref for summary in summaries)
+        sessions = {session for _, session in conversations}
+        entries.erase(self._store.home, refs, sessions, unfinished.phrases_of(erased))
 
     def _erase_from_blocks(self, erased: Sequence[Erased]) -> None:
         is_forgotten = _row_test(self._store, erased)

@@ -14,6 +14,7 @@ from git_mem.clients import claude_code
 from git_mem.config import store_home
 from git_mem.errors import StoreError
 from git_mem.locks import POLL_SECONDS
+from git_mem.recall import accounts
 from git_mem.store import backups, reconcile_state, unfinished
 from git_mem.store.database import Store, exists
 from git_mem.sync import automatic
@@ -83,6 +84,7 @@ def _serve(home: str, folder: str) -> bool:
                     background.ask(home, folder)
                     return False
                 learns = workspace.settings.flag("learn")
+        accounts.expire(home)
         if exists(home):
             with closing(Store(home)) as store:
                 _finish_forgetting(store)

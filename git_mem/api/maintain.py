@@ -12,6 +12,7 @@ from git_mem.clients import claude_code
 from git_mem.errors import ModelError, StoreDamagedError, StoreError
 from git_mem.learning import learn, unasked
 from git_mem.learning.learn import Backlog, Learned
+from git_mem.recall import accounts
 from git_mem.store import backups, maintenance
 from git_mem.sync import automatic
 from git_mem.vectors import indexing
@@ -36,6 +37,7 @@ def flush(workspace: Workspace) -> None:
         if outcome.changes:
             logbook.say(str(outcome))
         process_queue.drain(workspace, unfinished=True)
+        accounts.expire(workspace.store.home)
         while not worker.judge_postponed(workspace):
             pass
         claude_memory.mirror(workspace, claude_code.CLIENT.folder())

@@ -126,28 +126,41 @@ class Client:
         return reply
 
 
+class Told:
+    """One text for an agent. The viewer can correct each row that begins with a memory's id."""
+
+    def __init__(self, text: str, kind: str = "", reasons: Mapping[str, str] | None = None) -> None:
+        self.text = text
+        self.kind = kind  # a word or two for people, such as "start-up" or "new pin"
+        # Every memory whose words it has, so that `forget` finds them, and why each was chosen.
+        self.reasons = reasons or {}
+
+
 class HookReply:
-    """What the model and the user are to hear at one of a client's events."""
+    """What the model and the user are to hear at one of a client's events.
+
+    Whatever is added for the model is also recorded, in its conversation's account.
+    """
 
     def __init__(self, client: Client, event: str) -> None:
         self.client = client
         self._event = event
         self.is_heard = event not in client.deaf_at
         self.notice = ""
-        self._texts: list[str] = []
+        self.told: list[Told] = []
 
     @property
     def room(self) -> int:
         """The bytes that the client will still take."""
-        return self.client.most_bytes - sum(len(text.encode()) + 1 for text in self._texts)
+        return self.client.most_bytes - sum(len(each.text.encode()) + 1 for each in self.told)
 
-    def add(self, text: str) -> None:
+    def add(self, text: str, kind: str = "", reasons: Mapping[str, str] | None = None) -> None:
         if text:
-            self._texts.append(visible(text))
+            self.told.append(Told(visible(text), kind, reasons))
 
     def as_json(self) -> Json:
         notice = self.notice and f"git mem: {self.notice}"
-        return self.client.reply(self._event, "\n".join(self._texts), notice)
+        return self.client.reply(self._event, "\n".join(each.text for each in self.told), notice)
 
 
 def folder_from(variable: str, default: str, *within: str) -> str:

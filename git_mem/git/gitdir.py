@@ -70,6 +70,11 @@ class GitDir:
             commit = self._ask("rev-parse", "-q", "--verify", "HEAD")
         return branch_in(self.git_dir, head), commit or None
 
+    def branch(self) -> str | None:
+        """As `head` gives it, without starting git for the commit."""
+        head = read(self.git_dir, "HEAD")
+        return self.head()[0] if head == REFTABLE_HEAD else branch_in(self.git_dir, head)
+
     def ignores_any(self, paths: Sequence[str]) -> bool:
         """Takes paths relative to the root. One that git cannot vouch for counts as ignored."""
         if any(path.partition("/")[0] == ".git" for path in paths):

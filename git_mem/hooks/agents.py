@@ -6,6 +6,7 @@ A tool event has the time of three bare interpreter starts, so nothing heavy is 
 import json
 import os
 import sys
+import time
 from contextlib import suppress
 
 from git_mem import clients, logbook, streams
@@ -167,6 +168,7 @@ class _Event:
         except Exception as error:  # noqa: BLE001 - the event itself is still to be kept
             logbook.write(home, f"an agent was not followed: {logbook.explain(home, error)}")
         event = None
+        began, told_before = time.time_ns(), len(self._reply.told)
         try:
             if step:
                 event = recorder.take_step(step, payload)
@@ -179,9 +181,14 @@ class _Event:
         try:
             self._remind(recorder, payload, event)
             if event and self._reply.is_heard:
-                self._reply.add(nudges.at(home, recorder.settings, event))
+                self._reply.add(nudges.at(home, recorder.settings, event), "nudge")
         except Exception as error:  # noqa: BLE001 - recall is never worth a word to the user
             logbook.write(home, f"nothing was recalled: {logbook.explain(home, error)}")
+        told = self._reply.told[told_before:]
+        if told and self._reply.is_heard:
+            from git_mem.api.hooks.agent_account import note_told
+
+            note_told(recorder, payload, event, told, began=began)
 
     def _verdicts(self, step: ToolUse | None) -> misfits.Verdicts:
         return misfits.judge(self._payload, step, stop_has_words=self._client.stop_has_words)

@@ -52,7 +52,8 @@ class Reminder:
         )
         if may_lack_briefing and self._agent.claim_briefing():
             self._agent.note_briefing(self._brief())
-        self._reply.add(self._agent.recall(event, self._reply.room))
+        text = self._agent.recall(event, self._reply.room)
+        self._reply.add(text, "recall", self._agent.reasons)
 
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full, or None."""
@@ -76,8 +77,8 @@ class Reminder:
         if recorder.carried:
             heading = agent_start_stop.heading(recorder.worktree)
             if len(f"{heading}\n{briefing.text}".encode()) <= self._reply.room:
-                self._reply.add(heading)
-        self._reply.add(briefing.text)
+                self._reply.add(heading, "start-up")
+        self._reply.add(briefing.text, "start-up", {m.ref: "" for m in briefing.memories})
         self._reply.notice = briefing.notice or self._reply.notice
         whole = (m.ref for m in briefing.memories if not m.body or m.kind == REQUEST)
         return [*briefing.told_in_full, *whole]

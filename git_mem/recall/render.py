@@ -142,6 +142,14 @@ def text(occasion: Occasion, recalled: Sequence[Recalled]) -> str:
     return frames.frame(TAG, "\n".join([heading, *(each.row() for each in recalled)]))
 
 
+def reasons(recalled: Sequence[Recalled]) -> dict[str, str]:
+    """Why each was chosen. A memory that is told only within another's row has no reason."""
+    found: dict[str, str] = {}
+    for row in recalled:
+        found |= {memory.ref: "" for memory in row.covers if row.lines}
+    return found | {row.memory.ref: row.reason for row in recalled}
+
+
 def _subject(occasion: Occasion) -> str:
     if occasion.moment == READ:
         return f"Memories of {one_line(occasion.path, _PATH_WIDTH)}"

@@ -41,6 +41,7 @@ class AgentRecall:
         self._path = conversation.path_of(self._home, clone, session, string(payload, "agent_id"))
         self._main_path = conversation.path_of(self._home, clone, session)
         self._loaded: Conversation | None = None
+        self.reasons: dict[str, str] = {}  # for each memory that `recall` has told
 
     @property
     def _talk(self) -> Conversation:
@@ -126,6 +127,7 @@ class AgentRecall:
             path=self._path,
             before=self._talk,
             budget=budget,
+            reasons=self.reasons,
             prompts=main.prompts,
             is_loaded=self.loaded_files().hold,
             own_session=None if event["agent"] else string(event, "session"),

@@ -27,6 +27,7 @@ def tell(
     path: str,
     before: Conversation,
     budget: int,
+    reasons: dict[str, str],
     prompts: Sequence[str],
     is_loaded: Callable[[Memory], bool],
     own_session: str | None,
@@ -34,6 +35,7 @@ def tell(
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
 
     `before` is what that file held when the hook began, and `budget` the turn's tokens.
+    Why each memory was told is added to `reasons`.
     Raises MemError if the store or git does not answer within mem.recallTimeout.
     """
     seconds = settings.number("recallTimeout") / 1000
@@ -67,6 +69,7 @@ def tell(
             given = render.give(talk, occasion, chosen, budget)
             if given:
                 texts.append(render.text(occasion, given))
+                reasons.update(render.reasons(given))
             if occasion.moment == READ:
                 talk.files_read.add(occasion.path)
     return "\n".join(texts)
