@@ -3,6 +3,7 @@
 from git_mem.frozen import Frozen
 from git_mem.model import COMMIT_SOURCE, Project
 from git_mem.store import lines
+from git_mem.store.commits import FOR_GOOD
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.store.projects import FAMILY
@@ -26,10 +27,10 @@ def unclaimed(store: Store, project: Project) -> list[Line]:
 
 
 def sightings(store: Store, line_id: int) -> list[Sighting]:
-    """Oldest first."""
+    """Oldest first. A commit that the trunk took before the line was recovered is still one."""
     memories = " UNION ALL ".join(
         f"""SELECT "commit", awaits, source, created_at, id FROM {table}
-        WHERE line_id = ?1 AND "commit" NOTNULL AND dropped IS NULL"""
+        WHERE line_id = ?1 AND "commit" NOTNULL AND (dropped IS NULL OR dropped = {FOR_GOOD})"""
         for table in TABLES
     )
     rows = store.rows(f"{memories} ORDER BY awaits, created_at, id", [line_id])

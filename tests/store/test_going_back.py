@@ -94,8 +94,9 @@ def test_branches_that_no_backup_has_seen_are_still_adopted(repo, go_back):
     repo.feature("squashed")
     repo.feature("merged")
     go_back(repo)
-    repo.squash("squashed")
-    repo.git("merge", "-q", "merged")
+    with background.worker_lock(str(home())):  # so that both land before anything is recovered
+        repo.squash("squashed")
+        repo.git("merge", "-q", "merged")
     assert {"note-squashed", "note-merged"} <= set(repo.titles())
 
 
