@@ -9,10 +9,12 @@ from types import SimpleNamespace
 import pytest
 
 from git_mem import background, files, paths
-from git_mem.capture.transcripts import locate
+from git_mem.capture.transcripts import codex, locate
 from git_mem.git.repository import Repository
 from git_mem.hooks import agents
+from git_mem.mcp.access import Access
 from git_mem.worktrees import run
+from tests.capture.agent import Agent
 from tests.sandbox import UNHOOKED, pointer, sql
 
 WINDOWS = SimpleNamespace(platform="win32", executable=sys.executable)
@@ -26,7 +28,7 @@ def case_is_ignored(monkeypatch):
         folder, name = os.path.split(path)
         return os.path.isdir(folder) and name.lower() in map(str.lower, os.listdir(folder))
 
-    monkeypatch.setattr(paths, "_IGNORES_CASE", True)
+    monkeypatch.setattr(paths, "IGNORES_CASE", True)
     monkeypatch.setattr(os.path, "lexists", lexists)
 
 
@@ -53,8 +55,63 @@ def test_an_agent_in_a_folder_of_another_case_is_recorded(repo, case_is_ignored,
 
 
 def test_where_case_matters_a_near_namesake_is_another_file(repo, monkeypatch):
-    monkeypatch.setattr(paths, "_IGNORES_CASE", True)
+    monkeypatch.setattr(paths, "IGNORES_CASE", True)
     assert Repository.discover(str(repo.path)).relative(str(repo.path / "APP.txt")) == "APP.txt"
+
+
+def test_either_form_of_an_accent_names_the_file_as_git_does(repo, case_is_ignored, monkeypatch):
+    monkeypatch.setattr(paths, "_JOINS_ACCENTS", True)
+    repo.write("cafe\u0301.py", "")
+    for typed in ("cafe\u0301.py", "CAFE\u0301.py", "caf\u00e9.py"):
+        assert repo.add(typed, "--file", typed)["files_modified"] == ["caf\u00e9.py"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("/c/shop/app.txt", "C:/shop/app.txt"),
+        ("/cygdrive/d/shop", "D:/shop"),
+        ("/c:/shop", "C:/shop"),
+        ("/c", "C:/"),
+        ("/tmp/c/shop", "/tmp/c/shop"),
+        ("//c/share", "//c/share"),
+        ("c/shop", "c/shop"),
+    ],
+)
+def test_a_drive_is_known_as_git_bash_and_urls_write_it(typed, meant, monkeypatch):
+    monkeypatch.setattr(paths, "_DRIVE", "{}:/")
+    assert paths.native(typed) == meant
+
+
+@pytest.fixture
+def drive(tmp_path, monkeypatch):
+    """Git Bash's /c/ is the test's own folder."""
+    monkeypatch.setattr(paths, "_DRIVE", f"{tmp_path}/")
+
+
+def test_hooks_and_commands_understand_git_bashs_paths(repo, drive):
+    memory = repo.add("Totals are in cents", "-t", "decision", "-f", "/c/shop/app.txt")
+    assert memory["files_modified"] == ["app.txt"]
+    assert "in cents" in repo.mem("why", "/c/shop/app.txt")
+    for command in ("cat /c/shop/app.txt", "cd /c/shop && head app.txt"):
+        told = Agent(repo, command).send(
+            "PostToolUse", cwd="/c/shop", tool_name="Bash", tool_input={"command": command}
+        )
+        assert "in cents" in str(told)
+
+
+def test_an_mcp_call_may_give_its_folder_as_git_bash_does(repo, drive):
+    with Access.at(os.getcwd()).reading(cwd="/c/shop") as view:
+        assert view.project.name == "shop"
+
+
+@pytest.mark.parametrize(
+    ("url", "folder"),
+    [("file:///C:/my%20shop", "C:/my shop"), ("file://host/share/shop", "//host/share/shop")],
+)
+def test_the_folder_of_a_command_in_codexs_transcript(url, folder, monkeypatch):
+    monkeypatch.setattr(paths, "_DRIVE", "{}:/")
+    assert codex._command({"exit_code": 0, "cwd": url})["tool_input"]["workdir"] == folder
 
 
 def test_an_edited_squash_is_adopted_when_variable_names_are_in_capitals(repo):

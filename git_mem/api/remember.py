@@ -17,6 +17,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
 from git_mem.model import SUMMARY, Draft, Memory, Ref, known_type
+from git_mem.paths import native
 from git_mem.redact import redact
 from git_mem.search import similar
 from git_mem.staleness import present
@@ -69,7 +70,7 @@ def build_draft(
     for path in values.strings("files", files):
         if workspace is None:
             raise InputError(f"{path} is in no repository that is set up; leave it out")
-        paths.append(_relative(workspace, path, folder))
+        paths.append(_relative(workspace, native(path), folder))
     return Draft(
         title=values.string("title", title),
         narrative=values.string("narrative", narrative),

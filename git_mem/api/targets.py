@@ -5,6 +5,7 @@ import re
 
 from git_mem.errors import InputError, NotFoundError
 from git_mem.git.repository import Repository
+from git_mem.paths import native
 from git_mem.text import count
 
 _SPAN = re.compile(r"(.+?):(-?\d{1,18})(?:[-,](\d{1,18})|:\d+)?:?", re.ASCII | re.DOTALL)
@@ -14,7 +15,7 @@ Span = tuple[int, int]
 
 def parse(repo: Repository, target: str, folder: str) -> tuple[str, Span | None]:
     """The path from the root and the lines, which exist, for a target as typed in `folder`."""
-    typed, span = _split(target, folder)
+    typed, span = _split(native(target), folder)
     path = repo.relative(os.path.realpath(os.path.join(folder, typed)))
     if span:
         _check_span(repo, path, span)

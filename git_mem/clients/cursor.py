@@ -1,7 +1,6 @@
 """Cursor's editor and CLI. This follows its documented contract, and has never met the program."""
 
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from git_mem.capture.in_hook.payloads import Json, mapping, string, strings
 from git_mem.clients import contract
 from git_mem.clients.contract import HOOK_SECONDS, Client, HookCommand
 from git_mem.git.gitdir import GitDir
+from git_mem.paths import native
 
 # None of those that grant permission, at which a wrong reply would block the agent.
 _EVENTS = {
@@ -78,9 +78,7 @@ class Cursor(Client):
 
 def _workspace(payload: Json) -> str:
     """Of a window's folders, the first that is set up. A user's hooks run in none of them."""
-    roots = strings(payload.get("workspace_roots"))
-    if os.name == "nt":
-        roots = [root.removeprefix("/") for root in roots]  # it writes /C:/shop
+    roots = list(map(native, strings(payload.get("workspace_roots"))))
     for root in roots:
         worktree = GitDir.around(root)
         if worktree and worktree.mentions_setup():

@@ -9,7 +9,7 @@ from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
 from git_mem.frozen import Frozen
 from git_mem.git import gitdir, process
-from git_mem.paths import as_on_disk, real_path
+from git_mem.paths import as_on_disk, native, real_path
 
 HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
@@ -175,7 +175,7 @@ class Repository(Frozen):
 
     def relative(self, path: str, start: str | None = None) -> str:
         """`path`, as typed in the folder `start`, relative to the root and with `/`."""
-        absolute = os.path.abspath(os.path.join(start or os.getcwd(), path))
+        absolute = os.path.abspath(os.path.join(native(start or os.getcwd()), native(path)))
         # Git knows a file by its real folder, while the user may reach it through a link.
         folder, name = os.path.split(absolute)
         in_real_folder = as_on_disk(os.path.join(os.path.realpath(folder), name))

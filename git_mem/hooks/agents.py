@@ -19,6 +19,7 @@ from git_mem.config import is_disabled, store_home
 from git_mem.errors import GitError
 from git_mem.git.gitdir import GitDir
 from git_mem.hooks import following, nudges
+from git_mem.paths import native
 
 _FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
 _LAST_MESSAGES_BYTES = 500_000
@@ -71,7 +72,7 @@ class _Event:
         self._reply = HookReply(client, client.event_name(sent))
         payload = client.translate(sent)
         self._is_meant_for_us = bool(payload)
-        self._payload = {**payload, "cwd": os.path.abspath(string(payload, "cwd"))}
+        self._payload = {**payload, "cwd": os.path.abspath(native(string(payload, "cwd")))}
         self._name = string(payload, "hook_event_name")
         self._kind = intake.kind_of(payload)
         if self._kind == spool.PROMPT:

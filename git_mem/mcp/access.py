@@ -11,6 +11,7 @@ from git_mem.api import callers, clones
 from git_mem.api.callers import Caller, CallPlaces
 from git_mem.api.remember import Unplaced
 from git_mem.errors import InputError, MemError, NotSetUpError
+from git_mem.paths import native
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
@@ -100,6 +101,7 @@ class Access:
         return f"this is what {self._own_folder()} sees; if you work in another worktree, pass cwd"
 
     def _from(self, cwd: str | None) -> str:
+        cwd = cwd and native(cwd)
         if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
             raise InputError(f"cwd is {cwd!r}; give the absolute path of a folder that exists")
         if cwd:

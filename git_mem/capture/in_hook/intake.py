@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from git_mem.capture.in_hook import outcomes, senders, shell, speech, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, sanitise, string
-from git_mem.paths import real_path
+from git_mem.paths import native, real_path
 
 Fields = dict[str, object]
 
@@ -144,7 +144,7 @@ def relative(paths: Sequence[str], cwd: str, root: str) -> list[str]:
     found = []
     for path in dict.fromkeys(paths[:_MOST_PATHS]):
         if len(path) <= _MOST_PATH and "\0" not in path:
-            real = real_path(os.path.join(cwd, path))
+            real = real_path(os.path.join(cwd, native(path)))
             if real.startswith(top):
                 found.append(real.removeprefix(top).replace(os.sep, "/"))
     return found

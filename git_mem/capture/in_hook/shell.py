@@ -3,18 +3,40 @@
 import os
 import re
 
+from git_mem.paths import native
+
 _VIEWERS = (
     "cat bat head tail less more nl tac sed awk cut sort grep egrep rg ag find fd xargs diff jq yq "
     "strings xxd od base64 env printenv set export type"
 )
-_FILE_VIEWERS = "cat bat head tail nl tac less more sed awk grep egrep rg ag jq yq Get-Content"
+_FILE_VIEWERS = "cat bat head tail nl tac less more sed awk grep egrep rg ag jq yq"
+# The commands of PowerShell and cmd, under the POSIX program that does the same.
+_WINDOWS_COMMANDS = {
+    "cat": "get-content gc import-csv ipcsv import-clixml format-hex fhx",
+    "grep": "select-string sls findstr select-xml",
+    "ls": "get-childitem gci dir get-item gi get-itemproperty gp test-path",
+    "cd": "set-location sl chdir",
+    "pushd": "push-location",
+    "popd": "pop-location",
+    "echo": "write-output write-host",
+    "set": "get-variable gv",
+    "rm": "remove-item ri del erase rd",
+    "cp": "copy-item cpi copy xcopy robocopy",
+    "mv": "move-item mi move rename-item ren",
+    "touch": "new-item ni set-content add-content",
+}
+_AS_ON_POSIX = {name: ours for ours, names in _WINDOWS_COMMANDS.items() for name in names.split()}
+_WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
+_RUNS = ("k", "f", "file")  # as -Command and /c do
+_WINDOWS_ENDINGS = (".exe", ".com", ".cmd", ".bat", ".ps1")
+_CMDLET_VERBS = "get set select write out format import export convertto convertfrom invoke new"
 # Not `set -x`, which prints the values of variables.
 _STRICT_MODES = ("-e", "-u", "-o", "-eu", "-eo", "-euo", "+e", "pipefail")
 _PREFIXES = ("sudo", "time", "rtk", "command", "do", "then")
 # A new line begins a stage, and a space a word. A pattern would have to be compiled in every hook.
 _SEPARATORS = str.maketrans(";()`\"'<>", "\n\n\n\n    ") | {ord("|"): "\n| "}
 _CHECK = (
-    r"(?i)\b(?:py|unit|vi|c|nex)?tests?\b|(?:\b|_)(?:jest|mocha|rspec|phpunit|tox|nox|mypy|pyright"
+    r"(?i)\b(?:py|unit|vi|c|nex)?tests?\b|(?:\b|_)(?:jest|mocha|pester|msbuild|rspec|phpunit|tox|nox|mypy|pyright"
     r"|ruff|eslint|tsc|lint|clippy|vet|check|build|make|mvn|gradlew?|test_\w+)\b"
 )
 _NOT_CHECKERS = (
@@ -29,6 +51,7 @@ _COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:commit|ci|cherry-pick|revert|am|merge|r
 _WRITES = (
     r"\b(?:sed|perl) +-\w*i|(?:^|[;&|] *)(?:mv|rm|cp|patch) "
     r"(?![^;&|]*(?:/tmp/\S*|\$\S+) *(?:$|[;&|]))"
+    r"|(?i:\b(?:(?:Set|Add)-Content|Out-File|(?:Remove|Move|Copy|Rename)-Item)\b)"
     r"|\bgit +(?:commit|mv|rm|apply|revert|cherry-pick)\b|(?<![\d&=>-])>>? *(?!/dev/|/tmp/)[\w./]"
 )
 _GIT_READS = ("git status", "git log", "git diff", "git show", "git branch", "git blame")
@@ -89,16 +112,20 @@ def without_messages(command: str) -> str:
 
 def files_viewed(command: str, folder: str) -> list[tuple[str, str]]:
     """Each word that may name a file that it shows, after the folder that it is in by then."""
+    return files_viewed_by(_stages_with_whole_words(command), folder)
+
+
+def files_viewed_by(commands: list[list[str]], folder: str) -> list[tuple[str, str]]:
     found = []
-    for stage in _stages_with_whole_words(command):
+    for stage in commands:
         names = []
         if stage[0] == "cd":
-            folder = os.path.join(folder, stage[-1])
-        elif _program(stage) in _FILE_VIEWERS.split() or stage[:2] == ["git", "blame"]:
+            folder = os.path.join(folder, native(stage[-1]))
+        elif program(stage) in _FILE_VIEWERS.split() or stage[:2] == ["git", "blame"]:
             names = stage[1:]
         elif stage[:2] == ["git", "show"]:
             names = [word.partition(":")[2] for word in stage[2:]]
-        found += [(folder, name) for name in names if name]
+        found += [(folder, native(name)) for name in names if name]
     return found[:_MOST_WORDS]
 
 
@@ -107,8 +134,43 @@ def shows_files(command: str) -> bool:
     return any(_is_viewer(stage) for stage in stages(command))
 
 
+def may_be_for_windows(command: str) -> bool:
+    """Clients do not always say which shell they ran: Codex calls PowerShell `Bash`."""
+    text = _before_any_script(command).lower()
+    if any(mark in text for mark in ("$env:", "{env:", " env:", "]::", "shell.exe", "pwsh.exe")):
+        return True
+    if "%" in text and re.search(r"%[a-z_]\w{2,}%", text):
+        return True
+    for stage in stages(text.replace(" = ", ";").replace("{", ";").replace("|", ";")):
+        name = stage[0]
+        verb, _, noun = name.partition("-")
+        if name in _AS_ON_POSIX or name in ("type", *_WINDOWS_SHELLS):
+            return True
+        if name.endswith(_WINDOWS_ENDINGS) or (noun.isalpha() and verb in _CMDLET_VERBS.split()):
+            return True
+    return False
+
+
+def program(stage: list[str]) -> str:
+    """Its bare name. One of Windows' own commands goes by that of its POSIX counterpart."""
+    name = stage[0].replace("\\", "/").rpartition("/")[2]
+    if name.lower().endswith(_WINDOWS_ENDINGS):
+        name = name.lower().rpartition(".")[0]
+    return _AS_ON_POSIX.get(name.lower(), name)
+
+
+def start_of_script(words: list[str]) -> int:
+    """Where the script begins, if they give one to PowerShell or cmd. Otherwise 0."""
+    if words and program(words).lower() in _WINDOWS_SHELLS:
+        for position, word in enumerate(map(str.lower, words[1:-1]), start=2):
+            option = word.lstrip("-/")
+            if option and option != word and ("command".startswith(option) or option in _RUNS):
+                return position
+    return 0
+
+
 def is_ours(command: str) -> bool:
-    return any(s[:2] == ["git", "mem"] or _program(s) == "git-mem" for s in stages(command))
+    return any(s[:2] == ["git", "mem"] or program(s) == "git-mem" for s in stages(command))
 
 
 def is_check(command: str) -> bool:
@@ -116,11 +178,12 @@ def is_check(command: str) -> bool:
     if ("'" in command or '"' in command) and "sh -" not in command:
         command = _unquoted(command)  # in `git commit -m 'Lint; test'`, nothing is run
     others = {"|", *_NOT_CHECKERS.split(), *_VIEWERS.split()}
-    for stage in stages(_before_any_script(command)):
-        if _program(stage) in others:
+    for words in stages(_before_any_script(command)):
+        stage = words[start_of_script(words) :]
+        if program(stage) in others or stage[0].lower().startswith("get-"):
             continue
         # A folder called `tests` or `build` does not make a check of a script in it.
-        names = [word.rpartition("/")[2] or word for word in stage[:6]]
+        names = [word.replace("\\", "/").rpartition("/")[2] or word for word in stage[:6]]
         if set(names).isdisjoint(_NOT_CHECKING.split()) and re.search(_CHECK, " ".join(names)):
             return True
     return False
@@ -136,7 +199,7 @@ def only_looks(command: str) -> bool:
     """Whether it surely changed no file, so that any change meanwhile was somebody else's."""
     harmless = {"|", "ls", "cd", "pwd", "echo", "wc", *_VIEWERS.split()} - {"find", "xargs", "env"}
     return not writes(command) and all(
-        _program(stage) in harmless or " ".join(stage[:2]) in _GIT_READS
+        program(stage) in harmless or " ".join(stage[:2]) in _GIT_READS
         for stage in stages(_unquoted(command, keeping=("$(", "`")))
     )
 
@@ -247,14 +310,16 @@ def _before_any_script(command: str) -> str:
 
 def _is_viewer(stage: list[str]) -> bool:
     """`env`, `export` and `set` list variables only when they are given nothing else to do."""
-    program, *rest = stage
-    if program == "export" and rest and "=" in rest[0]:
+    name, *rest = stage
+    if name == "|":
+        return rest[:1] == ["xargs"]
+    if name == "export" and rest and "=" in rest[0]:
         return False
-    if program == "set" and rest:
+    if name == "set" and rest:
         return not set(rest) <= set(_STRICT_MODES)
-    if program == "env" and any(word[0] != "-" and "=" not in word for word in rest):
-        return any(_program([word]) in _VIEWERS.split() for word in rest)
-    return _program(stage) in _VIEWERS.split()
+    if name == "env" and any(word[0] != "-" and "=" not in word for word in rest):
+        return any(program([word]) in _VIEWERS.split() for word in rest)
+    return program(stage) in _VIEWERS.split()
 
 
 def _stages_with_whole_words(command: str) -> list[list[str]]:
@@ -270,10 +335,6 @@ def _stages_with_whole_words(command: str) -> list[list[str]]:
 
     marked = re.sub(_QUOTED, stand_in, command)
     return [[passages.get(word, word) for word in stage] for stage in stages(marked)]
-
-
-def _program(stage: list[str]) -> str:
-    return stage[0].rpartition("/")[2]
 
 
 def _unquoted(command: str, keeping: tuple[str, ...] = ()) -> str:

@@ -6,6 +6,7 @@ from git_mem.capture.in_hook import shell, tool_use
 from git_mem.capture.in_hook.payloads import Json, mapping, string
 from git_mem.capture.in_hook.tool_use import ToolUse
 from git_mem.git.gitdir import GitDir
+from git_mem.paths import native
 
 _MOST_PATHS = 200
 _MOST_CHARACTERS = 1000
@@ -52,9 +53,13 @@ def _rooted_arguments(payload: Json) -> list[str]:
     found = []
     for value in mapping(payload.get("tool_input")).values():
         for each in value[:_MOST_PATHS] if isinstance(value, list) else [value]:
-            if isinstance(each, str) and (os.path.isabs(each) or each.startswith(("~/", "../"))):
-                found.append(each[:_MOST_CHARACTERS])
+            if isinstance(each, str) and _is_rooted(native(each)):
+                found.append(native(each[:_MOST_CHARACTERS]))
     return found[:_MOST_PATHS]
+
+
+def _is_rooted(word: str) -> bool:
+    return os.path.isabs(word) or word.replace(os.sep, "/").startswith(("~/", "../"))
 
 
 def repositories_of(paths: list[str]) -> set[str]:
@@ -83,10 +88,9 @@ def _by_file(step: ToolUse, cwd: str) -> list[PlacedStep]:
 
 def folder_of_command(command: str, payload: Json) -> str:
     """Where it began its work: the tool's own choice of folder, then any `cd` or `git -C`."""
-    given = string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory")
-    folder = _within(string(payload, "cwd"), given)
+    folder = _within(string(payload, "cwd"), tool_use.folder_of(payload))
     for program, *arguments in shell.stages(command):
-        if program == "cd" and arguments:
+        if shell.program([program]) == "cd" and arguments:
             folder = _within(folder, arguments[-1])
         elif program in ("git", "make") and arguments[:1] == ["-C"] and arguments[1:]:
             return _within(folder, arguments[1])
@@ -97,7 +101,7 @@ def folder_of_command(command: str, payload: Json) -> str:
 
 def _within(folder: str, name: str) -> str:
     """Claude Code reports the folder that a command ended in, from which its `cd` leads nowhere."""
-    inner = os.path.join(folder, os.path.expanduser(name))
+    inner = os.path.join(folder, os.path.expanduser(native(name)))
     return inner if name and os.path.isdir(inner) else folder
 
 

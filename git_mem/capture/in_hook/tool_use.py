@@ -17,6 +17,7 @@ from git_mem.capture.in_hook.payloads import (
     string,
     without_injected,
 )
+from git_mem.paths import native
 
 READ, EDIT, RUN, OTHER = "read", "edit", "run", "other"
 REPLY = "reply"  # the user answered a question, or refused the tool
@@ -24,7 +25,9 @@ PLAN = "plan"  # the user approved one, of which the heading is kept
 
 _READERS = ("Read", "NotebookRead", "read_file")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file")
-_SHELLS = ("Bash", "PowerShell", "run_shell_command", "exec_command", "shell", "shell_command")
+_POWERSHELL = ("PowerShell", "powershell")
+_SHELLS = ("Bash", *_POWERSHELL, "run_shell_command", "exec_command", "shell", "shell_command")
+_IS_WINDOWS = os.name == "nt"
 _PATCH_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 _CLIENT_NOISE = r"(?m)^(?:</?untrusted_context>|Process Group PGID: \d+|Output:)\s?"
 _MOST_COMMAND = 1000
@@ -41,7 +44,7 @@ class ToolUse:
     def __init__(self, action: str, text: str = "", paths: list[str] | None = None) -> None:
         self.action = action
         self.text = text
-        self.paths = [path for path in paths or [] if path and "\0" not in path]
+        self.paths = [native(path) for path in paths or [] if path and "\0" not in path]
         self.mentions: list[str] = []  # a command's words, which may or may not be paths
         self.output = ""
         self.comments = ""  # of reviewers, if it read any
@@ -76,7 +79,7 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
     else:
         query = string(given, "pattern", "query", "url", "description")
         step = ToolUse(OTHER, sanitise(query, _MOST_QUERY))
-        step.mentions = [path]
+        step.mentions = [native(path)]
         step.messages = senders.messages_in(given)
         if tool.startswith("mcp") and not failed:
             _keep_comments(step, tool, payload)
@@ -90,18 +93,20 @@ def command_of(given: Json) -> str:
         return string(given, "command", "cmd", "input")
     if len(words) == 3 and words[1] in ("-c", "-lc"):  # wrapped in a shell
         words = words[2:]
+    elif words and isinstance(words[0], str) and words[0].endswith(".exe"):  # in Program Files
+        words = [f'"{words[0]}"', *words[1:]]
     return " ".join(word for word in words if isinstance(word, str))
 
 
 def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
-    typed = sanitise(command, _MOST_COMMAND)
-    command = shell.without_messages(command)
-    step = ToolUse(RUN, typed, _files_viewed(command, payload))
-    step.mentions = shell.arguments(command)
+    is_powershell = string(payload, "tool_name") in _POWERSHELL
+    if _IS_WINDOWS or is_powershell or shell.may_be_for_windows(shell.without_messages(command)):
+        step, is_private = _on_windows(command, payload)
+    else:
+        step, is_private = _on_posix(command, payload)
     output = _output(payload)
     # In a transcript, what was recalled follows the output, and may itself tell of a failure.
     own_output = without_injected(output).rstrip()
-    is_private = shell.shows_files(command)
     if failed:
         step.outcome = outcomes.FAILED
     elif mapping(payload.get("tool_input")).get("run_in_background"):
@@ -117,6 +122,35 @@ def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
     return step
 
 
+def _on_posix(command: str, payload: Json) -> tuple[ToolUse, bool]:
+    """The step, and whether its output may be the content of files or variables."""
+    typed = sanitise(command, _MOST_COMMAND)
+    command = shell.without_messages(command)
+    step = ToolUse(RUN, typed, _paths_of(shell.files_viewed(command, folder_of(payload)), payload))
+    step.mentions = list(map(native, shell.arguments(command)))
+    return step, shell.shows_files(command)
+
+
+def _on_windows(command: str, payload: Json) -> tuple[ToolUse, bool]:
+    """The shell may still be Git Bash, so the command is read in both ways."""
+    from git_mem.capture.in_hook import windows_shells
+
+    command = windows_shells.decoded(command)
+    if isinstance(mapping(payload.get("tool_input")).get("command"), list):
+        command = windows_shells.unwrapped(command)
+    step, is_private = _on_posix(command, payload)
+    command = shell.without_messages(command)
+    viewed = _paths_of(windows_shells.files_viewed(command, folder_of(payload)), payload)
+    step.paths = list(dict.fromkeys(path for path in viewed + step.paths if "\0" not in path))
+    step.mentions = [*map(native, windows_shells.arguments(command)), *step.mentions]
+    return step, is_private or windows_shells.may_show_files(command)
+
+
+def folder_of(payload: Json) -> str:
+    """The folder that the tool was told to run its command in, if any."""
+    return native(string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory"))
+
+
 def _keep_comments(step: ToolUse, tool: str, payload: Json) -> None:
     from git_mem.capture.in_hook import review_comments
 
@@ -124,10 +158,9 @@ def _keep_comments(step: ToolUse, tool: str, payload: Json) -> None:
         step.comments = review_comments.kept_of(_output(payload))
 
 
-def _files_viewed(command: str, payload: Json) -> list[str]:
-    start = string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory")
+def _paths_of(viewed: list[tuple[str, str]], payload: Json) -> list[str]:
     paths = []
-    for folder, name in shell.files_viewed(command, start):
+    for folder, name in viewed:
         path = os.path.join(folder, name)
         # Claude Code reports the folder that a command ended in, from which its `cd` leads astray.
         is_there = os.path.isfile(os.path.join(string(payload, "cwd"), path))

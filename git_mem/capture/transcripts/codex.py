@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from git_mem.capture.in_hook.payloads import Json, mapping, prose, string
+from git_mem.paths import native
 
 _CALLS = ("function_call", "custom_tool_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -137,7 +138,8 @@ def _command(item: Json) -> Json | None:
         return None
     folder = string(item, "cwd")
     if folder.startswith("file://"):
-        folder = unquote(folder.removeprefix("file://"))
+        # With a host, it is one of Windows' shared folders.
+        folder = native(unquote(folder.removeprefix("file:").replace("///", "/", 1)))
     return {
         "hook_event_name": "PostToolUse",
         "tool_name": "Bash",
