@@ -1,6 +1,7 @@
 """Writing a memory into the project's instruction file, for the user to commit."""
 
 import os
+from collections.abc import Sequence
 
 from git_mem import files, text
 from git_mem.after_change import after_change
@@ -8,6 +9,7 @@ from git_mem.api import values
 from git_mem.api.pin import run_by_agent
 from git_mem.api.review import mark_accepted
 from git_mem.api.values import Id
+from git_mem.context import kinds
 from git_mem.errors import InputError, NotSetUpError
 from git_mem.folders import blocks
 from git_mem.frozen import Frozen
@@ -58,6 +60,21 @@ def promote(view: View, memory_id: Id, file: str | None, *, dry_run: bool = Fals
     return Promotion(promoted, path, rows if new != old else [], _warnings(repo, path))
 
 
+def files_holding(view: View, memories: Sequence[Memory]) -> list[str]:
+    """The project's instruction files that say what any of these notes says."""
+    notes = [memory for memory in memories if kinds.is_deliberate(memory)]
+    if view.workspace is None or not notes:
+        return []
+    root = view.workspace.repo.root
+    contents = {name: files.content(os.path.join(root, name)) for name in _FILES}
+    return [name for name in _FILES if any(map(_written(contents[name]).hold, notes))]
+
+
+def _written(data: bytes) -> holding.Instructions:
+    own = blocks.remove(data) or b""
+    return holding.Instructions([text.decode(own, "it", "replace")])
+
+
 def _promotable(view: View, memory_id: Id) -> Memory:
     refs = values.refs(memory_id)
     if len(refs) != 1 or refs[0].is_summary:
@@ -94,8 +111,7 @@ def _inside(repo: Repository, file: str) -> str:
 
 def _with_rows(data: bytes, memory: Memory, rows: list[str]) -> bytes:
     """Every byte that the file had is kept."""
-    own = blocks.remove(data) or b""
-    if holding.Instructions([text.decode(own, "it", "replace")]).hold(memory):
+    if _written(data).hold(memory):
         return data
     encoding = text.encoding(data)
     if encoding == "utf-8" and "".join(rows).isascii():

@@ -136,3 +136,10 @@ def test_an_archived_memory_is_refused(repo):
     note = repo.add(RULE)
     repo.mem("archive", note["id"])
     assert "restore it first" in repo.refusal("promote", note["id"])
+
+
+def test_forget_names_the_file_that_a_memory_was_promoted_to(repo):
+    promoted, other = repo.add("Lint before each commit"), repo.add("The cache is warmed at night")
+    repo.mem("promote", promoted["id"])
+    assert "AGENTS.md" not in repo.call("forget", "--yes", other["id"]).stderr
+    assert "The text stays in AGENTS.md" in repo.call("forget", "--yes", promoted["id"]).stderr

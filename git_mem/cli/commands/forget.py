@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from git_mem import rendering, text
-from git_mem.api import find, forget
+from git_mem.api import find, forget, promote
 from git_mem.cli import options, terminal
 from git_mem.model import Filters, Memory
 from git_mem.view import View
@@ -57,6 +57,8 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
         click.echo(f"Forgot {amount}.")
     if planned.others:
         click.echo("\n".join(_others(planned)), err=True)
+    for file in promote.files_holding(view, memories):
+        click.echo(f"The text stays in {file} until you remove it there.", err=True)
     for address, name in holders:
         how = f"`git mem sync {shlex.quote(name)}`" if name else "`git mem sync` in its clone"
         notice = f"The text stays on {name or address} until you run {how}."
