@@ -313,6 +313,11 @@ class Memory(Draft, kw_only=True):
         return self.awaits_acceptance or (self.source == CLAUDE_MEMORY and not self.received_from)
 
     @property
+    def topics(self) -> tuple[str, ...]:
+        """What a prompt may name to be told this lesson."""
+        return tuple(each for each in self.concepts if self.kind == LESSON and each != "gotcha")
+
+    @property
     def is_a_models(self) -> bool:
         """Whether `learn` may change it."""
         return self.kind == LESSON and self.awaits_acceptance and not (self.pinned or self.history)

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.frozen import Frozen
-from git_mem.model import GONE, REQUEST, UNDONE, Memory, Ref
+from git_mem.lesson import ALWAYS
+from git_mem.model import GONE, LESSON, REQUEST, UNDONE, Memory, Ref
 from git_mem.store import failures, reading, start_up
 from git_mem.text import tokens
 from git_mem.view import View
@@ -151,7 +152,7 @@ def compose(
     text = render.frame([*opening, *paragraphs], is_empty=not any([*shown, *paragraphs]), asks=asks)
     if pinned.rules.text:
         text = f"{pinned.rules.text}\n\n{text}"
-    in_full = (*pinned.rules.whole, *pinned.others.whole, *summarised)
+    in_full = (*pinned.rules.whole, *pinned.others.whole, *summarised, *_ways(index.memories))
     return Briefing(text, shown, notice, in_full, pinned.overflow)
 
 
@@ -159,6 +160,12 @@ def _judged(view: View, *groups: Sequence[Memory]) -> list[list[Memory]]:
     """All at once, so that each file is read once."""
     judged = iter(view.judged(chain(*groups), seconds=_JUDGING_SECONDS))
     return [list(islice(judged, len(group))) for group in groups]
+
+
+def _ways(listed: Sequence[Memory]) -> list[Ref]:
+    """The lessons on how to work, whose title is all that there is to act on."""
+    lessons = [memory for memory in listed if memory.kind == LESSON]
+    return [memory.ref for memory in lessons if memory.lesson and memory.lesson.when == ALWAYS]
 
 
 def _is_listed(memory: Memory) -> bool:

@@ -8,6 +8,7 @@ from git_mem.model import REQUEST, RULE, Memory
 
 _MUCH_CONFIRMED = 2  # conversations
 _ALWAYS_IS_WORTH = 2  # so many confirmations
+_ALWAYS_OR_ON_A_TOPIC = 1  # if it finds no room, a prompt can still bring it
 _MOST_REQUESTS = 6
 
 
@@ -36,7 +37,9 @@ def at_the_start(lessons: Sequence[Memory], others: Sequence[Memory]) -> list[Me
 
 def _weight(memory: Memory) -> int:
     is_always = memory.lesson is not None and memory.lesson.when == ALWAYS
-    return memory.confirmations + _ALWAYS_IS_WORTH * is_always
+    if not is_always:
+        return memory.confirmations
+    return memory.confirmations + (_ALWAYS_OR_ON_A_TOPIC if memory.topics else _ALWAYS_IS_WORTH)
 
 
 def _is_the_users(memory: Memory) -> bool:

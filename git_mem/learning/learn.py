@@ -14,7 +14,7 @@ from git_mem.llm import client
 from git_mem.llm.client import LanguageModel
 from git_mem.llm.provider import LlmError, UnansweredPromptError
 from git_mem.locks import Lock
-from git_mem.model import LESSON, REQUEST, Memory, Ref
+from git_mem.model import LESSON, REQUEST, RULE, Memory, Ref
 from git_mem.store import failures, learning, lessons, reading
 from git_mem.store.learning import Revision
 from git_mem.text import tokens
@@ -155,6 +155,8 @@ def _known(workspace: Workspace) -> Known:
     # A count of requests is no lesson yet, and would keep the model from writing a better one.
     current = [memory for memory in every if memory.kind == LESSON and not memory.archived_at]
     notes = [m for m in learning.peoples_notes(store, project, _MOST_NOTES) if m not in current]
+    # A rule is local too, but the model reads the very turn that stated it.
+    notes = [memory for memory in notes if not memory.local or memory.kind == RULE]
     known = Known(current, notes, [memory for memory in every if memory.archived_at])
     return known.within(int(workspace.settings.number("llmWindow") * _SHARE_FOR_LESSONS))
 

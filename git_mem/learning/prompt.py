@@ -32,6 +32,7 @@ something else.
 - What the user settled: a rule, limit, name or design, with its values, and what was rejected.
 - Facts of the environment: a command that fails here, with its error and what works instead.
 - A cause that took work to find and can strike again.
+- What had to be explained or found out: how another system behaves, or why this one is built so.
 
 Leave out what was merely done, what reading the code would show, the state of one task, and \
 whatever was proposed but not accepted, or was taken back later. State only what the turns show: \
@@ -40,29 +41,36 @@ once, say what the user asked for, and in what situation.
 
 Reply with `changes`, which may be empty. Each has an `action`, and the `turns` that it rests on:
 - add: a new lesson, on one point. Do not add what a lesson or note says, or what was `rejected`.
-- confirm: these turns bear out the lesson or note with this `id` again. Confirm whenever they do, \
-since the most confirmed lessons are told first.
+- confirm: these turns bear out the lesson or note with this `id` again. Confirm whenever they \
+do, since the most confirmed lessons are told first.
 - correct: the turns change the one with this `id`. Give the whole new lesson.
 - drop: the turns show that the one with this `id` no longer holds. Say how in `why`.
 You cannot change one that is `kept_by_a_person`: to correct or drop it raises a doubt for them.
 
 A lesson has:
-- title: the lesson itself, in at most 18 words, in the user's own terms, with the command or \
-value. It is often told alone, so it must be enough to act on. Where the user put it in a phrase \
-of their own, build the title round that phrase, word for word: a paraphrase may claim more or \
-less than they said. A correction keeps the phrase.
-- why: a sentence or two with the reason and the particulars. For a failure, give the error's words.
+- title: the lesson itself, as one plain sentence of at most 16 words, with no quotation marks. \
+It is often told alone, so it must be enough to act on: say what to do or not to do, with the \
+command or value, and at what point in the work. What the user had to ask for afterwards is \
+something to do before that point. Use the user's own words for things: a paraphrase may claim \
+more or less than they said. A correction keeps the words that still hold.
+- why: a sentence or two with the reason and the particulars. For a failure, give the error's \
+words.
 - user_said: if it comes from the user, their most telling words, copied exactly from one of the \
 cited turns. Otherwise leave it empty, and do not speak of the user.
 - when: always, file, failure or topic. Take always for every wish about how work is done, such \
-as tests, commits, reviews or pull requests, even if it was voiced once: no word of the next task \
-will bring it up. Take it too for what nearly any task here needs. The others are told on opening \
-one of the lesson's `files`, when its error appears, or when a prompt names its subject.
+as tests, commits, reviews or pull requests, even if it was voiced once, and for what nearly any \
+task here needs. Take file only for a trap that any change to that file could fall into, and \
+failure for the cure of an error. Take topic for the rest.
+- topics: up to four phrases of one to three words, by which a later prompt of this user would \
+show that the lesson is needed now: the name of the feature, host, flag or activity, or telling \
+words of the error. It is told when one sentence has all the words of a phrase, so give none that \
+unrelated prompts would have. There is room to tell only about 25 `always` lessons at the start, \
+and the others wait for their topics. Give none to a wish that holds for any task.
 - files: for `file`, paths from the turns.
 - reach: project (the user's ways, the environment, and other systems), or branch (this project's \
 code, which is told to others once the cited work is merged).
-Leave empty, or null, whatever an action does not need. A correction keeps the earlier `user_said` \
-and `files` unless it gives new ones."""
+Leave empty, or null, whatever an action does not need. A correction keeps the earlier \
+`user_said`, `topics` and `files` unless it gives new ones."""
 
 
 class Known(Frozen):
@@ -118,6 +126,7 @@ def schema() -> dict[str, Any]:
         why=text,
         user_said=text,
         when=text | {"enum": [*OCCASIONS, ""]},
+        topics={"type": "array", "items": text},
         files={"type": "array", "items": text},
         reach=text | {"enum": [*REACHES, ""]},
     )

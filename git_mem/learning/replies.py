@@ -18,6 +18,8 @@ from git_mem.text import one_line
 _TITLE_WIDTH = 200
 _WHY_WIDTH = 1000
 _QUOTATION_WIDTH = 400
+_TOPIC_WIDTH = 60
+_MOST_TOPICS = 4
 _MOST_CHANGES = 60
 _QUOTED = r'"([^"]+)"|“([^”]+)”|(?<!\w)[\'‘](\w.*?)[\'’](?!\w)'
 _OF_THE_USER = r"(?i)\b(?:the user|they)\b"
@@ -32,6 +34,7 @@ class Proposal(Frozen, kw_only=True):
     why: str
     user_said: str  # as they wrote it
     when: str
+    topics: tuple[str, ...]
     files: tuple[str, ...]
     holds_everywhere: bool
 
@@ -78,6 +81,7 @@ class Checker:
         user_said = _as_they_wrote_it(given.text("user_said"), cited)
         _check_attributions(f"{title}. {why}", cited, target)
         files = _known_files(given.texts("files"), cited, target)
+        topics = given.texts("topics") or (target.topics if target else ())
         when = given.text("when").lower()
         if when not in OCCASIONS or (when == AT_A_FILE and not files):
             when = ON_A_TOPIC
@@ -89,6 +93,7 @@ class Checker:
             why=why,
             user_said=one_line(user_said, _QUOTATION_WIDTH),
             when=when,
+            topics=tuple(one_line(each, _TOPIC_WIDTH) for each in topics[:_MOST_TOPICS]),
             files=files,
             holds_everywhere=given.text("reach").lower() == PROJECT,
         )

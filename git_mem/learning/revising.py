@@ -117,7 +117,7 @@ def _add(
         prompt_free_title=True,
         narrative=proposal.why,
         facts=quoted,
-        concepts=("gotcha",) if proposal.when == AT_A_FAILURE else (),
+        concepts=(*proposal.topics, *(["gotcha"] if proposal.when == AT_A_FAILURE else [])),
         # How the user works does not change with any file.
         files_modified=() if proposal.when == ALWAYS else proposal.files,
         lesson=replace(so_far, when=proposal.when).citing(_citations(sources)),

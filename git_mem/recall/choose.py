@@ -8,7 +8,7 @@ from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.frozen import replace
-from git_mem.model import UNDONE, Fate, Memory, Ref
+from git_mem.model import LESSON, UNDONE, Fate, Memory, Ref
 from git_mem.recall import (
     amendments,
     former_paths,
@@ -24,6 +24,7 @@ from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
 from git_mem.recall.topic import Topic
+from git_mem.recall.topics import Mentions
 from git_mem.store import reading, recall_queries, word_matches
 from git_mem.view import View
 
@@ -70,10 +71,15 @@ class Recaller:
 
     def _for_prompt(self) -> list[Recalled]:
         task = Topic(self._store, self._prompts[:1])
-        ranked = scoring.rank(self._candidates(self._best(task.best_keys()), task), task)
-        for each in ranked if task.references else ():
-            text = f"{each.memory.title}\n{each.memory.body}"
-            each.is_cited = bool(task.references & task_words.references(text))
+        mentions = Mentions(self._prompts[:1])
+        lessons = recall_queries.lesson_concepts(self._store, self._view.scope)
+        keys = self._best([key for key, topics in lessons.items() if mentions.name(topics)])
+        ranked = scoring.rank(self._candidates(keys + self._best(task.best_keys()), task), task)
+        for each in ranked:
+            each.is_named = mentions.name(each.memory.topics)
+            if task.references:
+                text = f"{each.memory.title}\n{each.memory.body}"
+                each.is_cited = bool(task.references & task_words.references(text))
         chance = strength.by_chance(ranked, task)
         is_first = len(self._prompts) == 1
         size_of = partial(strength.at_a_prompt, task=task, chance=chance, is_first=is_first)
@@ -94,7 +100,13 @@ class Recaller:
                 candidate.file_rank = _FILE_HISTORY
         ranked = [each for each in scoring.rank(candidates, task) if each.file_rank is not None]
         neighbours = len({each.memory.session for each in ranked if kinds.is_turn(each.memory)})
-        chosen = _sized(ranked, lambda each: strength.at_a_read(each, task, neighbours))
+        lessons = [each for each in ranked if each.memory.kind == LESSON]
+        mentions = Mentions(self._prompts if lessons else ())
+        for each in lessons:
+            each.is_named = mentions.name(each.memory.topics)
+        chosen = _sized(
+            ranked, lambda each: strength.at_a_read(each, task, neighbours, len(lessons))
+        )
         chosen = _notes_only(chosen) if worth.is_a_changelog(path) else chosen
         # Of a crowd of plain notes only the best are ever due, or each turn would bring more.
         plain = _notes_only(chosen)[: _MOST[READ]]
@@ -336,6 +348,8 @@ def _reason(candidate: Candidate, moment: str, task: Topic) -> str:
         reasons.append("it is a gotcha or decision of the file")
     elif candidate.file_rank is not None:
         reasons.append("it is about the file")
+    if candidate.is_named:
+        reasons.append("the prompt names its topic")
     shared = candidate.shared_words(task)[:5]
     if shared:
         reasons.append(

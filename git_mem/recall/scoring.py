@@ -26,6 +26,7 @@ class Candidate:
         self.file_rank: int | None = None  # if it is about the file, how many later ones are
         self.distances: list[float] = []  # from the edit, of each line that it is behind
         self.is_cited = False  # it tells of an issue or a pull request that the prompt names
+        self.is_named = False  # it is a lesson, and the prompt names one of its topics
         self.score = 0.0
         self.size = 0  # how much of it is worth telling, as `strength` finds
 

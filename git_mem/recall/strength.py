@@ -30,6 +30,7 @@ _LEAST_LEAD = 1.2
 _WORDS_OF_A_NEW_TASK = 3
 _FEW_FILES = 3
 _FEW_MEMORIES = 4
+_FEW_LESSONS = 2
 _BROAD_FILES = 8
 _SWEEPING_FILES = 20
 _SHORT_PROMPT_WORDS = 5
@@ -75,6 +76,8 @@ def above_chance(ranked: Sequence[Candidate]) -> list[Candidate]:
 
 def at_a_prompt(candidate: Candidate, task: Topic, chance: float, *, is_first: bool) -> int:
     """Nothing but words ties a memory to a prompt, so they must be more than a coincidence."""
+    if candidate.is_named:
+        return WHOLE
     if candidate.score <= _LEAST_SCORE and not candidate.is_cited:
         return NOTHING
     memory = candidate.memory
@@ -126,9 +129,13 @@ def names_the_subject(candidate: Candidate, task: Topic) -> bool:
     return any(task.weights[word] >= _RARE for word in subjects)
 
 
-def at_a_read(candidate: Candidate, task: Topic, neighbours: int) -> int:
-    """For a memory of the file, which `neighbours` conversations are about."""
+def at_a_read(candidate: Candidate, task: Topic, neighbours: int, lessons: int) -> int:
+    """For a memory of a file that so many conversations, and so many lessons, are about."""
     memory = candidate.memory
+    if memory.is_a_models and lessons > _FEW_LESSONS:
+        # Every task opens such a file, and few of them touch what one lesson is about.
+        is_due = candidate.is_named or len(candidate.title_words(task)) >= 2
+        return WHOLE if is_due else NOTHING
     if kinds.is_deliberate(memory):
         is_due = memory.lesson is None or memory.lesson.when == AT_A_FILE
         return WHOLE if is_due or bears_on_the_task(candidate, task) else NOTHING

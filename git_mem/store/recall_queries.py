@@ -1,5 +1,6 @@
 """The keys of memories that might bear on a file or a commit. Each query reads a bounded number."""
 
+import json
 from collections.abc import Sequence
 
 from git_mem import dates
@@ -8,6 +9,7 @@ from git_mem.model import (
     COMMIT,
     COMMIT_SOURCE,
     FOREIGN,
+    LESSON,
     RULE,
     TURN,
     Filters,
@@ -22,6 +24,7 @@ from git_mem.store.projects import FAMILY
 _MOST_OF_A_COMMIT = 30
 _MOST_OF_A_CONVERSATION = 40
 _MOST_BEFORE = 8
+_MOST_LESSONS = 500
 _IS_A_GOTCHA = """instr(concepts, '"gotcha"') > 0"""
 _CURRENT = Filters()
 
@@ -54,6 +57,15 @@ def notes_about(store: Store, scope: Scope, path: str) -> list[int]:
         AND kind != ? AND (kind NOT IN (?, ?) OR type = 'decision' OR {_IS_A_GOTCHA})
         ORDER BY {_IS_A_GOTCHA} DESC, type = 'decision' DESC, ref DESC"""
     return [row[0] for row in store.rows(sql, [*projects, path, TURN, COMMIT, FOREIGN])]
+
+
+def lesson_concepts(store: Store, scope: Scope) -> dict[int, list[str]]:
+    """Of the lessons that have any, by key, whoever may see them."""
+    projects = scope.projects or ()
+    sql = f"""SELECT id * 2, concepts FROM observations INDEXED BY observations_lessons
+        WHERE lesson NOTNULL AND project_id IN ({marks(projects)}) AND kind = ?
+        AND concepts != '[]' AND superseded_by IS NULL ORDER BY id DESC LIMIT {_MOST_LESSONS}"""
+    return {row[0]: json.loads(row[1]) for row in store.rows(sql, [*projects, LESSON])}
 
 
 def around(store: Store, scope: Scope, memory: Memory) -> list[int]:

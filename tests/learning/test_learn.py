@@ -310,3 +310,20 @@ def test_rejecting_a_correction_brings_back_the_lesson_that_it_replaced(repo, mo
     (corrected,) = learn(repo, model, change("correct", id=added["id"], title="Use 16"))["changes"]
     repo.mem("review", "reject", corrected["id"])
     assert [each.title for each in lessons(repo)] == [TITLE]
+
+
+def test_a_local_note_is_not_shown_to_the_model(repo, model):
+    repo.add("The staging box is behind the office VPN", "--local")
+    repo.add("Migrations run twice on staging")
+    talk(repo, "s1")
+    learn(repo, model)
+    assert [note["title"] for note in asked(model)["notes"]] == ["Migrations run twice on staging"]
+
+
+def test_a_correction_keeps_the_topics_unless_it_gives_new_ones(repo, model):
+    talk(repo, "s1")
+    (first,) = learn(repo, model, change(topics=["Test database"]))["changes"]
+    talk(repo, "s2")
+    correction = change("correct", id=first["id"], title="Test against Postgres 16")
+    (second,) = learn(repo, model, correction)["changes"]
+    assert second["concepts"] == ["test database"]
