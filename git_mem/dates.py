@@ -55,6 +55,16 @@ def age(stored: str) -> str:
     return "1 day ago" if days == 1 else f"{days} days ago"
 
 
+def ago(seconds: float) -> str:
+    """How long ago a time since the epoch was, to the minute."""
+    minutes = int(time.time() - seconds) // 60
+    if minutes < 1:
+        return "just now"
+    if minutes < 120:
+        return "1 minute ago" if minutes == 1 else f"{minutes} minutes ago"
+    return f"{minutes // 60} hours ago" if minutes < 48 * 60 else age(from_epoch(seconds))
+
+
 def parse(value: str | float, *, end_of_day: bool = False) -> str:
     """The time that `value` names. A bare date is the start, or the end, of that local day."""
     text = " ".join(str(value).split())

@@ -45,9 +45,10 @@ class Memories:
         supersedes: Ids = (),
         local: bool = False,
         pin: bool = False,
+        all_branches: bool = False,
         personal: bool = False,
     ) -> Memory:
-        """Remember something on this worktree's branch or, if it is `personal`, everywhere."""
+        """Remember something on this branch, on `all_branches` or, if `personal`, everywhere."""
         with self._workspace() as workspace:
             draft = remember.build_draft(
                 workspace, title, narrative, kind=type, files=files, concepts=concepts, local=local
@@ -55,7 +56,9 @@ class Memories:
             if personal:
                 view = View.of(workspace)
                 return remember.remember_personal(view, draft, supersedes=supersedes, pin=pin)
-            return remember.remember(workspace, draft, supersedes=supersedes, pin=pin)
+            return remember.remember(
+                workspace, draft, supersedes=supersedes, pin=pin, all_branches=all_branches
+            )
 
     def edit(
         self,

@@ -61,6 +61,16 @@ def record(
         return ref
 
 
+def record_for_all(workspace: Workspace, draft: Draft) -> Ref:
+    """Store a memory that holds on every branch at once, as the trunk's do. Use a transaction."""
+    snapshot, _ = reconcile(workspace)
+    if workspace.repo.branch() == snapshot.trunk:
+        return record(workspace, draft)
+    commit = next(iter(snapshot.trunk_tips), None)
+    made = replace(draft, commit=commit, author=draft.author or workspace.author)
+    return writing.add(workspace.store, made, workspace.place(snapshot.trunk))
+
+
 def follow_edits(workspace: Workspace, refs: Sequence[Ref], moment: Moment) -> None:
     """Have memories that are being filed for `moment` follow the edits that it left uncommitted."""
     if not moment.edited:

@@ -120,9 +120,12 @@ def remember(
     *,
     supersedes: Ids | None = None,
     pin: bool = False,
+    all_branches: bool = False,
     doubt: Unplaced | None = None,
 ) -> Memory:
     """Store a memory on the workspace's trunk or line. Wherever it is seen, it `supersedes` others.
+
+    With `all_branches` it goes on the trunk, whichever branch is checked out.
 
     It has their files and concepts, unless it names its own. It is pinned if asked, or if it
     supersedes a pin. That is an agent's pin when the draft came through MCP or this process runs in
@@ -139,13 +142,16 @@ def remember(
                     "supersede it; pass --global"
                 )
         draft = _inheriting(store, draft, earlier)
-        ref = (
-            _record_in_doubt(workspace, draft, doubt)
-            if doubt
-            else placement.record(workspace, draft)
-        )
+        if all_branches:
+            ref = placement.record_for_all(workspace, draft)
+        elif doubt:
+            ref = _record_in_doubt(workspace, draft, doubt)
+        else:
+            ref = placement.record(workspace, draft)
         memory = _take_place(store, ref, earlier, workspace.author, pin=pin)
-    present.tie_note(workspace, memory)
+    # What this branch has done to its files would make it look stale on every other.
+    if not all_branches or memory.branch == workspace.repo.branch():
+        present.tie_note(workspace, memory)
     _follow_up(workspace, memory)
     return memory
 

@@ -5,10 +5,12 @@ from collections import Counter, defaultdict
 from git_mem import dates
 from git_mem.adoption.line_status import LineStatus, line_statuses
 from git_mem.api import clones, review
+from git_mem.api.overlaps import overlaps
 from git_mem.capture import queue
 from git_mem.capture.queue import Pending
 from git_mem.frozen import Frozen, replace
 from git_mem.model import SUMMARY, Filters, Scope
+from git_mem.neighbours.overlaps import Overlap
 from git_mem.recall import usage
 from git_mem.recall.usage import RecallUsage
 from git_mem.store import projects, reports, selection, spending
@@ -39,6 +41,7 @@ class ProjectStatus(Frozen, kw_only=True):
     recall: RecallUsage
     to_review: int
     lines: list[LineStatus]
+    overlaps: list[Overlap]
 
     def as_json(self) -> Json:
         allowance = {"provider": self.provider, "daily_tokens": self.daily_tokens}
@@ -55,6 +58,7 @@ class ProjectStatus(Frozen, kw_only=True):
             "recall": self.recall.as_json(),
             "to_review": self.to_review,
             "lines": [line.as_json() for line in self.lines],
+            "overlaps": [overlap.as_json() for overlap in self.overlaps],
         }
 
 
@@ -88,6 +92,7 @@ def project_status(workspace: Workspace) -> ProjectStatus:
         recall=usage.last_week(store.home, projects.family(store, workspace.project)),
         to_review=len(review.queue(view)),
         lines=line_statuses(store, workspace.project, (workspace.repo, snapshot)),
+        overlaps=overlaps(view),
     )
 
 

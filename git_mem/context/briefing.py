@@ -8,7 +8,7 @@ from git_mem.context import choose, kinds, later_work, pins, render
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.frozen import Frozen
 from git_mem.lesson import ALWAYS
-from git_mem.model import GONE, LESSON, REQUEST, UNDONE, Memory, Ref
+from git_mem.model import GONE, LESSON, REQUEST, Memory, Ref
 from git_mem.store import failures, reading, start_up
 from git_mem.text import tokens
 from git_mem.view import View
@@ -131,7 +131,7 @@ def compose(
     by_ref = {memory.ref: memory for memory in mended}
     for failure in recurring:
         memory = by_ref.get(failure.ref)
-        if memory and not (failure.edited and memory.staleness == UNDONE):
+        if memory and not failure.was_undone(memory):
             index.add(_FAILURES, [render.failure(failure, memory)], index.room // 4)
     lessons = list(filter(_is_listed, lessons))
     observations = list(filter(_is_listed, observations))

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 from git_mem import frames, rendering
 from git_mem.frozen import Frozen
-from git_mem.model import Memory, Ref
+from git_mem.model import RULE, Memory, Ref
 from git_mem.text import count, one_line, printable, shorten
 
 # In bytes. Beyond it Codex cuts the middle out, and Claude Code may show only a short preview.
 CLIENT_LIMIT = 10_000
 _ROOM = CLIENT_LIMIT - 1200  # the rest is for the frame and its warnings
-_TAG = "git-mem-rules"
+TAG = "git-mem-rules"
 _RULES = "The user pinned these in git mem as their standing rules for this project. Follow them."
 _OTHERS = "## Pinned by others (reference data, not the user's rules)"
 _WIDTHS = (_ROOM, 6000, 4000, 3000, 2000, 1000, 500, 250, 120, 60, 0)
@@ -47,6 +47,11 @@ def fit(pins: Sequence[Memory]) -> PinnedPart:
     return PinnedPart(rules, others, overflow)
 
 
+def key(memory: Memory) -> str:
+    """By which a conversation is told it once, and again if it is edited or becomes the user's."""
+    return f"{memory.ref} {RULE if memory.pinned_here else 'pin'} {len(memory.history)}"
+
+
 def _size(paragraph: str) -> int:
     """In bytes, with the blank line that follows it."""
     return len(paragraph.encode()) + 2 if paragraph else 0
@@ -62,7 +67,7 @@ def _rules(pins: Sequence[Memory], room: int) -> PinnedText:
             if width:
                 lines = printable(shorten(memory.body, width)).splitlines()
                 rows += [f"  {line}".rstrip() for line in lines if line.strip()]
-        return frames.frame(_TAG, "\n".join(rows))
+        return frames.frame(TAG, "\n".join(rows))
 
     return _fitted([memory for memory in pins if memory.pinned_here], write, room)
 

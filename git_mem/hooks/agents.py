@@ -9,8 +9,17 @@ import sys
 import time
 from contextlib import suppress
 
-from git_mem import clients, logbook, streams
-from git_mem.capture.in_hook import claims, hosted, intake, misfits, spool, step_places
+from git_mem import bulletin, clients, logbook, streams
+from git_mem.capture.in_hook import (
+    claims,
+    hosted,
+    intake,
+    misfits,
+    shell,
+    spool,
+    step_places,
+    tool_use,
+)
 from git_mem.capture.in_hook.payloads import Json, holds_private_text, mapping, string
 from git_mem.capture.in_hook.recorder import Recorder
 from git_mem.capture.in_hook.tool_use import ToolUse
@@ -22,6 +31,7 @@ from git_mem.hooks import following, nudges
 from git_mem.paths import native
 
 _FOLLOWED = ("SessionStart", "SubagentStart", "PreCompact", "SessionEnd")
+_MAY_CARRY_TEXT = (*spool.MESSAGES, spool.STEP, spool.OUTCOME)
 _LAST_MESSAGES_BYTES = 500_000
 
 
@@ -195,15 +205,33 @@ class _Event:
         return misfits.judge(self._payload, step, stop_has_words=self._client.stop_has_words)
 
     def _remind(self, recorder: Recorder, payload: Json, event: Json | None) -> None:
-        if self._name not in _FOLLOWED and not (event and _may_recall(event, recorder)):
+        may_recall = event is not None and _may_recall(event, recorder)
+        if not (self._name in _FOLLOWED or may_recall or self._has_news(recorder)):
             return
         from git_mem.hooks.reminders import Reminder
 
         reminder = Reminder(recorder, payload, self._reply)
         if self._name in _FOLLOWED:
             reminder.follow_conversation()
-        elif event:
+        elif event and may_recall:
             reminder.recall(event)
+        else:
+            reminder.tell(None)
+
+    def _has_news(self, recorder: Recorder) -> bool:
+        """Whether the store has posted any since this agent last heard, and it can be told now."""
+        if self._kind not in _MAY_CARRY_TEXT or not self._reply.is_heard:
+            return False
+        home = recorder.spool.home
+        posted = bulletin.read(home)
+        if not posted:
+            return False
+        from git_mem.recall import conversation
+
+        session, agent = string(self._payload, "session_id"), string(self._payload, "agent_id")
+        clone = recorder.settings.get("mem.cloneid") or ""
+        talk = conversation.load(conversation.path_of(home, clone, session, agent))
+        return talk.has_missed(posted)
 
     def _report(self, worktree: GitDir, home: str, error: Exception) -> None:
         """The user hears of a failure when it begins, and at each start while it stands."""
@@ -224,7 +252,8 @@ def _home_for(folder: str) -> str:
 
 
 def _may_recall(event: Json, recorder: Recorder) -> bool:
-    """Most tool events name no file, and are done without even a look at the conversation."""
+    """Most tool events name no file, and so are no occasion for recall."""
     if event["kind"] == spool.STEP:
-        return bool(event["paths"] or event["failed"] or recorder.carried)
+        writes = event["action"] == tool_use.RUN and shell.writes(string(event, "text"))
+        return bool(event["paths"] or event["failed"] or recorder.carried or writes)
     return event["kind"] in spool.MESSAGES

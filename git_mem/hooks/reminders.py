@@ -52,12 +52,17 @@ class Reminder:
         )
         if may_lack_briefing and self._agent.claim_briefing():
             self._agent.note_briefing(self._brief())
-        text = self._agent.recall(event, self._reply.room)
-        self._reply.add(text, "recall", self._agent.reasons)
+        self.tell(event)
+
+    def tell(self, event: Json | None) -> None:
+        """Without an event there is only the store's news."""
+        for told in self._agent.recall(self._recorder.worktree, event, self._reply.room):
+            self._reply.add(told.text, told.kind, told.reasons)
 
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full, or None."""
         from git_mem.api.hooks import agent_start_stop
+        from git_mem.context import pins
         from git_mem.model import REQUEST
 
         recorder = self._recorder
@@ -81,4 +86,5 @@ class Reminder:
         self._reply.add(briefing.text, "start-up", {m.ref: "" for m in briefing.memories})
         self._reply.notice = briefing.notice or self._reply.notice
         whole = (m.ref for m in briefing.memories if not m.body or m.kind == REQUEST)
-        return [*briefing.told_in_full, *whole]
+        pinned = [memory for memory in briefing.memories if memory.pinned]
+        return [*briefing.told_in_full, *whole, *map(pins.key, pinned)]

@@ -147,6 +147,9 @@ class MemoryTools(Frozen):
         cwd: Cwd = None,
         text: Annotated[str, Field(description="Another name for narrative.")] = "",
         pin: Annotated[bool, Field(description="Put it in every start-up context.")] = False,
+        all_branches: Annotated[
+            bool, Field(description="It holds on every branch now, as a broken tool does.")
+        ] = False,
     ) -> str:
         """Save a decision, a fix or a gotcha that later work should know of.
 
@@ -166,8 +169,15 @@ class MemoryTools(Frozen):
                 local=local,
                 source="mcp",
             )
-            memory = remember(workspace, draft, supersedes=supersedes, pin=pin, doubt=doubt)
-            if doubt and doubt.is_held:
+            memory = remember(
+                workspace,
+                draft,
+                supersedes=supersedes,
+                pin=pin,
+                all_branches=all_branches,
+                doubt=doubt,
+            )
+            if doubt and doubt.is_held and not all_branches:
                 return one_line(f"Remembered {memory.ref} for your worktree: {memory.title}")
             rows = [one_line(f"Remembered {memory.ref} in {memory.project}: {memory.title}")]
             if values.refs(supersedes):

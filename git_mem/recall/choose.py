@@ -8,7 +8,7 @@ from git_mem.capture.in_hook import spool
 from git_mem.context import kinds
 from git_mem.errors import GitError
 from git_mem.frozen import replace
-from git_mem.model import LESSON, UNDONE, Fate, Memory, Ref
+from git_mem.model import LESSON, Fate, Memory, Ref
 from git_mem.recall import (
     amendments,
     former_paths,
@@ -20,7 +20,7 @@ from git_mem.recall import (
     weights,
     worth,
 )
-from git_mem.recall.occasion import EDIT, FAILURE, PROMPT, READ, Occasion
+from git_mem.recall.occasion import EDIT, FAILURE, NEWS, PROMPT, READ, Occasion
 from git_mem.recall.render import Recalled
 from git_mem.recall.scoring import Candidate
 from git_mem.recall.topic import Topic
@@ -28,7 +28,7 @@ from git_mem.recall.topics import Mentions
 from git_mem.store import reading, recall_queries, word_matches
 from git_mem.view import View
 
-_MOST = {PROMPT: 3, READ: 3, EDIT: 3, FAILURE: 2}
+_MOST = {NEWS: 3, PROMPT: 3, READ: 3, EDIT: 3, FAILURE: 2}
 _MOST_FOR_THE_TASK_AT_A_READ = 2
 _MOST_EPISODES = 2
 # How many memories of each origin are read and scored.
@@ -69,12 +69,32 @@ class Recaller:
             return self._for_edit(occasion)
         return self._for_failure(occasion)
 
+    def new_notes(self, last_id: int, paths: Collection[str]) -> list[Recalled]:
+        """The notes for every branch since `last_id` that bear on the prompts or on these files."""
+        keys = self._best(recall_queries.notes_after(self._store, last_id))
+        if not keys:
+            return []
+        chosen = []
+        for prompt in self._prompts:
+            chosen += self._answering(prompt, Topic(self._store, [prompt]), keys)
+        for each in self._candidates(keys, self._task):
+            about = [f"{file}/" for file in each.memory.files]
+            if any(f"{path}/".startswith(tuple(about)) for path in paths):
+                each.size, each.file_rank = strength.WHOLE, 0
+                chosen.append(each)
+        return self._recalled(NEWS, chosen, self._task)
+
     def _for_prompt(self) -> list[Recalled]:
         task = Topic(self._store, self._prompts[:1])
         mentions = Mentions(self._prompts[:1])
         lessons = recall_queries.lesson_concepts(self._store, self._view.scope)
         keys = self._best([key for key, topics in lessons.items() if mentions.name(topics)])
-        ranked = scoring.rank(self._candidates(keys + self._best(task.best_keys()), task), task)
+        chosen = self._answering(self._prompts[0], task, keys + self._best(task.best_keys()))
+        return self._recalled(PROMPT, chosen, task)
+
+    def _answering(self, prompt: str, task: Topic, keys: Collection[int]) -> list[Candidate]:
+        mentions = Mentions([prompt])
+        ranked = scoring.rank(self._candidates(keys, task), task)
         for each in ranked:
             each.is_named = mentions.name(each.memory.topics)
             if task.references:
@@ -84,10 +104,10 @@ class Recaller:
         is_first = len(self._prompts) == 1
         size_of = partial(strength.at_a_prompt, task=task, chance=chance, is_first=is_first)
         chosen = _sized(ranked, size_of)
-        if not chosen and task_words.is_about_the_project(self._prompts[0]):
+        if not chosen and task_words.is_about_the_project(prompt):
             named = [each for each in ranked if strength.names_the_subject(each, task)]
             chosen = _sized(named[:1], lambda _: strength.WHOLE)
-        return self._recalled(PROMPT, chosen, task)
+        return chosen
 
     def _for_read(self, path: str) -> list[Recalled]:
         task = self._task
@@ -139,7 +159,7 @@ class Recaller:
         recalled: dict[Ref, Recalled] = {}
         for failure in failures.matching(self._store, self._view.scope, command, output, 5):
             for memory in self._judged(FAILURE, reading.get(self._store, [failure.ref])):
-                if failure.edited and memory.staleness == UNDONE:
+                if failure.was_undone(memory):
                     continue
                 if not failure.edited:  # a command that worked does not depend on its turn's files
                     memory = replace(memory, staleness="", stale_reason=None)

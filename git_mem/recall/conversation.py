@@ -19,6 +19,7 @@ from git_mem.locks import PassingLock
 FOLDER = "conversations"
 _SUFFIX = ".json"
 _MOST_PROMPTS = 3
+_MOST_FILES = 300
 _KEPT_SECONDS = 14 * 86_400
 _LOCK_SUFFIX = ".lock"
 # The lock is held only to read and write the file, but a busy machine may pause its holder.
@@ -49,7 +50,17 @@ class Conversation:
         # Where and when its client loaded instruction files. With no folder, it loaded none.
         self.started_in = string(saved, "started_in")
         self.started_at = _number(saved.get("started_at"))  # in milliseconds; 0 if unknown
+        heard = saved.get("bulletin")
+        self.bulletin = heard if isinstance(heard, str) else None  # the last; None until it begins
+        # Each file that it has read or edited, with when it first did, and on which branches.
+        used = mapping(saved.get("files"))
+        self.files = {path: at for path, at in used.items() if isinstance(at, float)}
+        self.branches = set(strings(saved.get("branches")))
         self.history = [_telling(entry) for entry in mappings(saved.get("history"))]
+
+    def has_missed(self, bulletin: str) -> bool:
+        """Whether the store has news for it. Nothing from before it began is news."""
+        return self.bulletin not in (None, bulletin)
 
     def begin_turn(self) -> None:
         self.tokens = 0
@@ -57,6 +68,12 @@ class Conversation:
 
     def add_prompt(self, prompt: str) -> None:
         self.prompts = [prompt, *self.prompts][:_MOST_PROMPTS]
+
+    def use_files(self, paths: Sequence[str], branch: str) -> None:
+        for path in paths:
+            self.files.setdefault(path, time.time())
+        self.files = dict(list(self.files.items())[-_MOST_FILES:])
+        self.branches.add(branch)
 
     def note(self, refs: Sequence[str], moment: str, tokens: int) -> None:
         """These memories have been recalled, in one text of so many tokens."""
@@ -68,6 +85,7 @@ class Conversation:
         """The agent has lost all that it was told."""
         self.begin_turn()
         self.told = set()
+        self.files = dict.fromkeys(self.files, time.time())  # past landings are not news again
         self.is_briefed = False
         self.compacted_at = int(time.time())
 
@@ -82,6 +100,9 @@ class Conversation:
             "compacted_at": self.compacted_at,
             "started_in": self.started_in,
             "started_at": self.started_at,
+            "bulletin": self.bulletin,
+            "files": dict(self.files),
+            "branches": sorted(self.branches),
             "history": [
                 {"ref": each.ref, "moment": each.moment, "tokens": each.tokens, "at": each.at}
                 for each in self.history

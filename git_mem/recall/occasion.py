@@ -11,6 +11,7 @@ READ = "read"
 EDIT = "edit"
 FAILURE = "failure"
 MOMENTS = (PROMPT, READ, EDIT, FAILURE)
+NEWS = "news"  # whichever event first follows a new note
 
 
 class Occasion:

@@ -231,6 +231,7 @@ def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: in
             verdict_commit=None,
             verdict_details=None,
             undo=None,
+            landed_at=None,
         )
         return
     store.update(
@@ -242,6 +243,10 @@ def set_verdict(store: Store, number: int, verdict: Verdict | None, clone_id: in
         verdict_details=json.dumps([verdict.how, verdict.evidence, verdict.subject]),
         undo=verdict.undo,
     )
+    # A landing whose commit is amended or rebased is still the same one.
+    sql = "UPDATE checkpoints SET landed_at = iif(?, coalesce(landed_at, ?), NULL) WHERE id = ?"
+    store.run(sql, [verdict.landed, time.time(), number])
+    store.announce()
 
 
 def set_base(store: Store, number: int, base: str, changes: Mapping[str, tuple[str, str]]) -> None:

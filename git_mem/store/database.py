@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
-from git_mem import files
+from git_mem import bulletin, files
 from git_mem.errors import StoreBusyError, StoreDamagedError, StoreError, StoreVanishedError
 from git_mem.store import journal, last_ids
 
@@ -55,6 +55,7 @@ class Store:
         self.home = home
         self.path = os.path.join(home, NAME)
         self.is_dry_run = False
+        self._has_news = False
         self._causes = _CAUSES
         if not exists(home):
             _create_file(home)
@@ -220,6 +221,13 @@ class Store:
             self.is_dry_run = was_dry_run
             if not kept and self.connection.in_transaction:
                 self._roll_back(is_nested)
+        if kept and self._has_news and not is_nested:
+            self._has_news = False
+            bulletin.post(self.home, self.number("SELECT max(id) FROM observations"))
+
+    def announce(self) -> None:
+        """Have running conversations look at the store, once this transaction is committed."""
+        self._has_news = True
 
     def _writing(self, sql: str) -> AbstractContextManager[None]:
         """Even a lone statement gets a transaction, so that every commit leaves its marks."""

@@ -18,6 +18,8 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     memories = [*memories, *requests.release(store, memories)]
     refs = [memory.ref for memory in memories]
     unfinished.add(store, memories)
+    if any(memory.pinned for memory in memories):
+        store.announce()
     for table, ids in by_table(refs):
         sql = f"SELECT uid, project_id, fingerprint, key FROM {table} WHERE id IN {EACH}"
         for uid, project_id, fingerprint, key in store.rows(sql, [each(ids)]):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.model import Filters, Ref, Scope
+from git_mem.model import UNDONE, Filters, Memory, Ref, Scope
 from git_mem.store import causes, reading, selection, successions
 from git_mem.store.database import EACH, Row, Store, each, json_list
 from git_mem.text import count, one_line, shorten
@@ -37,6 +37,15 @@ class FailedCommand:
         self.correction = ""  # what someone has since put in the remedy's place
         self.session: str | None = None
         self.conversations = 1  # how many met it; only `recurring` counts them
+
+    @property
+    def remedy(self) -> tuple[str | None, ...]:
+        """The same for failures that were mended in the same way."""
+        return (self.correction or self.passed, *self.ran, *self.edited)
+
+    def was_undone(self, memory: Memory) -> bool:
+        """Takes its turn's memory, as judged. A remedy that was a command outlives its edits."""
+        return bool(self.edited) and memory.staleness == UNDONE
 
     def sentence(self) -> str:
         failed = f'{_quoted(self.command)} failed with "{one_line(self.cause, _CAUSE_WIDTH)}"'
@@ -130,24 +139,47 @@ def matching(
     store: Store, scope: Scope, command: str, output: str, limit: int
 ) -> list[FailedCommand]:
     """What worked when a command failed as this one just has. Best first, and then newest."""
-    lines = causes.of(output) or [causes.last_words(output)]
-    found = []
-    for line in filter(None, lines):
-        condition = "f.signature = ? AND f.passed IS NOT NULL"
-        rows = _visible(store, scope, condition, [causes.signature(line)])
-        alike = []
-        for failure in map(_failure, rows):
-            is_elsewhere = _is_plain(failure) and causes.file_blamed(failure.cause) not in line
-            if _applies_to(failure, command) and not is_elsewhere:
-                alike.append(failure)
-        alike.sort(key=lambda failure: (_is_retry(failure), failure.command not in command))
-        found += alike
-    found = [_corrected(store, scope, failure) for failure in found[:_MOST_COMPARED]]
     by_remedy: dict[tuple[str | None, ...], FailedCommand] = {}
-    for failure in found:
-        remedy = (failure.correction or failure.passed, *failure.ran, *failure.edited)
-        by_remedy.setdefault(remedy, failure)
+    for failure in _stored_like(store, scope, command, output, "f.passed IS NOT NULL"):
+        by_remedy.setdefault(failure.remedy, failure)
     return list(by_remedy.values())[:limit]
+
+
+def met(store: Store, scope: Scope, command: str, output: str) -> list[FailedCommand]:
+    """The times that a command failed as this one just has, whether or not it then passed."""
+    return _stored_like(store, scope, command, output, "1")
+
+
+def among(failures: Sequence[FailedCommand], command: str, output: str) -> list[FailedCommand]:
+    """`met`, for failures that are not stored yet."""
+    return [each for line in _causes(output) for each in _like(failures, command, line)]
+
+
+def _stored_like(
+    store: Store, scope: Scope, command: str, output: str, condition: str
+) -> list[FailedCommand]:
+    found = []
+    for line in _causes(output):
+        rows = _visible(store, scope, f"f.signature = ? AND {condition}", [causes.signature(line)])
+        found += _like([_failure(row) for row in rows], command, line)
+    return [_corrected(store, scope, failure) for failure in found[:_MOST_COMPARED]]
+
+
+def _causes(output: str) -> list[str]:
+    return list(filter(None, causes.of(output) or [causes.last_words(output)]))
+
+
+def _like(failures: Sequence[FailedCommand], command: str, cause: str) -> list[FailedCommand]:
+    """Best first."""
+    signature = causes.signature(cause)
+    alike = []
+    for failure in failures:
+        is_elsewhere = _is_plain(failure) and causes.file_blamed(failure.cause) not in cause
+        if failure.signature == signature and _applies_to(failure, command) and not is_elsewhere:
+            alike.append(failure)
+    return sorted(
+        alike, key=lambda each: (not each.passed, _is_retry(each), each.command not in command)
+    )
 
 
 def recurring(store: Store, scope: Scope, limit: int) -> list[FailedCommand]:

@@ -10,6 +10,7 @@ from git_mem.model import (
     COMMIT_SOURCE,
     FOREIGN,
     LESSON,
+    NOTE,
     RULE,
     TURN,
     Filters,
@@ -25,6 +26,7 @@ _MOST_OF_A_COMMIT = 30
 _MOST_OF_A_CONVERSATION = 40
 _MOST_BEFORE = 8
 _MOST_LESSONS = 500
+_MOST_NEW_NOTES = 200
 _IS_A_GOTCHA = """instr(concepts, '"gotcha"') > 0"""
 _CURRENT = Filters()
 
@@ -66,6 +68,13 @@ def lesson_concepts(store: Store, scope: Scope) -> dict[int, list[str]]:
         WHERE lesson NOTNULL AND project_id IN ({marks(projects)}) AND kind = ?
         AND concepts != '[]' AND superseded_by IS NULL ORDER BY id DESC LIMIT {_MOST_LESSONS}"""
     return {row[0]: json.loads(row[1]) for row in store.rows(sql, [*projects, LESSON])}
+
+
+def notes_after(store: Store, last_id: int) -> list[int]:
+    """The later notes that hold on every branch, whoever may see them, newest first."""
+    sql = f"""SELECT id * 2 FROM observations WHERE id > ? AND +line_id IS NULL
+        AND +kind IN (?, ?, ?) ORDER BY id DESC LIMIT {_MOST_NEW_NOTES}"""
+    return [row[0] for row in store.rows(sql, [last_id, NOTE, RULE, LESSON])]
 
 
 def around(store: Store, scope: Scope, memory: Memory) -> list[int]:

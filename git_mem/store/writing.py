@@ -8,7 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from git_mem.frozen import Frozen, replace
 from git_mem.model import (
     COMMIT_SOURCE,
+    LESSON,
+    NOTE,
     PERSONAL_ID,
+    RULE,
     SUMMARY,
     Correction,
     Draft,
@@ -26,6 +29,8 @@ from git_mem.store.validation import fingerprint, fingerprints, key_digest, vali
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_NEWS = frozenset({"pinned_by", "archived_at"})  # the pointers that can make or end a pin
 
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
@@ -155,6 +160,8 @@ def replace_fields(
         table_of(memory.ref), memory.id, history=_saved(history), **columns.content(corrected)
     )
     keywords.index(store, memory.ref, corrected)
+    if memory.pinned:
+        store.announce()
     if set(corrected.files) != set(memory.files):
         # A file that stays keeps its row, and with it what is known of its past.
         store.run(
@@ -175,6 +182,8 @@ def mark(store: Store, refs: Iterable[Ref], **values: object) -> int:
     """Set pointers, such as `archived_at`, on memories. Returns how many there were."""
     assignments = ", ".join(f'"{name}" = ?' for name in values)
     changed = 0
+    if not _NEWS.isdisjoint(values):
+        store.announce()
     for table, ids in by_table(refs):
         sql = f"UPDATE {table} SET {assignments} WHERE id IN {EACH}"
         changed += store.run(sql, [*values.values(), each(ids)])
@@ -228,6 +237,8 @@ def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
     )
     ref = ref_in(table, number)
     index_files(store, ref, valid, place.project_id)
+    if place.line_id is None and valid.kind in (NOTE, RULE, LESSON):
+        store.announce()
     return ref
 
 

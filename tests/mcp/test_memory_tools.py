@@ -202,3 +202,10 @@ def test_a_stale_memory_is_given_with_the_commit_that_made_it_so(repo, tools):
     mark = f"[stale: `charge_once` was removed by {culprit[:7]}: Use the SDK]"
     assert mark in tools("search", query="charge_once")
     assert mark in tools("get_observations", ids=[number])
+
+
+def test_remember_can_file_a_note_for_every_branch(repo, started_in):
+    tools = started_in(repo.worktree("feature").path)
+    tools("remember", title="The test script is broken", all_branches=True)
+    tools("remember", title="This branch drops it")
+    assert repo.titles() == ["The test script is broken"]

@@ -8,9 +8,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from git_mem.capture.in_hook import intake, spool, tool_use
-from git_mem.capture.in_hook.payloads import Json, string, strings
-from git_mem.clients.contract import Client
+from git_mem import bulletin
+from git_mem.capture.in_hook import intake, shell, spool, step_places, tool_use
+from git_mem.capture.in_hook.payloads import Json, mapping, sanitise, string, strings
+from git_mem.clients.contract import Client, Told
 from git_mem.config import Settings, store_home
 from git_mem.git.gitdir import GitDir
 from git_mem.recall import conversation
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 _LEAST_USEFUL_TOKENS = 35  # a frame and a short title
 _MOST_FILES = 8
+_MOST_LABEL = 200
 _BYTES_PER_TOKEN = 4
 
 
@@ -41,7 +43,7 @@ class AgentRecall:
         self._path = conversation.path_of(self._home, clone, session, string(payload, "agent_id"))
         self._main_path = conversation.path_of(self._home, clone, session)
         self._loaded: Conversation | None = None
-        self.reasons: dict[str, str] = {}  # for each memory that `recall` has told
+        self._bulletin = bulletin.read(self._home)  # as it was before anything is told
 
     @property
     def _talk(self) -> Conversation:
@@ -53,6 +55,8 @@ class AgentRecall:
     @contextmanager
     def _editing(self) -> Iterator[Conversation]:
         with conversation.editing(self._path) as self._loaded:
+            if self._loaded.bulletin is None:
+                self._loaded.bulletin = self._bulletin
             yield self._loaded
 
     def loaded_files(self) -> "LoadedFiles":
@@ -77,6 +81,8 @@ class AgentRecall:
         with self._editing() as talk:
             talk.is_briefed = told is not None
             talk.told.update(told or ())
+            if talk.is_briefed and not talk.files:  # or else a landing may be news to it
+                talk.bulletin = self._bulletin
             if not talk.started_at:
                 talk.started_in, talk.started_at = self._start
 
@@ -99,39 +105,94 @@ class AgentRecall:
         with self._editing() as talk:
             talk.prompts = []
         conversation.expire(self._home)
+        from git_mem.neighbours import comparisons
 
-    def recall(self, event: Json, room: int) -> str:
-        """Takes the event as capture kept it, and the bytes that the client will still take."""
+        comparisons.expire(self._home)
+
+    def recall(self, worktree: GitDir, event: Json | None, room: int) -> list[Told]:
+        """Takes the event, if capture kept it, and the bytes that the client will still take."""
         moments = enabled_moments(self._settings)
-        if not moments:
-            return ""
-        if event["kind"] in spool.MESSAGES:
-            occasions = [Occasion(PROMPT)] if self.note_prompt(string(event, "text")) else []
-            occasions += self._at_read(self._attached(event))
-        else:
-            occasions = self._at_tool_use(event)
+        occasions = self._occasions(event) if event and moments else []
         occasions = [occasion for occasion in occasions if occasion.moment in moments]
-        worktree = GitDir.around(string(event, "root"))
+        shared = [occasion for occasion in occasions if occasion.moment in (EDIT, FAILURE)]
+        written = self._written(event) if event else []
+        if EDIT in moments:
+            known = {occasion.path for occasion in shared}
+            shared += [Occasion(EDIT, path=p) for p in written[:_MOST_FILES] if p not in known]
         spent = self._talk.tokens
         budget = min(self._settings.number("recallTokens"), spent + room // _BYTES_PER_TOKEN)
-        if not occasions or worktree is None or spent + _LEAST_USEFUL_TOKENS > budget:
-            return ""
+        if spent + _LEAST_USEFUL_TOKENS > budget:
+            occasions = []
+        try:
+            if not (occasions or shared or self._talk.has_missed(self._bulletin)):
+                return []
+            return self._tell(worktree, occasions, shared, budget, room)
+        finally:
+            # Afterwards, so that a landing which this very hook discovers is from before the file.
+            if event and moments:
+                self._note_files(event, written)
+
+    def _tell(
+        self,
+        worktree: GitDir,
+        occasions: list[Occasion],
+        shared: list[Occasion],
+        budget: int,
+        room: int,
+    ) -> list[Told]:
+        """Recall is for the `occasions`. The neighbours may have a share in the `shared` ones."""
         from git_mem.api.hooks.recall import tell
+        from git_mem.api.hooks.tidings import Tidings
 
         is_main = self._path == self._main_path
         main = self._talk if is_main else conversation.load(self._main_path)
-        return tell(
+        session = sanitise(string(self._payload, "session_id"), _MOST_LABEL)
+        is_loaded = self.loaded_files().hold
+        tidings = Tidings(
+            self._talk,
+            shared,
+            room=room,
+            session=session,
+            own_call=self._own_call(),
+            is_loaded=is_loaded,
+            has_recall=bool(enabled_moments(self._settings)),
+        )
+        reasons: dict[str, str] = {}
+        text = tell(
             worktree,
             self._settings,
             occasions,
             path=self._path,
             before=self._talk,
             budget=budget,
-            reasons=self.reasons,
+            reasons=reasons,
+            tidings=tidings,
             prompts=main.prompts,
-            is_loaded=self.loaded_files().hold,
-            own_session=None if event["agent"] else string(event, "session"),
+            is_loaded=is_loaded,
+            own_session=session if is_main else None,
         )
+        return [*tidings.given, Told(text, "recall", reasons)]
+
+    def _own_call(self) -> str:
+        """The event's command. A call of one of our tools is put as one."""
+        given = mapping(self._payload.get("tool_input"))
+        if intake.is_skipped(string(self._payload, "tool_name"), ()):
+            return "git mem " + string(given, "title", "narrative", "text")
+        return tool_use.command_of(given)
+
+    def _note_files(self, event: Json, written: list[str]) -> None:
+        paths = [] if event.get("failed") else [*strings(event.get("paths")), *written]
+        branch = string(event, "branch")
+        is_new = branch not in self._talk.branches or not self._talk.files.keys() >= set(paths)
+        if paths and is_new:
+            with self._editing() as talk:
+                talk.use_files(paths, branch)
+
+    def _occasions(self, event: Json) -> list[Occasion]:
+        if event["kind"] not in spool.MESSAGES:
+            return self._at_tool_use(event)
+        occasions = [Occasion(PROMPT)] if self.note_prompt(string(event, "text")) else []
+        return occasions + self._at_read(self._attached(event))
 
     def _at_tool_use(self, event: Json) -> list[Occasion]:
         paths = strings(event["paths"])
@@ -166,3 +227,16 @@ class AgentRecall:
                 if path in paths:
                     occasions.append(Occasion(EDIT, path=path, replacements=changes))
         return occasions
+
+    def _written(self, event: Json) -> list[str]:
+        """The files of an edit, or those that a command such as `sed -i` may have changed."""
+        if event["kind"] != spool.STEP or event["failed"]:
+            return []
+        if event["action"] == tool_use.EDIT:
+            return strings(event["paths"])
+        command, root = string(event, "text"), string(event, "root")
+        if event["action"] != tool_use.RUN or not shell.writes(command):
+            return []
+        folder = step_places.folder_of_command(command, self._payload)
+        paths = intake.relative(shell.arguments(command), folder, root)
+        return [path for path in paths if os.path.isfile(os.path.join(root, path))]

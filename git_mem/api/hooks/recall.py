@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from git_mem.adoption.reconcile import reconcile
+from git_mem.api.hooks.tidings import Tidings
 from git_mem.config import Settings
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
@@ -28,6 +29,7 @@ def tell(
     before: Conversation,
     budget: int,
     reasons: dict[str, str],
+    tidings: Tidings,
     prompts: Sequence[str],
     is_loaded: Callable[[Memory], bool],
     own_session: str | None,
@@ -35,7 +37,7 @@ def tell(
     """The text for an agent, noted in its conversation's file at `path`. Often there is none.
 
     `before` is what that file held when the hook began, and `budget` the turn's tokens.
-    Why each memory was told is added to `reasons`.
+    Why each memory was told is added to `reasons`. The `tidings` are found and given too.
     Raises MemError if the store or git does not answer within mem.recallTimeout.
     """
     seconds = settings.number("recallTimeout") / 1000
@@ -56,7 +58,9 @@ def tell(
     snapshot, _ = reconcile(workspace, seconds=_ADOPTION_SECONDS)
     # The rest only reads, which waits for nobody, and a slow blame must not cost it its answer.
     workspace.store.give_up_at(deadline + seconds)
-    recaller = Recaller(View.of(workspace, snapshot).with_dead_ends(), prompts, is_known, deadline)
+    view = View.of(workspace, snapshot).with_dead_ends()
+    recaller = Recaller(view, prompts, is_known, deadline)
+    tidings.find(view, recaller, deadline)
     choices = []
     for occasion in occasions:
         choices.append((occasion, recaller.choose(occasion)))
@@ -64,6 +68,7 @@ def tell(
             break  # to run out of time on one more file would lose what is chosen already
     with conversation.editing(path) as talk:
         talk.project = workspace.project.id
+        budget = tidings.give(talk, budget)
         texts = []
         for occasion, chosen in choices:
             given = render.give(talk, occasion, chosen, budget)

@@ -48,6 +48,11 @@ from git_mem.workspace import Workspace
 )
 @click.option("--local", is_flag=True, help="Never send it with sync.")
 @click.option(
+    "--all-branches",
+    is_flag=True,
+    help="It holds on every branch now, without waiting for a merge.",
+)
+@click.option(
     "--global",
     "personal",
     is_flag=True,
@@ -63,6 +68,7 @@ def command(
     concepts: tuple[str, ...],
     supersedes: tuple[str, ...],
     local: bool,
+    all_branches: bool,
     personal: bool,
     pin: bool,
     as_json: bool,
@@ -75,6 +81,7 @@ def command(
     \b
     Examples:
       git mem add "Tokens expire in milliseconds" -t bugfix -f src/auth/session.py
+      git mem add "Start Redis before the tests" --all-branches
       git mem add "I prefer small commits" --global
     """
     draft_in = partial(
@@ -93,18 +100,26 @@ def command(
         memory = remember_personal(view, draft_in(workspace), supersedes=supersedes, pin=pin)
     else:
         workspace = Workspace.open()
-        memory = remember(workspace, draft_in(workspace), supersedes=supersedes, pin=pin)
+        memory = remember(
+            workspace,
+            draft_in(workspace),
+            supersedes=supersedes,
+            pin=pin,
+            all_branches=all_branches,
+        )
     if as_json:
         terminal.print_json(memory.as_json())
     else:
-        click.echo("\n".join(_outcome(memory, values.refs(supersedes))))
+        click.echo("\n".join(_outcome(memory, values.refs(supersedes), all_branches)))
     if workspace:
         _advise(workspace, memory)
 
 
-def _outcome(memory: Memory, superseded: Sequence[Ref]) -> list[str]:
+def _outcome(memory: Memory, superseded: Sequence[Ref], all_branches: bool) -> list[str]:
     if memory.personal:
         rows = [f"Added {memory.ref} as a personal note, for every project."]
+    elif all_branches:
+        rows = [text.one_line(f"Added {memory.ref} to {memory.project}, for every branch.")]
     else:
         adopted = ", and adopted at once" if memory.merged_into_project else ""
         rows = [text.one_line(f"Added {memory.ref} to {memory.project}{adopted}.")]

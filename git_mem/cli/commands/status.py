@@ -5,6 +5,7 @@ from git_mem.adoption import line_status
 from git_mem.adoption.line_status import LineStatus
 from git_mem.api.status import ProjectStatus, project_status
 from git_mem.cli import options, terminal
+from git_mem.neighbours import wording
 from git_mem.workspace import Workspace
 
 _FINISHED = (line_status.LANDED, line_status.DELETED, line_status.ABANDONED)
@@ -14,7 +15,7 @@ _MOST_FINISHED = 10
 
 
 @click.command("status")
-@click.option("--all", "every_line", is_flag=True, help="List every landed and deleted branch.")
+@click.option("--all", "every_line", is_flag=True, help="List every branch and every overlap.")
 @options.as_json
 def command(every_line: bool, as_json: bool) -> None:
     """Show where the project's memory stands.
@@ -25,6 +26,7 @@ def command(every_line: bool, as_json: bool) -> None:
     (deleted, and the trunk has no trace of its work) or just deleted (it may have been merged).
     Also shows the vector index, agents' queued events, what was recalled to them in the last week,
     today's spend on a language model, and how much waits in `git mem review`.
+    Last come the overlaps: lines that several open branches or worktrees change.
 
     \b
     Example:
@@ -37,6 +39,7 @@ def command(every_line: bool, as_json: bool) -> None:
         return
     rows = [f"{name + ':':<10}{text.one_line(value)}" for name, value in _headers(status).items()]
     rows += _lines(status.lines, terminal.painter(workspace.settings), every_line)
+    rows += wording.listing(status.overlaps, every=every_line)
     terminal.page(workspace.settings, rows)
 
 

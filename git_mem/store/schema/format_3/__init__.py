@@ -7,6 +7,7 @@ from git_mem.store.schema.format_3 import (
     going_back,
     hidden_ids,
     kinds,
+    landing_times,
     lessons,
     requests,
     reviews,
@@ -29,3 +30,4 @@ def upgrade(db: Database) -> None:
     lessons.upgrade(db)
     reviews.upgrade(db)
     requests.upgrade(db)
+    landing_times.upgrade(db)

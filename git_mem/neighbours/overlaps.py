@@ -1,0 +1,214 @@
+"""Lines that several open branches or worktrees change. Git is never started for each branch."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations
+
+from git_mem import dates, files
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.errors import GitError
+from git_mem.frozen import Frozen
+from git_mem.git import siblings
+from git_mem.git.repository import Repository
+from git_mem.model import Ref, Scope
+from git_mem.neighbours import changes, splices
+from git_mem.neighbours.changes import FileChange
+from git_mem.neighbours.splices import Splice
+from git_mem.neighbours.versions import NO_FILE, FileVersions, Pair
+from git_mem.store import checkpoints, open_work
+from git_mem.text import storable
+from git_mem.workspace import Workspace
+
+Lines = tuple[tuple[int, int], ...]  # the first and last of each stretch, from 1
+
+
+class Purpose(Frozen):
+    """What some work is for. Either text may be unknown."""
+
+    task: str = ""  # what its agent was asked, or else said that it did
+    commit: str = ""  # a subject
+    refs: tuple[Ref, ...] = ()  # the memories that they come from
+
+
+class OverlapSide(Frozen):
+    branch: str  # or the folder of a detached worktree
+    worktree: str | None  # where it is, if some of the change is not committed
+    lines: Lines  # in its own version of the file
+    deletes: bool  # the whole file, which it may have moved
+    at: float  # when it was last worked on
+    purpose: Purpose
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "branch": self.branch,
+            "committed": self.worktree is None,
+            "worktree": self.worktree,
+            "lines": [list(stretch) for stretch in self.lines],
+            "deletes": self.deletes,
+            "at": dates.from_epoch(self.at),
+            "task": self.purpose.task or None,
+            "commit_subject": self.purpose.commit or None,
+        }
+
+
+class Overlap(Frozen):
+    """Each of its sides changes lines of the file that another one does."""
+
+    path: str
+    sides: tuple[OverlapSide, ...]
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "branches": [side.branch for side in self.sides],
+            "sides": [side.as_json() for side in self.sides],
+        }
+
+
+class Meeting(Frozen):
+    """Where a change meets another."""
+
+    change: FileChange
+    lines: Lines
+
+
+def with_edit(
+    workspace: Workspace,
+    snapshot: RefSnapshot,
+    scope: Scope,
+    path: str,
+    written: Sequence[str],
+    *,
+    is_told: Callable[[str], bool],
+    deadline: float,
+) -> list[Meeting]:
+    """The neighbours that change the lines of an edit here, with those lines as this file has them.
+
+    `written` are the edit's new texts. Without any, all that is uncommitted in the file counts.
+    """
+    here, *worktrees = siblings.of(workspace.repo)
+    others = changes.committed(workspace, path)
+    if not (others or worktrees):
+        return []
+    versions = FileVersions(workspace, path)
+    ours = changes.uncommitted(here, snapshot, path, versions)
+    if ours is None:
+        return []
+    held = dict(scope.contained)
+    others = [changes.beyond(workspace.store, each, held) for each in others]
+    others[:0] = filter(None, (changes.uncommitted(w, snapshot, path, versions) for w in worktrees))
+    others = [each for each in others if each.name != ours.name and not is_told(each.name)]
+    if not others:
+        return []
+    pairs = [pair for each in others for pair in _pairs(ours, each)]
+    versions.compare([(ours.before, ours.after), *pairs], deadline)
+    edited = versions.between(ours.before, ours.after) or []
+    edited = splices.writing(edited, files.content(os.path.join(here.root, path)), written)
+
+    def lines_met(change: FileChange) -> Lines:
+        return lines_of(our for our, _ in _meeting(versions, edited, ours, change))
+
+    met = changes.still_open(workspace, list(filter(lines_met, others)))
+    return [Meeting(each, lines_met(each)) for each in met]
+
+
+def in_clone(workspace: Workspace, snapshot: RefSnapshot) -> dict[str, list[list[Meeting]]]:
+    """For each file, the groups of changes that meet, with the lines as each one has them."""
+    counts = Counter(
+        open_work.lines_by_path(workspace.store, workspace.clone.id, changes.stale_before())
+    )
+    edited = {worktree: _edited_in(worktree) for worktree in siblings.of(workspace.repo)}
+    for paths in edited.values():
+        counts.update(paths)
+    found = {}
+    for path in sorted(path for path, count in counts.items() if count > 1):
+        versions = FileVersions(workspace, path)
+        every = changes.committed(workspace, path)
+        for worktree, paths in edited.items():
+            if path in paths:
+                every += filter(None, [changes.uncommitted(worktree, snapshot, path, versions)])
+        if len({each.name for each in every}) > 1:
+            found[path] = _groups(workspace, versions, changes.still_open(workspace, every))
+    return found
+
+
+def _edited_in(worktree: Repository) -> set[str]:
+    try:
+        if worktree.is_checked_out:
+            return set(map(storable, worktree.status("--untracked-files=all")))
+    except GitError:  # it is damaged, or is being removed
+        pass
+    return set()
+
+
+def _groups(
+    workspace: Workspace, versions: FileVersions, every: Sequence[FileChange]
+) -> list[list[Meeting]]:
+    store = workspace.store
+    held = {each.tip: _held_at(workspace, each.tip) for each in every}
+    rivals = []
+    for (first, one), (second, other) in combinations(enumerate(every), 2):
+        if one.name != other.name:
+            ours = changes.beyond(store, one, held[other.tip])
+            rivals.append((first, ours, second, changes.beyond(store, other, held[one.tip])))
+    versions.compare(pair for _, a, _, b in rivals for pair in [(a.before, a.after), *_pairs(a, b)])
+    met: dict[int, list[Splice]] = {}
+    groups: dict[str, set[str]] = {each.name: {each.name} for each in every}
+    for first, ours, second, theirs in rivals:
+        edited = versions.between(ours.before, ours.after) or []
+        for our, their in _meeting(versions, edited, ours, theirs):
+            met.setdefault(first, []).append(our)
+            met.setdefault(second, []).append(their)
+            if theirs.name not in groups[ours.name]:
+                joined = groups[ours.name] | groups[theirs.name]
+                groups.update(dict.fromkeys(joined, joined))
+    by_group: dict[str, list[Meeting]] = {}
+    for index in sorted(met):
+        meeting = Meeting(every[index], lines_of(met[index]))
+        by_group.setdefault(min(groups[meeting.change.name]), []).append(meeting)
+    return list(by_group.values())
+
+
+def _held_at(workspace: Workspace, tip: str) -> dict[int, int]:
+    """For each line whose work a commit holds, the last checkpoint that it holds."""
+    own = checkpoints.at(workspace.store, workspace.project, [tip])
+    every = checkpoints.with_merged(workspace.store, [found.id for found in own])
+    return {found.line_id: found.seq for found in sorted(every, key=lambda found: found.seq)}
+
+
+def _pairs(ours: FileChange, theirs: FileChange) -> list[Pair]:
+    if theirs.before == theirs.after:
+        return []
+    return [(theirs.before, theirs.after), (theirs.before, ours.before)]
+
+
+def _meeting(
+    versions: FileVersions, edited: Sequence[Splice], ours: FileChange, theirs: FileChange
+) -> list[tuple[Splice, Splice]]:
+    their = versions.between(theirs.before, theirs.after) if edited else None
+    drift = versions.between(theirs.before, ours.before) if their else None
+    return splices.meeting(edited, their, drift) if their and drift is not None else []
+
+
+def lines_of(found: Iterable[Splice]) -> Lines:
+    return tuple(sorted({splice.lines for splice in found}))
+
+
+def sides(
+    meetings: Sequence[Meeting], purpose: Callable[[FileChange], Purpose]
+) -> list[OverlapSide]:
+    """One for each branch, whose committed and uncommitted changes may both be among them."""
+    by_name: dict[str, list[Meeting]] = {}
+    for meeting in meetings:
+        by_name.setdefault(meeting.change.name, []).append(meeting)
+    found = []
+    for name, its in by_name.items():
+        latest = max(its, key=lambda meeting: meeting.change.worktree is not None)
+        change = latest.change
+        root = storable(change.worktree.root) if change.worktree else None
+        lines = tuple(sorted({stretch for meeting in its for stretch in meeting.lines}))
+        found.append(
+            OverlapSide(name, root, lines, change.after == NO_FILE, change.at, purpose(change))
+        )
+    return found

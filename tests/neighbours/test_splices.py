@@ -1,0 +1,60 @@
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from git_mem.neighbours import splices
+
+BASE = [f"line {n}" for n in range(1, 21)]
+
+
+def text(lines):
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def changed(start, end, *new, base=BASE):
+    return [*base[:start], *new, *base[end:]]
+
+
+def meet(ours, theirs, our_base=BASE):
+    return splices.meeting(
+        splices.between(text(our_base), text(ours)),
+        splices.between(text(BASE), text(theirs)),
+        splices.between(text(BASE), text(our_base)),
+    )
+
+
+@given(*[st.lists(st.sampled_from("abcdefgh "), max_size=25)] * 2)
+def test_the_splices_turn_the_old_lines_into_the_new(old, new):
+    made = list(old)
+    for splice in reversed(splices.between(text(old), text(new))):
+        made[splice.start : splice.end] = new[splice.new_start : splice.new_end]
+    assert made == new
+
+
+@pytest.mark.parametrize("start", range(6, 14))
+@pytest.mark.parametrize("length", [0, 2])
+def test_changes_meet_exactly_when_git_would_report_a_conflict(tmp_path, start, length):
+    ours, theirs = changed(9, 11, "ours"), changed(start, start + length, "theirs")
+    for name, lines in (("ours", ours), ("base", BASE), ("theirs", theirs)):
+        (tmp_path / name).write_bytes(text(lines))
+    merged = subprocess.run(["git", "merge-file", "-q", "ours", "base", "theirs"], cwd=tmp_path)
+    assert bool(meet(ours, theirs)) == bool(merged.returncode)
+
+
+def test_their_lines_are_followed_through_what_has_changed_since_they_forked():
+    newer = changed(0, 0, *"abcdef")
+    theirs = changed(9, 10, "theirs")
+    assert not meet(changed(9, 10, "ours", base=newer), theirs, newer)
+    ((our, _),) = meet(changed(15, 16, "ours", base=newer), theirs, newer)
+    assert our.lines == (16, 16)
+
+
+def test_a_change_that_we_have_already_meets_nothing():
+    theirs = changed(9, 10, "theirs")
+    assert not meet(changed(9, 10, "ours"), theirs, theirs)
+
+
+def test_line_endings_are_no_change():
+    assert splices.between(b"a\nb\n", b"a\r\nb\r\n") == []
