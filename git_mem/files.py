@@ -11,6 +11,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    _Failure = tuple[object, BaseException, object]
+
 DRAFT_SUFFIX = ".git-mem"
 # Windows neither renames over a file nor removes it while anyone, even a virus scanner, reads it.
 _OPEN_FILES_ARE_LOCKED = os.name == "nt"
@@ -42,7 +46,9 @@ def rename(source: str, target: str) -> None:
 
 
 def remove(path: str) -> None:
-    """`os.remove`, which waits as `rename` does."""
+    """`os.remove`, which waits as `rename` does, and takes a read-only file on Windows too."""
+    if _OPEN_FILES_ARE_LOCKED and not os.lstat(path).st_mode & stat.S_IWRITE:
+        os.chmod(path, stat.S_IREAD | stat.S_IWRITE)
     _outwait_readers(lambda: os.remove(path))
 
 
@@ -51,11 +57,35 @@ def discard(*paths: str) -> None:
     for path in paths:
         with suppress(FileNotFoundError):
             if os.path.isdir(path):
-                import shutil
-
-                shutil.rmtree(path)
+                _remove_tree(path, _try_again)
             else:
                 remove(path)
+
+
+def clear_out(folder: str) -> bool:
+    """Remove as much of a folder as can be. Returns whether no file is left in it."""
+
+    def do_without(failed: object, path: str, error: _Failure) -> None:
+        with suppress(OSError):
+            _try_again(failed, path, error)
+
+    _remove_tree(folder, do_without)
+    return not any(names for _, _, names in os.walk(folder))
+
+
+def _remove_tree(folder: str, on_error: Callable[[object, str, _Failure], None]) -> None:
+    import shutil
+
+    shutil.rmtree(folder, onerror=on_error)
+
+
+def _try_again(failed: object, path: str, error: _Failure) -> None:
+    """Git makes its objects read-only, and a file may be open or gone."""
+    if failed is os.unlink:
+        with suppress(FileNotFoundError):
+            remove(path)
+    elif not isinstance(error[1], FileNotFoundError):
+        raise error[1]
 
 
 def _outwait_readers(change: Callable[[], None]) -> None:

@@ -9,9 +9,13 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 
-IGNORES_CASE = sys.platform in ("darwin", "win32")
+_IGNORES_CASE = sys.platform in ("darwin", "win32")
 _JOINS_ACCENTS = sys.platform == "darwin"
 _DRIVE = "{}:/" if sys.platform == "win32" else ""
+
+
+def ignores_case() -> bool:
+    return _IGNORES_CASE
 
 
 def native(path: str) -> str:
@@ -32,7 +36,7 @@ def real_path(path: str) -> str:
 
 def as_on_disk(path: str) -> str:
     """An absolute path in the disk's letter case, as far as it exists."""
-    if not IGNORES_CASE:
+    if not _IGNORES_CASE:
         return path
     folder, name = os.path.split(path)
     if not name:
@@ -51,7 +55,7 @@ def name_on_disk(folder: str, name: str) -> str:
 
 def spelled_as(name: str, known: Collection[str]) -> str:
     """The one of `known` that this system takes `name` for, or else `name`."""
-    if IGNORES_CASE and name not in known:
+    if _IGNORES_CASE and name not in known:
         folded = _joined(name).casefold()
         for other in known:
             if _joined(other).casefold() == folded:

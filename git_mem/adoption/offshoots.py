@@ -2,6 +2,7 @@
 
 from git_mem.git import history
 from git_mem.git.repository import HEADS, Repository
+from git_mem.paths import spelled_as
 from git_mem.store import ledger, lines, writing
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -25,7 +26,7 @@ def origin(workspace: Workspace, branch: str) -> Line | None:
     start = reason.removeprefix(_CREATED).removeprefix(HEADS)
     if start == "HEAD":
         start = _head_before(workspace.repo, branch, first_tip)
-    return by_name.get(start)
+    return by_name.get(spelled_as(start, by_name))
 
 
 def attach(workspace: Workspace, line: Line, made_from: Line) -> Line:

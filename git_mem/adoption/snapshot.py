@@ -10,6 +10,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.git import gitdir, remotes
 from git_mem.git.gitdir import is_object_id
 from git_mem.git.repository import HEADS, REMOTES, Repository
+from git_mem.paths import spelled_as
 from git_mem.text import storable
 from git_mem.workspace import FIRST_BRANCH_KEY
 
@@ -158,6 +159,7 @@ def _named_trunk(settings: Settings, refs: dict[str, str]) -> str | None:
     names = remotes.names(settings)
     chosen = storable(settings.text("trunk")).strip().removeprefix(HEADS)
     if chosen:
+        chosen = spelled_as(HEADS + chosen, refs).removeprefix(HEADS)
         remote, _, rest = chosen.partition("/")
         if remote in names and HEADS + chosen not in refs:
             return rest

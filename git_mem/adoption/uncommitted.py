@@ -8,7 +8,7 @@ from git_mem.adoption.outcome import Change
 from git_mem.frozen import Frozen
 from git_mem.git import gitbutler, gitdir, history, jujutsu
 from git_mem.git.history import Commit
-from git_mem.git.repository import Repository
+from git_mem.git.repository import Repository, batches, nameable
 from git_mem.model import BLOBS, Adoption, Ref
 from git_mem.store import checkpoints, ledger, lines, pending_edits, writing
 from git_mem.store.lines import Line
@@ -37,7 +37,10 @@ def about(repo: Repository, files: Sequence[str], *, on_trunk: bool) -> Edits:
     # Until jj first moves HEAD, it leaves it on the trunk, whichever change is being edited.
     if not repo.is_checked_out or (not inside and not change and (files or on_trunk)):
         return Edits({})
-    paths = repo.status("--untracked-files=all", "--", *inside, allow=[128])[:_MOST_PATHS]
+    paths = []
+    for named in list(batches(inside)) or [[]]:
+        paths += repo.status("--untracked-files=all", "--", *named, allow=[128])
+    del paths[_MOST_PATHS:]
     if not paths:
         return Edits({}, change=change)
     if inside or change:
@@ -124,8 +127,7 @@ def forget_discarded(workspace: Workspace) -> None:
             here.append(edit)
     if not here or repo.is_rebasing or gitdir.read(repo.git_dir, "MERGE_AUTOSTASH"):
         return
-    paths = sorted({edit.path for edit in here})
-    named = paths if len(paths) <= _MOST_PATHS else []
+    named = nameable({edit.path for edit in here})
     edited = set(map(storable, repo.status("--untracked-files=all", "--", *named, allow=[128])))
     gone = [edit for edit in here if edit.path not in edited]
     if gone:
@@ -218,7 +220,7 @@ def _is_fresh(repo: Repository, edited: Sequence[str]) -> bool:
 def _blobs(repo: Repository, paths: Sequence[str]) -> dict[str, str]:
     blobs = dict.fromkeys(map(storable, paths), "")
     files = [path for path in paths if os.path.isfile(os.path.join(repo.root, path))]
-    if files:
-        oids = repo.git("hash-object", "--no-filters", "--", *files, allow=[128]).split()
-        blobs.update(zip(map(storable, files), oids, strict=False))
+    for named in batches(files):
+        oids = repo.git("hash-object", "--no-filters", "--", *named, allow=[128]).split()
+        blobs.update(zip(map(storable, named), oids, strict=False))
     return blobs

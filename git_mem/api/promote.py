@@ -16,6 +16,7 @@ from git_mem.frozen import Frozen
 from git_mem.git.repository import Repository
 from git_mem.instructions import entries, holding
 from git_mem.model import Memory
+from git_mem.paths import real_path
 from git_mem.view import View
 
 _USUAL, _CLAUDES = "AGENTS.md", "CLAUDE.md"
@@ -100,7 +101,7 @@ def _chosen(repo: Repository) -> str:
 
 def _inside(repo: Repository, file: str) -> str:
     """A link that came with a clone could lead to any file of the user's."""
-    real = os.path.realpath(file)
+    real = real_path(file)
     if os.path.isdir(real):
         raise InputError(f"{file} is a folder; name a file with --file")
     path = os.path.relpath(real, repo.root).replace(os.sep, "/")

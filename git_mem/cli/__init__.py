@@ -11,6 +11,7 @@ from git_mem import __version__, logbook
 from git_mem.cli.command_list import LazyGroup
 from git_mem.git.repository import store_for_reports
 
+_IS_WINDOWS = sys.platform == "win32"
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
@@ -30,6 +31,10 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    if _IS_WINDOWS and isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        from git_mem.cli import windows_pipes
+
+        sys.stdout = windows_pipes.as_on_posix(sys.stdout)
     try:
         status = main(arguments, "git mem", "_GIT_MEM_COMPLETE", standalone_mode=False)
         sys.stdout.flush()

@@ -26,6 +26,7 @@ _CODES = {
     "match": "1;31",
 }
 _OFF = ("false", "no", "off", "0", "never")
+_NOT_STARTED = (None, 126, 127)
 
 
 def print_json(value: object) -> None:
@@ -60,12 +61,9 @@ def page(settings: Settings, rows: Iterable[str]) -> None:
     text = "".join(f"{row}\n" for row in rows)
     pager = _pager(settings) if text else None
     if pager:
-        import subprocess
-
         env = {"LESS": "FRX", "LV": "-c", **os.environ}
         data = text.encode(sys.stdout.encoding, "replace")
-        not_found = 127
-        if subprocess.run(pager, shell=True, input=data, env=env).returncode != not_found:
+        if _run_in_sh([pager], data, env) not in _NOT_STARTED:
             return
     sys.stdout.write(text)
 
@@ -86,15 +84,29 @@ def agrees(question: str) -> bool:
 
 def run_editor(path: str) -> None:
     """Open the file in git's editor, and wait."""
-    import subprocess
-
     named = process.run(os.getcwd(), ["var", "GIT_EDITOR"], allow=(1, 128)).stdout
     editor = os.fsdecode(named).strip()
     if not editor:
         raise InputError("there is no editor; set one with `git config core.editor`")
-    status = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path]).returncode
+    status = _run_in_sh([f'{editor} "$@"', editor, path])
+    if status is None:
+        raise InputError(
+            "there is no sh to start the editor; run this as `git mem`, which has git's"
+        )
     if status:
         raise InputError(f"the editor {editor!r} exited with status {status}")
+
+
+def _run_in_sh(
+    script: list[str], stdin: bytes | None = None, env: dict[str, str] | None = None
+) -> int | None:
+    """As git runs a pager or an editor, on Windows too. None if there is no sh."""
+    import subprocess
+
+    try:
+        return subprocess.run(["sh", "-c", *script], input=stdin, env=env).returncode
+    except FileNotFoundError:
+        return None
 
 
 def paragraphs(given: Sequence[str]) -> str:

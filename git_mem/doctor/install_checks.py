@@ -3,9 +3,11 @@
 import difflib
 import os
 from collections.abc import Iterator
+from functools import partial
 
+from git_mem import files
 from git_mem.config import SETTINGS
-from git_mem.doctor import man_pages
+from git_mem.doctor import html_page, man_pages
 from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.errors import InputError
@@ -30,6 +32,9 @@ def settings(environment: Environment) -> Iterator[Finding]:
 
 
 def man_page(environment: Environment) -> Iterator[Finding]:
+    if html_page.is_wanted(environment.settings):
+        yield _html_page(environment)
+        return
     if not man_pages.has_reader():
         yield Finding(WARNING, "man is not installed", "install it, or use `git mem -h`")
         return
@@ -38,6 +43,19 @@ def man_page(environment: Environment) -> Iterator[Finding]:
         yield Finding(OK, page)
     else:
         yield _missing_man_page()
+
+
+def _html_page(environment: Environment) -> Finding:
+    message = "`git mem --help` will find no page, or an old one"
+    page = html_page.path(environment.settings)
+    sources = [each for each in man_pages.shipped() if each.name == "git-mem.1"]
+    if not (page and sources):
+        return Finding(WARNING, message, "use `git mem -h`")
+    content = html_page.from_man_page(sources[0].read_text("utf-8")).encode()
+    if files.content(page) == content:
+        return Finding(OK, str(page))
+    remedy = f"{FIX} to write {page}, as an administrator if need be, or use `git mem -h`"
+    return Finding(WARNING, message, remedy, partial(html_page.write, page, content))
 
 
 def _missing_man_page() -> Finding:

@@ -8,6 +8,7 @@ from git_mem.adoption import trunk_doubts
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.adoption.trunk import notice_renames
 from git_mem.config import recorded_store
+from git_mem.doctor import miscased_branches
 from git_mem.doctor.environment import Environment
 from git_mem.doctor.findings import FAILURE, FIX, OK, WARNING, Finding, explained
 from git_mem.folders import switch_mode
@@ -38,11 +39,11 @@ def trunk(environment: Environment) -> Iterator[Finding]:
     notice_renames(workspace, RefSnapshot.load(seen or ""), repo.refs())
     settings = repo.settings()
     doubt = trunk_doubts.first(repo, settings)
+    snapshot = RefSnapshot.of(repo, settings, repo.refs())
+    problems = list(miscased_branches.findings(workspace, snapshot))
     if doubt:
-        message, remedy = doubt
-        yield Finding(WARNING, message, remedy)
-    else:
-        yield Finding(OK, RefSnapshot.of(repo, settings, repo.refs()).trunk)
+        problems.append(Finding(WARNING, *doubt))
+    yield from problems or [Finding(OK, snapshot.trunk)]
 
 
 def hooks(environment: Environment) -> Iterator[Finding]:

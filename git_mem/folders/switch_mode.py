@@ -1,9 +1,9 @@
 """Turning folder blocks on and off, and noticing when their set-up is broken."""
 
 import os
-import shutil
 
 from git_mem.errors import InputError, MemError
+from git_mem.files import clear_out
 from git_mem.folders import cleaning, edits, files, git_filter, planning, state, strays
 from git_mem.folders.edits import Edit
 from git_mem.folders.options import FolderOptions
@@ -114,7 +114,7 @@ def _remove_everywhere(repo: Repository) -> list[str]:
             strays.remove_drafts(tree)
             done += edits.apply(tree, _removals(tree))
         for folder in (state.FOLDER, index_copy.FOLDER):
-            shutil.rmtree(os.path.join(tree.git_dir, folder), ignore_errors=True)
+            clear_out(os.path.join(tree.git_dir, folder))
     for edit in done:
         if edit.action == edits.WAIT:
             raise MemError(f"the block could not be removed from {edit}; try again")

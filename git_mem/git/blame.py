@@ -8,6 +8,7 @@ from git_mem.frozen import Frozen
 from git_mem.git.process import NO_FETCH, GitTimeoutError, decode
 from git_mem.git.repository import Repository
 
+_MOST_RANGES = 1000
 _REFORMATTINGS = ".git-blame-ignore-revs"
 
 
@@ -37,7 +38,7 @@ def lines(
 ) -> list[Blamed]:
     """Blame a file as the worktree, or `revision`, has it. Reindenting or moving is not writing."""
     arguments = ["blame", "--line-porcelain", "-w", "-M", "-C", *_ignoring(repo, settings)]
-    arguments += [f"-L{first},{last}" for first, last in spans]
+    arguments += _ranges(spans)
     if revision:
         arguments.append(revision)
     found = []
@@ -51,7 +52,17 @@ def lines(
         path_then = unquoted(headers[-1].removeprefix("filename "))
         found.append(Blamed(int(number), row[1:], commit, int(number_then), path_then))
         headers = []
-    return found
+    if len(spans) <= _MOST_RANGES:
+        return found
+    wanted = {number for first, last in spans for number in range(first, last + 1)}
+    return [line for line in found if line.number in wanted]
+
+
+def _ranges(spans: Sequence[tuple[int, int]]) -> list[str]:
+    """If there are too many for a command line, one that covers them all."""
+    if len(spans) > _MOST_RANGES:
+        spans = [(min(spans)[0], max(last for _, last in spans))]
+    return [f"-L{first},{last}" for first, last in spans]
 
 
 def _ignoring(repo: Repository, settings: Settings) -> list[str]:
@@ -72,7 +83,7 @@ def authors(
     Git finds the latest commits first, so what it has found when the `seconds` are up is kept.
     """
     arguments = ["blame", "--incremental", "--root", "-w", f"--since={since}"]
-    arguments += [f"-L{first},{last}" for first, last in spans]
+    arguments += _ranges(spans)
     if os.path.isfile(os.path.join(repo.root, _REFORMATTINGS)):
         arguments.append(f"--ignore-revs-file={_REFORMATTINGS}")
     try:

@@ -8,11 +8,12 @@ from contextlib import suppress
 
 from git_mem.config import Settings
 from git_mem.git import process
-from git_mem.paths import real_path
+from git_mem.paths import ignores_case, name_on_disk, real_path
 
 _SECONDS = 3.0
 
 HEADS = "refs/heads/"
+_LOGS = f"logs/{HEADS}"
 REFTABLE_HEAD = f"ref: {HEADS}.invalid"
 # The form of `git status` that `parse_status` reads.
 STATUS = ("status", "--porcelain", "-z", "--no-renames")
@@ -68,7 +69,8 @@ class GitDir:
             commit = read(self.common_dir, head.removeprefix("ref: "))
         if not commit.isalnum():  # the ref is packed, symbolic or unborn
             commit = self._ask("rev-parse", "-q", "--verify", "HEAD")
-        return branch_in(self.git_dir, head), commit or None
+        branch = branch_in(self.git_dir, head)
+        return branch and spelling(self.common_dir, branch), commit or None
 
     def branch(self) -> str | None:
         """As `head` gives it, without starting git for the commit."""
@@ -81,7 +83,8 @@ class GitDir:
             return True
         if not paths:
             return False
-        status, _ = self._run("check-ignore", "--", *(f"./{path}" for path in paths))
+        listed = os.fsencode("".join(f"./{path}\0" for path in paths))
+        status, _ = self._run("check-ignore", "-z", "--stdin", stdin=listed)
         return status != 1
 
     def uncommitted(self) -> list[str]:
@@ -89,8 +92,8 @@ class GitDir:
         _, output = self._run(*STATUS, "--untracked-files=all")
         return parse_status(output)
 
-    def _run(self, *arguments: str) -> tuple[int, bytes]:
-        done = process.run(self.root, arguments, allow=range(256), timeout=_SECONDS)
+    def _run(self, *arguments: str, stdin: bytes = b"") -> tuple[int, bytes]:
+        done = process.run(self.root, arguments, stdin=stdin, allow=range(256), timeout=_SECONDS)
         return done.returncode, done.stdout
 
     def _ask(self, *arguments: str) -> str:
@@ -152,6 +155,43 @@ def branch_in(git_dir: str, head: str) -> str | None:
     if bisected and not is_object_id(bisected):
         return bisected
     return None
+
+
+def spelling(common_dir: str, branch: str) -> str:
+    """A branch's name as it was created, where `git switch Main` finds the file of `main`.
+
+    Git writes the typed name into HEAD, and the next commit may give it to that file too. The
+    branch's log is only ever added to, and so keeps its name.
+    """
+    if not (ignores_case() and os.path.lexists(os.path.join(common_dir, HEADS, branch))):
+        return branch  # git tells packed branches apart by their exact names
+    folder = os.path.join(common_dir, _LOGS)
+    if not os.path.lexists(os.path.join(folder, branch)):
+        folder = os.path.join(common_dir, HEADS)
+    names: list[str] = []
+    for name in branch.split("/"):
+        names.append(name_on_disk(os.path.join(folder, *names), name))
+    return "/".join(names)
+
+
+def respelled(common_dir: str, refs: dict[str, str]) -> dict[str, str]:
+    """Git's list of refs, with each branch under its `spelling`."""
+    if not ignores_case():
+        return refs
+    logs = os.path.join(common_dir, "logs", "")
+    logged: set[str] = set()
+    for folder, _, names in os.walk(os.path.join(common_dir, _LOGS)):
+        start = os.path.join(folder, "").removeprefix(logs).replace(os.sep, "/")
+        logged.update(start + name for name in names)
+    found = dict(refs)
+    for ref in refs:
+        if ref.startswith(HEADS) and ref not in logged:
+            proper = HEADS + spelling(common_dir, ref.removeprefix(HEADS))
+            if proper != ref:
+                # Under one of its names, git may be listing an older, packed tip.
+                listed, loose = found.pop(ref), read(common_dir, ref)
+                found[proper] = loose if is_object_id(loose) else listed
+    return found
 
 
 def is_object_id(text: str) -> bool:

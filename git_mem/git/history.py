@@ -16,6 +16,7 @@ OFFLINE = NO_FETCH | {"GIT_ALLOW_PROTOCOL": ""}
 
 _FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%ct%x00%B"
 # Users' settings must not change what is parsed here.
+_MOST_NAMED_COMMITS = 400  # that fit a command line on Windows
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 _LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
 
@@ -224,6 +225,12 @@ def staged(repo: Repository) -> Changes:
 def merge_base(repo: Repository, tip: str, others: Sequence[str]) -> str | None:
     if not others:
         return None
+    if len(others) > _MOST_NAMED_COMMITS:
+        # Only the commits at which the tip's own history meets theirs can be the answer.
+        revisions = "".join([f"{tip}\n", *(f"^{oid}\n" for oid in others)])
+        rows = repo.git("rev-list", "--boundary", "--stdin", "--", stdin=revisions, env=OFFLINE)
+        met = [row[1:] for row in rows.split() if row.startswith("-")]
+        return merge_base(repo, tip, met[:_MOST_NAMED_COMMITS]) if rows else tip
     return repo.git("merge-base", tip, *others, env=OFFLINE, allow=[1]) or None
 
 

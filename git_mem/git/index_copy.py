@@ -103,19 +103,19 @@ def _swap(index: str, copy: str, version: tuple[int, ...], under_lock: Callable[
         return False
     with _signals_held():
         try:
-            descriptor = os.open(lock, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+            mark = open(lock, "xb", buffering=0)  # noqa: SIM115
         except FileExistsError:
             return False
         try:
-            os.write(descriptor, _OUR_MARK)
+            mark.write(_OUR_MARK)
             if _version(index) != version:
                 return False
             files.rename(copy, index)
             under_lock()
             return True
         finally:
-            os.close(descriptor)
-            os.remove(lock)
+            mark.close()
+            files.remove(lock)
 
 
 @contextmanager

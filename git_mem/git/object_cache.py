@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import glob
 import os
-import shutil
 from collections.abc import Iterable
 
+from git_mem import files
 from git_mem.frozen import Frozen
 from git_mem.git import index, objects, process
 from git_mem.git.repository import Repository
@@ -85,10 +85,8 @@ class ObjectCache(Repository, kw_only=True):
         pack = self.git("-c", "pack.packSizeLimit=0", *arguments, stdin=wanted)
         for path in self._glob("*", "*"):
             if not path.startswith(f"{prefix}-{pack}."):
-                os.chmod(path, 0o600)  # Windows will not delete a read-only file
-                os.remove(path)
-        for path in self._glob("??"):
-            shutil.rmtree(path)
+                files.remove(path)
+        files.discard(*self._glob("??"))
 
     def _glob(self, *parts: str) -> list[str]:
         return glob.glob(os.path.join(glob.escape(self.folder), *parts))

@@ -174,11 +174,10 @@ def files_with(
 ) -> dict[str, list[str]]:
     """For those of the words that `commit` has, or else the worktree, the text files with each."""
     arguments = ["grep", "-zoIFw", "--full-name", "--no-color", "--no-line-number", "--no-column"]
-    for word in words:
-        arguments += ["-e", word]
-    arguments += ["--no-recurse-submodules", commit or "--untracked", "--", *globs]
+    arguments += ["-f", "-", "--no-recurse-submodules", commit or "--untracked", "--", *globs]
     found: dict[str, dict[str, None]] = {}
-    for row in repo.git(*arguments, env=OFFLINE, allow=[1]).split("\n"):
+    asked = "".join(f"{word}\n" for word in words)
+    for row in repo.git(*arguments, stdin=asked, env=OFFLINE, allow=[1]).split("\n"):
         path, _, word = row.partition("\0")
         if word in words:
             found.setdefault(word, {})[path.removeprefix(f"{commit}:")] = None

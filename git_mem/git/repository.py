@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from git_mem.config import Settings, store_home
 from git_mem.errors import GitError, InputError, NotSetUpError
@@ -14,6 +14,8 @@ from git_mem.paths import as_on_disk, native, real_path
 HEADS = gitdir.HEADS
 REMOTES = "refs/remotes/"
 _MOST_NAMED_PATHS = 200
+# Windows allows a command line 32,767 characters. This leaves room for quotes, magic and options.
+_MOST_NAMED_CHARACTERS = 24_000
 
 
 class Repository(Frozen):
@@ -144,7 +146,7 @@ class Repository(Frozen):
             if row:
                 name, oid, target = row.split(" ")
                 refs[name] = target or oid
-        return refs
+        return gitdir.respelled(self.common_dir, refs)
 
     def branch(self) -> str | None:
         """The branch being worked on here, even in the middle of a rebase or bisection."""
@@ -152,7 +154,9 @@ class Repository(Frozen):
         if head == gitdir.REFTABLE_HEAD:
             head = self.git("symbolic-ref", "-q", "HEAD", allow=[1])
         branch = gitdir.branch_in(self.git_dir, head)
-        return process.decode(os.fsencode(branch)) if branch else None
+        if not branch:
+            return None
+        return process.decode(os.fsencode(gitdir.spelling(self.common_dir, branch)))
 
     def resolve(self, revision: str = "HEAD") -> str | None:
         """The commit that `revision` names, if there is one."""
@@ -190,8 +194,24 @@ def nameable(paths: Collection[str]) -> Collection[str]:
 
     There are then no pathspecs, which matches everything.
     """
-    is_fit = len(paths) <= _MOST_NAMED_PATHS and not any("\\x" in path for path in paths)
+    is_fit = len(next(batches(paths), ())) == len(paths) and not any(
+        "\\x" in path for path in paths
+    )
     return paths if is_fit else ()
+
+
+def batches(words: Iterable[str]) -> Iterator[list[str]]:
+    """The words, in runs that each fit a command line."""
+    batch: list[str] = []
+    size = 0
+    for word in words:
+        size += len(word)
+        if batch and (len(batch) == _MOST_NAMED_PATHS or size > _MOST_NAMED_CHARACTERS):
+            yield batch
+            batch, size = [], len(word)
+        batch.append(word)
+    if batch:
+        yield batch
 
 
 def ambient_settings(timeout: float = process.PATIENT_SECONDS) -> Settings:

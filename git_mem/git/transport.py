@@ -14,7 +14,7 @@ from git_mem.text import one_line
 # Off a terminal nobody can press Ctrl-C, so a silent server must not hold the command for ever.
 LISTING_SECONDS = 30.0
 TRANSFER_SECONDS = 600.0
-_REFS_AT_ONCE = 200
+_REFS_AT_ONCE = 100  # with their tips, they must fit a command line on Windows
 
 # Git is given a remote that has only the real one's way of connecting. Its refspecs, mirroring,
 # pruning and filters would touch the user's refs, or leave objects out.

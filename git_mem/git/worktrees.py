@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
+from git_mem import files
 from git_mem.errors import GitError
 from git_mem.frozen import Frozen
-from git_mem.git import hosts, index
+from git_mem.git import gitdir, hosts, index
+from git_mem.git.process import GitExitError
 from git_mem.git.repository import HEADS, Repository
 from git_mem.paths import real_path
 
@@ -25,19 +28,20 @@ class WorktreeEntry(Frozen):
 def listed(repo: Repository) -> list[WorktreeEntry]:
     """The main worktree, then the linked ones."""
     blocks = os.fsdecode(repo.raw("worktree", "list", "--porcelain")).split("\n\n")[:-1]
-    return [_parse_entry(block) for block in blocks]
+    return [_parse_entry(repo, block) for block in blocks]
 
 
-def _parse_entry(block: str) -> WorktreeEntry:
+def _parse_entry(repo: Repository, block: str) -> WorktreeEntry:
     fields = {}
     for row in block.split("\n"):
         key, _, value = row.partition(" ")
         fields[key] = value
     head = fields.get("HEAD", "")
+    branch = fields.get("branch", "").removeprefix(HEADS)
     return WorktreeEntry(
         path=real_path(fields["worktree"]),
         head=head if head.strip("0") else None,
-        branch=fields.get("branch", "").removeprefix(HEADS) or None,
+        branch=gitdir.spelling(repo.common_dir, branch) if branch else None,
         locked="locked" in fields,
     )
 
@@ -56,7 +60,16 @@ def add(repo: Repository, path: str, branch: str, sparse: Sequence[str] = ()) ->
 def remove(repo: Repository, path: str, *, force: bool = False) -> None:
     patient = repo.with_timeout(CHECKOUT_SECONDS)
     options = ["--force"] if force else []
-    patient.git("worktree", "remove", *options, "--", path)
+    # Windows deletes no folder that a process is in.
+    with suppress(FileNotFoundError):
+        if (real_path(os.getcwd()) + os.sep).startswith(path + os.sep):
+            os.chdir(repo.root)
+    try:
+        patient.git("worktree", "remove", *options, "--", path)
+    except GitExitError as error:
+        # The user's shell may be there still. Git then stops at its folder, but drops the worktree.
+        if b"failed to delete" not in error.stderr or not files.clear_out(path):
+            raise
 
 
 def create_branch(repo: Repository, name: str, commit: str) -> None:

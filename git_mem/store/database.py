@@ -61,6 +61,15 @@ class Store:
             _create_file(home)
         set_orphaned_journal_aside(home, timeout)
         self._identity = _identity(self.path)
+        try:
+            self._open(timeout)
+        except BaseException:
+            # Windows would not let a salvage replace the file.
+            if hasattr(self, "connection"):
+                self.connection.close()
+            raise
+
+    def _open(self, timeout: float) -> None:
         with self._explained():
             version = self._connect(timeout)
         if version > FORMAT:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from git_mem import dates
+from git_mem import dates, paths
 from git_mem.frozen import Frozen
 from git_mem.model import Project
 from git_mem.store.database import EACH, Row, Store, each
@@ -65,7 +65,10 @@ def with_uid(store: Store, uid: str | None) -> Line | None:
 
 
 def named(store: Store, project: Project, name: str) -> list[Line]:
-    """The project's lines of this name, newest first."""
+    """The project's lines of this name, newest first. Where git takes any case, so does this."""
+    if paths.ignores_case():
+        sql = f"SELECT DISTINCT name FROM lines WHERE project_id IN {FAMILY}"
+        name = paths.spelled_as(name, [row[0] for row in store.rows(sql, [project.id])])
     return _select(store, f"name = ? AND project_id IN {FAMILY}", [storable(name), project.id])
 
 

@@ -1,5 +1,6 @@
 """Exact FAISS indexes of half-precision vectors, labelled with their memories' keys."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,8 @@ faiss = libraries.load(libraries.FAISS)
 
 Index = Any
 
+# On Windows it gives its UTF-8 to a function that expects the local code page.
+_OPENS_ONLY_ASCII = sys.platform == "win32"
 _BELOW_ANY_COSINE = -2.0
 
 
@@ -32,8 +35,10 @@ def serialise(index: Index) -> bytes:
 def mapped(path: str) -> Index | None:
     """The index in a file, paged in as it is read. None if it cannot be."""
     try:
+        if _OPENS_ONLY_ASCII and not path.isascii():
+            return faiss.deserialize_index(np.fromfile(path, np.uint8))
         return faiss.read_index(path, faiss.IO_FLAG_MMAP_IFC | faiss.IO_FLAG_READ_ONLY)
-    except (RuntimeError, MemoryError, TypeError):  # TypeError: a path that is not UTF-8
+    except (RuntimeError, MemoryError, OSError, TypeError):  # TypeError: a path that is not UTF-8
         return None
 
 

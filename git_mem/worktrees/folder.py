@@ -11,6 +11,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.git import gitdir, worktrees
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
+from git_mem.paths import real_path
 from git_mem.workspace import Workspace
 
 FOLDER = ".claude/worktrees"
@@ -56,7 +57,7 @@ def _root(main: Repository) -> str:
     folder = main.root if main.has_worktree else gitdir.main_folder(main.common_dir)
     if folder == main.common_dir:
         return folder.removesuffix(".git") + ".worktrees"
-    return os.path.realpath(os.path.join(folder, FOLDER))
+    return real_path(os.path.join(folder, FOLDER))
 
 
 def branch_for(slug: str) -> str:

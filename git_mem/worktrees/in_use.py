@@ -4,6 +4,7 @@ import os
 
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
+from git_mem.paths import as_on_disk
 
 _LOCK = "git-mem-in-use"
 
@@ -23,7 +24,8 @@ def working_folders() -> set[str]:
     """Where processes are running, as far as this user may know."""
     import psutil
 
-    return {each.info["cwd"] for each in psutil.process_iter(["cwd"]) if each.info["cwd"]}
+    folders = {each.info["cwd"] for each in psutil.process_iter(["cwd"])}
+    return {as_on_disk(folder) for folder in folders if folder}
 
 
 def is_inside(path: str, folder: str) -> bool:

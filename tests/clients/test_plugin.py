@@ -6,6 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from git_mem import clients
 from git_mem.setup.agents import registration
 from tests.llm.isolation import ROOT
@@ -19,6 +21,7 @@ def test_it_hooks_the_events_that_init_does():
     assert hooked == dict.fromkeys(claude.events) | dict(claude.matchers)
 
 
+@pytest.mark.posix("a shell script as a program")
 def test_without_the_program_it_says_once_how_to_install_it(tmp_path):
     for tool in ("sh", "mkdir", "touch"):
         os.symlink(shutil.which(tool), tmp_path / tool)
@@ -47,3 +50,19 @@ def test_init_does_not_suggest_what_the_plugin_already_does(repo):
     settings.write_text('{"enabledPlugins": {"git-mem@git-mem": true}}')
 
     assert "--agent claude" not in repo.mem("init", "--no-history")
+
+
+@pytest.mark.posix("a shell script as a program")
+@pytest.mark.parametrize("event", HOOKS)
+def test_its_hooks_need_no_sh_and_never_veto(event, tmp_path):
+    """Without Git Bash, Claude Code gives the line to PowerShell, which has no `||`."""
+    shell = shutil.which("sh")
+    program = tmp_path / "git-mem"
+    program.write_text(f'#!{shell}\nread -r event; echo "$* $event"; exit 2\n')
+    program.chmod(0o755)
+    command = HOOKS[event][0]["hooks"][0]["command"]
+
+    said = subprocess.check_output([shell, "-c", command], input=b"{}", env={"PATH": str(tmp_path)})
+
+    assert said == b"hook claude --plugin {}\n"
+    assert set(command).isdisjoint("|&<>")

@@ -13,7 +13,7 @@ from git_mem.capture.in_hook.tool_use import ToolUse
 from git_mem.errors import InputError
 from git_mem.git import gitdir, worktrees
 from git_mem.git.gitdir import HEADS, GitDir
-from git_mem.paths import real_path
+from git_mem.paths import real_path, spelled_as
 from git_mem.store import lines
 from git_mem.store.projects import normalise_name
 from git_mem.workspace import Workspace
@@ -64,9 +64,14 @@ class Locator:
         self._roots = (self._main, self._repo.root, main.path, *self._linked)
         heads = self._repo.git("for-each-ref", "--format=%(refname)", HEADS).splitlines()
         known = [line.name for line in lines.of_project(workspace.store, workspace.project)]
-        self._branches = sorted({*known, *(head.removeprefix(HEADS) for head in heads)} - {trunk})
+        self._present = [trunk, *(head.removeprefix(HEADS) for head in heads)]
+        self._branches = sorted({*known, *self._present} - {trunk})
         self.root_of = cache(self._root_of)
         self._recognise = cache(self._recognise_removed)
+
+    def spelling(self, branch: str) -> str:
+        """Transcripts and git's logs have a branch's name as it was typed."""
+        return spelled_as(branch, self._present)
 
     def folder(self, file: Path, event: Json) -> str:
         """Where the agent was; empty if that cannot be told."""

@@ -49,11 +49,11 @@ class PastBranches:
             branch = logged or first or self._locator.last_branch(root)
             branch = branch or (named if named != self._trunk else "")
         is_detached = branch in ("", DETACHED) or gitdir.is_object_id(branch)
-        return None if is_detached else storable(branch)
+        return None if is_detached else storable(self._locator.spelling(branch))
 
     def _naming(self, event: Json, at: float) -> _Naming:
         agent = (string(event, "session_id"), string(event, "agent_id"))
-        branch = string(event, "branch")
+        branch = self._locator.spelling(string(event, "branch"))
         last = self._namings.get(agent)
         if last is None or last.branch != branch or at < last.at:
             root = self._locator.root_of(string(event, "cwd"))

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 from pathlib import Path
 
 from git_mem import config, files, isolation
@@ -60,7 +59,7 @@ def install(
 
 
 def remove(repo: Repository) -> None:
-    shutil.rmtree(_folder(repo))
+    files.discard(str(_folder(repo)))
 
 
 def lock(repo: Repository) -> Lock:

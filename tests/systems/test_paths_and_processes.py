@@ -20,18 +20,6 @@ from tests.sandbox import UNHOOKED, pointer, sql
 WINDOWS = SimpleNamespace(platform="win32", executable=sys.executable)
 
 
-@pytest.fixture
-def case_is_ignored(monkeypatch):
-    """As on macOS, a file exists under any spelling, and `realpath` leaves the spelling alone."""
-
-    def lexists(path):
-        folder, name = os.path.split(path)
-        return os.path.isdir(folder) and name.lower() in map(str.lower, os.listdir(folder))
-
-    monkeypatch.setattr(paths, "IGNORES_CASE", True)
-    monkeypatch.setattr(os.path, "lexists", lexists)
-
-
 def test_a_path_typed_in_another_case_names_the_same_file(repo, case_is_ignored):
     repo.commit("src/Cart.py")
     typed = repo.path.with_name("SHOP")
@@ -54,8 +42,9 @@ def test_an_agent_in_a_folder_of_another_case_is_recorded(repo, case_is_ignored,
     assert sql("SELECT count(*) FROM clones") == [(1,)]
 
 
+@pytest.mark.skipif(paths.ignores_case(), reason="needs a disk that tells cases apart")
 def test_where_case_matters_a_near_namesake_is_another_file(repo, monkeypatch):
-    monkeypatch.setattr(paths, "IGNORES_CASE", True)
+    monkeypatch.setattr(paths, "_IGNORES_CASE", True)
     assert Repository.discover(str(repo.path)).relative(str(repo.path / "APP.txt")) == "APP.txt"
 
 
@@ -170,6 +159,7 @@ def test_the_worker_has_a_hidden_console_for_the_gits_that_it_starts(tmp_path, m
     assert started["creationflags"] & (create_no_window | detached_process) == create_no_window
 
 
+@pytest.mark.posix("a shell script as a program")
 def test_an_agent_that_npm_installed_as_a_batch_file_starts_by_its_name(tmp_path, monkeypatch):
     shim = tmp_path / "agent.cmd"
     shim.write_text('#!/bin/sh\nexit "$1"\n')
