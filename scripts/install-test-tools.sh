@@ -21,6 +21,10 @@ if [ ! -x "$tools/jj/bin/jj" ]; then
     micromamba create -y -q -p "$(cd "$tools" && pwd)/jj" -c conda-forge 'jujutsu>=0.30'
 fi
 
+if [ ! -x "$tools/actionlint/bin/actionlint" ]; then
+    micromamba create -y -q -p "$(cd "$tools" && pwd)/actionlint" -c conda-forge actionlint
+fi
+
 # Git 2.54 brought hooks in config, which are tested beside the hook files of older git.
 if [ ! -x "$tools/git/bin/git" ]; then
     if git version | awk '{ split($3, v, "."); exit !(v[1] > 2 || v[2] >= 54) }'; then

@@ -10,7 +10,7 @@ import pytest
 
 from git_mem import background
 from tests import replay
-from tests.sandbox import Repo, copy_clone, copy_repository, empty_store, seal
+from tests.sandbox import IS_POSIX, Repo, copy_clone, copy_repository, empty_store, seal
 
 # The same examples on every run, and no clock.
 hypothesis.settings.register_profile(
@@ -39,6 +39,12 @@ def pytest_configure():
         is_executable = not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC
         if is_executable and shutil.disk_usage(MEMORY).free > ROOM:
             os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", MEMORY)
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("posix"):
+        if not IS_POSIX:
+            pytest.skip(f"needs POSIX: {mark.args[0]}")
 
 
 def pytest_collection_finish():

@@ -41,15 +41,21 @@ def run(arguments, folder, environment, stdin):
         return CompletedProcess(["git", "mem", *arguments], status, out.read(), err.read())
 
 
+def take_time_zone():
+    """From TZ. On Windows a process keeps the zone that it started with."""
+    if hasattr(time, "tzset"):
+        time.tzset()
+
+
 @contextmanager
 def _environment(variables):
     """Python remembers the time zone and the temporary folder, so it must be told of new ones."""
     try:
         with patch.dict(os.environ, variables), patch.object(tempfile, "tempdir", None):
-            time.tzset()
+            take_time_zone()
             yield
     finally:
-        time.tzset()
+        take_time_zone()
 
 
 @contextmanager

@@ -6,7 +6,6 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from functools import cache
 from itertools import count
@@ -40,6 +39,9 @@ GITCONFIG = """\
 """
 # Only what finds programs and downloads the embedding model is inherited.
 INHERITED = ("PATH", "HF_", "SSL_CERT", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PYENV_")
+# Without these, Windows starts no program, and Python has no random numbers or sockets.
+INHERITED += ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PROGRAMFILES", "PROCESSOR_")
+IS_POSIX = hasattr(os, "fork")
 MODELS = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
 # Options for git. From 2.54 it takes hooks from its configuration too.
 UNHOOKED = ["-c", "core.hooksPath=/dev/null"]
@@ -57,6 +59,9 @@ def sealed_environment(root):
         for name, value in os.environ.items()
         if name.startswith(INHERITED) or name.lower().endswith("_proxy")
     }
+    if not IS_POSIX:
+        folders = ("USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP")
+        kept |= dict.fromkeys([*folders, "WIN_PD_OVERRIDE_LOCAL_APPDATA"], str(home))
     return kept | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
         "HF_HOME": MODELS,
@@ -77,7 +82,7 @@ def seal(folder, monkeypatch):
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(folder)
-    time.tzset()
+    in_process.take_time_zone()
 
 
 def copy_repository(template, folder, name):
@@ -86,20 +91,36 @@ def copy_repository(template, folder, name):
     if (copy / ".git").exists():
         config = copy / ".git/config"
         Repo(copy).git("update-index", "--refresh")
-    config.write_text(config.read_text().replace(str(template), str(folder)))
+    _move_paths(config, template, folder)
+
+
+def _spellings(path):
+    """On Windows, git writes slashes, and its configuration and JSON double each backslash."""
+    return str(path), path.as_posix(), str(path).replace("\\", "\\\\")
+
+
+def _moves(template, folder):
+    return dict(zip(_spellings(template), _spellings(folder), strict=True)).items()
+
+
+def _move_paths(file, template, folder):
+    content = file.read_bytes()
+    for move in _moves(template, folder):
+        content = content.replace(*map(os.fsencode, move))
+    file.write_bytes(content)
 
 
 def copy_clone(template, folder, clone, store):
     """Copy a clone and its store from one folder to another, as if they had been made there."""
     copy_repository(template, folder, clone)
     shutil.copytree(template / store, folder / store)
-    move = (str(template), str(folder))
     for note in (folder / clone / ".git").glob(opening.NOTE):
-        note.write_text(note.read_text().replace(*move))
+        _move_paths(note, template, folder)
     with closing(sqlite3.connect(folder / store / "memory.db")) as db, db:
-        db.execute("UPDATE clones SET path = replace(path, ?, ?)", move)
-        db.execute("UPDATE clones SET seen = replace(seen, ?, ?)", move)
-        db.execute("UPDATE projects SET remote = replace(remote, ?, ?)", move)
+        for move in _moves(template, folder):
+            db.execute("UPDATE clones SET path = replace(path, ?, ?)", move)
+            db.execute("UPDATE clones SET seen = replace(seen, ?, ?)", move)
+            db.execute("UPDATE projects SET remote = replace(remote, ?, ?)", move)
 
 
 def empty_store(home=None):

@@ -1,13 +1,18 @@
 """A person at a terminal, who reads before they answer."""
 
 import os
-import pty
 import selectors
 import subprocess
-import termios
 import time
 
+import pytest
+
 PATIENCE = 60
+
+
+def open_terminal():
+    """Our end and the command's. Skips the test where there is no such thing."""
+    return pytest.importorskip("pty", reason="needs POSIX: a pseudo-terminal").openpty()
 
 
 def converse(repo, arguments, *exchanges, env=None):
@@ -15,7 +20,7 @@ def converse(repo, arguments, *exchanges, env=None):
 
     An answer that has no line end is one key, and waits until the command reads single keys.
     """
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     variables = os.environ | {"NO_COLOR": "1", "GIT_PAGER": "cat"} | (env or {})
     command = subprocess.Popen(["git-mem", *arguments], cwd=repo.path, env=variables, **streams)
@@ -53,6 +58,8 @@ def _read(descriptor):
 
 
 def _wait_for_raw_mode(descriptor):
+    import termios
+
     deadline = time.monotonic() + PATIENCE
     while termios.tcgetattr(descriptor)[3] & termios.ICANON and time.monotonic() < deadline:
         time.sleep(0.01)

@@ -38,6 +38,7 @@ def test_usual_spellings_name_the_same_moment(text):
     assert dates.parse(text) == "2026-03-14T15:30:00Z"
 
 
+@pytest.mark.posix("changing the time zone")
 def test_a_bare_date_is_that_whole_local_day(monkeypatch):
     monkeypatch.setenv("TZ", "XXX-2")
     time.tzset()

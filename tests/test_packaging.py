@@ -50,6 +50,12 @@ def pip(environment, *arguments):
     install("pip", "--python", environment / "bin/python", "-q", *arguments)
 
 
+def git_url(source):
+    Repo(source).git("init", "-q")
+    Repo(source).commit("README.md")
+    return f"git+{source.as_uri()}"
+
+
 def new_environment(folder):
     venv.create(folder, symlinks=True)
     return folder
@@ -107,7 +113,7 @@ def test_hooks_work_from_the_wheel_and_fall_silent_when_it_goes(wheel, tmp_path,
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("way", ["wheel", "git URL", "pipx"])
+@pytest.mark.parametrize("way", ["wheel", "git URL", "pipx", "uv"])
 def test_a_fresh_install_does_the_whole_job(way, wheel, source, tmp_path, monkeypatch):
     """With the newest libraries that the bounds allow, as a new user would get them."""
     prefix = tmp_path / "prefix"
@@ -116,10 +122,12 @@ def test_a_fresh_install_does_the_whole_job(way, wheel, source, tmp_path, monkey
         install("pipx", "install", "--python", sys.executable, source, PIPX_HOME=prefix, **folders)
     elif way == "wheel":
         pip(new_environment(prefix), "install", "--no-compile", wheel)
+    elif way == "uv":
+        folders = {"UV_TOOL_DIR": prefix / "tools", "UV_TOOL_BIN_DIR": Path.home() / ".local/bin"}
+        install("uv", "tool", "install", "--python", sys.executable, git_url(source), **folders)
+        prefix = Path.home() / ".local"
     else:
-        Repo(source).git("init", "-q")
-        Repo(source).commit("README.md")
-        pip(new_environment(prefix), "install", "--no-compile", f"git+{source.as_uri()}")
+        pip(new_environment(prefix), "install", "--no-compile", git_url(source))
     shutil.rmtree(source)
     use_only(prefix / "bin", monkeypatch)
 
@@ -129,6 +137,8 @@ def test_a_fresh_install_does_the_whole_job(way, wheel, source, tmp_path, monkey
     repo.mem("index")
     best = repo.json("search", "database hangs when busy", "--mode", "semantic")[0]
     assert best["title"] == "The connection pool deadlocks under load"
+    if way == "uv":
+        assert repo.json("doctor", "--fix")[-1]["fixed"]  # it leaves the man pages hidden
     assert {finding["status"] for finding in repo.json("doctor")} == {"ok"}
     assert "SETTINGS" in repo.mem("--help")
     assert "uninstall" in repo.mem("-h")
@@ -145,3 +155,26 @@ def test_doctor_links_the_man_pages_that_an_installer_left_hidden(wheel, tmp_pat
     assert here.json("doctor")[-1]["status"] == "warning"
     assert here.json("doctor", "--fix")[-1]["fixed"]
     assert "SETTINGS" in here.mem("--help")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("runner", ["uvx", "pipx run"])
+def test_init_from_a_runners_cache_needs_a_throwaway_clone(runner, wheel, tmp_path, monkeypatch):
+    if runner == "uvx":
+        command = ["uv", "tool", "run", "--python", sys.executable, "--from", wheel]
+    else:
+        command = ["pipx", "run", "--python", sys.executable, "--spec", wheel]
+    # git mem itself runs this time, so only the installers' own settings are let in.
+    variables = {name: UNSEALED[name] for name in UNSEALED if name.startswith(("UV_", "PIP_"))}
+    variables["UV_CACHE_DIR"] = str(tmp_path / "cache")
+    init = [sys.executable, "-m", *command, "git-mem", "init", "--no-history"]
+    repo = Repo.create(tmp_path / "shop")
+
+    refused = repo.run(*init, env=variables, check=False)
+    assert refused.returncode == 1 and "uv tool install" in refused.stderr
+    assert not (repo.path / ".git/git-mem-hooks").exists()
+
+    repo.run(*init, "--throwaway", env=variables)
+    repo.feature("a")
+    use_only(tmp_path, monkeypatch)
+    assert "adopted" in repo.squash("a")

@@ -140,6 +140,7 @@ def test_the_trunk_can_be_named(repo):
     assert pointer("note-a") == "shop"
 
 
+@pytest.mark.posix("file names that Windows forbids")
 def test_odd_names_and_bytes_are_followed(repo):
     tree = repo.worktree("app.txt.Größe")
     tree.commit("caf\udce9 *.txt", message="Caf\udce9")

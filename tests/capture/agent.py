@@ -34,7 +34,9 @@ def enrolled(path):
 
 
 def recorded(name, repo):
-    return (RECORDINGS / f"{name}.jsonl").read_text().replace("/home/dev/shop", str(repo.path))
+    return (
+        (RECORDINGS / f"{name}.jsonl").read_text().replace("/home/dev/shop", repo.path.as_posix())
+    )
 
 
 def replay(repo, name):

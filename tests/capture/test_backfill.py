@@ -206,6 +206,7 @@ def test_naming_a_file_that_is_no_transcript_is_a_failure(repo):
     assert "no transcript" in repo.refusal("import", "--from", "transcripts", "app.txt")
 
 
+@pytest.mark.posix("/dev/stdin")
 def test_a_transcript_can_come_through_a_pipe(repo):
     piped = recorded("transcripts/codex", repo)
     done = repo.run("git", "mem", "import", "--from", "transcripts", "/dev/stdin", stdin=piped)

@@ -1,12 +1,12 @@
 """Adding, listing, showing and forgetting."""
 
 import os
-import pty
 import subprocess
 
 import pytest
 
 from tests.sandbox import Repo, sql
+from tests.terminal import open_terminal
 
 
 def test_a_memory_has_its_provenance_and_root_relative_paths(repo):
@@ -99,7 +99,7 @@ def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(repo, real_processes)
 
 
 def on_a_terminal(repo, *arguments):
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     env = os.environ | {"TERM": "xterm"}
     subprocess.run(["git", *arguments], cwd=repo.path, stdout=theirs, env=env, check=True)
     os.close(theirs)

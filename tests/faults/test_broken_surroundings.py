@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import shutil
 import sqlite3
 import subprocess
@@ -51,7 +50,10 @@ def test_a_locked_store_can_be_read_and_catches_up_afterwards(repo, store):
     assert "note-a" in repo.titles()
 
 
+@pytest.mark.posix("a limit on file size")
 def test_a_write_that_finds_no_room_says_so_and_loses_nothing(repo):
+    import resource
+
     repo.add("before")
 
     def no_room():

@@ -14,7 +14,7 @@ from git_mem import background
 from tests.sandbox import sql
 from tests.sizes import small_and_full
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_hooks")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_hooks"), pytest.mark.posix("signals")]
 
 
 def assert_sound(repo):

@@ -21,7 +21,7 @@ from tests.sandbox import sql
 from tests.store.test_backups import a_day_passes
 from tests.store.test_salvage import home
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.posix("signals")]
 
 SEEDS = int(os.environ.get("GIT_MEM_TEST_SEEDS", "4"))
 KILLER = Path(__file__).with_name("killed_at.py")

@@ -108,15 +108,17 @@ def test_a_turns_end_leaves_the_index_alone_while_it_keeps_changing(tree, monkey
     assert tree.status() == []
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL], ids=["ended", "killed"])
-def test_a_refresh_that_dies_under_the_lock_is_made_good(tree, ending):
+@pytest.mark.posix("signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_a_refresh_that_dies_under_the_lock_is_made_good(tree, name):
+    ending = getattr(signal, name)
     program = f"""import os
 from git_mem import cli
 from git_mem.folders import edits
 edits._rename = lambda repo, edit, draft: os.kill(os.getpid(), {ending}) or edit
 cli.run(["add", "one", "-f", "src/a.py"])"""
     assert tree.run(sys.executable, "-c", program, check=False).returncode == -ending
-    assert tree.has(".git/index.lock") == (ending == signal.SIGKILL)
+    assert tree.has(".git/index.lock") == (name == "SIGKILL")
     assert tree.status() == []
     assert tree.refresh() == {"src/CLAUDE.md": "update"}
     assert not tree.has(".git/index.lock")

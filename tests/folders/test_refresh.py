@@ -49,6 +49,7 @@ def test_only_affected_folders_are_looked_at(tree, monkeypatch):
     assert set(started) <= {"for-each-ref"}
 
 
+@pytest.mark.posix("file modes")
 def test_an_unchanged_block_is_not_rewritten_and_a_changed_one_keeps_its_mode(tree):
     file = tree.path / "src/CLAUDE.md"
     file.chmod(0o640)

@@ -55,6 +55,7 @@ def test_a_pruned_worktree_is_no_part_of_the_repository_around_it(tmp_path):
     assert GitDir.around(str(repo.path / "old")) is None
 
 
+@pytest.mark.posix("a shell script as a program")
 def test_a_git_that_hangs_is_given_up_on(tmp_path, monkeypatch):
     (tmp_path / "git").write_text("#!/bin/sh\nexec sleep 60\n")
     (tmp_path / "git").chmod(0o755)

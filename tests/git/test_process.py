@@ -134,6 +134,7 @@ def test_the_main_worktree_is_found_from_anywhere_in_the_repository(shop, tmp_pa
     assert siblings.of(opened(linked)) == [opened(linked)]
 
 
+@pytest.mark.posix("a named pipe")
 @pytest.mark.parametrize("failure", [spawn.UnfinishedError, KeyboardInterrupt])
 @pytest.mark.parametrize(
     ("lock", "arguments"),

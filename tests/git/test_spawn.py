@@ -6,6 +6,8 @@ import pytest
 
 from git_mem.git import spawn
 
+pytestmark = pytest.mark.posix("posix_spawn and signals")
+
 
 @pytest.fixture(params=[spawn.run, spawn._run_portably], ids=["posix", "portable"])
 def run(request):

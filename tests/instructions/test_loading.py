@@ -49,6 +49,7 @@ def test_a_conversation_that_began_before_the_file_changed_is_still_told(repo):
     assert not told(repo, "claude")
 
 
+@pytest.mark.posix("a named pipe")
 def test_imports_and_links_are_followed_once_and_only_where_the_client_follows_them(repo):
     repo.add(RULE, "--pin")
     repo.write("docs/money.md", f"{RULE}. See @../AGENTS.md\n")

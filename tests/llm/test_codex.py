@@ -104,6 +104,7 @@ def test_a_rate_limit_is_retried_after_a_pause(model, server, pauses):
     assert len(pauses) == 1
 
 
+@pytest.mark.posix("signals")
 @on_loopback_only
 def test_a_client_that_hangs_is_ended(model, server):
     server.replies = [SILENCE]

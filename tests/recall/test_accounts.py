@@ -32,6 +32,7 @@ def words(entry):
     return "\n".join(each.text for each in entry.told)
 
 
+@pytest.mark.posix("file modes")
 def test_each_event_that_tells_anything_is_recorded_word_for_word(shop, agent):
     shop.git("switch", "-qc", "orders")
     heard = [agent.start(), agent.prompt("ok"), agent.read(), agent.read()]

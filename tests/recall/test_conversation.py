@@ -138,6 +138,7 @@ def test_a_locked_store_means_silence_and_the_event_is_kept(shop, agent):
     assert shop.json("status")["queue"]["events"] == 1
 
 
+@pytest.mark.posix("a named pipe")
 def test_a_blame_that_never_ends_is_given_up(shop, agent):
     shop.set_line(5, "retry(3)")
     shop.git("config", "mem.recallTimeout", "1000")

@@ -4,7 +4,6 @@
 first is the first thing that today's build does. To cover more, add to `fill` and write a test.
 """
 
-import fcntl
 import json
 import os
 import shutil
@@ -19,7 +18,7 @@ from tests.release import installing
 from tests.release.installing import Checkout, Installation
 from tests.sandbox import Repo, cut_down_to, sealed_environment
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.posix("flock")]
 
 RELEASES = {"0.1.0": "543a550", "0.2.0": "9a01697"}
 BLOCK = "<git-mem-context>"
@@ -84,6 +83,8 @@ def fill(team):
     team.memories = you.exported()
     # Last, and with the worker kept away, so that the turn is still queued at the upgrade.
     with (you.store / "worker.lock").open("a") as lock:
+        import fcntl
+
         fcntl.flock(lock, fcntl.LOCK_EX)
         agent_turn(you, "before", "Fix the walrus crash", "Fixed the walrus crash.")
         assert you.json("status")["queue"]["turns"] == 1

@@ -1,11 +1,12 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 from contextlib import suppress
 
 import pytest
+
+from tests.terminal import open_terminal
 
 LOGIN = "Login fails when the auth token expires"
 
@@ -16,7 +17,7 @@ def imported_by(repo, *arguments):
 
 
 def on_a_terminal(repo, *arguments, **env):
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     child = subprocess.Popen(
         ["git", "mem", *arguments],
         cwd=repo.path,

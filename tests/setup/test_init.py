@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from git_mem.git import hook_config
 from git_mem.setup.init import InitOptions, set_up
 from git_mem.workspace import Workspace
 from tests.sandbox import Repo, pointer
+from tests.terminal import open_terminal
 
 pytestmark = pytest.mark.usefixtures("real_hooks")
 
@@ -95,7 +95,7 @@ def test_a_person_is_asked_before_huskys_scripts_change(fresh, answer, is_edited
     fresh.write(".husky/_/husky.sh", "")
     fresh.git("config", "core.hooksPath", ".husky/_")
     is_needed = not hook_config.reads_config(Workspace.enrol(str(fresh.path)).repo)
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = open_terminal()
     os.write(keyboard, answer)
     subprocess.run(["git", "mem", "init"], cwd=fresh.path, stdin=terminal, check=True)
     for descriptor in (keyboard, terminal):

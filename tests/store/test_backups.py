@@ -5,6 +5,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from git_mem import background, worker
 from git_mem.store import backups, database
 from tests.capture.agent import no_worker, on_disk  # noqa: F401 - a fixture
@@ -100,6 +102,7 @@ def test_starting_afresh_keeps_an_older_backup_if_the_last_is_damaged(repo):
     assert [name for name in on_disk(repo, "second") if name.startswith("vanished")]
 
 
+@pytest.mark.posix("file modes")
 def test_backups_are_private(repo):
     repo.add("first")
     repo.mem("flush")

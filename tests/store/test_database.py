@@ -22,6 +22,7 @@ def home(tmp_path):
     return tmp_path / "store"
 
 
+@pytest.mark.posix("file modes")
 def test_a_new_store_is_private_and_in_wal_mode(home):
     store = Store(str(home))
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
@@ -73,6 +74,7 @@ def test_a_failed_migration_changes_nothing(home, monkeypatch):
     assert sql("SELECT name FROM sqlite_master WHERE name = 'later'") == []
 
 
+@pytest.mark.posix("signals")
 def test_a_migration_that_is_killed_leaves_the_old_format_whole(repo, home):
     repo.add("Kept")
     script = """import os, signal, sys

@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import pty
 import subprocess
 import sys
 import threading
@@ -15,6 +14,7 @@ from select import select
 import pytest
 
 from tests.sync.team import record
+from tests.terminal import open_terminal
 
 _PATIENCE = 60
 _TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
@@ -22,7 +22,7 @@ _TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv
 
 def on_a_terminal(mate, answers, *options):
     """Run a sync, and type each answer at its prompt. Returns the exit status and the screen."""
-    ours, theirs = pty.openpty()
+    ours, theirs = open_terminal()
     command = [sys.executable, "-c", _TAKE_THE_TERMINAL, "git", "mem", "sync", *options]
     with subprocess.Popen(command, cwd=mate.path, stdin=theirs) as running:
         os.close(theirs)

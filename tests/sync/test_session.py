@@ -200,6 +200,7 @@ def test_a_sha256_repository_syncs(tmp_path, hub):
     assert ben.sees() == ["Work on pay", "note-pay"]
 
 
+@pytest.mark.posix("signals")
 @small_and_full("kills", 2, 6)
 def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
     chance, expected = random.Random(9), []

@@ -15,7 +15,7 @@ from git_mem.view import View
 from tests.exchange.claude_mem_databases import create, observation
 from tests.sandbox import sql
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.posix("signals")]
 
 KILLER = """
 import os, signal, sqlite3, sys

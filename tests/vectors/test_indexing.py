@@ -145,6 +145,7 @@ def test_the_worker_embeds_a_new_memory_unasked(repo):
     assert repo.json("search", SIGN_IN)[0]["title"] == LOGIN
 
 
+@pytest.mark.posix("signals")
 def test_indexing_that_is_killed_goes_on_from_where_it_was(repo):
     repo.load({"title": LOGIN}, *({"title": f"Invoice {n}"} for n in range(1200)))
     repo.git("config", "mem.semantic", "true")

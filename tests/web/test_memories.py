@@ -171,6 +171,7 @@ def test_a_pin_is_the_users_rule_unless_an_agent_started_the_server(client, monk
     assert (record["pinned"], record["pinned_here"]) == (True, False)
 
 
+@pytest.mark.posix("changing the time zone")
 def test_stats_count_by_type_and_by_the_users_own_day(client, monkeypatch):
     monkeypatch.setenv("TZ", "EET-2")
     time.tzset()

@@ -146,8 +146,10 @@ def test_run_returns_the_commands_status_and_names_what_it_keeps(repo):
     assert (missing.returncode, branches(repo)) == (127, ["main", "worktree-x"])
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_run_passes_a_signal_on_and_still_cleans_up(repo, number):
+@pytest.mark.posix("signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_run_passes_a_signal_on_and_still_cleans_up(repo, name):
+    number = getattr(signal, name)
     command = ["git-mem", "worktree", "run", "--", "sh", "-c", "echo ready; exec sleep 600"]
 
     def heed():  # even when the tests are run under nohup

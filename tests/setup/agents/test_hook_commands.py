@@ -33,6 +33,7 @@ def test_no_line_for_windows_has_what_powershell_5_cannot_parse(windows, name):
     )
 
 
+@pytest.mark.posix("a shell script as a program")
 def test_the_line_for_either_shell_runs_in_a_posix_one(tmp_path):
     program = tmp_path / "Al O'Neil ($x; é)"
     program.write_text('#!/bin/sh\necho "$@"\nexit 2\n')

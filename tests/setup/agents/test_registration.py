@@ -84,6 +84,7 @@ def test_from_a_worktree_claude_is_registered_for_the_main_checkout(shop, worksp
     assert not (tree.path / ".claude").exists()
 
 
+@pytest.mark.posix("file modes")
 @pytest.mark.parametrize(
     "saved",
     [
@@ -322,6 +323,7 @@ def test_init_does_not_cost_hooks_without_the_flag_their_trust(workspace):
     assert (hooks.read_text(), problems(workspace)) == (without_flag, [])
 
 
+@pytest.mark.posix("a shell script as a program")
 def test_init_names_the_agents_that_are_installed(shop, monkeypatch):
     in_home("bin/opencode", "#!/bin/sh\n").chmod(0o755)
     in_home(".cursor").mkdir()
@@ -375,6 +377,7 @@ def test_a_new_installation_replaces_the_old_ones_entries(workspace, monkeypatch
     assert "/new place/python" in command and server["command"] == "/new place/python"
 
 
+@pytest.mark.posix("a shell script as a program")
 @pytest.mark.parametrize("script", [None, "#!/bin/sh\nexit 2\n"])
 def test_a_hook_succeeds_when_the_program_is_gone_or_broken(workspace, monkeypatch, script):
     python = in_home("it's $here/python", script)

@@ -56,6 +56,7 @@ def test_a_hook_that_an_unrelated_one_links_to_is_left_alone(shop):
     assert (shop.hooks / "pre-push").read_bytes() == content
 
 
+@pytest.mark.posix("file modes")
 def test_a_disabled_hook_stays_disabled(shop):
     shop.hook("post-merge", f"echo ran {NOTE}").chmod(0o644)
     before = shop.state()
