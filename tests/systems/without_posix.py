@@ -4,6 +4,7 @@ import builtins
 import importlib
 import os
 import signal
+import sys
 import time
 
 _MODULES = ("fcntl", "grp", "pty", "pwd", "resource", "termios", "tty")
@@ -21,7 +22,7 @@ def _refusing(name, importer=None, *rest, **options):
     """Libraries, and our one lock, ask which system this is, and are told Linux."""
     asker = (importer or {}).get("__name__", "")
     is_ours = asker.startswith(("tests", "git_mem", "benchmarks")) and asker != "git_mem.locks"
-    if name in ("pty", "termios") or (name in _MODULES and is_ours):
+    if name in _MODULES and is_ours:
         raise ModuleNotFoundError(f"No module named {name!r}", name=name)
     return _import(name, importer, *rest, **options)
 
@@ -29,6 +30,7 @@ def _refusing(name, importer=None, *rest, **options):
 def pytest_load_initial_conftests():
     for library in _TOLD_LINUX:
         importlib.import_module(library)
+    sys.modules["pty"] = None  # `importorskip` does not go through `__import__`
     builtins.__import__ = _refusing
     for module, names in _NAMES.items():
         for name in names.split():
