@@ -19,6 +19,7 @@ _WINDOWS_COMMANDS = {
     "pushd": "push-location",
     "popd": "pop-location",
     "echo": "write-output write-host",
+    "type": "type",
     "set": "get-variable gv",
     "rm": "remove-item ri del erase rd",
     "cp": "copy-item cpi copy xcopy robocopy",
@@ -28,7 +29,8 @@ _WINDOWS_COMMANDS = {
 _AS_ON_POSIX = {name: ours for ours, names in _WINDOWS_COMMANDS.items() for name in names.split()}
 _WINDOWS_SHELLS = ("powershell", "pwsh", "cmd")
 _RUNS = ("k", "f", "file")  # as -Command and /c do
-_WINDOWS_ENDINGS = (".exe", ".com", ".cmd", ".bat", ".ps1")
+_PROGRAM_ENDINGS = (".exe", ".com", ".cmd")
+_WINDOWS_ENDINGS = (*_PROGRAM_ENDINGS, ".bat", ".ps1")
 _CMDLET_VERBS = "get set select write out format import export convertto convertfrom invoke new"
 # Not `set -x`, which prints the values of variables.
 _STRICT_MODES = ("-e", "-u", "-o", "-eu", "-eo", "-euo", "+e", "pipefail")
@@ -142,9 +144,9 @@ def may_be_for_windows(command: str) -> bool:
     if "%" in text and re.search(r"%[a-z_]\w{2,}%", text):
         return True
     for stage in stages(text.replace(" = ", ";").replace("{", ";").replace("|", ";")):
-        name = stage[0]
-        verb, _, noun = name.partition("-")
-        if name in _AS_ON_POSIX or name in ("type", *_WINDOWS_SHELLS):
+        name = stage[0].rpartition("/")[2]
+        verb, _, noun = stage[0].partition("-")
+        if stage[0] in _AS_ON_POSIX or name in ("iex", *_WINDOWS_SHELLS):
             return True
         if name.endswith(_WINDOWS_ENDINGS) or (noun.isalpha() and verb in _CMDLET_VERBS.split()):
             return True
@@ -154,7 +156,7 @@ def may_be_for_windows(command: str) -> bool:
 def program(stage: list[str]) -> str:
     """Its bare name. One of Windows' own commands goes by that of its POSIX counterpart."""
     name = stage[0].replace("\\", "/").rpartition("/")[2]
-    if name.lower().endswith(_WINDOWS_ENDINGS):
+    if name.lower().endswith(_PROGRAM_ENDINGS):
         name = name.lower().rpartition(".")[0]
     return _AS_ON_POSIX.get(name.lower(), name)
 
@@ -180,7 +182,7 @@ def is_check(command: str) -> bool:
     others = {"|", *_NOT_CHECKERS.split(), *_VIEWERS.split()}
     for words in stages(_before_any_script(command)):
         stage = words[start_of_script(words) :]
-        if program(stage) in others or stage[0].lower().startswith("get-"):
+        if program(stage) in others or stage[0].startswith(("Get-", "get-", "Test-")):
             continue
         # A folder called `tests` or `build` does not make a check of a script in it.
         names = [word.replace("\\", "/").rpartition("/")[2] or word for word in stage[:6]]
@@ -313,6 +315,8 @@ def _is_viewer(stage: list[str]) -> bool:
     name, *rest = stage
     if name == "|":
         return rest[:1] == ["xargs"]
+    if name.endswith("sh") and rest[1:] and rest[0] in ("-c", "-lc"):
+        return program(rest[1:]) in _VIEWERS.split()
     if name == "export" and rest and "=" in rest[0]:
         return False
     if name == "set" and rest:

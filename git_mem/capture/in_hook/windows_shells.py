@@ -19,8 +19,11 @@ _TOOLS = (
 )
 # With one of these, even such a tool shows files or settings.
 _SHOWING = "show diff log grep blame cat-file config env printenv cat type list inspect exec"
-_INLINE_SCRIPTS = ("-c", "-e", "-p", "-r", "-", "--eval", "--print")
-_SILENT = "cd pushd popd echo exit if else try finally source . activate $lastexitcode $? -not"
+_INLINE = ("-c", "-e", "-p", "-r", "--eval", "--print")
+_SILENT = (
+    "cd pushd popd echo exit if else try finally $lastexitcode $? -not source . activate "
+    "activate.ps1 activate.bat"
+)
 _PASSING_ON = "select-object select out-string out-host out-null tee-object tee"
 _PLAIN_VALUES = r"(?i)\$(?:\?|(?:lastexitcode|null|true|false)\b)"
 _QUOTED = r"""'[^']*'|"(?:[^"`]|`.)*\""""
@@ -133,12 +136,23 @@ def _prints_only_its_own(stage: Stage) -> bool:
         return _passes_on(stage.program, rest)
     if stage.program in _SILENT.split():
         return stage.program not in ("source", ".") or "activate" in "".join(rest)
-    if stage.program in _INTERPRETERS.split():
-        options = takewhile(lambda word: word.startswith("-") and word != "-m", rest)
-        if rest[:1] == ["eval"] or any(option in _INLINE_SCRIPTS for option in options):
-            return False
-    is_known = stage.program in _TOOLS.split() or shell.is_check(stage.program)
-    return is_known and set(rest[:3]).isdisjoint(_SHOWING.split())
+    if stage.program in _TOOLS.split():
+        return set(rest).isdisjoint(_SHOWING.split()) and not _has_inline_script(
+            stage.values[:_MOST_WORDS]
+        )
+    is_cmdlet = "-" in stage.program and not stage.program.endswith(("-lint", ".ps1", ".bat"))
+    return shell.is_check(stage.program) and not is_cmdlet
+
+
+def _has_inline_script(words: list[str]) -> bool:
+    """As `python -c` has, and `uv run python -c`."""
+    for position, word in enumerate(words):
+        if shell.program([word]).lower() in _INTERPRETERS.split():
+            rest = words[position + 1 :]
+            options = takewhile(lambda each: each.startswith("-") and each != "-m", rest)
+            if rest[:1] in (["eval"], ["-"]) or any(o.startswith(_INLINE) for o in options):
+                return True
+    return False
 
 
 def _passes_on(program: str, arguments: list[str]) -> bool:
