@@ -40,6 +40,7 @@ bench:
 	.venv-bench/bin/pip install -q .
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
+	.venv-bench/bin/python -m benchmarks.overlaps
 	.venv-bench/bin/python -m benchmarks.sharing
 	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)
 	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
