@@ -88,6 +88,13 @@ def beyond(store: Store, change: FileChange, held: Mapping[int, int]) -> FileCha
     return change if entry is None else replace(change, before=_blob(entry))
 
 
+def since(change: FileChange, fork: str | None) -> FileChange:
+    """What of it came after one of its branch's commits."""
+    if not (fork and change.committed):
+        return change
+    return replace(change, before=f"{fork}:{change.committed.path}")
+
+
 def still_open(workspace: Workspace, changes: Sequence[FileChange]) -> list[FileChange]:
     """Less the branches that are stale, or were merged into another. Git is asked once."""
     store = workspace.store

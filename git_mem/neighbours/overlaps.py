@@ -15,6 +15,7 @@ from git_mem.model import Ref, Scope
 from git_mem.neighbours import changes, splices
 from git_mem.neighbours.changes import FileChange
 from git_mem.neighbours.splices import Splice
+from git_mem.neighbours.stacks import Stacks
 from git_mem.neighbours.versions import NO_FILE, FileVersions, Pair
 from git_mem.store import checkpoints, open_work
 from git_mem.text import storable
@@ -110,6 +111,11 @@ def with_edit(
         return lines_of(our for our, _ in _meeting(versions, edited, ours, change))
 
     met = changes.still_open(workspace, list(filter(lines_met, others)))
+    if ours.tip not in snapshot.trunk_tips and any(each.committed for each in met):
+        stacks = Stacks(workspace.repo, snapshot, [ours.tip, *(each.tip for each in met)])
+        later = {each: changes.since(each, stacks.fork(ours.tip, each.tip)) for each in met}
+        versions.compare(pair for each in later.values() for pair in _pairs(ours, each))
+        met = [each for each in met if lines_met(later[each])]
     return [Meeting(each, lines_met(each)) for each in met]
 
 
@@ -122,14 +128,17 @@ def in_clone(workspace: Workspace, snapshot: RefSnapshot) -> dict[str, list[list
     for paths in edited.values():
         counts.update(paths)
     found = {}
-    for path in sorted(path for path, count in counts.items() if count > 1):
+    # Git takes the names of versions a line at a time.
+    for path in sorted(path for path, count in counts.items() if count > 1 and "\n" not in path):
         versions = FileVersions(workspace, path)
         every = changes.committed(workspace, path)
         for worktree, paths in edited.items():
             if path in paths:
                 every += filter(None, [changes.uncommitted(worktree, snapshot, path, versions)])
         if len({each.name for each in every}) > 1:
-            found[path] = _groups(workspace, versions, changes.still_open(workspace, every))
+            found[path] = _groups(
+                workspace, snapshot, versions, changes.still_open(workspace, every)
+            )
     return found
 
 
@@ -143,26 +152,37 @@ def _edited_in(worktree: Repository) -> set[str]:
 
 
 def _groups(
-    workspace: Workspace, versions: FileVersions, every: Sequence[FileChange]
+    workspace: Workspace, snapshot: RefSnapshot, versions: FileVersions, every: Sequence[FileChange]
 ) -> list[list[Meeting]]:
+    if len(every) < 2:
+        return []
     store = workspace.store
     held = {each.tip: _held_at(workspace, each.tip) for each in every}
-    rivals = []
+    stacks = Stacks(workspace.repo, snapshot, held)
+    # Two changes must meet both as the checkpoints have them, and as they are since their fork.
+    rivals: dict[tuple[int, int], list[tuple[FileChange, FileChange]]] = {}
     for (first, one), (second, other) in combinations(enumerate(every), 2):
         if one.name != other.name:
             ours = changes.beyond(store, one, held[other.tip])
-            rivals.append((first, ours, second, changes.beyond(store, other, held[one.tip])))
-    versions.compare(pair for _, a, _, b in rivals for pair in [(a.before, a.after), *_pairs(a, b)])
+            rivals[first, second] = [(ours, changes.beyond(store, other, held[one.tip]))]
+            fork = stacks.fork(one.tip, other.tip)
+            if fork:
+                rivals[first, second].append((changes.since(one, fork), changes.since(other, fork)))
+    compared = [rival for ways in rivals.values() for rival in ways]
+    versions.compare(pair for a, b in compared for pair in [(a.before, a.after), *_pairs(a, b)])
     met: dict[int, list[Splice]] = {}
-    groups: dict[str, set[str]] = {each.name: {each.name} for each in every}
-    for first, ours, second, theirs in rivals:
-        edited = versions.between(ours.before, ours.after) or []
-        for our, their in _meeting(versions, edited, ours, theirs):
-            met.setdefault(first, []).append(our)
-            met.setdefault(second, []).append(their)
-            if theirs.name not in groups[ours.name]:
-                joined = groups[ours.name] | groups[theirs.name]
-                groups.update(dict.fromkeys(joined, joined))
+    groups = {each.name: {each.name} for each in every}
+    for (first, second), ways in rivals.items():
+        found = [
+            _meeting(versions, versions.between(a.before, a.after) or [], a, b) for a, b in ways
+        ]
+        if not all(found):
+            continue
+        met.setdefault(first, []).extend(our for our, _ in found[-1])
+        met.setdefault(second, []).extend(their for _, their in found[-1])
+        if every[second].name not in groups[every[first].name]:
+            joined = groups[every[first].name] | groups[every[second].name]
+            groups.update(dict.fromkeys(joined, joined))
     by_group: dict[str, list[Meeting]] = {}
     for index in sorted(met):
         meeting = Meeting(every[index], lines_of(met[index]))

@@ -25,6 +25,8 @@ class Splice(Frozen):
 
 def between(old: bytes, new: bytes) -> list[Splice]:
     """A patience diff, in order. Git cannot compare many blobs in one call, and difflib is slow."""
+    if old == new:
+        return []
     before, after = old.splitlines(), new.splitlines()
     found = []
     waiting = [(0, len(before), 0, len(after))]

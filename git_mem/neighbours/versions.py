@@ -24,6 +24,7 @@ class FileVersions:
         self._file = comparisons.file_for(workspace.store.home, workspace.clone.uid, path)
         self._contents: dict[str, bytes | None] = {NO_FILE: b""}
         self._known = comparisons.load(self._file)
+        self._splices: dict[Pair, list[Splice]] = {}
 
     def on_disk(self, content: bytes) -> str:
         version = f"{len(content)}-{zlib.crc32(content)}"
@@ -50,12 +51,18 @@ class FileVersions:
 
     def between(self, old: str, new: str) -> list[Splice] | None:
         """None unless `compare` has compared them."""
-        rows = [] if old == new else self._known.get(_key((old, new)))
-        return None if rows is None else [Splice(*row) for row in rows]
+        if (old, new) not in self._splices:
+            rows = [] if old == new else self._known.get(_key((old, new)))
+            if rows is None:
+                return None
+            self._splices[old, new] = [Splice(*row) for row in rows]
+        return self._splices[old, new]
 
     def _read(self, versions: set[str]) -> None:
         """A version that is huge, or that a partial clone lacks, has no content."""
         names = [name for name in versions if name not in self._contents]
+        # An older git stops at a blob that it lacks, and a path must not then pass for absent.
+        names.sort(key=lambda name: ":" not in name)
         headers = objects.headers(self._repo, names)
         for name in names:
             self._contents[name] = b"" if ":" in name and name not in headers else None

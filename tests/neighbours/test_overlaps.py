@@ -7,6 +7,7 @@ import pytest
 from git_mem.git import spawn
 from tests.capture.agent import flush, on_disk
 from tests.recall.conftest import Listener
+from tests.sandbox import UNHOOKED
 
 pytestmark = pytest.mark.slow
 
@@ -119,6 +120,20 @@ def test_a_stack_does_not_overlap_with_itself(shop, rename, agent_on):
     assert overlaps(shop) == []
 
 
+def test_nor_does_one_whose_fork_no_hook_saw(shop):
+    parent = shop.worktree("parent")
+    for old in (5, 30):
+        text = (parent.path / "app.txt").read_text()
+        parent.write("app.txt", text.replace(f"\n{old}\n", f"\nparent {old}\n"))
+        parent.git(*UNHOOKED, "commit", "-qam", f"Change line {old}")
+    shop.git(*UNHOOKED, "switch", "-qc", "child", "parent~")
+    shop.set_line(5, "child")
+    child = Listener(shop)
+    assert "also changes" not in edit_line(child, "child", "again")
+    assert overlaps(shop) == []
+    assert "parent also changes line 30" in edit_line(child, 30, "thirty")
+
+
 def test_a_branch_is_not_blamed_for_the_lines_of_its_parent(rename, agent_on):
     agent_on("child", rename.repo).repo.set_line(30, "thirty")
     assert "child" not in edit_line(rename, "amount", "sum")
@@ -186,6 +201,14 @@ def test_status_lists_each_overlap_from_any_worktree(shop, rename, agent_on):
     ours, theirs = overlap["sides"]
     assert (ours["worktree"], ours["lines"]) == (str(cents.repo.path), [[5, 5]])
     assert (theirs["committed"], theirs["task"]) == (True, "Rename the total field")
+
+
+@pytest.mark.parametrize("name", ["a b/naïve 'x'.txt", "-n", "image.bin"])
+def test_odd_names_and_binary_files_are_compared_too(shop, name):
+    shop.commit(name, b"\0\xff one")
+    shop.worktree("first").commit(name, b"\0\xff two")
+    shop.worktree("second").write(name, b"\0\xff three")
+    assert overlaps(shop) == [(name, ["first", "second"])]
 
 
 def test_a_damaged_cache_costs_nothing(rename, agent_on):
