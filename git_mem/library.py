@@ -133,7 +133,9 @@ class Memories:
         """What an agent that starts in this folder is told."""
         with self._workspace() as workspace:
             view = View.of(workspace)
-            return context.start_up_context(view, folder=context.folder_in(view, self._folder)).text
+            return context.start_up_context(
+                view, folder=context.folder_in(view, self._folder)
+            ).whole
 
     def adopt(
         self, branch: str | None = None, *, undo: bool = False, dry_run: bool = False

@@ -168,6 +168,14 @@ class Draft(Frozen, kw_only=True):
         return tuple(dict.fromkeys(made))
 
     @property
+    def is_unfinished(self) -> bool:
+        """Whether its turns were cut off before they did what its title says."""
+        if not (self.turns and self.turns[-1].was_cut_off):
+            return False
+        has_finished_work = any(turn.changed and not turn.was_cut_off for turn in self.turns)
+        return not has_finished_work and all(self.title != c.subject for c in self.made_commits)
+
+    @property
     def standing_turns(self) -> tuple[Turn, ...]:
         """Only a stored memory can have been edited."""
         return self.turns

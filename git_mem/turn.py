@@ -67,6 +67,7 @@ class Turn(Frozen, kw_only=True):
     edits: tuple[LineEdit, ...] = ()
     commits: tuple[MadeCommit, ...] = ()
     edited_after_committing: bool = False
+    was_cut_off: bool = False  # by an error or by the user, before the agent had finished
     worked_on_another_branch: bool = False
     had_private_text: bool = False  # it did, or an earlier turn of its conversation
     touched_another_repository: bool = False
@@ -114,6 +115,7 @@ class Turn(Frozen, kw_only=True):
             ],
             "commits": commits_as_json(self.commits),
             "edited_after_committing": self.edited_after_committing,
+            "cut_off": self.was_cut_off,
             "another_branch": self.worked_on_another_branch,
             "private": self.had_private_text,
             "another_repository": self.touched_another_repository,
@@ -130,6 +132,7 @@ class Turn(Frozen, kw_only=True):
             edits=tuple(LineEdit(e["path"], e["before"], e["after"]) for e in saved["edits"]),
             commits=tuple(MadeCommit(c["subject"], c["written_at"]) for c in saved["commits"]),
             edited_after_committing=saved["edited_after_committing"],
+            was_cut_off=saved.get("cut_off", False),
             worked_on_another_branch=saved["another_branch"],
             had_private_text=saved["private"],
             touched_another_repository=saved["another_repository"],

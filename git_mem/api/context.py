@@ -6,6 +6,7 @@ from collections.abc import Callable
 from git_mem.capture import queue
 from git_mem.context import briefing
 from git_mem.context.briefing import Briefing
+from git_mem.context.handing_over import ANYONE, Reader
 from git_mem.errors import InputError
 from git_mem.frozen import replace
 from git_mem.model import Memory
@@ -18,6 +19,7 @@ def start_up_context(
     folder: str | None = None,
     warn: bool = True,
     is_loaded: Callable[[Memory], bool] = lambda memory: False,
+    reader: Reader = ANYONE,
 ) -> Briefing:
     """`folder` is where the agent starts, relative to the root; memories of it are favoured.
 
@@ -27,7 +29,7 @@ def start_up_context(
     notice = ""
     if warn and view.workspace:
         notice = queue.pending(view.workspace).warning
-    composed = briefing.compose(view, notice, folder, is_loaded)
+    composed = briefing.compose(view, notice, folder, is_loaded, reader)
     if warn and composed.overflow:
         return replace(composed, notice="; ".join(filter(None, (notice, composed.overflow))))
     return composed

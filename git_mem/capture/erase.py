@@ -1,4 +1,4 @@
-"""Erasing what is left of forgotten memories: raw events, prompts, summaries and the log."""
+"""Erasing what is left of forgotten memories: raw events, prompts, summaries, progress, the log."""
 
 import glob
 import json
@@ -17,6 +17,7 @@ from git_mem.model import PERSONAL_ID, TURN, Draft, Memory, Project
 from git_mem.store import (
     erasure,
     keywords,
+    progress,
     projects,
     prompts,
     relatives,
@@ -39,7 +40,9 @@ def erase(store: Store, forgotten: Sequence[Erased]) -> None:
     for project_id, memories in by_id.items():
         project = None if project_id == PERSONAL_ID else projects.get(store, project_id)
         _erase_in_project(store, project, memories)
-    _erase_from_log(store.home, unfinished.phrases_of(forgotten))
+    phrases = unfinished.phrases_of(forgotten)
+    progress.erase(store, {memory.session for memory in forgotten if memory.session}, phrases)
+    _erase_from_log(store.home, phrases)
 
 
 def _erase_in_project(store: Store, project: Project | None, forgotten: Sequence[Erased]) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from git_mem import voices
 from git_mem.capture.in_hook import outcomes, shell, speech, spool, tool_use
+from git_mem.capture.in_hook.intake import INTERRUPTED
 from git_mem.frozen import Frozen, replace
 from git_mem.store.validation import digest
 from git_mem.text import storable
@@ -37,6 +38,7 @@ class Event(Frozen, kw_only=True):
     output: str = ""
     comments: str = ""  # of reviewers, as `review_comments` keeps them
     failed: bool = False
+    error: str = ""  # of a Stop, the client's name for what cut the turn off
     outcome: str = outcomes.NOT_KNOWN  # of a command
     job: str = ""  # the client's name for a command, by which it tells a later outcome
     sender: str = USER  # of a prompt, as far as its client tells
@@ -78,6 +80,7 @@ class Event(Frozen, kw_only=True):
             output=read("output", str, ""),
             comments=read("comments", str, ""),
             failed=read("failed", bool, False),
+            error=read("error", str, ""),
             outcome=read("outcome", str, outcomes.NOT_KNOWN),
             job=read("job", str, ""),
             sender=read("sender", str, USER),
@@ -132,9 +135,11 @@ class TurnWork(Frozen, kw_only=True):
     events: Sequence[Event]
     started: float
     base: str | None  # the worktree's commit when the turn first came to it
+    cut_off: str = ""  # the error that ended the turn, or INTERRUPTED if no end of it was seen
     messages: Sequence[Event] = ()  # the prompt and all that followed it, on any line
     origins: Sequence[str] = ()  # the turn's keys, which its copy in a fork has too
     topic: str = ""  # the client's title for the conversation
+    next_steps: Sequence[str] = ()  # as a model that observed the turn gave them
     titles_taken: Collection[str] = ()  # by the conversation's earlier memories
     # What git says the turn's commands did, where it could be asked.
     touched: Sequence[str] = ()
@@ -298,6 +303,7 @@ def by_line(events: Sequence[Event]) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
     opening = events[0].parts if events[0].kind == spool.PROMPT else ()
     closing = _text_if(spool.STOP, events[-1])
+    cut_off = events[-1].error if events[-1].kind == spool.STOP else INTERRUPTED
     messages: dict[str, Event] = {}
     for event in events:
         if event.is_message and event.text:
@@ -317,6 +323,7 @@ def by_line(events: Sequence[Event]) -> list[TurnWork]:
                 prompt=_text_if(spool.PROMPT, events[0]),
                 request=voices.request_in(opening),
                 closing=reports[-1] if is_delegated else closing,
+                cut_off="" if is_delegated else cut_off,
                 events=group,
                 messages=list(messages.values()),
                 origins=origin_keys(events),

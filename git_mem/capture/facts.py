@@ -41,6 +41,7 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
         edits=tuple(small_edits(work)[:_MOST_OF_A_KIND]),
         commits=work.made_commits,
         edited_after_committing=bool(work.made_commits) and _ends_with_an_edit(work),
+        was_cut_off=bool(work.cut_off),
         worked_on_another_branch=work.worked_on_another_branch,
         had_private_text=work.had_private_text,
         touched_another_repository=work.touched_another_repository,

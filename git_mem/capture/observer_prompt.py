@@ -57,6 +57,7 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
         "files_modified": work.files_modified[:MOST_FILES],
         "edits_undone": work.undone,
         "closing_message": work.closing,
+        "cut_off_before_it_finished": bool(work.cut_off),
     }
     return json.dumps(_without_empty(record), ensure_ascii=False)
 

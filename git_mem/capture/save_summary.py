@@ -37,6 +37,8 @@ def save(
         draft = replace(
             findings.summary, files_read=draft.files_read, files_modified=draft.files_modified
         )
+        if work.cut_off:  # whatever the model took to be done, nobody has said that it is
+            draft = replace(draft, completed=rest.completed if rest else "")
     draft = stamps.stamped(workspace, work, draft, key)
     if earlier is None:
         return writing.add_if_new(store, draft, place)

@@ -12,10 +12,12 @@ from git_mem.capture import (
     hindsight,
     joining,
     late_outcomes,
+    loose_ends,
     overlaps,
     reviews,
     rules,
     save_failures,
+    save_progress,
     save_rules,
     save_summary,
     shell_effects,
@@ -100,10 +102,12 @@ def file_turn(
     added = []
     for work in worth_keeping(works):
         line = work.line_name
+        receipt = Receipt(key, line, opening or key, size)
+        filing = _Filing(_within(workspace, work), work, receipt, replaced.get(line, []))
         if line not in done and not _is_echo(workspace, work):
-            receipt = Receipt(key, line, opening or key, size)
-            filing = _Filing(_within(workspace, work), work, receipt, replaced.get(line, []))
             added += filing.file(observer, is_over=is_over)
+        if is_over:
+            filing.note_progress()
     return added
 
 
@@ -155,6 +159,17 @@ class _Filing:
         self._receipt = receipt
         self._replaced = replaced
         self._stem = "turn:" + digest(f"{receipt.key} {receipt.line} {receipt.events}")
+        self._place: Place | None = None
+        self._next_steps: Sequence[str] = ()
+
+    def note_progress(self) -> None:
+        """Even of a turn that leaves no memory, and of one that a killed worker had filed."""
+        work = replace(self._work, next_steps=self._next_steps)
+        save_progress.save(self._workspace, work, lambda: self._place or self._find_place())
+
+    def _find_place(self) -> Place:
+        with placement.filing(self._workspace, _moment(self._work)) as (place, _):
+            return place
 
     def file(self, observer: Observer, *, is_over: bool) -> list[Ref]:
         workspace = self._workspace
@@ -176,6 +191,9 @@ class _Filing:
             refs = self._save(findings, place, shown, is_over=is_over)
             for rule in overlaps.not_noted(workspace, work, stated):
                 refs += save_rules.save(workspace, work, rule, refs)
+        self._place = place
+        if findings.summary:
+            self._next_steps = loose_ends.listed(findings.summary.next_steps)
         return refs
 
     def _save(

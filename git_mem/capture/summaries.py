@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from git_mem import voices
-from git_mem.capture import statements, titles, wording
+from git_mem.capture import loose_ends, statements, titles
 from git_mem.english import prose
 from git_mem.frozen import replace
 from git_mem.model import RULE, SUMMARY, Draft
@@ -12,6 +12,7 @@ from git_mem.text import one_line, shorten
 
 _REQUEST_WIDTH = 500
 _MOST_LINES = 12
+_MOST_STEPS = 5
 _MOST_FILES = 50
 _LESSON_WIDTH = 300
 _FINDINGS = ("discovery", "decision")
@@ -29,11 +30,13 @@ def extend(
     completed = []
     read = list(earlier.files_read)
     modified = list(earlier.files_modified)
+    is_unfinished = any(observation.is_unfinished for observation in observations)
     for observation in observations:
         if observation.files_modified or observation.type not in _FINDINGS:
             learned.append(_lesson(observation))
-            completed.append(observation.title)
-            next_steps = wording.next_steps(observation.narrative)
+            if not is_unfinished:
+                completed.append(observation.title)
+                next_steps = "\n".join(loose_ends.of(observation.narrative).every[:_MOST_STEPS])
         elif _is_a_finding(observation):
             learned.append(observation.title)
         read += observation.files_read

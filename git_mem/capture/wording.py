@@ -51,16 +51,3 @@ def concepts(kind: str, closing: str, *, changed: bool) -> tuple[str, ...]:
         if name not in found and re.search(pattern, closing):
             found.append(name)
     return tuple(found)
-
-
-def next_steps(closing: str) -> str:
-    """What the agent says is left to do: marked sentences, and the list under such a heading."""
-    marker = r"(?i)^(?:next steps?|to-?do|follow-?ups?|remaining): |\bstill (?:needs?|to do)\b"
-    listed = re.search(
-        r"(?im)^[#* ]*(?:next steps?|to-?do|remaining)[:* ]*\n((?:\s*[-*\d].*\n?)+)", closing
-    )
-    found = []
-    for sentence in prose.sentences(listed[1] if listed else closing):
-        if (listed or re.search(marker, sentence.text)) and not sentence.text.endswith(("?", ":")):
-            found.append(sentence.text)
-    return "\n".join(found[:5])

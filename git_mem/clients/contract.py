@@ -11,6 +11,8 @@ GROUPED = "grouped"  # each event has groups of handlers
 FLAT = "flat"  # each event has handlers
 SCRIPT = "script"  # the file is a program of ours
 
+HAND_OVER = "hand-over"  # a kind of text that an agent is told
+
 HOOK_SECONDS = 10
 USUAL_EVENTS = (
     *("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"),

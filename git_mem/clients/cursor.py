@@ -65,6 +65,9 @@ class Cursor(Client):
             "prompt": string(payload, "prompt"),
             "last_assistant_message": string(payload, "text"),
         }
+        if name == "stop" and payload.get("status") in ("aborted", "error"):
+            error = intake.INTERRUPTED if payload["status"] == "aborted" else "unknown"
+            return {**event, "hook_event_name": intake.CUT_OFF, "error": error}
         if name == "afterFileEdit":
             edits = {"file_path": payload.get("file_path"), "edits": payload.get("edits")}
             return {**event, "tool_name": "Edit", "tool_input": edits}

@@ -25,6 +25,7 @@ function tell(event) {
 export const GitMem = async ({ directory }) => {
   const parents = new Map();
   const lastWords = new Map();
+  const errors = new Map();
   const failedCalls = new Set();
 
   // A subagent has a session of its own, and its work is part of the user's turn.
@@ -36,9 +37,16 @@ export const GitMem = async ({ directory }) => {
   }
 
   function end(session) {
-    const name = parents.has(session) ? "SubagentStop" : "Stop";
-    tell(describe(name, session, { last_assistant_message: lastWords.get(session) }));
+    const error = errors.get(session);
+    const name = parents.has(session) ? "SubagentStop" : error ? "StopFailure" : "Stop";
+    tell(describe(name, session, { last_assistant_message: lastWords.get(session), error }));
     lastWords.delete(session);
+    errors.delete(session);
+  }
+
+  function nameOf({ name, data } = {}) {
+    if (name === "MessageAbortedError") return "interrupted";
+    return data?.statusCode === 429 ? "rate_limit" : (name ?? "unknown");
   }
 
   function fail({ sessionID, callID, tool, state }) {
@@ -71,6 +79,7 @@ export const GitMem = async ({ directory }) => {
 
     "experimental.text.complete": async ({ sessionID }, { text }) => {
       lastWords.set(sessionID, text);
+      errors.delete(sessionID); // it has recovered
     },
 
     event: async ({ event: { type, properties } }) => {
@@ -81,6 +90,8 @@ export const GitMem = async ({ directory }) => {
       } else if (type === "session.compacted") {
         lastWords.delete(properties.sessionID); // they were the summary
         tell(describe("PreCompact", properties.sessionID));
+      } else if (type === "session.error") {
+        errors.set(properties.sessionID, nameOf(properties.error));
       } else if (type === "session.idle") {
         end(properties.sessionID);
       }

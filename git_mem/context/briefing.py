@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import chain, islice
 
-from git_mem.context import choose, kinds, later_work, pins, render
+from git_mem.context import choose, handing_over, kinds, later_work, pins, render
+from git_mem.context.handing_over import ANYONE, Handing, Reader
 from git_mem.context.pins import CLIENT_LIMIT
 from git_mem.frozen import Frozen
 from git_mem.lesson import ALWAYS
@@ -14,6 +15,7 @@ from git_mem.text import tokens
 from git_mem.view import View
 
 _LESSONS_SHARE = 0.7  # and then whatever the notes and the branch leave
+_HAND_OVER_SHARE = 0.6
 _SUMMARY_SHARE = 0.35
 _ASKING_SHARE = 0.3  # a small budget goes to memories alone
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
@@ -41,11 +43,17 @@ class Briefing(Frozen):
     notice: str  # for the user
     told_in_full: tuple[Ref, ...] = ()  # those whose text is given, and not only their title
     overflow: str = ""  # says so if the pins did not fit
+    handing: Handing = Handing()  # it follows `text`
+
+    @property
+    def whole(self) -> str:
+        return "\n".join(filter(None, (self.text, self.handing.text)))
 
     def as_json(self) -> dict[str, object]:
         return {
-            "text": self.text,
-            "tokens": tokens(self.text),
+            "text": self.whole,
+            "tokens": tokens(self.whole),
+            "hand_overs": [hand_over.as_json() for hand_over in self.handing.hand_overs],
             "memories": [memory.as_json() for memory in self.memories],
         }
 
@@ -105,6 +113,7 @@ def compose(
     notice: str = "",
     folder: str | None = None,
     is_loaded: Callable[[Memory], bool] = lambda memory: False,
+    reader: Reader = ANYONE,
 ) -> Briefing:
     """What an agent that starts in this view is told. A `notice` comes first, as a warning."""
     every_pin = start_up.pins(view.store, view.scope)
@@ -123,6 +132,8 @@ def compose(
     # However long the pins are, the index keeps half of its budget, if the client has room.
     budget = 4 * view.settings.number("contextTokens")
     room = min(max(budget - pinned.size, budget // 2), CLIENT_LIMIT - pinned.size)
+    handing = handing_over.to(view, reader, int(room * _HAND_OVER_SHARE))
+    room -= len(handing.text.encode()) + bool(handing.text)
     room_left = room - len(render.frame(opening).encode())
     asks = len(render.ASKING) <= _ASKING_SHARE * room_left
     index = _Index(
@@ -145,6 +156,8 @@ def compose(
     index.add_observations(history, chooser)
     # A summary has no room for a mark, and the rows above have the marks of its turns.
     summaries = [summary for summary in summaries if not summary.staleness]
+    if reader.was_compacted:  # it would take another conversation's request for its own
+        summaries = []
     summarised = _list_conversations(index, chooser, summaries, int(room * _SUMMARY_SHARE))
 
     shown = (*pinned.rules.shown, *pinned.others.shown, *index.memories)
@@ -153,7 +166,7 @@ def compose(
     if pinned.rules.text:
         text = f"{pinned.rules.text}\n\n{text}"
     in_full = (*pinned.rules.whole, *pinned.others.whole, *summarised, *_ways(index.memories))
-    return Briefing(text, shown, notice, in_full, pinned.overflow)
+    return Briefing(text, shown, notice, in_full, pinned.overflow, handing)
 
 
 def _judged(view: View, *groups: Sequence[Memory]) -> list[list[Memory]]:

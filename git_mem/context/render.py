@@ -89,6 +89,8 @@ def _marks(memory: Memory, is_later: bool) -> list[str]:
         words.append(byline(memory))
     if memory.personal:
         words.append(PERSONAL)
+    if memory.is_unfinished:
+        words.append("[cut off]")
     if is_later:
         words.append(_LATER)
     if memory.stale:
@@ -111,11 +113,17 @@ def fields(summary: Memory, width: int, listed: Collection[str]) -> list[str]:
         lines = [line.strip() for line in getattr(summary, name).split("\n")]
         fresh = [line for line in lines if line and line.rstrip(".") not in listed]
         is_a_list_of_files = name == "investigated" and summary.kind == TURN
-        if fresh and not is_a_list_of_files:
+        if fresh and not (is_a_list_of_files or _is_handed_over(summary, name)):
             label = name.replace("_", " ").capitalize()
             text = "; ".join(fresh).replace(".; ", ". ")
             rows.append(frames.inert(f"  {label}: {_quoted(text, width)}"))
     return rows
+
+
+def _is_handed_over(summary: Memory, name: str) -> bool:
+    """What a conversation left to do is told by its hand-over, which knows when to stop."""
+    is_captured = summary.kind == TURN and not summary.received_from
+    return name == "next_steps" and is_captured and name not in summary.edited_fields
 
 
 def _kind(memory: Memory) -> str:

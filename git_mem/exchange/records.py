@@ -139,6 +139,7 @@ def _turn(given: Fields) -> Turn:
         edits=tuple(edits),
         commits=parse_commits(given),
         edited_after_committing=given.flag("edited_after_committing"),
+        was_cut_off=given.flag("cut_off"),
         worked_on_another_branch=given.flag("another_branch"),
         had_private_text=given.flag("private"),
         touched_another_repository=given.flag("another_repository"),

@@ -5,8 +5,11 @@ from git_mem.api.hooks.agent_recall import AgentRecall
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.capture.in_hook.recorder import Recorder
-from git_mem.clients.contract import HookReply
+from git_mem.clients.contract import HAND_OVER, HookReply
+from git_mem.english import resuming
 from git_mem.hooks import nudges
+
+_HAND_OVER_BYTES = 2400
 
 
 class Reminder:
@@ -17,8 +20,8 @@ class Reminder:
         self._name = string(payload, "hook_event_name")
         self._reply = reply
         # Not every subagent gets the instruction files, nor an agent that started elsewhere.
-        is_subagent = self._name == "SubagentStart" or payload.get("agent_id")
-        started_in = "" if is_subagent or recorder.carried else string(payload, "cwd")
+        self._is_subagent = self._name == "SubagentStart" or bool(payload.get("agent_id"))
+        started_in = "" if self._is_subagent or recorder.carried else string(payload, "cwd")
         self._agent = AgentRecall(recorder.settings, payload, self._client, started_in)
 
     def follow_conversation(self) -> None:
@@ -52,6 +55,8 @@ class Reminder:
         )
         if may_lack_briefing and self._agent.claim_briefing():
             self._agent.note_briefing(self._brief())
+        if event["kind"] == spool.PROMPT and resuming.asks_to_go_on(string(event, "text")):
+            self._hand_over(event)
         self.tell(event)
 
     def tell(self, event: Json | None) -> None:
@@ -59,10 +64,31 @@ class Reminder:
         for told in self._agent.recall(self._recorder.worktree, event, self._reply.room):
             self._reply.add(told.text, told.kind, told.reasons)
 
+    def _hand_over(self, prompt: Json) -> None:
+        from git_mem.api.hooks import agent_start_stop
+
+        handing = agent_start_stop.hand_over(
+            self._recorder.worktree,
+            self._recorder.settings,
+            string(prompt, "session"),
+            string(prompt, "text"),
+            min(self._reply.room, _HAND_OVER_BYTES),
+            self._agent.told,
+        )
+        if handing.text:
+            self._reply.add(handing.text, HAND_OVER)
+            self._agent.note_hand_overs(handing.keys)
+
+    def _was_compacted(self) -> bool:
+        if self._name == "SessionStart":
+            return self._payload.get("source") == "compact"
+        return not self._client.starts_after_compaction and self._agent.was_compacted()
+
     def _brief(self) -> list[str] | None:
         """Add the start-up context. Returns the memories that it tells in full, or None."""
         from git_mem.api.hooks import agent_start_stop
         from git_mem.context import pins
+        from git_mem.context.handing_over import Reader
         from git_mem.model import REQUEST
 
         recorder = self._recorder
@@ -73,7 +99,11 @@ class Reminder:
                 recorder.settings,
                 string(self._payload, "cwd"),
                 is_loaded=self._agent.loaded_files().hold,
-                is_subagent=self._name == "SubagentStart",
+                reader=Reader(
+                    session=string(self._payload, "session_id"),
+                    is_subagent=self._is_subagent,
+                    was_compacted=self._was_compacted(),
+                ),
             )
         except Exception as error:  # noqa: BLE001 - the agent starts all the same
             self._reply.notice = f"no memories were loaded: {logbook.explain(home, error)}"
@@ -81,10 +111,11 @@ class Reminder:
             return None
         if recorder.carried:
             heading = agent_start_stop.heading(recorder.worktree)
-            if len(f"{heading}\n{briefing.text}".encode()) <= self._reply.room:
+            if len(f"{heading}\n{briefing.whole}".encode()) <= self._reply.room:
                 self._reply.add(heading, "start-up")
         self._reply.add(briefing.text, "start-up", {m.ref: "" for m in briefing.memories})
+        self._reply.add(briefing.handing.text, HAND_OVER)
         self._reply.notice = briefing.notice or self._reply.notice
         whole = (m.ref for m in briefing.memories if not m.body or m.kind == REQUEST)
         pinned = [memory for memory in briefing.memories if memory.pinned]
-        return [*briefing.told_in_full, *whole, *map(pins.key, pinned)]
+        return [*briefing.told_in_full, *whole, *map(pins.key, pinned), *briefing.handing.keys]

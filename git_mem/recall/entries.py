@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from git_mem import files
 from git_mem.capture.in_hook.payloads import Json, mapping, mappings, string
-from git_mem.clients.contract import Told
+from git_mem.clients.contract import HAND_OVER, Told
 from git_mem.frozen import Frozen
 from git_mem.recall import accounts
 from git_mem.store.phrases import MARK, Phrases
@@ -82,6 +82,6 @@ def _without(told: Told, refs: Collection[str], phrases: Phrases, keeps_reasons:
             kept.append(MARK)
         else:
             kept.append(row)
-    if unplaced:
+    if unplaced or told.kind == HAND_OVER:  # which names no memory, and may put one in other words
         return Told("", told.kind)
     return Told("\n".join(kept), told.kind, {r: why for r, why in reasons.items() if r not in refs})

@@ -45,7 +45,7 @@ def retold(summary: Memory, told: Sequence[Memory]) -> Memory:
     said = " ".join(one_line(f"{each.title} {each.body}") for each in sound)
     learned = [line for line in summary.learned.split("\n") if line and line.rstrip("…") in said]
     learned += [each.title for each in standing if each not in sound and not each.files_modified]
-    completed = [each.title for each in standing if each.files_modified]
+    completed = [each.title for each in standing if each.files_modified and not each.is_unfinished]
     fields = {
         "title": summary.title if summary.title in said else "",
         "subtitle": "",

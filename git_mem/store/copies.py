@@ -16,7 +16,7 @@ from pathlib import Path
 from git_mem import dates, files
 from git_mem.errors import StoreError
 from git_mem.model import SUMMARY_FIELDS, Ref
-from git_mem.store import backups, database, journal, phrases, selection, unfinished
+from git_mem.store import backups, database, journal, phrases, progress, selection, unfinished
 from git_mem.store.database import EACH, Row, Store, each, each_key
 from git_mem.store.selection import TABLES, table_of
 from git_mem.store.unfinished import Erased
@@ -38,6 +38,7 @@ class _Changes:
     # Memories that told of a forgotten one then, each with its row in the store now.
     outdated: dict[Ref, Row] = field(default_factory=dict)
     prompts: dict[int, str] = field(default_factory=dict)
+    progress: list[int] = field(default_factory=list)  # the ids of the rows that must go
     # The text is also in a memory that only this copy has, and that nobody asked to erase.
     is_quoted: bool = False
 
@@ -86,7 +87,8 @@ class _Cleaner:
         changes = self._changes(path)
         if changes is None:
             return not self._may_hold_text(path)
-        if changes.forgotten or changes.outdated or changes.prompts or path in self._restorable:
+        has_text = changes.forgotten or changes.outdated or changes.prompts or changes.progress
+        if has_text or path in self._restorable:
             with backups.drafting(self._store.home) as draft:
                 shutil.copyfile(path, draft)
                 try:
@@ -115,6 +117,8 @@ class _Cleaner:
                         ref = selection.ref_in(table, row["id"])
                         self._judge(ref, row, project_uids.get(row["project_id"]), changes)
                 changes.prompts = self._censored_prompts(db)
+                if _has_table(db, "progress"):
+                    changes.progress = progress.telling_of(db, self._sessions, self._phrases)
                 return changes
         except sqlite3.DatabaseError:
             return None
@@ -185,6 +189,8 @@ class _Cleaner:
                     db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
                 rows = [(text, number) for number, text in changes.prompts.items()]
                 db.executemany("UPDATE prompts SET text = ? WHERE id = ?", rows)
+                if changes.progress:
+                    db.execute(f"DELETE FROM progress WHERE id IN {EACH}", [each(changes.progress)])
                 if _has_table(db, "unfinished_erasures"):
                     sql = f"DELETE FROM unfinished_erasures WHERE uid IN {EACH}"
                     db.execute(sql, [each(self._uids)])

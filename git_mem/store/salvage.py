@@ -195,6 +195,10 @@ def _stand_in_for_lost_parents(store: Store) -> None:
         GROUP BY adoption_id""",
         [now],
     )
+    store.run(
+        """DELETE FROM progress WHERE clone_id NOT IN (SELECT id FROM clones)
+        OR line_id NOT IN (SELECT id FROM lines)"""
+    )
     store.run("DELETE FROM checkpoints WHERE line_id NOT IN (SELECT id FROM lines)")
     # The id of a lost row may be given out again, and what hung on it would be taken over.
     known = "(SELECT id FROM checkpoints)"

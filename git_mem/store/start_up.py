@@ -69,6 +69,12 @@ def summaries(store: Store, scope: Scope, limit: int) -> list[Memory]:
     return reading.select(store, SUMMARIES, condition, [*values, limit])
 
 
+def lines_with_work_left(store: Store, clone_id: int) -> set[int | None]:
+    """Those that may have a hand-over. None stands for the trunk."""
+    sql = "SELECT line_id FROM progress INDEXED BY progress_open WHERE clone_id = ? AND is_open"
+    return {row[0] for row in store.rows(sql, [clone_id])}
+
+
 class Candidates:
     """Lists of the observations that a reader may see, each with its most deserving first."""
 

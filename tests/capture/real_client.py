@@ -155,7 +155,7 @@ def _main(client):
         stdout=sys.stderr,
         env=_environment() | variables | script["variables"],
         timeout=300,
-        check=True,
+        check=script["closing"] is not None,
     )
     assert not model.calls, "the client stopped early"
     print(json.dumps({"requests": model.requests, "tools": model.tools, "first": model.first}))

@@ -5,9 +5,14 @@ import os
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_LIMIT = {"type": "usage_limit_reached", "message": "You have reached your usage limit"}
+
 
 class ScriptedModel(ThreadingHTTPServer):
-    """Each request that offers tools gets the next call, or the closing words once none is left."""
+    """Each request that offers tools gets the next call, or the closing words once none is left.
+
+    With None for closing words, the account has by then reached its usage limit.
+    """
 
     def __init__(self, calls, closing):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -32,6 +37,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
         model = self.server
+        if model.closing is None and not model.calls:
+            return self._send(429, "application/json", json.dumps({"error": _LIMIT}))
         if path == "/v1/messages":
             events = _anthropic(model.next_call(body, "messages"), model.closing, body["model"])
         elif path == "/v1/responses":
@@ -42,13 +49,16 @@ class _Handler(BaseHTTPRequestHandler):
             events = _gemini(model.next_call(body, "contents"), model.closing)
         else:
             return self.send_error(404)
-        data = "".join(map(_framed, events)).encode()
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        return self._send(200, "text/event-stream", "".join(map(_framed, events)))
+
+    def _send(self, status, kind, text):
+        data = text.encode()
+        self.send_response(status)
+        self.send_header("Content-Type", kind)
+        self.send_header("X-Should-Retry", "false")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()
         self.wfile.write(data)
-        return None
 
     def log_message(self, *_):
         pass

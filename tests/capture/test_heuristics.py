@@ -1,6 +1,6 @@
 import pytest
 
-from git_mem.capture import heuristics, modes, wording
+from git_mem.capture import heuristics, modes
 from git_mem.capture.events import Event, by_line
 from git_mem.capture.in_hook import shell
 
@@ -87,15 +87,6 @@ def test_a_check_that_still_fails_is_not_said_to_pass():
     (observation,) = heuristics.observe(work("Fix it", "", PASSING, EDIT, FAILING), modes.default())
 
     assert observation.facts == ("`pytest` failed (KeyError: 'vat').",)
-
-
-def test_what_is_left_to_do_is_found():
-    assert (
-        wording.next_steps("Done.\n\n**Next steps:**\n1. Migrate\n2. Deploy") == "Migrate\nDeploy"
-    )
-    assert (
-        wording.next_steps("It works. The docs still need a page.") == "The docs still need a page."
-    )
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def turn(title, **fields):
 def context(repo, **settings):
     for name, value in settings.items():
         repo.git("config", f"mem.context{name}", value)
-    return briefing.compose(View.open(str(repo.path))).text
+    return briefing.compose(View.open(str(repo.path))).whole
 
 
 def sections(text):

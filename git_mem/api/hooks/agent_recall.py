@@ -66,8 +66,11 @@ class AgentRecall:
         folder, at = (talk.started_in, talk.started_at) if talk.started_at else self._start
         return LoadedFiles(self._client, folder, (at + 1) / 1000)
 
+    def was_compacted(self) -> bool:
+        return bool(self._talk.compacted_at)
+
     def has_lost_briefing(self) -> bool:
-        return bool(self._talk.compacted_at) and not self._talk.is_briefed
+        return self.was_compacted() and not self._talk.is_briefed
 
     def claim_briefing(self) -> bool:
         """Whether it lacks the start-up context. Of hooks that run side by side, one hears yes."""
@@ -85,6 +88,14 @@ class AgentRecall:
                 talk.bulletin = self._bulletin
             if not talk.started_at:
                 talk.started_in, talk.started_at = self._start
+
+    @property
+    def told(self) -> set[str]:
+        return self._talk.told
+
+    def note_hand_overs(self, keys: list[str]) -> None:
+        with self._editing() as talk:
+            talk.told.update(keys)
 
     def note_prompt(self, prompt: str) -> bool:
         """Begin a turn. Returns whether its prompt names a task."""

@@ -1,6 +1,6 @@
-"""The agent events that need the store: a start, and the end of a turn when there are blocks."""
+"""The agent events that need the store: a start, a hand-over, and a turn's end with blocks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from git_mem import background, frames, logbook
@@ -8,7 +8,9 @@ from git_mem.api.context import folder_in, start_up_context
 from git_mem.capture import claude_memory, queue
 from git_mem.clients import claude_code
 from git_mem.config import Settings, store_home
+from git_mem.context import handing_over
 from git_mem.context.briefing import Briefing
+from git_mem.context.handing_over import Handing, Reader
 from git_mem.errors import MemError, StoreError
 from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import Repository
@@ -27,17 +29,31 @@ def start(
     cwd: str,
     *,
     is_loaded: Callable[[Memory], bool],
-    is_subagent: bool,
+    reader: Reader,
 ) -> Briefing:
     workspace = _open(worktree, settings)
-    if not is_subagent:
+    if not reader.is_subagent:
         _catch_up(workspace)
         with suppress(StoreError):  # the worker does it later
             claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     view = View.of(workspace)
+    warn = not reader.is_subagent
     return start_up_context(
-        view, folder=folder_in(view, cwd), warn=not is_subagent, is_loaded=is_loaded
+        view, folder=folder_in(view, cwd), warn=warn, is_loaded=is_loaded, reader=reader
     )
+
+
+def hand_over(
+    worktree: GitDir,
+    settings: Settings,
+    session: str,
+    prompt: str,
+    room: int,
+    told: Collection[str],
+) -> Handing:
+    """For a `prompt` that asks to go on with earlier work. What has been `told` is left out."""
+    view = View.of(_open(worktree, settings))
+    return handing_over.to(view, Reader(session=session), room, prompt=prompt, told=told)
 
 
 def heading(worktree: GitDir) -> str:

@@ -17,6 +17,9 @@ Fields = dict[str, object]
 REMARK = "UserRemark"
 # An adapter sends this one, with a `last_assistant_message`, as often as the agent speaks.
 RESPONSE = "AgentResponse"
+# A turn was ended by its `error`, such as a usage limit. Any words are the client's own.
+CUT_OFF = "StopFailure"
+INTERRUPTED = "interrupted"  # the error of one that the user stopped
 
 _FAILURE = "PostToolUseFailure"
 _KINDS = {
@@ -31,7 +34,7 @@ _KINDS = {
     RESPONSE: spool.RESPONSE,
     "Stop": spool.STOP,
     "AfterAgent": spool.STOP,
-    "StopFailure": spool.END,
+    CUT_OFF: spool.STOP,
     "SessionEnd": spool.END,
 }
 _OUR_TOOLS = r"mcp_+(?:plugin_.*_)?(?:git[-_])?mem_"
@@ -55,6 +58,8 @@ def kind_of(payload: Json) -> str | None:
         return spool.OUTCOME
     if outcomes.is_notification(string(payload, "prompt")):
         return None
+    if name == CUT_OFF and payload.get("agent_id"):
+        return None  # a subagent's, whose parent goes on
     if kind == spool.PROMPT and payload.get("agent_id"):
         return spool.REMARK  # a subagent's task, which does not end its parent's turn
     return kind
@@ -76,6 +81,8 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
     elif kind == spool.OUTCOME:
         job, status = outcomes.told_later(payload) or ("", 0)
         fields |= {"job": sanitise(job, _MOST_LABEL), "failed": status != 0}
+    elif payload.get("hook_event_name") == CUT_OFF:
+        fields["error"] = sanitise(string(payload, "error"), _MOST_LABEL) or "unknown"
     elif kind in (spool.STOP, spool.RESPONSE, spool.REPORT):
         closing = string(payload, "last_assistant_message", "prompt_response")
         fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)

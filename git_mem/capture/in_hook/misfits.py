@@ -51,7 +51,9 @@ def judge(event: Json, step: ToolUse | None, *, stop_has_words: bool = True) -> 
         verdicts[CONVERSATION] = _unless(string(event, "session_id"))
     if kind == spool.PROMPT:
         verdicts[PROMPT] = _words(event, "prompt")
-    elif kind == spool.RESPONSE or (kind == spool.STOP and stop_has_words):
+    elif kind == spool.RESPONSE or (
+        kind == spool.STOP and stop_has_words and name != intake.CUT_OFF
+    ):
         verdicts[CLOSING] = _words(event, "last_assistant_message", "prompt_response")
     elif step and not step.failed:  # a failure may be the model's own bad call
         verdicts |= _of_step(event, step)

@@ -22,6 +22,7 @@ from git_mem.paths import native
 READ, EDIT, RUN, OTHER = "read", "edit", "run", "other"
 REPLY = "reply"  # the user answered a question, or refused the tool
 PLAN = "plan"  # the user approved one, of which the heading is kept
+TODO = "todo"  # the agent wrote to its to-do list, and the step's output has what it wrote
 
 _READERS = ("Read", "NotebookRead", "read_file")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "replace", "write_file")
@@ -30,6 +31,7 @@ _SHELLS = ("Bash", *_POWERSHELL, "run_shell_command", "exec_command", "shell", "
 _IS_WINDOWS = os.name == "nt"
 _PATCH_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$"
 _CLIENT_NOISE = r"(?m)^(?:</?untrusted_context>|Process Group PGID: \d+|Output:)\s?"
+_OF_A_LIST = ("todo", "task", "plan")  # the name of each tool that writes one has such a word
 _MOST_COMMAND = 1000
 _MOST_OUTPUT = 1500
 _MOST_EDIT = 400
@@ -83,6 +85,8 @@ def read(payload: Json, *, failed: bool) -> ToolUse:
         step.messages = senders.messages_in(given)
         if tool.startswith("mcp") and not failed:
             _keep_comments(step, tool, payload)
+        elif any(word in tool.lower() for word in _OF_A_LIST) and not failed:
+            _keep_todos(step, tool, payload)
     step.failed = failed
     return step
 
@@ -149,6 +153,14 @@ def _on_windows(command: str, payload: Json) -> tuple[ToolUse, bool]:
 def folder_of(payload: Json) -> str:
     """The folder that the tool was told to run its command in, if any."""
     return native(string(mapping(payload.get("tool_input")), "workdir", "dir_path", "directory"))
+
+
+def _keep_todos(step: ToolUse, tool: str, payload: Json) -> None:
+    from git_mem.capture.in_hook import todos
+
+    written = todos.written(tool, mapping(payload.get("tool_input")), payload.get("tool_response"))
+    if written:
+        step.action, step.output = TODO, written
 
 
 def _keep_comments(step: ToolUse, tool: str, payload: Json) -> None:

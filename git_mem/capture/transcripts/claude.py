@@ -122,11 +122,21 @@ def _sender(record: Json) -> Json:
 
 
 def _stop(record: Json) -> Json:
+    if record.get("isApiErrorMessage"):
+        return {"hook_event_name": intake.CUT_OFF, "error": _error(record)}
     is_filler = mapping(record.get("message")).get("model") == "<synthetic>"
     return {
         "hook_event_name": "SubagentStop" if record.get("isSidechain") else "Stop",
         "last_assistant_message": "" if is_filler else prose(_content(record)),
     }
+
+
+def _error(record: Json) -> str:
+    """Older versions give only the words that the user saw."""
+    is_a_limit = re.search(
+        r"(?i)\b(?:usage|rate|your) limit|limit reached", prose(_content(record))
+    )
+    return string(record, "error") or ("rate_limit" if is_a_limit else "")
 
 
 def _is_message(record: Json) -> bool:
@@ -149,7 +159,7 @@ def _is_last_word(record: Json, following: Json) -> bool:
     if following and (following["type"] == "assistant" or _has(following, "tool_result")):
         return False
     is_pausing = mapping(record.get("message")).get("stop_reason") == "tool_use"
-    return not (is_pausing or _has(record, "tool_use") or record.get("isApiErrorMessage"))
+    return not (is_pausing or _has(record, "tool_use"))
 
 
 def _prompt(record: Json) -> str:

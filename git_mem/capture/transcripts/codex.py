@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
+from git_mem.capture.in_hook import intake
 from git_mem.capture.in_hook.payloads import Json, mapping, prose, string
 from git_mem.paths import native
 
@@ -53,6 +54,23 @@ def commands(records: Iterable[Json]) -> Iterator[Json]:
             began = payload.get("started_at_ms")
             at = began / 1000 if isinstance(began, int) else None
             yield {**ended, "turn_id": payload.get("turn_id"), "at": at}
+
+
+def error_of(records: Iterable[Json], turn: str) -> str:
+    """What cut this turn off, if anything did, from any part of a rollout."""
+    for record in records:
+        payload = mapping(record.get("payload"))
+        if payload.get("turn_id") == turn and _error(payload):
+            return _error(payload)
+    return ""
+
+
+def _error(payload: Json) -> str:
+    if payload.get("type") == "turn_aborted":
+        return intake.INTERRUPTED
+    if payload.get("type") == "task_complete" and payload.get("error"):
+        return string(mapping(payload["error"]), "codex_error_info") or "unknown"
+    return ""
 
 
 def _rewound(records: Iterable[Json]) -> set[int]:
@@ -106,6 +124,8 @@ def _event(payload: Json, calls: dict[str, Json]) -> Json | None:
     if _is_the_users(payload):
         prompt = string(payload, "message") or prose(item.get("content"))
         return {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+    if _error(payload):
+        return {"hook_event_name": intake.CUT_OFF, "error": _error(payload)}
     if kind == "task_complete":
         return {
             "hook_event_name": "Stop",

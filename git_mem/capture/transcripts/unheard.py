@@ -1,7 +1,8 @@
 """What only the transcript tells of a turn that hooks recorded.
 
 No hook fires when the user refuses a tool, nor in every version when they type during a turn.
-Claude Code's hooks may not say who sent a prompt, and Codex's give no command's exit status.
+Claude Code's hooks may not say who sent a prompt, and Codex's give no command's exit status,
+nor any sign of a turn that was cut off.
 """
 
 import os
@@ -15,7 +16,9 @@ from git_mem.frozen import Frozen, replace
 from git_mem.turn import PROGRAM, USER
 
 _MOST_BYTES = 8_000_000
+_ENDING_BYTES = 100_000
 _MOST_TITLE = 200
+_OF_A_MOMENT = ("client", "session", "at", "root", "branch", "commit", "line", "turn")
 
 
 class Completed(Frozen):
@@ -42,6 +45,7 @@ def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Comp
         return Completed(events)  # its title and its remarks may be of the turns that were kept out
     if first.client == "codex":
         commands = list(codex.commands(transcript))
+        events = _with_error(events, transcript)
         events = _with_unwatched(_with_statuses(events, commands), commands, skipped)
         told = list(transcript.events())
         return Completed(_with_senders(events, told), rewound=_rewound(told, first))
@@ -53,6 +57,29 @@ def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Comp
     remarks = [each for each in _remarks(told, first) if each.text not in heard or each.private]
     events = _with_senders(events, told)
     return Completed([events[0], *remarks, *events[1:]], topic, _rewound(told, first))
+
+
+def with_ending(events: Sequence[Event]) -> Sequence[Event]:
+    """For a turn that may seem to be running, only because Codex told no hook that it was not."""
+    first = events[0]
+    if first.client != "codex" or not os.path.isfile(first.transcript):
+        return events
+    try:
+        return _with_error(events, end_of(first.transcript, _ENDING_BYTES))
+    except OSError:
+        return events
+
+
+def _with_error(events: Sequence[Event], rollout: Iterable[Json]) -> Sequence[Event]:
+    if events[-1].kind == spool.STOP or not events[0].turn:
+        return events
+    error = sanitise(codex.error_of(rollout, events[0].turn), _MOST_TITLE)
+    work = [event for event in events if event.kind not in (spool.END, spool.CAUTION)]
+    if not (error and work):
+        return events
+    place = {name: getattr(work[-1], name) for name in _OF_A_MOMENT}
+    before_end = [event for event in events if event.kind != spool.END]
+    return [*before_end, Event.of({**place, "kind": spool.STOP, "error": error})]
 
 
 def _rewound(told: Iterable[Json], prompt: Event) -> list[str]:

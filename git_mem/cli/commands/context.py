@@ -14,9 +14,10 @@ def command(project: str | None, as_json: bool) -> None:
     """Print what an agent starts with here.
 
     The pins with their text, then an index: notes and decisions, this branch's work, what was just
-    merged, failures that keep coming back, and recent work. Memories of the current folder are
-    favoured. The settings mem.contextCount, contextTokens, contextSummaries, contextTypes and
-    contextConcepts shape the index. It warns if capture is failing.
+    merged, failures that keep coming back, and recent work. Last comes whatever an earlier
+    conversation left unfinished on this branch. Memories of the current folder are favoured. The
+    settings mem.contextCount, contextTokens, contextSummaries, contextTypes and contextConcepts
+    shape the index. It warns if capture is failing.
 
     \b
     Example:
@@ -27,4 +28,4 @@ def command(project: str | None, as_json: bool) -> None:
     if as_json:
         terminal.print_json(composed.as_json())
     else:
-        terminal.page(view.settings, [composed.text])
+        terminal.page(view.settings, [composed.whole])

@@ -9,6 +9,7 @@ from git_mem.store.schema.format_3 import (
     kinds,
     landing_times,
     lessons,
+    progress,
     requests,
     reviews,
     sharing,
@@ -31,3 +32,4 @@ def upgrade(db: Database) -> None:
     reviews.upgrade(db)
     requests.upgrade(db)
     landing_times.upgrade(db)
+    progress.upgrade(db)

@@ -1,0 +1,202 @@
+"""A conversation's progress, a turn at a time. Pure.
+
+The worker stores what this makes of a filed turn. A reader applies it to turns that are still
+queued, so both see the same.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from git_mem.capture import check_runs, loose_ends, statements
+from git_mem.capture.events import Event, TurnWork
+from git_mem.capture.in_hook import shell, todos, tool_use
+from git_mem.capture.in_hook.intake import INTERRUPTED
+from git_mem.english import resuming, vocabulary
+from git_mem.frozen import replace
+from git_mem.model import MOST_FILES
+from git_mem.store.progress import Progress, Todo
+from git_mem.text import shorten
+from git_mem.turn import FAILED
+
+RUNNING = "running"  # in place of what cut a turn off. It is never stored.
+
+_TASK_WIDTH = 1500
+_ITEM_WIDTH = 400
+_MOST_CHECKS = 12
+_MOST_TODOS = 100
+_LEAST_TASK_WORDS = 2
+
+
+def own_record(work: TurnWork, records: Sequence[Progress]) -> Progress | None:
+    """Of its conversation's records, newest first, the one that this work goes on from."""
+    for record in records:
+        if record.branch == work.line_name:
+            return record
+    if not records or records[0].root != work.last.root:
+        return None
+    # Work that is begun on one branch and then given its own goes with the new one.
+    latest = records[0]
+    in_hand = set(latest.files).intersection(latest.blobs)
+    has_come_along = not in_hand.isdisjoint([*(work.last.uncommitted or ()), *work.touched])
+    has_branched = any(shell.starts_a_branch(run.text) for run in work.commands)
+    return latest if has_come_along or (has_branched and latest.line_id is None) else None
+
+
+def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]) -> Progress:
+    """`others` are the records of the same line, newest first."""
+    last = work.last
+    now = earlier or Progress(
+        session=last.session,
+        client=last.client,
+        branch=work.line_name,
+        root=last.root,
+        began=work.started,
+        at=last.at,
+        commit=last.commit,
+    )
+    if now.is_lapsed or is_overtaken(now, others):
+        now = _closed(now)
+    edited_at = _last_edit(work)
+    is_taking_over = resuming.means_anothers_work(work.request) or (
+        earlier is None and resuming.asks_to_go_on(work.request)
+    )
+    if is_taking_over and edited_at:
+        now = _taken_over(replace(now, began=work.started), others)
+    before = now
+    now = replace(
+        now,
+        edited_at=max(now.edited_at, edited_at),
+        files=tuple(dict.fromkeys([*work.files_modified, *now.files]))[:MOST_FILES],
+        checks=tuple(check_runs.latest([*now.checks, *check_runs.of(work)])[-_MOST_CHECKS:]),
+        is_confidential=(
+            now.is_confidential or work.had_private_text or work.touched_another_repository
+        ),
+    )
+    if not all(event.agent for event in work.events):  # a subagent has its own task and words
+        now = _with_what_is_left(now, work, has_edited=bool(edited_at))
+        now = _with_task(now, before, work, has_edited=bool(edited_at))
+    # Talk leaves the record as old as it was, so that work which others did meanwhile ends it.
+    is_news = edited_at or work.made_commits or now.cut_off or _writes(work)
+    if is_news or (now.left, now.checks) != (before.left, before.checks):
+        now = replace(now, at=last.at, commit=last.commit, root=last.root, is_lapsed=False)
+    return replace(now, branch=work.line_name)
+
+
+def is_overtaken(record: Progress, others: Iterable[Progress]) -> bool:
+    """Whether the work has gone on in another conversation.
+
+    One that was at work beside it has a task of its own, unless it goes on to the same files.
+    """
+    for other in others:
+        is_later = other.session != record.session and other.edited_at > record.at
+        if is_later and (other.began >= record.at or set(other.files) & set(record.files)):
+            return True
+    return False
+
+
+def _closed(record: Progress) -> Progress:
+    passes = tuple(run for run in record.checks if run.outcome != FAILED)
+    return replace(
+        record, are_todos_current=False, left=(), cut_off="", checks=passes, is_lapsed=True
+    )
+
+
+def _taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
+    """If this conversation is cut off too, the next one still gets the task and the list."""
+    for other in others:
+        is_free = other.session != record.session and other.at <= record.began
+        if is_free and other.may_have_work_left and not is_overtaken(other, others):
+            return replace(
+                record,
+                task=other.task,
+                asked=other.task,
+                todos=tuple(replace(todo, id="") for todo in other.todos),
+                are_todos_current=other.are_todos_current,
+                left=other.left,
+                files=tuple(dict.fromkeys(record.files + other.files)),
+                is_confidential=record.is_confidential or other.is_confidential,
+                taken_from=tuple({*record.taken_from, *other.taken_from, other.session}),
+            )
+    return record
+
+
+def _with_what_is_left(record: Progress, work: TurnWork, *, has_edited: bool) -> Progress:
+    said = loose_ends.of(work.closing)
+    left = said.every if record.files else said.declared
+    left = left or tuple(work.next_steps if record.files and not work.cut_off else ())
+    # An agent that finishes more work, and does not say again what is left, has outdated that.
+    is_outdated = (has_edited and not work.cut_off) or said.says_all_is_done
+    if left or is_outdated:
+        record = replace(record, left=tuple(shorten(item, _ITEM_WIDTH) for item in left))
+    writes = _writes(work)
+    if writes:
+        record = replace(record, todos=_listed(record, writes), are_todos_current=True)
+    elif is_outdated:
+        record = replace(record, are_todos_current=False)
+    if work.cut_off == INTERRUPTED:  # the user often stops a turn that was only looking about
+        is_unfinished = has_edited or bool(record.cut_off or (work.steps and record.open_todos))
+    else:
+        is_unfinished = bool(work.steps or record.cut_off) or _names_work(work.request)
+    return replace(record, cut_off=work.cut_off * (is_unfinished or work.cut_off == RUNNING))
+
+
+def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited: bool) -> Progress:
+    if _names_work(work.request):
+        record = replace(record, asked=shorten(work.request, _TASK_WIDTH))
+    is_at_work = has_edited or record.cut_off or _writes(work)
+    earlier_items = {todo.text for todo in before.open_todos}
+    keeps_its_list = record.are_todos_current and any(t.text in earlier_items for t in record.todos)
+    if record.task and (keeps_its_list or not is_at_work):
+        return record
+    return replace(record, task=record.asked or shorten(work.request or work.prompt, _TASK_WIDTH))
+
+
+def _names_work(request: str) -> bool:
+    words = set(statements.subject_words(request)) - vocabulary.GO_AHEAD
+    return len(words) >= _LEAST_TASK_WORDS and not resuming.asks_to_go_on(request)
+
+
+def _last_edit(work: TurnWork) -> float:
+    """0 if it changed no file. To commit changes none."""
+    times = [edit.at for edit in work.edits]
+    for run in work.commands if work.changed_something else ():
+        if shell.writes(run.text) and not (run.failed or shell.commits(run.text)):
+            times.append(run.at)
+    saved = work.last.uncommitted or {}
+    times += [saved[path] for path in work.touched if path in saved]
+    return max(times, default=0)
+
+
+def _writes(work: TurnWork) -> list[Event]:
+    """To the list. A subagent may tick off the items of its parent's, and has a list of its own."""
+    steps = [step for step in work.steps if step.action == tool_use.TODO and not step.failed]
+    return [step for step in steps if not (step.agent and step.output.startswith(todos.AFRESH))]
+
+
+def _listed(record: Progress, writes: Sequence[Event]) -> tuple[Todo, ...]:
+    items = list(record.todos)
+    if not record.open_todos:  # a list that is done with is no part of the next
+        touched = {_fields(line)[1] for write in writes for line in write.output.split("\n")}
+        if touched.isdisjoint(todo.id for todo in items if todo.id):
+            items = []
+    for write in writes:
+        for line in write.output.split("\n"):
+            items = [] if line == todos.AFRESH else _with_line(items, *_fields(line))
+    return tuple(items[-_MOST_TODOS:])
+
+
+def _fields(line: str) -> tuple[str, str, str]:
+    status, _, rest = line.partition("\t")
+    name, _, text = rest.partition("\t")
+    return status, name, shorten(text, _ITEM_WIDTH)
+
+
+def _with_line(items: Sequence[Todo], status: str, name: str, text: str) -> list[Todo]:
+    # An item that was taken over from another client has only its text to go by.
+    same = [todo for todo in items if (todo.id == name if todo.id else todo.text == text)]
+    todo = same[0] if same else Todo(name, text)
+    todo = replace(todo, id=name, text=text or todo.text)
+    if status in (todos.PENDING, todos.STARTED, todos.DONE):
+        todo = replace(todo, is_started=status == todos.STARTED, is_done=status == todos.DONE)
+    place = items.index(same[0]) if same else len(items)
+    kept = [todo] if todo.text and status != todos.DROPPED else []
+    return [*items[:place], *kept, *items[place + 1 :]]

@@ -1,0 +1,59 @@
+"""Whether git shows that a conversation's work has landed, or has gone on without it."""
+
+import time
+from collections.abc import Sequence
+
+from git_mem.adoption.apply import landings
+from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.git import history
+from git_mem.git.history import Commit
+from git_mem.store import lines
+from git_mem.store.progress import Progress
+from git_mem.workspace import Workspace
+
+# The trunk never lands, and has many tasks.
+_TRUNK_SECONDS = 14 * 86_400
+_MOST_COMMITS = 100
+
+
+def has_lapsed(workspace: Workspace, snapshot: RefSnapshot, record: Progress, head: str) -> bool:
+    if record.line_id is None:
+        if time.time() - record.at > _TRUNK_SECONDS:
+            return True
+    elif record.id and _has_landed(workspace, record, record.line_id):
+        return True
+    return has_gone_on(workspace, snapshot, record, head)
+
+
+def has_gone_on(workspace: Workspace, snapshot: RefSnapshot, record: Progress, head: str) -> bool:
+    """Whether a commit has been written since that does more than save what it left."""
+    if not head or head == record.commit:
+        return False
+    repo = workspace.repo
+    known = [record.commit] if record.commit else []
+    others = snapshot.trunk_tips if record.line_id is not None else []
+    # Git counts whole seconds. Within the last one, only the record's own commit tells the order.
+    since = int(record.at) + (not known)
+    made = history.commits(repo, [head], [*known, *others], limit=_MOST_COMMITS, since=since)
+    written = [each for each in made if each.time >= since and len(each.parents) < 2]
+    if known and any(each.time == since for each in written):
+        before = history.commits(repo, known, [head], limit=_MOST_COMMITS, since=since)
+        rebased = {(each.time, each.message) for each in before}
+        written = [each for each in written if (each.time, each.message) not in rebased]
+    return goes_beyond(record, written)
+
+
+def goes_beyond(record: Progress, written: Sequence[Commit]) -> bool:
+    """Pure. On the trunk, other people's work arrives all the time, so only its own files count."""
+    for commit in written:
+        for path, (_, after) in commit.changes.items():
+            is_its_work = record.line_id is not None or path in record.files
+            if is_its_work and after.rpartition(" ")[2] != record.blobs.get(path):
+                return True
+    return False
+
+
+def _has_landed(workspace: Workspace, record: Progress, line_id: int) -> bool:
+    for line in lines.with_ids(workspace.store, [line_id]):
+        return any(landing.seq >= record.awaits for landing in landings(workspace.store, line))
+    return False
