@@ -474,6 +474,7 @@ class Filters(Frozen, kw_only=True):
     summaries: bool = False  # list summaries too, whatever the types
     concepts: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # files, folders or globs, relative to the repository root
+    file_endings: tuple[str, ...] = ()  # those of `files` that may be in any folder
     since: str | None = None  # ISO, UTC, inclusive
     until: str | None = None
     sources: tuple[str, ...] = ()
@@ -492,6 +493,7 @@ class Filters(Frozen, kw_only=True):
             "summaries": self.summaries,
             "concepts": self.concepts,
             "files": self.files,
+            "file_endings": self.file_endings,
             "since": self.since,
             "until": self.until,
             "sources": self.sources,

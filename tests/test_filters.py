@@ -98,3 +98,31 @@ def test_the_library_declares_each_filter_and_refuses_any_other(repo):
     assert FilterArguments.__optional_keys__ == {offered.field for offered in OFFERED}
     with pytest.raises(TypeError, match="'author'"):
         Memories(repo.path).find(author="Ana")
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("views.py", ["Deep", "Shallow"]),
+        ("Web/Views.py", ["Deep"]),
+        ("web", ["Deep"]),
+        ("v*s.py", ["Deep", "Shallow"]),
+        ("iews.py", []),
+        ("api", ["At the root"]),
+        ("app.txt", []),
+    ],
+)
+def test_a_path_that_names_nothing_from_the_root_is_sought_in_every_folder(repo, typed, found):
+    paths = {
+        "Deep": "shop/web/views.py",
+        "Shallow": "blog/views.py",
+        "At the root": "api/a.py",
+        "Another": "shop/api/app.txt",
+    }
+    repo.load(*({"title": title, "files_read": [path]} for title, path in paths.items()))
+    assert sorted(each["title"] for each in repo.json("log", "--file", typed)) == found
+
+
+def test_forget_never_guesses_at_a_file(repo):
+    repo.load({"title": "Deep", "files_read": ["shop/web/views.py"]})
+    assert repo.json("forget", "--yes", "--file", "views.py") == []

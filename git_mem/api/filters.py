@@ -1,5 +1,6 @@
 """The filters that users can give. Every front end makes its parameters from `OFFERED`."""
 
+import os
 import posixpath
 from collections.abc import Mapping
 from datetime import date
@@ -11,7 +12,7 @@ from git_mem.api.values import Texts
 from git_mem.errors import InputError
 from git_mem.frozen import Frozen
 from git_mem.model import Filters
-from git_mem.store import personal
+from git_mem.store import personal, selection
 from git_mem.text import storable
 from git_mem.view import View
 
@@ -74,7 +75,17 @@ def build_filters(view: View, given: Mapping[str, Any], folder: str | None = Non
             elif offered.takes == DATE:
                 value = dates.parse(str(value))
         found[field] = value
-    return Filters(**found)
+    endings = tuple(path for path in found.get("files", ()) if _names_nothing(view, path))
+    return Filters(**found, file_endings=endings)
+
+
+def _names_nothing(view: View, path: str) -> bool:
+    """From the root. People know a file by its name, and leave out the folders above it."""
+    here = view.workspace
+    is_at_hand = here and view.project in (None, here.project)
+    if here and is_at_hand and os.path.lexists(os.path.join(here.repo.root, path)):
+        return False
+    return not selection.knows_path(view.store, view.scope, path)
 
 
 def path_in(view: View, path: str, folder: str | None) -> str:

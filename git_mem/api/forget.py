@@ -36,7 +36,8 @@ class Forgetting(Frozen):
 def matching(view: View, filters: Filters) -> list[Memory]:
     """What the filters would erase. A project sees the personal notes, but does not own them."""
     is_personal_too = view.project is None or view.project.id == PERSONAL_ID
-    wanted = replace(filters, retired=True, personal=is_personal_too)
+    # What cannot be undone is never done on a guess at which file was meant.
+    wanted = replace(filters, retired=True, personal=is_personal_too, file_endings=())
     return view.recent(wanted, values.LARGEST_COUNT)
 
 

@@ -157,7 +157,7 @@ def _filters(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
     if filters.until:
         yield "m.created_at <= ?", [filters.until]
     if filters.files and "." not in filters.files:
-        yield _about(table, scope, filters.files)
+        yield _about(table, scope, filters.files, filters.file_endings)
 
 
 def _exclusions(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
@@ -179,7 +179,16 @@ def _exclusions(table: str, scope: Scope, filters: Filters) -> Iterator[Clause]:
         yield f"EXISTS ({names})", [each(filters.authors)]
 
 
-def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:
+def knows_path(store: Store, scope: Scope, path: str) -> bool:
+    """Whether any memory of the scope's projects is about this file, folder or glob."""
+    for table in TABLES:
+        sql, values = _about(table, scope, (path,), ())
+        if store.row(f"SELECT 1 FROM {table} m WHERE {sql} LIMIT 1", values):
+            return True
+    return False
+
+
+def _about(table: str, scope: Scope, paths: tuple[str, ...], endings: tuple[str, ...]) -> Clause:
     projects = "SELECT id FROM projects" if scope.projects is None else marks(scope.projects)
     files = (
         "SELECT ref / 2 FROM json_each(?) given CROSS JOIN memory_files f "
@@ -193,6 +202,8 @@ def _about(table: str, scope: Scope, paths: tuple[str, ...]) -> Clause:
         ("f.path = given.value", paths),
         ("f.path > given.value || '/' AND f.path < given.value || '0'", paths),
         ("f.path GLOB given.value", globs),
+        ("instr(lower('/' || f.path || '/'), lower('/' || given.value || '/'))", endings),
+        ("f.path GLOB '*/' || given.value", [path for path in endings if path in globs]),
     ):
         if given:
             queries.append((files + test, [each(given), *project_ids]))

@@ -59,6 +59,7 @@ def test_a_released_file_is_saved_again_with_all_that_it_held(corpus_files, rele
     assert corpus.recipe.filters.only == ("#1", "S3")
     corpus_files.save(corpus)
     released["recipe"]["filters"] |= {
+        "file_endings": [],
         "sources": [],
         "authors": [],
         "personal": True,
