@@ -17,6 +17,10 @@ class FieldError(InputError):
         self.field = field
 
 
+class ConflictError(MemError):
+    """Someone else has changed what the user was changing."""
+
+
 class NotFoundError(MemError):
     """A memory, branch or project that does not exist."""
 

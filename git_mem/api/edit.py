@@ -1,16 +1,16 @@
 """Correcting a memory in place."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from git_mem import dates
+from git_mem import dates, rendering
 from git_mem.after_change import after_change
 from git_mem.api import values
 from git_mem.api.filters import path_in
 from git_mem.api.pin import protect_rules, run_by_agent
 from git_mem.api.values import Id
 from git_mem.capture import save_requests
-from git_mem.errors import FieldError, InputError
+from git_mem.errors import ConflictError, FieldError, InputError
 from git_mem.frozen import Frozen
 from git_mem.model import (
     EDITABLE_FIELDS,
@@ -51,12 +51,20 @@ def file_for(view: View, memory: Memory) -> str:
 
 
 def edit(
-    view: View, memory_id: Id, changes: Mapping[str, Any], *, folder: str | None = None
+    view: View,
+    memory_id: Id,
+    changes: Mapping[str, Any],
+    *,
+    folder: str | None = None,
+    was: Mapping[str, Any] | None = None,
 ) -> Edited:
     """Give new values to the record's fields that `changes` names. None leaves one as it is.
 
-    Paths are relative to `folder`, or without one to the repository's root.
+    Paths are relative to `folder`, or without one to the repository's root. `was` has fields as
+    the user read them. If one of those has changed since, ConflictError saves it from being lost.
     """
+    if was:
+        was = _as_stored(view, editable(view, memory_id), was)
     with view.store.transaction():
         memory = editable(view, memory_id)
         given = {}
@@ -64,6 +72,7 @@ def edit(
             if value is not None:
                 given[name] = _checked(view, memory, name, value, folder)
         changed = _changed(memory, given)
+        _refuse_conflicts(memory, changed, was or {})
         if changed:
             _save(view, memory, changed)
     here = view.workspace
@@ -78,6 +87,25 @@ def edit(
     else:
         save_requests.recount(view.store)
     return Edited(view.judged(view.get([memory.ref]))[0], tuple(changed))
+
+
+def _as_stored(view: View, memory: Memory, was: Mapping[str, Any]) -> dict[str, Any]:
+    """A reader is given a summary without the turns that were undone, and that is no edit."""
+    (shown,) = view.judged([memory]) if memory.ref.is_summary else [memory]
+    stored = {}
+    for name, value in was.items():
+        if name not in EDITABLE_FIELDS:
+            raise FieldError("was", f"{memory.ref} has no field {name!r} that can be edited")
+        read = tuple(value) if isinstance(value, list) else value
+        stored[name] = getattr(memory, name) if read == getattr(shown, name) else read
+    return stored
+
+
+def _refuse_conflicts(memory: Memory, changed: Iterable[str], was: Mapping[str, Any]) -> None:
+    names = [name for name in changed if name in was and was[name] != getattr(memory, name)]
+    if names:
+        fields = rendering.field_names(names)
+        raise ConflictError(f"someone changed the {fields} of {memory.ref} while you were editing")
 
 
 def _checked(view: View, memory: Memory, name: str, value: Any, folder: str | None) -> FieldValue:

@@ -7,7 +7,7 @@ from pathlib import Path
 from starlette.responses import Response
 
 from git_mem import logbook
-from git_mem.errors import InputError, NotFoundError, StoreBusyError
+from git_mem.errors import ConflictError, InputError, NotFoundError, StoreBusyError
 
 Json = dict[str, object]
 
@@ -20,7 +20,7 @@ _MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_STATUSES = {InputError: 400, NotFoundError: 404, StoreBusyError: 503}
+_STATUSES = {InputError: 400, NotFoundError: 404, ConflictError: 409, StoreBusyError: 503}
 
 
 def data(value: Json, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -103,6 +103,14 @@ def test_the_editor_changes_only_what_was_typed_over(repo):
     assert after["facts"] == ["a\n\n  b", "d"]
 
 
+def test_the_editor_never_overwrites_a_newer_edit(repo, note):
+    script = "git-mem edit 1 --title Theirs && sed -i s/threed/walrus/"
+    said = repo.refusal("edit", 1, env=editor(script))
+    assert "someone changed the title" in said
+    assert "walrus" in Path(said.split()[-1]).read_text()
+    assert shown(repo)["title"] == "Theirs"
+
+
 def test_a_file_with_only_a_title_and_a_narrative_keeps_the_other_fields(repo, note):
     after = repo.json("edit", 1, env=editor(r"printf 'New\r\n\r\nText\r\n' >"))
     assert (after["title"], after["narrative"], after["concepts"]) == ("New", "Text", ["gotcha"])

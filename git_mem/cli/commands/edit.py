@@ -75,7 +75,9 @@ def _in_the_editor(view: View, memory_id: str) -> Edited:
     try:
         terminal.run_editor(str(file))
         typed = text.decode(file.read_bytes(), "the edited text")
-        edited = edit(view, memory.ref, memory_form.changes(form, typed))
+        changes = memory_form.changes(form, typed)
+        was = {name: getattr(memory, name) for name in changes}
+        edited = edit(view, memory.ref, changes, was=was)
     except (MemError, OSError) as error:
         outcome = "nothing was changed"
         if file.exists() and file.read_bytes().strip() not in (b"", form.encode().strip()):
