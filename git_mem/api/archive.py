@@ -33,8 +33,8 @@ def archive(view: View, ids: Ids, *, undo: bool = False) -> list[Memory]:
 
 
 def retired(view: View) -> list[Memory]:
-    """The archived and superseded memories of the view's projects, newest first."""
+    """The archived and superseded memories of the view's projects, latest archived first."""
     every = reading.everything(view.store, view.scope.projects)
     seen = successions.as_seen(view.store, view.scope, every)
     hidden = (memory for memory in seen if memory.archived_at or memory.superseded_by)
-    return sorted(hidden, key=lambda memory: (memory.created_at, memory.ref), reverse=True)
+    return sorted(hidden, key=lambda m: (m.archived_at or "", m.created_at, m.ref), reverse=True)

@@ -53,7 +53,11 @@ def listed(
     oldest_first: bool = False,
     beyond: Memory | None = None,
 ) -> list[Memory]:
-    """Memories by time, newest first; with `beyond`, only those that come after it."""
+    """Memories by time, newest first; with `beyond`, only those that come after it.
+
+    A list of retired memories alone begins with the latest to be archived.
+    """
+    by_archiving = not (filters.current or oldest_first or beyond)
     order = "ASC" if oldest_first else "DESC"
     further = ">" if oldest_first else "<"
     found = []
@@ -63,9 +67,12 @@ def listed(
             key = selection.key_sql(table)
             sql += f" AND m.created_at {further}= ? AND (m.created_at != ? OR {key} {further} ?)"
             values += [beyond.created_at, beyond.created_at, beyond.ref.key]
-        sql += f" ORDER BY m.created_at {order}, m.id {order} LIMIT ?"
+        sql += " ORDER BY m.archived_at DESC," if by_archiving else " ORDER BY"
+        sql += f" m.created_at {order}, m.id {order} LIMIT ?"
         found += select(store, table, sql, [*values, limit + offset])
     found.sort(key=lambda memory: (memory.created_at, memory.ref), reverse=not oldest_first)
+    if by_archiving:
+        found.sort(key=lambda memory: memory.archived_at or "", reverse=True)
     return found[offset : offset + limit]
 
 
