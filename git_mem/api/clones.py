@@ -7,7 +7,7 @@ from git_mem.adoption.reconcile import reconcile
 from git_mem.errors import GitError, InputError, NotSetUpError, StoreError
 from git_mem.git import gitdir
 from git_mem.model import Project
-from git_mem.recall import usage
+from git_mem.recall import accounts, usage
 from git_mem.store import lines, projects
 from git_mem.store.database import Store
 from git_mem.store.projects import Clone
@@ -28,10 +28,14 @@ class StoreWatcher:
         return self._store.version()
 
     def ref_stamps(self) -> RefStamps:
-        return {clone.id: _ref_stamp(clone) for clone in projects.clones(self._store)}
+        """A switch moves no ref, and still changes what a reader there is shown."""
+        stamps = {}
+        for clone in projects.clones(self._store):
+            stamps[clone.id] = hash((_ref_stamp(clone), gitdir.checkout_stamp(clone.path or "")))
+        return stamps
 
-    def recall_stamp(self) -> int:
-        return usage.stamp(self._store.home)
+    def recall_stamp(self) -> tuple[int, int]:
+        return usage.stamp(self._store.home), accounts.stamp(self._store.home)
 
     def close(self) -> None:
         self._store.close()
@@ -44,6 +48,16 @@ def workspaces(store: Store, project: Project | None) -> Generator[Workspace]:
         if workspace:
             with closing(workspace):
                 yield workspace
+
+
+def views(view: View) -> Iterator[View]:
+    """For what only a checkout can tell: the view itself, or one in each clone of its projects."""
+    if view.workspace and view.project == view.workspace.project:
+        yield view
+        return
+    with closing(workspaces(view.store, view.project)) as found:
+        for workspace in found:
+            yield View.of(workspace)
 
 
 def catch_up(view: View, reconciled: RefStamps) -> None:

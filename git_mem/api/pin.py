@@ -9,8 +9,9 @@ from git_mem.api import values
 from git_mem.api.values import Ids
 from git_mem.context import pins
 from git_mem.errors import InputError
-from git_mem.model import Memory
-from git_mem.store import start_up, writing
+from git_mem.frozen import replace
+from git_mem.model import PERSONAL_ID, Memory, Ref
+from git_mem.store import projects, start_up, writing
 from git_mem.store.database import Store
 from git_mem.view import View
 
@@ -43,10 +44,33 @@ def pinned(view: View) -> list[Memory]:
 
 
 def warn_of_overflow(view: View) -> None:
-    if view.project:
-        overflow = pins.fit(start_up.pins(view.store, view.scope)).overflow
-        if overflow:
-            logbook.say(overflow)
+    warning = _fitted(view).overflow if view.project else ""
+    if warning:
+        logbook.say(warning)
+
+
+def overflow(view: View, memories: Sequence[Memory]) -> tuple[str, set[Ref]]:
+    """For the projects of those that are pinned: any warning, and the pins that are cut."""
+    warning = ""
+    cut = set()
+    shown = [each for each in memories if each.pinned and not each.archived_at]
+    for project_id in dict.fromkeys(memory.project_id for memory in shown):
+        if project_id == PERSONAL_ID:
+            its_view = view if view.project else view.for_personal()
+        else:
+            its_view = view.for_project(projects.get(view.store, project_id).name)
+        # The page lists every branch's pins, but an agent is given only those of its own.
+        its_view = replace(its_view, scope=replace(its_view.scope, unmerged=False))
+        part = _fitted(its_view)
+        if part.overflow:
+            warning = part.overflow
+            given = {memory.ref for memory in start_up.pins(view.store, its_view.scope)}
+            cut |= given - {*part.rules.whole, *part.others.whole}
+    return warning, cut
+
+
+def _fitted(view: View) -> pins.PinnedPart:
+    return pins.fit(start_up.pins(view.store, view.scope))
 
 
 def mark_pinned(

@@ -215,6 +215,20 @@ def ref_stamp(common_dir: str) -> int:
     paths = [os.path.join(common_dir, name) for name in ("packed-refs", "reftable")]
     for kind in ("heads", "remotes"):
         paths += [folder for folder, _, _ in os.walk(os.path.join(common_dir, "refs", kind))]
+    return _stamp(paths)
+
+
+def checkout_stamp(common_dir: str) -> int:
+    """Changes when a worktree comes, goes or switches, or git alters its files or settings."""
+    folder = os.path.join(common_dir, "worktrees")
+    git_dirs = [common_dir]
+    with suppress(OSError):
+        git_dirs += [os.path.join(folder, name) for name in os.listdir(folder)]
+    names = ("HEAD", "reftable", "index", "config")
+    return _stamp([os.path.join(git_dir, name) for git_dir in git_dirs for name in names])
+
+
+def _stamp(paths: Sequence[str]) -> int:
     times = []
     for path in paths:
         with suppress(OSError):

@@ -55,6 +55,11 @@ def ref_of(row: str) -> str:
     return found[1] if found else ""
 
 
+def refs_in(row: str) -> list[str]:
+    """All in a row that looks like a memory's id."""
+    return list(dict.fromkeys(re.findall(_REF, row)))
+
+
 def erase(home: str, refs: Collection[str], sessions: Collection[str], phrases: Phrases) -> None:
     """Of the forgotten memories `refs`, which came from those conversations and had those words."""
     for path in accounts.begin_forgetting(home):
@@ -75,7 +80,7 @@ def _without(told: Told, refs: Collection[str], phrases: Phrases, keeps_reasons:
     reasons = {ref: reason * keeps_reasons for ref, reason in told.reasons.items()}
     unplaced = {ref for ref in reasons if ref in refs}
     for row in rows(told.text):
-        named = {ref for ref in re.findall(_REF, row) if ref in refs}
+        named = {ref for ref in refs_in(row) if ref in refs}
         unplaced -= named
         if named or phrases.are_in(row):
             reasons.pop(ref_of(row), None)

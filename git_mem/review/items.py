@@ -74,12 +74,15 @@ class ReviewItem(Frozen):
             "heading": self.heading,
             "reason": self.reason,
             "memories": [memory.as_json() for memory in self.memories],
-            "sources": [
-                {"ref": str(each.ref), "created_at": each.created_at, "said": self.said_in(each)}
-                for each in self.sources
-            ],
+            "sources": self.sources_as_json(),
             "actions": [action.as_json() for action in self.actions],
         }
+
+    def sources_as_json(self) -> list[dict[str, object]]:
+        return [
+            {"ref": str(each.ref), "created_at": each.created_at, "said": self.said_in(each)}
+            for each in self.sources
+        ]
 
     def said_in(self, source: Memory) -> str:
         """The user's message that is most like this item, or else the turn's title."""

@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from git_mem import streams
+from git_mem import clients, streams
 from git_mem.errors import InputError, MemError
 from git_mem.frozen import Frozen
 from git_mem.model import EVIDENCE, SUMMARY_FIELDS, TYPES
@@ -24,7 +24,8 @@ _LISTING = (*SCOPE, *FILTERS, *PAGING, "standings")
 _MIXED_LISTING = (*_LISTING, "summaries")
 _UNTYPED_LISTING = tuple(name for name in _LISTING if name != "type")
 _SEARCH = ("query", "mode", "order", "snippets", *_MIXED_LISTING)
-_RECALLS = ("memory", "project", "all_projects", *PAGING, "standings")
+_PROJECT = ("project", "all_projects")
+_RECALLS = ("memory", *_PROJECT, *PAGING, "standings")
 _TIMELINE = ("anchor", "query", "before", "after", *SCOPE, "standings")
 
 
@@ -51,12 +52,14 @@ ENDPOINTS = (
     ApiRoute("GET", "/api/observations", routes.observations, _MIXED_LISTING),
     ApiRoute("GET", "/api/observations/{id}", routes.observation),
     ApiRoute("GET", "/api/observations/{id}/history", routes.history, PAGING),
+    ApiRoute("GET", "/api/observations/{id}/sources", routes.sources, PAGING),
     ApiRoute("POST", "/api/observations/{id}/edit", routes.edit_memory, takes_body=True),
     ApiRoute("POST", "/api/observations/{id}/archive", routes.archive_memory),
     ApiRoute("POST", "/api/observations/{id}/restore", routes.restore_memory),
     ApiRoute("POST", "/api/observations/{id}/pin", routes.pin_memory),
     ApiRoute("POST", "/api/observations/{id}/unpin", routes.unpin_memory),
     ApiRoute("GET", "/api/pins", routes.pins, (*SCOPE, *PAGING, "standings")),
+    ApiRoute("GET", "/api/lessons", routes.current_lessons, (*SCOPE, *PAGING, "standings")),
     ApiRoute("GET", "/api/review", routes.review_queue, ("project", *PAGING)),
     ApiRoute("POST", "/api/review/{id}/{answer}", routes.settle_item, ("project",)),
     ApiRoute("GET", "/api/summaries", routes.summaries, _UNTYPED_LISTING),
@@ -64,14 +67,16 @@ ENDPOINTS = (
     ApiRoute("GET", "/api/search", routes.search, _SEARCH),
     ApiRoute("GET", "/api/timeline", routes.timeline, _TIMELINE),
     ApiRoute("GET", "/api/recalls", routes.recalls, _RECALLS),
+    ApiRoute("GET", "/api/conversations", routes.conversations, (*_PROJECT, *PAGING)),
+    ApiRoute("GET", "/api/conversations/{id}", routes.conversation, _PROJECT),
     ApiRoute("GET", "/api/context/inject", routes.start_up_context, ("project",)),
     ApiRoute("GET", "/api/lines", routes.lines, ("memory", *SCOPE, *PAGING)),
+    ApiRoute("GET", "/api/overlaps", routes.open_overlaps, (*_PROJECT, *PAGING)),
+    ApiRoute("GET", "/api/hand-overs", routes.hand_overs, (*_PROJECT, *PAGING)),
     ApiRoute("POST", "/api/lines/{id}/adopt", routes.adopt_line),
     ApiRoute("POST", "/api/lines/{id}/undo", routes.undo_line),
-    ApiRoute("GET", "/api/pending-queue", routes.pending, ("project", "all_projects", *PAGING)),
-    ApiRoute(
-        "POST", "/api/pending-queue/process", routes.process_pending, ("project", "all_projects")
-    ),
+    ApiRoute("GET", "/api/pending-queue", routes.pending, (*_PROJECT, *PAGING)),
+    ApiRoute("POST", "/api/pending-queue/process", routes.process_pending, _PROJECT),
 )
 
 
@@ -123,6 +128,7 @@ async def _body(request: Request) -> bytes:
 def _model(request: Request) -> Response:
     """What the page needs of `model.py`, as a module that it can import."""
     values = {"TYPES": TYPES, "SUMMARY_FIELDS": SUMMARY_FIELDS, "EVIDENCE": EVIDENCE}
+    values["CLIENTS"] = {client.name: client.title for client in clients.every()}
     lines = [f"export const {name} = {json.dumps(value)};\n" for name, value in values.items()]
     return Response("".join(lines), media_type="text/javascript")
 

@@ -1,6 +1,7 @@
 """What each route of the HTTP API answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 from git_mem import __version__
 from git_mem.api import (
@@ -10,12 +11,16 @@ from git_mem.api import (
     context,
     edit,
     find,
+    handovers,
+    lessons,
     maintain,
+    overlaps,
     pin,
     recalled,
     review,
     standings,
     status,
+    told,
 )
 from git_mem.errors import InputError
 from git_mem.frozen import replace
@@ -27,9 +32,18 @@ from git_mem.web.responses import Json
 from git_mem.web.viewer_session import ViewerSession
 
 
+class _Printable(Protocol):
+    def as_json(self) -> Json: ...
+
+
 def health(session: ViewerSession, given: Parameters) -> Json:
     with session.view(given) as view:
-        return {"status": "ok", "version": __version__, "project": view.project_name}
+        return {
+            "status": "ok",
+            "version": __version__,
+            "project": view.project_name,
+            "not_set_up": session.not_set_up(view),
+        }
 
 
 def stats(session: ViewerSession, given: Parameters) -> Json:
@@ -118,12 +132,41 @@ def recalls(session: ViewerSession, given: Parameters) -> Json:
     return page.of(items) | usage.as_json()
 
 
+def conversations(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        return page.among([each.as_json() for each in told.latest(view, page.offset + page.fetch)])
+
+
+def conversation(session: ViewerSession, given: Parameters) -> Json:
+    with session.view(given) as view:
+        return told.in_full(view, given.required("id"))
+
+
+def current_lessons(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        shown = view.judged(lessons.current(view)[page.offset : page.offset + page.fetch])
+        pairs = zip(shown, _records(view, given, shown), strict=True)
+        return page.of([record | {"sources": lessons.sources(view, m)} for m, record in pairs])
+
+
+def sources(session: ViewerSession, given: Parameters) -> Json:
+    page = given.page()
+    with session.view(given) as view:
+        return page.among(lessons.sources(view, view.get([given.ref("id")])[0]))
+
+
 def start_up_context(session: ViewerSession, given: Parameters) -> Json:
     with session.view(given) as view:
         if view.project is None:
             with given.about("project"):
                 raise InputError("name one, as the server was not started in a repository")
-        return {"project": view.project.name} | context.start_up_context(view).as_json()
+        briefing = context.start_up_context(view)
+        here = view.workspace
+        branch = here.repo.branch() if here and here.project == view.project else None
+        place: Json = {"project": view.project.name, "branch": branch}
+        return place | briefing.as_json() | {"rows": told.rows(view, briefing.whole)}
 
 
 def history(session: ViewerSession, given: Parameters) -> Json:
@@ -136,14 +179,17 @@ def history(session: ViewerSession, given: Parameters) -> Json:
 def edit_memory(session: ViewerSession, given: Parameters) -> Json:
     ref = given.ref("id")
     changes = given.body()
+    was = changes.pop("was", None)
+    if not (was is None or isinstance(was, dict)):
+        raise InputError('"was" must be a JSON object, such as {"title": "The old title"}')
     with session.view(given) as view:
-        return edit.edit(view, ref, changes).memory.as_json()
+        return _changed(view, edit.edit(view, ref, changes, was=was).memory)
 
 
 def archive_memory(session: ViewerSession, given: Parameters, *, undo: bool = False) -> Json:
     ref = given.ref("id")
     with session.view(given) as view:
-        return archive.archive(view, ref, undo=undo)[0].as_json()
+        return _changed(view, archive.archive(view, ref, undo=undo)[0])
 
 
 def restore_memory(session: ViewerSession, given: Parameters) -> Json:
@@ -154,7 +200,7 @@ def pin_memory(session: ViewerSession, given: Parameters, *, undo: bool = False)
     """An agent that started the server holds its token, and could be the one who asks."""
     ref = given.ref("id")
     with session.view(given) as view:
-        return pin.pin(view, ref, by_agent=pin.run_by_agent(), undo=undo)[0].as_json()
+        return _changed(view, pin.pin(view, ref, by_agent=pin.run_by_agent(), undo=undo)[0])
 
 
 def unpin_memory(session: ViewerSession, given: Parameters) -> Json:
@@ -164,7 +210,10 @@ def unpin_memory(session: ViewerSession, given: Parameters) -> Json:
 def pins(session: ViewerSession, given: Parameters) -> Json:
     page = given.page()
     with session.view(given) as view:
-        return page.among(_records(view, given, pin.pinned(view)))
+        pinned = view.judged(pin.pinned(view))
+        warning, cut = pin.overflow(view, pinned)
+        records = [each | {"cut": each["ref"] in cut} for each in _records(view, given, pinned)]
+    return page.among(records) | {"warning": warning or None}
 
 
 def review_queue(session: ViewerSession, given: Parameters) -> Json:
@@ -175,7 +224,8 @@ def review_queue(session: ViewerSession, given: Parameters) -> Json:
 
 def settle_item(session: ViewerSession, given: Parameters) -> Json:
     with session.view(given) as view:
-        return review.settle(view, given.required("answer"), [given.required("id")])[0].as_json()
+        (settled,) = review.settle(view, given.required("answer"), [given.required("id")])
+        return settled.as_json() | _pin_warning(view, settled.memories)
 
 
 def lines(session: ViewerSession, given: Parameters) -> Json:
@@ -183,6 +233,14 @@ def lines(session: ViewerSession, given: Parameters) -> Json:
     memory = given.ref("memory") if given.text("memory") else None
     with session.view(given) as view:
         return page.among([line.as_json() for line in standings.of_lines(view, memory)])
+
+
+def open_overlaps(session: ViewerSession, given: Parameters) -> Json:
+    return _in_each_clone(session, given, overlaps.overlaps)
+
+
+def hand_overs(session: ViewerSession, given: Parameters) -> Json:
+    return _in_each_clone(session, given, handovers.hand_overs)
 
 
 def adopt_line(session: ViewerSession, given: Parameters) -> Json:
@@ -207,6 +265,28 @@ def process_pending(session: ViewerSession, given: Parameters) -> Json:
         for workspace in clones.workspaces(view.store, view.project):
             maintain.flush(workspace)
     return pending(session, given)
+
+
+def _in_each_clone(
+    session: ViewerSession, given: Parameters, find_in: Callable[[View], Sequence[_Printable]]
+) -> Json:
+    page = given.page()
+    records: list[Json] = []
+    with session.view(given) as view:
+        for there in clones.views(view):
+            found = find_in(there.with_unmerged())
+            records += [each.as_json() | {"project": there.project_name} for each in found]
+    return page.among(records)
+
+
+def _changed(view: View, memory: Memory) -> Json:
+    return memory.as_json() | _pin_warning(view, [memory])
+
+
+def _pin_warning(view: View, changed: Sequence[Memory]) -> Json:
+    """Pinning, editing and restoring can each make the pins too long."""
+    warning, _ = pin.overflow(view, changed)
+    return {"warning": warning} if warning else {}
 
 
 def _one(session: ViewerSession, given: Parameters, ref: Ref) -> Json:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 from git_mem.api import clones
 from git_mem.errors import NotSetUpError
+from git_mem.git.gitdir import GitDir
 from git_mem.view import View
 from git_mem.web.parameters import Parameters
 
@@ -27,7 +28,8 @@ class ViewerSession:
     def here(cls) -> ViewerSession:
         with closing(View.unreconciled()) as view:
             if view.workspace is None:
-                return cls(view.store.home)
+                worktree = GitDir.around(os.getcwd())  # `init` may yet be run there
+                return cls(view.store.home, (worktree.root,) if worktree else ())
             return cls(view.store.home, (view.workspace.repo.root, view.workspace.clone.folder))
 
     @contextmanager
@@ -45,6 +47,10 @@ class ViewerSession:
                 view = view.for_project(project)
             clones.catch_up(view, self._reconciled)
             yield view.with_unmerged() if unmerged else view
+
+    def not_set_up(self, view: View) -> str | None:
+        """The repository where it was started, if that has no memories since `init` has not run."""
+        return None if view.workspace else next(filter(os.path.isdir, self.folders), None)
 
     def _open(self, *, all_projects: bool) -> View:
         folder = next(filter(os.path.isdir, self.folders), self.home)

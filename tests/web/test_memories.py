@@ -221,3 +221,35 @@ def test_a_memory_is_stale_as_it_is_in_the_servers_worktree(repo, client):
     repo.write("pay.py", "import gateway\n")
     reason = "`charge_once` was removed by uncommitted work"
     assert client.get(f"/api/observations/{number}").json()["stale_reason"] == reason
+
+
+def test_an_edit_is_refused_if_its_field_has_changed_since_it_was_read(repo, client):
+    note = repo.add("First", "--concept", "tax")
+    path = f"/api/observations/{note['id']}/edit"
+    was = {"title": "First", "concepts": ["tax"]}
+    repo.mem("edit", note["id"], "--title", "Theirs")
+    refused = client.post(path, json={"title": "Mine", "concepts": ["vat"], "was": was})
+    assert (refused.status_code, "title" in refused.json()["error"]) == (409, True)
+    assert repo.json("show", note["id"])[0]["concepts"] == ["tax"]
+    saved = client.post(path, json={"title": "Theirs", "concepts": ["vat"], "was": was}).json()
+    assert (saved["title"], saved["concepts"]) == ("Theirs", ["vat"])
+    for bad in ("First", {"colour": "red"}):
+        assert client.post(path, json={"title": "Mine", "was": bad}).status_code == 400
+
+
+def test_every_change_that_makes_the_pins_too_long_warns_of_it(repo, client_in, tmp_path):
+    path = f"/api/observations/{repo.add('A rule')['id']}"
+    client = client_in(tmp_path)
+    assert "warning" not in client.post(f"{path}/pin").json()
+    assert "cut short" in client.post(f"{path}/edit", json={"narrative": "Long. " * 2000}).text
+    assert [pin["cut"] for pin in client.get("/api/pins").json()["items"]] == [True]
+    for verb, warns in (("archive", False), ("restore", True), ("unpin", False), ("pin", True)):
+        assert ("warning" in client.post(f"{path}/{verb}").json()) == warns, verb
+
+
+def test_the_archive_begins_with_the_latest_to_be_archived(repo, client):
+    days = {"B": ("2020-01-01", "2031-01-01"), "A": ("2019-01-01", "2032-01-01")}
+    repo.load(*({"title": t, "created_at": c, "archived_at": a} for t, (c, a) in days.items()))
+    assert titles(client.get("/api/observations?archived&limit=1")) == ["A"]
+    assert titles(client.get("/api/observations?archived&limit=1&offset=1")) == ["B"]
+    assert [each["title"] for each in repo.json("archive", "--list")][:2] == ["A", "B"]

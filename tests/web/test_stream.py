@@ -6,6 +6,7 @@ from git_mem.git import process
 from git_mem.web.parameters import SCOPE, Parameters
 from git_mem.web.stream import ChangePoller
 from git_mem.web.viewer_session import ViewerSession
+from tests.sandbox import UNHOOKED
 from tests.web.serving import parse_events
 
 
@@ -60,3 +61,15 @@ def test_reading_is_not_a_change_even_during_a_squash(repo, client):
         for path in ("/api/observations", "/api/lines", "/api/stats", "/api/search?q=note"):
             assert client.get(path).status_code == 200
         assert news(watch) == []
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_switch_that_moves_no_ref_is_a_change(repo, tmp_path, is_linked):
+    repo.git("branch", "other")
+    folder = tmp_path / "linked" if is_linked else repo.path
+    if is_linked:
+        repo.git(*UNHOOKED, "worktree", "add", "-q", str(folder))
+    with watching(folder) as watch:
+        news(watch)
+        repo.git(*UNHOOKED, "-C", str(folder), "switch", "-q", "other")
+        assert ("change", {}) in news(watch)

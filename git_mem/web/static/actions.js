@@ -1,26 +1,34 @@
-// The buttons that change something, and the note that says what they are doing and have done.
+// The buttons that change something.
 
 import * as api from "./api.js";
 import { idOf, isRetired } from "./cards.js";
-import { byId, h } from "./dom.js";
+import { h } from "./dom.js";
+import { announce, showWorking } from "./toast.js";
 import * as words from "./words.js";
 
-const TOAST_MILLISECONDS = 6000;
 const underWay = new Set();
-let fading = null;
 
-// An action has a label, a path to post to, words for the wait, and words for its result.
+// An action has a label, one or more paths to post to, words for the wait and for its result,
+// and perhaps the action that would undo it.
 
-function archiving(memory) {
-  const { ref } = memory;
-  const path = `observations/${idOf(memory)}`;
-  if (isRetired(memory)) {
-    const outcome = () => `Restored ${ref}.`;
-    return { label: "Restore", path: `${path}/restore`, waiting: `Restoring ${ref}`, outcome };
-  }
-  const outcome = () => `Archived ${ref}. It is kept under Archived.`;
-  return { label: "Archive", path: `${path}/archive`, waiting: `Archiving ${ref}`, outcome };
-}
+const refsOf = (memories) => memories.map(({ ref }) => ref).join(", ");
+const pathsTo = (verb, memories) => memories.map((each) => `observations/${idOf(each)}/${verb}`);
+
+const archiving = (memories) => ({
+  label: "Archive",
+  path: pathsTo("archive", memories),
+  waiting: `Archiving ${refsOf(memories)}`,
+  outcome: () => `Archived ${refsOf(memories)}, which agents are no longer told.`,
+  undo: () => restoring(memories),
+});
+
+export const restoring = (memories) => ({
+  label: "Restore",
+  path: pathsTo("restore", memories),
+  waiting: `Restoring ${refsOf(memories)}`,
+  outcome: () => `Restored ${refsOf(memories)}.`,
+  undo: () => !memories.some((memory) => memory.superseded_by) && archiving(memories),
+});
 
 const pinning = (memory) => ({
   label: memory.pinned ? "Make it my rule" : "Pin",
@@ -47,11 +55,20 @@ export function actOn(id, act) {
   api.get(`observations/${encodeURIComponent(id)}`).then(act, (error) => announce(error.message));
 }
 
-export const archiveButton = (memory) => button(archiving(memory), "archiving");
+export const archiveButton = (memory) =>
+  button((isRetired(memory) ? restoring : archiving)([memory]), "archiving");
 export const togglePin = (memory) => perform((memory.pinned_here ? unpinning : pinning)(memory));
 
 export function archive(memory) {
-  if (!isRetired(memory)) perform(archiving(memory));
+  if (!isRetired(memory)) perform(archiving([memory]));
+}
+
+/** For a row that an agent was told. It may have the words of several turns, and all must go. */
+export function tellingButton(memories, key) {
+  const standing = memories.filter((memory) => !isRetired(memory));
+  if (standing.length) return button({ ...archiving(standing), label: "Stop telling" }, key);
+  const archived = memories.filter((memory) => !memory.superseded_by);
+  return archived.length > 0 && button({ ...restoring(archived), label: "Tell again" }, key);
 }
 
 /** Someone else's pin can be made the user's own, or removed. */
@@ -91,19 +108,22 @@ function button(action, key) {
   return h("button", { "data-key": key, value: action.path, onclick }, action.label);
 }
 
-export async function perform({ path, parameters, waiting, outcome }) {
-  if (underWay.has(path)) return;
-  underWay.add(path);
-  clearTimeout(fading);
-  byId("toast").replaceChildren(h("span", { class: "working" }, `${waiting}…`));
-  announce(await api.post(path, null, parameters).then(outcome, (error) => error.message));
-  underWay.delete(path);
+export async function perform({ path, parameters, waiting, outcome, undo }) {
+  const key = `${path}`;
+  if (underWay.has(key)) return;
+  underWay.add(key);
+  showWorking(waiting);
+  try {
+    let answer;
+    for (const each of [path].flat()) answer = await api.post(each, null, parameters);
+    const opposite = undo?.(answer);
+    announce(withWarning(outcome(answer), answer), opposite && (() => perform(opposite)));
+  } catch (error) {
+    announce(error.message);
+  }
+  underWay.delete(key);
 }
 
-/** Say how a change turned out, and have the page show it. */
-export function announce(message) {
-  byId("toast").textContent = message;
-  clearTimeout(fading);
-  fading = setTimeout(() => byId("toast").replaceChildren(), TOAST_MILLISECONDS);
-  dispatchEvent(new Event("storechange"));
-}
+/** A change that has made the pins too long is no plain success. */
+export const withWarning = (done, { warning }) =>
+  warning ? `${done.split(". ")[0].replace(/\.$/, "")}, but ${words.pinWarning(warning)}.` : done;

@@ -21,7 +21,8 @@ async function request(method, path, parameters, fields) {
   if (response.status === 401) throw new Error(EXPIRED);
   const body = await response.json();
   const isRefusal = response.status === 400 || response.status === 404;
-  if (!response.ok) throw Object.assign(new Error(body.error), { isRefusal });
+  const isConflict = response.status === 409;
+  if (!response.ok) throw Object.assign(new Error(body.error), { isRefusal, isConflict });
   return body;
 }
 
@@ -35,7 +36,7 @@ export function get(path, parameters = {}) {
   return answers.get(key);
 }
 
-export function forgetAnswers(path = "") {
+export function forgetAnswers(path) {
   for (const key of answers.keys()) if (key.startsWith(path)) answers.delete(key);
 }
 

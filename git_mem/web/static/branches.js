@@ -6,6 +6,7 @@ import { deadEndBadge } from "./cards.js";
 import { byId, code, emptyState, h, show, svg } from "./dom.js";
 import { LOOKS, look, standing } from "./standing.js";
 import { NO_FILTERS, link, scope } from "./state.js";
+import { unfinishedWork } from "./unfinished.js";
 import * as words from "./words.js";
 
 const MOST_DOTS = 5;
@@ -17,12 +18,16 @@ const cross = (x, y) => `M${x - 5} ${y - 5}l10 10m0-10l-10 10`;
 
 /** Fetches the lines, and returns the function that draws them. */
 export async function loadBranches(state) {
-  const { items } = await api.list("lines", scope(state));
+  const [{ items }, unfinished] = await Promise.all([
+    api.list("lines", scope(state)),
+    unfinishedWork(state),
+  ]);
   const manyProjects = items.some((line) => line.project !== items[0].project);
   const groups = LOOKS.map((name) => [name, items.filter((line) => look(line) === name)]);
   return () =>
     show(
       byId("branches"),
+      unfinished,
       groups.map(([name, lines]) => lines.length > 0 && group(name, lines, manyProjects)),
       !items.length &&
         emptyState(

@@ -18,16 +18,16 @@ export const identity = ({ type, ref }) => [
   h("span", { class: "ref" }, ref),
 ];
 
-export function card(memory, { dated, open, remark }) {
+export function card(memory, { dated, open, extra }) {
   const files = [...new Set([...memory.files_modified, ...memory.files_read])];
   const { match, standing } = memory;
-  const time = memory.created_at;
+  const [id, time] = [idOf(memory), memory.created_at];
   return h(
     "article",
     {
       class: isRetired(memory) ? "panel card retired" : "panel card",
       "data-look": standing && memoryStanding(standing)[0],
-      "aria-current": idOf(memory) === open && "true",
+      "aria-current": id === open && "true",
     },
     h(
       "div",
@@ -40,21 +40,26 @@ export function card(memory, { dated, open, remark }) {
       {},
       h(
         "a",
-        { class: "stop", "data-key": idOf(memory), ...link({ open: idOf(memory) }) },
+        { class: "stop", "data-key": id, "data-memory": id, ...link({ open: id }) },
         match ? marked(match.title) : memory.title,
       ),
     ),
     match?.text.join("") ? h("p", { class: "excerpt" }, marked(match.text)) : opening(memory),
+    staleMark(memory),
+    extra,
     h(
       "div",
       { class: "labels trail" },
       files.slice(0, MOST_FILES).map((path) => h("span", { class: "path" }, path)),
       files.length > MOST_FILES && h("span", {}, `+${files.length - MOST_FILES} more`),
+      memory.lesson && h("span", {}, words.occasion(memory.lesson)),
       memory.author && h("span", { class: "author" }, memory.author),
     ),
-    remark && h("p", { class: "remark" }, remark),
   );
 }
+
+export const staleMark = ({ stale_reason: reason }) =>
+  reason && h("p", { class: "stale" }, `Since it was written, ${reason}`);
 
 const nearness = ({ neighbour }) =>
   neighbour && badge("plain", "neighbour, not a match", "It has none of the search's main words");
@@ -67,7 +72,9 @@ export function origin(memory) {
     memory.personal
       ? badge("plain", "personal", "Yours alone, in every project")
       : h("span", { class: "project" }, memory.project),
+    memory.lesson && lessonBadge(memory),
     pinBadge(memory),
+    memory.cut && badge("warning", "cut short", "Agents are not given all of it"),
     into && badge("merged", `merged → ${into}`, why),
     standing && standingBadges(standing),
     memory.edited_at && badge("plain", "edited", words.moment(memory.edited_at)),
@@ -89,6 +96,11 @@ function standingBadges(standing) {
 
 export const deadEndBadge = () =>
   badge("warning", "dead end", "Agents are told of it as something that was tried and not merged");
+
+function lessonBadge({ kind, lesson: { conversations } }) {
+  const name = kind === "rule" || kind === "request" ? kind : "lesson";
+  return badge("lesson", conversations > 1 ? `${name} · ${conversations} conversations` : name);
+}
 
 function pinBadge({ pinned, pinned_here: own, pinned_by: by }) {
   if (own) return badge("pinned", "pinned", "Your standing rule: every agent starts with it");

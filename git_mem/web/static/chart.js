@@ -1,8 +1,8 @@
 // Activity: memories by type, stacked in a bar for each day, week, month or year.
 
-import { dayOf } from "./days.js";
+import { dayOf, within } from "./days.js";
 import { h, svg } from "./dom.js";
-import { narrow } from "./state.js";
+import { current, narrow } from "./state.js";
 import * as words from "./words.js";
 
 const MOST_BARS = 120;
@@ -99,7 +99,7 @@ function column({ since, until, label, counts }, x, slot, peak) {
     y -= height;
     return svg("rect", { x: x + (slot - width) / 2, y, width, height, "data-type": type });
   });
-  const onclick = () => narrow({ since, until });
+  const onclick = () => narrow(within(current(), { since, until }));
   return svg(
     "g",
     { class: "bar", "data-since": since, onclick },

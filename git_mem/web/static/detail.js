@@ -2,9 +2,10 @@
 
 import { actOn, archiveButton, lineButtons, pinButtons } from "./actions.js";
 import * as api from "./api.js";
-import { idOf, identity, origin } from "./cards.js";
+import { idOf, identity, origin, staleMark } from "./cards.js";
 import { byId, emptyState, h, show } from "./dom.js";
 import { edit } from "./editor.js";
+import { sourceList } from "./lessons.js";
 import { SUMMARY_FIELDS } from "./model.js";
 import { recallSummary } from "./recalled.js";
 import { look, standing } from "./standing.js";
@@ -16,19 +17,25 @@ const panel = byId("detail");
 /** Fetches the open memory, if any, and returns the function that draws it. */
 export async function loadDetail(state) {
   const content = state.open && (await contentFor(state).catch(missing));
-  return () => {
-    panel.hidden = !content;
-    show(panel, content);
-  };
+  return () => showDetail(content);
+}
+
+export const showNoDetail = (state, why) =>
+  showDetail(state.open && [header(), emptyState("This cannot be shown", why)]);
+
+function showDetail(content) {
+  panel.hidden = !content;
+  show(panel, content);
 }
 
 async function contentFor(state) {
   const id = state.open;
-  const [timeline, lines, recalls, history] = await Promise.all([
+  const [timeline, lines, recalls, history, sources] = await Promise.all([
     api.get("timeline", { ...scope(state), anchor: id, before: 4, after: 4, standings: true }),
     api.get("lines", { memory: id }),
     api.list("recalls", { memory: id }),
     api.list(`observations/${encodeURIComponent(id)}/history`),
+    api.list(`observations/${encodeURIComponent(id)}/sources`),
   ]);
   const memory = timeline.items.find(({ anchor }) => anchor);
   const moments = timeline.items.toReversed().map(moment);
@@ -38,7 +45,9 @@ async function contentFor(state) {
     header(identity(memory), editButton(memory), archiveButton(memory)),
     h("h2", {}, memory.title),
     h("div", { class: "labels" }, origin(memory), pinning),
+    staleMark(memory),
     prose(memory),
+    sources.items.length > 0 && section("It rests on", sourceList(sources.items)),
     line && branch(line),
     recalls.items.length > 0 && h("p", { class: "remark" }, recallSummary(recalls.items)),
     provenance(memory),
@@ -113,7 +122,7 @@ function provenance(memory) {
   const filters = (name, values) => values.length > 0 && values.map((value) => filter(name, value));
   const rows = {
     Evidence: memory.adoption && words.evidence(memory.adoption),
-    Stale: memory.stale_reason,
+    Lesson: memory.lesson && words.occasion(memory.lesson),
     Modified: filters("file", memory.files_modified),
     Read: filters("file", memory.files_read),
     Concepts: filters("concept", memory.concepts),

@@ -1,11 +1,12 @@
 // Correcting a memory, in a dialog that live updates leave alone.
 
-import { announce } from "./actions.js";
+import { withWarning } from "./actions.js";
 import * as api from "./api.js";
 import { idOf } from "./cards.js";
 import { byId, h } from "./dom.js";
 import { recoverFocus } from "./focus.js";
 import { SUMMARY_FIELDS, TYPES } from "./model.js";
+import { announce } from "./toast.js";
 import * as words from "./words.js";
 
 const OBSERVATION = ["title", "type", "subtitle", "narrative", "facts", "concepts"];
@@ -38,9 +39,12 @@ function newDraft(memory) {
     return Object.fromEntries(changed.map(read));
   }
 
+  // The server saves a field only while it still says what the user has seen here.
+  const seen = { ...memory };
+
   function onsubmit(event) {
     event.preventDefault();
-    save(memory, changes(), form);
+    save(seen, changes(), form);
   }
 
   const form = h(
@@ -77,8 +81,8 @@ function labelled(control, isList) {
 
 const rows = (text) => text.split("\n").map((row) => row.trim()).filter(Boolean);
 
-function saveOnControlEnter({ key, ctrlKey, metaKey, currentTarget: form }) {
-  if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
+function saveOnControlEnter({ key, ctrlKey, metaKey, repeat, currentTarget: form }) {
+  if (key === "Enter" && !repeat && (ctrlKey || metaKey)) form.requestSubmit();
 }
 
 async function save(memory, changes, form) {
@@ -87,15 +91,34 @@ async function save(memory, changes, form) {
   if (!Object.keys(changes).length) return close(memory);
   button.ariaBusy = "true";
   try {
-    await api.post(`observations/${idOf(memory)}/edit`, changes);
+    const was = Object.fromEntries(Object.keys(changes).map((name) => [name, memory[name]]));
+    const saved = await api.post(`observations/${idOf(memory)}/edit`, { ...changes, was });
     close(memory);
-    announce(`Saved ${memory.ref}.`);
+    announce(withWarning(`Saved ${memory.ref}.`, saved));
   } catch (error) {
-    refusal.value = error.message;
+    if (error.isConflict) await showTheirs(memory, Object.keys(changes), form).catch(() => {});
+    refusal.value = `Not saved: ${error.message}`;
     if (!dialog.open) announce(error.message);
   } finally {
     button.ariaBusy = null;
   }
+}
+
+/** Put the newer text under each field in conflict. Once it is seen, saving may replace it. */
+async function showTheirs(seen, names, form) {
+  const path = `observations/${idOf(seen)}`;
+  api.forgetAnswers(path);
+  const now = await api.get(path);
+  const text = (value) => [value].flat().join("\n");
+  for (const name of names.filter((each) => text(now[each]) !== text(seen[each]))) {
+    seen[name] = now[name];
+    const theirs = h("p", { class: "theirs prose" }, h("b", {}, "It now says: "), text(now[name]));
+    const label = form.elements[name].closest("label");
+    if (label.nextElementSibling.matches(".theirs")) label.nextElementSibling.remove();
+    label.after(theirs);
+    theirs.scrollIntoView({ block: "nearest" });
+  }
+  form.elements.save.textContent = "Replace it with mine";
 }
 
 function close(memory) {

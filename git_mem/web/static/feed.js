@@ -12,19 +12,7 @@ import { NO_FILTERS, isNarrowed, link, narrow, scope } from "./state.js";
 import * as words from "./words.js";
 
 /** Fetches the feed, and returns the function that draws it. */
-export const loadFeed = (state) => fetchFeed(state).catch(refused);
-
-/** Earlier results would pass for those of the filter that the server refused. */
-function refused(error) {
-  if (!error.isRefusal) throw error;
-  return () => {
-    byId("activity").hidden = true;
-    byId("note").textContent = "";
-    show(byId("feed"), emptyState("This cannot be listed", error.message));
-  };
-}
-
-async function fetchFeed(state) {
+export async function loadFeed(state) {
   const { type, mode, open } = state;
   const query = state.q?.trim();
   const chosen = { ...filters(state), type, summaries: !type, standings: true };
@@ -45,8 +33,9 @@ async function fetchFeed(state) {
     show(
       byId("feed"),
       onTop.size > 0 && h("h2", { class: "group" }, "Pinned"),
+      pins.warning && h("p", { class: "notice" }, pinAdvice(pins.warning)),
       pins.items.map((memory) => card(memory, { dated: true, open })),
-      query ? folded(others, state) : byDay(others, open),
+      query ? folded(others, state) : byDay(others, state),
       page.has_more && moreButton(state),
       !page.items.length && !onTop.size && nothing(state),
     );
@@ -86,11 +75,17 @@ function showActivity(state, counts) {
   showTypes(state, totals(counts));
 }
 
-function byDay(memories, open) {
-  const days = memories.map((memory) => words.day(memory.created_at));
+const pinAdvice = (warning) =>
+  `${words.capitalised(words.pinWarning(warning))}. Unpin or shorten some.`;
+
+const retirement = ({ archived_at: at }) => (at ? `Archived · ${words.day(at)}` : "Superseded");
+
+function byDay(memories, { view, open }) {
+  const dated = view === "archived";
+  const days = memories.map((each) => (dated ? retirement(each) : words.day(each.created_at)));
   return memories.map((memory, index) => [
     days[index] !== days[index - 1] && h("h2", { class: "group" }, days[index]),
-    card(memory, { dated: false, open }),
+    card(memory, { dated, open }),
   ]);
 }
 

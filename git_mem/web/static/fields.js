@@ -31,8 +31,8 @@ export function showFields(isShown) {
 function applyTyping() {
   const field = typed;
   typed = null;
-  // A half-typed date is invalid, and leaves the list as it was.
-  if (field?.validity.valid) narrow({ [field.name]: field.value }, { typedIn: field });
+  // A date that is half typed, or half erased, is no filter.
+  if (field) narrow({ [field.name]: field.validity.valid ? field.value : "" }, { typedIn: field });
 }
 
 /** Act now on what has been typed. Whatever is typed next is another change. */

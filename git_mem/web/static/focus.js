@@ -12,8 +12,7 @@ let placeInList = [];
 export function keepingFocus(open, draw) {
   const held = document.activeElement;
   const placeInChips = placeOf(held, chips());
-  const card = stops().find((stop) => stop.dataset.key === opened);
-  placeInList = placeOf(held, stops()) ?? placeOf(card, stops()) ?? placeInList;
+  placeInList = placeOf(heldStop(), stops()) ?? placeOf(stopOf(opened), stops()) ?? placeInList;
   const isStep = Boolean(held.closest(".timeline"));
   const wasOpen = opened;
   opened = open;
@@ -21,6 +20,33 @@ export function keepingFocus(open, draw) {
   if (open && open !== wasOpen && !(isStep && panel.contains(document.activeElement))) focus(panel);
   else if (placeInChips && isLost()) focus(heir(placeInChips, chips()) ?? search);
   else if (held !== document.body || open !== wasOpen) recoverFocus();
+}
+
+/** What has the focus. The buttons of a row that an agent was told stand for its link. */
+export function heldStop() {
+  const held = document.activeElement;
+  return held.closest(".row")?.querySelector(".stop") ?? held;
+}
+
+/** The list's link to a memory. Of several, the one that last had the focus. */
+export function stopOf(id) {
+  const all = stops().filter((stop) => id && stop.dataset.memory === id);
+  return all.find((stop) => stop.dataset.key === placeInList[0]) ?? all[0];
+}
+
+/** For someone at the keyboard, when a memory has closed and the list has moved meanwhile. */
+export function revealFocus() {
+  const held = document.activeElement;
+  if (held.matches(".stop:focus-visible")) held.scrollIntoView({ block: "nearest" });
+}
+
+/** Tab goes round the open memory. Beyond its first control is the far end of the list. */
+export function tabInDetail({ target, shiftKey }) {
+  if (!panel.contains(target)) return null;
+  const controls = [...panel.querySelectorAll("a, button, summary")];
+  const [first, last] = [controls[0], controls.at(-1)];
+  if (shiftKey && (target === first || target === panel)) return () => last.focus();
+  return !shiftKey && target === last && (() => first.focus());
 }
 
 export function recoverFocus() {

@@ -1,4 +1,4 @@
-// Search results, with each near-duplicate folded under the better match that it repeats.
+// What is folded until it is asked for. The address says which parts have been.
 
 import { card, idOf } from "./cards.js";
 import { h } from "./dom.js";
@@ -6,6 +6,19 @@ import { current, go } from "./state.js";
 
 const unfoldedIn = (state) => state.unfolded?.split(",") ?? [];
 
+export const isUnfolded = (state, key) => unfoldedIn(state).includes(key);
+
+export function foldable(key, isOpen, label, content) {
+  function onclick(event) {
+    event.preventDefault();
+    const others = unfoldedIn(current()).filter((each) => each !== key);
+    go({ unfolded: (isOpen ? others : [...others, key]).join() }, { replace: true });
+  }
+  const summary = h("summary", { class: "stop", "data-key": `fold ${key}`, onclick }, label);
+  return h("details", { open: isOpen && "" }, summary, content);
+}
+
+/** Search results, with each near-duplicate under the better match that it repeats. */
 export function folded(memories, state) {
   const groups = new Map();
   for (const memory of memories) {
@@ -15,7 +28,7 @@ export function folded(memories, state) {
   }
   const asCard = (memory) => card(memory, { dated: true, open: state.open });
   return [...groups.values()].map(([best, ...alike]) => {
-    const isFolded = alike.length > 0 && !unfoldedIn(state).includes(idOf(best));
+    const isFolded = alike.length > 0 && !isUnfolded(state, idOf(best));
     return [asCard(best), isFolded ? unfoldButton(idOf(best), alike.length) : alike.map(asCard)];
   });
 }

@@ -1,22 +1,24 @@
 // The project switcher, the tabs and the choice of light or dark.
 
 import * as api from "./api.js";
-import { byId, h, show } from "./dom.js";
+import { byId, code, h, show } from "./dom.js";
 import { ALL_PROJECTS, current, link, narrow } from "./state.js";
 
 // Each view, its label, and the section that shows it.
 const TABS = [
   ["", "Memories", "memories"],
+  ["lessons", "Lessons", "lessons"],
   ["branches", "Branches", "branches"],
   ["recalled", "Recalled", "recalled"],
   ["review", "Review", "review"],
   ["archived", "Archived", "memories"],
 ];
 const root = document.documentElement;
+let waiting = 0; // for review
 
 export function watchHeader() {
   byId("project").addEventListener("change", ({ target }) =>
-    narrow({ project: target.value, open: "", line: "", branch: "" }),
+    narrow({ project: target.value, open: "", line: "", branch: "", conversation: "" }),
   );
   root.dataset.theme = localStorage.getItem("theme") ?? "";
   byId("theme").addEventListener("click", switchTheme);
@@ -38,8 +40,16 @@ export async function chosenProject(state) {
 
 /** Fetches the projects, and returns the function that draws their switcher. */
 export async function loadHeader(state) {
-  const [{ items }, chosen] = await Promise.all([api.list("projects"), chosenProject(state)]);
+  const [{ items }, chosen, { not_set_up: folder }] = await Promise.all([
+    api.list("projects"),
+    chosenProject(state),
+    api.get("health"),
+  ]);
+  const queue = chosen !== ALL_PROJECTS && api.list("review", { project: state.project });
+  // The count is not worth waiting for, nor a message if it fails.
+  Promise.resolve(queue).then((page) => showWaiting(state, page.items?.length), () => {});
   return () => {
+    show(byId("notice"), folder && notSetUp(folder, items.length > 0));
     show(
       byId("project"),
       items.map(({ name }) => h("option", { value: name }, name)),
@@ -51,20 +61,40 @@ export async function loadHeader(state) {
   };
 }
 
-/** The change of state that leads to a view. */
-export function viewChange(view) {
-  return view === (current().view ?? "") ? { view, open: "" } : { view, open: "", shown: "" };
+function showWaiting({ project }, count) {
+  if (project !== current().project) return;
+  waiting = count;
+  drawTabs(current());
 }
 
+function notSetUp(folder, hasOthers) {
+  const others = hasOthers && ", so these are the memories of other projects";
+  const advice = [". Run ", code("git mem init"), " there."];
+  return h("span", {}, "git mem is not set up in ", h("b", {}, folder), others, advice);
+}
+
+/** The change of state that leads to a view. */
+export function viewChange(view) {
+  const change = { view, open: "", conversation: "" };
+  return view === (current().view ?? "") ? change : { ...change, shown: "", unfolded: "" };
+}
+
+const tabOf = (state) => TABS.find(([name]) => name === state.view) ?? TABS[0];
+
 export function showTabs(state) {
-  const [view, , section] = TABS.find(([name]) => name === state.view) ?? TABS[0];
+  const [view, , section] = tabOf(state);
   for (const each of document.querySelectorAll("main > section")) each.hidden = each.id !== section;
-  show(byId("tabs"), TABS.map(([name, label]) => tab(name, label, name === view)));
+  drawTabs(state);
   const search = byId("filters").elements.q;
   search.placeholder = view === "archived" ? "Search the archive" : "Search memories";
 }
 
+function drawTabs(state) {
+  show(byId("tabs"), TABS.map(([name, label]) => tab(name, label, name === tabOf(state)[0])));
+}
+
 function tab(view, label, isCurrent) {
   const properties = { "data-key": label, "aria-current": isCurrent && "page" };
-  return h("a", { ...properties, ...link(viewChange(view)) }, label);
+  const count = view === "review" && waiting > 0 && h("span", { class: "count" }, `${waiting}`);
+  return h("a", { ...properties, ...link(viewChange(view)) }, label, count);
 }

@@ -4,11 +4,12 @@ import { actOn, archive, togglePin } from "./actions.js";
 import { byId, firstInSight, stops } from "./dom.js";
 import { edit } from "./editor.js";
 import { commitTyping, showFields } from "./fields.js";
-import { focusList } from "./focus.js";
+import { focusList, heldStop, stopOf, tabInDetail } from "./focus.js";
 import { showTabs, viewChange } from "./header.js";
 import { redraw } from "./redraw.js";
 import { answerFor } from "./review.js";
 import { current, go } from "./state.js";
+import { undoLast } from "./toast.js";
 
 const search = byId("filters").elements.q;
 const ARROWS = { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
@@ -19,7 +20,9 @@ const SHORTCUTS = {
   p: onMemory(togglePin),
   e: onMemory(edit),
   Delete: onMemory(archive),
+  u: undoLast,
   m: () => go(viewChange("")),
+  l: () => go(viewChange("lessons")),
   b: () => go(viewChange("branches")),
   r: () => go(viewChange("recalled")),
   v: () => go(viewChange("review")),
@@ -38,11 +41,14 @@ export function watchKeys() {
   for (const name of ["input", "blur"]) search.addEventListener(name, () => (queued = null));
 }
 
-function actionFor({ key, target, ctrlKey, metaKey, altKey, isComposing }) {
+function actionFor(event) {
+  const { key, target, ctrlKey, metaKey, altKey, isComposing } = event;
   if (ctrlKey || metaKey || altKey || isComposing || byId("editor").open) return null;
   if (target === search) return inSearchBox(key);
-  if (target.closest("#more-filters")) return { Escape: closeFields, Enter: commitTyping }[key];
-  if (target.matches("select")) return null;
+  if (key === "Tab") return tabInDetail(event);
+  if (key === "Escape" && target.closest("#more-filters")) return closeFields;
+  // Only where text is typed do letters belong to the field. A menu or a box keeps the shortcuts.
+  if (target.matches("input:not([type=checkbox])")) return key === "Enter" && commitTyping;
   return answerFor(key, target) || (target.matches(".stop") && ARROWS[key]) || SHORTCUTS[key];
 }
 
@@ -83,8 +89,7 @@ function focusSearch() {
 /** A shortcut for the card that has the focus, or else for the open memory. */
 function onMemory(act) {
   return ({ repeat }) => {
-    const focused = document.activeElement.matches(".card .stop") && document.activeElement;
-    const id = focused ? focused.dataset.key : current().open;
+    const id = heldStop().dataset.memory ?? current().open;
     if (id && !repeat) actOn(id, act);
   };
 }
@@ -93,9 +98,9 @@ function onMemory(act) {
 function step(direction) {
   const all = stops();
   const { open } = current();
-  let here = all.indexOf(document.activeElement);
-  if (here < 0) here = all.findIndex((stop) => stop.dataset.key === open);
+  let here = all.indexOf(heldStop());
+  if (here < 0) here = all.indexOf(stopOf(open));
   const next = here < 0 ? firstInSight() : all[here + direction];
   next?.focus();
-  if (open) next?.click();
+  if (open && next?.dataset.memory) next.click();
 }

@@ -3,9 +3,12 @@
 import { openStream } from "./api.js";
 import { byId } from "./dom.js";
 
+// The routes whose answers change while an agent works, before any memory does.
+const OF_AGENTS = ["recalls", "conversations", "hand-overs", "overlaps"];
+
 /**
- * Calls `onChange` after each change, and whenever some may have been missed. If only one
- * route's answers have changed, it is given that route.
+ * Calls `onChange` after each change, and whenever some may have been missed. If only some
+ * routes' answers have changed, it is given those routes.
  */
 export function watchServer(onChange) {
   let stream = null;
@@ -24,9 +27,11 @@ export function watchServer(onChange) {
     stream.addEventListener("ready", () => report(true));
     stream.addEventListener("error", () => report(false));
     stream.addEventListener("change", () => onChange());
-    stream.addEventListener("recall", () => onChange("recalls"));
+    stream.addEventListener("recall", () => onChange(...OF_AGENTS));
   }
 
   document.addEventListener("visibilitychange", follow);
+  // Nothing tells of a file that was saved in an editor, which may make a memory stale.
+  addEventListener("focus", () => onChange());
   follow();
 }

@@ -18,8 +18,8 @@ function navigate(typedIn) {
   redraw();
 }
 
-function reload(path) {
-  forgetAnswers(path);
+function reload(...paths) {
+  for (const path of paths.length ? paths : [""]) forgetAnswers(path);
   redraw();
 }
 

@@ -1,11 +1,12 @@
-// What agents have been told: at their start, and by recall while they worked.
+// What agents have been told: what the next one starts with, and each conversation of the week.
 
+import { account, backLink, whereabouts } from "./account.js";
 import * as api from "./api.js";
-import { card } from "./cards.js";
 import { byId, code, emptyState, h, show } from "./dom.js";
 import { chosenProject } from "./header.js";
 import { moreButton, shownIn } from "./paging.js";
-import { ALL_PROJECTS, project } from "./state.js";
+import { ALL_PROJECTS, link, project } from "./state.js";
+import { foldedText } from "./told.js";
 import * as words from "./words.js";
 
 const MOMENTS = new Map([
@@ -15,42 +16,71 @@ const MOMENTS = new Map([
   ["failure", "after a failed command"],
 ]);
 
-/** Fetches the week's recalls, and returns the function that draws them. */
+/** Fetches the conversations, or the chosen one, and returns the function that draws that. */
 export async function loadRecalled(state) {
-  const hasProject = (await chosenProject(state)) !== ALL_PROJECTS;
-  const [week, start] = await Promise.all([
-    api.list("recalls", { ...project(state), standings: true }),
-    hasProject && api.get("context/inject", { project: state.project }),
-  ]);
-  const byMemory = [...Map.groupBy(week.items, ({ memory }) => memory.ref).values()];
-  const shown = byMemory.slice(0, shownIn(state));
-  const recallCard = (recalls) =>
-    card(recalls[0].memory, { dated: true, open: state.open, remark: recallSummary(recalls) });
-  return () =>
-    show(
-      byId("recalled"),
-      start && startUp(start),
-      shown.length > 0 && h("h2", { class: "group" }, heading(week)),
-      shown.map(recallCard),
-      shown.length < byMemory.length && moreButton(state),
-      !shown.length &&
-        emptyState(
-          `Nothing was recalled in the last ${week.days} days`,
-          "Memories are recalled to an agent when its prompt, a file or an error calls for them. ",
-          [code('git mem recall "A task"'), " shows what a prompt would bring."],
-        ),
-    );
+  const content = await (state.conversation ? oneConversation(state) : everyConversation(state));
+  return () => show(byId("recalled"), content);
 }
 
-function startUp({ text, tokens }) {
-  const cost = h("span", { class: "muted" }, ` · ${words.count(tokens, "token")}`);
-  const summary = h("summary", { "data-key": "start" }, "What an agent starts with now", cost);
-  return text && h("details", { class: "panel start-up" }, summary, h("pre", {}, text));
+async function oneConversation(state) {
+  try {
+    const path = `conversations/${encodeURIComponent(state.conversation)}`;
+    return account(await api.get(path, project(state)), state);
+  } catch (error) {
+    if (!error.isRefusal) throw error;
+    return [backLink(), emptyState("This cannot be shown", error.message)];
+  }
+}
+
+async function everyConversation(state) {
+  const hasProject = (await chosenProject(state)) !== ALL_PROJECTS;
+  const [page, week, start] = await Promise.all([
+    api.list("conversations", project(state), shownIn(state)),
+    api.get("recalls", { ...project(state), limit: 1 }),
+    hasProject && api.get("context/inject", { project: state.project }),
+  ]);
+  return [
+    start && startUp(start, state),
+    page.items.length > 0 && h("h2", { class: "group" }, heading(week)),
+    page.items.map(conversationCard),
+    page.has_more && moreButton(state),
+    !page.items.length &&
+      emptyState(
+        `No agent was told anything in the last ${week.days} days`,
+        "Memories are recalled to an agent when its prompt, a file or an error calls for them. ",
+        [code('git mem recall "A task"'), " shows what a prompt would bring."],
+      ),
+  ];
+}
+
+function startUp(start, state) {
+  const label = `What an agent starts with now${start.branch ? ` on ${start.branch}` : ""}`;
+  return h("div", { class: "panel start-up" }, foldedText(label, start, state, { key: "now" }));
 }
 
 function heading({ days, recalls, tokens, opened }) {
   const cost = `${words.count(recalls, "recall")} in ${words.count(tokens, "token")}`;
   return `Last ${days} days: ${cost}; ${opened.toLocaleString()} then opened in full`;
+}
+
+function conversationCard(conversation) {
+  const { id, prompt, kinds, tokens, last_at: at } = conversation;
+  const itsAccount = link({ view: "recalled", conversation: id, unfolded: "", open: "" });
+  const told = [...Map.groupBy(kinds, (kind) => kind || "note")].map(([kind, all]) =>
+    all.length > 1 ? `${kind} ×${all.length}` : kind,
+  );
+  return h(
+    "article",
+    { class: "panel card" },
+    h(
+      "div",
+      { class: "heading" },
+      h("div", { class: "labels" }, whereabouts(conversation)),
+      h("time", { datetime: at, title: words.moment(at) }, words.ago(at)),
+    ),
+    h("h3", {}, h("a", { class: "stop", "data-key": id, ...itsAccount }, prompt || "No prompt")),
+    h("p", { class: "excerpt" }, `${words.count(tokens, "token")}: ${told.join(", ")}`),
+  );
 }
 
 /** The recalls of one memory, newest first, in a sentence. */

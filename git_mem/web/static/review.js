@@ -1,10 +1,11 @@
 // What waits for the user, each item with the buttons and keys that settle it.
 
-import { perform } from "./actions.js";
+import { perform, restoring } from "./actions.js";
 import * as api from "./api.js";
 import { idOf, identity, origin } from "./cards.js";
 import { byId, code, emptyState, h, show } from "./dom.js";
 import { chosenProject } from "./header.js";
+import { sourceList } from "./lessons.js";
 import { moreButton, shownIn } from "./paging.js";
 import { ALL_PROJECTS, current, link } from "./state.js";
 import * as words from "./words.js";
@@ -46,14 +47,13 @@ function itemCard(item) {
     h("h3", {}, item.heading),
     h("div", { class: "sides" }, item.memories.map(side)),
     item.reason && h("p", { class: "reason" }, item.reason),
-    item.sources.length > 0 && h("ul", { class: "sources" }, item.sources.map(source)),
+    sourceList(item.sources),
     h("div", { class: "answers" }, item.actions.map((action) => answerButton(item, action))),
   );
 }
 
 /** The whole text is shown, since that is what the user answers for. */
 function side(memory) {
-  const conversations = memory.lesson?.conversations;
   const texts = [memory.subtitle, memory.narrative, ...memory.facts].filter(Boolean);
   return h(
     "div",
@@ -64,7 +64,6 @@ function side(memory) {
       identity(memory),
       origin(memory),
       h("time", { datetime: memory.created_at }, words.day(memory.created_at)),
-      conversations && h("span", {}, `in ${words.count(conversations, "conversation")}`),
       memory.files_modified.map((path) => h("span", { class: "path" }, path)),
     ),
     h("h4", {}, h("a", link({ open: idOf(memory) }), memory.title)),
@@ -72,8 +71,7 @@ function side(memory) {
   );
 }
 
-const source = (turn) =>
-  h("li", {}, h("a", { class: "ref", ...link({ open: idOf(turn) }) }, turn.ref), turn.said);
+const archivedIn = ({ memories }) => memories.filter((memory) => memory.archived_at);
 
 function answerButton(item, { name, key, label }) {
   function onclick({ detail: clicks, currentTarget: clicked }) {
@@ -85,7 +83,8 @@ function answerButton(item, { name, key, label }) {
       path: `review/${item.id}/${name}`,
       parameters: { project: current().project },
       waiting: "Settling it",
-      outcome: ({ outcome }) => outcome,
+      outcome: ({ outcome }) => outcome.replace(/;.*/, "."), // what follows is for a terminal
+      undo: (settled) => archivedIn(settled).length > 0 && restoring(archivedIn(settled)),
     });
   }
   return h("button", { "aria-keyshortcuts": key, onclick }, h("kbd", {}, key), label);

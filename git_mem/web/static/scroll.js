@@ -1,6 +1,7 @@
 // Each entry in the history keeps its place on the page, through Back, Forward and reload.
 
 import { byId, firstInSight, stops } from "./dom.js";
+import { listOf } from "./state.js";
 
 const places = JSON.parse(sessionStorage.getItem("places") ?? "{}");
 const panel = byId("detail");
@@ -20,8 +21,8 @@ export function keepingPlace(state, draw) {
   const earlier = drawn;
   notePlace();
   draw();
-  const { open, shown, unfolded, ...list } = state;
-  drawn = { entry: entry(), list: JSON.stringify(list), open };
+  const { open } = state;
+  drawn = { entry: entry(), list: listOf(state), open };
   if (drawn.entry !== earlier.entry && places[drawn.entry]) return restore(places[drawn.entry]);
   if (drawn.list !== earlier.list) scrollTo(0, 0);
   else if (open !== earlier.open) restore(places[earlier.entry]);

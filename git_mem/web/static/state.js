@@ -16,6 +16,9 @@ let repeated = null; // the present address, if typing has only led back to that
 export const current = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 export const isNarrowed = (state) => Object.keys(NO_FILTERS).some((name) => state[name]);
 
+/** What tells one list from another, however much of it is shown. */
+export const listOf = ({ open, shown, unfolded, ...list }) => JSON.stringify(list);
+
 /** The address of this page with `changes` made. An empty value removes its key. */
 const href = (changes) => `#${queryString({ ...current(), ...changes })}`;
 

@@ -4,6 +4,12 @@ import { dayOf, startOf } from "./days.js";
 import { EVIDENCE } from "./model.js";
 
 const UNITS = { year: 31536000, month: 2592000, day: 86400, hour: 3600, minute: 60 };
+const OCCASIONS = new Map([
+  ["always", "For every start"],
+  ["file", "For when its file is read"],
+  ["failure", "For when that fails again"],
+  ["topic", "For when its topic comes up"],
+]);
 const relative = new Intl.RelativeTimeFormat("en");
 
 export function count(number, noun) {
@@ -36,6 +42,11 @@ export function date(text) {
 }
 
 export const capitalised = (text) => `${text[0].toUpperCase()}${text.slice(1)}`;
+
+export const occasion = (lesson) => OCCASIONS.get(lesson.when);
+
+/** The server's, less its advice for a terminal. */
+export const pinWarning = (warning) => warning.split(";")[0];
 
 /** `Next steps`, for `next_steps`. */
 export const field = (name) => capitalised(name.replaceAll("_", " "));

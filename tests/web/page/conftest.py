@@ -81,7 +81,8 @@ def shop(shared, monkeypatch):
     """The repository that `visit` shows. A test may change its memories, but not its branches."""
     repo, _, store, original = shared
     _copy(original, store / "memory.db")
-    shutil.rmtree(store / "conversations", ignore_errors=True)
+    for name in ("conversations", "told"):
+        shutil.rmtree(store / name, ignore_errors=True)
     monkeypatch.setenv("GIT_MEM_HOME", str(store))
     return repo
 
@@ -89,6 +90,21 @@ def shop(shared, monkeypatch):
 @pytest.fixture
 def visit(shop, shared, load):
     return lambda state="": load(f"{shared[1].url}#{state}")
+
+
+@pytest.fixture
+def view(repo, serve, load):
+    """Shows `repo` as it is by then, with vectors on, from a server of its own."""
+    repo.git("config", "mem.recallTimeout", "60000")
+
+    def show(state="", folder=None):
+        repo.git("config", "mem.semantic", "true")
+        repo.mem("index")
+        server = serve(folder or repo.path)
+        load(f"{server.url}#{state}")
+        return server
+
+    return show
 
 
 def _copy(source, target):

@@ -242,7 +242,9 @@ def test_a_narrow_window_needs_no_sideways_scrolling(shop, page, visit, expect):
         (button(page, "Edit"), "dialog"),
         (button(page, "Cancel"), ".timeline"),
         (link(page, "Branches"), ".line"),
+        (link(page, "Lessons"), "#lessons .empty"),
         (link(page, "Recalled"), ".start-up"),
+        (page.locator(".start-up summary"), ".row"),
     ):
         control.click()
         expect(page.locator(then).first).to_be_visible()

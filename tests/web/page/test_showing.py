@@ -124,14 +124,13 @@ def test_an_edit_outlasts_esc_a_refusal_and_someone_elses_edit(shop, page, visit
 def test_what_is_recalled_to_an_agent_shows_live(shop, page, visit, expect, monkeypatch):
     visit("view=recalled")
     page.get_by_text("What an agent starts with now").click()
-    expect(page.locator("#recalled")).to_contain_text("Nothing was recalled")
+    expect(page.locator("#recalled")).to_contain_text("No agent was told anything")
     monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'mem.recallTimeout=60000'")
     assert "Sessions never expire" in Listener(shop).read("app.txt")
-    told = card(page, "Sessions never expire")
-    expect(told).to_contain_text("Recalled just now, on reading a file")
-    expect(page.locator(".start-up pre")).to_be_visible()
-    expect(page.locator(".start-up pre")).to_contain_text("Money is cents")
-    told.click()
+    expect(card(page, "Claude Code")).to_contain_text("just now")
+    expect(page.locator(".start-up .told")).to_contain_text("Money is cents")
+    card(page, "Claude Code").click()
+    link(page, "#1").click()
     expect(detail(page)).to_contain_text("Recalled just now")
 
 
