@@ -102,7 +102,7 @@ class Scratch:
 
     def wait_for_the_worker(self) -> None:
         home = str(self.store)
-        while background.has_requests(home) or background.worker_lock(home).is_held():
+        while not background.is_idle(home):
             time.sleep(0.02)
 
     def age(self, rounds: int) -> None:

@@ -10,9 +10,10 @@ import time
 import zlib
 
 from git_mem import files, isolation
-from git_mem.locks import Lock
+from git_mem.locks import Lock, PassingLock
 
 _REQUESTS = "requests"
+_ERRANDS = "errands"
 _HOUR = 3600
 # CREATE_NO_WINDOW and CREATE_NEW_PROCESS_GROUP. The worker's console is hidden, and out of reach of
 # Ctrl-C. If it had none, each git that it starts would open a window.
@@ -23,6 +24,25 @@ _LOCK_SECONDS = 3600  # `git mem index` holds it until a whole store is embedded
 def worker_lock(home: str) -> Lock:
     """Held by whichever process is doing the store's slow work."""
     return Lock(os.path.join(home, "worker.lock"), "doing the store's slow work", _LOCK_SECONDS)
+
+
+def errand_lock(home: str, repository: str) -> Lock:
+    """Held by whichever process is reaching a repository's remotes unasked."""
+    path = os.path.join(home, _ERRANDS, _name(repository))
+    return PassingLock(path, "waiting for a remote", _LOCK_SECONDS)
+
+
+def is_idle(home: str) -> bool:
+    """Whether no work is waiting or under way."""
+    errands = os.path.join(home, _ERRANDS)
+    # Twice, since work passes from any of the three to the others.
+    for _ in range(2):
+        if has_requests(home) or worker_lock(home).is_held():
+            return False
+        for name in os.listdir(errands) if os.path.isdir(errands) else []:
+            if PassingLock(os.path.join(errands, name), "waiting for a remote").is_held():
+                return False
+    return True
 
 
 def wake(home: str, repository: str) -> None:
@@ -76,7 +96,11 @@ def take_requests(home: str) -> list[str]:
 
 
 def _request(home: str, repository: str) -> str:
-    return os.path.join(home, _REQUESTS, f"{zlib.crc32(os.fsencode(repository)):08x}")
+    return os.path.join(home, _REQUESTS, _name(repository))
+
+
+def _name(repository: str) -> str:
+    return f"{zlib.crc32(os.fsencode(repository)):08x}"
 
 
 def _waiting(home: str) -> list[str]:

@@ -39,7 +39,7 @@ SETTINGS = {
     "contextConcepts": ("", "Concepts in an agent's start-up context. Default: all."),
     "recall": ("prompt,read,edit,failure", "When memories are recalled to agents, or false."),
     "recallTokens": ("900", "The most tokens recalled to an agent in one turn."),
-    "recallTimeout": ("350", "Milliseconds that recall waits for the store and git."),
+    "recallTimeout": ("350", "Milliseconds that recall waits for git; more on a busy machine."),
     "remote": ("origin", "The remote that sync uses."),
     "autoSync": ("false", "Let the worker sync after a pull or push. Run init after setting it."),
     "syncName": ("", "Sync meets only clones with the same name. Unset, it goes by the history."),

@@ -465,6 +465,7 @@ class Scope(Frozen, kw_only=True):
     contained: tuple[tuple[int, int], ...] = ()  # (line, its last checkpoint that HEAD holds)
     only_lines: tuple[int, ...] = ()  # nothing but these lines' memories
     dead_ends: tuple[int, ...] = ()  # lines that were left, whose memories are told with a Fate
+    withheld: tuple[int, ...] = ()  # lines whose adoption may be about to be withdrawn
 
 
 class Filters(Frozen, kw_only=True):

@@ -12,6 +12,7 @@ from git_mem.adoption.visibility import scope_here
 from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
 from git_mem.frozen import Frozen, replace
+from git_mem.git.process import GitTimeoutError
 from git_mem.git.repository import ambient_settings
 from git_mem.model import PERSONAL_ID, Fate, Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, personal, projects, reading, successions
@@ -21,6 +22,8 @@ from git_mem.workspace import Workspace
 
 _MOST_NAMED = 20
 _JUDGING_SECONDS = 2.0
+# For another writer to finish, if the trunk or the reader's own branch has moved unseen.
+_MOMENT_SECONDS = 0.25
 _TURNS_JUDGED = 12  # a summary tells of no more
 _EVERYTHING = Scope(projects=None, unmerged=True)
 
@@ -32,6 +35,7 @@ class View(Frozen):
     project: Project | None = None  # None for the whole store
     workspace: Workspace | None = None  # None outside a repository
     snapshot: RefSnapshot | None = None  # of the workspace's refs
+    unsettled: frozenset[int] = frozenset()  # lines that have moved since the store could look
 
     @classmethod
     def open(
@@ -60,8 +64,38 @@ class View(Frozen):
     @classmethod
     def of(cls, workspace: Workspace, snapshot: RefSnapshot | None = None) -> View:
         """The view from a workspace. Give the `snapshot` of a reconcile that has just run."""
-        snapshot = snapshot or catch_up(workspace)
-        scope = _with_personal(workspace.store, scope_here(workspace, snapshot))
+        if snapshot is None:
+            return cls.caught_up(workspace)
+        return cls._within(workspace, snapshot, scope_here(workspace, snapshot))
+
+    @classmethod
+    def caught_up(
+        cls, workspace: Workspace, *, thorough: bool = False, seconds: float | None = None
+    ) -> View:
+        """The view after `reconcile`. A store that cannot be written just now is read as it is.
+
+        A hook gives the `seconds` that it can spare, and then waits for no other writer at all.
+        """
+        try:
+            with workspace.store.short_timeout(_MOMENT_SECONDS if seconds is None else 0):
+                snapshot, _ = reconcile(
+                    workspace, thorough=thorough, seconds=seconds, for_reader=not thorough
+                )
+        except (StoreError, GitTimeoutError) as error:
+            if isinstance(error, GitTimeoutError) and seconds is None:
+                raise  # git was given all the time it could need
+            from git_mem.adoption import lag
+
+            behind = lag.measure(workspace, seconds)
+            if behind.has_trunk_moved and seconds is None:
+                logbook.say(f"recent merges may be missing: {error}")
+            view = cls._within(workspace, behind.snapshot, behind.scope)
+            return replace(view, unsettled=behind.unsettled)
+        return cls.of(workspace, snapshot)
+
+    @classmethod
+    def _within(cls, workspace: Workspace, snapshot: RefSnapshot, scope: Scope) -> View:
+        scope = _with_personal(workspace.store, scope)
         return cls(
             workspace.store, workspace.settings, scope, workspace.project, workspace, snapshot
         )
@@ -105,9 +139,8 @@ class View(Frozen):
         here = self.workspace
         if here is None or self.snapshot is None or self.project not in (None, here.project):
             return self
-        return replace(
-            self, scope=replace(self.scope, dead_ends=dead_ends.find(here, self.snapshot))
-        )
+        left = [line for line in dead_ends.find(here, self.snapshot) if line not in self.unsettled]
+        return replace(self, scope=replace(self.scope, dead_ends=tuple(left)))
 
     def fates_of(self, memories: Iterable[Memory], seconds: float | None = None) -> dict[Ref, Fate]:
         """For those that `with_dead_ends` brought in. `seconds` limits each question to git."""
@@ -260,13 +293,3 @@ def line_with_id(store: Store, line_id: int) -> Line:
     if not found:
         raise NotFoundError(f"there is no line {line_id}; /api/lines lists them")
     return found[0]
-
-
-def catch_up(workspace: Workspace, *, thorough: bool = False) -> RefSnapshot:
-    """A store that cannot be written can still be read, as it last was."""
-    try:
-        with workspace.store.short_timeout():
-            return reconcile(workspace, thorough=thorough)[0]
-    except StoreError as error:
-        logbook.say(f"recent merges may be missing: {error}")
-        return RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())

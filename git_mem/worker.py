@@ -3,22 +3,19 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 from git_mem import background, logbook
-from git_mem.adoption import requests
 from git_mem.adoption.reconcile import has_postponed_work, reconcile
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture import claude_memory, process_queue, queue, save_requests
 from git_mem.clients import claude_code
 from git_mem.config import store_home
 from git_mem.errors import StoreError
-from git_mem.locks import POLL_SECONDS
+from git_mem.locks import POLL_SECONDS, Lock
 from git_mem.recall import accounts
 from git_mem.store import backups, reconcile_state, unfinished
 from git_mem.store.database import Store, exists
-from git_mem.sync import automatic
-from git_mem.vectors import indexing
 from git_mem.workspace import Workspace
 
 SLICE_SECONDS = 3.0
@@ -57,33 +54,42 @@ def main() -> None:
     lock = background.worker_lock(home)
     learning: set[str] = set()
     while background.has_requests(home) and lock.try_acquire():
+        claimed: dict[str, Lock] = {}
         try:
             for folder in background.take_requests(home):
-                if _serve(home, folder):
-                    learning.add(folder)
+                _serve(home, folder, claimed, learning)
             if not background.has_requests(home):
                 _empty_journal(home)
         finally:
             lock.release()
+        for folder, claim in claimed.items():
+            background.resume(home)  # what is waiting must not wait for a remote
+            _run_errands(home, folder, claim)
         if background.has_requests(home):
             time.sleep(3 * POLL_SECONDS)  # a foreground command may be waiting for the lock
     for folder in learning:
         _learn(home, folder)
 
 
-def _serve(home: str, folder: str) -> bool:
-    """Returns whether the repository is to be learned from.
+def _serve(home: str, folder: str, claimed: dict[str, Lock], learning: set[str]) -> None:
+    """Adds the repository to those whose errands are `claimed`, or that are to be learned from.
 
     A request that names the store itself is for its migration and its backup.
     """
-    learns = False
+    from git_mem import errands  # a hook imports this module, and has no time for that one
+
     try:
         if folder != home:
             with closing(Workspace.open(folder)) as workspace:
-                if not _work_one_slice(workspace):
+                is_done = _work_one_slice(workspace)
+                claim = background.errand_lock(home, folder)
+                if errands.are_due(workspace) and claim.try_acquire():
+                    claimed[folder] = claim
+                if not is_done:
                     background.ask(home, folder)
-                    return False
-                learns = workspace.settings.flag("learn")
+                    return
+                if workspace.settings.flag("learn"):
+                    learning.add(folder)
         accounts.expire(home)
         if exists(home):
             with closing(Store(home)) as store:
@@ -91,7 +97,22 @@ def _serve(home: str, folder: str) -> bool:
                 backups.take_if_due(store)
     except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
         logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
-    return learns
+
+
+def _run_errands(home: str, folder: str, claim: Lock) -> None:
+    from git_mem import errands
+
+    try:
+        with ExitStack() as opened:
+            try:
+                workspace = opened.enter_context(closing(Workspace.open(folder)))
+                errands.run(workspace)
+                background.ask(home, folder)  # to adopt and embed what has come
+            finally:
+                claim.release()
+            errands.pass_on(workspace)
+    except Exception as error:  # noqa: BLE001 - one repository's trouble must not stop the rest
+        logbook.write(home, f"worker, in {folder}: {logbook.explain(home, error)}")
 
 
 def _learn(home: str, folder: str) -> None:
@@ -123,10 +144,12 @@ def _finish_forgetting(store: Store) -> None:
 
 def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
+    from git_mem.sync import automatic
+    from git_mem.vectors import indexing
+
     store = workspace.store
     is_behind = False
     _finish_forgetting(store)  # before queued words can become a memory
-    requests.fetch_if_allowed(workspace)
     if has_postponed_work(workspace):
         _, outcome = reconcile(workspace, thorough=True)
         is_behind = outcome.unfinished
@@ -138,11 +161,11 @@ def _work_one_slice(workspace: Workspace) -> bool:
     is_judged = judge_postponed(workspace)
     save_requests.recount(store)
     claude_memory.mirror(workspace, claude_code.CLIENT.folder())
-    synced = automatic.run_if_due(workspace)
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
-    if embedded and not synced:
+    is_pushing = automatic.awaits_push(workspace)
+    if embedded and is_pushing:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return embedded and synced and is_judged and not is_behind
+    return embedded and is_judged and not (is_pushing or is_behind)
 
 
 def judge_postponed(workspace: Workspace) -> bool:

@@ -48,7 +48,7 @@ class LandingDetector:
             if not found.verdict:
                 again.add(found.id)
         if moved.history.chains:
-            affected = self._affected_by(moved.history) - invalidated_ids
+            affected = affected_by(workspace, moved.history) - invalidated_ids
             again -= self._compare_with_gains(moved.history, self._by_urgency(affected))
         if self._budget.thorough:
             backlog = checkpoints.backlog(self._store, workspace.project, workspace.clone.id)
@@ -58,7 +58,7 @@ class LandingDetector:
 
     def detect_reverts(self, gained: History) -> None:
         """Before `detect`, in a new clone: `gained` is what other clones have not seen."""
-        affected = self._by_urgency(self._affected_by(gained))
+        affected = self._by_urgency(affected_by(self._workspace, gained))
         self._compare_with_gains(gained, [found for found in affected if found.verdict])
 
     def _compare_with_gains(self, gained: History, affected: list[Checkpoint]) -> set[int]:
@@ -73,34 +73,6 @@ class LandingDetector:
             else:
                 landed |= self._compare(gained, group, afresh=False)
         return landed
-
-    def _affected_by(self, gained: History) -> set[int]:
-        """The checkpoints that the trunk's new commits may have landed or reverted."""
-        workspace = self._workspace
-        steps = gained.steps
-        entries = written(gained)
-        suspected: list[tuple[str, str]] = []
-        named: list[str] = []
-        merged = gained.brought
-        for step in steps:
-            merged |= step.discarded
-            named += step.reverts
-            if step.sounds_like_a_revert:
-                suspected += [(path, "") for path in step.commit.changes]
-        found = checkpoints.that_may_land(
-            self._store, workspace.project, merged, entries, exact=False
-        )
-        found += checkpoints.that_may_be_reverted(
-            self._store,
-            workspace.project,
-            restored=entries,
-            suspected=suspected,
-            named=named,
-            digests=[digest_of(step.commit.changes) for step in steps],
-        )
-        if named:
-            found += checkpoints.taken_in_at(workspace.store, workspace.project, named)
-        return {checkpoint.id for checkpoint in found}
 
     def _by_urgency(self, ids: Iterable[int]) -> list[Checkpoint]:
         """The current line's, then the newest."""
@@ -189,6 +161,34 @@ class LandingDetector:
     def _postpone(self, waiting: Iterable[Checkpoint]) -> None:
         checkpoints.postpone(self._store, [found.id for found in waiting], self._workspace.clone.id)
         self.unfinished = True
+
+
+def affected_by(workspace: Workspace, gained: History) -> set[int]:
+    """The checkpoints that the trunk's new commits may have landed or reverted."""
+    steps = gained.steps
+    entries = written(gained)
+    suspected: list[tuple[str, str]] = []
+    named: list[str] = []
+    merged = gained.brought
+    for step in steps:
+        merged |= step.discarded
+        named += step.reverts
+        if step.sounds_like_a_revert:
+            suspected += [(path, "") for path in step.commit.changes]
+    found = checkpoints.that_may_land(
+        workspace.store, workspace.project, merged, entries, exact=False
+    )
+    found += checkpoints.that_may_be_reverted(
+        workspace.store,
+        workspace.project,
+        restored=entries,
+        suspected=suspected,
+        named=named,
+        digests=[digest_of(step.commit.changes) for step in steps],
+    )
+    if named:
+        found += checkpoints.taken_in_at(workspace.store, workspace.project, named)
+    return {checkpoint.id for checkpoint in found}
 
 
 def _in_groups(every: list[Checkpoint]) -> list[list[Checkpoint]]:

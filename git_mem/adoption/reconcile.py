@@ -9,6 +9,7 @@ from git_mem.adoption.outcome import Outcome
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git.repository import HEADS
 from git_mem.store import lines, reconcile_state
+from git_mem.store.database import PATIENT_SECONDS
 from git_mem.workspace import Workspace
 
 # How long a reconcile goes on, and so holds the write lock, before the worker takes over.
@@ -21,6 +22,7 @@ def reconcile(
     wanted: str | None = None,
     thorough: bool = False,
     seconds: float | None = None,
+    for_reader: bool = False,
 ) -> tuple[RefSnapshot, Outcome]:
     """Follow every ref that has moved, and adopt or withdraw memories. Idempotent.
 
@@ -29,6 +31,8 @@ def reconcile(
 
     A hook gives the `seconds` that it can spare. The current branch is followed whatever they are,
     and what does not fit is left to the worker. Without them, a pull of any size is read.
+
+    `for_reader`, it does not wait for the write lock merely to record other branches' moves.
     """
     store = workspace.store
     repo = workspace.repo
@@ -55,7 +59,8 @@ def reconcile(
     allowed = SLICE_SECONDS
     if seconds is not None:
         allowed = seconds - (time.monotonic() - started)
-    with store.transaction():
+    is_elsewhere = for_reader and before is not None and _is_same_here(workspace, before, snapshot)
+    with store.short_timeout(0 if is_elsewhere else PATIENT_SECONDS), store.transaction():
         budget = Budget(allowed, thorough=thorough)
         # Another process may have reconciled, and marked a branch, before the lock was ours.
         latest = reconcile_state.seen(store, workspace.clone.id)
@@ -151,6 +156,11 @@ def _previous(workspace: Workspace, seen: str | None, now: RefSnapshot) -> RefSn
     from git_mem.adoption import lost_snapshot
 
     return lost_snapshot.rebuild(workspace, now)
+
+
+def _is_same_here(workspace: Workspace, before: RefSnapshot, now: RefSnapshot) -> bool:
+    own = f"{HEADS}{workspace.repo.branch()}"
+    return before.trunk_tips == now.trunk_tips and before.refs.get(own) == now.refs.get(own)
 
 
 def _is_settled_here(workspace: Workspace, snapshot: RefSnapshot, wanted: str | None) -> bool:

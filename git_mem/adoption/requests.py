@@ -86,10 +86,16 @@ def follow_checked_out(workspace: Workspace, branch: str, head: str) -> None:
         reconcile_fully(workspace)
 
 
+def are_due(workspace: Workspace) -> bool:
+    if not workspace.settings.flag("fetchRequests"):
+        return False
+    return bool(checkpoints.unasked_lines(workspace.store, workspace.clone.id))
+
+
 def fetch_if_allowed(workspace: Workspace) -> None:
     """For the worker: ask once about each line that the trunk has come to resemble."""
-    line_ids = checkpoints.unasked_lines(workspace.store, workspace.clone.id)
-    if line_ids and workspace.settings.flag("fetchRequests"):
+    if are_due(workspace):
+        line_ids = checkpoints.unasked_lines(workspace.store, workspace.clone.id)
         checkpoints.set_asked(workspace.store, workspace.clone.id)
         snapshot, _ = reconcile(workspace)
         try:

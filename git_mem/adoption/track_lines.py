@@ -8,7 +8,7 @@ from git_mem.adoption.record_tips import Move, TipRecorder
 from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.trunk import Movement
 from git_mem.git import history
-from git_mem.git.repository import HEADS
+from git_mem.git.repository import HEADS, Repository
 from git_mem.store import checkpoints, lines
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -108,8 +108,8 @@ class LineTracker:
 
     def _move(self, line: Line, tip: str | None, ref: str) -> None:
         move = self._recorder.move(line.tip, tip)
-        since = [] if move.forward else self._moves_since(ref, line.tip)
-        is_fresh = any(self._is_fresh_start(line, oid, reason) for oid, reason in since)
+        since = [] if move.forward else _moves_since(self._repo, ref, line.tip)
+        is_fresh = _has_fresh_start(self._repo, line, since, self._now.trunk_tips)
         if line.tip and (is_fresh or self._has_left_its_work(line, move, since)):
             self._end(line)
             line = self._start(line.name, line.worktree)
@@ -120,25 +120,10 @@ class LineTracker:
         """Whether a tool such as jj has taken a detached HEAD to some other change."""
         if move.forward or not (line.worktree and line.tip):
             return False
-        if since and all(reason.startswith(_REWRITES) for _, reason in since):
+        if _are_rewrites(since):
             return False
         has_work = bool(checkpoints.of_lines(self._store, [line.id]))
         return has_work and not self._recorder.continues(line.tip, move)
-
-    def _moves_since(self, ref: str, tip: str | None) -> list[tuple[str, str]]:
-        """A ref's reflog entries since it was last at `tip`, newest first."""
-        moves = []
-        for oid, reason in history.reflog(self._repo, ref, _RECENT_MOVES):
-            if oid == tip:
-                break
-            moves.append((oid, reason))
-        return moves
-
-    def _is_fresh_start(self, line: Line, oid: str, reason: str) -> bool:
-        if not reason.startswith(_FRESH_STARTS):
-            return False
-        # Tools that restack branches also reset them, but to commits that hold their work.
-        return bool(line.worktree) or history.is_ancestor(self._repo, oid, self._now.trunk_tips)
 
     def _follow_unmarked(self, name: str, move: Move, *, wanted: bool) -> None:
         """An unmarked branch resumes a line, starts one, or has nothing to record yet."""
@@ -231,3 +216,33 @@ class LineTracker:
             markers.mark_branch(self._repo, line.name, line.uid)
         elif earlier != line.uid:
             markers.replace_mark(self._repo, line.name, line.uid)
+
+
+def may_have_left(repo: Repository, line: Line, ref: str, trunk_tips: list[str]) -> bool:
+    """Whether a ref that has moved from its line's tip may have been put to another use."""
+    since = _moves_since(repo, ref, line.tip)
+    if line.worktree:
+        return not _are_rewrites(since)
+    return _has_fresh_start(repo, line, since, trunk_tips)
+
+
+def _moves_since(repo: Repository, ref: str, tip: str | None) -> list[tuple[str, str]]:
+    """A ref's reflog entries since it was last at `tip`, newest first."""
+    moves = []
+    for oid, reason in history.reflog(repo, ref, _RECENT_MOVES):
+        if oid == tip:
+            break
+        moves.append((oid, reason))
+    return moves
+
+
+def _are_rewrites(moves: list[tuple[str, str]]) -> bool:
+    return bool(moves) and all(reason.startswith(_REWRITES) for _, reason in moves)
+
+
+def _has_fresh_start(
+    repo: Repository, line: Line, moves: list[tuple[str, str]], trunk_tips: list[str]
+) -> bool:
+    starts = [oid for oid, reason in moves if reason.startswith(_FRESH_STARTS)]
+    # Tools that restack branches also reset them, but to commits that hold their work.
+    return any(line.worktree or history.is_ancestor(repo, oid, trunk_tips) for oid in starts)

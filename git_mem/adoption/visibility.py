@@ -1,5 +1,7 @@
 """Whose memories a reader in some worktree is shown."""
 
+from collections.abc import Callable
+
 from git_mem.adoption import markers
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import gitbutler
@@ -8,8 +10,15 @@ from git_mem.store import lines, projects
 from git_mem.workspace import Workspace
 
 
-def scope_here(workspace: Workspace, snapshot: RefSnapshot) -> Scope:
-    """The trunk's and adopted memories, this line's, and those of lines that HEAD contains."""
+def scope_here(
+    workspace: Workspace,
+    snapshot: RefSnapshot,
+    is_own: Callable[[lines.Line], bool] = lambda line: True,
+) -> Scope:
+    """The trunk's and adopted memories, this line's, and those of lines that HEAD contains.
+
+    After a reconcile, the line that a branch is marked as `is_own`.
+    """
     store = workspace.store
     repo = workspace.repo
     family = projects.family(store, workspace.project)
@@ -18,6 +27,8 @@ def scope_here(workspace: Workspace, snapshot: RefSnapshot) -> Scope:
         return Scope(projects=family)
     uid = snapshot.markers.get(branch) if branch else markers.of_worktree(repo.git_dir)
     own = lines.with_uid(store, uid)
+    if own and not is_own(own):
+        own = None
     head = snapshot.tip(repo, branch)
     contained = {}
     if head and head not in snapshot.trunk_tips:

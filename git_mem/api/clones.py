@@ -70,7 +70,7 @@ def catch_up(view: View, reconciled: RefStamps) -> None:
         with suppress(StoreError, GitError):
             workspace = _open(clone)
             if workspace:
-                with closing(workspace), workspace.store.short_timeout():
+                with closing(workspace), workspace.store.short_timeout(0):
                     reconcile(workspace)
             reconciled[clone.id] = stamp
 

@@ -11,7 +11,7 @@ from git_mem.capture.queue import Pending
 from git_mem.frozen import Frozen, replace
 from git_mem.model import SUMMARY, Filters, Scope
 from git_mem.neighbours.overlaps import Overlap
-from git_mem.recall import usage
+from git_mem.recall import lateness, usage
 from git_mem.recall.usage import RecallUsage
 from git_mem.store import projects, reports, selection, spending
 from git_mem.store.database import Store
@@ -19,7 +19,7 @@ from git_mem.store.reports import ActivityCount
 from git_mem.store.spending import Spend
 from git_mem.vectors import indexing
 from git_mem.vectors.indexing import Health
-from git_mem.view import View, catch_up
+from git_mem.view import View
 from git_mem.workspace import Workspace
 
 Json = dict[str, object]
@@ -39,6 +39,7 @@ class ProjectStatus(Frozen, kw_only=True):
     daily_tokens: int
     spend: Spend
     recall: RecallUsage
+    late_recalls: int
     to_review: int
     lines: list[LineStatus]
     overlaps: list[Overlap]
@@ -55,7 +56,7 @@ class ProjectStatus(Frozen, kw_only=True):
             "index": self.index.as_json() if self.index else None,
             "queue": self.queue.as_json(),
             "spend": allowance | self.spend.as_json(),
-            "recall": self.recall.as_json(),
+            "recall": self.recall.as_json() | {"timed_out": self.late_recalls},
             "to_review": self.to_review,
             "lines": [line.as_json() for line in self.lines],
             "overlaps": [overlap.as_json() for overlap in self.overlaps],
@@ -73,8 +74,10 @@ class CloneQueue(Frozen):
 
 def project_status(workspace: Workspace) -> ProjectStatus:
     store, settings = workspace.store, workspace.settings
-    snapshot = catch_up(workspace, thorough=True)
-    view = View.of(workspace, snapshot)
+    view = View.caught_up(workspace, thorough=True)
+    snapshot = view.snapshot
+    assert snapshot  # the view of a workspace has one
+    clone_uids = [clone.uid for clone in projects.clones(store, workspace.project)]
     observations, summaries = _counts(store, view.scope)
     return ProjectStatus(
         project=workspace.project.name,
@@ -90,6 +93,7 @@ def project_status(workspace: Workspace) -> ProjectStatus:
         daily_tokens=settings.number("dailyTokens"),
         spend=spending.today(store),
         recall=usage.last_week(store.home, projects.family(store, workspace.project)),
+        late_recalls=lateness.last_week(store.home, clone_uids),
         to_review=len(review.queue(view)),
         lines=line_statuses(store, workspace.project, (workspace.repo, snapshot)),
         overlaps=overlaps(view),

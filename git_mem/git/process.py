@@ -32,6 +32,11 @@ class GitTimeoutError(GitError):
     """Git did not finish in time, and was told to end."""
 
     stdout = b""
+    so_far = 0  # in this process: most callers make do without the answer, and say nothing
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        GitTimeoutError.so_far += 1
 
 
 class GitExitError(GitError):

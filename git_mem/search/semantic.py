@@ -74,7 +74,7 @@ def _embed(model: EmbeddingModel, text: str) -> Vectors:
 def _request_embedding(view: View) -> None:
     """For memories that no worker was asked to embed, as after a change of model."""
     # A store that is read-only or busy can still be searched.
-    with suppress(StoreError, OSError), view.store.short_timeout():
+    with suppress(StoreError, OSError), view.store.short_timeout(0):
         indexing.announce(view.store, view.settings)
         if view.workspace and indexing.may_proceed(view.store, view.settings):
             background.wake(view.store.home, view.workspace.clone.folder)

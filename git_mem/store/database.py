@@ -161,11 +161,7 @@ class Store:
         self.connection.close()
 
     def give_up_at(self, deadline: float) -> None:
-        """Once `time.monotonic()` passes `deadline`, long queries raise StoreBusyError.
-
-        A wait for another writer is cut to the time that is left now.
-        """
-        self._wait_at_most(deadline - time.monotonic())
+        """Once `time.monotonic()` passes `deadline`, long queries raise StoreBusyError."""
         self.connection.set_progress_handler(
             lambda: time.monotonic() > deadline, _STEPS_PER_LOOK_AT_THE_CLOCK
         )
@@ -282,17 +278,13 @@ class Store:
     @contextmanager
     def short_timeout(self, seconds: float | None = None) -> Iterator[None]:
         """Within the block, wait only briefly for another writer."""
-        usual = self._wait_at_most(_BRIEF_SECONDS if seconds is None else seconds)
+        usual = self.number("PRAGMA busy_timeout")
+        brief = int((_BRIEF_SECONDS if seconds is None else seconds) * 1000)
+        self.run(f"PRAGMA busy_timeout = {min(usual, max(0, brief))}")
         try:
             yield
         finally:
             self.run(f"PRAGMA busy_timeout = {usual}")
-
-    def _wait_at_most(self, seconds: float) -> int:
-        """Returns the limit as it was, in milliseconds."""
-        usual = self.number("PRAGMA busy_timeout")
-        self.run(f"PRAGMA busy_timeout = {min(usual, max(0, int(seconds * 1000)))}")
-        return usual
 
     def version(self) -> tuple[int, int]:
         """Differs whenever any process has written since it was last asked."""

@@ -125,7 +125,10 @@ def _scope(scope: Scope) -> Iterator[Clause]:
         yield f"m.line_id IN {EACH}", [each(scope.only_lines)]
     elif not scope.unmerged:
         here, values = _on_lines_here("m", scope)
-        visible = f"m.line_id IS NULL OR m.merged_into_project IS NOT NULL OR {here}"
+        visible = f"m.line_id IS NULL OR {here} OR m.merged_into_project IS NOT NULL"
+        if scope.withheld:
+            visible += f" AND m.line_id NOT IN {EACH}"
+            values.append(each(scope.withheld))
         if scope.dead_ends:
             # What the user has held back did land, so it is no dead end.
             visible += f" OR m.line_id IN {EACH} AND NOT m.vetoed"

@@ -22,25 +22,34 @@ def expect_push(workspace: Workspace) -> None:
     files.replace(os.path.join(workspace.repo.common_dir, PUSHING), b"")
 
 
-def run_if_due(workspace: Workspace) -> bool:
-    """Sync after a push, or if a remote's branches have moved. False while a push is under way."""
+def awaits_push(workspace: Workspace) -> bool:
+    """Whether a sync is to follow a push that is still under way."""
+    try:
+        since = os.path.getmtime(os.path.join(workspace.repo.common_dir, PUSHING))
+    except FileNotFoundError:
+        return False
+    return workspace.settings.flag("autoSync") and _is_still_pushing(since)
+
+
+def is_due(workspace: Workspace) -> bool:
+    """After a push, or if a remote's branches have moved."""
     if not workspace.settings.flag("autoSync"):
-        return True
-    note = os.path.join(workspace.repo.common_dir, NOTE)
-    pushing = os.path.join(workspace.repo.common_dir, PUSHING)
-    has_pushed = os.path.exists(pushing)
-    if has_pushed:
-        if _is_still_pushing(os.path.getmtime(pushing)):
-            return False
-        os.remove(pushing)
-    branches = _remote_branches(workspace)
-    if has_pushed or branches != files.content(note):
-        # First, so that a remote which is out of reach is not asked again and again.
-        files.replace(note, branches)
-        news = _sync(workspace)
-        if news:
-            reconcile_state.leave_news(workspace.store, workspace.clone.id, news)
-    return True
+        return False
+    folder = workspace.repo.common_dir
+    if os.path.exists(os.path.join(folder, PUSHING)):
+        return not awaits_push(workspace)
+    return _remote_branches(workspace) != files.content(os.path.join(folder, NOTE))
+
+
+def run_if_due(workspace: Workspace) -> None:
+    if not is_due(workspace):
+        return
+    # First, so that a remote which is out of reach is not asked again and again.
+    files.discard(os.path.join(workspace.repo.common_dir, PUSHING))
+    files.replace(os.path.join(workspace.repo.common_dir, NOTE), _remote_branches(workspace))
+    news = _sync(workspace)
+    if news:
+        reconcile_state.leave_news(workspace.store, workspace.clone.id, news)
 
 
 def _is_still_pushing(since: float) -> bool:

@@ -46,8 +46,9 @@ def test_a_locked_store_can_be_read_and_catches_up_afterwards(repo, store):
     with closing(sqlite3.connect(store / "memory.db", isolation_level=None)) as holder:
         holder.execute("BEGIN IMMEDIATE")
         assert "locked" in repo.run("git", "merge", "-q", "a").stderr
-        assert repo.titles() == ["before"]
+        assert {"before", "note-a"} <= set(repo.titles())
     assert "note-a" in repo.titles()
+    assert pointer("note-a")
 
 
 @pytest.mark.posix("a limit on file size")

@@ -42,6 +42,12 @@ def test_status_counts_the_weeks_recalls_and_those_then_opened(shop, agent):
     shop.mem("recall", TASK)
     assert "Recall" not in shop.mem("status")
     cost = tokens(agent.read())
-    assert shop.json("status")["recall"] == {"days": 7, "recalls": 1, "tokens": cost, "opened": 0}
+    assert shop.json("status")["recall"] == {
+        "days": 7,
+        "recalls": 1,
+        "tokens": cost,
+        "opened": 0,
+        "timed_out": 0,
+    }
     shop.mem("show", ref)
     assert f"1 memory in the last week, in {cost} tokens; 1 then opened" in shop.mem("status")

@@ -128,13 +128,12 @@ def test_mem_recall_chooses_the_moments(shop, setting, moments):
     assert ("mem.recall is 'often'" in shop.mem("doctor", check=False)) == (setting == "often")
 
 
-def test_a_locked_store_means_silence_and_the_event_is_kept(shop, agent):
-    shop.git("config", "mem.recallTimeout", "100")
+def test_a_locked_store_still_answers_and_the_event_is_kept(shop, agent):
     shop.git("branch", "moved")
     with closing(sqlite3.connect(Path(os.environ["GIT_MEM_HOME"], "memory.db"))) as writer:
         writer.execute("BEGIN IMMEDIATE")
         event = {"session_id": "s1", "cwd": str(shop.path), "hook_event_name": "UserPromptSubmit"}
-        assert agents.handle("claude", event | {"prompt": TASK}) == {}
+        assert "as nullable" in json.dumps(agents.handle("claude", event | {"prompt": TASK}))
     assert shop.json("status")["queue"]["events"] == 1
 
 

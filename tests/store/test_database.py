@@ -153,10 +153,3 @@ def test_a_query_that_passes_the_deadline_is_given_up_and_its_transaction_undone
         store.run("PRAGMA user_version = 99")
         store.rows(endless)
     assert store.number("PRAGMA user_version") == database.FORMAT
-
-
-def test_a_deadline_also_ends_the_wait_for_another_writer(home):
-    store = Store(str(home), timeout=600)
-    store.give_up_at(time.monotonic())
-    with Store(str(home)).transaction(), pytest.raises(StoreBusyError, match="locked"):
-        store.run("BEGIN IMMEDIATE")

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from git_mem import background
@@ -15,7 +17,7 @@ def turn_on(mate):
 
 def wait(mate):
     home = str(mate.path.with_suffix(".store"))
-    while background.has_requests(home) or background.worker_lock(home).is_held():
+    while not background.is_idle(home):
         mate.run("sleep", "0.05")
 
 
@@ -65,3 +67,33 @@ def test_the_setting_is_no_consent_to_a_first_push(hub, ana):
     ana.mem("flush")
     assert hub.writers() == []
     assert "first push to origin needs your yes" in ana.call("hook", "post-commit").stderr
+
+
+def test_a_remote_that_hangs_holds_up_no_turn_and_is_asked_by_one_process(hub, ana, tmp_path):
+    turn_on(ana)
+    wait(ana)
+    asked, go = tmp_path / "asked", tmp_path / "go"
+    script = f'echo >>{asked}; until [ -e {go} ]; do sleep 0.05; done; exec git-upload-pack "$@"'
+    (tmp_path / "slow").write_text(script)
+    ana.git("config", "remote.origin.uploadpack", f"sh {tmp_path / 'slow'}")
+    try:
+        ana.commit("price.txt", message="Add prices")
+        ana.git("push", "-q")
+        while not asked.exists():
+            ana.run("sleep", "0.05")
+        ana.commit("tax.txt", message="Add taxes")
+        ana.git("push", "-q")
+        for name, fields in (
+            ("UserPromptSubmit", {"prompt": "Fix rounding"}),
+            ("PostToolUse", {"tool_name": "Write", "tool_input": {"file_path": "tax.txt"}}),
+            ("Stop", {"last_assistant_message": "Rounding broke because floats were used."}),
+        ):
+            event = {"session_id": "s", "cwd": str(ana.path), "hook_event_name": name, **fields}
+            ana.run("git", "mem", "hook", "claude", stdin=json.dumps(event))
+        while not any("Rounding broke" in title for title in ana.titles()):
+            ana.run("sleep", "0.05")
+        assert asked.read_text() == "\n"
+    finally:
+        go.touch()
+    wait(ana)
+    assert "Add taxes" in hub.history()

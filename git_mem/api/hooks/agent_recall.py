@@ -152,6 +152,9 @@ class AgentRecall:
         room: int,
     ) -> list[Told]:
         """Recall is for the `occasions`. The neighbours may have a share in the `shared` ones."""
+        from git_mem.recall.lateness import Pace
+
+        pace = Pace()  # of the imports, which wait for nothing
         from git_mem.api.hooks.recall import tell
         from git_mem.api.hooks.tidings import Tidings
 
@@ -181,6 +184,7 @@ class AgentRecall:
             prompts=main.prompts,
             is_loaded=is_loaded,
             own_session=session if is_main else None,
+            pace=pace,
         )
         return [*tidings.given, Told(text, "recall", reasons)]
 

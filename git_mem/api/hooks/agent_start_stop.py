@@ -34,7 +34,7 @@ def start(
     workspace = _open(worktree, settings)
     if not reader.is_subagent:
         _catch_up(workspace)
-        with suppress(StoreError):  # the worker does it later
+        with suppress(StoreError), workspace.store.short_timeout(0):  # the worker does it later
             claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     view = View.of(workspace)
     warn = not reader.is_subagent

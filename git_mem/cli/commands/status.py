@@ -66,6 +66,9 @@ def _headers(status: ProjectStatus) -> dict[str, str]:
         recalled = f"{text.count(recall.recalls, 'memory')} in the last week"
         cost = text.count(recall.tokens, "token")
         headers["Recall"] = f"{recalled}, in {cost}; {recall.opened:,} then opened in full"
+    if status.late_recalls:
+        late = text.count(status.late_recalls, "recall")
+        headers["Late"] = f"{late} ran out of time in the last week; see mem.recallTimeout"
     if status.spend.calls or status.provider != "none":
         spent = f"{status.spend.tokens:,} of {status.daily_tokens:,} tokens today"
         headers["Model"] = (
