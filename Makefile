@@ -42,6 +42,7 @@ bench:
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
 	.venv-bench/bin/python -m benchmarks.overlaps
 	.venv-bench/bin/python -m benchmarks.sharing
+	.venv-bench/bin/python -m benchmarks.parallel
 	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)
 	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
 	$(if $(SOURCES),.venv-bench/bin/python -m benchmarks.credentials $(SOURCES))
