@@ -2,15 +2,20 @@
 
 import re
 import shlex
+from collections import Counter
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
+from markdown_it import MarkdownIt
 
 from git_mem.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # As far as the shell's own syntax begins.
 COMMAND = r"""git mem ((?:"[^"\n]*"|'[^'\n]*'|[^`|&;<>#\n\\"'])+)"""
 
@@ -44,6 +49,47 @@ def test_every_command_and_option_that_is_shown_exists():
     shown = [line for page in PAGES for line in commands_in(page)]
     assert len(shown) > 200
     assert {line: unknown_words(line) for line in shown if unknown_words(line)} == {}
+
+
+@cache
+def parsed(page):
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text("utf-8"))
+
+
+def anchors_of(page):
+    """As GitHub names headings, with a number after each repeat."""
+    tokens, seen = parsed(page), Counter()
+    for opening, heading in pairwise(tokens):
+        if opening.type == "heading_open":
+            words = "".join(part.content for part in heading.children)
+            name = re.sub(r"[^\w -]", "", words.lower()).replace(" ", "-")
+            yield f"{name}-{seen[name]}" if seen[name] else name
+            seen[name] += 1
+
+
+def links_in(page):
+    """The file and the anchor of each link or image that stays in the repository."""
+    for token in parsed(page):
+        for part in token.children or ():
+            address = part.attrGet("href") or part.attrGet("src")
+            if address and not (link := urlsplit(address)).scheme:
+                file = page.parent / unquote(link.path) if link.path else page
+                yield file.resolve(), unquote(link.fragment)
+
+
+def test_every_link_leads_to_a_file_and_a_heading_that_exist():
+    broken = [
+        f"{page.name}: {file.name}#{anchor}"
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for file, anchor in links_in(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ]
+    assert broken == []
+
+
+def test_every_page_is_linked_from_another():
+    linked = {file for page in PAGES for file, _ in links_in(page) if file != page.resolve()}
+    assert [page.name for page in PAGES[1:] if page.resolve() not in linked] == []
 
 
 @pytest.mark.usefixtures("real_processes")
