@@ -97,7 +97,8 @@ def _gemini(url):
         "GOOGLE_GEMINI_BASE_URL": url,
         "GEMINI_CLI_NO_RELAUNCH": "true",
     }
-    return ["--model", "mock-model", "--approval-mode", "yolo"], variables
+    # It offers its to-do list only to a model of this family.
+    return ["--model", "gemini-2-mock", "--approval-mode", "yolo"], variables
 
 
 def _copilot(url):
