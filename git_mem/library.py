@@ -6,14 +6,32 @@ from contextlib import closing, contextmanager
 from typing import Unpack
 
 from git_mem import logbook
-from git_mem.api import adopt, context, edit, find, forget, remember
+from git_mem.api import (
+    adopt,
+    context,
+    edit,
+    find,
+    forget,
+    maintain,
+    remember,
+    review,
+    values,
+)
+from git_mem.api.archive import archive
 from git_mem.api.filters import FilterArguments, build_filters
+from git_mem.api.handovers import hand_overs
 from git_mem.api.pin import pin, pinned, run_by_agent
-from git_mem.api.values import LARGEST_COUNT, Id, Ids, Texts
+from git_mem.api.promote import promote
+from git_mem.api.recall_preview import preview
+from git_mem.api.status import project_status
+from git_mem.api.values import LARGEST_COUNT, Id, Ids, Text, Texts
 from git_mem.errors import MemError
+from git_mem.explain.why import why
 from git_mem.model import Memory
 from git_mem.view import View
 from git_mem.workspace import Workspace
+
+Json = dict[str, object]  # what the command of the same name prints with --json
 
 
 class Found(list[Memory]):
@@ -120,6 +138,11 @@ class Memories:
                 f"some of the text may stay in other memories: `{done.command}` erases them"
             )
 
+    def archive(self, *ids: Id, undo: bool = False) -> list[Memory]:
+        """Hide memories, or restore archived and superseded ones."""
+        with self._workspace() as workspace:
+            return archive(View.of(workspace), ids, undo=undo)
+
     def pin(self, *ids: Id, undo: bool = False) -> list[Memory]:
         """Pin memories, or unpin them. In an agent's shell, the pin is the agent's."""
         with self._workspace() as workspace:
@@ -137,10 +160,63 @@ class Memories:
                 view, folder=context.folder_in(view, self._folder)
             ).whole
 
+    def recall(self, prompt: str = "", *, files: Texts = ()) -> Json:
+        """What a new conversation would be told at this prompt, and at each `PATH[:LINE]`."""
+        with self._workspace() as workspace:
+            return preview(View.of(workspace), values.string("prompt", prompt), files).as_json()
+
+    def why(self, target: Text, *, limit: int = 10) -> Json:
+        """Where `PATH`, `PATH:LINE` or `PATH:FIRST-LAST` came from, and what was known then."""
+        target, limit = values.string("target", target), values.count("limit", limit)
+        with self._workspace() as workspace:
+            return why(View.of(workspace), target, start=workspace.repo.root, limit=limit).as_json()
+
+    def hand_overs(self, *, unmerged: bool = False) -> list[Json]:
+        """What conversations left unfinished on this branch or, if `unmerged`, on any."""
+        with self._workspace() as workspace:
+            view = View.of(workspace)
+            found = hand_overs(view.with_unmerged() if unmerged else view)
+        return [hand_over.as_json() for hand_over in found]
+
+    def status(self) -> Json:
+        with self._workspace() as workspace:
+            return project_status(workspace).as_json()
+
+    def review(self) -> list[Json]:
+        """What waits for the user."""
+        with self._workspace() as workspace:
+            return [item.as_json() for item in review.queue(View.of(workspace))]
+
+    def settle(self, answer: str, *items: Id) -> list[Json]:
+        """Answer items of `review`, each named by its id or its memory's. An agent may not."""
+        with self._workspace() as workspace:
+            settled = review.settle(View.of(workspace), answer, values.id_words(items))
+        return [each.as_json() for each in settled]
+
+    def promote(
+        self,
+        id: Id,  # noqa: A002
+        *,
+        file: Text | None = None,
+        dry_run: bool = False,
+    ) -> Json:
+        """Write a lesson into `file`, or else the instruction file that the project has."""
+        with self._workspace() as workspace:
+            if file is not None:
+                file = os.path.join(workspace.repo.root, values.string("file", file))
+            done = promote(View.of(workspace), id, file, dry_run=dry_run)
+        for warning in done.warnings:
+            logbook.say(warning)
+        return done.as_json()
+
+    def flush(self) -> None:
+        """Do the worker's queued work now, so that agents' latest turns can be found."""
+        with self._workspace() as workspace:
+            maintain.flush(workspace)
+
     def adopt(
         self, branch: str | None = None, *, undo: bool = False, dry_run: bool = False
-    ) -> dict[str, object]:
-        """Returns what `git mem adopt --json` prints."""
+    ) -> Json:
         with self._workspace() as workspace:
             return adopt.adopt(workspace, branch=branch, undo=undo, dry_run=dry_run).as_json()
 

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 import pickle
+import re
 import sys
 import threading
 from datetime import date, timedelta
@@ -14,6 +15,7 @@ import pytest
 import git_mem
 from git_mem import MemError, Memories, Memory, worktrees
 from tests.capture.agent import Agent
+from tests.handover.working import Worker
 
 
 @pytest.fixture
@@ -25,6 +27,10 @@ def titles(found):
     return [memory.title for memory in found]
 
 
+def as_printed(answer):
+    return json.loads(json.dumps(answer))
+
+
 def notes(repo, amount):
     repo.load(*({"title": f"note-{number}"} for number in range(1, amount + 1)))
 
@@ -33,7 +39,8 @@ def test_the_public_names_are_these():
     assert git_mem.__all__ == ["MemError", "Memories", "Memory"]
     assert worktrees.__all__ == ["Lease", "temporary"]
     methods = {name for name in vars(Memories) if not name.startswith("_")}
-    assert methods == {"add", "edit", "find", "get", "forget", "context", "adopt", "pin", "pins"}
+    manual = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+    assert methods == set(re.findall(r"`\.(\w+)\(", manual))
 
 
 def test_python_sees_what_the_command_line_does(repo):
@@ -124,6 +131,13 @@ def test_find_tells_notes_from_history_and_one_author_from_another(repo, memorie
         (lambda memories: memories.get(True), "not a memory id"),
         (lambda memories: memories.get(None), "not a memory id"),
         (lambda memories: memories.forget(1, 7), "no memory #7"),
+        (lambda memories: memories.recall(), "give a prompt, a file, or both"),
+        (lambda memories: memories.recall(7), "prompt must be text"),
+        (lambda memories: memories.why("README:90"), "it has no line 90"),
+        (lambda memories: memories.why("README", limit=-1), "give a whole number"),
+        (lambda memories: memories.archive(1, 7), "no memory #7"),
+        (lambda memories: memories.settle("accept", 1), "'1' is not waiting"),
+        (lambda memories: memories.promote(1, file="../x"), "outside the project's files"),
         (lambda memories: memories.adopt("nowhere"), "no memories from a branch"),
     ],
 )
@@ -150,6 +164,53 @@ def test_context_is_the_text_of_the_command_with_its_warning(repo, memories):
     repo.mem("flush")
     assert "Warning: capture failed" in memories.context()
     assert memories.context() == repo.mem("context")
+
+
+def test_recall_why_and_status_answer_as_the_commands_do_from_any_folder(repo):
+    repo.commit("src/pay.py", "retry = 3\n")
+    memories = Memories(repo.path / "src")
+    memories.add("Retry a charge only with an idempotency key", files="src/pay.py")
+    prompt = "Retry the charge with an idempotency key"
+    recalled = memories.recall(prompt, files=Path("src/pay.py"))
+    assert "only with an idempotency key" in recalled["text"]
+    assert as_printed(recalled) == repo.json("recall", prompt, "-f", "src/pay.py")
+    explained = memories.why("src/pay.py:1")
+    assert explained["text"] == "retry = 3"
+    assert as_printed(explained) == repo.json("why", "src/pay.py:1")
+    assert as_printed(memories.status()) == repo.json("status")
+
+
+def test_an_archived_memory_is_hidden_until_it_is_restored(repo, memories):
+    made = memories.add("Use tabs")
+    assert memories.archive(made.ref)[0].archived_at
+    assert memories.find() == []
+    memories.archive(made.ref, undo=True)
+    assert titles(memories.find()) == ["Use tabs"]
+
+
+def test_a_script_can_settle_the_review_queue(repo, memories):
+    repo.commit("pay.py", "def charge_once():\n    pass\n")
+    made = memories.add("Call `charge_once` for every payment", type="decision", files="pay.py")
+    repo.commit("pay.py", "def pay():\n    pass\n")
+    (item,) = memories.review()
+    assert [as_printed(item)] == repo.json("review")
+    assert memories.settle("archive", item["id"])[0]["outcome"].startswith(f"Archived {made.ref}")
+    assert memories.review() == []
+
+
+def test_promote_takes_a_path_from_the_root(repo, memories):
+    made = memories.add("Run the linter before each commit")
+    assert memories.promote(made.id, file="api/AGENTS.md")["file"] == "api/AGENTS.md"
+    assert made.title in (repo.path / "api" / "AGENTS.md").read_text()
+
+
+def test_a_script_sees_what_agents_left_unfinished_on_each_branch(repo, memories):
+    agent = Worker(repo.worktree("export")).begin_work()
+    agent.send("StopFailure", error="rate_limit", last_assistant_message="API Error: 429")
+    memories.flush()
+    assert memories.hand_overs() == []
+    (left,) = memories.hand_overs(unmerged=True)
+    assert (left["branch"], left["cut_off"]) == ("export", "rate_limit")
 
 
 def test_adopt_has_a_dry_run_and_can_be_undone(repo, memories):
