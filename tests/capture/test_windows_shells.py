@@ -68,6 +68,11 @@ NOT_UNDERSTOOD = [
     "uv run node --eval=process.env",
     "python -u -c \"print(open('notes.txt').read())\"",
     "echo 'import os; print(os.environ)' | python",
+    "python -X utf8 -Bc 'import settings'",
+    "uv run python3.12 -c 'import settings'",
+    "uv run gc notes.txt",
+    "docker exec web cat tests/test_a.py",
+    "pytest; gh auth token",
     "pytest 'never closed; gc notes.txt",
 ]
 CHECKS = [
@@ -81,6 +86,11 @@ CHECKS = [
     "cargo test 2>$null | Select-String FAILED; if ($LASTEXITCODE -ne 0) { exit 1 }",
     ".\\gradlew.bat test",
     "Invoke-Pester",
+    'set "CI=1" && npm test',
+    "bundle exec rspec",
+    "timeout 60 pytest",
+    "Remove-Item -Recurse build; mkdir build; npm run build",
+    "chcp 65001; [Console]::OutputEncoding=[System.Text.Encoding]::UTF8; pytest",
     ".\\scripts\\test.ps1",
     'cmd /c "cd web && npm test"',
     "pwsh -NoProfile -File .\\build.ps1",

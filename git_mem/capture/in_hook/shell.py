@@ -133,7 +133,7 @@ def files_viewed_by(commands: list[list[str]], folder: str) -> list[tuple[str, s
 
 def shows_files(command: str) -> bool:
     """Whether its output may be the content of files, ignored ones among them."""
-    return any(_is_viewer(stage) for stage in stages(command))
+    return any(is_viewer(stage) for stage in stages(command))
 
 
 def may_be_for_windows(command: str) -> bool:
@@ -310,14 +310,14 @@ def _before_any_script(command: str) -> str:
     return before + heredoc + rest.partition("\n")[0]
 
 
-def _is_viewer(stage: list[str]) -> bool:
+def is_viewer(stage: list[str]) -> bool:
     """`env`, `export` and `set` list variables only when they are given nothing else to do."""
     name, *rest = stage
     if name == "|":
         return rest[:1] == ["xargs"]
     if name.endswith("sh") and rest[1:] and rest[0] in ("-c", "-lc"):
         return program(rest[1:]) in _VIEWERS.split()
-    if name == "export" and rest and "=" in rest[0]:
+    if name in ("export", "set") and rest and "=" in rest[0]:  # cmd assigns with `set`
         return False
     if name == "set" and rest:
         return not set(rest) <= set(_STRICT_MODES)

@@ -120,7 +120,10 @@ def _run(command: str, payload: Json, *, failed: bool) -> ToolUse:
         step.outcome = outcomes.of(step.text, response, own_output, may_read=not is_private)
     step.failed = step.outcome == outcomes.FAILED
     if (step.failed or shell.is_check(step.text)) and not is_private:
-        step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
+        from git_mem.capture.in_hook import disclosure
+
+        if not disclosure.discloses(shell.without_messages(command)):
+            step.output = sanitise(re.sub(_CLIENT_NOISE, "", output), _MOST_OUTPUT)
     elif ("gh " in command or "glab " in command) and not is_private:
         _keep_comments(step, "", payload)
     return step

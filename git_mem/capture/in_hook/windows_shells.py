@@ -6,28 +6,27 @@ their own. So the list here is of what is known to print neither, and all else i
 
 import binascii
 import re
-from itertools import takewhile
 
-from git_mem.capture.in_hook import shell
+from git_mem.capture.in_hook import disclosure, shell
 
 # Besides the checkers, which `shell` knows by name.
-_INTERPRETERS = "python python3 py node deno bun ruby php"
 _TOOLS = (
-    f"{_INTERPRETERS} npm npx pnpm yarn uv uvx pip pip3 poetry pipenv pdm hatch conda dotnet nuget "
+    "python python3 py node deno bun ruby php "
+    "npm npx pnpm yarn uv uvx pip pip3 poetry pipenv pdm hatch conda dotnet nuget "
     "msbuild cargo rustc go java javac cmake ninja cl gcc g++ clang bundle rake composer flutter "
     "dart swift docker git gh glab jj invoke-pester"
 )
 # With one of these, even such a tool shows files or settings.
 _SHOWING = "show diff log grep blame cat-file config env printenv cat type list inspect exec"
-_INLINE = ("-c", "-e", "-p", "-r", "--eval", "--print")
 _SILENT = (
     "cd pushd popd echo exit if else try finally $lastexitcode $? -not source . activate "
-    "activate.ps1 activate.bat"
+    "activate.ps1 activate.bat mkdir md rm cp mv chcp sleep start-sleep"
 )
 _PASSING_ON = "select-object select out-string out-host out-null tee-object tee"
 _PLAIN_VALUES = r"(?i)\$(?:\?|(?:lastexitcode|null|true|false)\b)"
 _QUOTED = r"""'[^']*'|"(?:[^"`]|`.)*\""""
 _ASSIGNMENT = rf"""(?i)\$[\w:]+ ?= ?(?:{_QUOTED}|\d+|\$\w+)|(?:set|export) "?\w+=.*"""
+_SETS_ENCODING = r"(?i)\[console\]::\w+encoding ?= ?\[[\w.]+\]::\w+"
 _TOKEN = rf"""(?s)[\d*]?>&\d|&&|\|\||[;|&\n(){{}}]|(?:{_QUOTED}|[^\s;|&(){{}},'"])+|['"]"""
 _ENDS_A_STAGE = ("&&", "||", ";", "|", "&", "\n", "(", ")", "{", "}")
 _ENCODED = r"""(?i)(?<=\s)[-/]e(?:c|n[a-z]*)?\s+(["']?)([a-z\d+/]{8,}={0,2})\1(?![^\s;|&"'])"""
@@ -110,6 +109,8 @@ def _stages(script: str, depth: int = 0) -> list[Stage]:
             continue
         while words and re.match(r"\w+=|(?i:call)$", words[0]):
             del words[0]
+        if words[:1] == ["timeout"] and words[2:] and words[1][0].isdigit():  # in Git Bash
+            del words[:2]
         start = shell.start_of_script(list(map(_value, words))) if depth < _DEEPEST else 0
         if start:
             inner = words[start:]
@@ -123,7 +124,7 @@ def _stages(script: str, depth: int = 0) -> list[Stage]:
 
 def _prints_only_its_own(stage: Stage) -> bool:
     typed = " ".join(stage.words)
-    if re.fullmatch(_ASSIGNMENT, typed):
+    if re.fullmatch(_ASSIGNMENT, typed) or re.fullmatch(_SETS_ENCODING, typed):
         return "$(" not in typed
     expanded = [word for word in stage.words if not re.fullmatch("'[^']*'", word)]
     unexplained = re.sub(_PLAIN_VALUES, "", " ".join(expanded))
@@ -137,22 +138,12 @@ def _prints_only_its_own(stage: Stage) -> bool:
     if stage.program in _SILENT.split():
         return stage.program not in ("source", ".") or "activate" in "".join(rest)
     if stage.program in _TOOLS.split():
-        return set(rest).isdisjoint(_SHOWING.split()) and not _has_inline_script(
-            stage.values[:_MOST_WORDS]
-        )
+        shows = set(rest).intersection(_SHOWING.split())
+        if shows == {"exec"} and shell.is_check(typed):  # as in `bundle exec rspec`
+            shows.clear()
+        return not (shows or disclosure.has_inline_script(stage.values[:_MOST_WORDS]))
     is_cmdlet = "-" in stage.program and not stage.program.endswith(("-lint", ".ps1", ".bat"))
     return shell.is_check(stage.program) and not is_cmdlet
-
-
-def _has_inline_script(words: list[str]) -> bool:
-    """As `python -c` has, and `uv run python -c`."""
-    for position, word in enumerate(words):
-        if shell.program([word]).lower() in _INTERPRETERS.split():
-            rest = words[position + 1 :]
-            options = takewhile(lambda each: each.startswith("-") and each != "-m", rest)
-            if rest[:1] in (["eval"], ["-"]) or any(o.startswith(_INLINE) for o in options):
-                return True
-    return False
 
 
 def _passes_on(program: str, arguments: list[str]) -> bool:
