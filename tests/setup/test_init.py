@@ -138,3 +138,8 @@ def test_a_short_history_suggests_the_subject_that_has_a_reason(fresh):
 def test_a_personal_note_is_not_suggested_as_this_projects_history(fresh):
     fresh.mem("add", "I prefer short functions", "-m", "The reason. " * 9, "--global")
     assert "short functions" not in fresh.mem("init")
+
+
+def test_init_does_not_suggest_folder_blocks_that_are_already_on(repo):
+    assert "git mem init --folders=local" in repo.mem("init")
+    assert "git mem init --folders=local" not in repo.mem("init", "--folders=local")

@@ -95,8 +95,9 @@ def command(
     workspace = begin(wanted)
     for line in set_up(workspace, wanted, lambda question: yes or _agrees(question)):
         click.echo(text.printable(line))
+    workspace = workspace.with_settings(workspace.repo.settings())
     if not yes:
-        offering.offer(workspace.with_settings(workspace.repo.settings()))
+        offering.offer(workspace)
     suggestions = _suggestions(workspace)
     click.echo("\nTry next:")
     width = max(map(len, suggestions))
@@ -128,7 +129,9 @@ def _agent_suggestions(workspace: Workspace) -> dict[str, str]:
         return suggestions
     if not suggestions:
         suggestions["git mem init --agent claude"] = "let an agent remember (-h lists the others)"
-    return suggestions | _FOLDERS_SUGGESTION
+    if workspace.settings.text("folders") == "off":
+        suggestions |= _FOLDERS_SUGGESTION
+    return suggestions
 
 
 def _agrees(question: str) -> bool:
