@@ -29,7 +29,7 @@ def test_every_file_that_the_tour_names_exists():
 
 
 def test_the_manual_explains_each_kind_of_evidence_and_no_other():
-    page = (ROOT / "docs" / "adoption.md").read_text()
+    page = (ROOT / "docs" / "reference" / "landings.md").read_text()
     tables = re.findall(r"(?m)^\| Evidence \|.*\n((?:\|.*\n)+)", page)
     assert sorted(re.findall(r"(?m)^\| `([\w-]+)` \| \w", "".join(tables))) == sorted(EVIDENCE)
 
@@ -40,7 +40,7 @@ def test_no_module_makes_up_a_kind_of_evidence():
 
 
 def test_the_manual_names_each_variable_that_marks_an_agent():
-    page = (ROOT / "docs" / "memories.md").read_text()
+    page = (ROOT / "docs" / "reference" / "formats.md").read_text()
     for client in clients.every():
         assert client.variables
         assert [name for name in client.variables if f"`{name}`" not in page] == []

@@ -1,5 +1,6 @@
 """What the manual shows a user still works."""
 
+import json
 import re
 import shlex
 from collections import Counter
@@ -107,6 +108,16 @@ def test_getting_started_takes_a_note_from_a_branch_to_an_agent(repo):
         "Retry a failed charge three times  ← wrote this line",
     ):
         assert line in session and line in said
+
+
+def test_the_reference_names_each_field_of_an_exported_memory(repo):
+    repo.git("switch", "-qc", "redis")
+    repo.mem("add", "Jobs run on Postgres")
+    repo.mem("add", "Jobs run on Redis", "--supersedes", "1")
+    fields = {name for line in repo.mem("export").splitlines() for name in json.loads(line)}
+    page = (ROOT / "docs" / "reference" / "formats.md").read_text("utf-8")
+    assert {"title", "line", "successor_uids"} <= fields
+    assert [name for name in fields if f"`{name}`" not in page] == []
 
 
 def test_the_python_example_runs(repo, capsys):
