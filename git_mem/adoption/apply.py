@@ -9,7 +9,7 @@ from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import Landing, plan
 from git_mem.frozen import replace
 from git_mem.git import gitbutler
-from git_mem.model import ANCESTRY, HISTORY, REVERT, Adoption
+from git_mem.model import ANCESTRY, HISTORY, REVERT, Adoption, Project
 from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
@@ -29,6 +29,14 @@ def apply_landings(workspace: Workspace, line_ids: Iterable[int]) -> tuple[Chang
     for line in reversed(lines.with_ids(workspace.store, chosen)):
         changes += _apply_to_line(workspace, line)
     return tuple(changes)
+
+
+def adopt_latecomers(store: Store, project: Project, line: Line) -> None:
+    """For a line that has gained memories, and may have landed first. It needs no clone."""
+    found = landings(store, line)
+    if found:
+        for landing, refs in plan(ledger.adoption_states(store, line.id), found).adopt.items():
+            ledger.adopt(store, refs, project, line.id, landing.why, landing.seen_by)
 
 
 def landings(store: Store, line: Line) -> list[Landing]:

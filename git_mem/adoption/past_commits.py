@@ -13,10 +13,11 @@ from git_mem.git import history
 from git_mem.git.gitdir import is_object_id
 from git_mem.model import Ref
 from git_mem.staleness import following
-from git_mem.store import file_states
+from git_mem.store import file_states, slices
 from git_mem.workspace import Workspace
 
 _FEW_FILES = 1_000
+_COMMITS_AT_ONCE = 1_000
 
 
 def record_history(workspace: Workspace, revisions: str | None = None) -> int:
@@ -33,16 +34,14 @@ def record_history(workspace: Workspace, revisions: str | None = None) -> int:
         # A branch's commits are recorded on its own line, and wait for it to land.
         unmerged = history.reachable(repo, [commit.oid for commit in made], snapshot.trunk_tips)
         made = [commit for commit in made if commit.oid not in unmerged]
-    with workspace.store.transaction():
-        return commit_memories.record_on_trunk(workspace, snapshot.trunk, made)
+    return _record(workspace, snapshot.trunk, made)
 
 
 def record_and_mark_stale(workspace: Workspace) -> int:
     """`record_history` and then `mark_stale`, from one reading of the history."""
     snapshot, _ = reconcile(workspace)
     past = _past(workspace, snapshot)
-    with workspace.store.transaction():
-        added = commit_memories.record_on_trunk(workspace, snapshot.trunk, past.kept)
+    added = _record(workspace, snapshot.trunk, past.kept)
     following.review(workspace, past.steps)
     return added
 
@@ -71,6 +70,14 @@ def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
     times += [int(dates.local(file.created_at).timestamp()) for file in files]
     past = history.commits(repo, tips, limit=MOST_COMMITS, since=max(min(times), 0))
     following.review(workspace, History(past, tips).steps, refs)
+
+
+def _record(workspace: Workspace, trunk: str, made: Sequence[history.Commit]) -> int:
+    added = 0
+    for some in slices.of(made, _COMMITS_AT_ONCE):
+        with workspace.store.transaction():
+            added += commit_memories.record_on_trunk(workspace, trunk, some)
+    return added
 
 
 def _past(workspace: Workspace, snapshot: RefSnapshot) -> History:

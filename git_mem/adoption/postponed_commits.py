@@ -1,6 +1,5 @@
 """Making memories of the commits of a large pull, a few at a time."""
 
-import time
 from collections.abc import Sequence
 
 from git_mem.adoption import commit_memories
@@ -10,11 +9,9 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.staleness import following
-from git_mem.store import commits
+from git_mem.store import commits, slices
 from git_mem.workspace import Workspace
 
-# Longer than SQLite sleeps between two tries for the write lock.
-PAUSE_SECONDS = 0.12
 _AT_ONCE = 100
 _IN_ONE_SLICE = 1_000
 
@@ -48,7 +45,7 @@ def record_slice(workspace: Workspace, snapshot: RefSnapshot) -> None:
     since_then = history.commits(workspace.repo, snapshot.trunk_tips, parents - set(oids))
     steps = History(since_then, snapshot.trunk_tips).steps
     for start in range(0, len(oids), 2 * _AT_ONCE):
-        time.sleep(PAUSE_SECONDS)
+        slices.give_way()
         with store.transaction():
             # Meanwhile, the trunk may have lost some, or another process recorded them.
             postponed = Postponed.load(workspace)

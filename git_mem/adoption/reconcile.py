@@ -98,12 +98,12 @@ def has_postponed_work(workspace: Workspace) -> bool:
 
 def reconcile_fully(workspace: Workspace) -> tuple[RefSnapshot, Outcome]:
     """`reconcile` until nothing is left, letting other writers in between slices."""
-    from git_mem.adoption.postponed_commits import PAUSE_SECONDS
+    from git_mem.store import slices
 
     snapshot, outcome = reconcile(workspace, thorough=True)
     changes = outcome.changes
     while outcome.unfinished:
-        time.sleep(PAUSE_SECONDS)
+        slices.give_way()
         snapshot, outcome = reconcile(workspace, thorough=True)
         changes += outcome.changes
     return snapshot, Outcome(changes, moved=True)

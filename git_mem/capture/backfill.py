@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -28,11 +29,14 @@ from git_mem.exchange.importing import ImportCounts
 from git_mem.frozen import Frozen
 from git_mem.git.gitdir import GitDir
 from git_mem.model import Ref
-from git_mem.store import reading
+from git_mem.store import reading, slices
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
 Advance = Callable[[int, int], None]
+
+# Each is filed in its own transaction, but the gaps between those are too brief to be found.
+_TURNS_AT_ONCE = 50
 
 # What is counted along the way: its noun, and what the user is told of it.
 _BAD_LINES = ("line", "skipped {} that could not be parsed")
@@ -116,7 +120,7 @@ class Backfill:
         turns = sorted(self._new_turns(), key=lambda turn: (turn[0].at, turn[0].is_copied))
         rewinds.take_back(self._workspace, self._rewound)
         added: list[Ref] = []
-        for done, turn in enumerate(turns, 1):
+        for done, turn in enumerate(chain.from_iterable(slices.of(turns, _TURNS_AT_ONCE)), 1):
             refs = self._file(observer, [self._fetch(parked) for parked in turn])
             if refs is None:
                 self._known += 1

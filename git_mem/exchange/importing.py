@@ -1,10 +1,15 @@
-"""Putting records in the store: all of them, or none."""
+"""Putting records in the store.
+
+All are checked first, so that one bad record imports nothing. They are then written a slice at a
+time, each with its pointers, so that other writers get in and a second run adds only the rest.
+"""
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from git_mem.adoption import placement
+from git_mem.adoption.apply import adopt_latecomers
 from git_mem.adoption.reconcile import reconcile
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
@@ -13,12 +18,14 @@ from git_mem.exchange.records import Record, label
 from git_mem.frozen import Frozen, replace
 from git_mem.model import IMPORT, Adoption, Place, Project, Ref
 from git_mem.redact import redact
-from git_mem.store import ledger, lines, personal, projects, reading, successions, writing
+from git_mem.store import ledger, lines, personal, projects, reading, slices, successions, writing
 from git_mem.store.database import Store
 from git_mem.text import count
 from git_mem.workspace import Workspace
 
 IMPORTED = Adoption(how="import", evidence=IMPORT)
+RECORDS_AT_ONCE = 3000  # under a second's writing
+_CHARACTERS_A_RECORD = 1000  # a longer text counts as several
 
 
 class ImportCounts(Frozen):
@@ -45,18 +52,14 @@ def load(
     keep_names: bool = False,
 ) -> ImportCounts:
     """A record goes to its own project if it names one, else to the workspace's trunk or line."""
-    prepared = [_prepared(record, workspace) for record in records]
-    with store.transaction(), ExitStack() as stack:
-        here = None
-        if workspace and any(record.project is None for record in records):
-            here, _ = stack.enter_context(placement.filing(workspace))
-        importer = _Importer(store, here, keep_names)
-        with writing.Batch(store) as batch:
-            for record, ready in zip(records, prepared, strict=True):
-                importer.add(record, ready, batch)
-        importer.finish()
-        if workspace and any(record.line for record in records):
-            reconcile(workspace, thorough=True)
+    importer = _Importer(store, workspace, keep_names)
+    arrivals = [importer.check(record) for record in records]
+    importer.make_places(arrivals)
+    for some in slices.of(arrivals, RECORDS_AT_ONCE, _Arrival.weight):
+        with store.transaction():
+            importer.add(some)
+    if workspace and any(record.line for record in records):
+        reconcile(workspace, thorough=True)
     added = importer.added
     summaries = len([ref for ref in added if ref.is_summary])
     notes = []
@@ -100,8 +103,7 @@ def _prepared(record: Record, workspace: Workspace | None) -> writing.Prepared:
             files_read=tuple(_path(path, workspace) for path in draft.files_read),
             files_modified=tuple(_path(path, workspace) for path in draft.files_modified),
         )
-    with _blaming(record):
-        return writing.prepare(draft)
+    return writing.prepare(draft)
 
 
 def _path(given: str, workspace: Workspace | None) -> str:
@@ -112,43 +114,107 @@ def _path(given: str, workspace: Workspace | None) -> str:
     return posixpath.normpath(path)
 
 
+class _Arrival(Frozen):
+    """A record that has been checked."""
+
+    record: Record
+    ready: writing.Prepared
+    line_uid: str | None
+
+    def weight(self) -> int:
+        return 1 + sum(map(len, self.ready.words)) // _CHARACTERS_A_RECORD
+
+
+class _Succession(Frozen):
+    earlier_uid: str
+    successor_uid: str
+    has_landed: bool
+
+
 class _Importer:
-    def __init__(self, store: Store, here: Place | None, keep_names: bool) -> None:
+    """`check` every record, then `make_places`, then `add`."""
+
+    def __init__(self, store: Store, workspace: Workspace | None, keep_names: bool) -> None:
         self._store = store
-        self._here = here
+        self._workspace = workspace
         self._keep_names = keep_names
+        self._here: Place | None = None
         self._restorer = LineRestorer(store)
         self._projects: dict[tuple[str, str], Project] = {}
-        self._adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
-        self._superseded: dict[Ref, Record] = {}
+        self._successions: dict[str, list[_Succession]] = {}  # under the uids of both sides
         self.added: list[Ref] = []
         self.pins = 0
 
-    def add(self, record: Record, ready: writing.Prepared, batch: writing.Batch) -> None:
+    def check(self, record: Record) -> _Arrival:
         with _blaming(record):
-            place = self._place(record)
-        ref = batch.add_if_new(ready, place)
-        if ref:
-            self.added.append(ref)
-            self._note_pointers(record, ref, place)
+            if record.project is None and self._workspace is None:
+                raise InputError(
+                    "the record has no `project`, and this is no repository that is set up"
+                )
+            ready = _prepared(record, self._workspace)
+            line_uid = self._restorer.read(record.line) if record.line else None
+        named = [_Succession(ready.valid.uid, uid, False) for uid in record.successor_uids]
+        if record.superseded_by_uid:
+            named.append(_Succession(ready.valid.uid, record.superseded_by_uid, True))
+        for each in named:
+            for uid in (each.earlier_uid, each.successor_uid):
+                self._successions.setdefault(uid, []).append(each)
+        return _Arrival(record, ready, line_uid)
 
-    def finish(self) -> None:
+    def make_places(self, arrivals: Sequence[_Arrival]) -> None:
+        owners: dict[str, Project] = {}
+        with self._store.transaction():
+            if self._workspace and any(each.record.project is None for each in arrivals):
+                with placement.filing(self._workspace) as (here, _):
+                    self._here = here
+            for each in arrivals:
+                if each.record.project not in (None, personal.PROJECT.name):
+                    with _blaming(each.record):
+                        project, _ = self._project_and_branch(each.record)
+                    if each.line_uid is not None:
+                        owners.setdefault(each.line_uid, project)
+        self._restorer.restore(owners)
+
+    def add(self, arrivals: Sequence[_Arrival]) -> None:
+        """Use a transaction."""
         store = self._store
-        self._restorer.finish()
-        for (project_id, line_id, why), refs in self._adoptions.items():
+        adoptions: dict[tuple[int, int | None, Adoption], list[Ref]] = {}
+        waiting: dict[int, int] = {}  # lines, and their projects
+        completed: list[_Succession] = []
+        with writing.Batch(store) as batch:
+            for each in arrivals:
+                record, place = each.record, self._place(each)
+                ref = batch.add_if_new(each.ready, place)
+                if ref is None:
+                    continue
+                self.added.append(ref)
+                self._set_pointers(record, ref)
+                completed += self._successions.get(each.ready.valid.uid, ())
+                if record.merged_into_project:
+                    key = (place.project_id, place.line_id, record.adoption or IMPORTED)
+                    adoptions.setdefault(key, []).append(ref)
+                elif place.line_id:
+                    waiting[place.line_id] = place.project_id
+        for (project_id, line_id, why), refs in adoptions.items():
             ledger.adopt(store, refs, projects.get(store, project_id), line_id, why)
-        for ref, record in self._superseded.items():
-            for successor in self._others(ref, record.successor_uids):
-                successions.add(store, [ref], successor)
-            for successor in self._others(ref, [record.superseded_by_uid or ""]):
-                writing.mark(store, [ref], superseded_by=successor)
+        for line in lines.with_ids(store, waiting):
+            adopt_latecomers(store, projects.get(store, waiting[line.id]), line)
+        for succession in sorted(dict.fromkeys(completed), key=lambda each: each.has_landed):
+            self._supersede(succession)
 
-    def _others(self, ref: Ref, uids: Sequence[str]) -> list[int]:
-        """The ids of those with these uids that could supersede `ref`."""
-        found = reading.with_uids(self._store, uids)
-        return [memory.id for memory in found if memory.ref != ref and not memory.ref.is_summary]
+    def _supersede(self, succession: _Succession) -> None:
+        """Once both sides are stored. A file cannot retire one of the user's own pins."""
+        store = self._store
+        for earlier in reading.with_uids(store, [succession.earlier_uid]):
+            for successor in reading.with_uids(store, [succession.successor_uid]):
+                if earlier.pinned_here or successor.ref == earlier.ref or successor.ref.is_summary:
+                    continue
+                if succession.has_landed:
+                    writing.mark(store, [earlier.ref], superseded_by=successor.id)
+                else:
+                    successions.add(store, [earlier.ref], successor.id)
 
-    def _note_pointers(self, record: Record, ref: Ref, place: Place) -> None:
+    def _set_pointers(self, record: Record, ref: Ref) -> None:
         pointers = {
             "archived_at": record.archived_at,
             "stale_reason": record.stale_reason,
@@ -161,24 +227,31 @@ class _Importer:
             writing.restore_history(self._store, ref, record.history)
         if record.pinned_by:
             self.pins += 1
-        if record.merged_into_project:
-            key = (place.project_id, place.line_id, record.adoption or IMPORTED)
-            self._adoptions.setdefault(key, []).append(ref)
-        if record.superseded_by_uid or record.successor_uids:
-            self._superseded[ref] = record
 
-    def _place(self, record: Record) -> Place:
+    def _place(self, arrival: _Arrival) -> Place:
+        record = arrival.record
         if record.project is None:
-            if self._here is None:
-                raise InputError(
-                    "the record has no `project`, and this is no repository that is set up"
-                )
+            assert self._here  # `check` has refused the record otherwise
             return self._here
         if record.project == personal.PROJECT.name:
             return personal.place(self._store)
-        return self._place_in(record.project, record)
+        project, branch = self._project_and_branch(record)
+        filed_as = record.project
+        # An export's label is kept as it is, even if its project has been renamed since.
+        if not (record.home or self._keep_names):
+            filed_as = f"{project.name}/{branch}" if branch else project.name
+        place = Place(
+            project_id=project.id, project=filed_as, branch=record.branch or branch or None
+        )
+        if arrival.line_uid is not None:
+            line, awaits = self._restorer.line(arrival.line_uid, record.awaits)
+            return replace(place, line_id=line.id, awaits=awaits)
+        if branch:
+            return replace(place, line_id=lines.imported(self._store, project, branch).id, awaits=1)
+        return place
 
-    def _place_in(self, filed_as: str, record: Record) -> Place:
+    def _project_and_branch(self, record: Record) -> tuple[Project, str]:
+        filed_as = record.project or ""
         name, _, branch = filed_as.partition("/")
         if not name:
             name, branch = filed_as, ""
@@ -187,19 +260,7 @@ class _Importer:
             joined = record.merged_into_project
             if projects.normalise_name(joined) != projects.normalise_name(name):
                 name, branch = joined, name
-        project = self._project(name, record.home)
-        # An export's label is kept as it is, even if its project has been renamed since.
-        if not (record.home or self._keep_names):
-            filed_as = f"{project.name}/{branch}" if branch else project.name
-        place = Place(
-            project_id=project.id, project=filed_as, branch=record.branch or branch or None
-        )
-        if record.line:
-            line, awaits = self._restorer.line(project, record.line, record.awaits)
-            return replace(place, line_id=line.id, awaits=awaits)
-        if branch:
-            return replace(place, line_id=lines.imported(self._store, project, branch).id, awaits=1)
-        return place
+        return self._project(name, record.home), branch
 
     def _project(self, name: str, home: Fields | None) -> Project:
         key = (name, home.text("uid") if home else "")

@@ -1,15 +1,21 @@
 """A line and its checkpoints in an export, so that work in flight can still land."""
 
+from collections.abc import Mapping
+
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
 from git_mem.exchange.records import label
+from git_mem.frozen import Frozen, replace
 from git_mem.git.gitdir import is_object_id
 from git_mem.model import Project
 from git_mem.redact import redact
-from git_mem.store import checkpoints, lines, projects
+from git_mem.store import checkpoints, lines, projects, slices
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
+
+_ROWS_AT_ONCE = 50_000
+_ROWS_A_STEP = 10  # a line or a checkpoint takes as long to write as this many paths
 
 
 def describe(store: Store, line: Line, *, with_checkpoints: bool) -> dict[str, object]:
@@ -54,85 +60,132 @@ def _checkpoint(
     }
 
 
+class _ExportedCheckpoint(Frozen):
+    checkpoint: Checkpoint  # of no line yet
+    changes: dict[str, tuple[str, str]]
+    squashed_as: str | None
+    carries: dict[str, str | None]  # other checkpoints' tips, and the commits that brought them
+
+
+class _ExportedLine(Frozen, kw_only=True):
+    name: str
+    clone_uid: str | None
+    made_from: str | None
+    tip: str | None
+    undone_seq: int
+    created_at: str | None
+    gone_at: str | None
+    checkpoints: list[_ExportedCheckpoint]
+
+    def weight(self) -> int:
+        return _ROWS_A_STEP + sum(_ROWS_A_STEP + len(each.changes) for each in self.checkpoints)
+
+
 class LineRestorer:
-    """Rebuilds the lines that an export describes."""
+    """Rebuilds the lines that an export describes: `read` each, and then `restore` them all."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._exported: dict[str, _ExportedLine] = {}
         self._lines: dict[str, Line] = {}
-        self._outdated: set[int] = set()
-        self._offshoots: list[tuple[Line, str | None]] = []
-        self._restored: list[tuple[Project, int, Fields]] = []
+        self._outdated: set[str] = set()
 
-    def line(self, project: Project, given: Fields, awaits: int) -> tuple[Line, int]:
-        """The line, and what a memory's `awaits` becomes in this store's numbering."""
+    def read(self, given: Fields) -> str:
+        """Returns the line's uid. Whatever is wrong with it is raised here, before any write."""
         uid = label(given, "uid") or ""
-        if uid not in self._lines:
-            known = lines.with_uid(self._store, uid)
-            if known:
-                self._outdated.add(known.id)
-            self._lines[uid] = known or self._create(project, given)
+        if uid not in self._exported:
+            self._exported[uid] = _ExportedLine(
+                name=label(given, "name") or "imported",
+                clone_uid=label(given, "clone"),
+                made_from=label(given, "made_from"),
+                tip=_oid(given, "tip"),
+                undone_seq=given.number("undone_seq") or 0,
+                created_at=given.time("created_at"),
+                gone_at=given.time("gone_at"),
+                checkpoints=[],
+            )
+        self._exported[uid].checkpoints.extend(map(_read_checkpoint, given.children("checkpoints")))
+        return uid
+
+    def restore(self, owners: Mapping[str, Project]) -> None:
+        """Links come last, when all that they name exists. A second run finishes a first."""
+        for step in (self._find_or_create, self._link):
+            for uids in slices.of(owners, _ROWS_AT_ONCE, lambda uid: self._exported[uid].weight()):
+                with self._store.transaction():
+                    for uid in uids:
+                        step(uid, owners[uid])
+
+    def line(self, uid: str, awaits: int) -> tuple[Line, int]:
+        """The line, and what a memory's `awaits` becomes in this store's numbering."""
         line = self._lines[uid]
-        if line.id in self._outdated:
+        if uid in self._outdated:
             # This store has followed the line by itself, so wait for the tip that it has now.
             return line, max(checkpoints.next_seq(self._store, line.id) - 1, 1)
-        for described in given.children("checkpoints"):
-            self._add_checkpoint(project, line, described)
         return line, awaits
 
-    def finish(self) -> None:
-        """Link lines to their origins and checkpoints to what they carry, now that all exist."""
-        for line, origin_uid in self._offshoots:
-            origin = lines.with_uid(self._store, origin_uid)
-            if origin:
-                lines.change(self._store, line, made_from=origin.id)
-        for project, carrier, described in self._restored:
-            carried = {}
-            for each in described.children("carries"):
-                for found in checkpoints.at(self._store, project, [each.text("tip")]):
-                    carried[found.id] = _oid(each, "commit") or found.tip
-            checkpoints.set_carried(self._store, carrier, carried)
+    def _find_or_create(self, uid: str, project: Project) -> None:
+        self._lines[uid] = lines.with_uid(self._store, uid) or self._create(uid, project)
+        stored = checkpoints.of_lines(self._store, [self._lines[uid].id])
+        exported = [each.checkpoint for each in self._exported[uid].checkpoints]
+        if {(c.seq, c.tip) for c in stored} != {(c.seq, c.tip) for c in exported}:
+            self._outdated.add(uid)
 
-    def _create(self, project: Project, given: Fields) -> Line:
-        store = self._store
-        clone_uid = label(given, "clone")
-        clone_id = projects.save_clone(store, clone_uid, project, None).id if clone_uid else None
-        name = label(given, "name") or "imported"
-        line = lines.create(store, project.id, name, clone_id=clone_id, uid=label(given, "uid"))
-        self._offshoots.append((line, label(given, "made_from")))
+    def _create(self, uid: str, project: Project) -> Line:
+        store, exported = self._store, self._exported[uid]
+        clone_id = None
+        if exported.clone_uid:
+            clone_id = projects.save_clone(store, exported.clone_uid, project, None).id
+        line = lines.create(store, project.id, exported.name, clone_id=clone_id, uid=uid or None)
+        for each in exported.checkpoints:
+            number = checkpoints.add(store, replace(each.checkpoint, line_id=line.id), each.changes)
+            if each.squashed_as:
+                checkpoints.set_squashed_as(store, number, each.squashed_as)
+            checkpoints.postpone(store, [number], checkpoints.ANY_CLONE)
         return lines.change(
             store,
             line,
-            tip=_oid(given, "tip"),
-            undone_seq=given.number("undone_seq") or 0,
-            created_at=given.time("created_at") or line.created_at,
-            gone_at=given.time("gone_at"),
+            tip=exported.tip,
+            undone_seq=exported.undone_seq,
+            created_at=exported.created_at or line.created_at,
+            gone_at=exported.gone_at,
         )
 
-    def _add_checkpoint(self, project: Project, line: Line, given: Fields) -> None:
-        checkpoint = Checkpoint(
-            line_id=line.id,
-            seq=given.number("seq") or 1,
-            tip=_oid(given, "tip") or "",
-            base=_oid(given, "base"),
-            time=given.number("time") or 0,
-            subject=label(given, "subject") or "",
-            remote=given.flag("remote"),
-            written_after=tuple(
-                _valid(oid, "written_after") for oid in given.texts("written_after")
-            ),
-            is_request=given.flag("is_request"),
-        )
-        changes = {}
-        for change in given.children("changes"):
-            path, old, new = (redact(change.text(name)) for name in ("path", "before", "after"))
-            changes[path] = (old, new)
-        number = checkpoints.add(self._store, checkpoint, changes)
-        squashed_as = _oid(given, "squashed_as")
-        if squashed_as:
-            checkpoints.set_squashed_as(self._store, number, squashed_as)
-        checkpoints.postpone(self._store, [number], checkpoints.ANY_CLONE)
-        self._restored.append((project, number, given))
+    def _link(self, uid: str, project: Project) -> None:
+        """The line to its origin, and its checkpoints to what they carry."""
+        if uid in self._outdated:
+            return
+        store, line, exported = self._store, self._lines[uid], self._exported[uid]
+        origin = lines.with_uid(store, exported.made_from)
+        if origin and not line.made_from:
+            lines.change(store, line, made_from=origin.id)
+        carries = {(c.checkpoint.seq, c.checkpoint.tip): c.carries for c in exported.checkpoints}
+        for carrier in checkpoints.of_lines(store, [line.id]):
+            carried = {}
+            for tip, commit in carries.get((carrier.seq, carrier.tip), {}).items():
+                for found in checkpoints.at(store, project, [tip]):
+                    carried[found.id] = commit or found.tip
+            if carried and not checkpoints.carried_by(store, carrier.id):
+                checkpoints.set_carried(store, carrier.id, carried)
+
+
+def _read_checkpoint(given: Fields) -> _ExportedCheckpoint:
+    checkpoint = Checkpoint(
+        line_id=0,
+        seq=given.number("seq") or 1,
+        tip=_oid(given, "tip") or "",
+        base=_oid(given, "base"),
+        time=given.number("time") or 0,
+        subject=label(given, "subject") or "",
+        remote=given.flag("remote"),
+        written_after=tuple(_valid(oid, "written_after") for oid in given.texts("written_after")),
+        is_request=given.flag("is_request"),
+    )
+    changes = {}
+    for change in given.children("changes"):
+        path, old, new = (redact(change.text(name)) for name in ("path", "before", "after"))
+        changes[path] = (old, new)
+    carries = {each.text("tip"): _oid(each, "commit") for each in given.children("carries")}
+    return _ExportedCheckpoint(checkpoint, changes, _oid(given, "squashed_as"), carries)
 
 
 def _oid(given: Fields, name: str) -> str | None:

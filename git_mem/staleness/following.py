@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from git_mem.git import objects
 from git_mem.model import Ref
 from git_mem.staleness.file_history import NEXT_VERSION, FileHistory, Trace
-from git_mem.store import file_states, writing
+from git_mem.store import file_states, slices, writing
 from git_mem.store.database import Store
 from git_mem.workspace import Workspace
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from git_mem.staleness.file_history import HistoryStep
 
 _DELETED = "deleted in"  # a stored fate is this and its cause
+_FILES_AT_ONCE = 20_000
 
 
 def follow(
@@ -58,10 +59,10 @@ def review(
         files = file_states.of_memories(store, only)
     else:
         files = file_states.unjudged(store, workspace.project)
-    fates = _fates(map(history.trace_afterwards, files))
-    with store.transaction():
-        unchanged = set(file_states.of_memories(store, {file.ref for file in files}))
-        _record(store, [(trace, fate) for trace, fate in fates if trace.file in unchanged])
+    for fates in slices.of(_fates(map(history.trace_afterwards, files)), _FILES_AT_ONCE):
+        with store.transaction():
+            unchanged = set(file_states.of_memories(store, {trace.file.ref for trace, _ in fates}))
+            _record(store, [(trace, fate) for trace, fate in fates if trace.file in unchanged])
 
 
 def note_uncommitted(workspace: Workspace, refs: Iterable[Ref]) -> None:

@@ -6,10 +6,9 @@ from git_mem.exchange import importing
 from git_mem.exchange.claude_mem import database_file, folder_names, read_tables
 from git_mem.exchange.claude_mem.rows import Prompt, Translator
 from git_mem.exchange.importing import ImportCounts
-from git_mem.exchange.records import Record
 from git_mem.frozen import replace
 from git_mem.model import Project, Ref
-from git_mem.store import ledger, projects, prompts, reading
+from git_mem.store import ledger, projects, prompts, reading, slices
 from git_mem.store.database import Store
 from git_mem.text import count, some_of
 from git_mem.workspace import Workspace
@@ -20,19 +19,25 @@ _MOST_NAMED = 5
 def load(
     store: Store, workspace: Workspace | None, path: str | None, *, keep_names: bool = False
 ) -> ImportCounts:
-    """Import what is new in the database at `path`, or in its usual place: all of it, or none."""
+    """Import what is new in the database at `path`, or in its usual place."""
     tables = read_tables.read(database_file.find(path))
     translator = Translator(tables)
     records = translator.records()
     user_prompts = translator.prompts()
+    counts = importing.load(store, workspace, records, keep_names=keep_names)
+    adopted = [record.draft.uid for record in records if record.merged_into_project]
+    for uids in slices.of(adopted, importing.RECORDS_AT_ONCE):
+        with store.transaction():
+            _adopt_since(store, uids)
+    joined = [] if keep_names else folder_names.join(store)
+    labels = [each.project for each in records] + [each.project for each in user_prompts]
     with store.transaction():
-        counts = importing.load(store, workspace, records, keep_names=keep_names)
-        _adopt_since(store, records)
-        joined = [] if keep_names else folder_names.join(store)
-        labels = [each.project for each in records] + [each.project for each in user_prompts]
         homes = _homes(store, labels, keep_names)
-        added = sum(_add_prompt(store, homes, prompt) for prompt in user_prompts)
-        waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
+    added = 0
+    for some in slices.of(user_prompts, importing.RECORDS_AT_ONCE):
+        with store.transaction():
+            added += sum(_add_prompt(store, homes, prompt) for prompt in some)
+    waiting = sorted({p.name for p in homes.values() if not projects.clones(store, p)})
     notes = []
     if added:
         notes.append(f"imported {count(added, 'prompt')}")
@@ -46,9 +51,8 @@ def load(
     return replace(counts, notes=(*counts.notes, *notes))
 
 
-def _adopt_since(store: Store, records: Sequence[Record]) -> None:
+def _adopt_since(store: Store, adopted: Sequence[str]) -> None:
     """Take over the pointers that claude-mem has set since an earlier import."""
-    adopted = [record.draft.uid for record in records if record.merged_into_project]
     waiting: dict[tuple[int, int], list[Ref]] = {}
     for memory in reading.with_uids(store, adopted):
         if memory.line_id and not memory.merged_into_project:
