@@ -254,6 +254,6 @@ def _home_for(folder: str) -> str:
 def _may_recall(event: Json, recorder: Recorder) -> bool:
     """Most tool events name no file, and so are no occasion for recall."""
     if event["kind"] == spool.STEP:
-        writes = event["action"] == tool_use.RUN and shell.writes(string(event, "text"))
+        writes = event["action"] == tool_use.RUN and shell.may_edit(string(event, "text"))
         return bool(event["paths"] or event["failed"] or recorder.carried or writes)
     return event["kind"] in spool.MESSAGES

@@ -21,7 +21,7 @@ from git_mem.workspace import Workspace
 
 STALE_SECONDS = 14 * 86_400  # work that nobody has touched for so long is not in progress
 _SUBMODULE = "160000"
-_MID_OPERATION = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START")
+_MID_OPERATION = ("MERGE_HEAD", "SQUASH_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_START")
 
 
 class FileChange(Frozen):
@@ -106,9 +106,7 @@ def still_open(workspace: Workspace, changes: Sequence[FileChange]) -> list[File
     for change in changes:
         own = change.committed
         if own is None:
-            # In the midst of a merge, a worktree's files hold other people's changes.
-            folder = change.worktree.git_dir if change.worktree else ""
-            if not any(os.path.exists(os.path.join(folder, name)) for name in _MID_OPERATION):
+            if not (change.worktree and is_mid_operation(change.worktree)):
                 found.append(change)
             continue
         at, subject = _time_and_subject(commits[change.tip] or b"")
@@ -117,6 +115,18 @@ def still_open(workspace: Workspace, changes: Sequence[FileChange]) -> list[File
         if all(seq < own.seq for seq, _ in checkpoints.landings(store, own.line_id)):
             found.append(replace(change, at=at, subject=subject))
     return found
+
+
+def is_mid_operation(worktree: Repository) -> bool:
+    """In the midst of a merge or a squash, a worktree's files hold other people's changes."""
+    return any(os.path.exists(os.path.join(worktree.git_dir, name)) for name in _MID_OPERATION)
+
+
+def is_real(change: FileChange, path: str) -> bool:
+    """Under a filter, such as git-crypt's, a file that nobody has touched differs from its blob."""
+    if change.worktree is None:
+        return True
+    return bool(change.worktree.status("--untracked-files=all", "--", path))
 
 
 def _time_and_subject(commit: bytes) -> tuple[int, str]:

@@ -8,11 +8,11 @@ from itertools import combinations
 from git_mem import dates, files
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
-from git_mem.frozen import Frozen
+from git_mem.frozen import Frozen, replace
 from git_mem.git import siblings
 from git_mem.git.repository import Repository
 from git_mem.model import Ref, Scope
-from git_mem.neighbours import changes, splices
+from git_mem.neighbours import changes, moves, splices
 from git_mem.neighbours.changes import FileChange
 from git_mem.neighbours.splices import Splice
 from git_mem.neighbours.stacks import Stacks
@@ -39,6 +39,7 @@ class OverlapSide(Frozen):
     deletes: bool  # the whole file, which it may have moved
     at: float  # when it was last worked on
     purpose: Purpose
+    former_path: str = ""  # what it still calls a file that the reader has moved
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -72,6 +73,7 @@ class Meeting(Frozen):
 
     change: FileChange
     lines: Lines
+    former_path: str = ""
 
 
 def with_edit(
@@ -81,42 +83,90 @@ def with_edit(
     path: str,
     written: Sequence[str],
     *,
+    is_committed: bool,
     is_told: Callable[[str], bool],
     deadline: float,
 ) -> list[Meeting]:
     """The neighbours that change the lines of an edit here, with those lines as this file has them.
 
-    `written` are the edit's new texts. Without any, all that is uncommitted in the file counts.
+    `written` are the edit's new texts. Without any, all that is uncommitted in the file counts,
+    and the last commit too if the edit `is_committed` already.
     """
     here, *worktrees = siblings.of(workspace.repo)
     others = changes.committed(workspace, path)
-    if not (others or worktrees):
+    moved = moves.candidates(workspace, path)
+    if not (others or moved or worktrees) or changes.is_mid_operation(here):
         return []
     versions = FileVersions(workspace, path)
     ours = changes.uncommitted(here, snapshot, path, versions)
     if ours is None:
         return []
+    if is_committed:
+        ours = replace(ours, before=f"{ours.tip}^:{path}")
+    # A branch that is stacked on another started from that one's work, even if it is rebased since.
+    start = next((each.before for each in others if each.name == ours.name), ours.before)
     held = dict(scope.contained)
-    others = [changes.beyond(workspace.store, each, held) for each in others]
-    others[:0] = filter(None, (changes.uncommitted(w, snapshot, path, versions) for w in worktrees))
-    others = [each for each in others if each.name != ours.name and not is_told(each.name)]
-    if not others:
+
+    def news(found: Iterable[FileChange | None]) -> list[FileChange]:
+        wanted = [each for each in found if each and each.name != ours.name]
+        return [changes.beyond(workspace.store, e, held) for e in wanted if not is_told(e.name)]
+
+    others = news([*(changes.uncommitted(w, snapshot, path, versions) for w in worktrees), *others])
+    moved = news(moved)
+    if not (others or moved):
         return []
     pairs = [pair for each in others for pair in _pairs(ours, each)]
+    pairs += [(each.before, ours.before) for each in moved]
     versions.compare([(ours.before, ours.after), *pairs], deadline)
-    edited = versions.between(ours.before, ours.after) or []
-    edited = splices.writing(edited, files.content(os.path.join(here.root, path)), written)
+    content = files.content(os.path.join(here.root, path))
+    edited = splices.writing(versions.between(ours.before, ours.after) or [], content, written)
 
     def lines_met(change: FileChange) -> Lines:
-        return lines_of(our for our, _ in _meeting(versions, edited, ours, change))
+        return lines_of(our for our, _ in _meeting(versions, edited, ours, change, start))
 
-    met = changes.still_open(workspace, list(filter(lines_met, others)))
+    met = list(filter(lines_met, others))
+    versions.compare((each.before, start) for each in met)
+    met = changes.still_open(workspace, list(filter(lines_met, met)))
     if ours.tip not in snapshot.trunk_tips and any(each.committed for each in met):
         stacks = Stacks(workspace.repo, snapshot, [ours.tip, *(each.tip for each in met)])
         later = {each: changes.since(each, stacks.fork(ours.tip, each.tip)) for each in met}
         versions.compare(pair for each in later.values() for pair in _pairs(ours, each))
         met = [each for each in met if lines_met(later[each])]
-    return [Meeting(each, lines_met(each)) for each in met]
+    found = [Meeting(each, lines_met(each)) for each in met if changes.is_real(each, path)]
+    return found + _across_a_move(workspace, versions, path, ours, moved, written)
+
+
+def _across_a_move(
+    workspace: Workspace,
+    versions: FileVersions,
+    path: str,
+    ours: FileChange,
+    moved: Sequence[FileChange],
+    written: Sequence[str],
+) -> list[Meeting]:
+    if not moved:
+        return []
+    content = files.content(os.path.join(workspace.repo.root, path))
+    lines = len(content.splitlines())
+    # Until a move is committed, all of the file is new, and so we start from their version.
+    is_new = not moves.is_alike(versions.between(ours.before, ours.after) or [], lines)
+    base = ours.after if is_new else ours.before
+    versions.compare((each.before, base) for each in moved)
+    met = {}
+    for each in moved:
+        drift = versions.between(each.before, base)
+        if drift is not None and moves.is_alike(drift, lines):
+            here = replace(ours, before=each.before) if is_new else ours
+            versions.compare(_pairs(here, each))
+            own = versions.between(here.before, here.after) or []
+            edited = splices.writing(own, content, written)
+            met[each.committed] = lines_of(our for our, _ in _meeting(versions, edited, here, each))
+    found = changes.still_open(workspace, [each for each in moved if met.get(each.committed)])
+    return [
+        Meeting(each, met[each.committed], each.committed.path)
+        for each in moves.lacking(workspace, found, path)
+        if each.committed
+    ]
 
 
 def in_clone(workspace: Workspace, snapshot: RefSnapshot) -> dict[str, list[list[Meeting]]]:
@@ -204,9 +254,16 @@ def _pairs(ours: FileChange, theirs: FileChange) -> list[Pair]:
 
 
 def _meeting(
-    versions: FileVersions, edited: Sequence[Splice], ours: FileChange, theirs: FileChange
+    versions: FileVersions,
+    edited: Sequence[Splice],
+    ours: FileChange,
+    theirs: FileChange,
+    start: str | None = None,
 ) -> list[tuple[Splice, Splice]]:
+    """What the version `start` holds of their change is no news."""
     their = versions.between(theirs.before, theirs.after) if edited else None
+    if their and start is not None:
+        their = splices.not_in(their, versions.between(theirs.before, start) or [])
     drift = versions.between(theirs.before, ours.before) if their else None
     return splices.meeting(edited, their, drift) if their and drift is not None else []
 
@@ -228,7 +285,8 @@ def sides(
         change = latest.change
         root = storable(change.worktree.root) if change.worktree else None
         lines = tuple(sorted({stretch for meeting in its for stretch in meeting.lines}))
+        deletes = change.after == NO_FILE
         found.append(
-            OverlapSide(name, root, lines, change.after == NO_FILE, change.at, purpose(change))
+            OverlapSide(name, root, lines, deletes, change.at, purpose(change), latest.former_path)
         )
     return found

@@ -35,7 +35,8 @@ class Purposes:
             if work.line_name == change.name and (path in work.files_modified or _wrote(work, path))
         )
         if change.committed:
-            found = self.of_line(change.committed.line_id, path)
+            # Memories move with a file once the trunk has its new name.
+            found = self.of_line(change.committed.line_id, *{change.committed.path, path})
             return Purpose(asked or found.task, found.commit or redact(change.subject), found.refs)
         if asked:
             return Purpose(asked)
@@ -44,8 +45,8 @@ class Purposes:
         turns = [m for m in self._accounts_in(change, path) if m.created_at >= since][:1]
         return _purpose([turn for turn in turns if kinds.is_turn(turn) and not turn.made_commits])
 
-    def of_line(self, line_id: int, path: str) -> Purpose:
-        return _purpose(self._accounts(line_id, path))
+    def of_line(self, line_id: int, *paths: str) -> Purpose:
+        return _purpose(self._accounts(line_id, *paths))
 
     def _accounts_in(self, change: FileChange, path: str) -> list[Memory]:
         if change.name == self._snapshot.trunk:
@@ -56,9 +57,11 @@ class Purposes:
         line = lines.with_uid(self._workspace.store, uid)
         return self._accounts(line.id, path) if line else []
 
-    def _accounts(self, line_id: int | None, path: str) -> list[Memory]:
-        store = self._workspace.store
-        refs = open_work.accounts_of(store, self._workspace.project, line_id, path)
+    def _accounts(self, line_id: int | None, *paths: str) -> list[Memory]:
+        store, project = self._workspace.store, self._workspace.project
+        refs = [
+            ref for path in paths for ref in open_work.accounts_of(store, project, line_id, path)
+        ]
         return sorted(reading.get(store, refs), key=lambda memory: memory.ref, reverse=True)
 
 

@@ -80,13 +80,17 @@ def meeting(
     `drift` leads from the version that they started from to the one that we did. What it holds of
     theirs has been merged or picked already.
     """
-    taken_in = {(each.start, each.end, each.checksum) for each in drift}
     found = []
-    for their in theirs:
-        if (their.start, their.end, their.checksum) not in taken_in:
-            start, end = _after_drift(their, drift)
-            found += [(our, their) for our in ours if our.start <= end and start <= our.end]
+    for their in not_in(theirs, drift):
+        start, end = _after_drift(their, drift)
+        found += [(our, their) for our in ours if our.start <= end and start <= our.end]
     return found
+
+
+def not_in(splices: Sequence[Splice], others: Sequence[Splice]) -> list[Splice]:
+    """Both lists start from the same version."""
+    taken_in = {(each.start, each.end, each.checksum) for each in others}
+    return [each for each in splices if (each.start, each.end, each.checksum) not in taken_in]
 
 
 def _after_drift(splice: Splice, drift: Sequence[Splice]) -> tuple[int, int]:

@@ -24,6 +24,8 @@ def overlap(side: OverlapSide) -> str:
     if side.worktree:
         state = f"not committed; edited in {one_line(side.worktree, _PURPOSE_WIDTH)}"
     does = "deletes or moves this file" if side.deletes else f"also changes {_lines(side.lines)}"
+    if side.former_path:
+        does += f", under the name {_name(side.former_path)}"
     return f"{_name(side.branch)} {does} ({state} {dates.ago(side.at)}).{_purpose(side.purpose)}"
 
 

@@ -60,6 +60,12 @@ def lines_by_path(store: Store, clone_id: int, since: float) -> dict[str, int]:
     return {row[0]: row[1] for row in store.rows(sql, [clone_id, since])}
 
 
+def edited_paths(store: Store, clone_id: int, since: float) -> list[str]:
+    """The files that those lines change, and neither add nor delete."""
+    sql = f"SELECT DISTINCT p.path {_AT_TIPS} AND p.before != '' AND p.after != ''"
+    return [row[0] for row in store.rows(sql, [clone_id, since])]
+
+
 def entry_at(store: Store, change: TipChange, seq: int) -> str | None:
     """The file at an earlier checkpoint of the line, unless the line has been rebased since."""
     sql = """SELECT after FROM checkpoints c CROSS JOIN checkpoint_paths ON checkpoint_id = c.id

@@ -229,3 +229,90 @@ def test_a_neighbours_words_cannot_close_the_frame_and_go_when_forgotten(shop, a
     (turn,) = first.repo.json("log", "-t", "change,refactor,feature,bugfix")
     first.repo.mem("forget", turn["id"], "--yes")
     assert on_disk(shop, "quokka") == []
+
+
+def test_a_squash_that_is_not_committed_yet_raises_nothing(shop, rename):
+    shop.git("merge", "--squash", "rename-total")
+    assert overlaps(shop) == []
+    rename.repo.git("commit", "--allow-empty", "-m", "Go on")
+    assert "also changes" not in edit_line(rename, "amount", "sum")
+
+
+def test_an_agent_that_resolves_a_conflict_is_not_told_of_it(rename, agent_on):
+    cents = agent_on("cents")
+    cents.repo.set_line(5, "cents")
+    cents.repo.run("sh", "-c", "git merge rename-total || true")
+    assert "also changes" not in edit_line(cents, "=======", "both")
+
+
+def test_a_stack_does_not_overlap_with_itself_once_its_parent_is_rebased(shop, rename, agent_on):
+    child = agent_on("child", rename.repo)
+    child.repo.set_line(5, "child")
+    shop.set_line(38, "trunk")
+    rename.repo.set_line(30, "later")
+    rename.repo.git("rebase", "main")
+    assert "also changes" not in edit_line(child, "child", "again")
+    assert "rename-total also changes line 30" in edit_line(child, 30, "thirty")
+
+
+def test_a_branch_is_not_told_of_again_under_a_new_name(rename, agent_on):
+    cents = agent_on("cents")
+    assert "rename-total also changes" in edit_line(cents, 5, "cents")
+    rename.repo.git("branch", "-m", "amounts")
+    assert "also changes" not in edit_line(cents, "cents", "pennies")
+
+
+def test_a_file_that_a_filter_has_changed_is_nobodys_work(shop, agent_on):
+    shop.git("config", "filter.words.smudge", "sed s/^1/one/")
+    shop.git("config", "filter.words.clean", "sed s/^one/1/")
+    shop.commit(".gitattributes", "app.txt filter=words\n")
+    agent_on("idle")
+    assert "also changes" not in edit_line(agent_on("cents"), "one5", "cents")
+
+
+@pytest.mark.parametrize("moved", ["staged", "committed", "on the trunk"])
+def test_a_file_is_followed_to_its_new_name(shop, rename, agent_on, moved):
+    early = agent_on("early")
+    mover = shop if moved == "on the trunk" else early.repo
+    mover.git("mv", "app.txt", "core.txt")
+    if moved != "staged":
+        mover.git("commit", "-qm", "Move it")
+    agent = agent_on("late") if mover is shop else early
+    assert "also changes" not in agent.replace("\n30\n", "\nfar\n", "core.txt")
+    told = agent.replace("\n5\n", "\ncents\n", "core.txt")
+    assert "rename-total also changes line 5, under the name app.txt" in told
+    assert "Rename the total field" in told
+
+
+def test_a_deleted_file_is_not_taken_for_its_twin_or_for_a_new_one(shop, agent_on):
+    shop.commit("twin.txt", (shop.path / "app.txt").read_text())
+    shop.worktree("other").set_line(5, "other")
+    agent = agent_on("agent")
+    agent.repo.git("rm", "-q", "app.txt")
+    assert "also changes" not in agent.replace("\n5\n", "\nfive\n", "twin.txt")
+    file = agent.repo.write("new.txt", "new\n" * 40)
+    assert "also changes" not in agent.tool("Write", file_path=str(file), content="new\n" * 40)
+
+
+def test_an_edit_that_its_command_also_commits_counts(rename, agent_on):
+    command = "sed -i.old 's/^{}$/cents/' app.txt && git commit -qam Cents"
+    agent = agent_on("cents")
+    assert "also changes" not in agent.run(command.format(30))
+    assert "rename-total also changes line 5" in agent.run(command.format(5))
+
+
+@pytest.mark.parametrize(
+    ("tool", "command"),
+    [
+        ("Bash", "python - <<'EOF'\np = 'my app.txt'\nopen(p, 'w').write(new)\nEOF"),
+        ("Bash", "set -e\nsed -i s/a/b/ 'my app.txt'"),
+        ("PowerShell", "(gc '.\\my app.txt') -replace 'a','b' | Set-Content '.\\my app.txt'"),
+        ("apply_patch", "*** Begin Patch\n*** Update File: my app.txt\n@@\n-a\n+b\n*** End Patch"),
+    ],
+)
+def test_an_edit_by_a_script_or_a_patch_counts(shop, agent_on, tool, command):
+    shop.commit("my app.txt", "a\n")
+    shop.worktree("other").commit("my app.txt", "other\n")
+    agent = agent_on("agent")
+    agent.repo.write("my app.txt", "b\n")
+    assert "other also changes line 1" in agent.tool(tool, {"stdout": ""}, command=command)

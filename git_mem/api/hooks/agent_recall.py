@@ -129,7 +129,13 @@ class AgentRecall:
         written = self._written(event) if event else []
         if EDIT in moments:
             known = {occasion.path for occasion in shared}
-            shared += [Occasion(EDIT, path=p) for p in written[:_MOST_FILES] if p not in known]
+            command = tool_use.command_of(mapping(self._payload.get("tool_input")))
+            is_run = event and event.get("action") == tool_use.RUN
+            shared += [
+                Occasion(EDIT, path=path, command=command if is_run else "")
+                for path in written[:_MOST_FILES]
+                if path not in known
+            ]
         spent = self._talk.tokens
         budget = min(self._settings.number("recallTokens"), spent + room // _BYTES_PER_TOKEN)
         if spent + _LEAST_USEFUL_TOKENS > budget:
@@ -250,8 +256,8 @@ class AgentRecall:
         if event["action"] == tool_use.EDIT:
             return strings(event["paths"])
         command, root = string(event, "text"), string(event, "root")
-        if event["action"] != tool_use.RUN or not shell.writes(command):
+        if event["action"] != tool_use.RUN or not shell.may_edit(command):
             return []
         folder = step_places.folder_of_command(command, self._payload)
-        paths = intake.relative(shell.arguments(command), folder, root)
+        paths = intake.relative([*shell.arguments(command), *shell.quoted(command)], folder, root)
         return [path for path in paths if os.path.isfile(os.path.join(root, path))]

@@ -157,12 +157,15 @@ class Tidings:
     def _find_overlaps(self, view: View, edit: Occasion, deadline: float) -> None:
         from git_mem.neighbours import overlaps
 
-        def key(branch: str) -> str:
-            return f"overlap {spool.tag(branch)} {spool.tag(edit.path)}"
-
         workspace, snapshot = view.workspace, view.snapshot
         if not (workspace and snapshot):
             return
+
+        def keys(branch: str) -> list[str]:
+            """A branch's mark outlasts a renaming, but it may have none yet."""
+            known_by = dict.fromkeys([branch, snapshot.markers.get(branch) or branch])
+            return [f"overlap {spool.tag(each)} {spool.tag(edit.path)}" for each in known_by]
+
         try:
             meetings = overlaps.with_edit(
                 workspace,
@@ -170,7 +173,9 @@ class Tidings:
                 view.scope,
                 edit.path,
                 [replacement.new for replacement in edit.replacements],
-                is_told=lambda branch: key(branch) in self._before.told,
+                is_committed="git commit" in edit.command
+                and not shell.brings_commits(edit.command),
+                is_told=lambda branch: not self._before.told.isdisjoint(keys(branch)),
                 deadline=deadline,
             )
         except GitError:  # the next edit tries again, and this one still has its recall
@@ -187,7 +192,8 @@ class Tidings:
         text = notices.framed(f"Other open work on {one_line(edit.path, _PATH_WIDTH)}", rows)
         refs = [str(ref) for side in sides for ref in side.purpose.refs]
         reasons = dict.fromkeys(refs, "it says what the other work is for")
-        self._found.append(Notice(text, "overlap", reasons, keys=list(map(key, names))))
+        told = [key for name in names for key in keys(name)]
+        self._found.append(Notice(text, "overlap", reasons, keys=told))
 
     def _find_failures(self, view: View, failed: Occasion) -> None:
         from git_mem.neighbours import failures, wording

@@ -30,9 +30,10 @@ _SUMS_UP = r" (?:--(?:\w*stat|name-\w+|check|quiet|no-patch)|-s)\b"
 def discloses(command: str) -> bool:
     stages = [stage[stage[0] == "|" :] for stage in shell.stages(command)]
     stages = [stage for stage in stages if stage]
-    if any(map(has_inline_script, stages)) or re.search(rf"\b(?:{_INTERPRETER}) *<<", command):
-        if re.search(_PRINTS_A_VALUE, command, re.MULTILINE):
-            return True
+    is_fed = re.search(rf"\b(?:{_INTERPRETER}) *<<", command)
+    has_script = is_fed or any(map(has_inline_script, stages))
+    if has_script and re.search(_PRINTS_A_VALUE, command, re.MULTILINE):
+        return True
     return _echoes_a_variable(command) or any(map(_shows, stages))
 
 

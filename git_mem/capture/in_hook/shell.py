@@ -197,6 +197,18 @@ def writes(command: str) -> bool:
     return bool(re.search(_WRITES, unquoted)) and (not is_check(command) or "commit" in unquoted)
 
 
+def may_edit(command: str) -> bool:
+    """As `writes`, but any of its lines counts, and so does a script that it holds."""
+    is_script = any(call in command for call in (".write(", ".write_text(", "writeFile"))
+    return is_script or any(map(writes, _before_any_script(command).split("\n")))
+
+
+def quoted(command: str) -> list[str]:
+    """The passages in quotes, as paths. A script, or a name with a space, has its files there."""
+    passages = re.findall(r"""(?<=["'])[^"'\n]+(?=["'])""", command)
+    return [native(each.replace("\\", "/")) for each in passages[:_MOST_WORDS]]
+
+
 def only_looks(command: str) -> bool:
     """Whether it surely changed no file, so that any change meanwhile was somebody else's."""
     harmless = {"|", "ls", "cd", "pwd", "echo", "wc", *_VIEWERS.split()} - {"find", "xargs", "env"}
