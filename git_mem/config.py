@@ -42,6 +42,7 @@ SETTINGS = {
     "recallTimeout": ("350", "Milliseconds that recall waits for git; more on a busy machine."),
     "remote": ("origin", "The remote that sync uses."),
     "autoSync": ("false", "Let the worker sync after a pull or push. Run init after setting it."),
+    "syncBranches": ("false", "Let sync share the memories of every branch that you have pushed."),
     "syncName": ("", "Sync meets only clones with the same name. Unset, it goes by the history."),
 }
 STORE_OWNER_KEY = "mem.storeowner"  # the home folder of whoever recorded mem.store

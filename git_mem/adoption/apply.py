@@ -6,13 +6,15 @@ from itertools import chain
 from git_mem.adoption.landing import DISCARDED
 from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.outcome import Change
-from git_mem.adoption.plan import Landing, plan
+from git_mem.adoption.plan import Landing, best_support, plan
 from git_mem.frozen import replace
-from git_mem.git import gitbutler
+from git_mem.git import gitbutler, history, objects
+from git_mem.git.gitdir import is_object_id
 from git_mem.model import ANCESTRY, HISTORY, REVERT, Adoption, Project
 from git_mem.store import checkpoints, collected, ledger, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.store.database import Store
+from git_mem.store.ledger import AdoptionState
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
@@ -117,7 +119,7 @@ def _merges_past(landed: Checkpoint, earlier: Checkpoint) -> bool:
 
 def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
     store = workspace.store
-    states = ledger.adoption_states(store, line.id)
+    states = _with_reverts_seen(workspace, line, ledger.adoption_states(store, line.id))
     decided = plan(states, landings(store, line))
     for landing, refs in (*decided.repoint.items(), *decided.adopt.items()):
         ledger.adopt(store, refs, workspace.project, line.id, landing.why, landing.seen_by)
@@ -130,6 +132,28 @@ def _apply_to_line(workspace: Workspace, line: Line) -> Iterator[Change]:
         why = _why_withdrawn(store, line, max(s.awaits for s in states if s.ref in withdrawn))
         ledger.withdraw(store, decided.withdraw, line.id, why, workspace.clone.id)
         yield Change(line.name, False, tuple(decided.withdraw), why)
+
+
+def _with_reverts_seen(
+    workspace: Workspace, line: Line, states: list[AdoptionState]
+) -> list[AdoptionState]:
+    """The clone that saw a merge may be gone, so one that sees it reverted takes its place."""
+    unwatched = {each.commit for each in states if each.commit and not each.detected_at}
+    reverted = checkpoints.reverted(workspace.store, line.id) if unwatched else []
+    if not reverted:
+        return states
+    merges = objects.existing(workspace.repo, filter(is_object_id, unwatched))
+    undone: dict[str | None, int] = {}  # for each merge, the latest checkpoint reverted since
+    for found in sorted(reverted, key=lambda each: each.seq):
+        if found.verdict and found.verdict_by == workspace.clone.id:
+            since = merges - history.reachable(workspace.repo, merges, [found.verdict.commit])
+            undone |= dict.fromkeys(since, found.seq)
+    landed = landings(workspace.store, line)
+    seen = []
+    for state in states:
+        is_undone = state.awaits <= undone.get(state.commit, -1) and not best_support(state, landed)
+        seen.append(replace(state, detected_at=state.commit) if is_undone else state)
+    return seen
 
 
 def _why_withdrawn(store: Store, line: Line, awaited: int) -> Adoption:

@@ -91,7 +91,10 @@ class BranchText:
     def amendments(self, checkpoint: Checkpoint) -> list[Patch]:
         """How it differs from its earlier versions, any of which may be what was merged."""
         steps = []
-        for _, earlier in self.with_patches(self._versions(checkpoint)):
+        versions = self.with_patches(self._versions(checkpoint))
+        if versions and not self.with_patches([checkpoint]):
+            return []
+        for _, earlier in versions:
             step = self.read([whole_span(checkpoint)])[0].copy()
             step.subtract(earlier)
             if any(step.values()):
@@ -109,6 +112,12 @@ class BranchText:
 
     def read(self, spans: Sequence[Span]) -> list[Patch]:
         missing = [span for span in spans if span not in self._patches]
+        if missing and self._repo.is_shallow:  # a teammate's branch may fork beyond its history
+            present = objects.existing(self._repo, {oid for span in missing for oid in span})
+            for span in missing:
+                if not present.issuperset(span):
+                    self._hunks[span], self._patches[span] = [], patches.total([])
+            missing = [span for span in missing if span not in self._patches]
         if missing:
             for span, hunks in patches.between(self._repo, missing, self._paths).items():
                 self._hunks[span] = hunks

@@ -85,6 +85,8 @@ class Comparison:
             if found.tip in held:
                 pairs += [(commit, found.tip) for commit in self._to_merge[found.id]]
                 to_read.append((work, self._to_read[found.id]))
+            elif self._to_merge[found.id]:
+                self._answer_without_its_commits(work)
         self._no_ops |= self._no_op_merges(pairs)
         edited = EditedLandings(self._workspace, self._text, self._history, self._target)
         self._edited |= edited.find(to_read)
@@ -103,6 +105,13 @@ class Comparison:
         if is_last_patch or len(touched) >= _LEAST_FILES * len(work.changes):
             self._to_read[work.checkpoint.id].append(step)
         return self._edited.get((step.commit.oid, work.checkpoint.tip))
+
+    def _answer_without_its_commits(self, work: BranchChanges) -> None:
+        from git_mem.adoption import replanting
+
+        asked = self._to_merge[work.checkpoint.id]
+        for commit in replanting.find(self._workspace.repo, self._history, work, asked):
+            self._no_ops.add((commit.oid, work.checkpoint.tip))
 
     @cached_property
     def _text(self) -> BranchText:

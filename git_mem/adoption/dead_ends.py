@@ -4,7 +4,7 @@ from git_mem.adoption import live_lines
 from git_mem.adoption.snapshot import RefSnapshot, branch_of_remote_ref
 from git_mem.git import gitbutler, siblings
 from git_mem.git.repository import REMOTES
-from git_mem.store import checkpoints, dead_end_lines
+from git_mem.store import checkpoints, dead_end_lines, lines
 from git_mem.workspace import Workspace
 
 
@@ -18,6 +18,11 @@ def find(workspace: Workspace, snapshot: RefSnapshot) -> tuple[int, ...]:
     pushed = {branch_of_remote_ref(ref) for ref in snapshot.refs if ref.startswith(REMOTES)}
     gone = dead_end_lines.gone(store, workspace.project)
     found = [line_id for line_id, name in gone.items() if name not in pushed]
+    if found:
+        # What a teammate shared of a branch is for that branch alone, until it lands.
+        received = {line.id for line in lines.received(store, workspace.project)}
+        shared = checkpoints.latest(store, received.intersection(found), remote=True)
+        found = [line_id for line_id in found if line_id not in shared]
     idle = dead_end_lines.without_changes(store, workspace.clone.id)
     if idle:
         in_use = {worktree.branch() for worktree in siblings.of(workspace.repo)}

@@ -148,11 +148,14 @@ def line_statuses(
         )
     if repository is None:
         return statuses
+    # A teammate's may be open in a fork, or have gone on where this clone cannot see.
+    received = lines.received(store, project)
     chosen = [
         status.line
         for status in statuses
         if status.standing == DELETED or (status.standing == OPEN and status.line.id in search_for)
-    ][:most_searched]
+    ]
+    chosen = [line for line in chosen if line not in received][:most_searched]
     if not chosen:
         return statuses
     search = TraceSearch(store, *repository, chosen)

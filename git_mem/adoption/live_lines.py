@@ -97,6 +97,8 @@ def _holder(
         holder = lines.get(store, carrier.line_id)
         if holder.id == line.id or (holder.gone_at and holder.name not in pushed):
             continue
+        if holder.name == line.name and holder.clone_id != line.clone_id:
+            continue  # it is the same branch, as another clone has it
         if gitbutler.is_workspace(holder.name):
             continue
         if repository and _was_reset_to_the_trunk(holder, carrier, *repository):

@@ -1,7 +1,8 @@
 """Finding the other lines whose work a checkpoint holds, and which therefore land with it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.comparison import Comparison, branch_changes, written
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
@@ -9,7 +10,7 @@ from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.frozen import replace
 from git_mem.git import history, objects
 from git_mem.git.history import Commit
-from git_mem.store import checkpoints
+from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.workspace import Workspace
 
@@ -20,6 +21,8 @@ def find(
     gained: Sequence[Commit],
     previous: Checkpoint | None,
     rewritten: Mapping[str, str],
+    *,
+    is_fetched: bool = False,
 ) -> dict[int, str]:
     """Each checkpoint that `carrier` holds, and the commit that brought it.
 
@@ -33,10 +36,13 @@ def find(
     commits = history.commits(workspace.repo, [carrier.tip], known, limit=MOST_COMMITS)
     whole = History(commits, [carrier.tip])
     candidates = {found.id: found for found in _candidates(workspace, carrier, whole)}
+    teammates = _with_teammates_work(workspace, inherited) if is_fetched and rewritten else set()
     for found in checkpoints.with_ids(store, inherited):
-        brought_by = rewritten.get(inherited[found.id], inherited[found.id])
+        # Anyone may push other work under a teammate's name and titles, so only content counts.
+        copies = {} if found.id in teammates else rewritten
+        brought_by = copies.get(inherited[found.id], inherited[found.id])
         # A rebase flattens a merge, but leaves a copy of the tip that was merged.
-        commit = brought_by if brought_by in whole.commits else rewritten.get(found.tip)
+        commit = brought_by if brought_by in whole.commits else copies.get(found.tip)
         candidates[found.id] = replace(found, squashed_as=commit)
     works = branch_changes(store, list(candidates.values()))
     comparison = Comparison(workspace, whole, works)
@@ -57,12 +63,12 @@ def find_edited(
     )
     others = [found for found in touched if found.line_id != carrier.line_id]
     held = objects.existing(repo, [found.tip for found in others])
-    if not held:
+    if not others:
         return {}
     forks = _forks(workspace, held, carrier.tip)
     changes = history.diffs(repo, forks)
     paths = {path for path, _ in written(commits)}
-    works = []
+    works = branch_changes(workspace.store, [found for found in others if found.tip not in held])
     for found in others:
         if not paths.isdisjoint(changes.get(found.tip, ())):
             works.append(BranchChanges(replace(found, base=forks[found.tip]), changes[found.tip]))
@@ -71,6 +77,28 @@ def find_edited(
         comparison.verdict(work)
     comparison.answer(works)
     return _landed(comparison, works)
+
+
+def look_again(workspace: Workspace, carrier: Checkpoint) -> None:
+    """Have a checkpoint carry work that was not known of when it was recorded."""
+    store = workspace.store
+    known = [carrier.base] if carrier.base else []
+    commits = history.commits(workspace.repo, [carrier.tip], known, limit=MOST_COMMITS)
+    carried = find_edited(workspace, carrier, commits) | find(workspace, carrier, commits, None, {})
+    for number in checkpoints.carried_by(store, carrier.id):
+        carried.pop(number, None)
+    checkpoints.set_carried(store, carrier.id, carried)
+    restore_collected(store, carried)
+
+
+def _with_teammates_work(workspace: Workspace, ids: Iterable[int]) -> set[int]:
+    store = workspace.store
+    received = {line.id for line in lines.received(store, workspace.project)}
+    found = set()
+    for number in ids if received else ():
+        if any(each.line_id in received for each in checkpoints.with_merged(store, [number])):
+            found.add(number)
+    return found
 
 
 def _landed(comparison: Comparison, works: Sequence[BranchChanges]) -> dict[int, str]:

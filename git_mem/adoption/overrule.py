@@ -7,7 +7,7 @@ from git_mem.adoption.outcome import Change
 from git_mem.adoption.plan import best_support
 from git_mem.errors import NotFoundError
 from git_mem.model import USER, Adoption, Project, Ref
-from git_mem.store import ledger, lines, writing
+from git_mem.store import checkpoints, ledger, lines, writing
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 
@@ -29,7 +29,17 @@ def lines_called(store: Store, project: Project, name: str, clone_id: int | None
     if not tracked:
         return imported
     latest = min(tracked, key=lambda line: (line.clone_id != clone_id, line.gone_at is not None))
-    return [latest, *imported]
+    return [latest, *imported, *_shared_of(store, project, latest)]
+
+
+def _shared_of(store: Store, project: Project, line: Line) -> list[Line]:
+    """Teammates' lines of the same name, whose work this one holds."""
+    own = checkpoints.of_lines(store, [line.id])
+    same = checkpoints.at(store, project, [found.tip for found in own])
+    held = {found.line_id for found in checkpoints.with_merged(store, [each.id for each in same])}
+    held.discard(line.id)
+    received = lines.received(store, project)
+    return [each for each in received if each.id in held and each.name == line.name]
 
 
 def last_adopted(store: Store, project: Project) -> list[Line]:

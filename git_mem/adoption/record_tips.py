@@ -165,15 +165,29 @@ class TipRecorder:
         previous: Checkpoint | None,
         rewritten: Mapping[str, str],
     ) -> dict[int, str]:
-        carried = merged_lines.find(self._workspace, made, gained, previous, rewritten)
+        is_fetched = made.tip in self._now.remote_tips.values()
+        carried = merged_lines.find(
+            self._workspace, made, gained, previous, rewritten, is_fetched=is_fetched
+        )
         # A commit made here a moment ago is no hosted squash, and need not pay for the search.
-        is_shared = made.tip in self._now.remote_tips.values() and (previous or made.remote)
+        is_shared = is_fetched and (previous or made.remote or self._is_a_teammates(made.tip))
         if not made.is_request and (is_shared or live_lines.is_long_lived(line.name)):
             carried = merged_lines.find_edited(self._workspace, made, gained) | carried
         checkpoints.set_carried(self._store, made.id, carried)
         known = checkpoints.carried_by(self._store, previous.id) if previous else {}
         restore_collected(self._store, carried.keys() - known)
         return carried
+
+    @cached_property
+    def teammates_branches(self) -> set[str]:
+        """The names of those whose memories have been received, and wait for them to land."""
+        received = lines.received(self._store, self._workspace.project)
+        latest = checkpoints.latest(self._store, [line.id for line in received], remote=True)
+        return {line.name for line in received if line.id in latest and not latest[line.id].verdict}
+
+    def _is_a_teammates(self, tip: str) -> bool:
+        at_it = {branch_of_remote_ref(r) for r, oid in self._now.remote_tips.items() if oid == tip}
+        return not at_it.isdisjoint(self.teammates_branches)
 
     def _was_committed_unseen(self, line: Line, move: Move) -> bool:
         """While a branch was postponed, the trunk may have been credited with its commits."""

@@ -34,7 +34,9 @@ def follow(
         name = branch_of_remote_ref(ref)
         tracking = by_upstream.get(ref, [])
         namesakes = by_name.get(name, [])
-        is_target = live_lines.is_long_lived(name) or ref in taking_in
+        # A teammate's branch may have been rebased since its memories were shared.
+        is_awaited = ref in strangers and name in recorder.teammates_branches
+        is_target = live_lines.is_long_lived(name) or ref in taking_in or is_awaited
         if is_target and name != now.trunk:
             if not namesakes:
                 namesakes = by_name[name] = [_remote_line(workspace, name)]

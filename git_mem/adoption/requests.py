@@ -8,7 +8,6 @@ from collections.abc import Collection, Sequence
 
 from git_mem import logbook
 from git_mem.adoption import live_lines, merged_lines
-from git_mem.adoption.apply import restore_collected
 from git_mem.adoption.branch_text import BranchText
 from git_mem.adoption.budget import Budget, Postponed
 from git_mem.adoption.comparison import history_since
@@ -17,7 +16,6 @@ from git_mem.adoption.line_status import waiting_work
 from git_mem.adoption.reconcile import reconcile, reconcile_fully
 from git_mem.adoption.record_tips import TipRecorder
 from git_mem.adoption.snapshot import RefSnapshot
-from git_mem.adoption.trunk import MOST_COMMITS
 from git_mem.frozen import Frozen, replace
 from git_mem.git import history, hosts, objects, remotes
 from git_mem.git.object_cache import ObjectCache
@@ -25,6 +23,7 @@ from git_mem.git.repository import REMOTES
 from git_mem.git.transport import Remote, RemoteError
 from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
+from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
 
 _FETCH_SECONDS = 60.0
@@ -71,8 +70,17 @@ def record(workspace: Workspace, snapshot: RefSnapshot, heads: Sequence[tuple[in
         checkpoints.postpone(store, recorder.to_recheck, workspace.clone.id)
         if recorder.to_recheck:
             tips = [tip for _, tip in live_lines.long_lived_tips(snapshot)]
+            # A request may have been merged into develop before its head was known.
             for carrier in checkpoints.at(store, workspace.project, tips):
-                _look_again(workspace, carrier)
+                merged_lines.look_again(workspace, carrier)
+
+
+def bind(workspace: Workspace, snapshot: RefSnapshot, line: Line, tip: str) -> None:
+    """Have a line with no commit of its own land with the one that it stands on."""
+    with workspace.store.transaction():
+        recorder = TipRecorder(workspace, snapshot, snapshot, Budget(0, thorough=True), Postponed())
+        recorder.follow_remote(line, tip, is_bound=True)
+        checkpoints.postpone(workspace.store, recorder.to_recheck, workspace.clone.id)
 
 
 def follow_checked_out(workspace: Workspace, branch: str, head: str) -> None:
@@ -83,6 +91,10 @@ def follow_checked_out(workspace: Workspace, branch: str, head: str) -> None:
         with workspace.store.transaction():
             record(workspace, snapshot, [(line.id, head)])
             checkpoints.set_request(workspace.store, line.id, head)
+            # Its author may have shared its memories, and rebased it since.
+            if lines.received(workspace.store, workspace.project):
+                for carrier in checkpoints.at(workspace.store, workspace.project, [head]):
+                    merged_lines.look_again(workspace, carrier)
         reconcile_fully(workspace)
 
 
@@ -102,18 +114,6 @@ def fetch_if_allowed(workspace: Workspace) -> None:
             record(workspace, snapshot, fetch(workspace, snapshot, line_ids))
         except RemoteError as error:
             logbook.write(workspace.store.home, f"worker, in {workspace.clone.folder}: {error}")
-
-
-def _look_again(workspace: Workspace, carrier: Checkpoint) -> None:
-    """A request may have been merged into develop before its head was known."""
-    store = workspace.store
-    known = [carrier.base] if carrier.base else []
-    commits = history.commits(workspace.repo, [carrier.tip], known, limit=MOST_COMMITS)
-    carried = merged_lines.find_edited(workspace, carrier, commits)
-    for number in checkpoints.carried_by(store, carrier.id):
-        carried.pop(number, None)
-    checkpoints.set_carried(store, carrier.id, carried)
-    restore_collected(store, carried)
 
 
 def _inquiry(workspace: Workspace, snapshot: RefSnapshot, found: Checkpoint) -> Inquiry:

@@ -85,6 +85,14 @@ def _add_paths(store: Store, number: int, changes: Mapping[str, tuple[str, str]]
     )
 
 
+def remove(store: Store, line_id: int) -> None:
+    """All of a line's."""
+    its = "(SELECT id FROM checkpoints WHERE line_id = ?1)"
+    store.run(f"DELETE FROM checkpoint_paths WHERE checkpoint_id IN {its}", [line_id])
+    store.run(f"DELETE FROM carried WHERE carrier_id IN {its} OR checkpoint_id IN {its}", [line_id])
+    store.run("DELETE FROM checkpoints WHERE line_id = ?", [line_id])
+
+
 def changes(store: Store, ids: Iterable[int]) -> dict[int, dict[str, tuple[str, str]]]:
     """For each checkpoint, every path's tree entry at its base and at its tip."""
     found: dict[int, dict[str, tuple[str, str]]] = {number: {} for number in ids}
@@ -118,6 +126,11 @@ def recorded_tips(store: Store, tips: Iterable[str]) -> set[str]:
 
 def reverted(store: Store, line_id: int) -> list[Checkpoint]:
     return _select(store, "line_id = ? AND +verdict = 'reverted'", [line_id])
+
+
+def reverted_lines(store: Store, project: Project) -> set[int]:
+    every = _select(store, f"verdict = 'reverted' AND {_IN_PROJECT}", [project.id])
+    return {found.line_id for found in every}
 
 
 def changing_nothing(store: Store, line_ids: Iterable[int]) -> list[Checkpoint]:

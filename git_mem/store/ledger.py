@@ -22,6 +22,7 @@ class AdoptionState(Frozen):
     adopted: bool
     detected_at: str | None  # the trunk commit, if it was adopted on a clone's own evidence
     evidence: str | None = None  # on which it was adopted
+    commit: str | None = None  # at which it was adopted, whoever saw that
 
 
 def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
@@ -38,6 +39,7 @@ def adoption_states(store: Store, line_id: int) -> list[AdoptionState]:
                 adopted=bool(row["merged_into_project"]),
                 detected_at=row["commit"] if row["clone_id"] else None,
                 evidence=row["evidence"],
+                commit=row["commit"],
             )
             states.append(state)
     return states

@@ -10,6 +10,8 @@ from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.text import new_uid, storable
 
+TEAMMATES_CLONE = "sync-"  # followed by the project's uid
+
 
 class Line(Frozen):
     id: int
@@ -108,6 +110,12 @@ def carrying(store: Store, line_ids: Iterable[int]) -> list[Line]:
 
 def of_project(store: Store, project: Project) -> list[Line]:
     return _select(store, f"project_id IN {FAMILY}", [project.id])
+
+
+def received(store: Store, project: Project) -> list[Line]:
+    """Teammates' lines, which belong to a clone that stands for all of theirs."""
+    theirs = f"SELECT id FROM clones WHERE uid GLOB '{TEAMMATES_CLONE}*'"
+    return _select(store, f"clone_id IN ({theirs}) AND +project_id IN {FAMILY}", [project.id])
 
 
 def imported(store: Store, project: Project, name: str) -> Line:

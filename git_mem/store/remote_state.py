@@ -157,6 +157,18 @@ class RemoteState(Frozen):
         found = [((uid, kind), State(version, value)) for uid, kind, version, value in rows]
         return dict(sorted(found, key=lambda pair: pair[1].rank))
 
+    def checkpoints(self) -> dict[str, dict[str, list[str]]]:
+        """For each tip that the remote has records of, by line's uid, the commits that it holds."""
+        rows = self.store.rows(
+            """SELECT uid, kind, value FROM sync_held h CROSS JOIN sync_feeds f ON f.id = h.feed_id
+            WHERE kind GLOB 'checkpoint *' AND channel_id = ?""",
+            [self.id],
+        )
+        found: dict[str, dict[str, list[str]]] = {}
+        for uid, kind, value in rows:
+            found.setdefault(kind.partition(" ")[2], {})[uid] = value.split()
+        return found
+
     def note_sources(self, ref: str, versions: Iterable[tuple[str, int]]) -> None:
         """Of memories and edits, by uid. Unlike what is held, this outlasts the ref."""
         self.store.run_many(

@@ -66,6 +66,13 @@ def successor_uids(store: Store) -> dict[Ref, list[str]]:
     return found
 
 
+def predecessor_uids(store: Store, successor: Memory) -> list[str]:
+    """Of the observations that it supersedes, whether or not it has landed."""
+    sql = """SELECT uid FROM successions JOIN observations o ON ref % 2 = 0 AND o.id = ref / 2
+        WHERE successor = ? ORDER BY o.id"""
+    return [] if successor.ref.is_summary else [row[0] for row in store.rows(sql, [successor.id])]
+
+
 def as_seen(store: Store, scope: Scope, memories: Iterable[Memory]) -> Iterator[Memory]:
     """The memories, with `superseded_by` as it holds for this reader."""
     successors = {}

@@ -20,6 +20,7 @@ from git_mem.sync.local_paths import Machine
 from git_mem.sync.record_format import MEMORY, WITHHELD
 from git_mem.sync.remote_trunk import RemoteTrunk
 from git_mem.sync.rule import Circumstances, Reason
+from git_mem.sync.shared_branches import SharedBranches
 from git_mem.workspace import Workspace
 
 # These leave a file's text readable by whoever can read the repository.
@@ -32,6 +33,7 @@ class Wishes(Frozen, kw_only=True):
     dry_run: bool = False
     pull_only: bool = False
     rewrite: bool = False
+    branch: bool = False  # also send the memories of this worktree's branch
     allow: Sequence[Ref] = ()  # these go although they would stay
     forward: bool = False  # send what came from other remotes
     attended: bool = False  # someone is at a terminal, so git may ask for credentials
@@ -45,11 +47,17 @@ class SyncVerdict(Frozen):
 
 class Audience:
     def __init__(
-        self, workspace: Workspace, state: RemoteState, trunk: RemoteTrunk, wishes: Wishes
+        self,
+        workspace: Workspace,
+        state: RemoteState,
+        trunk: RemoteTrunk,
+        branches: SharedBranches,
+        wishes: Wishes,
     ) -> None:
         self.workspace = workspace
         self.state = state
         self.trunk = trunk
+        self.branches = branches
         self._store = workspace.store
         self._wishes = wishes
         self._past_the_gate = {memory.uid for memory in reading.get(self._store, wishes.allow)}
@@ -64,11 +72,20 @@ class Audience:
 
     def judge(self, memories: Sequence[Memory]) -> dict[str, SyncVerdict]:
         """By uid."""
-        self.trunk.look_up(map(_deciding_commit, memories))
         verdicts = {}
         for memory, known in zip(memories, self._circumstances(memories), strict=True):
             verdicts[memory.uid] = self._verdict(memory, known)
         return verdicts
+
+    def kept_only_by_their_branch(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Those that the remote lacks, and that would go if their branch were shared."""
+        found = []
+        for memory, known in zip(memories, self._circumstances(memories), strict=True):
+            if not (known.is_there or known.is_branch_shared):
+                as_if = replace(known, is_branch_shared=True)
+                if rule.why_it_stays(memory, as_if) in (None, *rule.WAITING):
+                    found.append(memory)
+        return found
 
     def _verdict(self, memory: Memory, known: Circumstances) -> SyncVerdict:
         reason = rule.why_it_stays(memory, known)
@@ -95,6 +112,7 @@ class Audience:
 
     def _circumstances(self, memories: Sequence[Memory]) -> list[Circumstances]:
         store, project = self._store, self.workspace.project
+        self._look_up(memories)
         unusual = [each for each in memories if _has_a_past_elsewhere(each)]
         names = registers.names(store, project, (memory.uid for memory in unusual))
         every_name = list(chain.from_iterable(names.values()))
@@ -106,10 +124,13 @@ class Audience:
         for memory in memories:
             its_names = names.get(memory.uid, ())
             is_known = not memory.received_from or any(name in sources for name in its_names)
+            is_there = any((name, MEMORY) in held for name in its_names)
+            is_unlanded = rule.is_unlanded(memory)
             known = Circumstances(
-                is_pushed=self._is_pushed(memory),
+                is_pushed=self.is_pushed(memory),
+                is_branch_shared=is_unlanded and self.branches.is_shared(memory, is_there=is_there),
                 has_been_there=is_known and sources.keys() >= _received_edits(memory),
-                is_there=any((name, MEMORY) in held for name in its_names),
+                is_there=is_there,
                 is_withheld=(memory.uid, WITHHELD) in agreed,
                 is_forwarded=self._wishes.forward,
                 commits=self._pushed_commits(memory),
@@ -136,10 +157,24 @@ class Audience:
             if not alike or any(each.created_at not in times for each in alike):
                 return ()
             found += standing
-        self.trunk.look_up(map(_deciding_commit, found))
-        return tuple(found) if all(map(self._is_pushed, found)) else ()
+        self._look_up(found)
+        return tuple(found) if all(self._has_commit(memory, each) for each in found) else ()
 
-    def _is_pushed(self, memory: Memory) -> bool:
+    def _has_commit(self, turn: Memory, commit: Memory) -> bool:
+        """A commit that is only on a branch lets no turn go as the trunk's."""
+        if not rule.is_unlanded(commit):
+            return self.is_pushed(commit)
+        return rule.is_unlanded(turn) and self.branches.remote.holds(commit.commit or "")
+
+    def _look_up(self, memories: Sequence[Memory]) -> None:
+        self.trunk.look_up(map(_deciding_commit, memories))
+        on_branches = [m for m in memories if rule.is_unlanded(m) and self.branches.branch_of(m)]
+        self.branches.remote.look_up(filter(None, map(commit_of, on_branches)))
+
+    def is_pushed(self, memory: Memory) -> bool:
+        """Whether the remote has its work: on the trunk, unless its branch has yet to land."""
+        if rule.is_unlanded(memory):
+            return self.branches.is_pushed(memory)
         if not memory.line_id:
             commit = commit_of(memory)
             return commit is None or self.trunk.holds(commit)
@@ -182,4 +217,5 @@ def _received_edits(memory: Memory) -> set[str]:
 
 def _has_a_past_elsewhere(memory: Memory) -> bool:
     """For the rest, which is nearly all of a first sync, the rule needs nothing of the remote."""
-    return bool(memory.received_from or memory.history) or memory.dropped is not None
+    is_out_of_sight = memory.dropped is not None or rule.is_unlanded(memory)
+    return bool(memory.received_from or memory.history) or is_out_of_sight

@@ -16,7 +16,7 @@ from git_mem.sync.result import HeldBack
 
 _MOST_SHOWN = 4  # characters of a string, and never more than a quarter of it
 # Hex that makes up one of these, or a part of it, is an id and no credential.
-_ID_FIELDS = ("uid", "key", "commit", "value")
+_ID_FIELDS = ("uid", "key", "commit", "value", "supersedes")
 # Authors, branches and paths recur in most records.
 _suspects = lru_cache(maxsize=4096)(credentials.suspects)
 
@@ -36,6 +36,10 @@ class Gate:
     def look_up(self, memories: Iterable[Memory]) -> None:
         """Ask git about the hex in all of these at once, to spare a call for each."""
         self._known.look_up(f"{memory.title}\n{memory.body}" for memory in memories)
+
+    def is_harmless(self, text: str) -> bool:
+        """For a name that belongs to no one memory, and so cannot be allowed."""
+        return not self._known.without(_suspects(text))
 
     def passes(self, memory: Memory, record: WireRecord) -> bool:
         found = _suspects_in(record)

@@ -6,6 +6,7 @@ from git_mem import dates
 from git_mem.frozen import replace
 from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
 from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
+from git_mem.store.lines import TEAMMATES_CLONE
 from git_mem.store.registers import Register
 from git_mem.store.validation import digest, fingerprint, fingerprints
 from git_mem.sync import own_pins, record_format
@@ -135,17 +136,24 @@ class Merger:
         place = Place(project_id=project.id, project=project.name, branch=text.branch)
         if text.line is None:
             return place
-        if text.line not in self._lines:
-            self._lines[text.line] = self._line_id(text.line)
         label = f"{project.name}/{text.line.name}"
-        return replace(place, project=label, line_id=self._lines[text.line], awaits=1)
+        line_id = self.line_id(text.line)
+        return replace(place, project=label, line_id=line_id, awaits=text.awaits or 1)
+
+    def line_id(self, origin: LineOrigin) -> int:
+        if origin not in self._lines:
+            self._lines[origin] = self._find_or_add_line(origin)
+        return self._lines[origin]
+
+    def is_received(self, line: lines.Line) -> bool:
+        return (projects.clone_uid(self._store, line.clone_id) or "").startswith(TEAMMATES_CLONE)
 
     def _line_uids(self, origin: LineOrigin) -> list[str]:
         """The second is for when another project of the store has the first."""
         return [origin.uid, digest(self._project.uid + origin.uid)]
 
-    def _line_id(self, origin: LineOrigin) -> int:
-        """A teammate's line is over, and belongs to no clone here, so no branch can resume it."""
+    def _find_or_add_line(self, origin: LineOrigin) -> int:
+        """A teammate's line belongs to no clone here, so no branch can resume it."""
         store, project = self._store, self._project
         for uid in self._line_uids(origin):
             line = lines.with_uid(store, uid)
@@ -153,7 +161,7 @@ class Merger:
                 break
             if line.project_id in self._family:
                 return line.id
-        elsewhere = projects.save_clone(store, f"sync-{project.uid}", project, None)
+        elsewhere = projects.save_clone(store, TEAMMATES_CLONE + project.uid, project, None)
         free_uid = None if line else uid
         line = lines.create(store, project.id, origin.name, clone_id=elsewhere.id, uid=free_uid)
         return lines.change(store, line, gone_at=dates.now()).id

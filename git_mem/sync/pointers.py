@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping
 from git_mem.adoption.apply import landings
 from git_mem.model import LAST_VERSION, SYNC, Adoption, Memory, Ref
 from git_mem.store import ledger, lines, projects, reading, registers, successions, writing
+from git_mem.store.commits import FOR_GOOD
 from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import Register, State
 from git_mem.sync import own_pins, record_format
@@ -41,6 +42,9 @@ def _values(memory: Memory, successors: Mapping[int, str]) -> dict[str, str]:
     }
     if memory.line_id:
         found[ADOPTED] = record_format.adoption_value(memory.adoption)
+        if commit_of(memory) and not memory.adoption:
+            # One that is dropped for good was picked onto the trunk, as each clone sees for itself.
+            found[DROPPED] = "true" if memory.dropped else ""
     elif commit_of(memory):
         found[DROPPED] = "" if memory.dropped is None else "true"
     return found
@@ -95,7 +99,7 @@ def apply(workspace: Workspace, uids: Iterable[str]) -> set[str]:
     for (kind, value, line_id), refs in groups.items():
         _set(workspace, refs, kind, value, line_id)
     after = values(workspace, of_project(workspace, memories).values()) if groups else before
-    seen = {(uid, kind): Register(r.state, after[uid][kind]) for (uid, kind), r in due.items()}
+    seen = {key: Register(r.state, after[key[0]].get(key[1], "")) for key, r in due.items()}
     registers.save(store, project, seen)
     return {uid for uid in memories if after[uid] != before[uid]}
 
@@ -128,7 +132,7 @@ def _set(workspace: Workspace, refs: list[Ref], kind: str, value: str, line_id: 
     elif kind == PINNED:
         writing.mark(store, refs, pinned_by=value or None)
     elif kind == DROPPED:
-        writing.mark(store, refs, dropped=0 if value else None)
+        writing.mark(store, refs, dropped=(1 if line_id else FOR_GOOD) if value else None)
     elif kind == SUPERSEDED:
         uids = registers.own_uids(store, workspace.project, [value]).values()
         found = [m.ref for m in of_project(workspace, uids).values() if not m.ref.is_summary]

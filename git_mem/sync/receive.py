@@ -5,18 +5,25 @@ from contextlib import suppress
 
 from git_mem import __version__, logbook, traces
 from git_mem.adoption import past_commits
+from git_mem.adoption.outcome import Change
+from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.after_change import only_a_warning
 from git_mem.errors import InputError
 from git_mem.git.transport import Remote
+from git_mem.model import Memory
 from git_mem.store import registers
+from git_mem.store.registers import Key, State
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
 from git_mem.sync import apply_edits, apply_tombstones, pointers, record_format, ref_format
 from git_mem.sync.apply_tombstones import TombstoneClaim
+from git_mem.sync.checkpoint_format import CheckpointRecord
 from git_mem.sync.fetch import Fetched, RefUpdate
 from git_mem.sync.merge import Merger
-from git_mem.sync.record_format import MEMORY, MemoryRecord, WireRecord
+from git_mem.sync.receive_branches import BranchReceiver
+from git_mem.sync.record_format import MEMORY, PINNED, MemoryRecord, WireRecord
 from git_mem.sync.ref_format import RawRecord
+from git_mem.sync.remote_branches import RemoteBranches
 from git_mem.sync.result import Skipped, SyncCounts
 from git_mem.workspace import Workspace
 
@@ -34,6 +41,8 @@ class Receiver:
         self._cache = remote.cache
         self._remote = remote.name
         self._merger = Merger(workspace, remote.name)
+        self._branches = BranchReceiver(workspace, remote_state, self._merger)
+        self._pinned: set[str] = set()
         self._latest: dict[str, int] = {}
         self._changed: set[str] = set()
         self._erased = 0
@@ -41,6 +50,7 @@ class Receiver:
         self._complaints: dict[str, int] = {}
         self.skipped: list[Skipped] = []
         self.archived_by: list[str] = []
+        self.adoptions: list[Change] = []
 
     @property
     def tally(self) -> SyncCounts:
@@ -48,7 +58,14 @@ class Receiver:
         changed = (self._changed | self._merger.revised) - added
         return SyncCounts(memories=len(added), changes=len(changed), forgotten=self._erased)
 
-    def receive(self, fetched: Fetched) -> None:
+    @property
+    def pins(self) -> list[Memory]:
+        """Those that teammates' pins have just made reference data here."""
+        found = pointers.of_project(self._workspace, self._pinned & self._changed).values()
+        pinned = [m for m in found if m.pinned and not (m.pinned_here or m.archived_at)]
+        return sorted(pinned, key=lambda memory: memory.ref)
+
+    def receive(self, fetched: Fetched, snapshot: RefSnapshot, branches: RemoteBranches) -> None:
         for skipped in fetched.skipped:
             self._report(skipped)
         with self._store.transaction():
@@ -56,8 +73,17 @@ class Receiver:
                 self._state.disregard(writer_ref)
         self._look_ahead(fetched.updates)
         earlier = len(self._merger.added)
+        unsettled = []
         for update in fetched.updates:
             self._read(update)
+            if self._branches.is_due:
+                unsettled.append(update)  # so that it is read again, if this sync is killed
+            else:
+                self._note_read(update)
+        has_news = bool(fetched.updates)
+        self.adoptions += self._branches.settle(snapshot, branches.has_branch, has_news=has_news)
+        for update in unsettled:
+            self._note_read(update)
         self._catch_up_with_unpinning()
         for notice in apply_tombstones.notices(self._workspace, self._archived):
             logbook.say(notice)
@@ -82,6 +108,8 @@ class Receiver:
             decoded = self._decode(update, lines)
             with self._store.transaction():
                 self._store_batch(update.ref, decoded)
+
+    def _note_read(self, update: RefUpdate) -> None:
         skipped_by = __version__ if update.ref in self._complaints else None
         with self._store.transaction():
             self._state.note_read(update.ref, update.tip, skipped_by)
@@ -135,8 +163,9 @@ class Receiver:
         if erased and not self._store.is_dry_run:
             traces.scrub(self._store)
 
-    def _store_batch(self, ref: str, arrived: Sequence[WireRecord]) -> None:
+    def _store_batch(self, ref: str, records: Sequence[WireRecord]) -> None:
         store, project = self._store, self._project
+        arrived = [each for each in records if not isinstance(each, CheckpointRecord)]
         names = {record.uid for record in arrived}
         known = {uid for uid, _ in registers.of(store, project, names)}
         edited = {each.uid for each in arrived if isinstance(each, MemoryRecord) and each.edits}
@@ -146,10 +175,11 @@ class Receiver:
             if text.uid in edited or text.version >= self._latest.get(text.uid, 0):
                 texts.append(text)
         self._merger.merge(texts)
+        self._branches.store([c for c in records if isinstance(c, CheckpointRecord)], texts)
         self._changed |= apply_edits.apply_edits(self._workspace, self._remote, arrived)
 
         states = [record_format.state_of(record) for record in arrived]
-        self._state.note_held(ref, record_format.holdings(arrived))
+        self._state.note_held(ref, record_format.holdings(records))
         # That this store once sent something here does not show that it came from here.
         is_own = self._state.writer_refs()[ref].own
         brought = [each for each in arrived if not is_own or each.uid in self._merger.added]
@@ -159,6 +189,7 @@ class Receiver:
         for (name, kind), state in states:
             if kind != MEMORY:
                 offered.append(((uids[name], kind), state))
+        self._note_pins(offered)
         registers.merge(store, project, offered)
         predecessors = registers.superseded_by(store, project, names)
         self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
@@ -167,6 +198,13 @@ class Receiver:
         fresh = (names - known) & self._merger.added.keys()
         self._state.enqueue(set(uids.values()) - fresh)
         self._state.dequeue_uids(fresh)
+
+    def _note_pins(self, offered: Sequence[tuple[Key, State]]) -> None:
+        pins = {uid: state for (uid, kind), state in offered if kind == PINNED and state.value}
+        known = registers.of(self._store, self._project, pins)
+        for uid, state in pins.items():
+            if (uid, PINNED) not in known or state.rank > known[uid, PINNED].state.rank:
+                self._pinned.add(uid)
 
     def _batches(self, update: RefUpdate, *, complain: bool = False) -> Iterator[list[RawRecord]]:
         objections = {entry: ref_format.objection_to_file(entry) for entry in update.files}

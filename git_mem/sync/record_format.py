@@ -22,7 +22,9 @@ from git_mem.model import EDITABLE_FIELDS, SUMMARY, TURN, Adoption, Correction, 
 from git_mem.store import format_1_redaction
 from git_mem.store.registers import Key, State
 from git_mem.store.tombstones import Tombstone
-from git_mem.store.validation import clean_id, fingerprint, validate
+from git_mem.store.validation import MOST_ITEMS, clean_id, fingerprint, validate
+from git_mem.sync import checkpoint_format
+from git_mem.sync.checkpoint_format import CHECKPOINT, CheckpointRecord
 from git_mem.text import one_line
 from git_mem.turn import AGENT, Part, Turn, commits_as_json
 
@@ -67,6 +69,9 @@ class MemoryRecord(Frozen, kw_only=True):
     branch: str | None = None
     line: LineOrigin | None = None
     edits: tuple[Correction, ...] = ()  # those that gave the draft's fields their values
+    # Only for one that is sent before its branch has landed:
+    awaits: int = 0  # the `seq` of its line's first checkpoint to have its work
+    supersedes: tuple[str, ...] = ()  # on that branch, until then
 
     @property
     def uid(self) -> str:
@@ -79,7 +84,7 @@ class Pointer(Frozen):
     state: State
 
 
-WireRecord = MemoryRecord | Pointer | Tombstone
+WireRecord = MemoryRecord | Pointer | Tombstone | CheckpointRecord
 
 
 def state_of(record: WireRecord) -> tuple[Key, State]:
@@ -88,6 +93,9 @@ def state_of(record: WireRecord) -> tuple[Key, State]:
         return (record.uid, MEMORY), State(record.version, edition(record.draft))
     if isinstance(record, Pointer):
         return (record.uid, record.kind), record.state
+    if isinstance(record, CheckpointRecord):
+        kind = checkpoint_format.kind_of(record.checkpoint.tip)
+        return (record.uid, kind), State(1, " ".join(record.holds))
     return (record.uid, FORGOTTEN), State(1, "")
 
 
@@ -151,6 +159,8 @@ def encode(record: WireRecord) -> bytes:
         fields = _pointer_fields(record)
     elif isinstance(record, MemoryRecord):
         fields = _memory_fields(record)
+    elif isinstance(record, CheckpointRecord):
+        fields = checkpoint_format.fields(record)
     else:
         fields = _tombstone_fields(record)
     return _dump(fields).encode() + b"\n"
@@ -163,6 +173,8 @@ def _memory_fields(record: MemoryRecord) -> dict[str, object]:
         "lesson": {"when": draft.lesson.when} if draft.lesson else None,
         "branch": record.branch,
         "edits": [_edit_fields(edit) for edit in record.edits],
+        "awaits": record.awaits,
+        "supersedes": record.supersedes,
     }
     if record.line:
         optional["line"] = {"uid": record.line.uid, "name": record.line.name}
@@ -221,7 +233,7 @@ def decode(line: bytes) -> WireRecord:
         raise InputError("not valid JSON in UTF-8") from None
     given = opened(given)
     kind = given.text("record")
-    if kind not in (MEMORY, FORGOTTEN, WITHHELD, *POINTERS):
+    if kind not in (MEMORY, FORGOTTEN, WITHHELD, CHECKPOINT, *POINTERS):
         raise InputError(f"unknown kind of record {kind[:40]!r}; a newer git mem may read it")
     uid = _uid(given, "uid")
     if kind == FORGOTTEN:
@@ -236,6 +248,10 @@ def decode(line: bytes) -> WireRecord:
         raise InputError("`version` must be 1 or more")
     if kind == MEMORY:
         return _memory_record(given, version)
+    if kind == CHECKPOINT:
+        record = checkpoint_format.parse(given, uid)
+        _check_paths(record.changes)
+        return record
     return Pointer(uid, kind, State(version, _pointer_value(given, kind, uid)))
 
 
@@ -250,9 +266,7 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
         turn = Turn(parts=closing, changed=draft.files_modified, commits=parse_commits(given))
         draft = replace(draft, turns=(turn,))
     draft = validate(draft)
-    for path in draft.files:
-        if not is_inside(path):
-            raise InputError(f"the path {one_line(path, 80)} is outside the repository")
+    _check_paths(draft.files)
     line = given.child("line")
     origin = None
     if line:
@@ -263,7 +277,15 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
         branch=label(given, "branch"),
         line=origin,
         edits=_edits(given),
+        awaits=max(given.number("awaits") or 0, 0),
+        supersedes=given.texts("supersedes")[:MOST_ITEMS],
     )
+
+
+def _check_paths(paths: Iterable[str]) -> None:
+    for path in paths:
+        if not (path and is_inside(path)):
+            raise InputError(f"the path {one_line(path, 80)} is outside the repository")
 
 
 def _edits(given: Fields) -> tuple[Correction, ...]:

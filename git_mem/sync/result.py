@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from git_mem.adoption.outcome import Change
 from git_mem.frozen import Frozen
 from git_mem.model import Memory, Ref
 from git_mem.sync.rule import WAITING, Reason
@@ -65,6 +66,16 @@ class Staying(Frozen):
         return _brief_json(self.memory) | {"reason": self.reason.name, "why": self.reason.text}
 
 
+class LeftBehind(Frozen):
+    """The memories of a pushed branch that would go if it were shared. Commits are not counted."""
+
+    branch: str
+    memories: Sequence[Memory]
+
+    def as_json(self) -> dict[str, object]:
+        return {"branch": self.branch, "memories": [_brief_json(each) for each in self.memories]}
+
+
 class SyncResult(Frozen, kw_only=True):
     remote: str
     ref: str  # this writer's
@@ -82,6 +93,9 @@ class SyncResult(Frozen, kw_only=True):
     overshared: Sequence[Staying] = ()
     is_mended: bool = False
     archived_by: Sequence[str] = ()  # who forgot what they had not written, as sentences
+    left_behind: Sequence[LeftBehind] = ()
+    pins: Sequence[Memory] = ()  # those that teammates pinned, and this user has not
+    adoptions: Sequence[Change] = ()  # what this clone's trunk showed of the branches that arrived
 
     @property
     def waiting(self) -> int:
@@ -97,6 +111,8 @@ class SyncResult(Frozen, kw_only=True):
             "outgoing": [_brief_json(memory) for memory in self.outgoing],
             "waiting": self.waiting,
             "staying": [each.as_json() for each in self.staying],
+            "left_behind": [each.as_json() for each in self.left_behind],
+            "pins": [_brief_json(each) | {"pinned_by": each.pinned_by} for each in self.pins],
             "overshared": [each.as_json() for each in self.overshared],
             "skipped": [each.as_json() for each in self.skipped],
             "held_back": [each.as_json() for each in self.held_back],

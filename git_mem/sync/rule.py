@@ -15,7 +15,9 @@ LOCAL = Reason("local", "it is local")
 UNLANDED = Reason("unlanded", "its branch has not landed")
 DROPPED = Reason("dropped", "its commit was dropped")
 UNPUSHED = Reason("unpushed", "its work is not on the remote's trunk yet")
-FIRM = (LOCAL, UNLANDED, DROPPED, UNPUSHED)  # the user may overrule each of the rest, by id
+BRANCH_UNPUSHED = Reason("branch-unpushed", "its work is not on a branch of the remote")
+# The user may overrule each of the rest, by id.
+FIRM = (LOCAL, UNLANDED, DROPPED, UNPUSHED, BRANCH_UNPUSHED)
 
 COMMIT_UNPUSHED = Reason("commit-unpushed", "the remote lacks a commit that it made")
 RECEIVED = Reason("received", "it came from another remote")
@@ -30,13 +32,15 @@ TALK = Reason("talk", "it changed no file")
 NO_COMMIT = Reason("no-commit", "it made no commit")
 NO_RECORD = Reason("no-record", "nothing tells which of its words are about committed work")
 
-WAITING = (UNPUSHED, COMMIT_UNPUSHED)  # a push may end these
+WAITING = (UNPUSHED, BRANCH_UNPUSHED, COMMIT_UNPUSHED)  # a push may end these
 
 
 class Circumstances(Frozen, kw_only=True):
     """What is known of a memory and one remote, beyond the memory itself."""
 
-    is_pushed: bool = True  # the remote's trunk holds its commit or its merge, if it has one
+    # The remote holds its commit or its merge, if it has one: on the trunk, once it has landed.
+    is_pushed: bool = True
+    is_branch_shared: bool = False  # the user has asked to share the branch that it waits for
     has_been_there: bool = False  # the remote has had it, and all the edits that it received
     is_there: bool = False
     is_withheld: bool = False
@@ -53,12 +57,16 @@ def why_it_stays(memory: Memory, known: Circumstances) -> Reason | None:
         return LOCAL
     if not known.is_there and memory.dropped is not None:
         return DROPPED
-    if memory.line_id and not memory.adoption:
+    if is_unlanded(memory) and not known.is_branch_shared:
         return UNLANDED
     reason = None if known.is_allowed else _by_origin(memory, known)
     if reason is None and not known.is_pushed:
-        return UNPUSHED
+        return BRANCH_UNPUSHED if is_unlanded(memory) else UNPUSHED
     return reason
+
+
+def is_unlanded(memory: Memory) -> bool:
+    return bool(memory.line_id) and not memory.adoption
 
 
 def _by_origin(memory: Memory, known: Circumstances) -> Reason | None:

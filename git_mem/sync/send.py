@@ -6,13 +6,15 @@ from itertools import chain
 
 from git_mem.frozen import replace
 from git_mem.model import LAST_VERSION, Memory
-from git_mem.store import lines, projects, reading, registers, tombstones
+from git_mem.store import lines, projects, reading, registers, successions, tombstones
+from git_mem.store.duplicates import commit_of
 from git_mem.store.registers import UNSPOKEN, Key, Register, State
 from git_mem.store.tombstones import Tombstone
-from git_mem.sync import pointers, privacy, record_format, rule
+from git_mem.sync import pointers, privacy, record_format, rule, send_checkpoints
 from git_mem.sync.audience import Audience
 from git_mem.sync.record_format import ADOPTED, DROPPED, FORGOTTEN, MEMORY, SUPERSEDED, WireRecord
-from git_mem.sync.result import HeldBack, Staying, SyncCounts
+from git_mem.sync.result import HeldBack, LeftBehind, Staying, SyncCounts
+from git_mem.sync.shared_branches import OpenBranch
 
 
 @dataclass
@@ -20,9 +22,11 @@ class Outgoing:
     records: list[WireRecord] = field(default_factory=list)
     registers: dict[Key, Register] = field(default_factory=dict)  # as they are once it is sent
     memories: list[Memory] = field(default_factory=list)  # those that are new to the remote
+    branches: set[int] = field(default_factory=set)  # the unlanded lines that any of these are on
     changed: set[str] = field(default_factory=set)
     forgotten: int = 0
     staying: list[Staying] = field(default_factory=list)
+    left_behind: list[LeftBehind] = field(default_factory=list)
     # Summaries that the remote has with words which they have since lost.
     outdated: set[str] = field(default_factory=set)
     held_back: list[HeldBack] = field(default_factory=list)
@@ -39,6 +43,14 @@ def pack(audience: Audience) -> Outgoing:
     outgoing = Outgoing()
     for page in audience.state.outbox():
         _Packer(audience, outgoing, page).pack()
+    for branch in audience.branches.open.values():
+        if branch.told or branch.line.id in outgoing.branches:
+            outgoing.records += send_checkpoints.due(audience, branch)
+        if branch.name and branch.pushed and branch.line.id not in audience.branches.wanted:
+            waiting = [m for m in audience.branches.memories_of(branch) if not commit_of(m)]
+            kept = audience.kept_only_by_their_branch(waiting)
+            if kept:
+                outgoing.left_behind.append(LeftBehind(branch.line.name, kept))
     outgoing.held_back = list(audience.gate.held_back.values())
     outgoing.allowances = audience.allowances
     return outgoing
@@ -115,6 +127,9 @@ class _Packer:
         if not self._gate.passes(memory, text):
             return False
         self._add(memory.uid, text, edition)
+        branch = self._branch_of(memory)
+        if branch:
+            self._outgoing.branches.add(branch.line.id)
         if not there:
             self._outgoing.memories.append(self._verdicts[memory.uid].shared)
         return True
@@ -126,13 +141,32 @@ class _Packer:
     def _text_record(self, memory: Memory, name: str, version: int) -> record_format.MemoryRecord:
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
-        return record_format.MemoryRecord(
+        record = record_format.MemoryRecord(
             draft=replace(self._verdicts[memory.uid].shared, uid=name),
             version=version,
             branch=memory.branch,
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
             edits=privacy.shared_edits(memory),
         )
+        branch = self._branch_of(memory)
+        if not (branch and branch.pushed):
+            return record
+        return replace(
+            record,
+            line=record_format.LineOrigin(uid=branch.line.uid, name=branch.label),
+            awaits=min(max(memory.awaits, 1), branch.pushed[-1].seq),
+            supersedes=self._predecessors(memory),
+        )
+
+    def _branch_of(self, memory: Memory) -> OpenBranch | None:
+        """For one that may go, and that waits for a branch of this clone's to land."""
+        return self._audience.branches.branch_of(memory) if rule.is_unlanded(memory) else None
+
+    def _predecessors(self, memory: Memory) -> tuple[str, ...]:
+        workspace = self._audience.workspace
+        uids = successions.predecessor_uids(workspace.store, memory)
+        names = registers.names(workspace.store, workspace.project, uids)
+        return tuple(chain.from_iterable(names.values()))
 
     def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
         register = self._registers.get((memory.uid, kind))
@@ -157,8 +191,12 @@ class _Packer:
             # The remote itself told of a teammate's merge, which this clone may not have fetched.
             if memory.received_from and why.commit and self._held_state(memory.uid, kind):
                 return True
+            if not (why.commit or memory.received_from) and memory.adoption:
+                return self._audience.is_pushed(memory)
             return self._trunk.holds_merge(why)
         if kind == DROPPED:
+            if memory.line_id and self._audience.branches.remote.holds(memory.commit or ""):
+                return False
             return not self._trunk.holds(memory.commit or "")
         if kind == SUPERSEDED and value == self._values[memory.uid][SUPERSEDED]:
             successor = self._successors.get(value)

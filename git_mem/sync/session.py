@@ -6,17 +6,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 
 from git_mem import logbook
+from git_mem.adoption import requests
 from git_mem.adoption.reconcile import reconcile_fully
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.after_change import after_change, only_a_warning
 from git_mem.errors import InputError, MemError, NotFoundError
 from git_mem.git import remotes
+from git_mem.git.hosts import EVERY_REQUEST
 from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import HEADS
 from git_mem.git.transport import Remote, RemoteError
 from git_mem.locks import Lock
 from git_mem.model import Ref
-from git_mem.store import reading, registers
+from git_mem.store import checkpoints, reading, registers
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
 from git_mem.sync import (
@@ -31,9 +33,11 @@ from git_mem.sync import (
 )
 from git_mem.sync.audience import Audience, Wishes
 from git_mem.sync.receive import Receiver
+from git_mem.sync.remote_branches import RemoteBranches
 from git_mem.sync.remote_trunk import RemoteTrunk
 from git_mem.sync.result import Staying, SyncCounts, SyncResult
 from git_mem.sync.send import Outgoing
+from git_mem.sync.shared_branches import SharedBranches, current_line
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
@@ -73,6 +77,17 @@ def _uids(workspace: Workspace, refs: Sequence[Ref]) -> set[str]:
     return set(shareable)
 
 
+def _line_to_share(workspace: Workspace, snapshot: RefSnapshot) -> list[int]:
+    line = current_line(workspace, snapshot)
+    if line is None:
+        return []
+    # One that only sits on a teammate's commit, as a review does, lands when that commit does.
+    is_idle = not checkpoints.of_lines(workspace.store, [line.id])
+    if line.tip and is_idle and not workspace.repo.status("--untracked-files=no"):
+        requests.bind(workspace, snapshot, line, line.tip)
+    return [line.id]
+
+
 def _address(workspace: Workspace, name: str) -> str:
     names = remotes.names(workspace.settings)
     if name not in names:
@@ -105,15 +120,17 @@ class _Session:
         self._listed: dict[str, str] = {}
         self._wishes = wishes
         self._allowed = _uids(workspace, wishes.allow)
+        self._named: list[int] = []  # the line that --branch is for
         self._has_garbage = False
         self._strangers: set[str] = set()
+        self._snapshot = RefSnapshot({}, "", [], {}, None)  # until the remote has been listed
         self._identity = identity.ProjectIdentity(name="")  # until the remote has been listed
 
     def dry_run(self) -> SyncResult:
         fetched = self._fetch()
         with self._store.transaction(dry_run=True):
             snapshot, receiver = self._begin()
-            receiver.receive(fetched)
+            receiver.receive(fetched, snapshot, self._remote_branches(snapshot))
             too_much = self._review(snapshot)
             self._state.enqueue_absent(record_format.MEMORY)
             if self._wishes.pull_only:
@@ -161,13 +178,15 @@ class _Session:
     def _begin(self) -> tuple[RefSnapshot, Receiver]:
         snapshot, _ = reconcile_fully(self._workspace)
         self._state = RemoteState.open(self._store, self._workspace.project, self._address)
+        if self._wishes.branch:
+            self._named = _line_to_share(self._workspace, snapshot)
         return snapshot, Receiver(self._workspace, self._state, self._remote)
 
     def _fetch(self) -> fetch.Fetched:
-        self._listed = self._remote.refs(f"{ref_format.NAMESPACE}*", f"{HEADS}*")
+        self._listed = self._remote.refs(f"{ref_format.NAMESPACE}*", f"{HEADS}*", *EVERY_REQUEST)
         writers = {r: tip for r, tip in self._listed.items() if r.startswith(ref_format.NAMESPACE)}
         repo = self._workspace.repo
-        snapshot = RefSnapshot.of(repo, self._workspace.settings, repo.refs())
+        snapshot = self._snapshot = RefSnapshot.of(repo, self._workspace.settings, repo.refs())
         membership = identity.Membership(
             self._workspace, self._state, self._remote.cache, snapshot, self._listed
         )
@@ -181,12 +200,17 @@ class _Session:
 
     def _receive(self, receiver: Receiver) -> fetch.Fetched:
         fetched = self._fetch()
-        receiver.receive(fetched)
+        receiver.receive(fetched, self._snapshot, self._remote_branches(self._snapshot))
         return fetched
+
+    def _remote_branches(self, snapshot: RefSnapshot) -> RemoteBranches:
+        return RemoteBranches(self._remote, snapshot, self._listed)
 
     def _audience(self, snapshot: RefSnapshot) -> Audience:
         trunk = RemoteTrunk(self._remote.cache, snapshot, self._remote.name, self._listed)
-        return Audience(self._workspace, self._state, trunk, self._wishes)
+        remote = self._remote_branches(snapshot)
+        branches = SharedBranches(self._workspace, self._state, remote, self._named)
+        return Audience(self._workspace, self._state, trunk, branches, self._wishes)
 
     def _pack(self, snapshot: RefSnapshot) -> Outgoing:
         if self._allowed or self._wishes.forward:
@@ -194,7 +218,16 @@ class _Session:
                 self._state.enqueue(self._allowed)
                 if self._wishes.forward:
                     self._state.enqueue_absent(record_format.MEMORY)
-        return send.pack(self._audience(snapshot))
+        audience = self._audience(snapshot)
+        branches = audience.branches
+        for line_id in branches.wanted & branches.open.keys():
+            waiting = branches.memories_of(branches.open[line_id])
+            with self._store.transaction():
+                self._state.enqueue(memory.uid for memory in waiting)
+        outgoing = send.pack(audience)
+        if self._wishes.rewrite:
+            outgoing.outdated.update(branches.unpushed_tips())
+        return outgoing
 
     def _review(self, snapshot: RefSnapshot) -> dict[str, Staying]:
         """What this user's refs hold that should not have gone, when it is time to look."""
@@ -314,6 +347,9 @@ class _Session:
             overshared=list(too_much.values()),
             is_mended=self._wishes.rewrite,
             archived_by=receiver.archived_by,
+            left_behind=outgoing.left_behind,
+            pins=receiver.pins,
+            adoptions=receiver.adoptions,
             skipped=receiver.skipped,
             held_back=outgoing.held_back,
             other_projects=sorted(self._strangers),

@@ -19,11 +19,13 @@ from git_mem.workspace import Workspace
 
 _MOST_PREVIEWED = 40
 _MOST_COMMITS_LISTED = 5
+_MOST_BRANCHES_NAMED = 10
 
 
 @click.command("sync")
 @click.argument("remote", required=False)
 @options.dry_run
+@click.option("--branch", is_flag=True, help="Also share the memories of this pushed branch.")
 @click.option("--pull-only", is_flag=True, help="Receive, and send nothing.")
 @click.option(
     "--rewrite", is_flag=True, help="Also take off your refs what would not be sent today."
@@ -44,6 +46,9 @@ def command(
     files. Prompts, talk, summaries and local memories stay, and --dry-run says what does and why.
     Memories travel in refs/git-mem/, and no branch or file changes.
 
+    A branch's memories stay until it lands. With --branch, those of the current one go as soon as
+    their work is pushed. Teammates see them on that branch alone, and adopt them when it lands.
+
     The first push to a remote needs a yes. Off a terminal, that is --yes.
 
     A memory with a string that looks like a credential is held back and named. It goes only with
@@ -55,6 +60,7 @@ def command(
     Examples:
       git mem sync --dry-run
       git mem sync
+      git mem sync --branch
       git mem sync --allow 12
       git mem sync --pull-only upstream
     """
@@ -62,8 +68,8 @@ def command(
     wishes = Wishes(allow=values.refs(allow), attended=attended, **flags)
     if wishes.pull_only and wishes.rewrite:
         raise click.UsageError("--rewrite pushes; leave out --pull-only")
-    if wishes.pull_only and (allow or wishes.forward):
-        option = "--allow" if allow else "--forward"
+    if wishes.pull_only and (allow or wishes.forward or wishes.branch):
+        option = "--allow" if allow else "--forward" if wishes.forward else "--branch"
         raise click.UsageError(f"{option} sends memories; leave out --pull-only")
     ask = partial(_ask, yes=yes, attended=attended, aside=as_json)
     report = session.sync(Workspace.open(), remote, wishes, ask)
@@ -88,13 +94,13 @@ def _ask(remote: str, outgoing: Outgoing, *, yes: bool, attended: bool, aside: b
 def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     remote, would = text.one_line(report.remote), report.dry_run
     rows = [f"{'Would receive' if would else 'Received'} {report.received} from {remote}."]
+    rows += _arrivals(report)
     if not pull_only:
         sent = _amounts(report.sent, report.outgoing)
         rows.append(f"{'Would send' if would else 'Sent'} {sent} to {remote}.")
         rows += _listed(report.outgoing) if would else []
-    if report.waiting:
-        amount = text.count(report.waiting, "memory")
-        rows.append(f"Holding back {amount} until the work is on the trunk of {remote}.")
+    rows += _waiting(report)
+    rows += _left_behind(report)
     rows += _staying(report)
     rows += _overshared(report)
     if report.held_back:
@@ -111,6 +117,51 @@ def _describe(report: SyncResult, *, pull_only: bool) -> list[str]:
     return rows
 
 
+def _arrivals(report: SyncResult) -> list[str]:
+    rows = []
+    for change in report.adoptions:
+        verb = "adopt" if change.adopted else "withdraw"
+        done = f"Would {verb}" if report.dry_run else "Adopted" if change.adopted else "Withdrew"
+        amount = text.count(len(change.refs), "memory")
+        rows.append(text.printable(f"{done} {amount} from {change.line} ({change.why})."))
+    if report.pins:
+        amount = text.count(len(report.pins), "pin")
+        rows.append(f"{amount} {'would arrive' if report.dry_run else 'arrived'} from teammates:")
+        rows += _listed(report.pins, _MOST_PREVIEWED)
+        rows.append("Your agents get a teammate's pin only as reference data.")
+        if not report.dry_run:  # whose ids are given up again
+            rows[-1] += " `git mem pin ID` makes it your own rule."
+    return rows
+
+
+def _waiting(report: SyncResult) -> list[str]:
+    remote = text.one_line(report.remote)
+    waiting = [each.memory for each in report.staying if each.reason in rule.WAITING]
+    on_branches = sum(map(rule.is_unlanded, waiting))
+    rows = []
+    for number, until in (
+        (len(waiting) - on_branches, f"on the trunk of {remote}"),
+        (on_branches, f"committed, and its branch is pushed to {remote}"),
+    ):
+        if number:
+            rows.append(f"Holding back {text.count(number, 'memory')} until the work is {until}.")
+    return rows
+
+
+def _left_behind(report: SyncResult) -> list[str]:
+    if not report.left_behind:
+        return []
+    amounts = []
+    for each in report.left_behind:
+        amounts.append(
+            f"{text.count(len(each.memories), 'memory')} on {text.one_line(each.branch)}"
+        )
+    return [
+        f"Not shared, though the branch is pushed: {text.some_of(amounts, _MOST_BRANCHES_NAMED)}.",
+        "`git mem sync --branch` shares the current branch's.",
+    ]
+
+
 def _staying(report: SyncResult) -> list[str]:
     if report.dry_run and report.staying:
         heading = f"Would keep {text.count(len(report.staying), 'memory')} here:"
@@ -119,6 +170,8 @@ def _staying(report: SyncResult) -> list[str]:
             rows.append("`git mem sync --allow ID` sends a turn, a summary or a received memory.")
         return rows
     kept = [each for each in report.staying if each.reason not in (*rule.WAITING, rule.LOCAL)]
+    told = {memory.uid for each in report.left_behind for memory in each.memories}
+    kept = [each for each in kept if each.memory.uid not in told]
     if not kept:
         return []
     return [f"Kept {text.count(len(kept), 'memory')} here; `git mem sync --dry-run` says why."]
