@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from git_mem.capture import statements, titles
 from git_mem.capture.events import TurnWork
-from git_mem.english import cues, prose
+from git_mem.english import cues, prose, vocabulary
 from git_mem.model import RULE, Draft
 from git_mem.store.validation import digest
 from git_mem.text import one_line
@@ -72,11 +72,23 @@ def _rule_in(paragraph: str) -> str:
         rule = None if sentence in quoted else _without_marker(sentence)
         if rule is None:
             continue
+        if _stands_alone(rule):
+            return _title(rule)
         # "Remember this." points at its neighbour.
         for text in (rule, *sentences[place + 1 : place + 2], *sentences[:place][-1:]):
             if len(prose.words(text)) > 1 and statements.subject_words(text):
-                return statements.headline(statements.bare(one_line(text).strip(",:; ")))
+                return _title(text)
     return ""
+
+
+def _stands_alone(rule: str) -> bool:
+    """As "run the tests before you commit" does, though it names nothing of the project."""
+    words = set(prose.words(rule))
+    return len(words - vocabulary.SMALL) > 1 and words.isdisjoint(vocabulary.POINTING_AWAY)
+
+
+def _title(text: str) -> str:
+    return statements.headline(statements.bare(one_line(text).strip(",:; ")))
 
 
 def _without_marker(sentence: str) -> str | None:

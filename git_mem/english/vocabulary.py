@@ -46,6 +46,8 @@ EMPTY = _set("""
 """).union(SMALL, _TALK)
 # A request that has only these names nothing new.
 GO_AHEAD = _set("address amend apply cool let's retry sense").union(EMPTY, _STEERING)
+# A sentence with one of these may mean nothing without another.
+POINTING_AWAY = _set("it same that these this those")
 REFUSING = _set("no nope not wrong")
 # In a prompt, these help to rank, but never make a match by themselves.
 EVERYDAY = _set("""
