@@ -1,6 +1,7 @@
 """Putting users' text into Markdown so that it stays text."""
 
 import re
+import textwrap
 from collections.abc import Callable
 
 from git_mem.text import one_line, printable
@@ -9,6 +10,9 @@ from git_mem.text import one_line, printable
 _CODE_SPAN = re.compile(r"(?<![`\\])(`[^`\n]+`)(?!`)")
 _MARKUP = re.compile(r"[\\`*\[\]~|$]|(?<![^\W_])_|_(?![^\W_])|(?<!\S)#(?=#*$)")
 _BLOCK_START = re.compile(r"^(\d{1,9}(?=[.)](?: |$))|(?=[-+=>#]))")
+_FENCED = re.compile(r"(?ms)^ *```[^`\n]*\n(.*?)(?:^ *```+ *$|\Z)")
+_ITEM = re.compile(r"(?m)^ *([-*•]|\d\d?\.) +")
+_MENTION = re.compile(r"(?<![A-Za-z\d/])@(?=[A-Za-z\d])")
 
 
 def inline(text: str) -> str:
@@ -22,6 +26,29 @@ def paragraphs(text: str) -> str:
     return "\n".join(inline(row) for row in printable(text).strip().split("\n"))
 
 
+def blocks(text: str) -> list[str]:
+    """The paragraphs, lists and code of a hard-wrapped text, such as a commit's message.
+
+    A host shows every line break of a description, so each paragraph and item gets one line.
+    """
+    found = []
+    for position, part in enumerate(_FENCED.split(printable(text))):
+        if position % 2:
+            found.append(_fenced(part))
+            continue
+        for paragraph in filter(str.strip, re.split(r"\n\s*\n", part)):
+            found += _paragraph(paragraph.strip("\n"))
+    return found
+
+
+def without_mentions(escaped: str) -> str:
+    """For what `inline` made: a host would notify whoever an `@name` happens to be.
+
+    A word joiner, which is not shown, parts the two.
+    """
+    return _outside_code(escaped, lambda text: _MENTION.sub("@&#8288;", text))
+
+
 def code(text: str) -> str:
     line = one_line(text)
     longest_run = max(map(len, re.findall("`+", line)), default=0)
@@ -33,6 +60,21 @@ def code(text: str) -> str:
 def inert(document: str) -> str:
     """A model's own Markdown, less HTML and images, which would act when it is rendered."""
     return _outside_code(printable(document), _escape_html_and_images)
+
+
+def _paragraph(text: str) -> list[str]:
+    opening, *listed = _ITEM.split(text)
+    if opening.strip() and all(row[:1] in " \t|" for row in opening.rstrip().split("\n")):
+        return [_fenced(textwrap.dedent(text))]
+    items = []
+    for marker, item in zip(listed[::2], listed[1::2], strict=True):
+        items.append(f"{marker if marker[0].isdigit() else '-'} {without_mentions(inline(item))}")
+    return list(filter(None, [without_mentions(inline(opening)), "\n".join(items)]))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([2, *map(len, re.findall("`+", text))]) + "`"
+    return "\n".join([fence, text.strip("\n"), fence])
 
 
 def _outside_code(text: str, escape: Callable[[str], str]) -> str:

@@ -67,9 +67,9 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
         edited_at=max(now.edited_at, edited_at),
         files=tuple(dict.fromkeys([*work.files_modified, *now.files]))[:MOST_FILES],
         checks=tuple(check_runs.latest([*now.checks, *check_runs.of(work)])[-_MOST_CHECKS:]),
-        is_confidential=(
-            now.is_confidential or work.had_private_text or work.touched_another_repository
-        ),
+        had_private_text=now.had_private_text or work.had_private_text,
+        touched_another_repository=now.touched_another_repository
+        or work.touched_another_repository,
     )
     if not all(event.agent for event in work.events):  # a subagent has its own task and words
         now = _with_what_is_left(now, work, has_edited=bool(edited_at))
@@ -113,7 +113,9 @@ def _taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
                 are_todos_current=other.are_todos_current,
                 left=other.left,
                 files=tuple(dict.fromkeys(record.files + other.files)),
-                is_confidential=record.is_confidential or other.is_confidential,
+                had_private_text=record.had_private_text or other.had_private_text,
+                touched_another_repository=record.touched_another_repository
+                or other.touched_another_repository,
                 taken_from=tuple({*record.taken_from, *other.taken_from, other.session}),
             )
     return record

@@ -14,6 +14,7 @@ from git_mem.turn import FAILED, NOT_KNOWN, PASSED
 _CAUSE_WIDTH = 150
 # It ran on other files than those in hand, as to show that a new test fails without the fix.
 _ON_OTHER_FILES = r"\bgit +(?:stash|checkout|switch|worktree|bisect)\b"
+_LEAVES_THE_CODE = r"git +(?:add|commit|push)\b|gh "
 _NEVER_RAN = r"(?i)command not found|: not found$|operation not permitted"
 
 
@@ -40,22 +41,32 @@ def _check_run(event: Event) -> CheckRun | None:
     if all(map(reruns.is_move, parts)):
         return None
     if not event.failed:
-        return CheckRun(tuple(parts), PASSED if event.passed else NOT_KNOWN, event.at)
+        # An event tells of the checkout as the whole command left it.
+        last = max(place for place, part in enumerate(every) if shell.is_check(part))
+        is_as_checked = event.passed and not any(map(_changes_code, every[last + 1 :]))
+        outcome = PASSED if event.passed else NOT_KNOWN
+        return CheckRun(
+            tuple(parts), outcome, event.at, commit=event.commit if is_as_checked else None
+        )
     # Any part may be the one that failed.
     cause = one_line(causes.headline(event.output), _CAUSE_WIDTH)
     return CheckRun(tuple(every), FAILED, event.at, cause)
 
 
+def _changes_code(part: str) -> bool:
+    return shell.may_rewrite_files(part) and not re.match(_LEAVES_THE_CODE, part)
+
+
 def _outdates(later: CheckRun, earlier: CheckRun) -> bool:
     """A pass says nothing of the tests that it left out, and a failure ends any pass over it."""
     if earlier.outcome == PASSED and later.outcome == FAILED:
-        return _covers(earlier, later)
+        return covers(earlier, later)
     if earlier.outcome == PASSED:
         return later.outcome == PASSED and set(earlier.parts) <= set(later.parts)
-    return _covers(later, earlier)
+    return covers(later, earlier)
 
 
-def _covers(wide: CheckRun, narrow: CheckRun) -> bool:
+def covers(wide: CheckRun, narrow: CheckRun) -> bool:
     folders = [list(filter(reruns.is_move, run.parts)) for run in (wide, narrow)]
     if folders[0] != folders[1]:
         return False

@@ -152,7 +152,7 @@ def beyond(title: str, message: str) -> list[str]:
 
 
 def _repeats(title: str, sentence: str) -> bool:
-    return set(prose.words(title)) <= set(prose.words(sentence))
+    return bool(title) and set(prose.words(title)) <= set(prose.words(sentence))
 
 
 def _rest_after(title: str, sentence: str) -> list[str]:

@@ -39,7 +39,7 @@ HEADINGS = {
 }
 _DETAIL_WIDTH = 280
 _MOST_NEXT_STEPS = 5
-_TEMPORARY_COMMIT = re.compile(r"(?i)(?:fixup|squash|amend)! |wip\W*$")
+TEMPORARY_COMMIT = re.compile(r"(?i)(?:fixup|squash|amend)! |wip\W*$")
 _SQUASH_LOG = "Squashed commit of the following:"
 
 
@@ -169,7 +169,7 @@ def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
     if filters.types:
         return ()
     summaries = view.judged(view.recent(replace(filters, types=(SUMMARY,)), _MOST_NEXT_STEPS))
-    steps = [_gist(summary.next_steps) for summary in summaries if summary.next_steps]
+    steps = [gist_of(summary.next_steps) for summary in summaries if summary.next_steps]
     return tuple(dict.fromkeys(steps))
 
 
@@ -206,7 +206,7 @@ def _distinct(found: Iterable[Draft], by_project: bool) -> list[Draft]:
         project_id = draft.project_id if by_project and isinstance(draft, Memory) else 0
         title = re.sub(r" \(#\d+\)$", "", draft.title).casefold()
         key = (project_id, draft.type, title)
-        if draft.source == COMMIT_SOURCE and (key in seen or _TEMPORARY_COMMIT.match(draft.title)):
+        if draft.source == COMMIT_SOURCE and (key in seen or TEMPORARY_COMMIT.match(draft.title)):
             continue
         seen.add(key)
         kept.append(draft)
@@ -242,17 +242,17 @@ def _commit_in_history(draft: Draft) -> str | None:
 
 def _detail(draft: Draft) -> str:
     if draft.kind == TURN and draft.type != SUMMARY and not draft.subtitle:
-        return _gist(" ".join(statements.beyond(draft.title, draft.narrative)))
+        return gist_of(" ".join(statements.beyond(draft.title, draft.narrative)))
     for text in (draft.subtitle, draft.narrative, draft.completed, *draft.facts):
         if text.startswith(_SQUASH_LOG):
             continue
-        gist = _gist(re.sub(rf"(?i)\A{re.escape(draft.title)}(?:\.\s|\n\n)", "", text))
+        gist = gist_of(re.sub(rf"(?i)\A{re.escape(draft.title)}(?:\.\s|\n\n)", "", text))
         if gist.rstrip(".") not in ("", draft.title):
             return gist
     return ""
 
 
-def _gist(text: str) -> str:
+def gist_of(text: str) -> str:
     """The first paragraph, cut at the end of a sentence if it is long."""
     paragraph = one_line(re.split(r"\n\s*\n|```", text.strip(), maxsplit=1)[0])
     if len(paragraph) <= _DETAIL_WIDTH:

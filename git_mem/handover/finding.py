@@ -15,6 +15,7 @@ from git_mem.view import View
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from git_mem.handover.values import HandOver
+    from git_mem.store.progress import Progress
 
 NO_LINE = 0  # for a branch on which nothing has been filed yet
 
@@ -51,6 +52,15 @@ def everywhere(view: View) -> list[HandOver]:
     for line_id in open_lines - {line_here(view)}:
         found += standing.elsewhere(view, line_id)
     return sorted(found, key=lambda hand_over: -hand_over.at)
+
+
+def with_records(view: View) -> tuple[list[HandOver], list[Progress]]:
+    """For the branch's description, which an agent may draft in the middle of a turn."""
+    assert view.workspace
+    from git_mem.handover import standing
+
+    turns = _queued_here(queue.spool_of(view.workspace), view.workspace.repo.root)
+    return standing.with_records(view, line_here(view), turns)
 
 
 def own(view: View, session: str) -> HandOver | None:

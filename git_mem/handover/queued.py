@@ -31,7 +31,8 @@ def works(workspace: Workspace, turns: Turns) -> list[TurnWork]:
         for name in names:
             with suppress(OSError, ValueError, RecursionError):  # the worker reports any damage
                 events.append(Event.of(mapping(json.loads(queued.read(name)))))
-        is_private = any(event.private or event.elsewhere for event in events)
+        is_private = any(event.private for event in events)
+        is_elsewhere = any(event.elsewhere for event in events)
         events = [event for event in events if event.kind != spool.CAUTION]
         events = hindsight.settled(with_closing_words(events))[0]
         if not events:
@@ -40,7 +41,14 @@ def works(workspace: Workspace, turns: Turns) -> list[TurnWork]:
         is_running = not is_over and events[-1].kind != spool.STOP
         for work in worth_keeping(by_line(events)):
             cut_off = advancing.RUNNING if is_running else work.cut_off
-            found.append(replace(work, cut_off=cut_off, had_private_text=is_private))
+            found.append(
+                replace(
+                    work,
+                    cut_off=cut_off,
+                    had_private_text=is_private,
+                    touched_another_repository=is_elsewhere,
+                )
+            )
     return found
 
 

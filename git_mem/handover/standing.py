@@ -56,6 +56,14 @@ def elsewhere(view: View, line_id: int | None) -> list[HandOver]:
     return line.standing(line.records) if line else []
 
 
+def with_records(
+    view: View, line_id: int | None, turns: Turns
+) -> tuple[list[HandOver], list[Progress]]:
+    """This line's, even of turns that are running, and the progress of all its conversations."""
+    line = _LineOfWork.here(view, line_id, turns)
+    return line.standing(line.records), line.records
+
+
 def own(view: View, line_id: int | None, turns: Turns, session: str) -> HandOver | None:
     """On this line, or else wherever it last worked."""
     assert view.workspace
@@ -174,7 +182,6 @@ class _LineOfWork:
             failed_earlier=tuple(run for run in failed if run.at < record.edited_at),
             uncommitted=uncommitted,
             missing=missing,
-            is_confidential=record.is_confidential,
         )
 
     def _files(self, record: Progress) -> tuple[tuple[str, ...], tuple[str, ...]]:

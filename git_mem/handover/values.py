@@ -23,7 +23,6 @@ class HandOver(Frozen, kw_only=True):
     failed_earlier: tuple[CheckRun, ...] = ()  # and not run again since the files changed
     uncommitted: tuple[str, ...] = ()  # those of its files that are so now
     missing: tuple[str, ...] = ()  # it left edits in these, which the checkout no longer has
-    is_confidential: bool = False  # its conversation met private text, or another repository
 
     @property
     def open_todos(self) -> list[Todo]:

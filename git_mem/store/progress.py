@@ -28,6 +28,9 @@ class CheckRun(Frozen):
     outcome: str  # PASSED, FAILED or NOT_KNOWN
     at: float
     cause: str = ""
+    # The code that a pass ran on: this commit, but for these files. Either may be unknown.
+    commit: str | None = None
+    blobs: tuple[tuple[str, str], ...] | None = None
 
     @property
     def command(self) -> str:
@@ -55,7 +58,8 @@ class Progress(Frozen, kw_only=True):
     left: tuple[str, ...] = ()  # by its closing words
     cut_off: str = ""  # what ended its last turn, unless the agent did
     checks: tuple[CheckRun, ...] = ()
-    is_confidential: bool = False  # it met private text, or another repository
+    had_private_text: bool = False
+    touched_another_repository: bool = False
     taken_from: tuple[str, ...] = ()  # the conversations whose words it has taken over
     is_lapsed: bool = False
 
@@ -150,8 +154,12 @@ def _state(progress: Progress) -> dict[str, object]:
         "todos_current": progress.are_todos_current,
         "left": progress.left,
         "cut_off": progress.cut_off,
-        "checks": [(run.parts, run.outcome, run.at, run.cause) for run in progress.checks],
-        "confidential": progress.is_confidential,
+        "checks": [
+            (run.parts, run.outcome, run.at, run.cause, run.commit, run.blobs)
+            for run in progress.checks
+        ],
+        "private": progress.had_private_text,
+        "another_repository": progress.touched_another_repository,
         "taken_from": progress.taken_from,
     }
 
@@ -178,7 +186,20 @@ def _progress(row: Row, state: dict[str, Any]) -> Progress:
         are_todos_current=state["todos_current"],
         left=tuple(state["left"]),
         cut_off=state["cut_off"],
-        checks=tuple(CheckRun(tuple(parts), *rest) for parts, *rest in state["checks"]),
-        is_confidential=state["confidential"],
+        checks=tuple(_check_run(*run) for run in state["checks"]),
+        had_private_text=state["private"],
+        touched_another_repository=state["another_repository"],
         taken_from=tuple(state["taken_from"]),
     )
+
+
+def _check_run(
+    parts: list[str],
+    outcome: str,
+    at: float,
+    cause: str,
+    commit: str | None,
+    blobs: list[list[str]] | None,
+) -> CheckRun:
+    pairs = None if blobs is None else tuple((path, oid) for path, oid in blobs)
+    return CheckRun(tuple(parts), outcome, at, cause, commit, pairs)

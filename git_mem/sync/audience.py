@@ -1,7 +1,7 @@
 """What one remote may be told of each memory. It finds the facts, and `rule` decides."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -9,6 +9,7 @@ from git_mem.folders import git_filter
 from git_mem.frozen import Frozen, replace
 from git_mem.git import path_rules
 from git_mem.git.history import Changes
+from git_mem.git.repository import Repository
 from git_mem.model import TURN, Memory, Ref
 from git_mem.store import checkpoints, commits, reading, registers, turns
 from git_mem.store.duplicates import commit_of
@@ -119,7 +120,9 @@ class Audience:
         held = self.state.held(every_name)
         agreed = registers.of(store, project, names)
         sources = self.state.sources(chain(every_name, *map(_received_edits, unusual)))
-        filtered = self._filtered([each for each in memories if each.made_commits])
+        filtered = filtered_files(
+            self.workspace.repo, chain(*(m.files for m in memories if m.made_commits))
+        )
         found = []
         for memory in memories:
             its_names = names.get(memory.uid, ())
@@ -138,11 +141,6 @@ class Audience:
             )
             found.append(known)
         return found
-
-    def _filtered(self, memories: Sequence[Memory]) -> set[str]:
-        paths = set(filter(record_format.is_inside, chain(*(each.files for each in memories))))
-        drivers = path_rules.filters(self.workspace.repo, paths)
-        return {path for path, driver in drivers.items() if driver not in _OPEN_FILTERS}
 
     def _pushed_commits(self, memory: Memory) -> tuple[Memory, ...]:
         """The memories of a turn's commits; none unless the remote has every one that may be it."""
@@ -203,8 +201,18 @@ class Audience:
 
     @cached_property
     def _machine(self) -> Machine:
-        roots = {self.workspace.repo.root, self.workspace.clone.folder}
-        return Machine({root.replace(os.sep, "/") for root in roots}, os.listdir(os.sep))
+        return machine_of(self.workspace)
+
+
+def machine_of(workspace: Workspace) -> Machine:
+    roots = {workspace.repo.root, workspace.clone.folder}
+    return Machine({root.replace(os.sep, "/") for root in roots}, os.listdir(os.sep))
+
+
+def filtered_files(repo: Repository, paths: Iterable[str]) -> set[str]:
+    """Those that git encrypts, or passes through some other filter that may hide their text."""
+    drivers = path_rules.filters(repo, set(filter(record_format.is_inside, paths)))
+    return {path for path, driver in drivers.items() if driver not in _OPEN_FILTERS}
 
 
 def _deciding_commit(memory: Memory) -> str | None:

@@ -47,7 +47,7 @@ _NOT_CHECKERS = (
     "kill pkill pgrep ps tee pushd realpath basename dirname"
 )
 # With one of these, a command fetches or describes a checker, and does not run it.
-_NOT_CHECKING = "install uninstall add remove show info list ps logs --help -h --version"
+_NOT_CHECKING = "install uninstall add remove show info list ps logs --help -h --version version"
 _REWRITES = r"(?i)fmt\b|\b(?:format|prettier|black|fix|write|update|generate)|\s-[uw]\b"
 _COMMITS = r"\b(?:git|jj)\b[^;&|\n]*\s(?:commit|ci|cherry-pick|revert|am|merge|rebase)\b"
 _WRITES = (

@@ -5,25 +5,52 @@ from git_mem.cli import options, terminal
 from git_mem.explain import report_text
 from git_mem.explain.report import compile_report
 from git_mem.llm.client import LlmError
+from git_mem.model import Ref
+from git_mem.pull_request import drafting, wording
+from git_mem.view import View
+
+_FOR_A_DESCRIPTION = ("pr", "base", "allow", "as_json")
 
 
 @click.command("report")
 @click.argument("revisions", required=False, metavar="[RANGE]")
 @click.option("--polish", is_flag=True, help="Have the configured model rewrite it as prose.")
+@click.option("--pr", is_flag=True, help="Draft the description of this branch's pull request.")
+@click.option("--base", metavar="BRANCH", help="What --pr is to be merged into, if not the trunk.")
+@click.option("--allow", multiple=True, metavar="ID", help="Let --pr use a turn that it left out.")
 @options.choosing
 @options.as_json
-def command(choice: options.Choice, revisions: str | None, polish: bool, as_json: bool) -> None:
-    """Write a weekly report or release notes, in Markdown.
+def command(
+    choice: options.Choice,
+    revisions: str | None,
+    polish: bool,
+    pr: bool,
+    base: str | None,
+    allow: tuple[str, ...],
+    as_json: bool,
+) -> None:
+    """Write a weekly report, release notes or a pull request's description.
 
-    Entries are grouped by type. With no RANGE or --since, it covers the last seven days. A RANGE of
-    commits, as git log takes it, includes the memories of each branch that was merged or squashed
-    within it. If the model cannot polish the report, the plain one is printed, with a warning.
+    A report is Markdown, and its entries are grouped by type. With no RANGE or --since, it covers
+    the last seven days. A RANGE of commits, as git log takes it, includes the memories of each
+    branch that was merged or squashed within it. If the model cannot polish the report, the plain
+    one is printed, with a warning.
+
+    With --pr it tells why the branch exists, what was decided and rejected, which checks were seen
+    to pass, and what is left. That holds no prompt, and nothing that sync would keep back.
 
     \b
     Examples:
       git mem report --since monday
       git mem report v1.2..HEAD > RELEASE.md
+      git mem report --pr | gh pr create --title "Retry" --body-file -
     """
+    if pr:
+        _refuse_other_options()
+        _print_description(choice.view, base, [Ref.parse(each) for each in allow], as_json)
+        return
+    if base is not None or allow:
+        raise click.UsageError("--base and --allow go with --pr")
     report = compile_report(choice.view, choice.filters, revisions)
     document, is_polished = report_text.render(report), False
     if polish:
@@ -35,3 +62,22 @@ def command(choice: options.Choice, revisions: str | None, polish: bool, as_json
         terminal.print_json(report.as_json() | {"markdown": document, "polished": is_polished})
     else:
         terminal.page(choice.view.settings, document.splitlines())
+
+
+def _refuse_other_options() -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        if option.name not in _FOR_A_DESCRIPTION and context.params.get(option.name or ""):
+            name = option.opts[-1] if isinstance(option, click.Option) else "a range"
+            raise click.UsageError(f"--pr describes this whole branch, and does not take {name}")
+
+
+def _print_description(view: View, base: str | None, allowed: list[Ref], as_json: bool) -> None:
+    description = drafting.draft(view, base, allowed)
+    document = wording.render(description)
+    for caution in description.cautions:
+        logbook.say(caution)
+    if as_json:
+        terminal.print_json(description.as_json() | {"markdown": document})
+    else:
+        terminal.page(view.settings, document.splitlines())

@@ -1,0 +1,168 @@
+"""What may be published of a branch. It is what `sync` would send once the branch was pushed."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+
+from git_mem.english import prose
+from git_mem.frozen import replace
+from git_mem.git import remotes
+from git_mem.model import REQUEST, RULE, TURN, Draft, Memory, Ref
+from git_mem.pull_request.branch import Branch
+from git_mem.store import registers, turns
+from git_mem.store.progress import Progress
+from git_mem.sync import audience, credentials, local_paths, passwords, privacy, rule
+from git_mem.sync.gate import KnownObjects
+from git_mem.sync.record_format import WITHHELD
+from git_mem.sync.rule import Circumstances
+from git_mem.turn import AGENT, SUBAGENT, MadeCommit
+from git_mem.workspace import Workspace
+
+_A_CREDENTIAL = "it seems to hold a credential"
+_COMMIT_ELSEWHERE = "the branch lacks a commit that it made"
+_QUOTATION_WORDS = 6  # fewer in a row are a name for the work, which anyone would use
+_PROSE = ("title", "subtitle", "narrative")
+_TO_THE_USER = r"(?i)\b(?:you|your|yours|the user(?:'s request| (?:asked|said|wants)))\b"
+
+
+class Discretion:
+    def __init__(
+        self,
+        workspace: Workspace,
+        branch: Branch,
+        records: Sequence[Progress],
+        allowed: Collection[Ref],
+    ) -> None:
+        """`allowed` are the memories that the user has named, as `sync --allow` does."""
+        self._allowed = allowed
+        self._workspace = workspace
+        self._branch = branch
+        self._objects = KnownObjects(workspace.repo)
+        machine = audience.machine_of(workspace)
+        self._machine = replace(machine, roots={*machine.roots, *(each.root for each in records)})
+        self._files = set(chain(*(commit.files_modified for commit in branch.commits)))
+        opened = chain(*(m.files for m in branch.memories), *(each.files for each in records))
+        self._filtered = audience.filtered_files(workspace.repo, opened)
+        self._unsaid = set(chain(*map(_runs_of_words, _kept_to_oneself(branch, records))))
+        self.kept: dict[str, list[str]] = {}  # by reason, what the author may miss
+
+    def of_commit(self, commit: Draft) -> Draft | None:
+        """Its message goes to the host in any case, and so is not reworded."""
+        if commit.local:
+            return None
+        if self._is_suspect(commit):
+            self._keep((commit.commit or "")[:7], _A_CREDENTIAL)
+            return None
+        return commit
+
+    def of_memory(self, memory: Memory) -> Memory | None:
+        if memory.kind in (RULE, REQUEST):  # they are the words of prompts
+            return None
+        made = () if memory.ref in self._allowed else self._commits_of(memory)
+        # The description goes with the branch, so that is no reason to stay.
+        reason = rule.why_it_stays(replace(memory, line_id=None), self._known(memory, made))
+        if reason:
+            if reason not in (rule.TALK, rule.LOCAL):
+                is_off_the_branch = reason == rule.COMMIT_UNPUSHED
+                self._keep(memory.ref, _COMMIT_ELSEWHERE if is_off_the_branch else reason.text)
+            return None
+        shared = privacy.as_shared(memory, self._machine, () if memory.received_from else made)
+        if self._is_suspect(shared):
+            self._keep(memory.ref, _A_CREDENTIAL)
+            return None
+        prose_now = {name: self._relative(getattr(shared, name)) for name in _PROSE}
+        return shared.with_fields({**prose_now, "facts": tuple(map(self._relative, shared.facts))})
+
+    def may_draw_on(self, record: Progress) -> bool:
+        """An agent that has read private text may repeat it in a to-do item, or in a command."""
+        sessions = (record.session, *record.taken_from)
+        if any(turns.has_had_private_text(self._workspace.store, each) for each in sessions):
+            return False
+        if any(each.local for each in self._turns_of(record)):
+            return False
+        return not record.had_private_text and self._filtered.isdisjoint(record.files)
+
+    def spoke_of_another_branch(self, record: Progress) -> bool:
+        return any(t.worked_on_another_branch for m in self._turns_of(record) for t in m.turns)
+
+    def of_words(self, text: str) -> str:
+        """An agent's, which it meant for its user. Empty if they are for nobody else."""
+        if re.search(_TO_THE_USER, text) or not self._unsaid.isdisjoint(_runs_of_words(text)):
+            return ""
+        return "" if self._has_credential(text) else self._relative(text)
+
+    def of_command(self, command: str) -> str:
+        """Empty if it names anything outside the repository, and so is no check for others."""
+        bare = re.sub(
+            r"""(?<![\w-])([A-Z_][A-Z\d_]*)=(?!\d\b)(?:'[^']*'|"[^"]*"|\S)+""", r"\1=…", command
+        )
+        relative = self._relative(bare)
+        is_local = local_paths.MARK in relative or re.search(r"://|<<|\w@[\w-]+\.[a-z]", relative)
+        return "" if is_local or self._has_credential(relative) else relative
+
+    def _turns_of(self, record: Progress) -> list[Memory]:
+        every = self._branch.memories
+        return [each for each in every if each.kind == TURN and each.session == record.session]
+
+    def _commits_of(self, memory: Memory) -> tuple[Memory, ...]:
+        """None unless the branch has all that a turn made."""
+        found: list[Memory] = []
+        for made in memory.made_commits:
+            alike = [c for c in self._branch.commits if isinstance(c, Memory) and is_made(c, made)]
+            if not alike:
+                return ()
+            found += alike
+        return tuple(found)
+
+    def _known(self, memory: Memory, made: tuple[Memory, ...]) -> Circumstances:
+        workspace = self._workspace
+        settings = workspace.settings
+        followed = settings.get(f"branch.{self._branch.name}.remote")
+        hosts = {None, followed, *remotes.names(settings)[:1]}
+        sources = {memory.received_from, *(edit.received_from for edit in memory.history)}
+        agreed = registers.of(workspace.store, workspace.project, [memory.uid])
+        return Circumstances(
+            has_been_there=sources <= hosts,
+            is_withheld=(memory.uid, WITHHELD) in agreed,
+            is_allowed=memory.ref in self._allowed,
+            commits=made,
+            opened_a_filtered_file=not self._filtered.isdisjoint(memory.files),
+        )
+
+    def _is_suspect(self, draft: Draft) -> bool:
+        # The title may name what the text below it only gives: "Admin password".
+        opening = "\n".join([draft.title, draft.narrative.partition("\n")[0]])
+        texts = (draft.title, draft.subtitle, draft.narrative, *draft.facts)
+        return bool(passwords.stated(opening)) or any(map(self._has_credential, texts))
+
+    def _has_credential(self, text: str) -> bool:
+        return bool(self._objects.without(credentials.suspects(text)))
+
+    def _relative(self, text: str) -> str:
+        return local_paths.without_local_paths(text, self._machine, self._files)
+
+    def _keep(self, name: str, reason: str) -> None:
+        self.kept.setdefault(reason, []).append(name)
+
+
+def is_made(commit: Draft, made: MadeCommit) -> bool:
+    """A rebase keeps a commit's subject, and the time that it was written."""
+    is_same_time = made.written_at in ("", commit.created_at)
+    return is_same_time and commit.title == " ".join(made.subject.split())
+
+
+def _kept_to_oneself(branch: Branch, records: Sequence[Progress]) -> Iterator[str]:
+    """Prompts and local notes, which an agent may have echoed."""
+    for record in records:
+        yield from (record.task, record.asked)
+    for memory in branch.memories:
+        if memory.local or memory.kind == RULE:
+            yield from (memory.title, memory.body)
+        for turn in memory.turns:
+            yield from (part.text for part in turn.parts if part.speaker not in (AGENT, SUBAGENT))
+
+
+def _runs_of_words(text: str) -> Iterator[tuple[str, ...]]:
+    words = prose.words(text)
+    for start in range(len(words) - _QUOTATION_WORDS + 1):
+        yield tuple(words[start : start + _QUOTATION_WORDS])
