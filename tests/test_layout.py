@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from collections import Counter
 from pathlib import Path
 
@@ -20,8 +21,18 @@ def test_no_class_name_is_used_twice():
     assert [name for name, uses in names.items() if uses > 1] == []
 
 
+def test_the_table_of_layers_is_the_one_that_import_linter_checks():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    page = (ROOT / "docs" / "development.md").read_text()
+    (table,) = re.findall(r"(?m)^\| Layer \|.*\n.*\n((?:\|.*\n)+)", page)
+    shown = [set(re.findall(r"`(\w+)`", row)) for row in table.splitlines()]
+    assert shown == [set(layer.split(" : ")) for layer in layers]
+
+
 def test_every_file_that_the_tour_names_exists():
-    named = re.findall(r"`([\w/]+\.py)`", (ROOT / "docs" / "development.md").read_text())
+    pages = [ROOT / "docs" / "development.md", ROOT / "docs" / "reference" / "source.md"]
+    named = re.findall(r"`([\w/]+\.py)`", "".join(page.read_text() for page in pages))
     assert len(named) > 20
     assert [
         name for name in named if not ((SOURCE / name).exists() or (ROOT / name).exists())
