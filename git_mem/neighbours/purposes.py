@@ -35,8 +35,7 @@ class Purposes:
             if work.line_name == change.name and (path in work.files_modified or _wrote(work, path))
         )
         if change.committed:
-            # Memories move with a file once the trunk has its new name.
-            found = self.of_line(change.committed.line_id, *{change.committed.path, path})
+            found = self.of_line(change.committed.line_id, change.committed.path, path)
             return Purpose(asked or found.task, found.commit or redact(change.subject), found.refs)
         if asked:
             return Purpose(asked)
@@ -58,10 +57,8 @@ class Purposes:
         return self._accounts(line.id, path) if line else []
 
     def _accounts(self, line_id: int | None, *paths: str) -> list[Memory]:
-        store, project = self._workspace.store, self._workspace.project
-        refs = [
-            ref for path in paths for ref in open_work.accounts_of(store, project, line_id, path)
-        ]
+        store = self._workspace.store
+        refs = open_work.accounts_of(store, self._workspace.project, line_id, paths)
         return sorted(reading.get(store, refs), key=lambda memory: memory.ref, reverse=True)
 
 

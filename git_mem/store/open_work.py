@@ -100,14 +100,21 @@ def live_lines(store: Store, project: Project) -> list[int]:
     return [row[0] for row in store.rows(sql, [project.id])]
 
 
-def accounts_of(store: Store, project: Project, line_id: int | None, path: str) -> list[Ref]:
-    """A line's latest turns and commits that changed a file, newest first. None is the trunk."""
-    sql = f"""SELECT m.id FROM memory_files f CROSS JOIN observations m ON m.id = ref / 2
-        WHERE f.project_id IN {FAMILY} AND path = ? AND ref % 2 = 0 AND line_id IS ?
+def accounts_of(
+    store: Store, project: Project, line_id: int | None, names: Iterable[str]
+) -> list[Ref]:
+    """A line's latest turns and commits that changed a file, newest first. None is the trunk.
+
+    A file that was moved has several `names`.
+    """
+    sql = f"""SELECT DISTINCT m.id FROM memory_files f CROSS JOIN observations m ON m.id = ref / 2
+        WHERE f.project_id IN {FAMILY} AND path IN {EACH} AND ref % 2 = 0 AND line_id IS ?
         AND kind IN (?, ?) AND dropped IS NULL AND archived_at IS NULL
-        AND EXISTS (SELECT 1 FROM json_each(m.files_modified) WHERE value = f.path)
+        AND EXISTS (SELECT 1 FROM json_each(m.files_modified) WHERE value IN {EACH})
         ORDER BY ref DESC LIMIT {_MOST_ACCOUNTS}"""
-    return [Ref.of(row[0]) for row in store.rows(sql, [project.id, path, line_id, TURN, COMMIT])]
+    listed = each(names)
+    rows = store.rows(sql, [project.id, listed, line_id, TURN, COMMIT, listed])
+    return [Ref.of(row[0]) for row in rows]
 
 
 def has_turn_of(store: Store, line_id: int, session: str) -> bool:
