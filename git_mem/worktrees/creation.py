@@ -39,7 +39,9 @@ def add(
     branch = branch_for(slug)
     sparse_folders = [here.repo.relative(each, here.repo.root) for each in sparse]
     with folder.lock:
-        if os.path.lexists(path):
+        # Windows keeps the empty folder of a worktree that was removed from inside.
+        is_empty = os.path.isdir(path) and not (os.path.islink(path) or os.listdir(path))
+        if os.path.lexists(path) and not is_empty:
             raise InputError(f"{path} exists already; work there, or choose another name")
         if any(entry.path == path for entry in worktrees.listed(main)):
             raise InputError(

@@ -103,6 +103,17 @@ def test_a_command_belongs_to_the_repository_that_it_changes(shop, blog, command
     assert (len(filed(blog)), filed(shop)) == (1, [])
 
 
+@pytest.mark.parametrize("command", ['cd "../my blog" && make', "git -C '../my blog' commit -a"])
+def test_so_it_does_when_that_folders_name_has_a_space(shop, command):
+    blog = enrolled(shop.path.parent / "my blog")
+    agent = Agent(shop)
+    agent.prompt("Fix the zebra crash")
+    agent.send("PostToolUseFailure", tool_name="Bash", tool_input={"command": command}, error="No")
+    agent.stop(CLOSING)
+
+    assert (len(filed(blog)), filed(shop)) == (1, [])
+
+
 def test_a_script_from_a_sibling_is_work_on_this_repository(shop, blog):
     blog.commit("mend.sh", "echo one > app.txt")
     agent = Agent(shop)

@@ -194,6 +194,8 @@ def test_a_worktree_is_removed_from_a_shell_that_is_inside_it(repo, monkeypatch)
 
     assert list(path.iterdir()) == []
     assert repo.git("branch", "--list", "worktree-cart") == ""
+    repo.mem("worktree", "add", "cart")
+    assert (path / "app.txt").exists()
 
 
 def test_doctor_gives_git_the_page_that_it_looks_for_as_html(repo, tmp_path, monkeypatch):

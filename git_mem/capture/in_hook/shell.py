@@ -114,7 +114,7 @@ def without_messages(command: str) -> str:
 
 def files_viewed(command: str, folder: str) -> list[tuple[str, str]]:
     """Each word that may name a file that it shows, after the folder that it is in by then."""
-    return files_viewed_by(_stages_with_whole_words(command), folder)
+    return files_viewed_by(stages_with_whole_words(command), folder)
 
 
 def files_viewed_by(commands: list[list[str]], folder: str) -> list[tuple[str, str]]:
@@ -338,7 +338,7 @@ def is_viewer(stage: list[str]) -> bool:
     return program(stage) in _VIEWERS.split()
 
 
-def _stages_with_whole_words(command: str) -> list[list[str]]:
+def stages_with_whole_words(command: str) -> list[list[str]]:
     """As `stages`, but a quoted passage, such as 'app/(shop)/my cart.tsx', is one word."""
     if "'" not in command and '"' not in command:
         return stages(command)

@@ -89,7 +89,7 @@ def _by_file(step: ToolUse, cwd: str) -> list[PlacedStep]:
 def folder_of_command(command: str, payload: Json) -> str:
     """Where it began its work: the tool's own choice of folder, then any `cd` or `git -C`."""
     folder = _within(string(payload, "cwd"), tool_use.folder_of(payload))
-    for program, *arguments in shell.stages(command):
+    for program, *arguments in shell.stages_with_whole_words(command):
         if shell.program([program]) == "cd" and arguments:
             folder = _within(folder, arguments[-1])
         elif program in ("git", "make") and arguments[:1] == ["-C"] and arguments[1:]:
