@@ -14,7 +14,7 @@ UNSEALED = dict(os.environ)
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
 COMPILED = {"faiss-cpu", "onnxruntime"}
-# For each platform and Python, the packages that docs/install.md says have no wheel.
+# For each platform and Python, the packages that docs/reference/setup.md says have no wheel.
 NO_WHEEL = {
     "x86_64-manylinux_2_28": {"3.15": {"onnxruntime"}},
     "aarch64-manylinux_2_28": {"3.15": {"onnxruntime"}},
