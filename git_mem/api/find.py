@@ -9,7 +9,7 @@ from git_mem.errors import InputError, NotFoundError
 from git_mem.model import Filters, Memory, Ref, Scope
 from git_mem.search import engine, lookup
 from git_mem.search.engine import Anchor, Results
-from git_mem.store import reading, recall_queries
+from git_mem.store import reading
 from git_mem.view import View
 
 MODES = engine.MODES
@@ -55,6 +55,8 @@ def read_in_full(view: View, ids: Ids, *, missing_ok: bool = False) -> list[Memo
 
 def conversation_of(view: View, memory: Memory) -> list[Ref]:
     """It and the memories around it in its conversation, in order; none if it is alone."""
+    from git_mem.store import recall_queries  # a search has no use for it
+
     keys = recall_queries.around(view.store, Scope(projects=None, unmerged=True), memory)
     return list(map(Ref.from_key, keys)) if len(keys) > 1 and memory.ref.key in keys else []
 

@@ -6,14 +6,13 @@ import re
 from contextlib import suppress
 
 from git_mem import dates, files, logbook
-from git_mem.capture.in_hook import kept_out, spool
+from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping, string, without_injected
 from git_mem.config import store_home
 from git_mem.frozen import replace
 from git_mem.model import CLAUDE_MEMORY, Draft, Memory
 from git_mem.redact import redact
-from git_mem.store import mirrored, writing
-from git_mem.store.validation import digest
+from git_mem.store import mirrored
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
@@ -56,19 +55,23 @@ def _mirror_folder(workspace: Workspace, folder: str) -> None:
     store = workspace.store
     prefix = f"{CLAUDE_MEMORY}:{spool.tag(folder)}:"
     texts = _read(folder)
-    state = digest(json.dumps(sorted(texts.items())))
-    if mirrored.state(store, workspace.project, prefix) == (state if texts else None):
+    state = spool.tag(json.dumps(sorted(texts.items()))) if texts else None
+    if mirrored.state(store, workspace.project, prefix) == state:
         return
+    from git_mem.store import writing  # most starts find nothing new
+
     drafts = _drafts(workspace, texts, prefix)
     with store.transaction():
         for note in mirrored.notes(store, workspace.project, prefix):
             _follow(workspace, note, drafts.pop(note.key or "", None))
         for draft in drafts.values():
             writing.add_if_new(store, draft, workspace.place(None))
-        mirrored.save_state(store, workspace.project, prefix, state if texts else None)
+        mirrored.save_state(store, workspace.project, prefix, state)
 
 
 def _follow(workspace: Workspace, note: Memory, draft: Draft | None) -> None:
+    from git_mem.store import writing
+
     store = workspace.store
     if draft is None:
         # Without its key, it does not stand in the way of a new file with the same name.
@@ -95,7 +98,8 @@ def _read(folder: str) -> dict[str, tuple[str, float]]:
 def _drafts(
     workspace: Workspace, texts: dict[str, tuple[str, float]], prefix: str
 ) -> dict[str, Draft]:
-    from git_mem.capture import memory_files  # most starts find nothing new
+    from git_mem.capture import memory_files
+    from git_mem.capture.in_hook import kept_out
 
     disabled, _ = kept_out.read([workspace.store.home, store_home()])
     found = {}

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
 from git_mem import voices
 from git_mem.capture.in_hook import outcomes, shell, speech, spool, tool_use
@@ -14,6 +13,10 @@ from git_mem.frozen import Frozen, replace
 from git_mem.store.validation import digest
 from git_mem.text import storable
 from git_mem.turn import PROGRAM, QUESTION, RELAYED, USER, MadeCommit, Part
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
 
 _LEAST_UNIQUE_CLOSING = 200  # characters
 _LEAST_UNIQUE_ID = 32

@@ -163,7 +163,8 @@ def _varied(memories: Sequence[Memory], told: Sequence[Memory], limit: int) -> l
         if len(first) == limit:
             break
         stance = stances.of(memory.title)
-        near = [other for other in seen[-_MOST_COMPARED:] if stances.resemble(stance, other)]
+        akin = [old for old in seen[-_MOST_COMPARED:] if not stance.signed.isdisjoint(old.signed)]
+        near = [other for other in akin if stances.resemble(stance, other)]
         if not near:
             first.append(memory)
         # The same words about another file are another note.

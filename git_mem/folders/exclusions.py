@@ -48,6 +48,7 @@ def _matches(folder: str, glob: str) -> bool:
     bare = glob.removeprefix("./").rstrip("/")
     anchored = "/" in bare and not bare.startswith("**/")
     rest = bare.removesuffix("/**").removeprefix("**/").lstrip("/")
-    if anchored:
-        return fnmatchcase(f"/{folder}/", f"/{rest}/*")
-    return fnmatchcase(f"/{folder}/", f"*/{rest}/*")
+    # Each pattern is compiled, which for a few dozen would show in a hook's time.
+    if not any(sign in rest for sign in "?[") and rest.rpartition("*")[2] not in f"/{folder}":
+        return False
+    return fnmatchcase(f"/{folder}/", f"/{rest}/*" if anchored else f"*/{rest}/*")

@@ -1,15 +1,20 @@
 """Whether a build would package or publish a context file, by what the project's own files say."""
 
+from __future__ import annotations
+
 import json
 import os
 import posixpath
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Any
 
 from git_mem import files
 from git_mem.folders import exclusions
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
 
 MANIFESTS = ("MANIFEST.in", "pyproject.toml", "setup.cfg", "setup.py", "package.json")
 # A tool's settings, and the folders beside them in which it renders or copies every file.

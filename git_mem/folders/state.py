@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 
 from git_mem import files
+from git_mem.frozen import Frozen
 from git_mem.git.repository import Repository
 from git_mem.locks import Lock
 
@@ -17,38 +18,32 @@ FOLDER = "git-mem-folders"
 _LARGEST_ID = 2**63 - 1
 
 
-@dataclass(frozen=True)
-class FolderState:
+class FolderState(Frozen):
     basis: str = ""  # all that, when it changes, calls for a full refresh
     observation: int = 0  # the newest that was seen
     ledger: int = 0
-    lines: dict[int, int] = field(default_factory=dict)  # unmerged lines in view, and how far
-    stamps: dict[str, str] = field(default_factory=dict)  # of every folder that has memories
-    shown: dict[str, list[int]] = field(default_factory=dict)  # by folder
-    fingerprints: dict[int, str] = field(default_factory=dict)  # by id; empty if now out of view
-    waiting: list[str] = field(default_factory=list)
+    lines: Mapping[int, int] = {}  # unmerged lines in view, and how far
+    stamps: Mapping[str, str] = {}  # of every folder that has memories
+    shown: Mapping[str, list[int]] = {}  # by folder
+    fingerprints: Mapping[int, str] = {}  # by id; empty if now out of view
+    waiting: Sequence[str] = []
 
     @classmethod
     def load(cls, git_dir: str) -> FolderState:
         try:
             saved = json.loads(files.content(_path(git_dir)))
-            state = cls(
+            return cls(
                 basis=_text(saved["basis"]),
                 observation=_number(saved["observation"]),
                 ledger=_number(saved["ledger"]),
+                lines={_number(int(n)): _number(reach) for n, reach in saved["lines"].items()},
+                stamps={_text(folder): _text(text) for folder, text in saved["stamps"].items()},
+                shown={_text(at): list(map(_number, ids)) for at, ids in saved["shown"].items()},
+                fingerprints={_number(int(n)): _text(v) for n, v in saved["fingerprints"].items()},
                 waiting=list(map(_text, saved["waiting"])),
             )
-            for line, reach in saved["lines"].items():
-                state.lines[_number(int(line))] = _number(reach)
-            for folder, folder_stamp in saved["stamps"].items():
-                state.stamps[_text(folder)] = _text(folder_stamp)
-            for folder, ids in saved["shown"].items():
-                state.shown[_text(folder)] = list(map(_number, ids))
-            for memory_id, fingerprint in saved["fingerprints"].items():
-                state.fingerprints[_number(int(memory_id))] = _text(fingerprint)
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             return cls()
-        return state
 
     def save(self, git_dir: str) -> None:
         saved = {

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from git_mem.capture import queue
 from git_mem.capture.in_hook.payloads import Json, mapping
-from git_mem.capture.in_hook.spool import Spool
+from git_mem.capture.in_hook.spool import RESPONSE, Spool, kind
 from git_mem.store import start_up
 from git_mem.view import View
 
@@ -31,7 +31,7 @@ def here(view: View, reader: str = "", *, prompt: str = "") -> list[HandOver]:
     line_id = line_here(view)
     spool = queue.spool_of(workspace)
     turns = _queued_here(spool, workspace.repo.root)
-    has_neighbours = any(_event(spool, names[0]).get("session") != reader for names, _ in turns)
+    has_neighbours = any(_may_be_left(spool, turn, reader, prompt) for turn in turns)
     open_lines = start_up.lines_with_work_left(workspace.store, workspace.clone.id)
     if not has_neighbours and line_id not in open_lines:
         return []
@@ -91,6 +91,14 @@ def _queued_here(spool: Spool, root: str) -> Sequence[tuple[list[str], bool]]:
         if any(_event(spool, name).get("root") == root for name in {names[0], names[-1]}):
             found.append((names, is_over))
     return found
+
+
+def _may_be_left(spool: Spool, turn: tuple[list[str], bool], reader: str, prompt: str) -> bool:
+    """A neighbour's running turn is its own, unless the user asks. Codex's may only seem to run."""
+    names, is_over = turn
+    first = _event(spool, names[0])
+    is_running = not is_over and first.get("client") != "codex" and RESPONSE not in map(kind, names)
+    return first.get("session") != reader and (bool(prompt) or not is_running)
 
 
 def _event(spool: Spool, name: str) -> Json:

@@ -14,7 +14,6 @@ from git_mem.capture.events import (
 )
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.payloads import mapping
-from git_mem.capture.transcripts import unheard
 from git_mem.frozen import replace
 from git_mem.store.progress import Progress
 from git_mem.workspace import Workspace
@@ -37,7 +36,10 @@ def works(workspace: Workspace, turns: Turns) -> list[TurnWork]:
         events = hindsight.settled(with_closing_words(events))[0]
         if not events:
             continue
-        events = list(unheard.with_ending(events))
+        if events[0].client == "codex":
+            from git_mem.capture.transcripts import unheard
+
+            events = list(unheard.with_ending(events))
         is_running = not is_over and events[-1].kind != spool.STOP
         for work in worth_keeping(by_line(events)):
             cut_off = advancing.RUNNING if is_running else work.cut_off

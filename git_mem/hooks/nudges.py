@@ -13,7 +13,6 @@ from git_mem import files
 from git_mem.capture.in_hook import outcomes, shell, spool, tool_use
 from git_mem.capture.in_hook.payloads import Json, string
 from git_mem.config import Settings
-from git_mem.turn import USER
 
 _FOLDER = "nudges"
 _CORRECTED, _MENDED, _FAILING = "corrected", "mended", "failing"
@@ -62,6 +61,7 @@ def expire(home: str) -> None:
 def _corrects(event: Json) -> bool:
     """A rule that is stated as one is kept without the agent's help."""
     from git_mem.english import cues
+    from git_mem.turn import USER
 
     opening = string(event, "text").partition("\n")[0][:300].replace("’", "'")
     if event["sender"] != USER or len(opening.split()) < _LEAST_WORDS:

@@ -1,15 +1,20 @@
 """How far each conversation has got on each line. It is no memory, and never leaves the store."""
 
+from __future__ import annotations
+
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
 
 from git_mem.frozen import Frozen
 from git_mem.store.database import Row, Store
 from git_mem.store.phrases import Phrases, unescaped
 from git_mem.turn import FAILED
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
 
 _MOST_READ = 50
 

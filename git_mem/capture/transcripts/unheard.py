@@ -60,9 +60,9 @@ def complete(events: Sequence[Event], home: str, skipped: Sequence[str]) -> Comp
 
 
 def with_ending(events: Sequence[Event]) -> Sequence[Event]:
-    """For a turn that may seem to be running, only because Codex told no hook that it was not."""
+    """For a turn of Codex, which may seem to be running only because no hook was told otherwise."""
     first = events[0]
-    if first.client != "codex" or not os.path.isfile(first.transcript):
+    if not os.path.isfile(first.transcript):
         return events
     try:
         return _with_error(events, end_of(first.transcript, _ENDING_BYTES))
