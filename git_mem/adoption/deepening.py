@@ -15,8 +15,9 @@ def to_recheck(workspace: Workspace, before: RefSnapshot, now: RefSnapshot) -> l
     for line in lines.of_project(store, workspace.project):
         if line.clone_id == workspace.clone.id:
             own_lines.add(line.id)
+    followed = own_lines | {line.id for line in lines.received(store, workspace.project)}
     waiting = checkpoints.unjudged(store, workspace.project)
-    waiting = [found for found in waiting if found.line_id in own_lines]
+    waiting = [found for found in waiting if found.line_id in followed]
 
     held = objects.existing(repo, {found.tip for found in waiting if not found.base})
     for found in waiting:

@@ -81,7 +81,7 @@ class Receiver:
             else:
                 self._note_read(update)
         has_news = bool(fetched.updates)
-        self.adoptions += self._branches.settle(snapshot, branches.has_branch, has_news=has_news)
+        self.adoptions += self._branches.settle(snapshot, branches, has_news=has_news)
         for update in unsettled:
             self._note_read(update)
         self._catch_up_with_unpinning()

@@ -1,7 +1,7 @@
 """Giving teammates' unlanded memories a line that this clone can follow to its landing."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.adoption import received_lines
@@ -17,6 +17,7 @@ from git_mem.sync import pointers
 from git_mem.sync.checkpoint_format import CheckpointRecord
 from git_mem.sync.merge import Merger
 from git_mem.sync.record_format import ADOPTED, LineOrigin, MemoryRecord
+from git_mem.sync.remote_branches import RemoteBranches
 from git_mem.workspace import Workspace
 
 # Watching for a revert means reading the trunk since the fork, and a team has years of branches.
@@ -53,12 +54,12 @@ class BranchReceiver:
                 checkpoints.add(store, replace(record.checkpoint, line_id=line.id), record.changes)
 
     def settle(
-        self, snapshot: RefSnapshot, has_branch: Callable[[str], bool], *, has_news: bool
+        self, snapshot: RefSnapshot, remote: RemoteBranches, *, has_news: bool
     ) -> tuple[Change, ...]:
         """Once every ref is read, adopt what has landed. `has_news` is whether anything came."""
         workspace, store = self._workspace, self._store
         with store.transaction():
-            self._end_deleted(has_branch)
+            self._follow_names(remote)
             affected = self._place_texts() | self._moved
             self._respect_undoing()
             self._drop_long_landed()
@@ -77,10 +78,18 @@ class BranchReceiver:
                 changes += apply_landings(workspace, affected)
         return changes
 
-    def _end_deleted(self, has_branch: Callable[[str], bool]) -> None:
-        for line in lines.received(self._store, self._workspace.project):
-            if not (line.gone_at or has_branch(line.name)) and self._state.held([line.uid]):
-                lines.change(self._store, line, gone_at=dates.now())
+    def _follow_names(self, remote: RemoteBranches) -> None:
+        """A branch that the remote no longer lists has been renamed, or else deleted."""
+        store = self._store
+        for line in lines.received(store, self._workspace.project):
+            if line.gone_at or remote.has_branch(line.name) or not self._state.held([line.uid]):
+                continue
+            latest = checkpoints.latest(store, [line.id], remote=True).get(line.id)
+            name = latest and remote.name_at(latest.tip)
+            if name:
+                lines.change(store, line, name=name)
+            else:
+                lines.change(store, line, gone_at=dates.now())
 
     def _place_texts(self) -> set[int]:
         """Say what each waits for, and what it supersedes on its branch. Returns their lines."""

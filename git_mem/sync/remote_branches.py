@@ -19,6 +19,7 @@ class RemoteBranches:
         self._cache = remote.cache
         self._snapshot = snapshot
         self._listed = listed
+        self.boundaries = snapshot.boundaries  # of a shallow clone
         self._is_held: dict[str, bool] = {}
 
     def look_up(self, oids: Iterable[str]) -> None:
@@ -39,6 +40,13 @@ class RemoteBranches:
     def has_branch(self, name: str) -> bool:
         """By its name alone, which may have been used again."""
         return HEADS + name in self._listed or name in self._tracked
+
+    def name_at(self, tip: str) -> str | None:
+        """That of a branch at this very commit, which this clone need not have."""
+        for ref, oid in self._listed.items():
+            if oid == tip and ref.startswith(HEADS) and ref != HEADS + self._snapshot.trunk:
+                return ref.removeprefix(HEADS)
+        return None
 
     def name_of(self, line: Line) -> str | None:
         """What the remote calls a line's branch, if it seems to have one."""

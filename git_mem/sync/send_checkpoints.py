@@ -30,12 +30,16 @@ def due(audience: Audience, branch: OpenBranch) -> Iterator[CheckpointRecord]:
     name = branch.label if audience.gate.is_harmless(branch.label) else "unnamed"
     for found in {each.tip: each for each in unsent}.values():
         base, changes = _work_of(audience, found)
+        paths = sorted(changes)[:MOST_PATHS]
+        if not all(record_format.is_inside(p) and audience.gate.is_harmless(p) for p in paths):
+            # The other files could land without it, so it is left to clones with the commits.
+            base, paths = None, []
         trunk_tips = tuple(filter(audience.trunk.holds, found.written_after))
         yield CheckpointRecord(
             uid=branch.line.uid,
             branch=name,
             checkpoint=replace(found, base=base, written_after=trunk_tips),
-            changes=_harmless(audience, changes),
+            changes={path: changes[path] for path in paths},
             holds=_held_by(audience, found),
         )
 
@@ -50,12 +54,6 @@ def _work_of(audience: Audience, found: Checkpoint) -> tuple[str | None, Changes
     if len(oldest) != 1 or oldest[0] == found.tip:
         return None, {}
     return oldest[0], history.diff(workspace.repo, oldest[0], found.tip)
-
-
-def _harmless(audience: Audience, changes: Changes) -> Changes:
-    """The other files are evidence enough, so a suspect name is left out and holds nothing back."""
-    paths = filter(record_format.is_inside, sorted(changes)[:MOST_PATHS])
-    return {path: changes[path] for path in paths if audience.gate.is_harmless(path)}
 
 
 def _held_by(audience: Audience, found: Checkpoint) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from git_mem import logbook
 from git_mem.adoption import requests
 from git_mem.adoption.reconcile import reconcile_fully
-from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.adoption.snapshot import RefSnapshot, upstream
 from git_mem.after_change import after_change, only_a_warning
 from git_mem.errors import InputError, MemError, NotFoundError
 from git_mem.git import remotes
@@ -19,6 +19,7 @@ from git_mem.git.transport import Remote, RemoteError
 from git_mem.locks import Lock
 from git_mem.model import Ref
 from git_mem.store import checkpoints, reading, registers
+from git_mem.store.lines import Line
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
 from git_mem.sync import (
@@ -81,11 +82,21 @@ def _line_to_share(workspace: Workspace, snapshot: RefSnapshot) -> list[int]:
     line = current_line(workspace, snapshot)
     if line is None:
         return []
-    # One that only sits on a teammate's commit, as a review does, lands when that commit does.
-    is_idle = not checkpoints.of_lines(workspace.store, [line.id])
-    if line.tip and is_idle and not workspace.repo.status("--untracked-files=no"):
+    if line.tip and _is_a_review(workspace, line):
         requests.bind(workspace, snapshot, line, line.tip)
     return [line.id]
+
+
+def _is_a_review(workspace: Workspace, line: Line) -> bool:
+    """Whether it only sits on a teammate's commit, and so lands when that does.
+
+    A branch that follows none is the start of other work, which is stacked on that commit.
+    """
+    branch = workspace.repo.branch()
+    if branch and not upstream(workspace.settings, branch):
+        return False
+    is_idle = not checkpoints.of_lines(workspace.store, [line.id])
+    return is_idle and not workspace.repo.status("--untracked-files=no")
 
 
 def _address(workspace: Workspace, name: str) -> str:

@@ -77,6 +77,8 @@ class SharedBranches:
 
     def is_shared(self, memory: Memory, *, is_there: bool) -> bool:
         """What the remote has already goes on being corrected, without anyone asking again."""
+        if not is_there and commit_of(memory) in self.remote.boundaries:
+            return False  # what that commit changed is unknown, so no checkpoint stands for it
         branch = self.branch_of(memory)
         if branch and (branch.line.id in self.wanted or (is_there and branch.told)):
             return True

@@ -97,6 +97,35 @@ class Workday:
             self.ana.git("merge", "-q", "--no-ff", name)
             self.unpushed |= markers
 
+    def do_shared_branch(self):
+        name = self.marker("branch")
+        self.ana.git("switch", "-qc", name, "origin/main", "--no-track")
+        self.ask()
+        markers = self.commit(may_go=True) | {self.note("public")}
+        self.sync_branch()
+        private = [self.do_talk, self.do_uncommitted_edit, self.do_abandoned_commit]
+        for step in self.chance.sample([*private, self.do_local_note], 2):
+            step()
+        self.ana.git("push", "-q", "private", name)
+        self.sync_branch()
+        self.ana.git("push", "-q", "origin", name)
+        self.pushed |= markers
+        self.ask()
+        self.commit(may_go=False)  # it is never pushed
+        self.note("secret")
+        self.sync_branch()
+        assert markers & self.published()
+        self.ana.git("switch", "-q", "main")
+
+    def note(self, kind):
+        marker = self.marker(kind)
+        self.ana.note(marker)
+        return marker
+
+    def sync_branch(self):
+        self.ana.sync(branch=True)
+        assert self.published() <= self.pushed
+
     def do_local_note(self):
         earlier = self.chance.sample(
             self.local_notes, bool(self.local_notes) and self.chance.randrange(2)
@@ -129,11 +158,14 @@ class Workday:
 )
 def test_nothing_private_reaches_the_remote(hub, ana, ben, seed):
     day = Workday(seed, hub, ana, ben)
+    ana.git("config", "mem.syncBranches", str(seed % 2 == 0))
     steps = [getattr(day, name) for name in dir(day) if name.startswith("do_")]
     steps += [day.do_sync, day.do_commit, day.do_new_conversation] * 2
     for step in day.chance.choices(steps, k=40):
         step()
 
+    day.do_new_conversation()
+    day.do_shared_branch()
     day.do_new_conversation()
     day.ask()
     last = day.commit(may_go=True)

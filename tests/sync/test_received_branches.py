@@ -159,6 +159,64 @@ def test_they_follow_a_forced_push_and_a_commit_that_it_dropped_stays_out(hub, h
     assert cy.sees() == ["A title only", "Allow padding", "Begin", "Make line 3 say padded", NOTE]
 
 
+def test_a_branch_that_is_renamed_stays_open_and_lands(hub, host, ana, ben):
+    share_and_vanish(ana)
+    ben.sync()
+    hub.git("branch", "-m", "gzip", "zip")
+    pull(ben), ben.sync()
+    assert "open  zip  3 memories" in ben.mem("status")
+    host.land("squash", "zip")
+    pull(ben)
+    assert NOTE in ben.sees()
+
+
+def test_the_lower_branch_of_a_stack_lands_without_the_upper(hub, host, ana):
+    cy = trunk_only(hub)
+    push_branch(ana)
+    ana.sync(branch=True)
+    ana.git("switch", "-qc", "upper")
+    ana.note("Upper")
+    ana.commit("upper.txt")
+    ana.git("push", "-qu", "origin", "upper")
+    ana.sync(branch=True), cy.sync()
+    host.land("squash")
+    pull(cy)
+    assert NOTE in cy.sees() and "Upper" not in cy.sees()
+    host.land("squash", "upper")
+    pull(cy)
+    assert "Upper" in cy.sees()
+
+
+@pytest.mark.parametrize("how", ["merge", "squash"])
+def test_a_shallow_clone_adopts_them_once_it_has_the_landing(hub, host, ana, how):
+    share_and_vanish(ana)
+    host.land(how)
+    host.move_on()
+    cy = Mate.join(hub, "cy", "--depth=1")
+    cy.sync(pull_only=True)
+    cy.git("fetch", "-q", "--unshallow")
+    assert NOTE in cy.sees()
+
+
+def test_a_branch_with_a_file_that_cannot_be_named_lands_only_as_a_whole(hub, host, ana, ben):
+    cy = trunk_only(hub)
+    pull(ana)
+    ana.git("switch", "-qc", "gzip")
+    ana.commit("Hq3xK9mVb2Lw7RtY5nJs8PdC.txt", message="Add a file")
+    change_line(ana, 3, "padded")
+    ana.note(NOTE)
+    ana.git("push", "-qu", "origin", "gzip")
+    ana.sync(branch=True), cy.sync()
+    host.catch_up()
+    change_line(host, 3, "padded")
+    host.git("push", "-q")
+    pull(cy), pull(ben), ben.sync()
+    assert NOTE not in cy.sees() + ben.sees()
+    host.land("squash")
+    pull(ben), sync_all(ben, cy)
+    assert NOTE in cy.sees()
+
+
 def test_a_branch_that_went_on_without_its_author_is_followed(host, ana, ben):
     share_and_vanish(ana)
     ben.sync()

@@ -15,6 +15,7 @@ def test_a_plain_sync_sends_nothing_of_a_pushed_branch_and_says_so(hub, ana):
     for _ in range(2):
         said = ana.mem("sync", "--yes")
         assert "1 memory on gzip" in said and "git mem sync --branch" in said
+        assert "Kept" not in said
     assert "gzip" not in hub.history()
     ana.sync(branch=True)
     assert "gzip" not in ana.mem("sync")
@@ -59,6 +60,17 @@ def test_only_the_current_branch_goes_and_none_that_it_is_stacked_on(hub, ana):
     ana.git("push", "-qu", "origin", "upper")
     ana.sync(branch=True)
     assert "Upper" in hub.history() and NOTE not in hub.history()
+
+
+def test_a_branch_that_is_only_begun_on_a_teammates_is_neither_sent_nor_landed(hub, host, ana, ben):  # noqa: F811
+    push_branch(ben)
+    ana.git("fetch", "-q")
+    ana.git("switch", "-qc", "upper", "--no-track", "origin/gzip")
+    ana.note("The okapi is next")
+    ana.sync(branch=True)
+    host.land("squash")
+    pull(ana), ana.sync()
+    assert "okapi" not in hub.history() and "The okapi is next" not in ana.sees()
 
 
 def test_the_notes_of_the_empty_branch_that_it_was_made_from_go_with_it(hub, ana, ben):

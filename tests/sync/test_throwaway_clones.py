@@ -57,6 +57,7 @@ def test_a_clone_with_no_trunk_shares_its_own_commits_work(hub, host, ana, capsy
     job.sync(branch=True), cy.sync()
     assert "lacks the commit where gzip left the trunk" in capsys.readouterr().err
     assert "Found in the cloud" not in cy.sees()
+    assert "Allow padding" not in hub.history()  # it seems to add every file
     host.land("squash")
     pull(cy)
     assert "Found in the cloud" in cy.sees()

@@ -170,8 +170,8 @@ def _staying(report: SyncResult) -> list[str]:
             rows.append("`git mem sync --allow ID` sends a turn, a summary or a received memory.")
         return rows
     kept = [each for each in report.staying if each.reason not in (*rule.WAITING, rule.LOCAL)]
-    told = {memory.uid for each in report.left_behind for memory in each.memories}
-    kept = [each for each in kept if each.memory.uid not in told]
+    told = {memory.line_id for each in report.left_behind for memory in each.memories}
+    kept = [each for each in kept if each.memory.line_id not in told]
     if not kept:
         return []
     return [f"Kept {text.count(len(kept), 'memory')} here; `git mem sync --dry-run` says why."]
