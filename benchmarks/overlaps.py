@@ -3,6 +3,7 @@
 import argparse
 import inspect
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -67,20 +68,29 @@ def _open_work(repo: Scratch, branches: int, worktrees: int) -> None:
         repo.git("worktree", "add", "-q", str(tree), f"open-{number}")
         _set_line(tree / "busy.py", 900 + number, f"worktree = {number}")
     repo.git("switch", "-qc", "measured")
+    # The end of a turn wakes the worker, as any commit does with search by meaning on.
+    repo.event("earlier", "UserPromptSubmit", prompt="What is open?")
+    repo.event("earlier", "Stop", last_assistant_message="Many branches are.")
     repo.wait_for_the_worker()
 
 
 def _added(repo: Scratch, file: str) -> tuple[float, float]:
-    """By the first edit, and the median of the later ones."""
+    """The medians of first edits, each with what the worker alone had compared, and later ones."""
+    cache, workers = repo.store / "comparisons", repo.store.with_name("workers-comparisons")
+    if not workers.exists():
+        shutil.copytree(cache, workers)
     _edit(repo, file, _LINES, "without")
-    added, bare = [], []
-    for run in range(_RUNS + 1):
-        line = _LINES - _OWN_LINES + 4 * run
+    first, later, bare = [], [], []
+    for run in range(_RUNS):
+        line = _LINES - _OWN_LINES + 6 * run
+        shutil.rmtree(cache)
+        shutil.copytree(workers, cache)
         without = _edit(repo, file, line, "without")[0]
-        added.append(_edit(repo, file, line + 2, "with")[0] - without)
+        first.append(_edit(repo, file, line + 2, "with")[0] - without)
+        later.append(_edit(repo, file, line + 4, "with")[0] - without)
         bare.append(_cpu(repo, ["-c", "pass"])[0])
     start = statistics.median(bare)
-    return added[0] / start, statistics.median(added[1:]) / start
+    return statistics.median(first) / start, statistics.median(later) / start
 
 
 def _edit(repo: Scratch, file: str, line: int, search: str) -> tuple[float, str]:

@@ -144,6 +144,7 @@ def _finish_forgetting(store: Store) -> None:
 
 def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
+    from git_mem.neighbours import overlaps
     from git_mem.sync import automatic
     from git_mem.vectors import indexing
 
@@ -162,6 +163,7 @@ def _work_one_slice(workspace: Workspace) -> bool:
     save_requests.recount(store)
     claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
+    overlaps.prepare(workspace, SLICE_SECONDS)
     is_pushing = automatic.awaits_push(workspace)
     if embedded and is_pushing:
         time.sleep(_SECONDS_BETWEEN_LOOKS)

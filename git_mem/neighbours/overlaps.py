@@ -1,6 +1,7 @@
 """Lines that several open branches or worktrees change. Git is never started for each branch."""
 
 import os
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
@@ -22,6 +23,8 @@ from git_mem.text import storable
 from git_mem.workspace import Workspace
 
 Lines = tuple[tuple[int, int], ...]  # the first and last of each stretch, from 1
+
+_MANY_BRANCHES = 8
 
 
 class Purpose(Frozen):
@@ -167,6 +170,16 @@ def _across_a_move(
         for each in moves.lacking(workspace, found, path)
         if each.committed
     ]
+
+
+def prepare(workspace: Workspace, seconds: float) -> None:
+    """For the worker: read what many branches do to one file, so that no edit of it has to."""
+    deadline = time.monotonic() + seconds
+    counts = open_work.lines_by_path(workspace.store, workspace.clone.id, changes.stale_before())
+    for path, count in counts.items():
+        if count >= _MANY_BRANCHES and time.monotonic() < deadline:
+            pairs = [(each.before, each.after) for each in changes.committed(workspace, path)]
+            FileVersions(workspace, path).compare(pairs, deadline)
 
 
 def in_clone(workspace: Workspace, snapshot: RefSnapshot) -> dict[str, list[list[Meeting]]]:

@@ -4,8 +4,13 @@ import zlib
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 
 from git_mem.frozen import Frozen
+
+_MANY_LINES = 100
+_LEAST_RUN = 8
 
 
 class Splice(Frozen):
@@ -32,11 +37,12 @@ def between(old: bytes, new: bytes) -> list[Splice]:
     waiting = [(0, len(before), 0, len(after))]
     while waiting:
         start, end, new_start, new_end = waiting.pop()
-        while start < end and new_start < new_end and before[start] == after[new_start]:
-            start, new_start = start + 1, new_start + 1
-        while start < end and new_start < new_end and before[end - 1] == after[new_end - 1]:
-            end, new_end = end - 1, new_end - 1
-        anchors = _anchors(before[start:end], after[new_start:new_end])
+        same = _shared_start(before[start:end], after[new_start:new_end])
+        start, new_start = start + same, new_start + same
+        same = _shared_start(before[start:end][::-1], after[new_start:new_end][::-1])
+        end, new_end = end - same, new_end - same
+        left = before[start:end], after[new_start:new_end]
+        anchors = _middle_anchor(*left) or _anchors(*left)
         if anchors:
             at, new_at = start, new_start
             for index, new_index in [*anchors, (end - start, new_end - new_start)]:
@@ -47,6 +53,27 @@ def between(old: bytes, new: bytes) -> list[Splice]:
             checksum = zlib.crc32(b"".join(line + b"\n" for line in after[new_start:new_end]))
             found.append(Splice(start, end, new_start, new_end, checksum))
     return sorted(found, key=lambda splice: splice.start)
+
+
+def _shared_start(one: Sequence[bytes], other: Sequence[bytes]) -> int:
+    """How many first lines they have in common. No Python runs for each line."""
+    return next(compress(count(), map(ne, one, other)), min(len(one), len(other)))
+
+
+def _middle_anchor(before: Sequence[bytes], after: Sequence[bytes]) -> list[tuple[int, int]]:
+    """One line that parts two distant changes, so that `_anchors` need not go through all between.
+
+    It begins a run that is longer than the way it has moved, and so is no part of a moved passage.
+    """
+    if len(before) < _MANY_LINES:
+        return []
+    for index in range(len(before) // 2, len(before) // 2 + _LEAST_RUN):
+        if before.count(before[index]) == 1 == after.count(before[index]):
+            place = after.index(before[index])
+            run = max(abs(place - index), _LEAST_RUN)
+            if before[index : index + run] == after[place : place + run]:
+                return [(index, place)]
+    return []
 
 
 def _anchors(before: Sequence[bytes], after: Sequence[bytes]) -> list[tuple[int, int]]:

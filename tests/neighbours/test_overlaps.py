@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from git_mem import background, worker
+from git_mem.api.hooks import tidings
+from git_mem.config import store_home
 from git_mem.git import spawn
+from git_mem.neighbours import splices, versions
 from tests.capture.agent import flush, on_disk
 from tests.recall.conftest import Listener
 from tests.sandbox import UNHOOKED
@@ -41,6 +45,32 @@ def test_an_edit_of_a_branchs_lines_is_told_once_with_what_that_work_is_for(rena
     assert "Call the total amount" in told
     assert "floats" not in told
     assert edit_line(cents, "cents", "pennies") == ""
+
+
+def test_a_search_that_runs_out_of_time_goes_on_at_the_next_event(rename, agent_on, monkeypatch):
+    cents = agent_on("cents")
+    with monkeypatch.context() as hurried:
+        hurried.setattr(tidings, "_SHARE_FOR_OVERLAPS", 0)
+        hurried.setattr(versions, "_PAIRS_AT_ONCE", 1)
+        assert edit_line(cents, 5, "cents") == ""
+    assert "rename-total also changes line 5" in cents.read("app.txt")
+    assert edit_line(cents, 30, "far") == ""
+
+
+def test_the_worker_reads_what_many_branches_do_to_a_file(shop, agent_on, monkeypatch):
+    monkeypatch.setattr("git_mem.neighbours.overlaps._MANY_BRANCHES", 2)
+    for number in (5, 15):
+        other = shop.worktree(f"line-{number}")
+        other.set_line(number, "theirs")
+        shop.git("worktree", "remove", other.path)
+    background.ask(store_home(), str(shop.path))
+    monkeypatch.delattr(os, "nice", raising=False)
+    worker.main()
+    compared = []
+    between = splices.between
+    monkeypatch.setattr(splices, "between", lambda *two: compared.extend(two) or between(*two))
+    assert "line-5 also changes" in edit_line(agent_on("cents"), 5, "cents")
+    assert compared and b"theirs" not in b"".join(compared)
 
 
 def test_an_edit_far_from_them_raises_nothing_even_after_a_near_one(rename, agent_on):

@@ -58,3 +58,22 @@ def test_a_change_that_we_have_already_meets_nothing():
 
 def test_line_endings_are_no_change():
     assert splices.between(b"a\nb\n", b"a\r\nb\r\n") == []
+
+
+LONG = [f"line {n}" for n in range(1000)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 49), st.integers(0, 3), st.integers(1, 3)), max_size=6))
+def test_distant_changes_in_a_long_file_are_each_found(edits):
+    by_place = {20 * place: (removed, added) for place, removed, added in edits}
+    new = LONG
+    for start, (removed, added) in sorted(by_place.items(), reverse=True):
+        new = changed(start, start + removed, *["new"] * added, base=new)
+    found = splices.between(text(LONG), text(new))
+    assert {s.start: (s.end - s.start, s.new_end - s.new_start) for s in found} == by_place
+
+
+def test_a_passage_that_moved_from_the_middle_leaves_the_rest_unchanged():
+    moved = ["first", *LONG[1:100], *LONG[490:530], *LONG[100:490], *LONG[530:-1], "last"]
+    found = splices.between(text(LONG), text(moved))
+    assert [(s.start, s.end) for s in found] == [(0, 1), (100, 100), (490, 530), (999, 1000)]

@@ -62,6 +62,7 @@ class Tidings:
         self._bulletin = ""
         self._found: list[Notice] = []
         self._own: list[str] = []  # the keys of what the agent did itself
+        self._is_late: dict[str, bool] = {}  # each search for overlaps, by its key
         self.given: list[Notice] = []
 
     def find(self, view: View, recaller: Recaller, deadline: float) -> None:
@@ -74,18 +75,26 @@ class Tidings:
                 self._find_landings(view)
         now = time.monotonic()
         deadline = now + (deadline - now) * _SHARE_FOR_OVERLAPS
+        edits = []
         for occasion in self._occasions:
             if occasion.moment == FAILURE:
                 self._find_failures(view, occasion)
             elif occasion.moment == EDIT:
-                self._find_overlaps(view, occasion, deadline)
+                edits.append(occasion)
+        # A search that ran out of time goes on, with all that is uncommitted in its file.
+        left = [path for path in self._before.files if _unfinished(path) in self._before.told]
+        edits = [edit for edit in edits if edit.path not in left]
+        for edit in edits + [Occasion(EDIT, path=path, command=self._own_call) for path in left]:
+            self._find_overlaps(view, edit, deadline)
+            self._is_late[_unfinished(edit.path)] = time.monotonic() > deadline
 
     def give(self, talk: Conversation, budget: int) -> int:
         """Returns the turn's `budget` for recall, less any that the client no longer has room for.
 
         News for which there is no room comes at the next event.
         """
-        talk.told.update(self._own)
+        talk.told.difference_update(self._is_late)
+        talk.told.update(self._own, filter(self._is_late.get, self._is_late))
         self.given, is_all = notices.give(talk, self._found, self._room)
         if is_all:
             talk.bulletin = self._bulletin
@@ -214,3 +223,7 @@ class Tidings:
             reasons = dict.fromkeys(refs, "a command failed the same way on another branch")
             text = notices.framed("Other branches have met this failure", rows)
             self._found.append(Notice(text, "neighbour's failure", reasons, keys=list(new)))
+
+
+def _unfinished(path: str) -> str:
+    return f"unfinished search {spool.tag(path)}"
