@@ -170,7 +170,8 @@ class Draft(Frozen, kw_only=True):
     @property
     def is_unfinished(self) -> bool:
         """Whether its turns were cut off before they did what its title says."""
-        if not (self.turns and self.turns[-1].was_cut_off):
+        at_work = [t for t in self.turns if t.was_cut_off or t.changed or t.runs or t.commits]
+        if not (at_work and at_work[-1].was_cut_off):
             return False
         has_finished_work = any(turn.changed and not turn.was_cut_off for turn in self.turns)
         return not has_finished_work and all(self.title != c.subject for c in self.made_commits)

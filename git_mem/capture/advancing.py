@@ -4,6 +4,7 @@ The worker stores what this makes of a filed turn. A reader applies it to turns 
 queued, so both see the same.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 
 from git_mem.capture import check_runs, loose_ends, statements
@@ -56,12 +57,16 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
     if now.is_lapsed or is_overtaken(now, others):
         now = _closed(now)
     edited_at = _last_edit(work)
-    is_taking_over = resuming.means_anothers_work(work.request) or (
-        earlier is None and resuming.asks_to_go_on(work.request)
-    )
-    if is_taking_over and edited_at:
-        now = _taken_over(replace(now, began=work.started), others)
+    # A turn that has only begun has yet to be told what it would take over.
+    has_taken_it_up = edited_at or _writes(work) or work.cut_off not in ("", RUNNING, INTERRUPTED)
+    if has_taken_it_up and resuming.means_anothers_work(work.request):
+        now = taken_over(replace(now, began=work.started), others)
+    elif has_taken_it_up and not now.may_have_work_left and _asks_for_the_rest(work.request):
+        now = taken_over(now, others)  # only what it was told when it began
     before = now
+    goes_on = bool(edited_at) and not _is_another_job(
+        now, work.request, work.files_modified, work.closing
+    )
     now = replace(
         now,
         edited_at=max(now.edited_at, edited_at),
@@ -72,10 +77,10 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
         or work.touched_another_repository,
     )
     if not all(event.agent for event in work.events):  # a subagent has its own task and words
-        now = _with_what_is_left(now, work, has_edited=bool(edited_at))
+        now = _with_what_is_left(now, work, has_edited=bool(edited_at), goes_on=goes_on)
         now = _with_task(now, before, work, has_edited=bool(edited_at))
     # Talk leaves the record as old as it was, so that work which others did meanwhile ends it.
-    is_news = edited_at or work.made_commits or now.cut_off or _writes(work)
+    is_news = edited_at or work.made_commits or (work.cut_off and now.cut_off) or _writes(work)
     if is_news or (now.left, now.checks) != (before.left, before.checks):
         now = replace(now, at=last.at, commit=last.commit, root=last.root, is_lapsed=False)
     return replace(now, branch=work.line_name)
@@ -87,10 +92,34 @@ def is_overtaken(record: Progress, others: Iterable[Progress]) -> bool:
     One that was at work beside it has a task of its own, unless it goes on to the same files.
     """
     for other in others:
-        is_later = other.session != record.session and other.edited_at > record.at
-        if is_later and (other.began >= record.at or set(other.files) & set(record.files)):
+        if other.session == record.session or other.at <= record.at:
+            continue
+        if record.session in other.taken_from and other.began >= record.at:
+            return True
+        if other.edited_at <= record.at:
+            continue
+        if set(other.files) & set(record.files):
+            return True
+        said = " ".join([other.asked, *(todo.text for todo in other.todos)])
+        if other.began >= record.at and not _is_another_job(record, other.task, other.files, said):
             return True
     return False
+
+
+def _is_another_job(record: Progress, request: str, files: Sequence[str], said: str) -> bool:
+    """Whether some work shares no file and no subject with what is left. In doubt, it does."""
+    if not _names_work(request) or resuming.mentions_the_rest(request):
+        return False
+    if not set(files).isdisjoint(record.files):
+        return False
+    failed = [run.command for run in record.checks if run.outcome == FAILED]
+    left = [record.task, *record.left, *(todo.text for todo in record.open_todos), *failed]
+    names = [re.sub(r"[\W_]", " ", path.rpartition(".")[0] or path) for path in files]
+    return _subjects(left).isdisjoint(_subjects([request, said, *names]))
+
+
+def _subjects(texts: Sequence[str]) -> set[str]:
+    return {vocabulary.stem(word) for word in statements.subject_words(" ".join(texts))}
 
 
 def _closed(record: Progress) -> Progress:
@@ -100,7 +129,7 @@ def _closed(record: Progress) -> Progress:
     )
 
 
-def _taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
+def taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
     """If this conversation is cut off too, the next one still gets the task and the list."""
     for other in others:
         is_free = other.session != record.session and other.at <= record.began
@@ -112,6 +141,8 @@ def _taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
                 todos=tuple(replace(todo, id="") for todo in other.todos),
                 are_todos_current=other.are_todos_current,
                 left=other.left,
+                checks=tuple(check_runs.latest({*record.checks, *other.checks})),
+                edited_at=max(record.edited_at, other.edited_at),
                 files=tuple(dict.fromkeys(record.files + other.files)),
                 had_private_text=record.had_private_text or other.had_private_text,
                 touched_another_repository=record.touched_another_repository
@@ -121,12 +152,14 @@ def _taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
     return record
 
 
-def _with_what_is_left(record: Progress, work: TurnWork, *, has_edited: bool) -> Progress:
+def _with_what_is_left(
+    record: Progress, work: TurnWork, *, has_edited: bool, goes_on: bool
+) -> Progress:
     said = loose_ends.of(work.closing)
     left = said.every if record.files else said.declared
     left = left or tuple(work.next_steps if record.files and not work.cut_off else ())
     # An agent that finishes more work, and does not say again what is left, has outdated that.
-    is_outdated = (has_edited and not work.cut_off) or said.says_all_is_done
+    is_outdated = (goes_on and not work.cut_off) or said.says_all_is_done
     if left or is_outdated:
         record = replace(record, left=tuple(shorten(item, _ITEM_WIDTH) for item in left))
     writes = _writes(work)
@@ -134,6 +167,8 @@ def _with_what_is_left(record: Progress, work: TurnWork, *, has_edited: bool) ->
         record = replace(record, todos=_listed(record, writes), are_todos_current=True)
     elif is_outdated:
         record = replace(record, are_todos_current=False)
+    if not (work.cut_off or work.steps or is_outdated or resuming.asks_to_go_on(work.request)):
+        return record  # talk does not finish what was cut off
     if work.cut_off == INTERRUPTED:  # the user often stops a turn that was only looking about
         is_unfinished = has_edited or bool(record.cut_off or (work.steps and record.open_todos))
     else:
@@ -144,10 +179,11 @@ def _with_what_is_left(record: Progress, work: TurnWork, *, has_edited: bool) ->
 def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited: bool) -> Progress:
     if _names_work(work.request):
         record = replace(record, asked=shorten(work.request, _TASK_WIDTH))
-    is_at_work = has_edited or record.cut_off or _writes(work)
+    is_at_work = has_edited or (work.cut_off and record.cut_off) or _writes(work)
     earlier_items = {todo.text for todo in before.open_todos}
     keeps_its_list = record.are_todos_current and any(t.text in earlier_items for t in record.todos)
-    if record.task and (keeps_its_list or not is_at_work):
+    keeps_its_words = bool(record.left) and record.left == before.left and not work.cut_off
+    if record.task and (keeps_its_list or keeps_its_words or not is_at_work):
         return record
     return replace(record, task=record.asked or shorten(work.request or work.prompt, _TASK_WIDTH))
 
@@ -155,6 +191,11 @@ def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited
 def _names_work(request: str) -> bool:
     words = set(statements.subject_words(request)) - vocabulary.GO_AHEAD
     return len(words) >= _LEAST_TASK_WORDS and not resuming.asks_to_go_on(request)
+
+
+def _asks_for_the_rest(request: str) -> bool:
+    is_vague = resuming.mentions_the_rest(request) and not _names_work(request)
+    return is_vague or resuming.asks_to_go_on(request)
 
 
 def _last_edit(work: TurnWork) -> float:

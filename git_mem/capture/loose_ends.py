@@ -22,7 +22,7 @@ _OPTIONAL = r"(?i)\b(?:optional|possible|suggested|if|could|not blockers?|nothin
 # A sentence that says by itself that some of the work is not done.
 _UNDONE = (
     r"(?i)\bstill (?:needs? (?:to|a|an|tests?|\w+ing)|has to|have to|to do)\b"
-    r"|\w`? (?:is |are )?still fail"
+    r"|\w`? (?:is |are )?still fail(?!s (?:loudly|fast|closed|cleanly))"
     r"|\b(?:remains?|left|yet) to (?:do|be)\b|\b(?:is|are) still (?:missing|broken|open|unfinished)"
     r"|(?:\bnot|n't) (?:yet )?(?:get|got|gotten) (?:a?round )?to\b|\bran out of (?:time|context)\b"
     r"|\b(?:i|we) ha(?:ve|d)(?: not|n't) (?:yet |[^.;]{1,80}\byet\b)|\bwhat(?:'s| is) left is\b"
@@ -141,5 +141,7 @@ def _plain(row: str) -> str:
 
 
 def _distinct(items: Sequence[str]) -> tuple[str, ...]:
-    real = [item for item in items if item and not re.match(_NO_ITEM, item) and item[-1] != "?"]
+    real = [
+        item for item in items if item and not re.match(_NO_ITEM, item) and item[-1] not in "?:"
+    ]
     return tuple(dict.fromkeys(real))[:_MOST_ITEMS]

@@ -16,6 +16,7 @@ _EARLIER_WORK = (
     rf"|{_GOING_ON}\b[^.\n]{{0,30}}(?:{_ANOTHER}|\b(?:yesterday|last time|unfinished|left off"
     r"|what (?:\w+ ){1,2}(?:started|began|doing)|(?:previous|earlier) (?:work|task))\b)"
 )
+_THE_REST = r"\b(?:the rest|remain\w*|left|to-?dos?|next (?:step|item|task)|(?:step|item|phase) \d)"
 _BARE = (
     rf"\W*(?:(?:ok|okay|please|now|just|let['’]?s|can you)\W+)*{_GOING_ON}"
     r"(?:\W+(?:with|on|it|this|that|up|the|work|working|task|job|rest|please))*\W*"
@@ -33,3 +34,8 @@ def asks_to_go_on(prompt: str) -> bool:
 def means_anothers_work(prompt: str) -> bool:
     """As "continue where Codex stopped" does."""
     return asks_to_go_on(prompt) and bool(re.search(_ANOTHER, prompt[:_OPENING].lower()))
+
+
+def mentions_the_rest(prompt: str) -> bool:
+    """As "do the remaining items" does, which names no work in particular."""
+    return bool(re.search(rf"{_GOING_ON}|{_THE_REST}", prompt[:_OPENING].lower()))

@@ -1,10 +1,10 @@
 """Which conversations' progress stands as a hand-over now, and what git says of their files."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
-from git_mem.capture import advancing, check_runs, queue
+from git_mem.capture import advancing, check_runs, queue, versions
 from git_mem.capture.advancing import RUNNING
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.whereabouts import Whereabouts
@@ -75,6 +75,8 @@ def own(view: View, line_id: int | None, turns: Turns, session: str) -> HandOver
     others = [each for each in line.records if each.session != session]
     for record in queued.applied([*earlier, *others], works):
         if record.session == session:
+            if not record.taken_from and resuming.asks_to_go_on(record.task):
+                record = advancing.taken_over(record, others)
             hand_over = line.described(record)
             if record.cut_off != RUNNING and line.has_lapsed(record):
                 return HandOver(**{name: vars(hand_over)[name] for name in _IDENTITY})
@@ -83,6 +85,26 @@ def own(view: View, line_id: int | None, turns: Turns, session: str) -> HandOver
 
 
 _IDENTITY = ("session", "client", "branch", "line_id", "at", "task")
+
+
+def _brought_from_the_trunk(view: View, known: Collection[str]) -> list[Progress]:
+    """Work that was left uncommitted there, and that the user has since given this branch."""
+    assert view.workspace
+    assert view.snapshot
+    workspace, repo = view.workspace, view.workspace.repo
+    found = []
+    for record in progress.on_line(workspace.store, workspace.clone.id, None):
+        if record.session in known or record.root != repo.root or not record.may_have_work_left:
+            continue
+        left = [path for path in record.files if record.blobs.get(path)]
+        with suppress(GitError):
+            here = versions.as_of(repo, left, time.time())
+            same = [path for path in left if here.get(path) == record.blobs[path]]
+            trunk = view.snapshot.tip(repo, view.snapshot.trunk)
+            held = objects.entries(repo, trunk, same) if trunk else {}
+            if any(held.get(path, "").rpartition(" ")[2] != here[path] for path in same):
+                found.append(replace(record, branch=repo.branch() or record.branch))
+    return found
 
 
 class _LineOfWork:
@@ -107,6 +129,8 @@ class _LineOfWork:
         branch = repo.branch()
         works = queued.works(workspace, turns)
         stored = progress.on_line(workspace.store, workspace.clone.id, line_id)
+        if line_id is not None:
+            stored += _brought_from_the_trunk(view, {record.session for record in stored})
         records = queued.applied(stored, [w for w in works if w.last.where == (repo.root, branch)])
         records = [replace(record, line_id=line_id) for record in records]
         return cls(view, records, view.snapshot.tip(repo, branch) or "", repo)

@@ -59,8 +59,7 @@ class Discretion:
         if memory.kind in (RULE, REQUEST):  # they are the words of prompts
             return None
         made = () if memory.ref in self._allowed else self._commits_of(memory)
-        # The description goes with the branch, so that is no reason to stay.
-        reason = rule.why_it_stays(replace(memory, line_id=None), self._known(memory, made))
+        reason = rule.why_it_stays(memory, self._known(memory, made))
         if reason:
             if reason not in (rule.TALK, rule.LOCAL):
                 is_off_the_branch = reason == rule.COMMIT_UNPUSHED
@@ -122,6 +121,7 @@ class Discretion:
         sources = {memory.received_from, *(edit.received_from for edit in memory.history)}
         agreed = registers.of(workspace.store, workspace.project, [memory.uid])
         return Circumstances(
+            is_branch_shared=True,
             has_been_there=sources <= hosts,
             is_withheld=(memory.uid, WITHHELD) in agreed,
             is_allowed=memory.ref in self._allowed,

@@ -322,6 +322,63 @@ def test_it_lapses_when_another_conversation_goes_on_with_the_work_and_not_befor
     assert standing(repo) == []
 
 
+@pytest.mark.parametrize("session", ["s1", "next"])
+def test_it_outlasts_an_errand_that_has_nothing_to_do_with_it(repo, session):
+    agent = Worker(repo).begin_work()
+    agent.finish("The writer streams. Should the handler use chunks or events?")
+
+    Worker(repo, session).work("Correct the typo in the README", "Corrected the typo.", "README")
+
+    (found,) = standing(repo)
+    assert (found["task"], len(found["todos"])) == (TASK, 3)
+    Worker(repo, session).work("Now do the remaining items", "All of it streams.", "other.txt")
+    assert standing(repo) == []
+
+
+def test_talk_does_not_finish_a_turn_that_was_cut_off(repo):
+    agent = Worker(repo)
+    agent.prompt(TASK)
+    agent.change()
+    agent.hit_the_limit()
+
+    agent.prompt("When is the limit reset?")
+    agent.finish("At five.")
+
+    (found,) = standing(repo)
+    assert (found["task"], found["cut_off"]) == (TASK, "rate_limit")
+    assert "[cut off]" in repo.mem("context")
+
+
+def test_work_that_was_left_on_the_trunk_goes_to_the_branch_that_the_user_gives_it(repo):
+    repo.git("switch", "-q", "main")
+    Worker(repo).begin_work().hit_the_limit()
+
+    repo.git("switch", "-qc", "streaming")
+    assert "Left unfinished on streaming" in next_is_told(repo)
+    repo.git("commit", "-qam", "Work in progress")
+    assert "Switch the handler to chunks" in next_is_told(repo)
+
+    repo.git("switch", "-qc", "unrelated", "main")
+    assert standing(repo) == []
+
+
+def test_whoever_was_asked_to_go_on_has_that_task_before_its_first_edit(repo):
+    first = Worker(repo).begin_work()
+    first.fails("pytest")
+    first.hit_the_limit()
+    second = Worker(repo, "second")
+    second.prompt("Continue where we left off")
+    second.tool("Read", file_path=str(repo.path / "app.txt"))
+
+    own = second.after_compaction()
+    assert f"Task: {TASK}" in own
+    assert "Switch the handler to chunks" in own
+
+    second.hit_the_limit()
+    (found,) = standing(repo)
+    assert (found["session"], found["task"], len(found["failing"])) == ("second", TASK, 1)
+
+
 def test_whoever_takes_it_up_and_is_cut_off_hands_the_same_list_on(repo):
     Worker(repo).begin_work().hit_the_limit()
     second = Worker(repo, "second", "codex")
