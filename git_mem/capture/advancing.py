@@ -62,7 +62,9 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
     if has_taken_it_up and resuming.means_anothers_work(work.request):
         now = taken_over(replace(now, began=work.started), others)
     elif has_taken_it_up and not now.may_have_work_left and _asks_for_the_rest(work.request):
-        now = taken_over(now, others)  # only what it was told when it began
+        taken = taken_over(now, others)  # only what it was told when it began
+        # It may mean its own work, and then must not be told that the other task is its own.
+        now = replace(now, taken_from=taken.taken_from) if now.edited_at else taken
     before = now
     goes_on = bool(edited_at) and not _is_another_job(
         now, work.request, work.files_modified, work.closing

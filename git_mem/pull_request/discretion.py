@@ -47,13 +47,16 @@ class Discretion:
         self.kept: dict[str, list[str]] = {}  # by reason, what the author may miss
 
     def of_commit(self, commit: Draft) -> Draft | None:
-        """Its message goes to the host in any case, and so is not reworded."""
+        """Its message goes to the host in any case, so a path such as /etc/hosts may stay."""
         if commit.local:
             return None
         if self._is_suspect(commit):
             self._keep((commit.commit or "")[:7], _A_CREDENTIAL)
             return None
-        return commit
+        homes = replace(self._machine, top_folders=())
+        return replace(
+            commit, narrative=local_paths.without_local_paths(commit.narrative, homes, self._files)
+        )
 
     def of_memory(self, memory: Memory) -> Memory | None:
         if memory.kind in (RULE, REQUEST):  # they are the words of prompts

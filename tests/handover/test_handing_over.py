@@ -335,6 +335,19 @@ def test_it_outlasts_an_errand_that_has_nothing_to_do_with_it(repo, session):
     assert standing(repo) == []
 
 
+def test_going_on_with_its_own_job_does_not_give_an_agent_the_task_that_it_was_told_of(repo):
+    Worker(repo).begin_work().hit_the_limit()
+    other = Worker(repo, "next")
+    other.work("Correct the typos in the README", "Corrected the first page.", "README")
+
+    other.prompt("Continue")
+    other.change("README")
+
+    own = other.after_compaction().partition("Your own work")[2]
+    assert "Task: Correct the typos" in own
+    assert "handler" not in own
+
+
 def test_talk_does_not_finish_a_turn_that_was_cut_off(repo):
     agent = Worker(repo)
     agent.prompt(TASK)

@@ -90,7 +90,8 @@ def test_what_the_gate_would_hold_back_stays_out(repo, secret):
 
 
 def test_paths_are_relative_to_the_repository_or_left_out(repo):
-    repo.commit("a.txt")
+    repo.commit("a.txt", message="Resolve it\n\nIt reads /etc/hosts, as in /home/ana/walrus.log.")
+    assert section(repo, "Why") == "It reads /etc/hosts, as in \\[path\\]."
     here = repo.path.as_posix()
     repo.add("Samples", "-t", "decision", "-m", f"See {here}/app.txt and /home/ana/walrus.csv.")
 
