@@ -82,7 +82,9 @@ def _unspoken(memory: Memory, exchanges: Sequence[Exchange]) -> list[str]:
     """What a memory says beyond its answers: a plan's or a commit's reasons, a model's account."""
     rest = memory.narrative
     for exchange in exchanges:
-        rest = rest.replace(exchange.answer, "")
+        # An edit of the prompt is in the answer too, and the narrative does not have that.
+        for said in (exchange.answer, *exchange.turn.said_by(EDITOR)):
+            rest = rest.replace(said, "")
     found = [excerpts.reasons(rest) if memory.made_commits else rest.strip()]
     if memory.files_modified:
         documents = [p.text for each in exchanges for p in each.heard if p.speaker != PASTED]
