@@ -1,6 +1,6 @@
 import pytest
 
-from tests.capture.agent import flush, no_worker  # noqa: F401
+from tests.capture.agent import flush, no_worker, on_disk  # noqa: F401
 from tests.recall.conftest import Listener
 
 ERROR = "OSError: the quokka socket refused every connection"
@@ -46,6 +46,46 @@ def test_the_prompt_goes_with_its_forgotten_turn(repo, client):
     repo.mem("forget", "--yes", repo.json("search", "wombat")[0]["ref"])
     assert [event["prompt"] for event in events(client)] == [""]
     assert "wombat" not in client.get("/api/conversations").text
+
+
+def test_a_secret_in_a_prompt_or_an_error_is_not_shown_or_kept(repo, client):
+    secret = "ghp_" + "aB3dE5fG7h" * 3 + "123456"
+    repo.add("Start the quokka first", "-m", ERROR)
+    agent = Listener(repo)
+    agent.prompt(f"Serve the wombat with {secret}")
+    agent.fail(f"make serve TOKEN={secret}", f"Exit code 1\n{ERROR} {secret}")
+    (failure,) = events(client)
+    assert all("[redacted]" in failure[name] for name in ("prompt", "command", "error"))
+    assert on_disk(repo, secret) == []
+
+
+def test_no_prompt_is_shown_once_the_raw_events_have_gone(repo, client):
+    repo.git("config", "mem.eventDays", "0")
+    converse(repo)
+    flush(repo)
+    assert [event["prompt"] for event in events(client)] == [""]
+
+
+def test_a_forgotten_task_goes_from_the_account_of_a_neighbour_who_was_told_it(repo, client):
+    first, second = (Listener(repo.worktree(name), name) for name in ("amount", "cents"))
+    first.prompt("Rename the wombat field")
+    first.replace("\n5\n", "\namount\n")
+    assert "wombat" in second.replace("\n5\n", "\ncents\n")
+    first.stop("It is now called amount.")
+    flush(first.repo)
+    found = first.repo.json("search", "wombat")
+    first.repo.mem("forget", "--yes", *(each["ref"] for each in found if each["type"] != "summary"))
+    assert on_disk(repo, "wombat") == []
+
+
+def test_a_turn_whose_prompt_and_answer_are_corrected_is_told_once_as_it_now_is(repo, client):
+    Listener(repo).turn("Fix the quokka crash in the wombat exporter", "It leaked handles.")
+    flush(repo)
+    (turn,) = [each for each in repo.json("search", "quokka") if each["type"] != "summary"]
+    changes = {"subtitle": "Fix the quokka crash", "narrative": "The wombat exporter ran twice."}
+    client.post(f"/api/observations/{turn['id']}/edit", json=changes)
+    told = Listener(repo, "next").prompt("Why has the wombat exporter a quokka crash in app.txt?")
+    assert told.count("ran twice") == 1
 
 
 @pytest.mark.parametrize(("skipped", "error"), [("", ERROR), ("Bash", "")])

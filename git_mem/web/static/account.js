@@ -15,6 +15,18 @@ const MOMENTS = new Map([
   ["failure", "After a failure"],
 ]);
 
+// Why each kind of text is given. A row that tells a memory also has its own reason.
+const PURPOSES = new Map([
+  ["hand-over", "work was under way, and this agent did not know how it stood"],
+  ["overlap", "another open branch changes the same lines"],
+  ["landing", "a branch landed in files that it had used"],
+  ["neighbour's failure", "another branch has met the same failure"],
+  ["new note", "written while this conversation ran"],
+  ["new pin", "pinned or changed while this conversation ran"],
+  ["withdrawn pin", "a rule that it had been given was taken back"],
+  ["nudge", "it may just have learned something"],
+]);
+
 export const clientName = (name) =>
   h("span", { class: "client" }, Object.hasOwn(CLIENTS, name) ? CLIENTS[name] : name);
 
@@ -38,14 +50,12 @@ export function account(conversation, state) {
       h("div", { class: "labels" }, whereabouts(conversation)),
       h("p", { class: "muted" }, facts, " · ", h("span", { class: "ref" }, session)),
     ),
-    events.map((event, index) => {
-      const before = events[index - 1];
-      const isNewTurn = event.moment === "prompt" || event.prompt !== before?.prompt;
-      const hasMoved = Boolean(before) && before.branch !== event.branch;
-      return [isNewTurn && prompt(event), occasion(event, index, hasMoved, state)];
-    }),
-    events.every(({ moment }) => moment === "start") && [
-      prompt(conversation),
+    events.map((event, index) => [
+      turn(event, events[index - 1]),
+      occasion(event, events[index - 1], index, state),
+    ]),
+    events.length === 1 && events[0].moment === "start" && [
+      !events[0].prompt && conversation.prompt && prompt(conversation.prompt),
       h("p", { class: "note" }, "It has been told nothing since its start."),
     ],
   ];
@@ -56,14 +66,26 @@ export function backLink() {
   return h("a", { class: "back", "data-key": "back", ...back }, "← All conversations");
 }
 
-function prompt({ prompt: text, moment }) {
-  if (text) return h("blockquote", { class: "prompt prose" }, text);
-  const gone = "A prompt that is no longer kept";
-  return moment === "prompt" && h("blockquote", { class: "prompt muted" }, gone);
+/** The prompt above a turn's first event. Without it, the event would seem the earlier turn's. */
+function turn({ prompt: text, moment }, before) {
+  const isNew = moment === "prompt" || text !== (before?.prompt ?? "");
+  const isBetweenTurns = !text && (moment === "start" || moment === "compaction");
+  return isNew && !isBetweenTurns && prompt(text);
 }
 
-function occasion(event, index, hasMoved, state) {
+const prompt = (text) =>
+  h("blockquote", { class: text ? "prompt prose" : "prompt muted" }, text || "It is not kept.");
+
+function title({ moment, subagent }, before) {
+  if (moment === "start" && before && !subagent) return "On resuming";
+  return MOMENTS.get(moment) ?? "After a step";
+}
+
+function occasion(event, before, index, state) {
   const { at, moment, files, command, error } = event;
+  const hasMoved = before && before.branch !== event.branch;
+  const isNewDay = before && words.day(before.at) !== words.day(at);
+  const when = isNewDay ? words.moment(at) : words.clock(at);
   return h(
     "article",
     { class: "panel occasion", "data-moment": moment },
@@ -73,24 +95,26 @@ function occasion(event, index, hasMoved, state) {
       h(
         "div",
         { class: "labels" },
-        h("h3", {}, MOMENTS.get(moment) ?? "After a step"),
+        h("h3", {}, title(event, before)),
         !command && files.map((path) => h("span", { class: "path" }, path)),
         event.subagent && h("span", { class: "badge plain" }, "subagent"),
         hasMoved && h("span", { class: "badge merged" }, event.branch || "detached HEAD"),
       ),
-      h("time", { datetime: at, title: words.moment(at) }, words.clock(at)),
+      h("time", { datetime: at, title: words.moment(at) }, when),
     ),
     command && h("pre", { class: "failure" }, `$ ${command}\n`, h("span", {}, error)),
-    event.told.map((told, place) => text(told, state, { key: `${index}-${place}`, at })),
+    event.told.map((told, place) => text(told, event, state, { key: `${index}-${place}`, at })),
   );
 }
 
-function text(told, state, place) {
+function text(told, event, state, place) {
   if (!told.rows.length) return h("p", { class: "muted" }, "Erased, when a memory was forgotten.");
   if (told.kind === "start-up") return foldedText("The start-up text", told, state, place);
-  const hasLabel = told.kind && told.kind !== "recall";
-  return [
-    hasLabel && h("h4", {}, words.capitalised(told.kind)),
-    toldText(told, state, place),
-  ];
+  const isAllThatWasTold = told.kind === "recall" && event.told.length === 1;
+  return [told.kind && !isAllThatWasTold && label(told), toldText(told, state, place)];
+}
+
+function label({ kind }) {
+  const purpose = PURPOSES.get(kind);
+  return h("h4", {}, words.capitalised(kind), purpose && h("span", {}, ` · ${purpose}`));
 }

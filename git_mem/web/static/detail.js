@@ -79,7 +79,7 @@ function prose(memory) {
   const facts = memory.facts.map((fact) => h("li", { class: "prose" }, fact));
   const parts = SUMMARY_FIELDS.filter((name) => memory[name] && memory[name] !== memory.title);
   return [
-    paragraph(memory.subtitle),
+    memory.subtitle && h("p", { class: "prose subtitle" }, memory.subtitle),
     paragraph(memory.narrative),
     facts.length > 0 && section("Facts", h("ul", { class: "facts" }, facts)),
     parts.map((name) => section(words.field(name), paragraph(memory[name]))),

@@ -41,7 +41,7 @@ async function everyConversation(state) {
   ]);
   return [
     start && startUp(start, state),
-    page.items.length > 0 && h("h2", { class: "group" }, heading(week)),
+    page.items.length > 0 && heading(week),
     page.items.map(conversationCard),
     page.has_more && moreButton(state),
     !page.items.length &&
@@ -59,13 +59,16 @@ function startUp(start, state) {
 }
 
 function heading({ days, recalls, tokens, opened }) {
-  const cost = `${words.count(recalls, "recall")} in ${words.count(tokens, "token")}`;
-  return `Last ${days} days: ${cost}; ${opened.toLocaleString()} then opened in full`;
+  const cost = `${words.count(recalls, "recall")} took ${words.count(tokens, "token")}`;
+  const use = recalls > 0 && ` · ${cost}, and ${opened.toLocaleString()} led to a full read`;
+  const name = `Conversations of the last ${days} days`;
+  return h("h2", { class: "group" }, name, h("span", {}, use));
 }
 
 function conversationCard(conversation) {
   const { id, prompt, kinds, tokens, last_at: at } = conversation;
   const itsAccount = link({ view: "recalled", conversation: id, unfolded: "", open: "" });
+  const name = prompt || h("span", { class: "muted" }, "No prompt is kept");
   const told = [...Map.groupBy(kinds, (kind) => kind || "note")].map(([kind, all]) =>
     all.length > 1 ? `${kind} ×${all.length}` : kind,
   );
@@ -78,7 +81,7 @@ function conversationCard(conversation) {
       h("div", { class: "labels" }, whereabouts(conversation)),
       h("time", { datetime: at, title: words.moment(at) }, words.ago(at)),
     ),
-    h("h3", {}, h("a", { class: "stop", "data-key": id, ...itsAccount }, prompt || "No prompt")),
+    h("h3", {}, h("a", { class: "stop", "data-key": id, ...itsAccount }, name)),
     h("p", { class: "excerpt" }, `${words.count(tokens, "token")}: ${told.join(", ")}`),
   );
 }

@@ -98,9 +98,10 @@ def view(repo, serve, load):
     repo.git("config", "mem.recallTimeout", "60000")
 
     def show(state="", folder=None):
-        repo.git("config", "mem.semantic", "true")
+        repo.git("config", "--global", "mem.semantic", "true")
         repo.mem("index")
         server = serve(folder or repo.path)
+        assert server.get("/api/search?q=anything")["mode"] == "hybrid"
         load(f"{server.url}#{state}")
         return server
 

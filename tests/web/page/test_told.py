@@ -137,7 +137,7 @@ def test_an_overlap_shows_under_branches_and_in_the_account_of_who_was_told(
 
     page.keyboard.press("r")
     card(page.locator("#recalled"), "Keep the sum in cents").click()
-    expect(page.locator("[data-moment=edit] h4")).to_have_text("Overlap")
+    expect(page.locator("[data-moment=edit] h4")).to_contain_text("Overlap · another open branch")
     assert words(page) == told
     page.locator(".row a").first.click()
     expect(detail(page)).to_contain_text("now called amount")
@@ -158,3 +158,52 @@ def test_a_hand_over_shows_until_it_is_taken_up_and_in_the_next_account(repo, vi
     page.keyboard.press("r")
     card(page.locator("#recalled"), "Codex").click()
     expect(page.locator(".occasion")).to_contain_text("- Update the export docs")
+    expect(page.locator(".occasion h4")).to_contain_text("Hand-over · work was under way")
+
+
+def test_news_shows_in_the_account_with_why_it_was_told(repo, view, page, expect):
+    note(repo)
+    agent = Listener(repo)
+    agent.start()
+    agent.prompt("Renumber the rows")
+    ref = repo.add("Keep the rows short", "--pin")["id"]
+    told = [agent.read("app.txt")]
+    repo.mem("archive", ref)
+    told += [agent.read("README"), agent.prompt("No, that is wrong, count from the other end")]
+    view("view=recalled")
+    card(page, "Renumber the rows").click()
+    labels = ["New pin · pinned", "Recall", "Withdrawn pin · a rule", "Nudge · it may"]
+    expect(page.locator(".occasion h4")).to_contain_text(labels)
+    assert words(page) == "\n".join(told)
+
+
+def test_what_follows_a_private_prompt_is_not_put_under_the_one_before(repo, view, page, expect):
+    note(repo)
+    repo.add("Start the quokka first", "-m", ERROR)
+    agent = Listener(repo)
+    agent.prompt("Renumber the rows")
+    agent.read("app.txt")
+    agent.prompt("<private>Serve Ana's exam</private>")
+    agent.fail("make serve", f"Exit code 1\n{ERROR}")
+    agent.send("SessionStart", source="resume")
+    view("view=recalled")
+    card(page, "Renumber the rows").click()
+    order = ["Renumber the rows", "On reading", "It is not kept.", "After a failure", "On resuming"]
+    expect(page.locator(".prompt, .occasion h3")).to_have_text(order)
+
+
+def test_markup_in_a_conversation_is_shown_as_text(repo, view, page, expect):
+    markup = "<img src=x><i>x</i>"
+    repo.git("switch", "-qc", "<i>")
+    first = Worker(repo, markup).begin_work(f"Move the export to {markup} and stream it")
+    first.plan((markup, "pending"))
+    repo.add("Start the quokka first", "-m", f"{ERROR} {markup}")
+    first.fails(f"pytest '{markup}'", f"{ERROR} {markup}")
+    first.hit_the_limit()
+    view("view=branches")
+    expect(page.locator(".hand-over")).to_contain_text(markup)
+    page.keyboard.press("r")
+    card(page.locator("#recalled"), markup).click()
+    for part in (".account", ".prompt", ".failure", "[data-moment=failure] .row"):
+        expect(page.locator(part)).to_contain_text(markup)
+    assert page.locator(".columns :is(img, i)").count() == 0
