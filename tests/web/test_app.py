@@ -8,7 +8,7 @@ from git_mem.store.database import Store
 from git_mem.web.app import ENDPOINTS
 from git_mem.web.parameters import ALIASES
 
-DOCS = Path(__file__).parents[2] / "docs" / "viewer.md"
+DOCS = Path(__file__).parents[2] / "docs" / "reference" / "http-api.md"
 
 
 @pytest.fixture
