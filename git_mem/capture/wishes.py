@@ -75,15 +75,17 @@ def among(memories: Iterable[Memory]) -> list[Wish]:
 
 def _askings(memories: Iterable[Memory]) -> Iterator[Asking]:
     begun: set[str | None] = set()
-    heard: set[str] = set()
+    heard: set[tuple[str, ...]] = set()
     for memory in memories:
         for message in _messages(memory):
             is_opening = memory.session not in begun
             begun.add(memory.session)
             # The very same long prompt is one task, which was tried again or given to two agents.
-            if message in heard and len(prose.words(message)) >= _LEAST_UNIQUE_WORDS:
+            # Copying it from a terminal changes its spacing.
+            words = tuple(prose.words(message))
+            if words in heard and len(words) >= _LEAST_UNIQUE_WORDS:
                 continue
-            heard.add(message)
+            heard.add(words)
             for place, ask in enumerate(asks.of(message)):
                 if ask:
                     yield Asking(ask, memory, is_the_task=is_opening and not place)

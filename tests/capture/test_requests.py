@@ -68,6 +68,14 @@ def test_the_task_that_opens_conversations_is_no_wish_but_what_goes_with_it_is(r
     assert counted(repo) == [("write the tests first", 2)]
 
 
+def test_a_long_prompt_that_is_copied_to_another_agent_is_one_task_however_it_is_spaced(repo):
+    task = "Speed up the importer of the nightly feed for large shops.{}Write the tests first."
+    for session, gap in (("a", "\n"), ("b", "\n  ")):
+        Agent(repo, session).turn(task.format(gap), "It is fast.")
+    flush(repo)
+    assert counted(repo) == []
+
+
 def test_a_wish_in_another_language_takes_three_conversations(repo):
     for thing in ("coupon", "voucher", "refund"):
         assert counted(repo) == []
