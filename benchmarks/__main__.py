@@ -57,7 +57,7 @@ def _speed(repo: Scratch, large: int, branches: int) -> None:
     pace = footprint.embedding_pace(repo)
     repo.age(_AGING_ROUNDS)
     first = speed.measure(repo)
-    repo.fill(small, large)
+    slowest_add = footprint.slowest_add_during(repo, lambda: repo.fill(small, large))
     repo.age(_AGING_ROUNDS)
     second = speed.measure(repo)
 
@@ -75,6 +75,7 @@ def _speed(repo: Scratch, large: int, branches: int) -> None:
     print(f"| Peak memory of a cold hybrid search | {peak:.0f} MB | 250 MB |")
     rewritten = footprint.share_rewritten_by_one_memory(repo)
     print(f"| Share of the index rewritten for one memory | {rewritten:.1%} | not all |")
+    print(f"| Slowest `git mem add` while they are imported | {slowest_add:.1f} s | 30 s |")
     print(f"| Processes left when idle | {footprint.idle_processes(repo)} | 0 |")
     print(
         f"| Pace of `index` against the runtime alone, at {small:,} | {pace:.2f} | at least 0.8 |"

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import psutil
@@ -61,3 +63,17 @@ def share_rewritten_by_one_memory(repo: Scratch) -> float:
 def idle_processes(repo: Scratch) -> int:
     time.sleep(2)
     return sum(process.info["cwd"] == str(repo.store) for process in psutil.process_iter(["cwd"]))
+
+
+def slowest_add_during(repo: Scratch, work: Callable[[], object]) -> float:
+    """In seconds, of notes that are added every half second."""
+    waits = []
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(work)
+        while not running.done():
+            waits.append(
+                speed.seconds(lambda: repo.git("mem", "add", f"Added at {time.time_ns()}"))
+            )
+            wait([running], timeout=0.5)
+        running.result()
+    return max(waits)

@@ -52,7 +52,6 @@ def _work_in(repo: Scratch) -> list[str]:
         repo.git("mem", "flush")
         repo.git("commit", "-qam", f"Add the limit {number}")
     repo.wait_for_the_worker()
-    time.sleep(3)  # a file that was only just written is read every time
     return files
 
 

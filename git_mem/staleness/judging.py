@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from zlib import crc32
@@ -23,8 +22,7 @@ from git_mem.workspace import Workspace
 _MEMORIES_AT_ONCE = 20
 _MOST_POSTPONED = 50
 _IN_A_SLICE = 8
-_MOST_LOOKS = 4  # each worktree has its own
-_SETTLING_NANOSECONDS = 2 * 10**9
+_MOST_LOOKS = 4  # each branch may have its own
 
 
 def judge(
@@ -120,19 +118,18 @@ class _Judge:
                 self._records[memory.ref] = past.completed(memory, self._records.get(memory.ref))
 
     def _look(self, memory: Memory) -> str:
-        """A digest of what the checkout lacks. Files that have not been touched are not read."""
+        """A digest of what the checkout lacks. Files are not searched again in the same state."""
         checkout, record = self._checkout, self._records[memory.ref]
         if checkout.is_committed or not record.ties:
             return _digest(losses.in_checkout(checkout, memory, record.ties))
-        stamps = {path: stamp(checkout.repo.root, path) for t in record.ties for path in t.paths}
-        key = _digest([stamps, len(memory.history)])
+        paths = [path for tie in record.ties for path in tie.paths]
+        checksums = [text.checksum for text in checkout.files(paths)]
+        key = _digest([paths, checksums, len(memory.history)])
         found = dict(record.looks).get(key)
         if found is None:
             found = _digest(losses.in_checkout(checkout, memory, record.ties))
-            # A file that was only just written could change again, and keep its time.
-            if max(stamps.values())[0] < time.time_ns() - _SETTLING_NANOSECONDS:
-                looks = ((key, found), *record.looks)[:_MOST_LOOKS]
-                self._records[memory.ref] = replace(record, looks=looks)
+            looks = ((key, found), *record.looks)[:_MOST_LOOKS]
+            self._records[memory.ref] = replace(record, looks=looks)
         return found
 
     def _search(self, unknown: Sequence[Memory]) -> None:

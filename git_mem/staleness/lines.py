@@ -23,6 +23,7 @@ _NOISE = bytes(
 _NOISE_TO_SPACES = bytes.maketrans(_NOISE, b" " * len(_NOISE))
 _COMMENT = re.compile(rb"\n[ \t]*(?:#|//|/\*|<!--|-- |;)[^\n]*")
 _CITED = r"`([^`\n]{3,100})`"
+_MOST_MENTIONS = 200
 
 
 class Text:
@@ -30,6 +31,11 @@ class Text:
 
     def __init__(self, content: bytes) -> None:
         self.content = content
+
+    @cached_property
+    def checksum(self) -> tuple[int, int, bool, bool]:
+        """Unlike `version`, it changes with any byte, and takes next to no time."""
+        return len(self.content), crc32(self.content), self is ABSENT, self is OPAQUE
 
     @cached_property
     def version(self) -> int:
@@ -58,10 +64,15 @@ class Text:
         at = self.content.find(spelled)
         if at < 0 and len(_words(spelled)) == 1:
             return False
-        edges = self.content[max(at - 1, 0) : at] + self.content[at + len(spelled) :][:1]
-        is_whole = at >= 0 and not re.search(rb"\w", edges)
-        line = self.content[self.content.rfind(b"\n", 0, max(at, 0)) + 1 : at + 1]
-        return (is_whole and not _is_a_comment(line)) or bool(self.having([mark_of(spelled)]))
+        for _ in range(_MOST_MENTIONS):
+            if at < 0:
+                break
+            edges = self.content[max(at - 1, 0) : at] + self.content[at + len(spelled) :][:1]
+            line = self.content[self.content.rfind(b"\n", 0, at) + 1 : at + 1]
+            if not (re.search(rb"\w", edges) or _is_a_comment(line)):
+                return True
+            at = self.content.find(spelled, at + 1)
+        return bool(self.having([mark_of(spelled)]))
 
     def marks(self, most: int, besides: Iterable[Text] = ()) -> list[Mark]:
         """A fair sample of the lines that none of the texts `besides` has."""

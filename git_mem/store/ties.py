@@ -65,7 +65,7 @@ class TieRecord(Frozen):
     ties: tuple[Tie, ...]
     landing: str | None = None  # the commit of which the FILE ties were made, if they have been
     judgement: Judgement | None = None
-    # For the last few states of its files, by their times and sizes: a digest of what they lacked.
+    # For the last few states of its files, by their checksums: a digest of what they lacked.
     looks: tuple[tuple[str, str], ...] = ()
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from git_mem.git import process
 from git_mem.model import UNCHECKED, Filters
-from git_mem.staleness import checkout
+from git_mem.staleness import losses
 from git_mem.view import View
 from tests.capture.agent import flush, on_disk
 from tests.recall.conftest import Listener
@@ -407,12 +407,12 @@ def test_a_name_that_only_a_comment_still_has_is_gone(pay):
     assert reason(pay, "note") == f"`charge_with_backoff` was removed by {culprit}: Rename"
 
 
-def test_a_file_that_was_not_touched_is_not_read_again(pay, monkeypatch):
+def test_a_file_is_searched_again_only_once_its_content_has_changed(pay, monkeypatch):
     fix(pay)
-    os.utime(pay.path / "pay.py", (1e9, 1e9))
     assert reason(pay) is None
+    os.utime(pay.path / "pay.py", (1e9, 1e9))
     with monkeypatch.context() as patch:
-        patch.setattr(checkout, "read", lambda root, path: pytest.fail(f"{path} was read"))
+        patch.setattr(losses, "in_checkout", lambda *_: pytest.fail("it was searched again"))
         assert reason(pay) is None
     change(pay, "walrus", "narwal")
     assert reason(pay) == "its lines were changed by uncommitted work"
