@@ -56,6 +56,9 @@ class Conversation:
         used = mapping(saved.get("files"))
         self.files = {path: at for path, at in used.items() if isinstance(at, float)}
         self.branches = set(strings(saved.get("branches")))
+        self.files_edited = set(strings(saved.get("files_edited")))
+        # Those, and what this turn has read. A note of any other file can wait until it is opened.
+        self.files_in_hand = set(strings(saved.get("files_in_hand")))
         self.history = [_telling(entry) for entry in mappings(saved.get("history"))]
 
     def has_missed(self, bulletin: str) -> bool:
@@ -65,14 +68,17 @@ class Conversation:
     def begin_turn(self) -> None:
         self.tokens = 0
         self.files_read = set()
+        self.files_in_hand = set(self.files_edited)
 
     def add_prompt(self, prompt: str) -> None:
         self.prompts = [prompt, *self.prompts][:_MOST_PROMPTS]
 
-    def use_files(self, paths: Sequence[str], branch: str) -> None:
+    def use_files(self, paths: Sequence[str], edited: Sequence[str], branch: str) -> None:
         for path in paths:
             self.files.setdefault(path, time.time())
         self.files = dict(list(self.files.items())[-_MOST_FILES:])
+        self.files_edited = self.files_edited.union(edited).intersection(self.files)
+        self.files_in_hand = self.files_in_hand.union(paths).intersection(self.files)
         self.branches.add(branch)
 
     def note(self, refs: Sequence[str], moment: str, tokens: int) -> None:
@@ -103,6 +109,8 @@ class Conversation:
             "bulletin": self.bulletin,
             "files": dict(self.files),
             "branches": sorted(self.branches),
+            "files_edited": sorted(self.files_edited),
+            "files_in_hand": sorted(self.files_in_hand),
             "history": [
                 {"ref": each.ref, "moment": each.moment, "tokens": each.tokens, "at": each.at}
                 for each in self.history

@@ -129,6 +129,16 @@ def test_it_reaches_at_once_only_those_whose_work_it_bears_on(shop, agent_on):
     assert "must be up" in other.prompt("Now run the tests against the walrus service")
 
 
+def test_a_note_of_a_file_that_an_earlier_turn_only_read_waits_until_it_is_opened(agent_on):
+    author, reader, editor = map(agent_on, ("author", "reader", "editor"))
+    reader.read("app.txt")
+    editor.replace("\n5\n", "\ncents\n")
+    author.repo.add("The walrus service must be up", "-f", "app.txt", "--all-branches")
+    assert "must be up" in editor.prompt("Now fix the decoder")
+    assert reader.prompt("Now fix the decoder") == ""
+    assert "must be up" in reader.read("app.txt")
+
+
 @pytest.fixture
 def neighbour(agent_on):
     agent = agent_on("neighbour")

@@ -204,10 +204,11 @@ class AgentRecall:
     def _note_files(self, event: Json, written: list[str]) -> None:
         paths = [] if event.get("failed") else [*strings(event.get("paths")), *written]
         branch = string(event, "branch")
-        is_new = branch not in self._talk.branches or not self._talk.files.keys() >= set(paths)
-        if paths and is_new:
+        before = self._talk
+        is_known = before.files_in_hand >= set(paths) and before.files_edited >= set(written)
+        if paths and not (is_known and branch in before.branches):
             with self._editing() as talk:
-                talk.use_files(paths, branch)
+                talk.use_files(paths, written, branch)
 
     def _occasions(self, event: Json) -> list[Occasion]:
         if event["kind"] not in spool.MESSAGES:

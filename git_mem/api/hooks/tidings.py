@@ -122,7 +122,7 @@ class Tidings:
     def _find_notes(self, recaller: Recaller) -> None:
         last_id = bulletin.last_id(self._before.bulletin or "")
         rows = []
-        for row in recaller.new_notes(last_id, self._before.files):
+        for row in recaller.new_notes(last_id, self._before.files_in_hand):
             if self._is_own(row.memory):
                 self._own += row.keys
             elif not row.memory.pinned:
