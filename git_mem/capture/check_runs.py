@@ -43,7 +43,8 @@ def _check_run(event: Event) -> CheckRun | None:
     if not event.failed:
         # An event tells of the checkout as the whole command left it.
         last = max(place for place, part in enumerate(every) if shell.is_check(part))
-        is_as_checked = event.passed and not any(map(_changes_code, every[last + 1 :]))
+        may_differ = event.began_earlier or any(map(_changes_code, every[last + 1 :]))
+        is_as_checked = event.passed and not may_differ
         outcome = PASSED if event.passed else NOT_KNOWN
         return CheckRun(
             tuple(parts), outcome, event.at, commit=event.commit if is_as_checked else None

@@ -53,6 +53,7 @@ class Event(Frozen, kw_only=True):
     private: bool = False  # it had a private passage, which has been taken out
     elsewhere: bool = False  # the turn reached into another repository
     answers: Sequence[str] = ()  # the agent's earlier ones, which a message may quote. Not queued.
+    began_earlier: bool = False  # it is an earlier turn's command that ended now. Not queued.
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Event:

@@ -31,7 +31,7 @@ def take(
             before = list(events)
             events[:] = hindsight.settled([*events, ending])[0]
             if not _amend(workspace, before, events, run):
-                steps.append(replace(run, at=ending.at, commit=ending.commit))
+                steps.append(replace(run, at=ending.at, commit=ending.commit, began_earlier=True))
             break
     return steps
 

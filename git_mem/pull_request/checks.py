@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from git_mem.capture import check_runs, reruns, versions
 from git_mem.frozen import replace
-from git_mem.git import history, objects
+from git_mem.git import history, objects, path_rules
 from git_mem.git.repository import Repository
 from git_mem.pull_request.discretion import Discretion
 from git_mem.pull_request.values import OUTCOMES, PASSED_EARLIER, Check
@@ -34,14 +34,13 @@ def of(
     found: list[Check] = []
     for outcome in OUTCOMES:
         runs = [run for run in judged if judged[run] == outcome and not _adds_nothing(run, judged)]
-        found += [Check(text, outcome) for text in dict.fromkeys(map(sayable.__getitem__, runs))][
-            -_MOST:
-        ]
+        commands = list(dict.fromkeys(sayable[run] for run in runs))
+        found += [Check(command, outcome) for command in commands[-_MOST:]]
     return tuple(found)
 
 
 def _ran_on(repo: Repository, run: CheckRun, head: str, written: set[str]) -> bool:
-    """A file that git does not track counts only if an agent wrote it."""
+    """A file that git does not track counts only if an agent wrote it, and it is not ignored."""
     if not run.commit or run.blobs is None or not objects.existing(repo, [run.commit]):
         return False
     blobs = dict(run.blobs)
@@ -49,9 +48,10 @@ def _ran_on(repo: Repository, run: CheckRun, head: str, written: set[str]) -> bo
     if not blobs.keys() >= changed.keys():
         return False
     held = objects.entries(repo, head, blobs)
-    uncommitted = objects.uncommitted(repo, written.difference(held), untracked=True)
+    left_behind = written.intersection(blobs).difference(held)
+    left_behind -= path_rules.ignored(repo, left_behind)
     for path, oid in blobs.items():
-        matters = path in held or path in changed or path in uncommitted
+        matters = path in held or path in changed or path in left_behind
         if matters and held.get(path, "").rpartition(" ")[2] != oid:
             return False
     return True

@@ -1,5 +1,6 @@
 """What may be published of a branch. It is what `sync` would send once the branch was pushed."""
 
+import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
@@ -98,7 +99,8 @@ class Discretion:
         bare = re.sub(
             r"""(?<![\w-])([A-Z_][A-Z\d_]*)=(?!\d\b)(?:'[^']*'|"[^"]*"|\S)+""", r"\1=…", command
         )
-        relative = self._relative(bare)
+        here = replace(self._machine, roots=[self._workspace.repo.root.replace(os.sep, "/")])
+        relative = local_paths.without_local_paths(bare, here, ())
         is_local = local_paths.MARK in relative or re.search(r"://|<<|\w@[\w-]+\.[a-z]", relative)
         return "" if is_local or self._has_credential(relative) else relative
 

@@ -11,7 +11,7 @@ from git_mem.turn import FAILED, PASSED
 # GitHub takes 65,536 characters.
 _MOST_CHANGES = 40
 _MOST_EXPLAINED = 12  # a longer list of commits is read by its subjects
-_MOST_POINTS = 15
+_MOST_POINTS = 12
 
 
 def render(description: Description) -> str:

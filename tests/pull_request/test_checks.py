@@ -74,7 +74,9 @@ def test_a_pass_is_marked_if_a_file_that_it_ran_with_was_not_committed(repo, age
     agent.passes("pytest")
     agent.finish("The export now streams.")
     repo.git("commit", "-qam", "Stream the export")
+    assert checks(repo) == {"pytest": "passed_earlier"}
 
+    repo.git("clean", "-qf")
     assert checks(repo) == {"pytest": "passed_earlier"}
 
 
@@ -83,6 +85,22 @@ def test_a_pass_is_marked_if_the_same_command_went_on_to_change_the_code(repo, a
     agent.passes("pytest && sed -i s/1/2/ app.txt")
     agent.commit("Stream the export")
     agent.finish("The export now streams.")
+
+    assert checks(repo) == {"pytest": "passed_earlier"}
+
+
+def test_a_pass_is_marked_if_the_code_changed_while_it_ran_in_the_background(repo):
+    repo.commit("a.txt")
+    agent = Author(repo)
+    agent.prompt("Test")
+    agent.tool("Bash", {"stdout": "", "backgroundTaskId": "b1"}, command="pytest")
+    agent.finish("Started.")
+    repo.commit("a.txt")
+    agent.prompt(
+        "<task-notification><task-id>b1</task-id><status>completed</status>"
+        "<summary>It completed (exit code 0)</summary></task-notification>"
+    )
+    agent.finish("The tests pass.")
 
     assert checks(repo) == {"pytest": "passed_earlier"}
 
