@@ -17,7 +17,7 @@ from git_mem.workspace import Workspace
 _MOST_MEMORIES = 5000
 
 
-class Proposal(Frozen, kw_only=True):
+class BranchWork(Frozen, kw_only=True):
     name: str | None  # None if HEAD is detached
     base: str
     head: str
@@ -26,7 +26,7 @@ class Proposal(Frozen, kw_only=True):
     replaced: tuple[Memory, ...]  # those that one of them supersedes
 
 
-def at_head(view: View, base: str | None) -> Proposal:
+def at_head(view: View, base: str | None) -> BranchWork:
     assert view.workspace
     assert view.snapshot
     workspace, snapshot = view.workspace, view.snapshot
@@ -53,7 +53,7 @@ def at_head(view: View, base: str | None) -> Proposal:
     if base is None:
         memories = [memory for memory in memories if not memory.adoption]
     shown = {memory.id for memory in memories if not memory.superseded_by}
-    return Proposal(
+    return BranchWork(
         name=name,
         base=base or snapshot.trunk,
         head=head,

@@ -9,7 +9,7 @@ from git_mem.english import prose
 from git_mem.frozen import replace
 from git_mem.git import remotes
 from git_mem.model import REQUEST, RULE, TURN, Draft, Memory, Ref
-from git_mem.pull_request.branch import Proposal
+from git_mem.pull_request.branch import BranchWork
 from git_mem.store import registers, turns
 from git_mem.store.progress import Progress
 from git_mem.sync import audience, credentials, local_paths, passwords, privacy, rule
@@ -30,7 +30,7 @@ class Discretion:
     def __init__(
         self,
         workspace: Workspace,
-        branch: Proposal,
+        branch: BranchWork,
         records: Sequence[Progress],
         allowed: Collection[Ref],
     ) -> None:
@@ -156,7 +156,7 @@ def is_made(commit: Draft, made: MadeCommit) -> bool:
     return is_same_time and commit.title == " ".join(made.subject.split())
 
 
-def _kept_to_oneself(branch: Proposal, records: Sequence[Progress]) -> Iterator[str]:
+def _kept_to_oneself(branch: BranchWork, records: Sequence[Progress]) -> Iterator[str]:
     """Prompts and local notes, which an agent may have echoed."""
     for record in records:
         yield from (record.task, record.asked)
