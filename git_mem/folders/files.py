@@ -25,6 +25,15 @@ def is_draft(path: str) -> bool:
     return stem + extension in NAMES and fnmatchcase(ending, _DRAFT_ENDING)
 
 
+def has_filter_rules(root: str, path: str) -> bool:
+    """Whether a .gitattributes file above `path` may give it a filter."""
+    parts = path.split("/")
+    for depth in range(len(parts)):
+        if b"filter" in (read(os.path.join(root, *parts[:depth], ".gitattributes")) or b""):
+            return True
+    return False
+
+
 def read(path: str) -> bytes | None:
     """A regular file's bytes. None for anything else, symbolic links included."""
     if os.path.islink(path) or not os.path.isfile(path):

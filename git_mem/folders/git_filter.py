@@ -6,12 +6,11 @@ a context file LFS or git-crypt, it goes only to the files with a block.
 """
 
 import os
-import posixpath
 from collections.abc import Collection
 
 from git_mem import config, isolation
 from git_mem.config import Settings
-from git_mem.folders import blocks, exclusions, files
+from git_mem.folders import blocks, files
 from git_mem.git import index, info_files, path_rules
 from git_mem.git.repository import Repository
 
@@ -96,19 +95,13 @@ def other_filters(repo: Repository, paths: Collection[str]) -> dict[str, str]:
     """The filter, other than ours, that each of `paths` has or would have but for ours."""
     found = path_rules.filters(repo, paths)
     to_recheck = [
-        path for path in paths if found.get(path) == DRIVER and has_filter_rules(repo.root, path)
+        path
+        for path in paths
+        if found.get(path) == DRIVER and files.has_filter_rules(repo.root, path)
     ]
     if to_recheck:
         found |= path_rules.project_filters(repo, to_recheck)
     return {path: driver for path, driver in found.items() if driver != DRIVER}
-
-
-def has_filter_rules(root: str, path: str) -> bool:
-    for folder in ("", *exclusions.with_ancestors(posixpath.dirname(path))):
-        rules = files.read(os.path.join(root, folder, ".gitattributes"))
-        if rules and b"filter" in rules:
-            return True
-    return False
 
 
 def _rule(path: str) -> str:

@@ -8,9 +8,8 @@ import sys
 from contextlib import suppress
 
 from git_mem.errors import MemError
-from git_mem.folders import blocks, git_filter, hiding
+from git_mem.folders import blocks, files, hiding
 from git_mem.git import process
-from git_mem.git.repository import Repository
 
 _FLUSH = b"0000"
 _MOST_PAYLOAD = 65516
@@ -38,6 +37,7 @@ def run() -> int:
     generated = [path for path, data in hidden.items() if not hiding.shown_to_git(data, b"")]
     if generated:
         from git_mem.folders import cleaning
+        from git_mem.git.repository import Repository
 
         with suppress(MemError, OSError):
             cleaning.unstage_generated(Repository.discover(), generated)
@@ -52,7 +52,10 @@ def _answer(request: dict[bytes, bytes], data: bytes, hidden: dict[str, bytes]) 
         if shown != data:
             hidden[path] = data
         data = shown
-    if data and git_filter.has_filter_rules(".", path):
+    if data and files.has_filter_rules(".", path):
+        from git_mem.folders import git_filter  # git is waiting, and most projects have none
+        from git_mem.git.repository import Repository
+
         repo = Repository.discover()
         if git_filter.other_filters(repo, [path]):
             return git_filter.hand_over(repo, path, data, is_cleaning=is_cleaning)

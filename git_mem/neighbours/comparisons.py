@@ -3,13 +3,14 @@
 import json
 import os
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
 from git_mem import files
 from git_mem.capture.in_hook.spool import tag
 
 _FOLDER = "comparisons"
-_MOST_KEPT = 2000
+_MOST_SPARE = 200  # every edit of the file reads and writes them all
 _KEPT_SECONDS = 14 * 86_400
 
 Known = dict[str, list[list[int]]]  # for each pair of versions, its splices
@@ -30,11 +31,12 @@ def load(file: str) -> Known:
         return {}
 
 
-def save(file: str, known: Known) -> None:
-    latest = dict(list(known.items())[-_MOST_KEPT:])
+def save(file: str, known: Known, in_use: Collection[str]) -> None:
+    spare = set([pair for pair in known if pair not in in_use][-_MOST_SPARE:])
+    kept = {pair: rows for pair, rows in known.items() if pair in in_use or pair in spare}
     with suppress(OSError):  # a store that cannot be written can still be read
         os.makedirs(os.path.dirname(file), 0o700, exist_ok=True)
-        files.replace(file, json.dumps(latest).encode(), 0o600)
+        files.replace(file, json.dumps(kept).encode(), 0o600)
 
 
 def expire(home: str) -> None:

@@ -9,7 +9,7 @@ from operator import ne
 
 from git_mem.frozen import Frozen
 
-_MANY_LINES = 100
+_MANY_LINES = 32
 _LEAST_RUN = 8
 
 
@@ -78,6 +78,8 @@ def _middle_anchor(before: Sequence[bytes], after: Sequence[bytes]) -> list[tupl
 
 def _anchors(before: Sequence[bytes], after: Sequence[bytes]) -> list[tuple[int, int]]:
     """The places of the most lines that occur once on each side, and in the same order."""
+    if len(before) * len(after) < 2:  # as for most changes, once the lines around are trimmed
+        return []
     counts = Counter(before)
     counts.update(after)
     places = {line: index for index, line in enumerate(after) if counts[line] == 2}

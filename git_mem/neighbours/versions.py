@@ -24,6 +24,7 @@ class FileVersions:
         self._file = comparisons.file_for(workspace.store.home, workspace.clone.uid, path)
         self._contents: dict[str, bytes | None] = {NO_FILE: b""}
         self._known = comparisons.load(self._file)
+        self._asked: set[str] = set()
         self._splices: dict[Pair, list[Splice]] = {}
 
     def on_disk(self, content: bytes) -> str:
@@ -33,7 +34,9 @@ class FileVersions:
 
     def compare(self, pairs: Iterable[Pair], deadline: float = float("inf")) -> None:
         """In order. Those for which there is no time are left for the next call."""
-        waiting = [p for p in dict.fromkeys(pairs) if p[0] != p[1] and _key(p) not in self._known]
+        asked = {_key(pair): pair for pair in dict.fromkeys(pairs) if pair[0] != pair[1]}
+        self._asked.update(asked)
+        waiting = [pair for key, pair in asked.items() if key not in self._known]
         for start in range(0, len(waiting), _PAIRS_AT_ONCE):
             batch = waiting[start : start + _PAIRS_AT_ONCE]
             self._read({version for pair in batch for version in pair})
@@ -47,7 +50,7 @@ class FileVersions:
             if time.monotonic() > deadline:
                 break
         if waiting:
-            comparisons.save(self._file, self._known)
+            comparisons.save(self._file, self._known, self._asked)
 
     def between(self, old: str, new: str) -> list[Splice] | None:
         """None unless `compare` has compared them."""

@@ -10,7 +10,7 @@ from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.selection import Clause
 from git_mem.store.start_up import TALK, WORTH, WRITTEN_LESSON
 
-_MANY = 2000
+_MANY = 4000  # ranking so many takes as long as finding their newest among 100,000
 _CANDIDATES_PER_ROW = 20
 _CURRENT = Filters(stale=False, personal=False)
 _MAY_LEAVE = f"""NOT m.local AND (m.kind != '{LESSON}' OR m.pinned_here OR m.received_from NOTNULL
