@@ -22,6 +22,8 @@ _FIRST_SECOND = 1_600_000_000
 class Scratch:
     """A repository with one commit and git mem set up, in a HOME of its own."""
 
+    programs = Path(sys.executable).parent  # the folder of the git-mem to measure
+
     def __init__(self, root: Path, history: tuple[Path, str] | None = None) -> None:
         """With `history`, a clone and one of its commits, the repository starts there instead."""
         self.path, self.store = root / "shop", root / "store"
@@ -31,7 +33,7 @@ class Scratch:
         }
         self.env.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
         self.env |= {"HOME": str(root), "GIT_MEM_HOME": str(self.store), "GIT_CONFIG_NOSYSTEM": "1"}
-        self.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{self.env['PATH']}"
+        self.env["PATH"] = f"{self.programs}{os.pathsep}{self.env['PATH']}"
         settings = {"user.name": "Dev", "user.email": "dev@example.com", "mem.semantic": "false"}
         for key, value in (settings | {"gc.auto": "0"}).items():
             self.git("config", "--global", key, value)

@@ -71,6 +71,9 @@ def parse(value: str | float, *, end_of_day: bool = False) -> str:
     try:
         if len(text) > _MOST_CHARACTERS:
             raise ValueError(text)
+        if len(text) == 20 and text[4::3] == "--T::Z" and "1900" < text[:4] < "9999":
+            datetime.fromisoformat(text)  # as the store writes it, so it only needs checking
+            return text
         moment, bare = _relative(text.lower()) or _absolute(text)
         if bare and end_of_day:
             moment = moment.replace(hour=23, minute=59, second=59)

@@ -51,12 +51,13 @@ class Frozen:
             vars(self).update(zip(self._defaults, in_order, strict=True))
             return
         count = len(in_order) + len(given)
-        given.update(zip(self._defaults, in_order, strict=False))
+        if in_order:
+            given.update(zip(self._defaults, in_order, strict=False))
         values = self._defaults | given
         if (
             len(given) != count
             or len(values) != len(self._defaults)
-            or self._required - given.keys()
+            or not given.keys() >= self._required
         ):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}")
         vars(self).update(values)

@@ -158,7 +158,8 @@ class Draft(Frozen, kw_only=True):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.files_modified + self.files_read))
+        paths = self.files_modified + self.files_read
+        return tuple(dict.fromkeys(paths)) if len(paths) > 1 else paths
 
     @property
     def made_commits(self) -> tuple[MadeCommit, ...]:
@@ -184,9 +185,9 @@ class Draft(Frozen, kw_only=True):
     @property
     def body(self) -> str:
         """All the prose below the title."""
-        summary = (getattr(self, name) for name in SUMMARY_FIELDS)
+        summary = (self.request, self.investigated, self.learned, self.completed, self.next_steps)
         parts = (self.subtitle, self.narrative, *self.facts, *summary)
-        return "\n".join(part for part in parts if part and part != self.title)
+        return "\n".join([part for part in parts if part and part != self.title])
 
 
 class Adoption(Frozen, kw_only=True):

@@ -96,7 +96,9 @@ def some_of(names: Sequence[str], most: int) -> str:
 
 def storable(text: str) -> str:
     """`text` without NULs and lone surrogates, which SQLite cannot hold as text."""
-    return text.encode(errors="backslashreplace").decode().replace("\0", "")
+    if not text.isascii():
+        text = text.encode(errors="backslashreplace").decode()
+    return text.replace("\0", "")
 
 
 def words(values: Iterable[str]) -> tuple[str, ...]:

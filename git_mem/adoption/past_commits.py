@@ -16,7 +16,7 @@ from git_mem.staleness import following
 from git_mem.store import file_states, slices
 from git_mem.workspace import Workspace
 
-_FEW_FILES = 1_000
+_FEW_MEMORIES = 1_000
 _COMMITS_AT_ONCE = 1_000
 
 
@@ -55,11 +55,11 @@ def mark_stale(workspace: Workspace) -> None:
 
 def mark_stale_among(workspace: Workspace, refs: Sequence[Ref]) -> None:
     """`mark_stale`, at a cost that follows these memories' age and not the store's size."""
+    if len(refs) > _FEW_MEMORIES:
+        mark_stale(workspace)
+        return
     files = file_states.of_memories(workspace.store, refs)
     if not files:
-        return
-    if len(files) > _FEW_FILES:
-        mark_stale(workspace)
         return
     repo = workspace.repo
     tips = reconcile(workspace)[0].trunk_tips

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 
 from git_mem import dates
 from git_mem.errors import InputError
@@ -16,12 +15,13 @@ class Fields:
     """Typed access by name, in any letter case. A wrong kind of value raises InputError."""
 
     def __init__(self, value: object, what: str = "a record") -> None:
-        if not isinstance(value, Mapping):
+        if not isinstance(value, dict):
             raise InputError(f"{what} must be a JSON object")
         self.values = {str(name).strip().lower(): item for name, item in value.items()}
 
     def text(self, name: str) -> str:
-        return _text(self.values.get(name), name)
+        value = self.values.get(name)
+        return "" if value is None else _text(value, name)
 
     def optional(self, name: str) -> str | None:
         return self.text(name) or None
@@ -29,14 +29,15 @@ class Fields:
     def texts(self, name: str) -> tuple[str, ...]:
         """A list; one written as a JSON string, or a lone item, is taken too."""
         value = self.values.get(name)
+        if value is None:
+            return ()
         if isinstance(value, str) and value.startswith("["):
             try:
                 value = json.loads(value)
             except (ValueError, RecursionError):
                 value = [value]
         items = value if isinstance(value, list) else [value]
-        texts = [_text(item, name) for item in items]
-        return tuple(text for text in texts if text)
+        return tuple(filter(None, [_text(item, name) for item in items]))
 
     def number(self, name: str) -> int | None:
         value = self.values.get(name)
@@ -63,6 +64,6 @@ class Fields:
 
 
 def _text(value: object, name: str) -> str:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         raise InputError(f"`{name}` must be text, not a nested list or object")
     return "" if value is None else storable(str(value))

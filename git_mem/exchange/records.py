@@ -1,5 +1,6 @@
 """A memory on its way in, with whatever is known of where it belongs."""
 
+from functools import lru_cache
 from typing import Any
 
 from git_mem.errors import InputError
@@ -166,7 +167,8 @@ def _text_and_origin(given: Fields) -> Draft:
         raise InputError("the record has no `title`")
     said: dict[str, Any] = {}
     for name in EDITABLE_FIELDS:
-        said[name] = given.texts(name) if name in LIST_FIELDS else given.text(name)
+        if name in given.values:
+            said[name] = given.texts(name) if name in LIST_FIELDS else given.text(name)
     said.update(title=title, type=kind)
     return Draft(
         **said,
@@ -221,6 +223,9 @@ def parse_correction(given: Fields) -> Correction:
 def label(given: Fields, name: str) -> str | None:
     """A short text that is stored beside a memory, and so is redacted like one."""
     text = given.text(name)
-    if not text:
-        return None
+    return _as_label(text) if text else None
+
+
+@lru_cache(maxsize=256)  # an author or a branch recurs in most records
+def _as_label(text: str) -> str | None:
     return one_line(redact(text), 500) or None

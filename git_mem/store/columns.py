@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 
 from git_mem.lesson import Lesson
 from git_mem.model import (
@@ -36,6 +37,7 @@ _STANDING = (
     *("superseded_by", "pinned_by", "pinned_here"),
 )
 _FLAGS = ("local", "prompt_free_title", "vetoed", "pinned_here")  # SQLite gives them as numbers
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def origin(valid: Draft) -> dict[str, object]:
@@ -48,11 +50,11 @@ def origin(valid: Draft) -> dict[str, object]:
 def content(valid: Draft) -> dict[str, object]:
     row = {name: getattr(valid, name) for name in _CONTENT}
     for name in LIST_FIELDS:
-        row[name] = json.dumps(getattr(valid, name), ensure_ascii=False)
+        row[name] = _listed(getattr(valid, name))
     if valid.type == SUMMARY:
         row |= {name: getattr(valid, name) for name in SUMMARY_FIELDS}
     else:
-        row["turns"] = json.dumps([turn.as_json() for turn in valid.turns], ensure_ascii=False)
+        row["turns"] = _listed([turn.as_json() for turn in valid.turns])
     row["tokens"] = tokens("\n".join((valid.title, valid.body, *valid.concepts, *valid.files)))
     return row
 
@@ -75,6 +77,10 @@ def memory_in(row: dict[str, Any]) -> Memory:
 
 def history_in(column: str) -> tuple[Correction, ...]:
     return tuple(map(Correction.from_json, _items(column)))
+
+
+def _listed(items: Sequence[object]) -> str:
+    return _ENCODER.encode(items) if items else "[]"
 
 
 def _items(column: str) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from git_mem import bulletin, files
@@ -26,6 +26,7 @@ PATIENT_SECONDS = 30.0
 WENT_BACK = "UPDATE clones SET went_back = 1"
 _WRITES = ("INSERT", "UPDATE", "DELETE", "REPLACE")
 _BRIEF_SECONDS = 3.0
+_MOST_VALUES = 8_000  # in one statement
 # About a dozen commits: reading this much costs a hook less than syncing the disk each time would.
 _JOURNAL_BYTES = 1_000_000
 _STEPS_PER_LOOK_AT_THE_CLOCK = 2000
@@ -190,10 +191,27 @@ class Store:
 
     def insert(self, table: str, /, **values: object) -> int:
         """Returns the new row's id."""
-        columns = ", ".join(f'"{name}"' for name in values)
-        sql = f"INSERT INTO {table} ({columns}) VALUES ({marks(values)})"
-        with self._writing(sql):
-            return self.connection.execute(sql, list(values.values())).lastrowid or 0
+        return self.insert_many(table, [values])[0]
+
+    def insert_many(self, table: str, rows: Sequence[Mapping[str, object]]) -> list[int]:
+        """Returns the new rows' ids. All have the same columns, in the same order.
+
+        SQLite copies each page that a statement changes, so there are few statements.
+        """
+        columns = ", ".join(f'"{name}"' for name in rows[0])
+        row_marks = f"({marks(rows[0])})"
+        at_once = _MOST_VALUES // len(rows[0])
+        ids: list[int] = []
+        for start in range(0, len(rows), at_once):
+            chosen = rows[start : start + at_once]
+            sql = f"INSERT INTO {table} ({columns}) VALUES {', '.join([row_marks] * len(chosen))}"
+            values: list[object] = []
+            for row in chosen:
+                values += row.values()
+            with self._writing(sql):
+                last = self.connection.execute(sql, values).lastrowid or 0
+            ids += range(last - len(chosen) + 1, last + 1)
+        return ids
 
     def update(self, table: str, row_id: int, /, **values: object) -> None:
         columns = ", ".join(f'"{name}" = ?' for name in values)

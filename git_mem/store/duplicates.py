@@ -1,13 +1,15 @@
 """Finding the memory that two stores each made for themselves, under different uids."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from git_mem.model import COMMIT_SOURCE, Draft, Memory, Project
 from git_mem.store import reading
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.projects import FAMILY
 from git_mem.store.selection import TABLES
-from git_mem.store.validation import key_digest
+from git_mem.store.validation import fingerprints, key_digest
 
 _SHAREABLE = f"NOT m.local AND +m.project_id IN {FAMILY}"
 
@@ -26,6 +28,32 @@ def with_key(store: Store, project: Project, key: str) -> list[Memory]:
 
 def with_fingerprint(store: Store, project: Project, fingerprints: Iterable[str]) -> list[Memory]:
     return _select(store, project, f"m.fingerprint IN {EACH}", [each(fingerprints)])
+
+
+def unheard_of(store: Store, drafts: Sequence[Draft]) -> set[str]:
+    """The uids of those whose key, commit and text no memory, tombstone or other draft has.
+
+    That is nearly all of a first sync, and they need no closer look.
+    """
+    marks = {}
+    for draft in drafts:
+        its_marks = (draft.key, key_digest(draft.key), commit_of(draft), *fingerprints(draft))
+        marks[draft.uid] = set(filter(None, its_marks))
+    counts = Counter(chain.from_iterable(marks.values()))
+    known = {mark for mark, count in counts.items() if count > 1}
+    keys = each(draft.key for draft in drafts if draft.key)
+    commits = each(filter(None, map(commit_of, drafts)))
+    every = each(counts)
+    for tables, column, asked in (
+        (TABLES, "key", keys),
+        ((*TABLES, "sync_graves"), "commit", commits),
+        ((*TABLES, "tombstones"), "fingerprint", every),
+        (("tombstones",), "key_digest", every),
+    ):
+        for table in tables:
+            sql = f'SELECT value FROM json_each(?) CROSS JOIN {table} t ON t."{column}" = value'
+            known.update(row[0] for row in store.rows(sql, [asked]))
+    return {uid for uid, its_marks in marks.items() if known.isdisjoint(its_marks)}
 
 
 def keys_by_digest(store: Store, project: Project) -> dict[str, str]:

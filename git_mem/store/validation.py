@@ -1,21 +1,29 @@
 """What every memory passes through on its way in: limits, redaction and one spelling."""
 
+from __future__ import annotations
+
 from _blake2 import blake2b  # hashlib has the same, but first loads OpenSSL, which slows hooks
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from git_mem import dates
 from git_mem.errors import InputError
 from git_mem.frozen import replace
-from git_mem.model import COMMIT, COMMIT_SOURCE, SUMMARY, Draft
+from git_mem.model import COMMIT, COMMIT_SOURCE, SUMMARY, SUMMARY_FIELDS, Draft
 from git_mem.redact import redact
 from git_mem.store import format_1_redaction
 from git_mem.text import new_uid, storable
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from typing import Any
 
 MOST_TITLE_CHARACTERS = 2_000
 MOST_CHARACTERS = 1_000_000
 MOST_ITEMS = 10_000
 _HIDDEN = "redacted-"
 _DIGEST_LENGTH = 32
+_LONGEST_LABEL = 200
 
 
 def validate(draft: Draft) -> Draft:
@@ -28,22 +36,23 @@ def validate(draft: Draft) -> Draft:
         key=draft.key and clean_id(draft.key),
         kind=COMMIT if draft.source == COMMIT_SOURCE else draft.kind,
         turns=tuple(turn.with_text(lambda text: _clean(text, redact)) for turn in draft.turns),
-        source=_clean(draft.source, redact),
-        author=draft.author and _clean(draft.author, redact),
+        source=_clean_label(draft.source, redact),
+        author=draft.author and _clean_label(draft.author, redact),
         session=draft.session and clean_id(draft.session),
         commit=draft.commit and _clean(draft.commit, redact),
         uid=clean_id(draft.uid) or new_uid(),
         created_at=draft.created_at or dates.now(),
     )
-    valid = _with_clean_text(draft, redact)
-    if valid.former_fingerprints:
+    cleaned = _clean_text(draft, redact)
+    valid = replace(draft, **cleaned)
+    if valid.former_fingerprints or cleaned == _clean_text(draft, format_1_redaction.redact):
         return valid
     return with_former_fingerprints(valid, draft)
 
 
 def with_former_fingerprints(valid: Draft, given: Draft) -> Draft:
     """`valid`, knowing how store format 1 would have known it if it was handed `given`."""
-    former = _with_clean_text(given, format_1_redaction.redact)
+    former = replace(given, **_clean_text(given, format_1_redaction.redact))
     if _text_of(former) == _text_of(valid):
         return valid
     found = (fingerprint(former), fingerprint(former, dated=False))
@@ -52,7 +61,9 @@ def with_former_fingerprints(valid: Draft, given: Draft) -> Draft:
 
 def fingerprints(valid: Draft) -> list[str]:
     """Every fingerprint that a store of any release may have for this record."""
-    return [fingerprint(valid), fingerprint(valid, dated=False), *valid.former_fingerprints]
+    before, after = _around_its_time(valid)
+    dated, undated = digest(before + valid.created_at + after), digest(before + after)
+    return [dated, undated, *valid.former_fingerprints]
 
 
 def fingerprint(valid: Draft, *, dated: bool = True) -> str:
@@ -61,9 +72,13 @@ def fingerprint(valid: Draft, *, dated: bool = True) -> str:
     A record that came with no time is known by its text alone, so that importing it again
     tomorrow adds nothing.
     """
-    made = valid.created_at if dated else ""
-    parts = (valid.type, valid.title, valid.body, made, *valid.concepts, *valid.files)
-    return digest("\0".join(parts))
+    before, after = _around_its_time(valid)
+    return digest(before + (valid.created_at if dated else "") + after)
+
+
+def _around_its_time(valid: Draft) -> tuple[str, str]:
+    before = f"{valid.type}\0{valid.title}\0{valid.body}\0"
+    return before, "\0".join(("", *valid.concepts, *valid.files))
 
 
 def digest(text: str) -> str:
@@ -102,48 +117,50 @@ def _check_size(draft: Draft) -> None:
     lists = [draft.facts, draft.concepts, draft.files_read, draft.files_modified]
     if max(map(len, lists)) > MOST_ITEMS:
         raise InputError(f"a memory may list {MOST_ITEMS:,} facts, concepts or files; split it")
-    size = sum(len(value) for value in vars(draft).values() if isinstance(value, str))
-    for items in lists:
+    size = sum([len(value) for value in vars(draft).values() if value and isinstance(value, str)])
+    for items in filter(None, lists):
         size += sum(map(len, items))
     if size > MOST_CHARACTERS:
         raise InputError(f"a memory may have {MOST_CHARACTERS:,} characters; split this one")
 
 
-def _with_clean_text(draft: Draft, redactor: Callable[[str], str]) -> Draft:
-    """Cleans the fields that a fingerprint is made from."""
+def _clean_text(draft: Draft, redactor: Callable[[str], str]) -> dict[str, Any]:
+    """The fields that a fingerprint is made from, by name. Most are empty, and so left out."""
+    kind = " ".join(_clean_label(draft.type, redactor).lower().split()) or "discovery"
+    title = " ".join(_clean(draft.title, redactor).split()) or "[private]"
+    cleaned: dict[str, Any] = {"type": kind, "title": title}
+    given = vars(draft)
+    for name in ("subtitle", "narrative", *SUMMARY_FIELDS):
+        if given[name]:
+            is_kept = kind == SUMMARY or name not in SUMMARY_FIELDS
+            cleaned[name] = _clean(given[name], redactor) if is_kept else ""
+    if draft.facts:
+        cleaned["facts"] = _distinct([_clean(fact, redactor) for fact in draft.facts])
+    for name in ("concepts", "files_read", "files_modified"):
+        if given[name]:
+            cleaned[name] = _distinct([_clean_label(item, redactor) for item in given[name]])
+    if draft.concepts:
+        lowered = [_clean_label(concept.lower(), redactor) for concept in cleaned["concepts"]]
+        cleaned["concepts"] = _distinct(lowered)
+    return cleaned
 
-    def clean(text: str) -> str:
-        return _clean(text, redactor)
 
-    def items(texts: tuple[str, ...]) -> tuple[str, ...]:
-        cleaned = dict.fromkeys(map(clean, texts))
-        return tuple(item for item in cleaned if item)
+def _distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, dict.fromkeys(texts)))
 
-    kind = " ".join(clean(draft.type).lower().split()) or "discovery"
-    if kind != SUMMARY:
-        draft = replace(draft, request="", investigated="", learned="", completed="", next_steps="")
-    return replace(
-        draft,
-        title=" ".join(clean(draft.title).split()) or "[private]",
-        type=kind,
-        subtitle=clean(draft.subtitle),
-        narrative=clean(draft.narrative),
-        request=clean(draft.request),
-        investigated=clean(draft.investigated),
-        learned=clean(draft.learned),
-        completed=clean(draft.completed),
-        next_steps=clean(draft.next_steps),
-        facts=items(draft.facts),
-        concepts=items(tuple(concept.lower() for concept in items(draft.concepts))),
-        files_read=items(draft.files_read),
-        files_modified=items(draft.files_modified),
-    )
+
+def _clean_label(text: str, redactor: Callable[[str], str]) -> str:
+    """Types, authors, concepts and paths recur in most records."""
+    return _clean(text, redactor) if len(text) > _LONGEST_LABEL else _remembered(text, redactor)
 
 
 def _clean(text: str, redactor: Callable[[str], str]) -> str:
     if not text:
         return ""
     return redactor(storable(text)).replace("\r\n", "\n").strip()
+
+
+_remembered = lru_cache(maxsize=8192)(_clean)
 
 
 def _is_hex(text: str) -> bool:

@@ -16,6 +16,7 @@ _VOWELS = "aeiouyıøæаеиоуыэюяіїєьαεηιουω"
 _LONGEST_ENDING = 3
 _SHORTEST_STEM = 4
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_JOINT = re.compile(r"[A-Z+#](?<=[A-Za-z0-9].)")  # most texts have none, and so no such name
 _NAME = re.compile(r"[A-Za-z0-9]+(?:\+\+|#)?")
 
 
@@ -29,10 +30,11 @@ def spaced(text: str) -> str:
 def parts(text: str) -> list[str]:
     """Second spellings of the names in `text`: `get User Name` for `getUserName`."""
     spellings = []
-    for name in dict.fromkeys(_NAME.findall(text)):
-        spelling = _respelled(name)
-        if spelling != name:
-            spellings.append(spelling)
+    for name in dict.fromkeys(_NAME.findall(text)) if _JOINT.search(text) else ():
+        if name[-1] in "+#":  # or C, C++ and C# would be one word
+            spellings.append(name.replace("++", "plusplus").replace("#", "sharp"))
+        elif not (name.islower() or name[1:].islower()) and _HUMP.search(name):
+            spellings.append(_HUMP.sub(" ", name))
     return spellings
 
 
@@ -57,9 +59,3 @@ def _phrase(text: str) -> str:
     if not spelled.isascii() and spelled.isalpha() and len(spelled) >= _SHORTEST_STEM:
         return any_ending(spelled)
     return '"{}"'.format(spelled.replace('"', '""'))
-
-
-def _respelled(name: str) -> str:
-    if name[-1] in "+#":  # or C, C++ and C# would be one word
-        return name.replace("++", "plusplus").replace("#", "sharp")
-    return name if name[1:].islower() else _HUMP.sub(" ", name)

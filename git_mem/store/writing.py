@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from git_mem.frozen import Frozen, replace
 from git_mem.model import (
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _NEWS = frozenset({"pinned_by", "archived_at"})  # the pointers that can make or end a pin
+_INDEX_FILE = "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)"
 
 
 def add(store: Store, draft: Draft, place: Place) -> Ref:
@@ -40,8 +42,15 @@ def add(store: Store, draft: Draft, place: Place) -> Ref:
 
 def add_valid(store: Store, valid: Draft, place: Place) -> Ref:
     """`add`, for a draft that `validate` gave."""
-    with Batch(store) as batch:
-        return batch.add_valid(valid, place)
+    return add_all(store, [(valid, place)])[0]
+
+
+def add_all(store: Store, placed: Sequence[tuple[Draft, Place]]) -> list[Ref]:
+    """`add_valid`, for many at once."""
+    refs = _insert(store, [(valid, place, fingerprint(valid)) for valid, place in placed])
+    words = [keywords.columns_of(valid) for valid, _ in placed]
+    keywords.index_many(store, dict(zip(refs, words, strict=True)))
+    return refs
 
 
 def add_if_new(store: Store, draft: Draft, place: Place) -> Ref | None:
@@ -79,19 +88,13 @@ class Batch:
         if error_type is None:
             keywords.index_many(self._store, self._words)
 
-    def add_valid(self, valid: Draft, place: Place) -> Ref:
-        """For a draft that `validate` gave."""
-        ref = _insert(self._store, valid, place, fingerprint(valid))
-        self._words[ref] = keywords.columns_of(valid)
-        return ref
-
     def add_if_new(self, record: Prepared, place: Place) -> Ref | None:
         store, valid = self._store, record.valid
         if is_forgotten(store, valid, place.project_id):
             return None
         if _is_duplicate(store, valid, place, record.fingerprint, by_text=not record.has_own_uid):
             return None
-        ref = _insert(store, valid, place, record.fingerprint)
+        (ref,) = _insert(store, [(valid, place, record.fingerprint)])
         self._words[ref] = record.words
         return ref
 
@@ -219,31 +222,42 @@ def _is_duplicate(
     return any(store.row(f"SELECT 1 FROM {table} WHERE {test}", values) for test, values in tests)
 
 
-def _insert(store: Store, valid: Draft, place: Place, text_hash: str) -> Ref:
-    table = table_for(summary=valid.type == SUMMARY)
+def _insert(store: Store, placed: Sequence[tuple[Draft, Place, str]]) -> list[Ref]:
+    """Each comes with its fingerprint."""
+    refs: list[Ref] = []
+    for (is_summary, _), alike in groupby(placed, lambda new: _shape(new[0])):
+        table = table_for(summary=is_summary)
+        numbers = store.insert_many(table, [_row(*new) for new in alike])
+        refs += [ref_in(table, number) for number in numbers]
+    files = []
+    for ref, (valid, place, _) in zip(refs, placed, strict=True):
+        files += [(place.project_id, path, ref.key) for path in valid.files]
+        if place.line_id is None and valid.kind in (NOTE, RULE, LESSON):
+            store.announce()
+    store.run_many(_INDEX_FILE, files)
+    return refs
+
+
+def _shape(valid: Draft) -> tuple[bool, bool]:
+    """What decides the table and the columns of its row."""
+    return valid.type == SUMMARY, valid.lesson is None
+
+
+def _row(valid: Draft, place: Place, text_hash: str) -> dict[str, object]:
     if place.project_id == PERSONAL_ID:
         valid = replace(valid, local=True)
-    number = store.insert(
-        table,
-        fingerprint=text_hash,
-        project_id=place.project_id,
-        project=place.project,
-        branch=place.branch,
-        clone_id=place.clone_id,
-        line_id=place.line_id,
-        awaits=place.awaits,
+    return {
+        "fingerprint": text_hash,
+        "project_id": place.project_id,
+        "project": place.project,
+        "branch": place.branch,
+        "clone_id": place.clone_id,
+        "line_id": place.line_id,
+        "awaits": place.awaits,
         **columns.origin(valid),
         **columns.content(valid),
-    )
-    ref = ref_in(table, number)
-    index_files(store, ref, valid, place.project_id)
-    if place.line_id is None and valid.kind in (NOTE, RULE, LESSON):
-        store.announce()
-    return ref
+    }
 
 
 def index_files(store: Store, ref: Ref, valid: Draft, project_id: int) -> None:
-    store.run_many(
-        "INSERT OR IGNORE INTO memory_files (project_id, path, ref) VALUES (?, ?, ?)",
-        [(project_id, path, ref.key) for path in valid.files],
-    )
+    store.run_many(_INDEX_FILE, [(project_id, path, ref.key) for path in valid.files])

@@ -96,7 +96,9 @@ class Audience:
         if reason:
             return SyncVerdict(reason, memory)
         shared = privacy.as_shared(memory, self._machine, made, self._summed_up(memory))
-        return SyncVerdict(None, replace(shared, author=memory.author or self.workspace.author))
+        if not shared.author:
+            shared = replace(shared, author=self.workspace.author)
+        return SyncVerdict(None, shared)
 
     def _is_allowed(self, memory: Memory) -> bool:
         """The permission is for its words as they are, so a summary that grows needs another."""

@@ -10,6 +10,8 @@ from itertools import pairwise
 from git_mem.redact import redact
 from git_mem.sync import passwords
 
+# Every rule of this module needs one, and most prose has none.
+_LONG_WORD = re.compile(r"(?<![\w!@#$%^&*+?~/-])[\w!@#$%^&*+?~/-]{12}")
 _RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+/_-]{13,}+")
 _WITH_SYMBOLS = re.compile(r"(?<![^\s\"'`=:])[\w!@#$%^&*+?~-]{12,}+(?![^\s\"'`,.;)])")
 _PART = re.compile(r"[A-Za-z0-9]+")
@@ -39,6 +41,7 @@ _ONLY_A_LINK = re.compile(r"\W*(?:(?:is|was|now|to)\W+)*")
 _HASH_WORD = re.compile(r"(?i)commit|hash|sha|md5|digest|sum\b|fingerprint|\bid\b|[/.]")
 _COMMIT_LENGTHS = (40, 64)
 _LONG_HEX = re.compile(r"(?<![^\W_])(?:0x)?([0-9a-f]{20,}+|[0-9A-F]{20,}+)(?![^\W_]|\.[a-z])")
+_MANY_HEX_DIGITS = re.compile(r"[0-9a-fA-F][0-9a-fA-F]{19}")  # far quicker to look for
 # What stands before hex that is not bare: a word for a hash, or the address of a commit.
 _CALLED_A_HASH = re.compile(
     r"""(?ix) (?: (?: commit | hash | sha-?\d* | md5 | digest | checksum | sum | fingerprint
@@ -70,6 +73,8 @@ def suspects(text: str) -> list[str]:
     if redacted != text:
         found += Counter(text.split()) - Counter(redacted.split())
     found += passwords.stated(text)
+    if not _LONG_WORD.search(text):
+        return list(dict.fromkeys(found))
     text = _PUBLIC.sub(" ", text)
     found += filter(_looks_random, _RUN.findall(text))
     found += filter(_looks_like_a_managers_password, _WITH_SYMBOLS.findall(text))
@@ -80,7 +85,7 @@ def suspects(text: str) -> list[str]:
 
 def long_hex(text: str) -> list[str]:
     """Each run of hex that is long enough to be a key, or else the id of an object."""
-    return _LONG_HEX.findall(text)
+    return _LONG_HEX.findall(text) if _MANY_HEX_DIGITS.search(text) else []
 
 
 def _looks_random(run: str) -> bool:

@@ -64,12 +64,13 @@ def _listings(
 ) -> dict[str, list[TreeEntry]]:
     """The files of each ref that arrived and can be a writer's. The others are noted as skipped."""
     listings = {}
+    headers = ref_format.headers(remote.cache, [tips[ref] for ref in tips if ref not in failed])
     for ref, tip in tips.items():
         if ref in failed:
             fetched.skipped.append(Skipped(ref, None, failed[ref]))
             continue
         try:
-            listings[ref] = ref_format.listing(remote.cache, tip)
+            listings[ref] = ref_format.listing(remote.cache, tip, headers)
         except InputError as error:
             fetched.skipped.append(Skipped(ref, None, str(error)))
             fetched.invalid.add(ref)

@@ -1,6 +1,5 @@
 """Holding back any record that seems to carry a credential, until its memory is allowed by id."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
@@ -43,7 +42,8 @@ class Gate:
 
     def passes(self, memory: Memory, record: WireRecord) -> bool:
         found = _suspects_in(record)
-        found = {suspect: found[suspect] for suspect in self._known.without(found)}
+        if found:
+            found = {suspect: found[suspect] for suspect in self._known.without(found)}
         if not found:
             return True
         if memory.uid in self._allowed:
@@ -78,14 +78,13 @@ class KnownObjects:
 
 
 def _suspects_in(record: WireRecord) -> dict[str, str]:
-    """Each with its field. The encoded record is read, so no field that travels is passed over."""
+    """Each with its field. The whole record is read, so no field that travels is passed over."""
     found: dict[str, str] = {}
-    for field, text in texts_in("", json.loads(record_format.encode(record))):
+    for field, text in texts_in("", record_format.fields_of(record)):
         if _is_plainly_harmless(field, text):
             continue
-        ids = credentials.long_hex(text) if field in _ID_FIELDS else []
         for suspect in _suspects(text):
-            if suspect not in ids:
+            if field not in _ID_FIELDS or suspect not in credentials.long_hex(text):
                 found.setdefault(suspect, field)
     if isinstance(record, MemoryRecord):
         # The title may name what the text below it only gives: "Admin password".
@@ -106,12 +105,15 @@ def texts_in(field: str, value: object) -> Iterator[tuple[str, str]]:
     """Every string in a JSON value, with the name of the nearest field around it."""
     if isinstance(value, str):
         yield field, value
-    elif isinstance(value, list):
+    elif isinstance(value, (list, tuple)):
         for item in value:
             yield from texts_in(field, item)
     elif isinstance(value, dict):
         for name, item in value.items():
-            yield from texts_in(name, item)
+            if isinstance(item, str):  # as most are, and a generator for each is slow
+                yield name, item
+            else:
+                yield from texts_in(name, item)
 
 
 def _described(memory: Memory, field: str, suspect: str, found: Collection[str]) -> HeldBack:

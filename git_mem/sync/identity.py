@@ -5,7 +5,7 @@ fact would do: forks differ in address, and a shallow clone does not have the fi
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.frozen import Frozen, replace
@@ -19,6 +19,7 @@ from git_mem.sync import ref_format
 from git_mem.text import storable
 from git_mem.workspace import Workspace
 
+_COMMITS_AT_ONCE = 10  # each may be as large as a file
 _TRAILER = re.compile(r"^Project-([A-Z][a-z]+): ([0-9a-f]{32,64})$", re.MULTILINE)
 _COMMIT_FIELD = re.compile(rb'"commit": ?"([0-9a-f]{40,64})"')
 
@@ -41,10 +42,14 @@ class ProjectIdentity(Frozen, kw_only=True):
         return "".join(f"Project-{field}: {value}\n" for field, value in known if value)
 
 
-def declared_at(cache: ObjectCache, tip: str) -> ProjectIdentity | None:
-    """None for a ref that the first release wrote. Check the commit's size first."""
-    (content,) = objects.contents(cache, [tip])
-    trailers = _TRAILER.findall((content or b"").decode(errors="replace"))
+def declared_at(cache: ObjectCache, tips: Sequence[str]) -> Iterator[ProjectIdentity | None]:
+    """None for a ref that the first release wrote. Check the commits' sizes first."""
+    for start in range(0, len(tips), _COMMITS_AT_ONCE):
+        yield from map(_declared, objects.contents(cache, tips[start : start + _COMMITS_AT_ONCE]))
+
+
+def _declared(commit: bytes | None) -> ProjectIdentity | None:
+    trailers = _TRAILER.findall((commit or b"").decode(errors="replace"))
     values = dict(trailers)
     if "Name" not in values:
         return None
@@ -76,7 +81,7 @@ class Membership:
 
     def strangers(self, tips: Mapping[str, str]) -> set[str]:
         """Those of these refs that are other projects'. Each must be a well-formed writer's."""
-        declared = {ref: declared_at(self._cache, tip) for ref, tip in tips.items()}
+        declared = dict(zip(tips, declared_at(self._cache, list(tips.values())), strict=True))
         named = {ref: theirs for ref, theirs in declared.items() if theirs}
         self._learn_root(named)
         found = set()

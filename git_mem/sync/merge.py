@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.frozen import replace
-from git_mem.model import COMMIT_SOURCE, SUMMARY, Memory, Place, Ref
+from git_mem.model import COMMIT_SOURCE, SUMMARY, Draft, Memory, Place, Ref
 from git_mem.store import duplicates, lines, projects, reading, registers, tombstones, writing
 from git_mem.store.lines import TEAMMATES_CLONE
 from git_mem.store.registers import Register
@@ -30,16 +30,14 @@ class Merger:
 
     def merge(self, texts: Sequence[MemoryRecord]) -> None:
         """Store new memories and revise known ones. Each uid may come once."""
-        with writing.Batch(self._store) as batch:
-            self._merge(texts, batch)
-
-    def _merge(self, texts: Sequence[MemoryRecord], batch: writing.Batch) -> None:
         store, project = self._store, self._project
         uids = registers.own_uids(store, project, (text.uid for text in texts))
         forgotten = tombstones.of(store, uids.values())
         stored = {memory.uid: memory for memory in reading.with_uids(store, uids.values())}
         known = registers.of(store, project, uids.values())
+        unheard_of = duplicates.unheard_of(store, [text.draft for text in texts])
         seen: dict[registers.Key, Register] = {}
+        new: list[tuple[Draft, Place]] = []
         for text in texts:
             uid = uids[text.uid]
             if uid in forgotten:
@@ -49,26 +47,35 @@ class Merger:
             register = known.get((uid, MEMORY))
             if memory and memory.local and register:
                 continue  # it went before it was local
-            if memory is None or memory.project_id not in self._family or memory.local:
-                self._add_or_link(text, batch, taken=memory is not None)
+            if memory is None and uid == text.uid and uid in unheard_of:
+                new.append(self._placed(text, uid))
+                seen[uid, MEMORY] = Register(state, text.edition)
+            elif memory is None or memory.project_id not in self._family or memory.local:
+                self._add(new)  # first, so that ids keep the order of arrival
+                new.clear()
+                self._add_or_link(text, taken=memory is not None)
             elif register is None:
                 seen[uid, MEMORY] = Register(state, record_format.edition(memory))
             elif state.rank > register.state.rank:
                 seen[uid, MEMORY] = Register(state, self._revise(memory, text) or register.seen)
+        self._add(new)
         registers.save(store, project, seen)
 
-    def _add_or_link(self, text: MemoryRecord, batch: writing.Batch, *, taken: bool) -> None:
+    def _add(self, new: Sequence[tuple[Draft, Place]]) -> None:
+        if new:
+            refs = writing.add_all(self._store, new)
+            self.added.update(zip([draft.uid for draft, _ in new], refs, strict=True))
+
+    def _add_or_link(self, text: MemoryRecord, *, taken: bool) -> None:
         store, project = self._store, self._project
-        uid, edition = self._match_or_add(text, batch, taken=taken)
+        uid, edition = self._match_or_add(text, taken=taken)
         if uid != text.uid:
             registers.link(store, project, text.uid, uid)
         if uid in self.added or (uid, MEMORY) not in registers.of(store, project, [uid]):
             _, state = record_format.state_of(text)
             registers.save(store, project, {(uid, MEMORY): Register(state, edition)})
 
-    def _match_or_add(
-        self, text: MemoryRecord, batch: writing.Batch, *, taken: bool
-    ) -> tuple[str, str | None]:
+    def _match_or_add(self, text: MemoryRecord, *, taken: bool) -> tuple[str, str | None]:
         """Returns this store's uid for the memory, and its edition unless it is forgotten."""
         forgotten_uid = tombstones.covering(self._store, self._project, text.draft)
         if forgotten_uid:
@@ -78,10 +85,13 @@ class Merger:
             return duplicate.uid, record_format.edition(duplicate)
         # Two projects of one store may share a remote, but no two memories a uid.
         uid = digest(self._project.uid + text.uid) if taken else text.uid
+        self._add([self._placed(text, uid)])
+        return uid, text.edition
+
+    def _placed(self, text: MemoryRecord, uid: str) -> tuple[Draft, Place]:
         author = text.draft.author or _UNKNOWN_AUTHOR
         draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
-        self.added[uid] = batch.add_valid(draft, self._place(text))
-        return uid, record_format.edition(draft)
+        return draft, self._place(text)
 
     def _duplicate(self, text: MemoryRecord) -> Memory | None:
         store, project = self._store, self._project

@@ -66,4 +66,5 @@ def _texts(lines: Sequence[ref_format.RawRecord]) -> Iterator[MemoryRecord]:
             if isinstance(record, MemoryRecord):
                 # As it stands there: decoding has redacted it by today's rules.
                 raw = parse_draft(Fields(json.loads(line.content)))
-                yield replace(record, draft=replace(raw, uid=record.uid))
+                raw = replace(raw, uid=record.uid)
+                yield replace(record, draft=raw, edition=record_format.edition(raw))

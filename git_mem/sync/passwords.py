@@ -27,10 +27,13 @@ _SHORTENED = re.compile(r"(?i)(\b(?:user(?:name)?|login)\b[^\n]{0,60}?\b)pass(?=
 _NOUN = re.compile(rf"(?ix) (?P<password>{_PASSWORD}) | (?P<pin>{_PIN}) | {_SECRET}")
 _SIGN_IN = r"\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on|into)|authenticate|unlock)\b(?!\.\w)"
 # Every rule needs one of these. Most texts have none, and the patterns are slow to find that out.
-_CUES = (
-    *("pass", "pw", "kennwort", "wachtwoord", "contraseña", "senha", "hasło", "lösenord"),
-    *("пароль", "密码", "密碼", "パスワード", "비밀번호", "cred", "secret", "key", "token", "pin"),
-    *("code", "log", "sign", "authenticate", "unlock", "account", "user", "@", MARK),
+_CUE = re.compile(
+    rf"""(?x) pass(?:w|phrase|code|(?![a-z])) | pw | kennwort | wachtwoord | de[ ]passe | senha
+    | contraseña | hasło | lösenord | пароль | 密码 | 密碼 | パスワード | 비밀번호
+    | cred | secret | pin(?![a-z]) | door[ ]c | recovery[ ]c
+    | api[ _-]?[kt] | access[ _-]?[ktc] | auth[ _-]?[kt] | licen[cs]e[ _-]?[kt]
+    | log(?:s|g?ed|g?ing)?[ -]?[io]n | sign(?:s|g?ed|g?ing)?[ -]?[io]n
+    | authenticate | unlock | account | user | @ | {re.escape(MARK)}"""
 )
 
 _IN_SENTENCE = r"(?:[^\n.;!?|]|[.!?](?=\S))"
@@ -139,8 +142,7 @@ _NUMBERED_NAME = re.compile(r"[A-Z][a-z]+\d\d?[A-Z][a-z]+|[a-z]+(?:-(?:[a-z]+|\d
 
 def stated(text: str) -> list[str]:
     """What `text` seems to give as a password."""
-    lowered = text.lower()
-    if not any(cue in lowered for cue in _CUES):
+    if not _CUE.search(text.casefold()):
         return []
     text = _SHORTENED.sub(r"\1password", text)
     found = [*_after_its_name(text), *_before_its_name(text), *_in_pairs(text), *_in_tables(text)]

@@ -30,12 +30,11 @@ def as_shared(
         prose = {n: without_local_paths(getattr(memory, n), machine, files) for n in _PROSE}
         facts = tuple(without_local_paths(fact, machine, files) for fact in memory.facts)
         memory = memory.with_fields({**prose, "facts": facts})
-    if not (commits or memory.received_from):
+    if memory.turns and not (commits or memory.received_from):
         memory = replace(memory, turns=())
-    return replace(
-        memory,
-        commit=memory.commit if record_format.COMMIT.fullmatch(memory.commit or "") else None,
-    )
+    if memory.commit is not None and not record_format.COMMIT.fullmatch(memory.commit):
+        memory = replace(memory, commit=None)
+    return memory
 
 
 def without_prompt(memory: Memory, turns: Iterable[Memory] = ()) -> Memory:
@@ -47,11 +46,12 @@ def without_prompt(memory: Memory, turns: Iterable[Memory] = ()) -> Memory:
     for turn in turns:
         for version in (turn, *turn.earlier_versions()):
             retitled[version.title] = _title(turn)
-    memory = replace(
-        memory,
-        learned=_retitled(memory.learned, retitled),
-        completed=_retitled(memory.completed, retitled),
-    )
+    if retitled:
+        memory = replace(
+            memory,
+            learned=_retitled(memory.learned, retitled),
+            completed=_retitled(memory.completed, retitled),
+        )
     return replace(
         memory,
         title=_title(memory),

@@ -21,14 +21,17 @@ from git_mem.sync.checkpoint_format import CheckpointRecord
 from git_mem.sync.fetch import Fetched, RefUpdate
 from git_mem.sync.merge import Merger
 from git_mem.sync.receive_branches import BranchReceiver
-from git_mem.sync.record_format import MEMORY, PINNED, MemoryRecord, WireRecord
+from git_mem.sync.record_format import PINNED, MemoryRecord, WireRecord
 from git_mem.sync.ref_format import RawRecord
 from git_mem.sync.remote_branches import RemoteBranches
 from git_mem.sync.result import Skipped, SyncCounts
 from git_mem.workspace import Workspace
 
-# Hooks give up on the write lock after two seconds, so it is held for a little at a time.
-_RECORDS_AT_ONCE = 500
+_RECORDS_AT_ONCE = 1_000
+# Hooks give up on the write lock after two seconds, so it is held for a little at a time. It is
+# free while the next records are decoded, which takes as long.
+_RECORDS_IN_A_TRANSACTION = 3_000
+_LEAST_COST = 100  # of a batch, in records
 _MOST_COMPLAINTS = 20  # about one ref
 
 
@@ -73,17 +76,10 @@ class Receiver:
                 self._state.disregard(writer_ref)
         self._look_ahead(fetched.updates)
         earlier = len(self._merger.added)
-        unsettled = []
-        for update in fetched.updates:
-            self._read(update)
-            if self._branches.is_due:
-                unsettled.append(update)  # so that it is read again, if this sync is killed
-            else:
-                self._note_read(update)
+        self._read(fetched.updates)
         has_news = bool(fetched.updates)
         self.adoptions += self._branches.settle(snapshot, branches, has_news=has_news)
-        for update in unsettled:
-            self._note_read(update)
+        self._note_read(fetched.updates)  # last, so that a sync that is killed reads them again
         self._catch_up_with_unpinning()
         for notice in apply_tombstones.notices(self._workspace, self._archived):
             logbook.say(notice)
@@ -101,18 +97,31 @@ class Receiver:
             with self._store.transaction():
                 self._changed |= pointers.apply(self._workspace, deferred)
 
-    def _read(self, update: RefUpdate) -> None:
-        with self._store.transaction():
-            self._state.note_reading(update.ref)
-        for lines in self._batches(update, complain=True):
-            decoded = self._decode(update, lines)
-            with self._store.transaction():
-                self._store_batch(update.ref, decoded)
+    def _read(self, updates: Sequence[RefUpdate]) -> None:
+        """A commit writes most pages of each index again, so small batches share one."""
+        waiting: list[tuple[str, list[WireRecord]]] = []
+        count = size = 0
+        for update in updates:
+            for lines in self._batches(update, complain=True):
+                waiting.append((update.ref, self._decode(update, lines)))
+                count += max(len(lines), _LEAST_COST)
+                size += sum(len(line.content) for line in lines)
+                if count >= _RECORDS_IN_A_TRANSACTION or size >= ref_format.MOST_BYTES:
+                    self._store_batches(waiting)
+                    waiting, count, size = [], 0, 0
+        self._store_batches(waiting)
 
-    def _note_read(self, update: RefUpdate) -> None:
-        skipped_by = __version__ if update.ref in self._complaints else None
+    def _store_batches(self, batches: Sequence[tuple[str, Sequence[WireRecord]]]) -> None:
         with self._store.transaction():
-            self._state.note_read(update.ref, update.tip, skipped_by)
+            for ref, records in batches:
+                self._state.note_reading(ref)
+                self._store_batch(ref, records)
+
+    def _note_read(self, updates: Sequence[RefUpdate]) -> None:
+        with self._store.transaction():
+            for update in updates:
+                skipped_by = __version__ if update.ref in self._complaints else None
+                self._state.note_read(update.ref, update.tip, skipped_by)
 
     def _look_ahead(self, updates: Sequence[RefUpdate]) -> None:
         """Revisions and tombstones come first, so that text they replace is never stored.
@@ -178,7 +187,6 @@ class Receiver:
         self._branches.store([c for c in records if isinstance(c, CheckpointRecord)], texts)
         self._changed |= apply_edits.apply_edits(self._workspace, self._remote, arrived)
 
-        states = [record_format.state_of(record) for record in arrived]
         self._state.note_held(ref, record_format.holdings(records))
         # That this store once sent something here does not show that it came from here.
         is_own = self._state.writer_refs()[ref].own
@@ -186,16 +194,19 @@ class Receiver:
         self._state.note_sources(ref, record_format.versions(brought))
         uids = registers.own_uids(store, project, names)
         offered = []
-        for (name, kind), state in states:
-            if kind != MEMORY:
+        for record in arrived:
+            if not isinstance(record, MemoryRecord):
+                (name, kind), state = record_format.state_of(record)
                 offered.append(((uids[name], kind), state))
         self._note_pins(offered)
         registers.merge(store, project, offered)
         predecessors = registers.superseded_by(store, project, names)
-        self._changed |= pointers.apply(self._workspace, {*uids.values(), *predecessors})
+        fresh = {name for name in names - known if name in self._merger.added}
+        pointed_at = {uid for (uid, _), _ in offered}
+        due = (set(uids.values()) - fresh) | pointed_at | set(predecessors)
+        self._changed |= pointers.apply(self._workspace, due)
 
         # This store may know better than the remote, unless the memory is new to it.
-        fresh = (names - known) & self._merger.added.keys()
         self._state.enqueue(set(uids.values()) - fresh)
         self._state.dequeue_uids(fresh)
 

@@ -33,11 +33,6 @@ class BranchReceiver:
         self._moved: set[int] = set()  # the lines that have new checkpoints
         self._texts: list[MemoryRecord] = []
 
-    @property
-    def is_due(self) -> bool:
-        """Whether anything has been stored that `settle` has yet to act on."""
-        return bool(self._moved or self._texts)
-
     def store(self, arrived: Sequence[CheckpointRecord], texts: Sequence[MemoryRecord]) -> None:
         """Call it in the transaction that has stored `texts`."""
         store = self._store

@@ -4,9 +4,11 @@ Released formats never change. A later release may add fields, which this one ig
 of record, which it skips.
 """
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from git_mem.errors import InputError
 from git_mem.exchange.fields import Fields
@@ -52,6 +54,7 @@ _DIGEST = re.compile(r"[0-9a-f]{32}")
 COMMIT = re.compile(r"[0-9a-f]{4,64}")
 _FIRST_VERSION = re.compile(rb'\{"record":"(?!forgotten)[a-z]+","uid":"([^"\\]+)","version":1,')
 _ROOTED = re.compile(r"[/\\]|[A-Za-z]:|~[^/]*/|~$")
+_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class LineOrigin(Frozen, kw_only=True):
@@ -65,6 +68,7 @@ class MemoryRecord(Frozen, kw_only=True):
     """What a memory says, and where it was made."""
 
     draft: Draft
+    edition: str  # the draft's
     version: int = 1
     branch: str | None = None
     line: LineOrigin | None = None
@@ -90,7 +94,7 @@ WireRecord = MemoryRecord | Pointer | Tombstone | CheckpointRecord
 def state_of(record: WireRecord) -> tuple[Key, State]:
     """Which register a record competes for, and with what."""
     if isinstance(record, MemoryRecord):
-        return (record.uid, MEMORY), State(record.version, edition(record.draft))
+        return (record.uid, MEMORY), State(record.version, record.edition)
     if isinstance(record, Pointer):
         return (record.uid, record.kind), record.state
     if isinstance(record, CheckpointRecord):
@@ -147,6 +151,7 @@ def adoption_of(value: str) -> Adoption:
     )
 
 
+@lru_cache(maxsize=8192)
 def is_inside(path: str) -> bool:
     """Whether `path` stays among the repository's files, on any system."""
     parts = re.split(r"[/\\]", path.strip().lower())
@@ -155,20 +160,24 @@ def is_inside(path: str) -> bool:
 
 
 def encode(record: WireRecord) -> bytes:
+    return _dump(fields_of(record)).encode() + b"\n"
+
+
+def fields_of(record: WireRecord) -> dict[str, object]:
+    """All that travels."""
+    if isinstance(record, MemoryRecord):
+        return _memory_fields(record)
     if isinstance(record, Pointer):
-        fields = _pointer_fields(record)
-    elif isinstance(record, MemoryRecord):
-        fields = _memory_fields(record)
-    elif isinstance(record, CheckpointRecord):
-        fields = checkpoint_format.fields(record)
-    else:
-        fields = _tombstone_fields(record)
-    return _dump(fields).encode() + b"\n"
+        return _pointer_fields(record)
+    if isinstance(record, CheckpointRecord):
+        return checkpoint_format.fields(record)
+    return _tombstone_fields(record)
 
 
 def _memory_fields(record: MemoryRecord) -> dict[str, object]:
     draft = record.draft
-    optional = {name: getattr(draft, name) for name in _DRAFT_FIELDS} | {
+    values = vars(draft)
+    optional = {name: values[name] for name in _DRAFT_FIELDS if values[name]} | {
         "commits": commits_as_json(draft.made_commits),
         "lesson": {"when": draft.lesson.when} if draft.lesson else None,
         "branch": record.branch,
@@ -228,7 +237,7 @@ def opened(given: Fields) -> Fields:
 def decode(line: bytes) -> WireRecord:
     """The record, redacted and within every limit. Raises InputError for anything else."""
     try:
-        given = Fields(json.loads(line.decode("utf-8-sig")))
+        given = Fields(json.loads(line.removeprefix(codecs.BOM_UTF8).decode()))
     except (ValueError, RecursionError):
         raise InputError("not valid JSON in UTF-8") from None
     given = opened(given)
@@ -259,7 +268,7 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
     if not _matching(given, "created_at", _TIME):
         raise InputError("the record has no `created_at`")
     _matching(given, "commit", COMMIT)
-    allowed = Fields({name: given.values.get(name) for name in _DRAFT_FIELDS})
+    allowed = Fields({name: given.values[name] for name in given.values.keys() & _DRAFT_FIELDS})
     draft = replace(parse_draft(allowed), author=label(given, "author"))
     if draft.kind == TURN and draft.type != SUMMARY and not draft.turns:
         closing = (Part(AGENT, draft.narrative),) if draft.narrative else ()
@@ -273,6 +282,7 @@ def _memory_record(given: Fields, version: int) -> MemoryRecord:
         origin = LineOrigin(uid=_uid(line, "uid"), name=label(line, "name") or "unnamed")
     return MemoryRecord(
         draft=draft,
+        edition=edition(draft),
         version=version,
         branch=label(given, "branch"),
         line=origin,
@@ -322,6 +332,8 @@ def _pointer_value(given: Fields, kind: str, uid: str) -> str:
 
 def _uid(given: Fields, name: str) -> str:
     uid = _matching(given, name, _UID)
+    if uid and _DIGEST.fullmatch(uid):
+        return uid
     if not uid or format_1_redaction.redact(uid) != uid:
         raise InputError(f"`{name}` is not a uid")
     return clean_id(uid)
@@ -332,7 +344,3 @@ def _matching(given: Fields, name: str, pattern: re.Pattern[str]) -> str | None:
     if text and not pattern.fullmatch(text):
         raise InputError(f"`{name}` cannot be {text[:40]!r}")
     return text
-
-
-def _dump(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

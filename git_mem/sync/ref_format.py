@@ -3,7 +3,7 @@
 import io
 import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from git_mem.errors import GitError, InputError
@@ -44,11 +44,23 @@ def objection_to(ref: str) -> str | None:
     return None
 
 
-def listing(cache: ObjectCache, tip: str) -> list[TreeEntry]:
+def headers(cache: ObjectCache, tips: Iterable[str]) -> dict[str, tuple[str, int]]:
+    """What `listing` has to know of each of these, from one call of git."""
+    try:
+        return objects.headers(cache, [name for tip in tips for name in _to_check(tip)])
+    except GitError:
+        return {}  # `listing` finds out whose fault it is
+
+
+def _to_check(tip: str) -> dict[str, str]:
+    return {tip: "commit", f"{tip}^{{tree}}": "tree"}
+
+
+def listing(cache: ObjectCache, tip: str, known: Mapping[str, tuple[str, int]]) -> list[TreeEntry]:
     """What a ref's tree lists. Raises InputError if it cannot be a writer's."""
     try:
-        for name, wanted in ((tip, "commit"), (f"{tip}^{{tree}}", "tree")):
-            kind, size = objects.headers(cache, [name]).get(name, ("", 0))
+        for name, wanted in _to_check(tip).items():
+            kind, size = known.get(name) or objects.headers(cache, [name]).get(name, ("", 0))
             if kind != wanted:
                 raise InputError(f"it has no {wanted}")
             if size > MOST_BYTES:

@@ -141,8 +141,10 @@ class _Packer:
     def _text_record(self, memory: Memory, name: str, version: int) -> record_format.MemoryRecord:
         line = self._lines.get(memory.line_id or 0)
         label = memory.project.partition("/")[2]
+        shared = self._verdicts[memory.uid].shared
         record = record_format.MemoryRecord(
-            draft=replace(self._verdicts[memory.uid].shared, uid=name),
+            draft=shared if name == shared.uid else replace(shared, uid=name),
+            edition=record_format.edition(shared),
             version=version,
             branch=memory.branch,
             line=record_format.LineOrigin(uid=line.uid, name=label or line.name) if line else None,
@@ -170,6 +172,8 @@ class _Packer:
 
     def _pack_pointer(self, memory: Memory, name: str, kind: str, value: str) -> bool:
         register = self._registers.get((memory.uid, kind))
+        if not (register or value):
+            return True
         state = pointers.current(register, value)
         there = self._held_state(memory.uid, kind)
         if state is None or state.version == UNSPOKEN or (there and there.rank >= state.rank):

@@ -276,7 +276,7 @@ class _Session:
         cache, tip = self._remote.cache, self._listed.get(self._ref)
         if not tip or self._ref in fetched.invalid or not cache.holds([tip]):
             return False
-        declared = identity.declared_at(cache, tip)
+        (declared,) = identity.declared_at(cache, [tip])
         return not (declared and declared.is_as_good_as(self._identity))
 
     def _write(self, rows: Iterable[bytes], parent: str | None) -> str:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from git_mem.lesson import OCCASIONS
 from git_mem.store import reading
 from git_mem.sync import fetch, receive, record_format, ref_format
 from git_mem.sync.result import SyncCounts
@@ -51,6 +52,36 @@ def test_damaged_and_newer_refs_are_reported_and_the_rest_is_read(hub, ana):
     }
     assert "upgrade git mem" in reasons["v2/other"]
     assert "8 MiB" in reasons["big.jsonl"]
+
+
+def test_a_batch_is_stored_in_order_with_each_memorys_own_words_and_files(hub, ana):
+    notes = [record(f"Note w{n}", files_read=[f"{n}.py"], key=f"k{n}") for n in range(600)]
+    notes[100] = record("Summed up", type="summary")
+    notes[200] = record("A lesson", kind="lesson", lesson={"when": OCCASIONS[0]})
+    hub.publish(*notes, record("The same by its key", key="k7"))
+    assert ana.sync().received.memories == 600
+    stored = sorted((m for m in ana.memories() if m.received_from), key=lambda m: m.id)
+    expected = [note["title"] for note in notes if note["title"] != "Summed up"]
+    assert [m.title for m in stored if not m.ref.is_summary] == expected
+    assert ana.memory("A lesson").lesson
+    assert "Note w599" in ana.mem("search", "w599")
+    assert "Note w450" in ana.mem("log", "--file", "450.py")
+
+
+def test_other_writers_get_the_store_while_a_large_sync_reads(monkeypatch, hub, ana):
+    monkeypatch.setattr(receive, "_RECORDS_AT_ONCE", 100)
+    monkeypatch.setattr(receive, "_RECORDS_IN_A_TRANSACTION", 100)
+    hub.publish(*(record(f"Note {n}") for n in range(300)))
+    decode = receive.Receiver._decode
+
+    def add_and_decode(*arguments):
+        ana.note(f"Added beside {len(ana.memories())} others")
+        return decode(*arguments)
+
+    monkeypatch.setattr(receive.Receiver, "_decode", add_and_decode)
+    ana.sync(pull_only=True)
+    added = [int(title.split()[2]) for title in ana.sees() if title.startswith("Added")]
+    assert sorted(number // 100 for number in added) == [0, 1, 2]
 
 
 def test_a_flood_of_damage_is_not_listed_in_full(hub, ana):

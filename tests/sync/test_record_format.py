@@ -39,9 +39,15 @@ values = {
     "superseded": words,
     "dropped": st.just("true"),
 }
+
+
+def text_record(draft, **fields):
+    return MemoryRecord(draft=draft, edition=record_format.edition(draft), **fields)
+
+
 any_record = st.one_of(
     st.builds(
-        MemoryRecord,
+        text_record,
         draft=drafts,
         version=versions,
         line=st.none() | st.builds(LineOrigin, uid=uids, name=words),
@@ -100,7 +106,7 @@ def test_the_same_state_wins_in_any_order(states, chance):
 
 def test_a_prompt_is_never_written_or_read():
     draft = validate(Draft(title="Done", type="summary", request="prompt", session="prompt"))
-    assert b"prompt" not in record_format.encode(MemoryRecord(draft=replace(draft, uid="u")))
+    assert b"prompt" not in record_format.encode(text_record(replace(draft, uid="u")))
     assert (
         record_format.decode(
             json.dumps(record("a", type="summary", request="p")).encode()
