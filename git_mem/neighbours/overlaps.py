@@ -11,7 +11,7 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
 from git_mem.frozen import Frozen, replace
 from git_mem.git import siblings
-from git_mem.git.repository import HEADS, Repository
+from git_mem.git.repository import Repository
 from git_mem.model import Ref, Scope
 from git_mem.neighbours import changes, moves, splices
 from git_mem.neighbours.changes import FileChange
@@ -177,14 +177,20 @@ def prepare(workspace: Workspace, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     counts = open_work.lines_by_path(workspace.store, workspace.clone.id, changes.stale_before())
     busy = [path for path, count in counts.items() if count >= _MANY_BRANCHES and "\n" not in path]
-    refs = workspace.repo.refs() if busy else {}
-    tips = {refs.get(f"{HEADS}{each.branch()}") for each in siblings.of(workspace.repo) if busy}
+    if not busy:
+        return
+    snapshot = RefSnapshot.of(workspace.repo, workspace.settings, workspace.repo.refs())
+    worktrees = siblings.of(workspace.repo)
     for path in busy:
-        every = changes.committed(workspace, path)
+        versions = FileVersions(workspace, path)
+        found = (changes.uncommitted(each, snapshot, path, versions) for each in worktrees)
+        editors = list(filter(None, found))
+        every = editors + changes.committed(workspace, path)
         pairs = [(each.before, each.after) for each in every]
-        pairs += [(each.before, f"{tip}:{path}") for tip in tips - {None} for each in every]
-        if time.monotonic() < deadline:
-            FileVersions(workspace, path).compare(pairs, deadline)
+        pairs += [pair for ours in editors for each in every for pair in _pairs(ours, each)]
+        versions.compare(pairs, deadline)
+        if time.monotonic() > deadline:
+            break
 
 
 def in_clone(workspace: Workspace, snapshot: RefSnapshot) -> dict[str, list[list[Meeting]]]:

@@ -75,4 +75,5 @@ class FileVersions:
 
 def _key(pair: Pair) -> str:
     """Each file has its own record, so a commit's id says enough."""
-    return " ".join(version.partition(":")[0] for version in pair)
+    old, new = pair
+    return f"{old.partition(':')[0]} {new.partition(':')[0]}"
