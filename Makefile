@@ -46,6 +46,7 @@ bench:
 	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)
 	.venv-bench/bin/python -m benchmarks.kills --size $(KILLS)
 	$(if $(SOURCES),.venv-bench/bin/python -m benchmarks.credentials $(SOURCES))
+	$(if $(STALENESS),.venv-bench/bin/python -m benchmarks.staleness "$(STALENESS)")
 	$(if $(RECALL),.venv-bench/bin/python -m benchmarks.recall "$(RECALL)")
 	$(if $(DECISIONS),.venv-bench/bin/python -m benchmarks.decisions "$(DECISIONS)" "$(DECISIONS_LABELS)")
 	$(if $(DECISIONS),.venv-bench/bin/python -m benchmarks.decisions "$(DECISIONS)" "$(DECISIONS_LABELS)" --talk)
