@@ -12,6 +12,11 @@ from tests.web.page import shop as scene
 from tests.web.serving import PATIENCE, serving
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+# A toast fades after ten seconds, which a busy machine can spend between two steps of a test.
+LASTING_TOASTS = """{
+    const later = setTimeout;
+    window.setTimeout = (then, delay) => (delay === 10000 ? 0 : later(then, delay));
+}"""
 
 
 @pytest.fixture
@@ -43,6 +48,7 @@ def page(browser):
     with browser.new_context(locale="en-US", timezone_id="Pacific/Chatham") as context:
         page = context.new_page()
         page.set_default_timeout(PATIENCE * 1000)
+        page.add_init_script(LASTING_TOASTS)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda message: problems.append(message.text))
         page.on("request", lambda request: addresses.append(request.url))

@@ -46,14 +46,21 @@ def test_branches_and_their_cards_look_as_they_stand(page, visit, expect):
 def test_a_slow_ruling_shows_that_it_is_working_and_is_made_once(page, visit, expect):
     visit("view=branches")
     held = []
-    page.route("**/adopt?*", lambda route: held.append(route))
+
+    def hold(route):
+        held.append(route)
+        page.evaluate("document.body.dataset.held = true")
+
+    page.route("**/adopt?*", hold)
     adopt = button(row(page, "abandoned"), "Adopt")
     for _ in range(2):
         adopt.press("Enter")
     expect(adopt).to_have_attribute("aria-busy", "true")
     expect(page.locator("#toast")).to_have_text("Adopting the memories of abandoned…")
+    expect(page.locator("body[data-held]")).to_be_attached()
     (request,) = held
     request.continue_()
+    expect(page.locator("#toast")).to_contain_text("Adopted 3 memories")
     undo = button(row(page, "abandoned"), "Undo adoption")
     expect(undo).to_be_focused()
     assert pointer("note-abandoned") == "shop"

@@ -87,9 +87,12 @@ def test_the_latest_archived_come_first_and_the_toast_undoes_it(repo, view, page
         {"title": "Newest", "created_at": "2021-01-01", "archived_at": "2021-06-01"},
     )
     view()
+    toast = page.locator("#toast")
     link(page, "Oldest").press("Delete")
+    expect(toast).to_contain_text("Archived")
     expect(titles(page)).to_have_count(0)
     page.keyboard.press("u")
+    expect(toast).to_contain_text("Restored")
     link(page, "Oldest").press("Delete")
     expect(titles(page)).to_have_count(0)
     link(page, "Archived").click()
@@ -141,6 +144,7 @@ def test_shortcuts_go_on_after_a_menu_or_a_box_is_used(repo, view, page, expect)
         control.press("b")
         expect(page.locator("#branches")).to_be_visible()
         page.keyboard.press("m")
+        expect(page.locator("#memories")).to_be_visible()
     expect(project).to_have_value("blog")
 
 
