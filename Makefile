@@ -41,6 +41,7 @@ bench:
 	.venv-bench/bin/pip install -q --no-deps --force-reinstall .
 	.venv-bench/bin/python -m benchmarks $(if $(RETRIEVAL),--retrieval "$(RETRIEVAL)") $(BENCH)
 	.venv-bench/bin/python -m benchmarks.overlaps
+	$(if $(HELD_OUT),.venv-bench/bin/python -m benchmarks.held_out "$(HELD_OUT)")
 	.venv-bench/bin/python -m benchmarks.sharing
 	.venv-bench/bin/python -m benchmarks.parallel
 	.venv-bench/bin/python -m benchmarks.soak --size $(SOAK)

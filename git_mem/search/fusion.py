@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Mapping
 
-KEYWORD_WEIGHT = 0.4
 STALE_WEIGHT = 0.5
 
 
 def fuse(
     keyword: Mapping[int, float], cosine: Mapping[int, float], least_cosine: float
 ) -> dict[int, float]:
-    """A weighted sum of cosine and BM25, the latter as a share of the query's best.
+    """The mean of cosine and BM25, the latter as a share of the query's best.
 
     Scores say how much better one match is than the next, which ranks alone would lose. A memory
     that shares no word with the query needs `least_cosine`.
@@ -22,7 +21,7 @@ def fuse(
     scores = {}
     for key, closeness in cosines.items():
         if key in shares or closeness >= least_cosine:
-            scores[key] = KEYWORD_WEIGHT * shares.get(key, 0) + (1 - KEYWORD_WEIGHT) * closeness
+            scores[key] = (shares.get(key, 0) + closeness) / 2
     return scores
 
 

@@ -1,5 +1,6 @@
 """The last word on the order of the best matches, from what each memory is."""
 
+import functools
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -13,17 +14,18 @@ from git_mem.store import word_matches
 # A score is multiplied by these. A change to many files is likelier to be the one asked about
 # than its follow-ups are, and a note that someone chose to write is worth as much.
 _ROUTINE_WEIGHT = 0.6
-_GENERAL_WEIGHT = 0.6
 _REPEAT_WEIGHT = 0.5
-_BREADTH_WEIGHT = 0.2
+_BREADTH_WEIGHT = 0.1
 _MOST_FILES = 20
 _FILES_OF_A_NOTE = 8
+_FOCUS_WEIGHT = 0.5
 
-_MOST_WORDS_OF_A_QUESTION = 8
-_MOST_EXAMINED = 1000  # characters
 _ALIKE_SHARE = 0.75
 _MOST_WORDS_OF_A_REPEAT = 30
 _LEADERS = 8
+
+# The best matches of a query share many of their words.
+_stem = functools.lru_cache(maxsize=2048)(vocabulary.stem)
 
 
 def rerank(
@@ -31,35 +33,49 @@ def rerank(
 ) -> tuple[list[Memory], dict[Ref, Ref]]:
     """Best first; and for each memory that only repeats a better one, that one."""
     worth = {memory.ref: scores[memory.ref.key] * _weight(memory) for memory in memories}
-    asked = terms.specific(query)
-    for memory in _beside_the_point(memories, asked, terms.plain_words(query)):
-        worth[memory.ref] *= _GENERAL_WEIGHT
     ordered = sorted(memories, key=lambda memory: -worth[memory.ref])
     repeats = _repeats(ordered, set(terms.split(query)))
     for ref in repeats:
         worth[ref] *= _REPEAT_WEIGHT
     ordered.sort(key=lambda memory: -worth[memory.ref])
-    return [*_latest_word_first(ordered[:_LEADERS], asked), *ordered[_LEADERS:]], repeats
+    ordered = _focused_first(ordered, worth, query)
+    leaders = _latest_word_first(ordered[:_LEADERS], terms.specific(query))
+    return [*leaders, *ordered[_LEADERS:]], repeats
 
 
 def _weight(memory: Memory) -> float:
     if kinds.is_routine_commit(memory):
         return _ROUTINE_WEIGHT
     files = min(len(memory.files_modified), _MOST_FILES)
-    if memory.source not in (COMMIT_SOURCE, "import") or not files:
-        files = _FILES_OF_A_NOTE if kinds.is_deliberate(memory) else files
+    if kinds.is_deliberate(memory) and not _is_change(memory):
+        files = _FILES_OF_A_NOTE
     return 1 + _BREADTH_WEIGHT * math.log1p(files)
 
 
-def _beside_the_point(
-    memories: Sequence[Memory], asked: list[str], every: list[str]
-) -> list[Memory]:
-    """Those that have only a query's general words: `broke`, and not `Windows`."""
-    if not 0 < len(asked) < len(every) <= _MOST_WORDS_OF_A_QUESTION:
-        return []
-    texts = [" ".join([m.title, m.body[:_MOST_EXAMINED], *m.files[:_MOST_FILES]]) for m in memories]
-    found = zip(memories, word_matches.among(texts, every), strict=True)
-    return [memory for memory, words in found if words and set(words).isdisjoint(asked)]
+def _is_change(memory: Memory) -> bool:
+    return memory.source in (COMMIT_SOURCE, "import") and bool(memory.files_modified)
+
+
+def _focused_first(ordered: list[Memory], worth: Mapping[Ref, float], query: str) -> list[Memory]:
+    """A change gains by the share of its title that was asked for, which BM25 does not count.
+
+    Changes only trade places with each other. A note's title is often its whole text, and it
+    would lose to any terse commit.
+    """
+    asked = _trigrams(query)
+
+    def focused_worth(memory: Memory) -> float:
+        title = _trigrams(memory.title)
+        return worth[memory.ref] * (1 + _FOCUS_WEIGHT * len(title & asked) / (len(title) or 1))
+
+    changes = iter(sorted(filter(_is_change, ordered), key=focused_worth, reverse=True))
+    return [next(changes) if _is_change(memory) else memory for memory in ordered]
+
+
+def _trigrams(text: str) -> set[str]:
+    """Runs of three letters, which a word shares with its other forms and with longer names."""
+    spelled = f" {' '.join(terms.plain_words(text))} "
+    return {spelled[start : start + 3] for start in range(len(spelled) - 2)}
 
 
 def _repeats(ordered: Sequence[Memory], asked: set[str]) -> dict[Ref, Ref]:
@@ -69,7 +85,8 @@ def _repeats(ordered: Sequence[Memory], asked: set[str]) -> dict[Ref, Ref]:
     for memory in ordered:
         words = _wording(memory, asked)
         for ref, its_words in originals:
-            if words and len(words & its_words) >= _ALIKE_SHARE * len(words | its_words):
+            shared = len(words & its_words)
+            if shared and shared >= _ALIKE_SHARE * (len(words) + len(its_words) - shared):
                 repeats[memory.ref] = ref
                 break
         else:
@@ -82,7 +99,7 @@ def _wording(memory: Memory, asked: set[str]) -> set[str]:
     if len(text.split()) > _MOST_WORDS_OF_A_REPEAT:
         return {re.sub(r"\d", "", text)}
     words = [word for word in terms.plain_words(text) if word.isalpha() or word in asked]
-    return set(map(vocabulary.stem, words))
+    return set(map(_stem, words))
 
 
 def _latest_word_first(leaders: list[Memory], asked: Sequence[str]) -> list[Memory]:

@@ -9,6 +9,7 @@ from git_mem.english.vocabulary import FRAMING, GRAMMAR
 from git_mem.store import words
 
 _FIRST_WORDS = 6
+_FIRST_WEIGHTS = (3, 2)  # of the first words, and of as many after them
 # What lies between spaces and punctuation. Unlike \w, this keeps combining marks in their word.
 _WORD = re.compile(r"[^\x00-/:-@\[-`{-\x7f\s\u2000-\u206f\u3000-\u3004\u3008-\u3020]+")
 
@@ -30,8 +31,9 @@ def weights(terms: Sequence[str]) -> dict[str, int]:
     found = dict.fromkeys(terms, 1)
     singles = [term for term in terms if " " not in term]
     subjects = [word for word in singles if word not in FRAMING] or singles
-    found.update(dict.fromkeys(subjects[:_FIRST_WORDS], 3))
-    found.update(dict.fromkeys(subjects[_FIRST_WORDS : 2 * _FIRST_WORDS], 2))
+    first, second = _FIRST_WEIGHTS
+    found.update(dict.fromkeys(subjects[:_FIRST_WORDS], first))
+    found.update(dict.fromkeys(subjects[_FIRST_WORDS : 2 * _FIRST_WORDS], second))
     return found
 
 

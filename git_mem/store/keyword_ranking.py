@@ -8,8 +8,7 @@ from git_mem.store import word_matches, words
 from git_mem.store.database import EACH, Store, each
 from git_mem.store.matching import Eligible
 
-# The weights of title, body, labels and parts.
-_RANK = "bm25(keywords, 1.5, 1, 1, 1)"
+_TITLE_WEIGHT = 1.5  # against 1 for body, labels and parts
 _MOST_MATCHES = 6000  # beyond which only a shortlist is scored
 _MOST_LISTED = 30_000
 _MOST_SCORED = 500
@@ -138,10 +137,11 @@ def _best(
     # The unary plus keeps SQLite from running the search once for each key, and OFFSET keeps a
     # subquery whole and in order.
     where = "" if among is None else f"WHERE +rowid IN {EACH}"
+    rank = f"bm25(keywords, {_TITLE_WEIGHT})"
     parts = []
     given = []
     for weight in set(weights.values()):
-        scored = f"SELECT rowid AS ref, -{weight} * {_RANK} AS score FROM keywords(?) {where}"
+        scored = f"SELECT rowid AS ref, -{weight} * {rank} AS score FROM keywords(?) {where}"
         parts.append(f"SELECT * FROM ({scored} LIMIT -1 OFFSET 0)")
         given.append(" OR ".join(match for match in weights if weights[match] == weight))
         if among is not None:

@@ -36,3 +36,28 @@ def test_a_removal_comes_first_only_if_it_is_of_the_same_thing(library):
     assert library.titles("hashed urls")[0] == "Hashed URLs"
     library.add("Remove hashed URL mode", source="git")
     assert library.titles("hashed urls")[0] == "Remove hashed URL mode"
+
+
+def test_a_commit_that_is_about_nothing_else_comes_first(library):
+    library.add(*(f"Unrelated change {word}" for word in "abcdefghij"))
+    commit = {"source": "git", "files_modified": ("pay.py",)}
+    library.add("Retry payments", narrative="The gateway drops some calls.", **commit)
+    library.add("Retry payments banner gets softer colours", **commit)
+    assert library.titles("retry payments")[0] == "Retry payments"
+
+
+def test_a_note_does_not_lose_its_place_for_having_a_long_title(library):
+    library.add(*(f"Unrelated change {word}" for word in "abcdefghij"))
+    note = "Retry payments once only, since the gateway charges twice"
+    library.add(note)
+    why = "The gateway drops one call in a hundred."
+    library.add("Retry payments", narrative=why, source="git", files_modified=("a.py", "b.py"))
+    assert library.titles("retry payments") == [note, "Retry payments"]
+
+
+def test_a_note_is_worth_as_much_as_a_broad_change(library):
+    library.add(*(f"Unrelated change {word}" for word in "abcdefghij"))
+    note = "Retry payments once only"
+    library.add(note)
+    library.add("Retry payments banner", source="git", files_modified=("Makefile",))
+    assert library.titles("retry payments")[0] == note
