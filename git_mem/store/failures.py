@@ -191,7 +191,7 @@ def recurring(store: Store, scope: Scope, limit: int) -> list[FailedCommand]:
     found = []
     for signature, alike in by_signature.items():
         remedy = _lasting_remedy(alike)
-        if remedy:
+        if remedy and not _was_dismissed(store, remedy):
             met = _with_sessions(_visible(store, scope, "f.signature = ?", [signature]))
             remedy.conversations = len({m.session for m in met if _applies_to(remedy, m.command)})
             found.append(remedy)
@@ -222,6 +222,15 @@ def _lasting_remedy(alike: Sequence[FailedCommand]) -> FailedCommand | None:
         if is_one_file and not re.search(r"(?i)test|spec", failure.edited[0]):
             return failure
     return None
+
+
+def _was_dismissed(store: Store, remedy: FailedCommand) -> bool:
+    """Whoever archives a remedy's memory does not want an older turn's told in its place."""
+    sql = """SELECT count(*) FROM observations own CROSS JOIN failures f
+        CROSS JOIN observations m ON m.id = f.observation_id
+        WHERE own.id = ? AND f.signature = ? AND f.passed NOTNULL AND m.archived_at NOTNULL
+        AND m.project_id = own.project_id AND (m.created_at, m.id) > (own.created_at, own.id)"""
+    return bool(store.number(sql, [remedy.ref.id, remedy.signature]))
 
 
 def _with_sessions(rows: Sequence[Row]) -> list[FailedCommand]:

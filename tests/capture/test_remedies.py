@@ -174,6 +174,16 @@ def test_a_failure_recurs_once_a_second_conversation_meets_it(repo):
     assert recurring(repo) == []
 
 
+def test_archiving_a_remedy_stops_it_until_it_is_needed_again(repo):
+    for session in ("s1", "s2", "s3"):
+        play(repo, BROKE, "make deps", "make check", session=session)
+    [told] = recurring(repo)
+    repo.mem("archive", told.ref)
+    assert recurring(repo) == []
+    play(repo, BROKE, "make deps", "make check", session="s4")
+    assert len(recurring(repo)) == 1
+
+
 def test_an_edit_to_the_file_that_an_error_names_is_told_only_for_that_file(repo):
     error = "app.txt:3:1: the result is not checked"
     for session in ("s1", "s2"):
