@@ -11,7 +11,7 @@ from git_mem.capture import check_runs, loose_ends, statements
 from git_mem.capture.events import Event, TurnWork
 from git_mem.capture.in_hook import shell, todos, tool_use
 from git_mem.capture.in_hook.intake import INTERRUPTED
-from git_mem.english import resuming, vocabulary
+from git_mem.english import cues, resuming, vocabulary
 from git_mem.frozen import replace
 from git_mem.model import MOST_FILES
 from git_mem.store.progress import Progress, Todo
@@ -185,7 +185,9 @@ def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited
     earlier_items = {todo.text for todo in before.open_todos}
     keeps_its_list = record.are_todos_current and any(t.text in earlier_items for t in record.todos)
     keeps_its_words = bool(record.left) and record.left == before.left and not work.cut_off
-    if record.task and (keeps_its_list or keeps_its_words or not is_at_work):
+    # "No, use the sideband" says how to do the task, and would mean nothing in its place.
+    is_a_correction = re.match(cues.CORRECTING, work.request.replace("’", "'"), re.IGNORECASE)
+    if record.task and (keeps_its_list or keeps_its_words or is_a_correction or not is_at_work):
         return record
     return replace(record, task=record.asked or shorten(work.request or work.prompt, _TASK_WIDTH))
 

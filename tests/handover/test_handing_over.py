@@ -79,6 +79,18 @@ def test_closing_words_are_handed_over_with_the_task_that_they_are_about(repo):
     assert "has not been closed" not in next_is_told(repo)
 
 
+def test_a_correction_does_not_take_the_place_of_the_task(repo):
+    agent = Worker(repo)
+    agent.work("Show progress while a pack is pushed", "A timer now prints the progress.")
+    agent.prompt("No, that is wrong, use the sideband messages of the server")
+    agent.change()
+    agent.hit_the_limit()
+
+    (found,) = standing(repo)
+    assert found["task"] == "Show progress while a pack is pushed"
+    assert "use the sideband" in found["asked"]
+
+
 def test_a_finished_conversation_costs_no_tokens_and_loads_nothing(repo):
     agent = Worker(repo).begin_work()
     agent.fails("pytest")
