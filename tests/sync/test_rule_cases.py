@@ -50,6 +50,8 @@ STOPPED = [
     ({}, {"dropped": 0}, rule.DROPPED),
     ({}, {"line_id": 3}, rule.UNLANDED),
     ({}, {"is_pushed": False}, rule.UNPUSHED),
+    ({"line_id": 3, "is_branch_shared": True}, {"is_branch_shared": False}, rule.UNLANDED),
+    ({"line_id": 3, "is_branch_shared": True}, {"is_pushed": False}, rule.BRANCH_UNPUSHED),
     ({}, {"received_from": "team"}, rule.RECEIVED),
     ({"history": (OWN_EDIT,)}, {"history": (THEIR_EDIT,)}, rule.RECEIVED),
     (RECEIVED_HERE, {"is_withheld": True}, rule.WITHHELD),
