@@ -13,11 +13,11 @@ from git_mem.view import View
 def command(project: str | None, as_json: bool) -> None:
     """Print what an agent starts with here.
 
-    The pins with their text, then an index: notes and decisions, this branch's work, what was just
-    merged, failures that keep coming back, and recent work. Last comes whatever an earlier
-    conversation left unfinished on this branch. Memories of the current folder are favoured. The
-    settings mem.contextCount, contextTokens, contextSummaries, contextTypes and contextConcepts
-    shape the index. It warns if capture is failing.
+    The pins with their text, then an index: lessons, failures that keep coming back, notes and
+    decisions, this branch's work, what was just merged, and recent work. Last comes whatever an
+    earlier conversation left unfinished on this branch. Memories of the current folder are
+    favoured. The settings mem.contextCount, contextTokens, contextSummaries, contextTypes and
+    contextConcepts shape the index. It warns if capture is failing.
 
     \b
     Example:
