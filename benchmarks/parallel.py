@@ -134,7 +134,7 @@ class Run:
         """Returns what is lost and what is doubled, and adds to what is misplaced."""
         self.repo.git("mem", "flush")
         on_trunk = {mark for mark, _ in self._listed()}
-        every = self._listed("--unmerged")
+        every = self._listed("--all")
         for mark, branch in every:
             if branch != self.made_on[mark]:
                 self.misplaced.append(f"{mark} of {self.made_on[mark]} is filed on {branch}")
