@@ -46,9 +46,10 @@ class Outcome(Frozen):
             chosen = [change for change in self.changes if change.adopted == adopted]
             if not chosen:
                 continue
-            names = [f"{change.line} ({change.why})" for change in chosen[:_MOST_NAMED]]
-            if len(chosen) > _MOST_NAMED:
-                names.append(f"and {len(chosen) - _MOST_NAMED} more")
+            # A branch that teammates shared is a line of its own for each of them.
+            names = list(dict.fromkeys(f"{change.line} ({change.why})" for change in chosen))
+            if len(names) > _MOST_NAMED:
+                names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED} more"]
             memories = count(sum(len(change.refs) for change in chosen), "memory")
             sentences.append(f"{verb} {memories} from {', '.join(names)}")
         return "; ".join(sentences)
