@@ -16,6 +16,11 @@ _CAUSE_WIDTH = 150
 _ON_OTHER_FILES = r"\bgit +(?:stash|checkout|switch|worktree|bisect)\b"
 _LEAVES_THE_CODE = r"git +(?:add|commit|push)\b|gh "
 _NEVER_RAN = r"(?i)command not found|: not found$|operation not permitted"
+# Their subcommands have the same names. Those in one string run the same scripts.
+_TOOLS = (
+    *("npm pnpm yarn bun", "mvn mvnw", "gradle gradlew", "make gmake"),
+    *("cargo", "go", "deno", "dotnet", "swift", "mix", "bazel", "just", "zig", "flutter", "dart"),
+)
 
 
 def of(work: TurnWork) -> list[CheckRun]:
@@ -72,6 +77,18 @@ def covers(wide: CheckRun, narrow: CheckRun) -> bool:
     if folders[0] != folders[1]:
         return False
     for part in filter(shell.is_check, narrow.parts):
-        if any(reruns.does_the_job(other, part, narrow.cause) for other in wide.parts):
+        alike = [other for other in wide.parts if _is_one_tool(other, part)]
+        if any(reruns.does_the_job(other, part, narrow.cause) for other in alike):
             return True
     return False
+
+
+def _is_one_tool(one: str, other: str) -> bool:
+    """`cargo test` may be the way to do what `npm test` could not, but it runs other tests."""
+    tools = [_tools(one), _tools(other)]
+    return not all(tools) or not tools[0].isdisjoint(tools[1])
+
+
+def _tools(command: str) -> set[str]:
+    words = {word.rpartition("/")[2] for word in command.split()}
+    return {names for names in _TOOLS if not words.isdisjoint(names.split())}

@@ -135,3 +135,16 @@ def test_a_wider_pass_says_it_all_and_commands_hold_nothing_of_this_machine(repo
     agent.finish("The export now streams.")
 
     assert checks(repo) == {"pytest": "passed", "cd web && DB_HOST=… npm test": "passed"}
+
+
+def test_one_languages_tests_say_nothing_of_anothers(repo, agent):
+    agent.fails("npm test")
+    agent.fails("npm run lint")
+    agent.passes("pnpm run lint")
+    agent.passes("cargo test")
+    agent.passes("go test ./...")
+    agent.commit("Stream the export")
+    agent.finish("The export now streams.")
+
+    passed = ["pytest", "pnpm run lint", "cargo test", "go test ./..."]
+    assert checks(repo) == {"npm test": "failed", **dict.fromkeys(passed, "passed")}
