@@ -46,9 +46,6 @@ def at_head(view: View, base: str | None) -> BranchWork:
         # After a squash, git still counts a branch's commits as its own.
         landed = {each.commit for each in recorded if each.adopted}
         made = [each for each in made if each.oid not in landed]
-    if not made:
-        target = base or snapshot.trunk
-        raise InputError(f"{name or 'HEAD'} has no commit that has yet to land on {target}")
     memories = _memories(view, {line_id for line_id in lines if line_id})
     if base is None:
         memories = [memory for memory in memories if not memory.adoption]

@@ -41,6 +41,11 @@ def draft(view: View, base: str | None = None, allowed: Collection[Ref] = ()) ->
     )
     left = list(_left(hand_overs, records, discretion))
     cautions = []
+    if not work.commits:
+        no_commit = f"{work.name or 'HEAD'} has no commit that has yet to land on {work.base}"
+        if base is not None or not (left or told.why or told.decisions or told.rejected):
+            raise InputError(no_commit)
+        cautions.append(no_commit)
     for reason, names in discretion.kept.items():
         cautions.append(f"left out {some_of(names, _MOST_NAMED)}: {reason}")
     if not told.why:

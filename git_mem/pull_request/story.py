@@ -19,6 +19,7 @@ _TRAILERS = r"(?:\A|\n\n)(?:[A-Z]\w*(?:-\w+)+: .*\n*)+\Z"
 _SIGNATURE = r"(?m)^\W*Generated with \[.*$"
 _REVERT = r'Revert "(.+)"'
 _REVERTS = r"This reverts commit \w+\.?"
+_DOCS_AND_TESTS = r"(?:^|/)(?:docs?|tests?)/|\.(?:md|rst)$|(?:^|/)test_|[._](?:test|spec)\.\w+$"
 _PURPOSES = ("feature", "bugfix", "refactor", "change")  # a note of these types tells of the work
 _WHY_WIDTH = 2000
 _NOTE_WIDTH = 1000
@@ -44,7 +45,7 @@ def of(
     commits, reverted = _without_reverts(commits)
     commits = [each for each in commits if not TEMPORARY_COMMIT.match(each.title)] or commits
     reasons = [_body(commit) or _account(commit, turns, publish) for commit in commits]
-    lead = _leading(reasons)
+    lead = _leading(commits, reasons)
     why = [_whole(note) for note in notes if note.type in _PURPOSES]
     why += [_within(text, _WHY_WIDTH) for text in reasons[lead : lead + 1] if text]
     accounts = [_told_by(turn, "", publish) for turn in turns if turn.ref in named]
@@ -85,10 +86,19 @@ def _told_by(turn: Memory, subject: str, publish: Publish) -> str:
     return " ".join(filter(None, map(publish, whole)))
 
 
-def _leading(reasons: Sequence[str]) -> int:
-    """The first commit that explains itself at any length. Those before it only make way."""
+def _leading(commits: Sequence[Draft], reasons: Sequence[str]) -> int:
+    """The first commit that explains itself at any length. Those before it only make way.
+
+    Docs and tests that follow the code are not why the branch exists.
+    """
+    if commits and not _only_supports(commits[0]):
+        reasons = ["" if _only_supports(c) else r for c, r in zip(commits, reasons, strict=True)]
     longest = min(max(map(len, reasons), default=0), _WHY_WIDTH // 2)
     return next((place for place, text in enumerate(reasons) if len(text) * 2 >= longest), 0)
+
+
+def _only_supports(commit: Draft) -> bool:
+    return all(re.search(_DOCS_AND_TESTS, path) for path in commit.files_modified)
 
 
 def _without_reverts(commits: Sequence[Draft]) -> tuple[list[Draft], list[Point]]:
@@ -143,7 +153,12 @@ def _choices(
 
 
 def _sorted_out(points: Sequence[Point], rejected: bool) -> list[Point]:
-    return [point for point in points if choices.tells_of_a_rejection(point.text) == rejected]
+    return [point for point in points if _is_a_rejection(point.text) == rejected]
+
+
+def _is_a_rejection(choice: str) -> bool:
+    """Once a text is known to tell of a choice, "Rejected" in it is no server's doing."""
+    return choice.lower().startswith("rejected") or choices.tells_of_a_rejection(choice)
 
 
 def _of_note(note: Memory) -> Point:

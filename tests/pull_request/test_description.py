@@ -189,3 +189,21 @@ def test_users_text_stays_text(repo):
         assert tag not in page
     assert page.count("<h2>") == 3
     assert page.count("&lt;img src=x&gt; ![a](http://x/a.png) [b](c) **bold** @\u2060team") == 7
+
+
+def test_docs_that_follow_the_code_are_not_why_however_well_they_are_explained(repo):
+    repo.commit("a.txt", message="Stream the export\n\nIt ran out of memory.")
+    repo.commit("guide.md", message=f"Document it\n\n{'People kept asking about it. ' * 4}")
+
+    assert section(repo, "Why") == "It ran out of memory."
+
+
+def test_it_can_be_drafted_before_the_first_commit(repo):
+    Author(repo).begin_work().hit_the_limit()
+    repo.add("Rejected a temporary file", "-t", "decision")
+
+    done = repo.call("report", "--pr")
+
+    assert "## Rejected\n\n- Rejected a temporary file\n" in done.stdout
+    assert "- [ ] Switch the handler to chunks" in done.stdout
+    assert "export has no commit" in done.stderr
