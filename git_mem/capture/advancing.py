@@ -22,6 +22,8 @@ RUNNING = "running"  # in place of what cut a turn off. It is never stored.
 
 _TASK_WIDTH = 1500
 _ITEM_WIDTH = 400
+_WORDS_WIDTH = 1500
+_LEAST_PARTING_WIDTH = 40
 _MOST_CHECKS = 12
 _MOST_TODOS = 100
 _LEAST_TASK_WORDS = 2
@@ -66,7 +68,7 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
         # It may mean its own work, and then must not be told that the other task is its own.
         now = replace(now, taken_from=taken.taken_from) if now.edited_at else taken
     before = now
-    goes_on = bool(edited_at) and not _is_another_job(
+    goes_on = bool(edited_at) and not is_another_job(
         now, work.request, work.files_modified, work.closing
     )
     now = replace(
@@ -80,9 +82,11 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
     )
     if not all(event.agent for event in work.events):  # a subagent has its own task and words
         now = _with_what_is_left(now, work, has_edited=bool(edited_at), goes_on=goes_on)
+        now = _with_last_words(now, work, has_edited=bool(edited_at), goes_on=goes_on)
         now = _with_task(now, before, work, has_edited=bool(edited_at))
     # Talk leaves the record as old as it was, so that work which others did meanwhile ends it.
     is_news = edited_at or work.made_commits or (work.cut_off and now.cut_off) or _writes(work)
+    is_news = is_news or now.last_words not in ("", before.last_words)
     if is_news or (now.left, now.checks) != (before.left, before.checks):
         now = replace(now, at=last.at, commit=last.commit, root=last.root, is_lapsed=False)
     return replace(now, branch=work.line_name)
@@ -103,12 +107,12 @@ def is_overtaken(record: Progress, others: Iterable[Progress]) -> bool:
         if set(other.files) & set(record.files):
             return True
         said = " ".join([other.asked, *(todo.text for todo in other.todos)])
-        if other.began >= record.at and not _is_another_job(record, other.task, other.files, said):
+        if other.began >= record.at and not is_another_job(record, other.task, other.files, said):
             return True
     return False
 
 
-def _is_another_job(record: Progress, request: str, files: Sequence[str], said: str) -> bool:
+def is_another_job(record: Progress, request: str, files: Sequence[str], said: str) -> bool:
     """Whether some work shares no file and no subject with what is left. In doubt, it does."""
     if not _names_work(request) or resuming.mentions_the_rest(request):
         return False
@@ -116,6 +120,7 @@ def _is_another_job(record: Progress, request: str, files: Sequence[str], said: 
         return False
     failed = [run.command for run in record.checks if run.outcome == FAILED]
     left = [record.task, *record.left, *(todo.text for todo in record.open_todos), *failed]
+    left += [record.last_words] * record.was_asked_to_stop
     names = [re.sub(r"[\W_]", " ", path.rpartition(".")[0] or path) for path in files]
     return _subjects(left).isdisjoint(_subjects([request, said, *names]))
 
@@ -126,9 +131,8 @@ def _subjects(texts: Sequence[str]) -> set[str]:
 
 def _closed(record: Progress) -> Progress:
     passes = tuple(run for run in record.checks if run.outcome != FAILED)
-    return replace(
-        record, are_todos_current=False, left=(), cut_off="", checks=passes, is_lapsed=True
-    )
+    record = replace(record, left=(), last_words="", was_asked_to_stop=False, cut_off="")
+    return replace(record, are_todos_current=False, checks=passes, is_lapsed=True)
 
 
 def taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
@@ -143,6 +147,8 @@ def taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
                 todos=tuple(replace(todo, id="") for todo in other.todos),
                 are_todos_current=other.are_todos_current,
                 left=other.left,
+                last_words=other.last_words,
+                was_asked_to_stop=other.was_asked_to_stop,
                 checks=tuple(check_runs.latest({*record.checks, *other.checks})),
                 edited_at=max(record.edited_at, other.edited_at),
                 files=tuple(dict.fromkeys(record.files + other.files)),
@@ -178,18 +184,42 @@ def _with_what_is_left(
     return replace(record, cut_off=work.cut_off * (is_unfinished or work.cut_off == RUNNING))
 
 
+def _with_last_words(
+    record: Progress, work: TurnWork, *, has_edited: bool, goes_on: bool
+) -> Progress:
+    """No list of wordings finds all that is left, so the words themselves are kept."""
+    if work.cut_off:
+        return record
+    has_ticked_all = bool(_writes(work)) and not record.open_todos
+    if loose_ends.of(work.closing).says_all_is_done or has_ticked_all:
+        return replace(record, last_words="", was_asked_to_stop=False)
+    words = shorten(work.closing, _WORDS_WIDTH)
+    if record.files and resuming.asks_for_a_hand_over(work.request):
+        if not has_edited and len(words) < _LEAST_PARTING_WIDTH:
+            return record  # a mere goodbye
+        return replace(record, last_words=words, was_asked_to_stop=bool(words))
+    if goes_on or (has_edited and not record.was_asked_to_stop):
+        return replace(record, last_words=words, was_asked_to_stop=False)
+    return record
+
+
 def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited: bool) -> Progress:
     if _names_work(work.request):
         record = replace(record, asked=shorten(work.request, _TASK_WIDTH))
     is_at_work = has_edited or (work.cut_off and record.cut_off) or _writes(work)
     earlier_items = {todo.text for todo in before.open_todos}
     keeps_its_list = record.are_todos_current and any(t.text in earlier_items for t in record.todos)
-    keeps_its_words = bool(record.left) and record.left == before.left and not work.cut_off
+    has_its_words = bool(record.left) and record.left == before.left
+    keeps_its_words = (has_its_words or _keeps_last_words(record, before)) and not work.cut_off
     # "No, use the sideband" says how to do the task, and would mean nothing in its place.
     is_a_correction = re.match(cues.CORRECTING, work.request.replace("’", "'"), re.IGNORECASE)
     if record.task and (keeps_its_list or keeps_its_words or is_a_correction or not is_at_work):
         return record
     return replace(record, task=record.asked or shorten(work.request or work.prompt, _TASK_WIDTH))
+
+
+def _keeps_last_words(record: Progress, before: Progress) -> bool:
+    return record.was_asked_to_stop and record.last_words == before.last_words
 
 
 def _names_work(request: str) -> bool:

@@ -5,37 +5,59 @@ A list under a heading that says so is taken whole. Offers and advice are not wo
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from git_mem.english import prose
 from git_mem.frozen import Frozen
 
+_WORK = r"(?:work|tasks?|steps?|items?|things?|to-?dos?|parts?|pieces?)"
 _LEFT = (
-    r"(?:still|left|remains?|yet) to (?:do|be done|fix|finish|implement)|to[- ]?dos?|unfinished"
+    r"(?:still|left|remains?|yet) to (?:do|go|be done|fix|finish|implement)|(?:still )?to[- ]?dos?"
     r"|(?:what(?:'s| is)|work) (?:still )?(?:left|remain(?:s|ing)|missing|open)|what remains"
-    r"|(?:remaining|outstanding|pending|open) (?:work|tasks?|steps?|items?)|left over"
-    r"|not (?:yet )?(?:done|finished|started|implemented)|still (?:open|needed|missing|broken)"
+    rf"|(?:remaining|outstanding|pending|open) {_WORK}|left (?:over|undone)|unfinished"
+    r"|not (?:yet )?(?:done|finished|started|implemented)|not (?:\w+ed )?yet"
+    r"|still (?:open|needed|missing|broken|outstanding|pending|failing)"
     r"|(?:i|we) still (?:need|have) to|known (?:bugs?|problems?)"
+    r"|(?:what )?(?:still )?needs? (?:doing|to be done|finishing)"
+    r"|(?:left )?for (?:tomorrow|the next (?:session|agent|person|conversation))"
 )
-_ALONE = r"remaining|outstanding|left|pending|incomplete|in progress|blocked"
-_NEXT = r"next steps?|follow-?ups?|known issues?|(?:up )?next(?: up)?|what's next"
+_ALONE = r"remain(?:s|ing)?|outstanding|left|pending|incomplete|in progress|blocked"
+_NEXT = (
+    r"next (?:steps?|time)|follow-?ups?|(?:up )?next(?: up)?|what's next|unresolved|left for later"
+    r"|(?:known|open|remaining|outstanding|unresolved) (?:issues?|problems?|bugs?|gaps?|failures?)"
+    r"|to finish(?: (?:this|it|up))?|pick(?:ing)? up from here"
+)
 _OPTIONAL = r"(?i)\b(?:optional|possible|suggested|if|could|not blockers?|nothing|no|none)\b"
 # A sentence that says by itself that some of the work is not done.
 _UNDONE = (
     r"(?i)\bstill (?:needs? (?:to|a|an|tests?|\w+ing)|has to|have to|to do)\b"
     r"|\w`? (?:is |are )?still fail(?!s (?:loudly|fast|closed|cleanly))"
-    r"|\b(?:remains?|left|yet) to (?:do|be)\b|\b(?:is|are) still (?:missing|broken|open|unfinished)"
+    r"|\b(?:remains?|left|yet) to (?:do|be)\b|^only [^.;]{1,60} remains?\.$"
+    r"|\b(?:is|are) still (?:missing|broken|open|pending|outstanding|a stub|stubbed|a todo)\b"
+    r"|\b(?:is|are) (?:still |only )?(?:unfinished|half[- ](?:done|finished|written))\b"
     r"|(?:\bnot|n't) (?:yet )?(?:get|got|gotten) (?:a?round )?to\b|\bran out of (?:time|context)\b"
-    r"|\b(?:i|we) ha(?:ve|d)(?: not|n't) (?:yet |[^.;]{1,80}\byet\b)|\bwhat(?:'s| is) left is\b"
+    r"|\b(?:i|we) ha(?:ve|d)(?: not|n't) (?:yet|started|finished|done)\b"
+    r"|\b(?:i|we) ha(?:ve|d)(?: not|n't) [^.;]{1,80}\byet\b"
+    r"|\b(?:is|are|has|have)(?: not|n't) (?:yet been \w+|(?:been )?\w+ed yet)\b"
     r"|\b(?:is|are)(?: not|n't) (?:yet )?(?:done|finished|implemented|written|wired|fixed)\b"
+    r"|\b(?:i|we) (?:did|could|was|were)(?: not|n't) (?:able to )?(?:finish|get [^.;]+ to pass)\b"
+    r"|\b(?:i|we) (?:stopped (?:before|short of)|left [^.;]{1,60} for (?:later|tomorrow))\b"
+    r"|\b(?:what|all that)(?:'s| is) left is\b|^the remaining work is\b|^whoever picks\b"
+    r"|^(?:the )?next step is to\b|^next,? (?:i|we)(?:'ll| will| need to| have to)\b"
 )
-# Git tells what is uncommitted, and what the user has to do is not the agent's work.
-_NOT_WORK = r"(?i)\b(?:commit(?:ted)?|push(?:ed)?|you|your|if|would|could|when|nothing|no longer)\b"
+# What the user has to do is not the agent's work, and nor is what only may happen.
+_NOT_WORK = r"(?i)\b(?:you|your|if|would|could(?!n't| not)|when|nothing|no longer)\b"
+_FOR_GIT = r"(?i)\b(?:commit(?:ted)?|push(?:ed)?|merged?|staged)\b"  # git itself tells of these
 _ALL_DONE = (
     r"(?i)\bnothing (?:else |more )?(?:is )?(?:left|remain(?:s|ing)|to do)\b|\bno remaining work\b"
     r"|^(?:all|everything)(?: is|'s)? (?:now )?(?:done|finished|complete)\b"
 )
-_NO_ITEM = r"(?i)(?:none|nothing|n/a)\b"
+_NO_ITEM = r"(?i)(?:none(?! of)|nothing|n/a)\b"
 _ITEM = r"( *)(?:[-*•+]|\d+[.)]) +(?:\[(.)\] +)?(.*)"
+_MARKED_OPEN = r" *(?:[-*•+] +|\d+[.)] +)?[☐⬜🔲⏳🚧]"
+_OPEN_IN_A_TABLE = (
+    r"(?i)\|(?: *\d+ *\|)?([^|]+)\|[^\w|]*(?:not started|not done|to ?do|in progress)[^\w|]*\|.*"
+)
 _MOST_HEADING_WORDS = 10
 _MOST_ITEMS = 20
 
@@ -62,6 +84,10 @@ def of(closing: str) -> LooseEnds:
         label, rest = _labelled(row)
         if box and box[2] == " ":
             declared.append(_plain(box[3]))
+        elif re.match(_MARKED_OPEN, row) and not label:
+            implied.append(_plain(row))
+        elif open_row := re.fullmatch(_OPEN_IN_A_TABLE, row.strip()):
+            implied.append(_plain(open_row[1].strip()))
         elif label:
             items, taken = ([rest], 0) if rest else _listed(rows[at:], row)
             (declared if _declares(label) else implied).extend(items)
@@ -96,7 +122,7 @@ def _announces(label: str) -> bool:
 
 
 def _declares(label: str) -> bool:
-    lead = r"(?:(?:the|my|here's|here is|what's|what is|things|items|work|is|are|\w+ things?) )*"
+    lead = rf"(?:(?:the|my|here's|here is|what's|what is|there|is|are|(?:\w+ )?{_WORK}) ){{0,5}}"
     words = re.sub(r" *\(.*\)", "", label).strip()
     pattern = rf"(?i){lead}(?:(?:{_LEFT})(?:$|,| list$| (?:is|are|for|in|on|from|yet|before|and)\b)"
     return bool(re.match(rf"{pattern}|(?:{_ALONE})$)", words))
@@ -108,6 +134,10 @@ def _listed(rows: Sequence[str], heading: str) -> tuple[list[str], int]:
     above = len(is_an_item[1]) if is_an_item else -1
     first = re.match(_ITEM, rows[0]) if rows else None
     if first is None:
+        level = _level(heading)
+        if level and rows and _level(rows[0]) > level:  # each item has a heading of its own
+            section = list(takewhile(lambda row: not 0 < _level(row) <= level, rows))
+            return [_plain(row) for row in section if _level(row)], len(section)
         is_prose = rows and not is_an_item and not rows[0].lstrip().startswith(("#", "|"))
         return ([_plain(rows[0])], 1) if is_prose else ([], 0)
     items: list[str] = []
@@ -125,11 +155,16 @@ def _listed(rows: Sequence[str], heading: str) -> tuple[list[str], int]:
     return items, len(rows)
 
 
+def _level(row: str) -> int:
+    """Of a heading, and 0 for any other row."""
+    return len(row) - len(row.lstrip("#"))
+
+
 def _tells_of_undone_work(sentence: str) -> bool:
-    is_a_statement = not sentence.endswith(("?", ":"))
-    return (
-        is_a_statement and bool(re.search(_UNDONE, sentence)) and not re.search(_NOT_WORK, sentence)
-    )
+    if sentence.endswith(("?", ":")) or re.search(_NOT_WORK, sentence):
+        return False
+    clauses = re.split(r";|\b(?:and|but) (?=the|i\b)", sentence)
+    return any(re.search(_UNDONE, each) and not re.search(_FOR_GIT, each) for each in clauses)
 
 
 def _sentences(row: str) -> list[str]:

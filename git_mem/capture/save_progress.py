@@ -50,7 +50,7 @@ def _ids(workspace: Workspace, session: str) -> list[int | None]:
 
 def _blobs(repo: Repository, record: Progress, work: TurnWork) -> dict[str, str]:
     """By these, a commit that only saves what the turn left is told from one that goes on."""
-    if repo.root != work.last.root or not record.may_have_work_left:
+    if repo.root != work.last.root or not (record.may_have_work_left or record.last_words):
         return {}
     dirty = record.files if work.last.uncommitted is None else work.last.uncommitted
     return versions.as_of(repo, sorted(dirty, key=lambda p: p not in record.files), work.last.at)

@@ -12,7 +12,7 @@ _CODE_BLOCK = r"(?ms)^ *```.*?(?:^ *```|\Z)"
 _LINK = r"\[([^\]\n]{1,200})\]\([^)\n]{1,500}\)"
 _BULLET = r"^(?:(?:[-*>•+]|#{1,6}|\d+[.)]) +)+"
 _BOLD = r"(?<![^\W_])\*\*|\*\*(?!\d)"  # and not the power in 1024**2
-_PICTURES = r"[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"
+_PICTURES = r"[\u23e9-\u23fa\u2600-\u27bf\u2b1c\ufe0f\U0001f300-\U0001faff]"
 _SENTENCE_END = r"(?<=[。！？])|(?<!e\.g\.)(?<!i\.e\.)(?<! vs\.)(?<!\.\.\.)(?<=[.!?]) +"
 # Chinese, Japanese and Thai put no spaces between words, of which most have two characters.
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"

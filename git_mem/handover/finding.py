@@ -34,7 +34,7 @@ def here(view: View, reader: str = "", *, prompt: str = "") -> list[HandOver]:
     has_neighbours = any(_may_be_left(spool, turn, reader, prompt) for turn in turns)
     open_lines = start_up.lines_with_work_left(workspace.store, workspace.clone.id)
     # Work that is left on the trunk may have been given this branch since.
-    if not has_neighbours and open_lines.isdisjoint([line_id, None]):
+    if not (prompt or has_neighbours) and open_lines.isdisjoint([line_id, None]):
         return []
     from git_mem.handover import standing
 

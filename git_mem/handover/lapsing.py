@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from git_mem.adoption.apply import landings
 from git_mem.adoption.snapshot import RefSnapshot
+from git_mem.capture import advancing
 from git_mem.git import history
 from git_mem.git.history import Commit
 from git_mem.store import lines
@@ -14,6 +15,7 @@ from git_mem.workspace import Workspace
 # The trunk never lands, and has many tasks.
 _TRUNK_SECONDS = 14 * 86_400
 _MOST_COMMITS = 100
+_MOST_ERRANDS = 3  # after more commits than these, nobody knows what still holds
 
 
 def has_lapsed(workspace: Workspace, snapshot: RefSnapshot, record: Progress, head: str) -> bool:
@@ -26,7 +28,7 @@ def has_lapsed(workspace: Workspace, snapshot: RefSnapshot, record: Progress, he
 
 
 def has_gone_on(workspace: Workspace, snapshot: RefSnapshot, record: Progress, head: str) -> bool:
-    """Whether a commit has been written since that does more than save what it left."""
+    """Whether a commit has been written since that takes its work further than it left it."""
     if not head or head == record.commit:
         return False
     repo = workspace.repo
@@ -44,13 +46,24 @@ def has_gone_on(workspace: Workspace, snapshot: RefSnapshot, record: Progress, h
 
 
 def goes_beyond(record: Progress, written: Sequence[Commit]) -> bool:
-    """Pure. On the trunk, other people's work arrives all the time, so only its own files count."""
+    """Pure. On the trunk, other people's work arrives all the time, so only its own files count.
+
+    On a branch a commit is judged as a turn is, and a few errands leave the work where it was.
+    """
+    errands = 0
     for commit in written:
-        for path, (_, after) in commit.changes.items():
-            is_its_work = record.line_id is not None or path in record.files
-            if is_its_work and after.rpartition(" ")[2] != record.blobs.get(path):
+        changed = [
+            path
+            for path, (_, after) in commit.changes.items()
+            if after.rpartition(" ")[2] != record.blobs.get(path)
+        ]
+        if not set(changed).isdisjoint(record.files):
+            return True
+        if changed and record.line_id is not None:
+            if not advancing.is_another_job(record, commit.subject, changed, commit.message):
                 return True
-    return False
+            errands += 1
+    return errands > _MOST_ERRANDS
 
 
 def _has_landed(workspace: Workspace, record: Progress, line_id: int) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from git_mem import dates, frames
 from git_mem.capture.in_hook.intake import INTERRUPTED
+from git_mem.english import prose
 from git_mem.handover.values import HandOver
 from git_mem.store.progress import CheckRun
 from git_mem.text import one_line, some_of
@@ -16,7 +17,7 @@ _OTHERS = (
 _OWN = "Your own work in this conversation, from before its context was compacted."
 # The width of a row, and the most rows of a kind. The first that fits is used.
 _SIZES = ((300, 15), (200, 12), (120, 10), (80, 6), (60, 2))
-_OWN_TASK_WIDTHS = 5  # an agent is to go on with its own task, and needs all of it
+_WHOLE_WIDTHS = 5  # for an agent's own task, or another's last words, of which it needs all
 _MOST_FILES = 6
 _MOST_CHECKS = 3
 
@@ -38,7 +39,7 @@ def of_others(hand_overs: Sequence[HandOver], room: int) -> tuple[str, Sequence[
 
 def of_own(hand_over: HandOver, room: int) -> str:
     for width, most in _SIZES if hand_over.task or hand_over.has_work_left else ():
-        rows = [_OWN, *_requests(hand_over, width * _OWN_TASK_WIDTHS)]
+        rows = [_OWN, *_requests(hand_over, width * _WHOLE_WIDTHS)]
         if not (hand_over.is_running or hand_over.cut_off):
             rows.append("You had finished your last turn.")
         text = frames.frame(_TAG, "\n".join([*rows, *_state(hand_over, width, most)]))
@@ -50,9 +51,8 @@ def of_own(hand_over: HandOver, room: int) -> str:
 def _paragraph(hand_over: HandOver, width: int, most: int) -> str:
     when = dates.age(dates.from_epoch(hand_over.at))
     who = f"{one_line(hand_over.client, 20)}, {when}"
-    rows = [
-        f"## Left unfinished on {one_line(hand_over.branch, 60)} by another conversation ({who})"
-    ]
+    what = "Last done" if hand_over.may_be_finished else "Left unfinished"
+    rows = [f"## {what} on {one_line(hand_over.branch, 60)} by another conversation ({who})"]
     if hand_over.is_running:
         rows.append("No end of its turn was seen, so it may still be running.")
     elif hand_over.may_go_on:
@@ -76,6 +76,10 @@ def _state(hand_over: HandOver, width: int, most: int) -> list[str]:
         )
     listed = {todo.text.casefold() for todo in todos}
     left = [item for item in hand_over.left if item.casefold().rstrip(".") not in listed]
+    if hand_over.last_words:
+        words = one_line(hand_over.last_words, width * _WHOLE_WIDTHS)
+        rows.append(f"Last words: {words}")
+        left = [item for item in left if not set(prose.words(item)) <= set(prose.words(words))]
     if left:
         rows += ["Left, by its closing words:", *_list(left, width, most)]
     for run in hand_over.failing[-_MOST_CHECKS:]:

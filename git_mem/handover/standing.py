@@ -45,9 +45,8 @@ def for_reader(
         is_silent = time.time() - record.at > _SILENT_SECONDS
         return bool(prompt) and (is_silent or record.client in prompt.lower())
 
-    return line.standing(
-        [each for each in line.records if each.session != reader and is_free(each)]
-    )
+    free = [each for each in line.records if each.session != reader and is_free(each)]
+    return line.standing(free) or (line.last_stop(free) if prompt else [])
 
 
 def elsewhere(view: View, line_id: int | None) -> list[HandOver]:
@@ -175,6 +174,13 @@ class _LineOfWork:
                 progress.note_lapsed(store, lapsed)
         return found
 
+    def last_stop(self, candidates: Sequence[Progress]) -> list[HandOver]:
+        """The user knows of work to go on with, which the last words may tell in any wording."""
+        latest = next((each for each in candidates if each.edited_at), None)
+        if latest is None or not latest.last_words or self.has_lapsed(latest):
+            return []
+        return [replace(self.described(latest), last_words=latest.last_words, may_be_finished=True)]
+
     def has_lapsed(self, record: Progress) -> bool:
         if record.is_lapsed or advancing.is_overtaken(record, self.records):
             return True
@@ -199,6 +205,7 @@ class _LineOfWork:
             asked=record.asked if record.cut_off and record.asked != record.task else "",
             todos=record.todos if record.open_todos else (),
             left=record.left,
+            last_words=record.last_words if record.was_asked_to_stop else "",
             cut_off="" if is_running else record.cut_off,
             is_running=is_running,
             may_go_on=not record.cut_off and self._is_open(record.session),

@@ -16,7 +16,9 @@ class HandOver(Frozen, kw_only=True):
     asked: str = ""  # the request of the turn that did not finish, if that is another
     todos: tuple[Todo, ...] = ()  # done or not
     left: tuple[str, ...] = ()  # by its closing words
+    last_words: str = ""  # whole, if they were asked for or nothing else tells where it stopped
     cut_off: str = ""  # the client's name for what ended its last turn, or "interrupted"
+    may_be_finished: bool = False  # nothing was seen to be left, but the user asks to go on
     is_running: bool = False  # no end of its last turn has been seen
     may_go_on: bool = False  # its turn is over, and no end of the conversation has been seen
     failing: tuple[CheckRun, ...] = ()
@@ -30,7 +32,8 @@ class HandOver(Frozen, kw_only=True):
 
     @property
     def has_work_left(self) -> bool:
-        return bool(self.open_todos or self.left or self.cut_off or self.is_running or self.failing)
+        has_said_so = self.open_todos or self.left or self.last_words
+        return bool(has_said_so or self.cut_off or self.is_running or self.failing)
 
     @property
     def key(self) -> str:
@@ -48,6 +51,7 @@ class HandOver(Frozen, kw_only=True):
             "asked": self.asked or None,
             "todos": [{"text": todo.text, "status": _status(todo)} for todo in self.todos],
             "left": list(self.left),
+            "last_words": self.last_words or None,
             "cut_off": self.cut_off or None,
             "running": self.is_running,
             "may_go_on": self.may_go_on,

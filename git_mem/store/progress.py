@@ -61,6 +61,8 @@ class Progress(Frozen, kw_only=True):
     todos: tuple[Todo, ...] = ()
     are_todos_current: bool = False  # or else the work has gone on without the list
     left: tuple[str, ...] = ()  # by its closing words
+    last_words: str = ""  # on its work, unless they or its list say that all is done
+    was_asked_to_stop: bool = False  # and so its last words are meant for whoever goes on
     cut_off: str = ""  # what ended its last turn, unless the agent did
     checks: tuple[CheckRun, ...] = ()
     had_private_text: bool = False
@@ -76,7 +78,8 @@ class Progress(Frozen, kw_only=True):
     def may_have_work_left(self) -> bool:
         """Uncommitted files alone are not that: most agents leave the commit to the user."""
         fails = any(run.outcome == FAILED and run.at >= self.edited_at for run in self.checks)
-        return not self.is_lapsed and bool(self.open_todos or self.left or self.cut_off or fails)
+        has_said_so = self.open_todos or self.left or self.was_asked_to_stop
+        return not self.is_lapsed and bool(has_said_so or self.cut_off or fails)
 
 
 def on_line(store: Store, clone_id: int, line_id: int | None) -> list[Progress]:
@@ -158,6 +161,8 @@ def _state(progress: Progress) -> dict[str, object]:
         "todos": [(each.id, each.text, each.is_started, each.is_done) for each in progress.todos],
         "todos_current": progress.are_todos_current,
         "left": progress.left,
+        "last_words": progress.last_words,
+        "asked_to_stop": progress.was_asked_to_stop,
         "cut_off": progress.cut_off,
         "checks": [
             (run.parts, run.outcome, run.at, run.cause, run.commit, run.blobs)
@@ -190,6 +195,8 @@ def _progress(row: Row, state: dict[str, Any]) -> Progress:
         todos=tuple(Todo(*todo) for todo in state["todos"]),
         are_todos_current=state["todos_current"],
         left=tuple(state["left"]),
+        last_words=state.get("last_words", ""),
+        was_asked_to_stop=state.get("asked_to_stop", False),
         cut_off=state["cut_off"],
         checks=tuple(_check_run(*run) for run in state["checks"]),
         had_private_text=state["private"],

@@ -91,6 +91,42 @@ def test_a_correction_does_not_take_the_place_of_the_task(repo):
     assert "use the sideband" in found["asked"]
 
 
+def test_last_words_that_the_user_asked_for_are_told_whole_in_any_wording(repo):
+    words = "Ranges match for IPv4. My port check is wrong, and the walrus case crashes."
+    agent = Worker(repo)
+    agent.work("Implement range matching", "Range matching now works.")
+    agent.prompt("I have to go. Write down where you are.")
+    agent.finish(words)
+    agent.prompt("Thanks, let's call it a day")
+    agent.finish("Good night.")
+    agent.work("Correct the typo in the README", "Corrected the typo.", "README")
+
+    assert f"Task: Implement range matching\nLast words: {words}\n" in next_is_told(repo)
+
+    agent.work("Mend the port check", "Ports are now checked.")
+    assert standing(repo) == []
+
+
+def test_asking_to_go_on_brings_the_last_words_when_nothing_was_seen_to_be_left(repo):
+    def asked(session):
+        return hand_over_in(told(Worker(repo, session).prompt("Continue where we left off")))
+
+    Worker(repo).work("Port the parser", "Expressions are ported. Statements come after that.")
+    repo.git("commit", "-qam", "Port expressions")
+    assert standing(repo) == []
+
+    assert "## Last done on export" in (text := asked("second"))
+    assert "Statements come after that." in text
+    repo.commit("app.txt", "ported by hand\n")
+    assert asked("third") == ""
+
+
+def test_asking_to_go_on_brings_nothing_of_work_that_was_said_to_be_done(repo):
+    Worker(repo).work("Port the parser", "All done. The parser is ported.")
+
+    assert HANDED_OVER not in told(Worker(repo, "next").prompt("Continue where we left off"))
+
+
 def test_a_finished_conversation_costs_no_tokens_and_loads_nothing(repo):
     agent = Worker(repo).begin_work()
     agent.fails("pytest")
@@ -428,6 +464,24 @@ def test_it_outlasts_a_commit_of_what_was_left_and_a_rebase_but_not_further_work
 
     repo.commit("app.txt", "finished by hand\n")
     assert standing(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("subjects", "stands"),
+    [
+        (["Bump the linter's version"] * 3, True),
+        (["Bump the linter's version"] * 4, False),
+        (["Send chunks from the handler"], False),
+        (["wip"], False),
+    ],
+)
+def test_a_commit_to_other_files_ends_it_unless_it_is_one_of_a_few_errands(repo, subjects, stands):
+    Worker(repo).begin_work().hit_the_limit()
+
+    for number, subject in enumerate(subjects):
+        repo.commit(f"other{number}.txt", message=subject)
+
+    assert bool(standing(repo)) == stands
 
 
 def test_it_lapses_when_its_branch_lands(repo):

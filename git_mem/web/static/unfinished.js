@@ -33,6 +33,7 @@ function handOver(left) {
     "Last asked": left.asked,
     "To do": list(left.todos.map(todo)),
     Left: list(left.left.map((text) => h("li", {}, text))),
+    "Last words": left.last_words,
     Failing: list(left.failing.map(check)),
     "Failed earlier": list(left.failed_earlier.map(check)),
     Uncommitted: paths(left.uncommitted),
