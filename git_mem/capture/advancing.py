@@ -137,27 +137,38 @@ def _closed(record: Progress) -> Progress:
 
 def taken_over(record: Progress, others: Sequence[Progress]) -> Progress:
     """If this conversation is cut off too, the next one still gets the task and the list."""
-    for other in others:
-        is_free = other.session != record.session and other.at <= record.began
-        if is_free and other.may_have_work_left and not is_overtaken(other, others):
-            return replace(
-                record,
-                task=other.task,
-                asked=other.task,
-                todos=tuple(replace(todo, id="") for todo in other.todos),
-                are_todos_current=other.are_todos_current,
-                left=other.left,
-                last_words=other.last_words,
-                was_asked_to_stop=other.was_asked_to_stop,
-                checks=tuple(check_runs.latest({*record.checks, *other.checks})),
-                edited_at=max(record.edited_at, other.edited_at),
-                files=tuple(dict.fromkeys(record.files + other.files)),
-                had_private_text=record.had_private_text or other.had_private_text,
-                touched_another_repository=record.touched_another_repository
-                or other.touched_another_repository,
-                taken_from=tuple({*record.taken_from, *other.taken_from, other.session}),
-            )
-    return record
+    earlier = [
+        each for each in others if each.session != record.session and each.at <= record.began
+    ]
+    offered = [each for each in earlier if each.may_have_work_left]
+    if not record.asked:  # with no work of its own, it was told where the last one stopped
+        offered += filter(None, [last_stop(earlier)])
+    other = next((each for each in offered if not is_overtaken(each, others)), None)
+    if other is None:
+        return record
+    return replace(
+        record,
+        task=other.task,
+        asked=other.task,
+        todos=tuple(replace(todo, id="") for todo in other.todos),
+        are_todos_current=other.are_todos_current,
+        left=other.left,
+        last_words=other.last_words,
+        was_asked_to_stop=other.was_asked_to_stop,
+        checks=tuple(check_runs.latest({*record.checks, *other.checks})),
+        edited_at=max(record.edited_at, other.edited_at),
+        files=tuple(dict.fromkeys(record.files + other.files)),
+        had_private_text=record.had_private_text or other.had_private_text,
+        touched_another_repository=record.touched_another_repository
+        or other.touched_another_repository,
+        taken_from=tuple({*record.taken_from, *other.taken_from, other.session}),
+    )
+
+
+def last_stop(records: Sequence[Progress]) -> Progress | None:
+    """The newest that edited anything, if its last words may tell of more to do."""
+    latest = next((each for each in records if each.edited_at), None)
+    return latest if latest and latest.last_words and not latest.is_lapsed else None
 
 
 def _with_what_is_left(

@@ -165,19 +165,26 @@ class _LineOfWork:
             hand_over = None if self.has_lapsed(record) else self.described(record)
             if hand_over and hand_over.has_work_left:
                 found.append(hand_over)
-            elif record.id:
+            else:
                 lapsed.append(record)
-        if lapsed:
-            # It only spares the next reader the same questions, so it waits for no lock.
+        self._note_lapsed(lapsed)
+        return found
+
+    def _note_lapsed(self, records: Sequence[Progress]) -> None:
+        """It only spares the next reader the same questions, so it waits for no lock."""
+        stored = [record for record in records if record.id]
+        if stored:
             store = self._workspace.store
             with suppress(StoreError), store.short_timeout(0):
-                progress.note_lapsed(store, lapsed)
-        return found
+                progress.note_lapsed(store, stored)
 
     def last_stop(self, candidates: Sequence[Progress]) -> list[HandOver]:
         """The user knows of work to go on with, which the last words may tell in any wording."""
-        latest = next((each for each in candidates if each.edited_at), None)
-        if latest is None or not latest.last_words or self.has_lapsed(latest):
+        latest = advancing.last_stop(candidates)
+        if latest is None:
+            return []
+        if self.has_lapsed(latest):
+            self._note_lapsed([latest])
             return []
         return [replace(self.described(latest), last_words=latest.last_words, may_be_finished=True)]
 

@@ -121,6 +121,21 @@ def test_asking_to_go_on_brings_the_last_words_when_nothing_was_seen_to_be_left(
     assert asked("third") == ""
 
 
+@pytest.mark.parametrize(
+    ("talk", "task"), [("", "Port the parser"), ("Explain the walrus cache", "Explain the walrus")]
+)
+def test_last_words_give_their_task_only_to_an_agent_that_had_none(repo, talk, task):
+    Worker(repo).work("Port the parser", "Expressions are ported. Statements come after that.")
+    agent = Worker(repo, "next")
+    if talk:
+        agent.prompt(talk)
+        agent.finish("It holds each page for an hour. Shall I shorten that?")
+    agent.prompt("Continue")
+    agent.change("other.txt")
+
+    assert f"Task: {task}" in agent.after_compaction().partition("Your own work")[2]
+
+
 def test_asking_to_go_on_brings_nothing_of_work_that_was_said_to_be_done(repo):
     Worker(repo).work("Port the parser", "All done. The parser is ported.")
 
