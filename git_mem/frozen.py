@@ -22,7 +22,7 @@ else:
             if not changes.keys() <= value._defaults.keys():
                 raise TypeError(f"{type(value).__name__} takes {', '.join(value._defaults)}")
             copy = object.__new__(type(value))
-            vars(copy).update(vars(value), **changes)
+            _set(copy, "__dict__", value.__dict__ | changes)
             return copy
         import dataclasses  # the type checker lets any dataclass through
 
@@ -30,6 +30,7 @@ else:
 
 
 _REQUIRED = object()
+_set = object.__setattr__
 
 
 @dataclass_transform(frozen_default=True)
@@ -48,7 +49,7 @@ class Frozen:
 
     def __init__(self, /, *in_order: object, **given: object) -> None:
         if len(in_order) == len(self._defaults) and not given:  # a row, of which there are many
-            vars(self).update(zip(self._defaults, in_order, strict=True))
+            self.__dict__.update(zip(self._defaults, in_order))  # noqa: B905 - `strict` is slow
             return
         count = len(in_order) + len(given)
         if in_order:
@@ -60,7 +61,7 @@ class Frozen:
             or not given.keys() >= self._required
         ):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._defaults)}")
-        vars(self).update(values)
+        _set(self, "__dict__", values)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)

@@ -33,6 +33,7 @@ _OVERRIDES = {
     "fetch.unpackLimit": "1",  # a pack arrives whole or not at all
     "fetch.writeCommitGraph": "false",
     "fetch.bundleURI": "",
+    "pack.window": "0",  # a writer's files have too little in common to repay a search for deltas
     "push.pushOption": "",
     "push.negotiate": "false",
 }

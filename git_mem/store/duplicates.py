@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 from git_mem.model import COMMIT_SOURCE, Draft, Memory, Project
 from git_mem.store import reading
@@ -35,25 +34,25 @@ def unheard_of(store: Store, drafts: Sequence[Draft]) -> set[str]:
 
     That is nearly all of a first sync, and they need no closer look.
     """
-    marks = {}
-    for draft in drafts:
-        its_marks = (draft.key, key_digest(draft.key), commit_of(draft), *fingerprints(draft))
-        marks[draft.uid] = set(filter(None, its_marks))
-    counts = Counter(chain.from_iterable(marks.values()))
-    known = {mark for mark, count in counts.items() if count > 1}
-    keys = each(draft.key for draft in drafts if draft.key)
-    commits = each(filter(None, map(commit_of, drafts)))
-    every = each(counts)
-    for tables, column, asked in (
-        (TABLES, "key", keys),
-        ((*TABLES, "sync_graves"), "commit", commits),
-        ((*TABLES, "tombstones"), "fingerprint", every),
-        (("tombstones",), "key_digest", every),
+    keys = {draft.uid: draft.key for draft in drafts if draft.key}
+    digests = {uid: key_digest(key) for uid, key in keys.items()}
+    commits = {draft.uid: draft.commit for draft in drafts if commit_of(draft)}
+    texts = [(draft.uid, mark) for draft in drafts for mark in set(fingerprints(draft))]
+    unheard = {draft.uid for draft in drafts}
+    for tables, column, marks in (
+        (TABLES, "key", keys.items()),
+        (("tombstones",), "key_digest", digests.items()),
+        ((*TABLES, "sync_graves"), "commit", commits.items()),
+        ((*TABLES, "tombstones"), "fingerprint", texts),
     ):
+        counts = Counter([mark for _, mark in marks])
+        known = {mark for mark, count in counts.items() if count > 1}
+        asked = each(counts)
         for table in tables:
             sql = f'SELECT value FROM json_each(?) CROSS JOIN {table} t ON t."{column}" = value'
             known.update(row[0] for row in store.rows(sql, [asked]))
-    return {uid for uid, its_marks in marks.items() if known.isdisjoint(its_marks)}
+        unheard -= {uid for uid, mark in marks if mark in known}
+    return unheard
 
 
 def keys_by_digest(store: Store, project: Project) -> dict[str, str]:

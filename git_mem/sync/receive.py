@@ -101,14 +101,13 @@ class Receiver:
         """A commit writes most pages of each index again, so small batches share one."""
         waiting: list[tuple[str, list[WireRecord]]] = []
         count = size = 0
-        for update in updates:
-            for lines in self._batches(update, complain=True):
-                waiting.append((update.ref, self._decode(update, lines)))
-                count += max(len(lines), _LEAST_COST)
-                size += sum(len(line.content) for line in lines)
-                if count >= _RECORDS_IN_A_TRANSACTION or size >= ref_format.MOST_BYTES:
-                    self._store_batches(waiting)
-                    waiting, count, size = [], 0, 0
+        for update, lines in self._batches(updates, complain=True):
+            waiting.append((update.ref, self._decode(update, lines)))
+            count += max(len(lines), _LEAST_COST)
+            size += sum(len(line.content) for line in lines)
+            if count >= _RECORDS_IN_A_TRANSACTION or size >= ref_format.MOST_BYTES:
+                self._store_batches(waiting)
+                waiting, count, size = [], 0, 0
         self._store_batches(waiting)
 
     def _store_batches(self, batches: Sequence[tuple[str, Sequence[WireRecord]]]) -> None:
@@ -129,14 +128,12 @@ class Receiver:
         Erasing is last, because it also scrubs away a summary's words about what was forgotten.
         """
         received: list[TombstoneClaim] = []
-        for update in updates:
-            forgotten = []
-            for lines in self._batches(update):
-                urgent = list(_beyond_first_versions(lines))
-                forgotten += [record for record in urgent if isinstance(record, Tombstone)]
-                revisions = [record for record in urgent if isinstance(record, MemoryRecord)]
-                if revisions:
-                    self._revise(revisions)
+        for update, lines in self._batches(updates):
+            urgent = list(_beyond_first_versions(lines))
+            revisions = [record for record in urgent if isinstance(record, MemoryRecord)]
+            if revisions:
+                self._revise(revisions)
+            forgotten = [record for record in urgent if isinstance(record, Tombstone)]
             if forgotten:
                 name = ref_format.author(self._cache, update.tip)
                 received += [TombstoneClaim(each, update.ref, name) for each in forgotten]
@@ -155,12 +152,11 @@ class Receiver:
         # Who wrote a memory must be known before its text is stored, or else not stored.
         names = {claim.tombstone.uid for claim in received}
         authors: dict[str, str | None] = {}
-        for update in updates:
-            for lines in self._batches(update):
-                texts = list(_texts_among(lines, names))
-                authors |= {text.uid: text.draft.author for text in texts}
-                with self._store.transaction():
-                    self._state.note_sources(update.ref, record_format.versions(texts))
+        for update, lines in self._batches(updates):
+            texts = list(_texts_among(lines, names))
+            authors |= {text.uid: text.draft.author for text in texts}
+            with self._store.transaction():
+                self._state.note_sources(update.ref, record_format.versions(texts))
         with self._store.transaction():
             applied = apply_tombstones.apply_tombstones(
                 self._workspace, self._state, received, authors
@@ -217,23 +213,29 @@ class Receiver:
             if (uid, PINNED) not in known or state.rank > known[uid, PINNED].state.rank:
                 self._pinned.add(uid)
 
-    def _batches(self, update: RefUpdate, *, complain: bool = False) -> Iterator[list[RawRecord]]:
-        objections = {entry: ref_format.objection_to_file(entry) for entry in update.files}
-        waiting: list[RawRecord] = []
-        readable = [entry for entry in objections if not objections[entry]]
-        for entry, content in ref_format.read(self._cache, readable):
-            try:
-                waiting += ref_format.lines(entry, content)
-            except InputError as error:
-                objections[entry] = str(error)
-            while _fills_a_batch(waiting):
-                yield waiting[:_RECORDS_AT_ONCE]
-                del waiting[:_RECORDS_AT_ONCE]
-        if waiting:
-            yield waiting
-        for entry, objection in objections.items():
-            if objection and complain:
-                self._complain(update, entry.name, objection)
+    def _batches(
+        self, updates: Sequence[RefUpdate], *, complain: bool = False
+    ) -> Iterator[tuple[RefUpdate, list[RawRecord]]]:
+        """All refs are read together, since git may keep one's files as changes to another's."""
+        files = [entry for update in updates for entry in update.files]
+        readable = [entry for entry in files if not ref_format.objection_to_file(entry)]
+        contents = ref_format.read(self._cache, readable)
+        for update in updates:
+            waiting: list[RawRecord] = []
+            for entry in update.files:
+                objection = ref_format.objection_to_file(entry)
+                if not objection:
+                    try:
+                        waiting += ref_format.lines(*next(contents))
+                    except InputError as error:
+                        objection = str(error)
+                if objection and complain:
+                    self._complain(update, entry.name, objection)
+                while _fills_a_batch(waiting):
+                    yield update, waiting[:_RECORDS_AT_ONCE]
+                    del waiting[:_RECORDS_AT_ONCE]
+            if waiting:
+                yield update, waiting
 
     def _decode(self, update: RefUpdate, lines: Sequence[RawRecord]) -> list[WireRecord]:
         records = []

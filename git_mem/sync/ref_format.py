@@ -5,9 +5,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from git_mem.errors import GitError, InputError
-from git_mem.frozen import Frozen
 from git_mem.git import history, objects
 from git_mem.git.object_cache import ObjectCache, TreeEntry
 from git_mem.store.validation import digest
@@ -23,9 +23,14 @@ _REF = re.compile(rf"{NAMESPACE}v([1-9][0-9]{{0,5}})/[0-9A-Za-z_-]{{1,64}}")
 _SUFFIX = ".jsonl"
 
 
-class RawRecord(Frozen):
-    where: str
+class RawRecord(NamedTuple):
+    file: str
+    number: int
     content: bytes
+
+    @property
+    def where(self) -> str:
+        return f"{self.file}, line {self.number}"
 
 
 def own_ref(workspace: Workspace) -> str:
@@ -98,7 +103,7 @@ def read(cache: ObjectCache, files: Sequence[TreeEntry]) -> Iterator[tuple[TreeE
     for number, entry in enumerate(files, 1):
         group.append(entry)
         size += entry.size
-        if size >= _USUAL_BYTES or number == len(files):
+        if size >= MOST_BYTES or number == len(files):
             contents = objects.contents(cache, [each.oid for each in group])
             for file, content in zip(group, contents, strict=True):
                 yield file, content or b""
@@ -111,7 +116,7 @@ def lines(entry: TreeEntry, content: bytes) -> list[RawRecord]:
     if content.count(b"\n") > MOST_LINES:
         raise InputError(f"more than {MOST_LINES:,} lines")
     numbered = enumerate(io.BytesIO(content), 1)
-    return [RawRecord(f"{entry.name}, line {n}", row) for n, row in numbered if row.strip()]
+    return [RawRecord(entry.name, n, row) for n, row in numbered if row.strip()]
 
 
 def batches(cache: ObjectCache, tip: str) -> Iterator[list[RawRecord]]:
