@@ -3,13 +3,19 @@
 import argparse
 import json
 import os
-import statistics
 import tempfile
+import time
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks.scratch import Scratch
 
 _RUNS = 3
+
+
+class Seconds(NamedTuple):
+    wall: float
+    cpu: float  # of every process, the remote's too
 
 
 def main() -> None:
@@ -22,14 +28,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         times = measure(Path(folder).resolve(), options.writers, options.memories)
     first = next(iter(times.values()))
-    print(f"| {options.writers} writers, {options.memories:,} memories | CPU time | Ratio |")
-    print("|---|---|---|")
+    print(f"| {options.writers} writers, {options.memories:,} memories | Time | Ratio | CPU time |")
+    print("|---|---|---|---|")
     for name, taken in times.items():
-        print(f"| {name} | {taken:.2f} s | {taken / first:.3f} |")
+        print(
+            f"| {name} | {taken.wall:.2f} s | {taken.wall / first.wall:.3f} | {taken.cpu:.2f} s |"
+        )
 
 
-def measure(root: Path, writers: int, memories: int) -> dict[str, float]:
-    """Seconds of CPU for each kind of sync, with git's, and with a remote on the same disk."""
+def measure(root: Path, writers: int, memories: int) -> dict[str, Seconds]:
+    """What each kind of sync takes, with a remote on the same disk."""
     author, own = _teammate(root / "author")
     author.fill(0, memories)
     sending_all = _sync(author, sent=memories)
@@ -49,9 +57,9 @@ def measure(root: Path, writers: int, memories: int) -> dict[str, float]:
     return {
         "First sync, receiving all": receiving_all,
         "First sync, sending all": sending_all,
-        "Sending one new memory": statistics.median(sending),
-        "Receiving one new memory": statistics.median(receiving),
-        "Nothing new": statistics.median(idle),
+        "Sending one new memory": sorted(sending)[_RUNS // 2],
+        "Receiving one new memory": sorted(receiving)[_RUNS // 2],
+        "Nothing new": sorted(idle)[_RUNS // 2],
     }
 
 
@@ -90,13 +98,16 @@ def _publish(repo: Scratch, hub: str, shares: dict[str, list[str]], message: str
         script += f"commit refs/git-mem/v1/{writer}\ncommitter Dev <dev@example.com> 0 +0000\n"
         script += f"data <<END\n{message}END\nM 100644 inline 00000001.jsonl\n"
         script += "data <<END\n" + "\n".join(rows) + "\nEND\n"
-    repo.git("-C", hub, "fast-import", "--quiet", stdin=script)
+    # Small pushes leave loose objects, which the remote has to pack for each fetch.
+    repo.git(
+        "-C", hub, "-c", "fastimport.unpackLimit=100000", "fast-import", "--quiet", stdin=script
+    )
 
 
-def _sync(repo: Scratch, *, sent: int = 0, received: int = 0) -> float:
-    before = _childrens_seconds()
+def _sync(repo: Scratch, *, sent: int = 0, received: int = 0) -> Seconds:
+    start, cpu = time.monotonic(), _childrens_seconds()
     printed = repo.git("mem", "sync", "--yes", "--json")
-    taken = _childrens_seconds() - before
+    taken = Seconds(time.monotonic() - start, _childrens_seconds() - cpu)
     report = json.loads(printed)
     if (report["sent"]["memories"], report["received"]["memories"]) != (sent, received):
         raise SystemExit(f"expected to send {sent} and receive {received}: {printed[:300]}")

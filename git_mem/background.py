@@ -12,6 +12,10 @@ import zlib
 from git_mem import files, isolation
 from git_mem.locks import Lock, PassingLock
 
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    import subprocess
+
 _REQUESTS = "requests"
 _ERRANDS = "errands"
 _HOUR = 3600
@@ -112,6 +116,13 @@ def _waiting(home: str) -> list[str]:
 def _start(home: str) -> None:
     import subprocess  # too slow to import in every hook
 
+    start_python(home, "git_mem.worker", subprocess.DEVNULL)
+
+
+def start_python(home: str, module: str, streams: int) -> "subprocess.Popen[bytes]":
+    """Run one of our modules for a store. Its input and output are `streams`: pipes, or none."""
+    import subprocess
+
     from git_mem.git.process import scrubbed_environment
 
     environment = scrubbed_environment() | {"GIT_MEM_HOME": home}
@@ -120,13 +131,13 @@ def _start(home: str) -> None:
     flags = isolation.flags()
     if not flags:
         environment["PYTHONPATH"] = os.pathsep.join(isolation.installed_folders())
-    # Its own session and no shared streams: it outlives the hook, and holds up no pipe.
-    subprocess.Popen(
-        [sys.executable, *isolation.arguments(flags, "git_mem.worker")],
+    # Its own session and no shared streams: a worker outlives the hook, and holds up no pipe.
+    return subprocess.Popen(
+        [sys.executable, *isolation.arguments(flags, module)],
         cwd=home,
         env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
+        stdin=streams,
+        stdout=streams,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
         creationflags=_WINDOWS_FLAGS if sys.platform == "win32" else 0,

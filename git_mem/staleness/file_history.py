@@ -72,6 +72,11 @@ class FileHistory:
             if oid not in followed:
                 self._add(position, oid, step.commit.changes, renames.get(oid, {}))
 
+    @property
+    def paths(self) -> Collection[str]:
+        """Of any other file, there is nothing to trace."""
+        return self._events.keys()
+
     def trace(self, file: FileState) -> Trace | None:
         """For a memory that was there as the steps were taken. None if they left its file alone."""
         made = self._positions.get(file.commit, _EARLIER)

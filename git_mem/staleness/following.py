@@ -58,7 +58,7 @@ def review(
     if only:
         files = file_states.of_memories(store, only)
     else:
-        files = file_states.unjudged(store, workspace.project)
+        files = file_states.unjudged(store, workspace.project, history.paths)
     for fates in slices.of(_fates(map(history.trace_afterwards, files)), _FILES_AT_ONCE):
         with store.transaction():
             unchanged = set(file_states.of_memories(store, {trace.file.ref for trace, _ in fates}))

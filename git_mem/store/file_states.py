@@ -48,9 +48,10 @@ def of_memories(store: Store, refs: Iterable[Ref]) -> list[FileState]:
     return _select(store, f"f.ref IN {EACH}", [each_key(refs)])
 
 
-def unjudged(store: Store, project: Project) -> list[FileState]:
-    """Those whose file the trunk has not been seen to change, newest first."""
-    found = _select(store, f"f.project_id IN {FAMILY} AND w.ref IS NULL", [project.id])
+def unjudged(store: Store, project: Project, paths: Iterable[str]) -> list[FileState]:
+    """Those on these paths whose file the trunk has not been seen to change, newest first."""
+    condition = f"f.project_id IN {FAMILY} AND f.path IN {EACH} AND w.ref IS NULL"
+    found = _select(store, condition, [project.id, each(paths)])
     return sorted(found, key=lambda state: state.created_at, reverse=True)
 
 

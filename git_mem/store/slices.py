@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 _PAUSE_SECONDS = 0.12
 
 
-def give_way() -> None:
-    """Call it between two transactions."""
-    time.sleep(_PAUSE_SECONDS)
+def give_way(passed: float = 0) -> None:
+    """Call it between two transactions. `passed` is how long the lock has been free already."""
+    time.sleep(max(_PAUSE_SECONDS - passed, 0))
 
 
 def of(

@@ -42,13 +42,13 @@ def add(store: Store, draft: Draft, place: Place) -> Ref:
 
 def add_valid(store: Store, valid: Draft, place: Place) -> Ref:
     """`add`, for a draft that `validate` gave."""
-    return add_all(store, [(valid, place)])[0]
+    return add_all(store, [(valid, place, fingerprint(valid))])[0]
 
 
-def add_all(store: Store, placed: Sequence[tuple[Draft, Place]]) -> list[Ref]:
-    """`add_valid`, for many at once."""
-    refs = _insert(store, [(valid, place, fingerprint(valid)) for valid, place in placed])
-    words = [keywords.columns_of(valid) for valid, _ in placed]
+def add_all(store: Store, placed: Sequence[tuple[Draft, Place, str]]) -> list[Ref]:
+    """`add_valid`, for many at once. Each comes with its fingerprint."""
+    refs = _insert(store, placed)
+    words = [keywords.columns_of(valid) for valid, _, _ in placed]
     keywords.index_many(store, dict(zip(refs, words, strict=True)))
     return refs
 
@@ -223,7 +223,6 @@ def _is_duplicate(
 
 
 def _insert(store: Store, placed: Sequence[tuple[Draft, Place, str]]) -> list[Ref]:
-    """Each comes with its fingerprint."""
     refs: list[Ref] = []
     for (is_summary, _), alike in groupby(placed, lambda new: _shape(new[0])):
         table = table_for(summary=is_summary)

@@ -25,6 +25,7 @@ class Merger:
         self._remote = remote
         self._family = projects.family(self._store, self._project)
         self._lines: dict[LineOrigin, int] = {}
+        self._places: dict[tuple[str | None, LineOrigin | None, int], Place] = {}
         self.added: dict[str, Ref] = {}
         self.revised: set[str] = set()
 
@@ -37,7 +38,7 @@ class Merger:
         known = registers.of(store, project, uids.values())
         unheard_of = duplicates.unheard_of(store, [text.draft for text in texts])
         seen: dict[registers.Key, Register] = {}
-        new: list[tuple[Draft, Place]] = []
+        new: list[tuple[Draft, Place, str]] = []
         for text in texts:
             uid = uids[text.uid]
             if uid in forgotten:
@@ -61,10 +62,10 @@ class Merger:
         self._add(new)
         registers.save(store, project, seen)
 
-    def _add(self, new: Sequence[tuple[Draft, Place]]) -> None:
+    def _add(self, new: Sequence[tuple[Draft, Place, str]]) -> None:
         if new:
             refs = writing.add_all(self._store, new)
-            self.added.update(zip([draft.uid for draft, _ in new], refs, strict=True))
+            self.added.update(zip([draft.uid for draft, _, _ in new], refs, strict=True))
 
     def _add_or_link(self, text: MemoryRecord, *, taken: bool) -> None:
         store, project = self._store, self._project
@@ -88,10 +89,13 @@ class Merger:
         self._add([self._placed(text, uid)])
         return uid, text.edition
 
-    def _placed(self, text: MemoryRecord, uid: str) -> tuple[Draft, Place]:
+    def _placed(self, text: MemoryRecord, uid: str) -> tuple[Draft, Place, str]:
         author = text.draft.author or _UNKNOWN_AUTHOR
         draft = replace(text.draft, uid=uid, author=author, received_from=self._remote)
-        return draft, self._place(text)
+        where = text.branch, text.line, text.awaits
+        if where not in self._places:
+            self._places[where] = self._place(text)
+        return draft, self._places[where], text.fingerprint
 
     def _duplicate(self, text: MemoryRecord) -> Memory | None:
         store, project = self._store, self._project

@@ -1,7 +1,9 @@
 """Reading what was fetched into the store. Every step can be repeated, in any order."""
 
+import math
+import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from git_mem import __version__, logbook, traces
 from git_mem.adoption import past_commits
@@ -11,11 +13,11 @@ from git_mem.after_change import only_a_warning
 from git_mem.errors import InputError
 from git_mem.git.transport import Remote
 from git_mem.model import Memory
-from git_mem.store import registers
+from git_mem.store import registers, slices
 from git_mem.store.registers import Key, State
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.tombstones import Tombstone
-from git_mem.sync import apply_edits, apply_tombstones, pointers, record_format, ref_format
+from git_mem.sync import apply_edits, apply_tombstones, decoder, pointers, record_format, ref_format
 from git_mem.sync.apply_tombstones import TombstoneClaim
 from git_mem.sync.checkpoint_format import CheckpointRecord
 from git_mem.sync.fetch import Fetched, RefUpdate
@@ -28,9 +30,9 @@ from git_mem.sync.result import Skipped, SyncCounts
 from git_mem.workspace import Workspace
 
 _RECORDS_AT_ONCE = 1_000
-# Hooks give up on the write lock after two seconds, so it is held for a little at a time. It is
-# free while the next records are decoded, which takes as long.
-_RECORDS_IN_A_TRANSACTION = 3_000
+# Hooks give up on the write lock after two seconds, so it is held for a little at a time.
+_RECORDS_IN_A_TRANSACTION = 5_000
+_BYTES_IN_A_TRANSACTION = 2 * 2**20
 _LEAST_COST = 100  # of a batch, in records
 _MOST_COMPLAINTS = 20  # about one ref
 
@@ -98,23 +100,33 @@ class Receiver:
                 self._changed |= pointers.apply(self._workspace, deferred)
 
     def _read(self, updates: Sequence[RefUpdate]) -> None:
+        freed_at = -math.inf
+        with closing(decoder.decode_ahead(self._store.home, self._slices(updates))) as decoded:
+            for batches in decoded:
+                for _, _, faults in batches:
+                    for fault in faults:
+                        self._complain(fault)
+                if not self._store.is_dry_run:  # which holds the lock throughout
+                    slices.give_way(time.monotonic() - freed_at)
+                with self._store.transaction():
+                    for ref, records, _ in batches:
+                        self._state.note_reading(ref)
+                        self._store_batch(ref, records)
+                freed_at = time.monotonic()
+
+    def _slices(self, updates: Sequence[RefUpdate]) -> Iterator[list[decoder.Batch]]:
         """A commit writes most pages of each index again, so small batches share one."""
-        waiting: list[tuple[str, list[WireRecord]]] = []
+        waiting: list[decoder.Batch] = []
         count = size = 0
         for update, lines in self._batches(updates, complain=True):
-            waiting.append((update.ref, self._decode(update, lines)))
+            waiting.append((update.ref, lines))
             count += max(len(lines), _LEAST_COST)
             size += sum(len(line.content) for line in lines)
-            if count >= _RECORDS_IN_A_TRANSACTION or size >= ref_format.MOST_BYTES:
-                self._store_batches(waiting)
+            if count >= _RECORDS_IN_A_TRANSACTION or size >= _BYTES_IN_A_TRANSACTION:
+                yield waiting
                 waiting, count, size = [], 0, 0
-        self._store_batches(waiting)
-
-    def _store_batches(self, batches: Sequence[tuple[str, Sequence[WireRecord]]]) -> None:
-        with self._store.transaction():
-            for ref, records in batches:
-                self._state.note_reading(ref)
-                self._store_batch(ref, records)
+        if waiting:
+            yield waiting
 
     def _note_read(self, updates: Sequence[RefUpdate]) -> None:
         with self._store.transaction():
@@ -230,29 +242,20 @@ class Receiver:
                     except InputError as error:
                         objection = str(error)
                 if objection and complain:
-                    self._complain(update, entry.name, objection)
+                    self._complain(Skipped(update.ref, entry.name, objection))
                 while _fills_a_batch(waiting):
                     yield update, waiting[:_RECORDS_AT_ONCE]
                     del waiting[:_RECORDS_AT_ONCE]
             if waiting:
                 yield update, waiting
 
-    def _decode(self, update: RefUpdate, lines: Sequence[RawRecord]) -> list[WireRecord]:
-        records = []
-        for line in lines:
-            try:
-                records.append(record_format.decode(line.content))
-            except InputError as error:
-                self._complain(update, line.where, str(error))
-        return records
-
-    def _complain(self, update: RefUpdate, where: str, reason: str) -> None:
-        count = self._complaints.get(update.ref, 0) + 1
-        self._complaints[update.ref] = count
+    def _complain(self, fault: Skipped) -> None:
+        count = self._complaints.get(fault.ref, 0) + 1
+        self._complaints[fault.ref] = count
         if count <= _MOST_COMPLAINTS:
-            self._report(Skipped(update.ref, where, reason))
+            self._report(fault)
         elif count == _MOST_COMPLAINTS + 1:
-            self._report(Skipped(update.ref, "further records", "too many to list"))
+            self._report(Skipped(fault.ref, "further records", "too many to list"))
 
     def _report(self, skipped: Skipped) -> None:
         """At once, since the sync may yet fail, and a record is not read twice."""

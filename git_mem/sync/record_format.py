@@ -81,6 +81,10 @@ class MemoryRecord(Frozen, kw_only=True):
     def uid(self) -> str:
         return self.draft.uid
 
+    @property
+    def fingerprint(self) -> str:
+        return self.edition.removesuffix(self.draft.commit or "")
+
 
 class Pointer(Frozen):
     uid: str

@@ -1,10 +1,14 @@
 """What arrives is untrusted."""
 
+import subprocess
+
 import pytest
 
+from git_mem import background
+from git_mem.errors import MemError
 from git_mem.lesson import OCCASIONS
-from git_mem.store import reading
-from git_mem.sync import fetch, receive, record_format, ref_format
+from git_mem.store import reading, slices
+from git_mem.sync import decoder, fetch, receive, record_format, ref_format
 from git_mem.sync.result import SyncCounts
 from tests.sync.team import record, sync_all
 
@@ -68,20 +72,71 @@ def test_a_batch_is_stored_in_order_with_each_memorys_own_words_and_files(hub, a
     assert "Note w450" in ana.mem("log", "--file", "450.py")
 
 
-def test_other_writers_get_the_store_while_a_large_sync_reads(monkeypatch, hub, ana):
+@pytest.fixture
+def decoders(monkeypatch):
+    """Makes a long sync of 300 records. Lists the processes that are started to decode them."""
     monkeypatch.setattr(receive, "_RECORDS_AT_ONCE", 100)
     monkeypatch.setattr(receive, "_RECORDS_IN_A_TRANSACTION", 100)
+    started = []
+    start = background.start_python
+
+    def start_and_note(home, module, streams):
+        child = start(home, module, streams)
+        if module == decoder.__name__:
+            started.append(child)
+        return child
+
+    monkeypatch.setattr(background, "start_python", start_and_note)
+    return started
+
+
+def test_other_writers_get_the_store_while_a_large_sync_reads(monkeypatch, decoders, hub, ana):
     hub.publish(*(record(f"Note {n}") for n in range(300)))
-    decode = receive.Receiver._decode
 
-    def add_and_decode(*arguments):
+    def add(_):
         ana.note(f"Added beside {len(ana.memories())} others")
-        return decode(*arguments)
 
-    monkeypatch.setattr(receive.Receiver, "_decode", add_and_decode)
+    monkeypatch.setattr(slices, "give_way", add)
     ana.sync(pull_only=True)
     added = [int(title.split()[2]) for title in ana.sees() if title.startswith("Added")]
     assert sorted(number // 100 for number in added) == [0, 1, 2]
+
+
+def test_a_long_sync_is_as_strict_as_a_short_one_and_leaves_no_process(decoders, hub, ana):
+    notes = [record(f"Note {n}") for n in range(400)]
+    notes[150] = record("escapes", files_modified=["../../etc/passwd"])
+    notes[399] = record("Note 399", narrative="password=hunter2secret")
+    hub.publish(*notes)
+    assert [each.where for each in ana.sync().skipped] == ["00000001.jsonl, line 151"]
+    stored = sorted((m for m in ana.memories() if m.received_from), key=lambda m: m.id)
+    assert [m.title for m in stored] == [f"Note {n}" for n in range(400) if n != 150]
+    assert stored[-1].narrative == "password=[redacted]"
+
+    hub.publish(record("One more"), ref="refs/git-mem/v1/another")
+    assert ana.sync().received.memories == 1
+    (only,) = decoders
+    assert only.returncode is not None
+
+
+def test_nothing_is_lost_or_doubled_if_the_decoder_dies(monkeypatch, decoders, hub, ana):
+    hub.publish(*(record(f"Note {n}") for n in range(300)))
+
+    def kill(_):
+        decoders[0].kill()
+        decoders[0].wait()
+
+    with monkeypatch.context() as patch:
+        patch.setattr(slices, "give_way", kill)
+        with pytest.raises(MemError, match="run `git mem sync` again"):
+            ana.sync()
+    ana.sync()
+    assert sorted(ana.sees()) == sorted(f"Note {n}" for n in range(300))
+
+
+def test_the_decoder_ends_by_itself_when_the_sync_is_gone(tmp_path):
+    with background.start_python(str(tmp_path), decoder.__name__, subprocess.PIPE) as child:
+        child.stdin.close()
+        assert child.wait(60) == 0
 
 
 def test_a_flood_of_damage_is_not_listed_in_full(hub, ana):
