@@ -60,6 +60,7 @@ class Audience:
         self.trunk = trunk
         self.branches = branches
         self._store = workspace.store
+        self._author = workspace.author
         self._wishes = wishes
         self._past_the_gate = {memory.uid for memory in reading.get(self._store, wishes.allow)}
         self.gate = Gate(state, self._past_the_gate, workspace.repo)
@@ -97,7 +98,7 @@ class Audience:
             return SyncVerdict(reason, memory)
         shared = privacy.as_shared(memory, self._machine, made, self._summed_up(memory))
         if not shared.author:
-            shared = replace(shared, author=self.workspace.author)
+            shared = replace(shared, author=self._author)
         return SyncVerdict(None, shared)
 
     def _is_allowed(self, memory: Memory) -> bool:

@@ -79,7 +79,8 @@ def suspects(text: str) -> list[str]:
     found += filter(_looks_random, _RUN.findall(text))
     found += filter(_looks_like_a_managers_password, _WITH_SYMBOLS.findall(text))
     found += _named_hex(text)
-    found += _bare_hex(text)
+    if _MANY_HEX_DIGITS.search(text):
+        found += _bare_hex(text)
     return list(dict.fromkeys(found))
 
 
