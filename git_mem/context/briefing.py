@@ -20,6 +20,7 @@ _SUMMARY_SHARE = 0.35
 _ASKING_SHARE = 0.3  # a small budget goes to memories alone
 _FIELD_WIDTHS = (2000, 1000, 500, 300, 200, 120, 60)
 _MOST_FAILURES = 3
+_LATEST_WORK = 3
 _JUDGING_SECONDS = 1.0
 _FAILURES = "Failures that keep coming back"
 _CONVERSATIONS = "Recent conversations"
@@ -92,8 +93,10 @@ class _Index:
             if memory in self.memories or len(self.memories) >= most:
                 continue
             section = choose.REQUESTS if memory.kind == REQUEST else choose.LESSONS
-            row = render.lesson(memory, is_later=chooser.is_later(memory))
-            if self.add(section, [row], self.room - spared):
+            rows = [render.lesson(memory, is_later=chooser.is_later(memory))]
+            if memory.ref in chooser.quoted:
+                rows.append(render.as_asked(chooser.quoted[memory.ref]))
+            if self.add(section, rows, self.room - spared):
                 self.memories.append(memory)
 
     def add_observations(self, memories: Sequence[Memory], chooser: choose.Chooser) -> None:
@@ -151,6 +154,8 @@ def compose(
     # The trunk's history gives way to lessons, but never to one more note.
     if all(memory in index.memories for memory in lessons):
         history = []
+    elif choose.THIS_BRANCH not in map(chooser.section, observations):
+        history = history[_LATEST_WORK:]  # it is all that tells where the work stands
     index.add_observations([memory for memory in observations if memory not in history], chooser)
     index.add_lessons(lessons, chooser, 1)
     index.add_observations(history, chooser)

@@ -56,6 +56,7 @@ class Chooser:
         self._folder = None if folder == "." else folder
         self._lines = _lines_here(view.scope)
         self._since = dates.days_ago(_JUST_ADOPTED_DAYS)
+        self.quoted: dict[Ref, Memory] = {}  # the request that goes under each lesson, once chosen
 
     def observations(self, pins: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
         """The lessons, and the rest."""
@@ -72,7 +73,7 @@ class Chooser:
         most = min(_NOTES_READ * count, _MOST_NOTES)
         refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, most)
         notes = _varied(self._read(list(dict.fromkeys(refs))), pins, count)
-        taught = lessons.at_the_start(
+        taught, self.quoted = lessons.at_the_start(
             self._read(found.lessons(_MOST_LESSONS)), [*pins, *notes[:_FIRST_NOTES]]
         )
         taught = _varied(taught, pins, count)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from git_mem.english import asks, stances
+from git_mem.english import asks, prose, stances
 from git_mem.lesson import ALWAYS, QUOTED
-from git_mem.model import REQUEST, RULE, Memory
+from git_mem.model import REQUEST, RULE, Memory, Ref
 
 _MUCH_CONFIRMED = 2  # conversations
 _ALWAYS_IS_WORTH = 2  # so many confirmations
@@ -12,33 +12,53 @@ _ALWAYS_OR_ON_A_TOPIC = 1  # if it finds no room, a prompt can still bring it
 _MOST_REQUESTS = 6
 
 
-def at_the_start(lessons: Sequence[Memory], others: Sequence[Memory]) -> list[Memory]:
+def at_the_start(
+    lessons: Sequence[Memory], others: Sequence[Memory]
+) -> tuple[list[Memory], dict[Ref, Memory]]:
     """Of `lessons`, which come newest first. `others` are what the agent has besides.
 
     A request yields to whatever says the same, and a lesson then takes over its count.
+    Also returns, by lesson, the requests whose own words are to be told under it.
     """
     written = [each for each in lessons if each.kind != REQUEST]
     requests = [each for each in lessons if each.kind == REQUEST]
     requests.sort(key=lambda each: -each.confirmations)
     weights = {each.ref: _weight(each) for each in lessons}
-    said = {each.ref: _terms(each) for each in (*others, *written)} if requests else {}
+    sayers = (*others, *written) if requests else ()
+    # Titles come first, since a quotation often asks for other things in passing.
+    said = [(each.ref, _terms(each.title)) for each in sayers]
+    said += [(each.ref, _terms(each.title, *_quotations(each))) for each in sayers]
+    by_ref = {each.ref: each for each in written}
     kept = []
+    quoted: dict[Ref, Memory] = {}
     for request in requests:
         ask = asks.whole(request.bare_title)
-        same = [ref for ref, terms in said.items() if ask.marks and ask.is_within(terms)]
+        same = [ref for ref, terms in said if ask.marks and ask.is_within(terms)]
         if not same:
             kept.append(request)
-        elif same[0] in weights:
+        elif same[0] in by_ref:
             weights[same[0]] = max(weights[same[0]], weights[request.ref])
+            if _is_a_paraphrase(by_ref[same[0]], request):
+                quoted.setdefault(same[0], request)
     due = [each for each in written if weights[each.ref] >= _MUCH_CONFIRMED]
     due += kept[:_MOST_REQUESTS]
-    return sorted(due, key=lambda each: (not _is_the_users(each), -weights[each.ref]))
+    return sorted(due, key=lambda each: (not _is_the_users(each), -weights[each.ref])), quoted
+
+
+def _is_a_paraphrase(lesson: Memory, request: Memory) -> bool:
+    """A model's wording may claim more or less than was asked, or lose a command's name."""
+    if not (lesson.is_a_models and request.facts) or request.history:
+        return False
+    stance = stances.of(lesson.title)
+    is_opposed = asks.whole(request.bare_title).marks & stance.rejected.difference(stance.wanted)
+    is_word_for_word = set(prose.words(request.bare_title)) <= set(prose.words(lesson.title))
+    return not (is_opposed or is_word_for_word)
 
 
 def _weight(memory: Memory) -> int:
     is_always = memory.lesson is not None and memory.lesson.when == ALWAYS
-    if not is_always:
-        return memory.confirmations
+    if not is_always:  # one that has topics comes when it is needed, and can wait for room
+        return memory.confirmations - bool(memory.topics)
     return memory.confirmations + (_ALWAYS_OR_ON_A_TOPIC if memory.topics else _ALWAYS_IS_WORTH)
 
 
@@ -46,7 +66,10 @@ def _is_the_users(memory: Memory) -> bool:
     return memory.kind == RULE and not memory.received_from
 
 
-def _terms(memory: Memory) -> set[str]:
+def _quotations(memory: Memory) -> list[str]:
+    return [fact for fact in memory.facts if fact.startswith(QUOTED)]
+
+
+def _terms(*texts: str) -> set[str]:
     """A request yields to its opposite too."""
-    quotations = [fact for fact in memory.facts if fact.startswith(QUOTED)]
-    return {asks.NOT, *stances.terms(" ".join([memory.title, *quotations]))}
+    return {asks.NOT, *stances.terms(" ".join(texts))}

@@ -72,15 +72,24 @@ def lesson(memory: Memory, *, is_later: bool = False) -> str:
     if memory.kind == RULE:
         words.insert(1, "rule:")
     elif memory.kind == REQUEST and memory.facts and not memory.history:
-        usual, *others = (fact.removeprefix(QUOTED) for fact in memory.facts)
-        timed = [said for said in others[:1] if re.search(rf"(?i)\b{cues.TIMING}", said)]
-        said = ", ".join(f'"{_quoted(each, _TITLE_WIDTH)}"' for each in [usual, *timed])
-        words[1] = QUOTED + said
+        words[1] = _wording(memory)
     if memory.files:
         words.append(f"({_quoted(memory.files[0], _PATH_WIDTH)})")
     if memory.confirmations > 1:
         words.append(f"(in {memory.confirmations} conversations)")
     return frames.inert(" ".join([*words, *_marks(memory, is_later)]))
+
+
+def as_asked(request: Memory) -> str:
+    """The line under a lesson that puts this request in other words."""
+    return frames.inert(f"  {_wording(request)} (in {request.confirmations} conversations)")
+
+
+def _wording(request: Memory) -> str:
+    """The user's usual words, and any others that say when."""
+    usual, *others = (fact.removeprefix(QUOTED) for fact in request.facts)
+    timed = [said for said in others[:1] if re.search(rf"(?i)\b{cues.TIMING}", said)]
+    return QUOTED + ", ".join(f'"{_quoted(each, _TITLE_WIDTH)}"' for each in [usual, *timed])
 
 
 def _marks(memory: Memory, is_later: bool) -> list[str]:

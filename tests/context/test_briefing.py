@@ -82,11 +82,10 @@ def test_notes_come_before_this_branch_what_was_merged_and_recent_turns(repo):
     ]
 
 
-def lesson(title, when=ALWAYS, times=1, kind=LESSON):
+def lesson(title, when=ALWAYS, times=1, kind=LESSON, **fields):
     citations = tuple(Citation(f"u{n}", f"s{n}") for n in range(times))
-    return Draft(
-        title=title, kind=kind, source="learn", lesson=Lesson(when=when, citations=citations)
-    )
+    learned = Lesson(when=when, citations=citations)
+    return Draft(title=title, kind=kind, source="learn", lesson=learned, **fields)
 
 
 def lessons_in(text):
@@ -127,15 +126,44 @@ def test_a_request_yields_to_a_lesson_that_says_the_same(repo):
     ]
 
 
+@pytest.mark.parametrize(
+    ("title", "is_quoted"),
+    [
+        ("Polish the code with a simplify run", True),
+        ("Run simplify now, and after any large change", False),
+        ("Do not run simplify", False),
+    ],
+)
+def test_the_users_own_words_go_under_a_models_paraphrase_of_them(repo, title, is_quoted):
+    said = "run /simplify now"
+    request = lesson(f"{ASKED}{said}", times=4, kind=REQUEST, facts=(f"The user: {said}",))
+    in_passing = lesson("Begin on a new branch", facts=("The user: branch, and run simplify",))
+    store(repo, request, lesson(title), in_passing)
+    text = context(repo)
+    assert lessons_in(text) == [title, "Begin on a new branch"]
+    assert (f'{title}\n  The user: "{said}" (in 4 conversations)' in text) == is_quoted
+    assert text.count("/simplify") == is_quoted
+
+
+def test_a_lesson_that_a_prompt_can_bring_needs_one_more_conversation(repo):
+    store(
+        repo,
+        lesson("Ports clash", ON_A_TOPIC, times=2, concepts=("port",)),
+        lesson("Tokens expire", ON_A_TOPIC, times=3, concepts=("token",)),
+    )
+    assert lessons_in(context(repo)) == ["Tokens expire (in 3 conversations)"]
+
+
 def test_many_lessons_take_most_of_the_room_and_leave_the_branch_its_own(repo):
     store(
         repo,
         *(lesson(f"Part{n} of the shop needs setting{n} before step{n} runs") for n in range(70)),
     )
-    store(repo, *(turn(f"Changed part {n}", files_modified=("a.py",)) for n in range(9)))
+    store(repo, *(turn(f"Fixed the cart{n}", files_modified=("a.py",)) for n in range(9)))
     text = context(repo.feature("open"))
     assert len(lessons_in(text)) > 35
     assert "note-open" in text and "Recent work" not in text
+    assert len(sections(context(repo))["Recent work"]) == 3
 
 
 def test_rewordings_count_as_one(repo):
