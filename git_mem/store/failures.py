@@ -216,6 +216,8 @@ def _lasting_remedy(alike: Sequence[FailedCommand]) -> FailedCommand | None:
         if _is_retry(failure) or _is_plain(failure):
             continue
         if not failure.edited:
+            if failure.change():  # what else was run meanwhile, only this conversation needed
+                failure.ran = []
             return failure
         # A file that must be kept in step, such as a list of modules. A test is no such file.
         is_one_file = len(failure.edited) == 1 and failure.edited in elsewhere

@@ -233,6 +233,14 @@ def test_amid_edits_the_step_that_conversations_share_is_the_remedy(repo):
     ]
 
 
+def test_a_changed_command_is_told_at_the_start_without_what_else_was_run(repo):
+    play(repo, BROKE, "make docs", "make deps check")
+    play(repo, BROKE, session="s2")
+    assert [each.sentence() for each in recurring(repo)] == [
+        f"{FAILED}; then `make deps check` passed."
+    ]
+
+
 def test_a_pass_with_the_work_stashed_mends_nothing(repo):
     play(repo, BROKE, "git stash && make check && git stash pop")
     assert offered(repo) == []
