@@ -148,7 +148,8 @@ def test_recalls_are_listed_as_status_counts_them(repo, client):
     assert note["title"] in Listener(repo).read("app.txt")
     repo.mem("show", note["id"])
     week = client.get("/api/recalls").json()
-    assert week.items() >= repo.json("status")["recall"].items()
+    counted = repo.json("status")["recall"]
+    assert all(week[name] == counted[name] for name in ("days", "recalls", "tokens", "opened"))
     (recall,) = week["items"]
     assert (recall["memory"], recall["moment"], recall["opened"]) == (note, "read", True)
     counts = {f"memory={note['id']}": 1, "memory=2": 0, "project=blog": 0, "all_projects": 1}
