@@ -15,8 +15,9 @@ from pathlib import Path
 
 from git_mem.git.repository import Repository
 from git_mem.redact import redact
-from git_mem.sync.credentials import suspects
-from git_mem.sync.gate import KnownObjects, texts_in
+from git_mem.redact.credentials import suspects
+from git_mem.screening import KnownObjects
+from git_mem.sync.gate import texts_in
 
 _ALPHABETS = {
     "Letters and digits": string.ascii_letters + string.digits,

@@ -198,13 +198,14 @@ class Memories:
         id: Id,  # noqa: A002
         *,
         file: Text | None = None,
+        allow: bool = False,
         dry_run: bool = False,
     ) -> Json:
         """Write a lesson into `file`, or else the instruction file that the project has."""
         with self._workspace() as workspace:
             if file is not None:
                 file = os.path.join(workspace.repo.root, values.string("file", file))
-            done = promote(View.of(workspace), id, file, dry_run=dry_run)
+            done = promote(View.of(workspace), id, file, dry_run=dry_run, allow=allow)
         for warning in done.warnings:
             logbook.say(warning)
         return done.as_json()

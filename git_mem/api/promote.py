@@ -33,7 +33,9 @@ class Promotion(Frozen):
         return {"memory": self.memory.as_json(), "file": self.path, "added": "\n".join(self.rows)}
 
 
-def promote(view: View, memory_id: Id, file: str | None, *, dry_run: bool = False) -> Promotion:
+def promote(
+    view: View, memory_id: Id, file: str | None, *, dry_run: bool = False, allow: bool = False
+) -> Promotion:
     """`file` is as the user typed it. Without it, the one that the project has is chosen."""
     workspace = view.workspace
     if workspace is None or not workspace.repo.has_worktree:
@@ -48,6 +50,11 @@ def promote(view: View, memory_id: Id, file: str | None, *, dry_run: bool = Fals
         new = _with_rows(old, memory, rows)
     except InputError as error:
         raise InputError(f"{path} was not changed: {error}") from None
+    if new != old and not allow and _may_hold_a_credential(repo, memory, rows):
+        raise InputError(
+            f"{path} was not changed, because {memory.ref} may hold a credential; "
+            f"correct it with `git mem edit {memory.id}`, or pass --allow if it is harmless"
+        )
     if not dry_run:
         if new != old:
             os.makedirs(os.path.dirname(real), exist_ok=True)
@@ -87,6 +94,13 @@ def _promotable(view: View, memory_id: Id) -> Memory:
             f"if it holds after all, restore it first with `git mem archive --undo {memory.id}`"
         )
     return memory
+
+
+def _may_hold_a_credential(repo: Repository, memory: Memory, rows: list[str]) -> bool:
+    """Markdown's escapes can hide one in the rows, and a rule's row has more than its title."""
+    from git_mem.screening import Screen  # its patterns are slow to compile
+
+    return Screen(repo).is_suspect(memory.title, entries.explanation(memory), "\n".join(rows))
 
 
 def _chosen(repo: Repository) -> str:

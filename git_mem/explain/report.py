@@ -1,7 +1,7 @@
 """What happened in a period or a range of commits: a weekly report, or release notes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import timedelta
 
 from git_mem import dates
@@ -22,6 +22,7 @@ from git_mem.model import (
     Memory,
     Ref,
 )
+from git_mem.screening import Screen
 from git_mem.store import reports, turns
 from git_mem.sync import privacy
 from git_mem.text import one_line, shorten
@@ -90,6 +91,7 @@ class Report(Frozen, kw_only=True):
     until: str | None
     sections: tuple[Section, ...]
     next_steps: tuple[str, ...]
+    held_back: tuple[str, ...] = ()  # the memories and commits that may hold a credential
 
     @property
     def items(self) -> list[Item]:
@@ -106,20 +108,25 @@ class Report(Frozen, kw_only=True):
             "until": self.until,
             "sections": [section.as_json() for section in self.sections],
             "next_steps": list(self.next_steps),
+            "held_back": list(self.held_back),
         }
 
 
-def compile_report(view: View, filters: Filters, revisions: str | None = None) -> Report:
+def compile_report(
+    view: View, filters: Filters, revisions: str | None = None, allowed: Collection[str] = ()
+) -> Report:
     """With no range and no start, it covers the week up to `until`, or up to now."""
     filters = replace(filters, personal=False)  # a report is for other people
+    screen = Screen(view.workspace.repo if view.workspace else None, allowed)
     if revisions is not None:
         found = report_range.gather(view, filters, revisions)
         next_steps: tuple[str, ...] = ()
     else:
         filters = replace(filters, since=filters.since or _week_before(filters.until))
         found = list(reports.in_period(view.store, view.scope, filters))
-        next_steps = _next_steps(view, filters)
+        next_steps = _next_steps(view, filters, screen)
     found = _as_committed(view, list(_without_prompts(view, found)))
+    found = _without_credentials(found, screen)
     return Report(
         project=view.project.name if view.project else None,
         range=revisions,
@@ -127,6 +134,7 @@ def compile_report(view: View, filters: Filters, revisions: str | None = None) -
         until=filters.until,
         sections=_sections(found, by_project=view.project is None),
         next_steps=next_steps,
+        held_back=tuple(screen.held_back),
     )
 
 
@@ -165,11 +173,26 @@ def _as_committed(view: View, found: list[Draft]) -> list[Draft]:
     return [current.get(each.ref, each) if isinstance(each, Memory) else each for each in found]
 
 
-def _next_steps(view: View, filters: Filters) -> tuple[str, ...]:
+def _without_credentials(found: list[Draft], screen: Screen) -> list[Draft]:
+    """A detail is cut and put on one line, so the texts that it comes from are read too."""
+    screen.known.look_up(f"{draft.title}\n{draft.body}" for draft in found)
+    kept = []
+    for draft in found:
+        name = draft.ref if isinstance(draft, Memory) else (draft.commit or "")[:7]
+        texts = (draft.subtitle, draft.narrative, draft.completed, _detail(draft))
+        if screen.passes(name, draft.title, *texts):
+            kept.append(draft)
+    return kept
+
+
+def _next_steps(view: View, filters: Filters, screen: Screen) -> tuple[str, ...]:
     if filters.types:
         return ()
     summaries = view.judged(view.recent(replace(filters, types=(SUMMARY,)), _MOST_NEXT_STEPS))
-    steps = [gist_of(summary.next_steps) for summary in summaries if summary.next_steps]
+    steps = []
+    for summary in summaries:
+        if summary.next_steps and screen.passes(summary.ref, summary.next_steps):
+            steps.append(gist_of(summary.next_steps))
     return tuple(dict.fromkeys(steps))
 
 

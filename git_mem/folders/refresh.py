@@ -23,6 +23,8 @@ from git_mem.store.folder_queries import Headline
 from git_mem.view import View
 from git_mem.workspace import Workspace
 
+MayShow = Callable[[Headline], bool]
+
 _JUDGING_SECONDS = 0.4
 _WAIT_SECONDS = 0.2  # for the user's git, whose hook may be waiting for us
 
@@ -35,6 +37,7 @@ def refresh(
     dry_run: bool = False,
     hook: str | None = None,
     unattended: bool = False,
+    may_show: MayShow = lambda _: True,
 ) -> list[Edit]:
     """Refresh the folders that may have changed, or all. Returns what became of each file.
 
@@ -60,7 +63,7 @@ def refresh(
             strays.remove_drafts(repo, [target.folder for target in targets])
         plan = []
         for target in targets:
-            plan += _plan(view, changes, target, everywhere=everywhere)
+            plan += _plan(view, changes, target, may_show, everywhere=everywhere)
         if options.mode == "on":
             plan = _postpone_new(repo, hook, _skip_displaced(repo, saved, plan))
         plan = _postpone_in_use(repo, targets, plan)
@@ -90,7 +93,7 @@ def _prepare(changes: FolderChanges, *, everywhere: bool) -> None:
 
 
 def _plan(
-    view: View, changes: FolderChanges, target: FolderTarget, *, everywhere: bool
+    view: View, changes: FolderChanges, target: FolderTarget, may_show: MayShow, *, everywhere: bool
 ) -> list[Edit]:
     options = changes.options
     chosen = []
@@ -100,7 +103,7 @@ def _plan(
         found = queries.headlines(
             store, changes.scope, target.folder, options.rows, private=not shared
         )
-        chosen = _choose(view, found, options)
+        chosen = _choose(view, found, options, may_show)
     plan = planning.plan(target, chosen, shared=shared)
     if everywhere or not changes.is_untouched(target.folder):
         return plan
@@ -111,7 +114,9 @@ def _plan(
     return plan
 
 
-def _choose(view: View, found: list[Headline], options: FolderOptions) -> list[Headline]:
+def _choose(
+    view: View, found: list[Headline], options: FolderOptions, may_show: MayShow
+) -> list[Headline]:
     """Only those that would be shown are compared with the checkout, and then their stand-ins."""
     by_id = {headline.id: headline for headline in found}
     judged: set[int] = set()
@@ -122,7 +127,7 @@ def _choose(view: View, found: list[Headline], options: FolderOptions) -> list[H
             return chosen
         judged.update(ref.id for ref in new)
         for memory in view.judged(reading.get(view.store, new), seconds=_JUDGING_SECONDS):
-            if memory.is_withheld or memory.staleness == GONE:
+            if memory.is_withheld or memory.staleness == GONE or not may_show(by_id[memory.id]):
                 del by_id[memory.id]
             elif memory.stale:
                 by_id[memory.id] = replace(by_id[memory.id], is_stale=True)

@@ -32,11 +32,16 @@ def substance(memory: Memory) -> list[str]:
     return [] if memory.kind in (RULE, LESSON, REQUEST) else _paragraphs(memory.body)
 
 
+def explanation(memory: Memory) -> str:
+    """What the user typed to an agent, and what an agent did, are not for the team."""
+    return {NOTE: memory.body, LESSON: memory.narrative}.get(memory.kind, "")
+
+
 def item(memory: Memory) -> list[str]:
-    """Its lines. What the user typed to an agent, and what an agent did, are not for the team."""
-    explanation = {NOTE: memory.body, LESSON: memory.narrative}.get(memory.kind, "")
-    paragraphs = _paragraphs(explanation)
-    unnamed = [path for path in memory.files if path not in memory.title + explanation]
+    """Its lines."""
+    explained = explanation(memory)
+    paragraphs = _paragraphs(explained)
+    unnamed = [path for path in memory.files if path not in memory.title + explained]
     if unnamed and memory.kind in (NOTE, LESSON):
         paragraphs.append(f"This is about {', '.join(map(markdown.code, unnamed[:_MOST_FILES]))}.")
     rows = [f"- {heading(memory)}"]

@@ -10,10 +10,10 @@ from git_mem.frozen import replace
 from git_mem.git import remotes
 from git_mem.model import REQUEST, RULE, TURN, Draft, Memory, Ref
 from git_mem.pull_request.branch import BranchWork
+from git_mem.screening import Screen
 from git_mem.store import registers, turns
 from git_mem.store.progress import Progress
-from git_mem.sync import audience, credentials, local_paths, passwords, privacy, rule
-from git_mem.sync.gate import KnownObjects
+from git_mem.sync import audience, local_paths, privacy, rule
 from git_mem.sync.record_format import WITHHELD
 from git_mem.sync.rule import Circumstances
 from git_mem.turn import AGENT, SUBAGENT, MadeCommit
@@ -38,7 +38,7 @@ class Discretion:
         self._allowed = allowed
         self._workspace = workspace
         self._branch = branch
-        self._objects = KnownObjects(workspace.repo)
+        self._screen = Screen(workspace.repo)
         machine = audience.machine_of(workspace)
         self._machine = replace(machine, roots={*machine.roots, *(each.root for each in records)})
         self._files = set(chain(*(commit.files_modified for commit in branch.commits)))
@@ -92,7 +92,7 @@ class Discretion:
         """An agent's, which it meant for its user. Empty if they are for nobody else."""
         if re.search(_TO_THE_USER, text) or not self._unsaid.isdisjoint(_runs_of_words(text)):
             return ""
-        return "" if self._has_credential(text) else self._relative(text)
+        return "" if self._screen.has_credential(text) else self._relative(text)
 
     def of_command(self, command: str) -> str:
         """Empty if it names anything outside the repository, and so is no check for others."""
@@ -102,7 +102,7 @@ class Discretion:
         here = replace(self._machine, roots=[self._workspace.repo.root.replace(os.sep, "/")])
         relative = local_paths.without_local_paths(bare, here, ())
         is_local = local_paths.MARK in relative or re.search(r"://|<<|\w@[\w-]+\.[a-z]", relative)
-        return "" if is_local or self._has_credential(relative) else relative
+        return "" if is_local or self._screen.has_credential(relative) else relative
 
     def _turns_of(self, record: Progress) -> list[Memory]:
         every = self._branch.memories
@@ -135,13 +135,7 @@ class Discretion:
         )
 
     def _is_suspect(self, draft: Draft) -> bool:
-        # The title may name what the text below it only gives: "Admin password".
-        opening = "\n".join([draft.title, draft.narrative.partition("\n")[0]])
-        texts = (draft.title, draft.subtitle, draft.narrative, *draft.facts)
-        return bool(passwords.stated(opening)) or any(map(self._has_credential, texts))
-
-    def _has_credential(self, text: str) -> bool:
-        return bool(self._objects.without(credentials.suspects(text)))
+        return self._screen.is_suspect(draft.title, draft.subtitle, draft.narrative, *draft.facts)
 
     def _relative(self, text: str) -> str:
         return local_paths.without_local_paths(text, self._machine, self._files)

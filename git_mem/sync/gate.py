@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 
-from git_mem.git import objects
 from git_mem.git.repository import Repository
 from git_mem.model import Memory
-from git_mem.redact import MARK
+from git_mem.redact import MARK, credentials, passwords
+from git_mem.screening import KnownObjects
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
-from git_mem.sync import credentials, passwords, record_format
+from git_mem.sync import record_format
 from git_mem.sync.record_format import MemoryRecord, WireRecord
 from git_mem.sync.result import HeldBack
 
@@ -55,26 +55,6 @@ class Gate:
                 self.held_back.setdefault(memory.uid, _described(memory, field, suspect, found))
                 return False
         return True
-
-
-class KnownObjects:
-    """Which runs of hex are the ids, whole or shortened, of a repository's objects."""
-
-    def __init__(self, repo: Repository) -> None:
-        self._repo = repo
-        self._is_known: dict[str, bool] = {}
-
-    def look_up(self, texts: Iterable[str]) -> None:
-        runs = {run for text in texts for run in credentials.long_hex(text)}
-        new = runs.difference(self._is_known)
-        held = objects.existing(self._repo, new)
-        starts = {oid[:length] for length in set(map(len, new)) for oid in held}
-        self._is_known.update((run, run.lower() in starts) for run in new)
-
-    def without(self, suspects: Collection[str]) -> list[str]:
-        """Those that name no object."""
-        self.look_up(suspects)
-        return [suspect for suspect in suspects if not self._is_known.get(suspect)]
 
 
 def _suspects_in(record: WireRecord) -> dict[str, str]:

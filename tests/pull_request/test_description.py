@@ -173,7 +173,7 @@ def test_with_nothing_to_describe_it_prints_no_body(tmp_path):
         (("--allow", "99"), "#99 is no note or turn of this branch"),
     ):
         assert complaint in repo.refusal("report", "--pr", *options)
-    assert "go with --pr" in repo.refusal("report", "--base", "main")
+    assert "goes with --pr" in repo.refusal("report", "--base", "main")
 
 
 def test_users_text_stays_text(repo):

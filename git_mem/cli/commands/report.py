@@ -1,6 +1,8 @@
+import re
+
 import click
 
-from git_mem import logbook
+from git_mem import logbook, screening
 from git_mem.cli import options, terminal
 from git_mem.explain import report_text
 from git_mem.explain.report import compile_report
@@ -17,7 +19,7 @@ _FOR_A_DESCRIPTION = ("pr", "base", "allow", "as_json")
 @click.option("--polish", is_flag=True, help="Have the configured model rewrite it as prose.")
 @click.option("--pr", is_flag=True, help="Draft the description of this branch's pull request.")
 @click.option("--base", metavar="BRANCH", help="What --pr is to be merged into, if not the trunk.")
-@click.option("--allow", multiple=True, metavar="ID", help="Let --pr use a turn that it left out.")
+@click.option("--allow", multiple=True, metavar="ID", help="Use a memory that was left out.")
 @options.choosing
 @options.as_json
 def command(
@@ -34,7 +36,7 @@ def command(
     A report is Markdown, and its entries are grouped by type. With no RANGE or --since, it covers
     the last seven days. A RANGE of commits, as git log takes it, includes the memories of each
     branch that was merged or squashed within it. If the model cannot polish the report, the plain
-    one is printed, with a warning.
+    one is printed, with a warning. An entry that may hold a credential is left out, and named.
 
     With --pr it tells why the branch exists, what was decided and rejected, which checks were seen
     to pass, and what is left. That holds no prompt, and nothing that sync would keep back.
@@ -49,9 +51,13 @@ def command(
         _refuse_other_options()
         _print_description(choice.view, base, [Ref.parse(each) for each in allow], as_json)
         return
-    if base is not None or allow:
-        raise click.UsageError("--base and --allow go with --pr")
-    report = compile_report(choice.view, choice.filters, revisions)
+    if base is not None:
+        raise click.UsageError("--base goes with --pr")
+    # A commit that has no memory is named by its short id.
+    allowed = [each if re.fullmatch("[0-9a-f]{7}", each) else Ref.parse(each) for each in allow]
+    report = compile_report(choice.view, choice.filters, revisions, allowed)
+    if report.held_back:
+        logbook.say(screening.notice(report.held_back))
     document, is_polished = report_text.render(report), False
     if polish:
         try:

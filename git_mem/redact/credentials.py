@@ -1,14 +1,13 @@
 """Finding strings that look like credentials, by their look and not by a known shape. Pure.
 
-The redactor destroys what it finds, so it must be sure. This only makes sync ask, so it need not.
+The redactor destroys what it finds, so it must be sure. This only holds text back, so it need not.
 """
 
 import re
 from collections import Counter
 from itertools import pairwise
 
-from git_mem.redact import redact
-from git_mem.sync import passwords
+from git_mem.redact import passwords, redact
 
 # Every rule of this module needs one, and most prose has none.
 _LONG_WORD = re.compile(r"(?<![\w!@#$%^&*+?~/-])[\w!@#$%^&*+?~/-]{12}")

@@ -1,6 +1,6 @@
 import pytest
 
-from git_mem.sync.credentials import suspects
+from git_mem.redact.credentials import suspects
 
 HEX = "0123456789abcdef" * 2
 

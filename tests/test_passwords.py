@@ -3,7 +3,7 @@
 import pytest
 
 from git_mem.redact import redact
-from git_mem.sync.credentials import suspects
+from git_mem.redact.credentials import suspects
 
 PLAIN = ["sunflower", "tangerine-walrus-piano", "hunter2", "Summer.2026!", "Prod_Db_2026x"]
 STATEMENTS = [
