@@ -25,7 +25,7 @@ from git_mem.api.promote import promote
 from git_mem.api.recall_preview import preview
 from git_mem.api.status import project_status
 from git_mem.api.values import LARGEST_COUNT, Id, Ids, Text, Texts
-from git_mem.errors import MemError
+from git_mem.errors import MemError, StoreError
 from git_mem.explain.why import why
 from git_mem.model import Memory
 from git_mem.view import View
@@ -130,12 +130,16 @@ class Memories:
             return find.get(View.of(workspace), ids)
 
     def forget(self, *ids: Id) -> None:
-        """Erase memories for good."""
+        """Erase memories for good. Raises afterwards if a file could not be cleaned of them."""
         with self._workspace() as workspace:
-            done = forget.forget(View.of(workspace), ids)
+            done, is_clean = forget.forget(View.of(workspace), ids)
         if done.others:
             logbook.say(
                 f"some of the text may stay in other memories: `{done.command}` erases them"
+            )
+        if not is_clean:
+            raise StoreError(
+                "the memories are erased, but their text may stay where standard error says"
             )
 
     def archive(self, *ids: Id, undo: bool = False) -> list[Memory]:

@@ -34,14 +34,15 @@ from git_mem.store.unfinished import Erased
 from git_mem.vectors import segment_files
 
 
-def scrub(store: Store, tell: Callable[[str], None] = logbook.say) -> None:
-    """Finish every erasure that has been committed. What cannot be done is told, not raised."""
+def scrub(store: Store, tell: Callable[[str], None] = logbook.say) -> bool:
+    """Finish every erasure that has been committed. False if text may stay, which is then told."""
     if not unfinished.exist(store):
-        return
+        return True
     work = _Scrubbing(store, tell)
     lock = Lock(os.path.join(store.home, "forgetting.lock"), "removing forgotten text")
     with work.step("the store's files"), lock:
         work.run()
+    return work.is_clean
 
 
 def scrub_unattended(store: Store) -> None:
@@ -61,6 +62,11 @@ class _Scrubbing:
         self._store = store
         self._tell = tell
         self._has_failed = False
+        self._uncleanable: list[str] = []
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self._has_failed or self._uncleanable)
 
     def run(self) -> None:
         store = self._store
@@ -79,7 +85,8 @@ class _Scrubbing:
             # Deleting a memory marked the files that held its vectors as outdated.
             segment_files.repair(store)
         with self.step("the backups"):
-            for path in copies.clean(store, erased):
+            self._uncleanable = copies.clean(store, erased)
+            for path in self._uncleanable:
                 self._tell(
                     f"forgotten text may stay in {path}, which cannot be cleaned without losing "
                     f"what else it holds; once you do not need it, run `rm {shlex.quote(path)}`"

@@ -201,6 +201,12 @@ class Repo:
     def json(self, *arguments, **options):
         return json.loads(self.mem(*arguments, "--json", **options))
 
+    def incomplete_forget(self, *chosen):
+        """What a `forget` says when it erases memories, but cannot clean some file."""
+        done = self.call("forget", "--yes", *chosen, check=False)
+        assert done.returncode == 3, done.stderr
+        return done.stderr
+
     def refusal(self, *arguments, **options):
         """The message of a git mem command that must fail."""
         done = self.call(*arguments, check=False, **options)

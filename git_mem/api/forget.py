@@ -61,27 +61,30 @@ def remotes_holding(view: View, memories: Sequence[Memory]) -> list[tuple[str, s
     return [(address, names.get(address)) for address in held]
 
 
-def carry_out(view: View, planned: Forgetting) -> None:
-    """Erase the memories from the store, and then from every file that has a copy of them."""
+def carry_out(view: View, planned: Forgetting) -> bool:
+    """Erase the memories from the store, and then from every file. False as for `finish`."""
     with view.store.transaction():
         memories = view.get(memory.ref for memory in planned.erased)
         if run_by_agent():
             protect_rules(memories)
         erasure.erase(view.store, memories)
-    finish(view)
+    is_clean = finish(view)
     if view.workspace:
         after_change(view.workspace)
     else:
         save_requests.recount(view.store)
+    return is_clean
 
 
-def finish(view: View) -> None:
-    """Remove the traces of all that has been forgotten, also by a process that was killed."""
-    traces.scrub(view.store)
+def finish(view: View) -> bool:
+    """Remove the traces of all that has been forgotten, also by a process that was killed.
+
+    False if some of the text may stay, in a place that has been named.
+    """
+    return traces.scrub(view.store)
 
 
-def forget(view: View, ids: Ids) -> Forgetting:
+def forget(view: View, ids: Ids) -> tuple[Forgetting, bool]:
     finish(view)
     planned = plan(view, view.get(values.refs(ids)), by_id=True)
-    carry_out(view, planned)
-    return planned
+    return planned, carry_out(view, planned)

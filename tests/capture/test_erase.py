@@ -31,7 +31,7 @@ def test_forgetting_leaves_the_same_words_in_another_project_alone(repo, tmp_pat
 
 def cut_short(repo, ref):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("git_mem.traces.scrub", lambda *arguments: None)
+        patch.setattr("git_mem.traces.scrub", lambda *arguments: True)
         repo.mem("forget", "--yes", ref)
 
 

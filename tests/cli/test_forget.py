@@ -1,7 +1,11 @@
 """`git mem forget` with filters, and when it cannot finish."""
 
+import os
+from pathlib import Path
+
 import pytest
 
+from git_mem import MemError, Memories
 from git_mem.corpus import storage
 from git_mem.errors import StoreError
 from git_mem.store import copies, erasure, relatives
@@ -64,8 +68,8 @@ def test_a_step_that_fails_is_named_and_is_taken_again_later(repo, notes, module
     repo.mem("flush")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(module, step, fail)
-        done = repo.call("forget", "--yes", 4)
-    assert done.stdout == "Forgot 1 memory.\n"
+        done = repo.call("forget", "--yes", 4, check=False)
+    assert (done.returncode, done.stdout) == (3, "Forgot 1 memory.\n")
     assert place in done.stderr
     assert repo.titles() == ["Shown", "Kept"]
 
@@ -109,3 +113,18 @@ def test_a_memory_that_had_the_words_before_its_edit_is_named_in_any_language(re
     repo.add("Once", "-m", f"So: {title}")
     repo.mem("edit", 3, "-m", "Nothing.")
     assert "`git mem forget 2 3`" in repo.call("forget", "--yes", 1).stderr
+
+
+def test_a_script_can_tell_that_text_stays_until_the_failed_step_is_done(repo):
+    first, second = repo.add("The quokka incident"), repo.add("The walrus incident")
+    in_the_way = Path(os.environ["GIT_MEM_HOME"], "forgetting.lock")
+    in_the_way.mkdir()
+
+    assert "may stay in the store's files" in repo.incomplete_forget(first["id"])
+    with pytest.raises(MemError, match="erased, but their text may stay"):
+        Memories(repo.path).forget(second["id"])
+    assert "incident" not in repo.mem("export")
+    repo.incomplete_forget("--source", "manual")
+
+    in_the_way.rmdir()
+    assert repo.call("forget", "--yes", "--source", "manual").stderr == ""

@@ -97,7 +97,7 @@ def test_an_earlier_store_loses_its_own_copy_of_the_memory(repo, vanished):
 
 def test_an_earlier_store_whose_memory_only_shares_words_is_named(repo, vanished):
     note = repo.add("Access", "-m", SECRET)
-    assert f"`rm {vanished}`" in repo.call("forget", "--yes", note["id"]).stderr
+    assert f"`rm {vanished}`" in repo.incomplete_forget(note["id"])
     assert titles_in(vanished) == ["Only here", SECRET]
 
 
@@ -107,7 +107,7 @@ def test_the_users_own_files_stay_and_are_named_if_they_have_the_text(repo):
     export, notes = home() / "backups/mine.jsonl", home() / "backups/README"
     export.write_text(repo.mem("export"))
     notes.write_text("Copied to the NAS on Fridays.")
-    said = repo.call("forget", "--yes", 1).stderr
+    said = repo.incomplete_forget(1)
     assert (str(export) in said, str(notes) in said) == (True, False)
     assert on_disk(repo, "quokka") == [export.name]
     assert notes.exists()
@@ -119,7 +119,7 @@ def test_what_the_worker_cannot_clean_is_told_by_the_next_hook(repo, monkeypatch
     repo.mem("flush")
     (home() / "backups/mine.jsonl").write_text(repo.mem("export"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("git_mem.traces.scrub", lambda *arguments: None)
+        patch.setattr("git_mem.traces.scrub", lambda *arguments: True)
         repo.mem("forget", "--yes", 1)
     worker.main()
     assert not background.has_requests(str(home()))
@@ -151,7 +151,7 @@ def test_a_full_disk_costs_no_backup_and_the_cleaning_waits(repo):
     repo.mem("flush")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(shutil, "copyfile", no_room)
-        assert "stay in the backups" in repo.call("forget", "--yes", 2).stderr
+        assert "stay in the backups" in repo.incomplete_forget(2)
     assert taken() == [2]
     repo.mem("flush")
     assert taken() == [1]

@@ -181,7 +181,7 @@ def test_forgetting_names_the_damaged_file_that_was_kept(shop):
     fix(shop)
     (damaged,) = home().glob("backups/damaged-*")
     before = damaged.read_bytes()
-    assert f"`rm {damaged}`" in shop.call("forget", "--yes", secret).stderr
+    assert f"`rm {damaged}`" in shop.incomplete_forget(secret)
     assert on_disk(shop, "quokka") == [damaged.name]
     assert damaged.read_bytes() == before
 

@@ -165,7 +165,7 @@ def test_a_sync_that_is_killed_after_a_tombstone_is_finished_by_the_next_upkeep(
     ana.forget("zanzibar")
     ana.sync()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("git_mem.traces.scrub", lambda *arguments: None)
+        patch.setattr("git_mem.traces.scrub", lambda *arguments: True)
         patch.setattr("git_mem.background._start", lambda home: None)
         ben.sync()
     (backup,) = Path(ben.workspace.store.home).glob("backups/*.db")

@@ -10,6 +10,7 @@ from git_mem.model import Filters, Memory
 from git_mem.view import View
 
 _MOST_LISTED = 40
+_TEXT_MAY_STAY = 3  # 1 says that nothing was erased, and 2 is click's
 
 
 @click.command("forget")
@@ -18,7 +19,7 @@ _MOST_LISTED = 40
 @options.dry_run
 @options.yes
 @options.as_json
-def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **given: Any) -> None:
+def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **given: Any) -> int:
     """Erase memories for good.
 
     Name them by id, or choose them with the filters of `git mem log`. Archived and superseded
@@ -30,12 +31,14 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
     A turn takes with it the commit's memory that it stands for and, if it is named by id, its
     twins on other branches. Other memories that have some of the text are listed, and stay.
 
+    Exits 3 if the memories are gone, but a file that it names could not be cleaned of their text.
+
     \b
     Examples:
       git mem forget --yes 12 13
       git mem forget --file secrets/ --since yesterday
     """
-    view, chosen = _chosen(ids, given, dry_run=dry_run)
+    view, chosen, is_clean = _chosen(ids, given, dry_run=dry_run)
     planned = forget.plan(view, chosen, by_id=bool(ids))
     memories = planned.erased
     amount = text.count(len(memories), "memory")
@@ -44,7 +47,7 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
         if not yes:
             click.echo("\n".join(_preview(view, memories)), err=True)
             terminal.confirm(f"Erase {amount}? This cannot be undone.")
-        forget.carry_out(view, planned)
+        is_clean = forget.carry_out(view, planned)
     if as_json:
         terminal.print_json([{"id": m.id, "ref": m.ref, "uid": m.uid} for m in memories])
     elif dry_run:
@@ -63,18 +66,19 @@ def command(ids: tuple[str, ...], dry_run: bool, yes: bool, as_json: bool, **giv
         how = f"`git mem sync {shlex.quote(name)}`" if name else "`git mem sync` in its clone"
         notice = f"The text stays on {name or address} until you run {how}."
         click.echo(text.one_line(notice), err=True)
+    return 0 if is_clean else _TEXT_MAY_STAY
 
 
 def _chosen(
     ids: tuple[str, ...], given: dict[str, Any], *, dry_run: bool
-) -> tuple[View, list[Memory]]:
+) -> tuple[View, list[Memory], bool]:
+    """With whether any earlier `forget`, which this one may be repeating, has been finished."""
     if ids and any(given.values()):
         raise click.UsageError("name the memories by ID or by filters, not both")
     if ids:
         view = View.open(all_projects=True)
-        if not dry_run:  # this may repeat one that was killed, whose memories are gone
-            forget.finish(view)
-        return view, find.get(view, ids)
+        is_clean = dry_run or forget.finish(view)  # first, since its memories are gone
+        return view, find.get(view, ids), is_clean
     lists = [value for value in given.values() if isinstance(value, tuple)]
     for values in (*lists, [given["project"]]):
         if any(value is not None and not value.strip(", ") for value in values):
@@ -86,9 +90,8 @@ def _chosen(
         raise click.UsageError(
             "name the memories by ID, or with a filter such as --file or --since"
         )
-    if not dry_run:
-        forget.finish(choice.view)
-    return choice.view, forget.matching(choice.view, choice.filters)
+    is_clean = dry_run or forget.finish(choice.view)
+    return choice.view, forget.matching(choice.view, choice.filters), is_clean
 
 
 def _preview(view: View, memories: list[Memory]) -> list[str]:
