@@ -148,7 +148,7 @@ class Run:
         """Each mark with its memory's branch. A turn may join an earlier one, or name a commit."""
         found = []
         for memory in json.loads(self.repo.git("mem", "log", "--json", "-n1000000", *options)):
-            kind = {"commit": "commit", "claude": "turn"}.get(memory["source"], "note")
+            kind = {"git": "commit", "claude": "turn"}.get(memory["source"], "note")
             for mark in set(_MARK.findall(json.dumps(memory))):
                 if mark.startswith(kind) and memory["type"] != "summary":
                     found.append((mark, memory["branch"]))
