@@ -61,6 +61,8 @@ def above_chance(ranked: Sequence[Candidate]) -> list[Candidate]:
                 passed_over.add(each.memory.session)
             continue
         is_of_the_lines = _is_of_the_lines(each) or _committed_the_lines(each)
+        if not is_a_turn:  # blame names a commit, whatever else has matched
+            is_of_the_lines = is_of_the_lines or each.wrote_the_lines
         if kinds.is_deliberate(each.memory) or each.is_cited or is_of_the_lines:
             kept.append(each)
             continue
