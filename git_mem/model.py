@@ -169,6 +169,10 @@ class Draft(Frozen, kw_only=True):
         return tuple(dict.fromkeys(made))
 
     @property
+    def may_have_had_private_text(self) -> bool:
+        return any(turn.may_have_had_private_text for turn in self.turns)
+
+    @property
     def is_unfinished(self) -> bool:
         """Whether its turns were cut off before they did what its title says."""
         at_work = [t for t in self.turns if t.was_cut_off or t.changed or t.runs or t.commits]

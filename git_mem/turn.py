@@ -70,6 +70,7 @@ class Turn(Frozen, kw_only=True):
     was_cut_off: bool = False  # by an error or by the user, before the agent had finished
     worked_on_another_branch: bool = False
     had_private_text: bool = False  # it did, or an earlier turn of its conversation
+    may_have_had_private_text: bool = False  # formats 1 and 2 took it out, and left no sign
     touched_another_repository: bool = False
 
     def said_by(self, speaker: str) -> list[str]:
@@ -118,6 +119,7 @@ class Turn(Frozen, kw_only=True):
             "cut_off": self.was_cut_off,
             "another_branch": self.worked_on_another_branch,
             "private": self.had_private_text,
+            "maybe_private": self.may_have_had_private_text,
             "another_repository": self.touched_another_repository,
         }
 
@@ -135,6 +137,7 @@ class Turn(Frozen, kw_only=True):
             was_cut_off=saved.get("cut_off", False),
             worked_on_another_branch=saved["another_branch"],
             had_private_text=saved["private"],
+            may_have_had_private_text=saved.get("maybe_private", False),
             touched_another_repository=saved["another_repository"],
         )
 

@@ -50,7 +50,7 @@ class Event(Frozen, kw_only=True):
     record: str = ""  # the id of its record in a transcript, which a fork's copy has too
     uncommitted: Mapping[str, float] | None = None  # each such path, and when it was touched
     transcript: str = ""  # the path of the client's own record
-    private: bool = False  # it had a private passage, which has been taken out
+    private: bool | None = None  # it had a private passage, now taken out; None if nobody looked
     elsewhere: bool = False  # the turn reached into another repository
     answers: Sequence[str] = ()  # the agent's earlier ones, which a message may quote. Not queued.
     began_earlier: bool = False  # it is an earlier turn's command that ended now. Not queued.
@@ -93,7 +93,7 @@ class Event(Frozen, kw_only=True):
             record=read("record", str, ""),
             uncommitted=uncommitted,
             transcript=read("transcript", str, ""),
-            private=read("private", bool, False),
+            private=read("private", bool | None),
             elsewhere=read("elsewhere", bool, False),
         )
 
@@ -151,6 +151,7 @@ class TurnWork(Frozen, kw_only=True):
     undone: Sequence[str] = ()  # the files that it put back as they were
     heeded: Sequence[str] = ()  # the reviewers' comments that it acted on
     had_private_text: bool = False
+    may_have_had_private_text: bool = False
     touched_another_repository: bool = False
     worked_on_another_branch: bool = False
 

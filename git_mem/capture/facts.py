@@ -44,6 +44,7 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
         was_cut_off=bool(work.cut_off),
         worked_on_another_branch=work.worked_on_another_branch,
         had_private_text=work.had_private_text,
+        may_have_had_private_text=work.may_have_had_private_text,
         touched_another_repository=work.touched_another_repository,
     )
 

@@ -120,6 +120,13 @@ def _has_private_text(workspace: Workspace, events: Sequence[Event]) -> bool:
     return turns.has_had_private_text(store, session)
 
 
+def _began_before_the_upgrade(work: TurnWork, earlier: Sequence[Memory]) -> bool:
+    """Whether a version that kept no sign of private text heard some of the conversation."""
+    if any(each.kind == spool.PROMPT and each.private is None for each in work.messages):
+        return True
+    return any(memory.may_have_had_private_text for memory in earlier)
+
+
 def _with_answers(workspace: Workspace, events: Sequence[Event]) -> list[Event]:
     """Each message with what the agent last said before this turn."""
     first = events[0]
@@ -174,7 +181,11 @@ class _Filing:
     def file(self, observer: Observer, *, is_over: bool) -> list[Ref]:
         workspace = self._workspace
         earlier = self._earlier()
-        work = replace(self._work, titles_taken={memory.title for memory in earlier})
+        work = replace(
+            self._work,
+            titles_taken={memory.title for memory in earlier},
+            may_have_had_private_text=_began_before_the_upgrade(self._work, earlier),
+        )
         self._work = work
         stated = rules.stated_in(work)
         if not stated and _leaves_nothing(work, earlier, is_over=is_over):

@@ -143,6 +143,7 @@ def _turn(given: Fields) -> Turn:
         was_cut_off=given.flag("cut_off"),
         worked_on_another_branch=given.flag("another_branch"),
         had_private_text=given.flag("private"),
+        may_have_had_private_text=given.flag("maybe_private"),
         touched_another_repository=given.flag("another_repository"),
     )
 

@@ -81,7 +81,7 @@ class Discretion:
         sessions = (record.session, *record.taken_from)
         if any(turns.has_had_private_text(self._workspace.store, each) for each in sessions):
             return False
-        if any(each.local for each in self._turns_of(record)):
+        if any(each.local or each.may_have_had_private_text for each in self._turns_of(record)):
             return False
         return not record.had_private_text and self._filtered.isdisjoint(record.files)
 

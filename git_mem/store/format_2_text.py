@@ -118,6 +118,7 @@ def _turn(draft: Draft, rules: Sequence[str]) -> Turn:
         runs=tuple(runs),
         edits=tuple(edits),
         commits=tuple(map(MadeCommit, _after(_COMMITTED, draft.facts))),
+        may_have_had_private_text=True,
     )
 
 

@@ -117,7 +117,7 @@ class Audience:
     def _circumstances(self, memories: Sequence[Memory]) -> list[Circumstances]:
         store, project = self._store, self.workspace.project
         self._look_up(memories)
-        unusual = [each for each in memories if _has_a_past_elsewhere(each)]
+        unusual = [m for m in memories if _has_a_past_elsewhere(m) or m.may_have_had_private_text]
         names = registers.names(store, project, (memory.uid for memory in unusual))
         every_name = list(chain.from_iterable(names.values()))
         held = self.state.held(every_name)

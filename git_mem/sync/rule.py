@@ -26,6 +26,9 @@ UNACCEPTED = Reason("unaccepted", "you have not accepted it in `git mem review`"
 A_MEMORY_FILE = Reason("memory-file", "it is from Claude Code's own memory")
 A_SUMMARY = Reason("summary", "it sums up a conversation")
 PRIVATE = Reason("private", "its conversation had private text")
+MAYBE_PRIVATE = Reason(
+    "maybe-private", "an earlier version did not record whether its conversation had private text"
+)
 ELSEWHERE = Reason("another-repository", "it touched another repository")
 FILTERED = Reason("filtered", "it opened a file that git encrypts or filters")
 TALK = Reason("talk", "it changed no file")
@@ -100,4 +103,7 @@ def _of_a_turn(memory: Memory, known: Circumstances) -> Reason | None:
         return FILTERED
     if any(turn.commits and not turn.is_ordered for turn in memory.turns):
         return NO_RECORD
-    return None if known.commits else COMMIT_UNPUSHED
+    if not known.commits:
+        return COMMIT_UNPUSHED
+    # A mere doubt is no reason to take back what has gone.
+    return MAYBE_PRIVATE if memory.may_have_had_private_text and not known.is_there else None

@@ -48,6 +48,7 @@ def test_the_next_sync_says_once_what_has_gone_and_changes_none_of_it(remote, de
     for reason in ("changed no file", "made no commit", "lacks a commit", "credential", "is local"):
         assert reason in said
     assert "sync --rewrite" in said
+    assert "did not record" not in said
     assert "hunter2" not in said
     assert all(word in remote.history() for word in TOO_MUCH)
     assert "--rewrite" not in dev.mem("sync")
@@ -68,7 +69,13 @@ def test_a_rewrite_takes_it_off_and_erases_nothing_here(remote, dev, newcomer, m
     assert late.sees() == ["Prices are in cents", "Round totals once"]
     early.sync()
     assert [word for word in TOO_MUCH if word in remote.history()] == []
+    assert "rounded twice" not in remote.history()  # once it is off, it is like one never sent
+
+    monkeypatch.setenv("GIT_MEM_HOME", str(remote.path.parent / "store"))
+    (turn,) = [memory for memory in dev.memories() if memory.subtitle == "Fix the blasted totals"]
+    dev.mem("sync", "--allow", turn.id)
     assert "Totals were rounded twice, as [path] says." in remote.history()
+    assert [word for word in TOO_MUCH if word in remote.history()] == []
 
 
 def test_a_note_that_a_teammate_erased_comes_back_archived(dev):

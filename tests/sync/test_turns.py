@@ -344,3 +344,48 @@ def test_an_earlier_turns_words_go_only_if_all_that_it_changed_was_committed(
     pushed_and_synced(ana)
     assert "Committed." in hub.history()
     assert ("walrus" in hub.history()) == goes
+
+
+def as_format_2_exported_it(mate):
+    return {
+        "title": "Round totals once",
+        "type": "bugfix",
+        "source": "claude",
+        "key": "turn:1",
+        "session": Agent(mate).session,
+        "subtitle": "Fix the blasted totals",
+        "narrative": CLOSING,
+        "facts": ["Committed: Round totals once"],
+        "files_modified": ["app.txt"],
+        "commit": mate.git("rev-parse", "HEAD"),
+    }
+
+
+def test_a_turn_from_before_private_text_was_recorded_stays_until_it_is_allowed(hub, ana):
+    ana.commit("app.txt", "one\n", "Round totals once")
+    ana.mem("import", "-", stdin=json.dumps(as_format_2_exported_it(ana)))
+    pushed_and_synced(ana)
+    assert "walrus" not in hub.history() and "Round totals once" in hub.history()
+    assert reasons(ana) == [rule.MAYBE_PRIVATE]
+
+    (turn,) = [memory for memory in ana.memories() if memory.turns]
+    ana.mem("sync", "--allow", turn.id)
+    assert "walrus" in hub.history()
+
+
+def test_a_turn_that_an_earlier_version_queued_stays_as_do_those_after_it(hub, ana, monkeypatch):
+    agent = Agent(ana)
+    with monkeypatch.context() as patch:
+        patch.setattr("git_mem.capture.in_hook.intake.holds_private_text", lambda payload: None)
+        fix(agent)
+    pushed_and_synced(ana)
+    agent.prompt("Now document the export")
+    ana.write("export.md", "x")
+    agent.edit("export.md")
+    agent.run("git add export.md && git commit -qm 'Document the export'")
+    agent.stop("The export is documented, walrus and all.")
+    flush(ana)
+    pushed_and_synced(ana)
+
+    assert "walrus" not in hub.history()
+    assert reasons(ana) == [rule.MAYBE_PRIVATE] * 2
