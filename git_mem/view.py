@@ -15,7 +15,7 @@ from git_mem.frozen import Frozen, replace
 from git_mem.git.process import GitTimeoutError
 from git_mem.git.repository import ambient_settings
 from git_mem.model import PERSONAL_ID, Fate, Filters, Memory, Project, Ref, Scope
-from git_mem.store import lines, personal, projects, reading, successions
+from git_mem.store import lines, personal, projects, reading, reconcile_state, successions
 from git_mem.store.database import Store
 from git_mem.store.lines import Line
 from git_mem.workspace import Workspace
@@ -77,6 +77,9 @@ class View(Frozen):
         A hook gives the `seconds` that it can spare, and then waits for no other writer at all.
         """
         try:
+            # What a recovery will find cannot be foreseen, so a command waits for it.
+            if seconds is None and reconcile_state.went_back(workspace.store, workspace.clone.id):
+                return cls.of(workspace, reconcile(workspace, thorough=thorough)[0])
             with workspace.store.short_timeout(_MOMENT_SECONDS if seconds is None else 0):
                 snapshot, _ = reconcile(
                     workspace, thorough=thorough, seconds=seconds, for_reader=not thorough

@@ -10,8 +10,10 @@ from contextlib import closing
 import pytest
 
 from git_mem import background, worker
+from git_mem.adoption import recovery
 from git_mem.store import journal, mounts
-from git_mem.store.database import Store, backup_files
+from git_mem.store.database import PATIENT_SECONDS, Store, backup_files
+from git_mem.view import View
 from tests.sandbox import pointer, sql
 from tests.store.test_salvage import home, pages, zero
 
@@ -108,6 +110,20 @@ def test_work_that_was_reverted_since_the_backup_is_withdrawn(repo, go_back):
     repo.git("revert", "--no-edit", "HEAD")
     go_back(repo)
     assert "note-a" not in repo.titles()
+
+
+def test_a_command_waits_for_the_write_lock_until_the_store_has_recovered(repo, monkeypatch):
+    repo.feature("a")
+    repo.mem("flush")
+    sql("UPDATE clones SET went_back = 1")
+    limits = []
+    monkeypatch.setattr(
+        recovery,
+        "claim_lines",
+        lambda workspace, now: limits.append(workspace.store.number("PRAGMA busy_timeout")),
+    )
+    View.open(str(repo.path))
+    assert limits == [PATIENT_SECONDS * 1000]
 
 
 @pytest.mark.parametrize("table", ["checkpoints", "lines", "observations"])
