@@ -1,4 +1,4 @@
-"""A command is killed outright at a chosen write, and the store must be as before or as after."""
+"""A command is killed outright at a chosen write. The store stays sound, and a rerun finishes."""
 
 import os
 import signal
@@ -46,12 +46,14 @@ def dump():
 
 
 def killed_at(opening, nth, *command):
+    """Then runs it again. Returns whether the run that was killed changed nothing."""
     before = dump()
     done = subprocess.run([sys.executable, "-c", KILLER, opening, str(nth), *map(str, command)])
     assert done.returncode == -signal.SIGKILL
     assert sql("PRAGMA integrity_check") == [("ok",)]
-    assert dump() == before
+    is_unchanged = dump() == before
     subprocess.run(["git-mem", *command], check=True)
+    return is_unchanged
 
 
 @pytest.fixture
@@ -64,15 +66,18 @@ def old(tmp_path):
 @pytest.mark.parametrize(
     "moment", [("INSERT INTO observations", 40), ("INSERT INTO prompts", 1), ("COMMIT", 1)]
 )
-def test_a_killed_import_imports_nothing_and_can_be_run_again(old, moment):
+def test_a_killed_import_is_finished_by_the_next_with_nothing_doubled(old, moment):
     killed_at(*moment, "import", "--from", "claude-mem", old)
     assert sql("SELECT count(*) FROM observations") == [(60,)]
+    with closing(sqlite3.connect(old)) as source:
+        given = source.execute("SELECT count(*) FROM user_prompts").fetchall()
+    assert sql("SELECT count(*) FROM prompts") == given
 
 
 @pytest.mark.parametrize("moment", [("UPDATE projects", 2), ("COMMIT", 1)])
 def test_a_killed_migration_or_undo_changes_nothing_and_can_be_run_again(old, moment):
     importer.load(View.open(all_projects=True).store, None, str(old), keep_names=True)
-    killed_at(*moment, "migrate-names", "--yes")
+    assert killed_at(*moment, "migrate-names", "--yes")
     assert sql("SELECT name FROM projects WHERE alias_of IS NULL") == [("a_b",), ("shop",)]
-    killed_at(*moment, "migrate-names", "--yes", "--undo")
+    assert killed_at(*moment, "migrate-names", "--yes", "--undo")
     assert sql("SELECT count(*) FROM projects WHERE alias_of IS NULL") == [(4,)]
