@@ -1,6 +1,6 @@
 """Memory for coding agents that follows git."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["MemError", "Memories", "Memory"]
 
 TYPE_CHECKING = False
