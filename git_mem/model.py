@@ -32,7 +32,7 @@ REQUEST = "request"  # the user asked for it in several conversations
 KINDS = (NOTE, RULE, COMMIT, TURN, FOREIGN, LESSON, REQUEST)
 # The kinds of evidence that work has landed, or no longer has. Stores and refs hold these names.
 ANCESTRY, BLOBS, MERGE_TREE, LOCAL_SQUASH = "ancestry", "blobs", "merge-tree", "local-squash"
-LISTED, CONTAINED, REQUEST, REAPPLIED = "listed", "contained", "request", "reapplied"
+LISTED, CONTAINED, IN_REQUEST, REAPPLIED = "listed", "contained", "request", "reapplied"
 TRUNK, USER, IMPORT, REVERT, HISTORY, SYNC = "trunk", "user", "import", "revert", "history", "sync"
 EVIDENCE = {
     ANCESTRY: "the branch's commits are in the trunk's history",
@@ -41,7 +41,7 @@ EVIDENCE = {
     LOCAL_SQUASH: "the hooks saw it being squashed",
     LISTED: "the trunk names the branch's commits, and has part of their changes",
     CONTAINED: "one of its authors made a trunk commit with nearly all of its changes",
-    REQUEST: "a pull or merge request that holds it has landed",
+    IN_REQUEST: "a pull or merge request that holds it has landed",
     REAPPLIED: "its revert was reverted",
     TRUNK: "another branch became the trunk",
     USER: "someone decided it with `git mem adopt`, or in the viewer",

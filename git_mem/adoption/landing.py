@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from git_mem.adoption.first_parent import TrunkCommit, digest_of
 from git_mem.frozen import Frozen
 from git_mem.git.history import Changes, Commit
-from git_mem.model import ANCESTRY, BLOBS, LOCAL_SQUASH, MERGE_TREE, REAPPLIED, REQUEST, REVERT
+from git_mem.model import ANCESTRY, BLOBS, IN_REQUEST, LOCAL_SQUASH, MERGE_TREE, REAPPLIED, REVERT
 from git_mem.store.checkpoints import Checkpoint, Verdict
 from git_mem.store.validation import digest
 
@@ -148,7 +148,7 @@ def _landed(checkpoint: Checkpoint, commit: Commit, evidence: str) -> Verdict:
         landed=True,
         commit=commit.oid,
         how=how,
-        evidence=REQUEST if checkpoint.is_request else evidence,
+        evidence=IN_REQUEST if checkpoint.is_request else evidence,
         subject=subject,
         undo=None if _only_adds(commit.changes) else digest_of(inverse),
     )
