@@ -174,6 +174,10 @@ class Draft(Frozen, kw_only=True):
 
     @property
     def is_unfinished(self) -> bool:
+        return self.was_cut_off or any(turn.is_running for turn in self.turns)
+
+    @property
+    def was_cut_off(self) -> bool:
         """Whether its turns were cut off before they did what its title says."""
         at_work = [t for t in self.turns if t.was_cut_off or t.changed or t.runs or t.commits]
         if not (at_work and at_work[-1].was_cut_off):

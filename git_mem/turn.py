@@ -68,6 +68,7 @@ class Turn(Frozen, kw_only=True):
     commits: tuple[MadeCommit, ...] = ()
     edited_after_committing: bool = False
     was_cut_off: bool = False  # by an error or by the user, before the agent had finished
+    is_running: bool = False  # a flush filed it as far as it had got
     worked_on_another_branch: bool = False
     had_private_text: bool = False  # it did, or an earlier turn of its conversation
     may_have_had_private_text: bool = False  # formats 1 and 2 took it out, and left no sign
@@ -117,6 +118,7 @@ class Turn(Frozen, kw_only=True):
             "commits": commits_as_json(self.commits),
             "edited_after_committing": self.edited_after_committing,
             "cut_off": self.was_cut_off,
+            "running": self.is_running,
             "another_branch": self.worked_on_another_branch,
             "private": self.had_private_text,
             "maybe_private": self.may_have_had_private_text,
@@ -135,6 +137,7 @@ class Turn(Frozen, kw_only=True):
             commits=tuple(MadeCommit(c["subject"], c["written_at"]) for c in saved["commits"]),
             edited_after_committing=saved["edited_after_committing"],
             was_cut_off=saved.get("cut_off", False),
+            is_running=saved.get("running", False),
             worked_on_another_branch=saved["another_branch"],
             had_private_text=saved["private"],
             may_have_had_private_text=saved.get("maybe_private", False),

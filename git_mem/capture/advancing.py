@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from git_mem.capture import check_runs, loose_ends, statements
-from git_mem.capture.events import Event, TurnWork
+from git_mem.capture.events import RUNNING, Event, TurnWork
 from git_mem.capture.in_hook import shell, todos, tool_use
 from git_mem.capture.in_hook.intake import INTERRUPTED
 from git_mem.english import cues, resuming, vocabulary
@@ -17,8 +17,6 @@ from git_mem.model import MOST_FILES
 from git_mem.store.progress import Progress, Todo
 from git_mem.text import shorten
 from git_mem.turn import FAILED
-
-RUNNING = "running"  # in place of what cut a turn off. It is never stored.
 
 _TASK_WIDTH = 1500
 _ITEM_WIDTH = 400

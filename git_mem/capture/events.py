@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _LEAST_UNIQUE_CLOSING = 200  # characters
 _LEAST_UNIQUE_ID = 32
 
+RUNNING = "running"  # in place of what cut a turn off, for one that may yet end
+
 
 class Event(Frozen, kw_only=True):
     kind: str
@@ -264,7 +266,8 @@ def with_closing_words(events: Sequence[Event]) -> list[Event]:
         return others
     text = "\n\n".join(dict.fromkeys(event.text for event in closing if event.text))
     if previous == spool.STOP:
-        return [*others[:-1], replace(others[-1], text=text)]
+        error = others[-1].error or closing[-1].error
+        return [*others[:-1], replace(others[-1], text=text, error=error)]
     before_end = [event for event in others if event.kind != spool.END]
     return [*before_end, replace(closing[-1], kind=spool.STOP, text=text)]
 
@@ -304,11 +307,13 @@ def copy_key(work: TurnWork) -> str:
     return digest(json.dumps([work.line_name, work.prompt, work.closing]))
 
 
-def by_line(events: Sequence[Event]) -> list[TurnWork]:
+def by_line(events: Sequence[Event], *, is_over: bool = True) -> list[TurnWork]:
     """A turn's work, a line at a time. Its own words follow; a subagent's stay with its line."""
     opening = events[0].parts if events[0].kind == spool.PROMPT else ()
     closing = _text_if(spool.STOP, events[-1])
-    cut_off = events[-1].error if events[-1].kind == spool.STOP else INTERRUPTED
+    cut_off = INTERRUPTED if is_over else RUNNING
+    if events[-1].kind == spool.STOP:
+        cut_off = events[-1].error
     messages: dict[str, Event] = {}
     for event in events:
         if event.is_message and event.text:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from git_mem.capture import remedies, reruns
-from git_mem.capture.events import Event, TurnWork
+from git_mem.capture.events import RUNNING, Event, TurnWork
 from git_mem.capture.in_hook import shell, spool, tool_use
 from git_mem.model import MOST_FILES
 from git_mem.store import causes
@@ -41,7 +41,8 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
         edits=tuple(small_edits(work)[:_MOST_OF_A_KIND]),
         commits=work.made_commits,
         edited_after_committing=bool(work.made_commits) and _ends_with_an_edit(work),
-        was_cut_off=bool(work.cut_off),
+        was_cut_off=work.cut_off not in ("", RUNNING),
+        is_running=work.cut_off == RUNNING,
         worked_on_another_branch=work.worked_on_another_branch,
         had_private_text=work.had_private_text,
         may_have_had_private_text=work.may_have_had_private_text,

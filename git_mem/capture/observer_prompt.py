@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from git_mem.capture import facts, statements
-from git_mem.capture.events import Event, TurnWork
+from git_mem.capture.events import RUNNING, Event, TurnWork
 from git_mem.capture.in_hook.payloads import Json, mapping
 from git_mem.capture.modes import Mode
 from git_mem.frozen import Frozen, replace
@@ -57,7 +57,8 @@ def prompt(work: TurnWork, earlier: Draft | None) -> str:
         "files_modified": work.files_modified[:MOST_FILES],
         "edits_undone": work.undone,
         "closing_message": work.closing,
-        "cut_off_before_it_finished": bool(work.cut_off),
+        "cut_off_before_it_finished": work.cut_off not in ("", RUNNING),
+        "still_running": work.cut_off == RUNNING,
     }
     return json.dumps(_without_empty(record), ensure_ascii=False)
 

@@ -92,8 +92,11 @@ def file_turn(
             replaced.setdefault(receipt.line, []).extend(receipt.refs)
         else:
             done.add(receipt.line)
+            if is_over:
+                with workspace.store.transaction():
+                    turns.note_cut_off(workspace.store, receipt.refs)
     works = []
-    for work in by_line(events):
+    for work in by_line(events, is_over=is_over):
         work = replace(
             work, topic=topic, had_private_text=is_private, touched_another_repository=is_elsewhere
         )

@@ -98,7 +98,7 @@ def _marks(memory: Memory, is_later: bool) -> list[str]:
         words.append(byline(memory))
     if memory.personal:
         words.append(PERSONAL)
-    if memory.is_unfinished:
+    if memory.was_cut_off:
         words.append("[cut off]")
     if is_later:
         words.append(_LATER)

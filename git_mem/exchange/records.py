@@ -141,6 +141,7 @@ def _turn(given: Fields) -> Turn:
         commits=parse_commits(given),
         edited_after_committing=given.flag("edited_after_committing"),
         was_cut_off=given.flag("cut_off"),
+        is_running=given.flag("running"),
         worked_on_another_branch=given.flag("another_branch"),
         had_private_text=given.flag("private"),
         may_have_had_private_text=given.flag("maybe_private"),

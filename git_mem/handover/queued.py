@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from git_mem.capture import advancing, hindsight, queue
 from git_mem.capture.events import (
+    RUNNING,
     Event,
     TurnWork,
     by_line,
@@ -42,7 +43,7 @@ def works(workspace: Workspace, turns: Turns) -> list[TurnWork]:
             events = list(unheard.with_ending(events))
         is_running = not is_over and events[-1].kind != spool.STOP
         for work in worth_keeping(by_line(events)):
-            cut_off = advancing.RUNNING if is_running else work.cut_off
+            cut_off = RUNNING if is_running else work.cut_off
             found.append(
                 replace(
                     work,

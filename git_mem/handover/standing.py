@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 from git_mem.capture import advancing, check_runs, queue, versions
-from git_mem.capture.advancing import RUNNING
+from git_mem.capture.events import RUNNING
 from git_mem.capture.in_hook import spool
 from git_mem.capture.in_hook.whereabouts import Whereabouts
 from git_mem.english import resuming

@@ -1,6 +1,9 @@
 """The record of which agent turns have been compressed, and the memories of a conversation."""
 
-from git_mem.frozen import Frozen
+import json
+from collections.abc import Iterable
+
+from git_mem.frozen import Frozen, replace
 from git_mem.model import TURN, Memory, Ref
 from git_mem.store import reading
 from git_mem.store.database import Row, Store, each_key, json_list
@@ -70,6 +73,14 @@ def after(store: Store, memory: Memory) -> list[Turn]:
     condition = "m.session = ? AND m.id > ? AND m.kind = ? ORDER BY m.id LIMIT 1"
     found = reading.select(store, OBSERVATIONS, condition, [memory.session, memory.id, TURN])
     return list(found[0].standing_turns) if found else []
+
+
+def note_cut_off(store: Store, refs: Iterable[Ref]) -> None:
+    """For a turn that was filed while it ran, and of which nothing more was heard."""
+    for memory in reading.get(store, refs):
+        if any(turn.is_running for turn in memory.turns):
+            ended = [replace(t, is_running=False, was_cut_off=True).as_json() for t in memory.turns]
+            store.update(OBSERVATIONS, memory.ref.id, turns=json.dumps(ended, ensure_ascii=False))
 
 
 def note_private_text(store: Store, session: str) -> None:

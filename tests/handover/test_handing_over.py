@@ -573,3 +573,35 @@ def test_forgetting_a_note_erases_a_hand_over_that_quotes_it(repo):
     repo.mem("forget", note["id"], "--yes")
 
     assert on_disk(repo, "rack nine") == []
+
+
+@pytest.mark.parametrize(
+    ("notice", "error"),
+    [
+        ("You've hit your session limit · resets 5pm (UTC)", "rate_limit"),
+        ("You've hit your usage limit. Try again at 5:00 PM.", "rate_limit"),
+        ("Claude AI usage limit reached|1798761600", "rate_limit"),
+        ('API Error: 529 {"type":"overloaded_error"}', "api_error"),
+        ("You've hit your GitHub limit, so I moved the export to streaming offline.", None),
+    ],
+)
+def test_a_stop_with_only_the_clients_notice_is_a_turn_cut_off(repo, notice, error):
+    Worker(repo).begin_work().finish(notice)
+
+    (found,) = standing(repo)
+    assert found["cut_off"] == error
+    assert ("[cut off]" in repo.mem("context")) == bool(error)
+    assert (notice[:12] in repo.mem("export")) == (not error)
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_turn_that_is_flushed_as_it_runs_is_cut_off_only_if_it_never_ends(repo, is_finished):
+    agent = Worker(repo).begin_work()
+    repo.mem("flush")
+    assert "[cut off]" not in repo.mem("context")
+    assert [each["completed"] for each in repo.json("log", "-t", "summary")] == [""]
+
+    if is_finished:
+        agent.stop("The export streams now.")
+    agent.leave()
+    assert ("[cut off]" in repo.mem("context")) != is_finished

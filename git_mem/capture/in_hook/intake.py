@@ -86,6 +86,7 @@ def common_fields(client: str, kind: str, payload: Json) -> Fields:
     elif kind in (spool.STOP, spool.RESPONSE, spool.REPORT):
         closing = string(payload, "last_assistant_message", "prompt_response")
         fields["text"] = sanitise(speech.of_agent(closing), _MOST_CLOSING)
+        fields["error"] = speech.error_in(closing)
     if kind != spool.STEP:
         fields["transcript"] = string(payload, "transcript_path")[:_MOST_PATH]
         fields["private"] = holds_private_text(payload)

@@ -23,7 +23,18 @@ _CLIENT_MESSAGES = (
     "Here is a summary of changes in the user's editor context",
     "The user wants to clarify these questions.",
 )
-_CLIENT_ANSWERS = ("No response requested.", "(no content)", "[no response text]", "API Error: ")
+_CLIENT_ANSWERS = ("No response requested.", "(no content)", "[no response text]")
+_API_ERRORS = ("API Error: ", "API Error (", "[API Error: ")
+_BARE_ERRORS = ("Prompt is too long", "Request timed out")
+# A notice is these words alone, or with the client's advice. An agent's own sentence goes on.
+_LIMIT_OPENINGS = ("You've ", "You’ve ", "You're out", "Claude ", "Credit ", "5-hour ", "Weekly ")
+_LIMIT = r"""(?x)
+    (?: You['’]ve[ ](?:hit|reached)[ ]your
+        (?:[ ](?:usage|session|weekly|monthly|spend|[A-Z][a-z]+)){0,2} [ ]limit
+      | You're[ ]out[ ]of[ ](?:extra[ ]usage|usage[ ]credits) | Credit[ ]balance[ ]is[ ]too[ ]low
+      | (?:Claude(?:[ ]AI)?[ ]usage|5-hour|Weekly)[ ]limit[ ]reached )
+    (?: \.? | \|\d+ | [ ][·∙][ ].*
+      | \.[ ](?:/|Run[ ]/|Upgrade|Try[ ]again|Visit|To[ ]get|See[ ]Usage|Switch|Your[ ]limit).* )"""
 _DIRECTIVE = r"(?m)^::[a-z-]+\{.*\}$"  # what Codex tells its own app to show
 _AFTER_EDITOR_CONTEXT = "## My request for Codex:"
 _BEFORE_ATTACHED_FILES = "--- Content from referenced files ---"
@@ -44,8 +55,18 @@ def of_user(prompt: str) -> str:
     return said
 
 
+def error_in(closing: str) -> str:
+    """A name for what ended the turn, if its closing words are only the client's notice of that."""
+    notice = closing.strip()
+    if notice.startswith(_API_ERRORS) or notice in _BARE_ERRORS:
+        return "rate_limit" if re.search(r"(?i)\b429\b|rate.limit|quota", notice) else "api_error"
+    if notice.startswith(_LIMIT_OPENINGS) and re.fullmatch(_LIMIT, notice):
+        return "rate_limit"
+    return ""
+
+
 def of_agent(closing: str) -> str:
-    if closing.lstrip().startswith(_CLIENT_ANSWERS):
+    if closing.lstrip().startswith(_CLIENT_ANSWERS) or error_in(closing):
         return ""
     return re.sub(_DIRECTIVE, "", closing) if "\n::" in closing else closing
 
