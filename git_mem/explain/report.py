@@ -139,9 +139,9 @@ def compile_report(
 
 
 def _without_prompts(view: View, found: Iterable[Draft]) -> Iterator[Draft]:
-    """A report is for other people to read, so it holds no prompt."""
+    """A report is for other people to read, so it holds no prompt and nothing local."""
     for draft in found:
-        if draft.kind == RULE:
+        if draft.kind == RULE or draft.local:
             continue
         if not isinstance(draft, Memory):
             yield draft

@@ -60,6 +60,12 @@ def test_the_last_week_is_grouped_by_type(shop):
     assert f"- Fix the leak ({fix[:7]}, " in text and "Long ago" not in text
 
 
+def test_a_local_note_stays_out(shop):
+    note(shop, "Prices are cents")
+    note(shop, "Ask for a raise", local=True)
+    assert titles(shop) & {"Prices are cents", "Ask for a raise"} == {"Prices are cents"}
+
+
 def test_until_alone_means_the_week_before_it(shop):
     for day in (1, 4, 10, 11):
         note(shop, f"Day {day}", created_at=f"2020-03-{day:02}T12:00:00Z")
