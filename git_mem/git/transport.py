@@ -114,6 +114,11 @@ class Remote(Frozen):
         for key in _CONNECTION_KEYS:
             for value in self.settings.git.get(f"remote.{self.name}.{key}", ()):
                 yield f"remote.{_STAND_IN}.{key}", value
+        urls = self.settings.git.get(f"remote.{self.name}.url")
+        is_on_disk = urls and os.path.isdir(os.path.join(self.cache.root, urls[0]))
+        if is_on_disk and not self.settings.get(f"remote.{self.name}.uploadpack"):
+            # Its git runs here, where a search for deltas has no transfer to shorten.
+            yield f"remote.{_STAND_IN}.uploadpack", "git -c pack.window=0 upload-pack"
 
 
 def _refusals(output: bytes) -> list[str]:
