@@ -19,6 +19,7 @@ LESSON = {
     "why": "The user objected to a mocked database.",
     "user_said": "we never mock the database here",
     "when": "always",
+    "topics": [],
     "files": [],
     "reach": "project",
 }
