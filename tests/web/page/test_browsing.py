@@ -112,13 +112,15 @@ def test_near_duplicates_are_folded_under_the_best_until_they_are_asked_for(
 def test_typing_down_and_enter_at_once_open_the_first_result_of_that_text(page, visit, expect):
     visit("q=tax")
     held = []
-    page.route("**/api/search*", lambda route: held.append(route))
-    with page.expect_request("**/api/search*query=clock*"):
+    # A search for half of the word may come first, and must be answered for the next to be sent.
+    whole_word = "**/api/search*query=clock*"
+    page.route(whole_word, lambda route: held.append(route))
+    with page.expect_request(whole_word):
         page.keyboard.type("/clock")
         page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("main")).to_have_attribute("aria-busy", "true")
-    page.unroute("**/api/search*")
+    page.unroute(whole_word)
     expect(detail(page).locator("h2")).to_have_text(SESSIONS)
     expect(card(page, SESSIONS).locator("mark")).to_have_text(["clock"])
 
