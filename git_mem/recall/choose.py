@@ -111,9 +111,9 @@ class Recaller:
 
     def _for_read(self, path: str) -> list[Recalled]:
         task = self._task
-        notes = recall_queries.notes_about(self._store, self._view.scope, path)
+        notes = recall_queries.notes_about(self._store, self._view.scope, path, _NOTES_OF_A_FILE)
         inherited = self._about_folders(path) + ([] if notes else self._before_a_rename(path))
-        candidates = self._about_file(path, task, self._best(notes, _NOTES_OF_A_FILE) + inherited)
+        candidates = self._about_file(path, task, notes + inherited)
         for candidate in candidates:
             is_note = kinds.is_deliberate(candidate.memory)
             if is_note and candidate.file_rank is None and candidate.memory.ref.key in inherited:
@@ -228,13 +228,14 @@ class Recaller:
         is_young = len(history) < _LATEST_OF_A_FILE  # only then is it worth asking git
         if not (is_young and view.workspace and view.snapshot and view.snapshot.trunk_tips):
             return []
+        if recall_queries.has_a_note(self._store, history):  # though it is out of view
+            return []
         seconds = (self._deadline - time.monotonic()) / 3
         tip = view.snapshot.trunk_tips[0]
         former = former_paths.on_trunk(view.workspace.repo, path, tip, seconds)
         if former is None:
             return []
-        notes = recall_queries.notes_about(self._store, view.scope, former)
-        return self._best(notes, _NOTES_OF_A_FILE)
+        return recall_queries.notes_about(self._store, view.scope, former, _NOTES_OF_A_FILE)
 
     def _best(self, keys: Sequence[int], limit: int = _BEST_MATCHES) -> list[int]:
         return recall_queries.visible(self._store, self._view.scope, keys, limit)

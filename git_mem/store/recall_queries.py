@@ -27,7 +27,10 @@ _MOST_OF_A_CONVERSATION = 40
 _MOST_BEFORE = 8
 _MOST_LESSONS = 500
 _MOST_NEW_NOTES = 200
-_IS_A_GOTCHA = """instr(concepts, '"gotcha"') > 0"""
+_IS_A_GOTCHA = """instr(m.concepts, '"gotcha"') > 0"""
+_IS_STANDING = f"(m.type = 'decision' OR {_IS_A_GOTCHA})"
+_BY_STANDING = f"{_IS_A_GOTCHA} DESC, m.type = 'decision' DESC"
+_IS_A_NOTE = f"m.kind != '{TURN}' AND (m.kind NOT IN ('{COMMIT}', '{FOREIGN}') OR {_IS_STANDING})"
 _CURRENT = Filters()
 
 
@@ -51,14 +54,29 @@ def latest_about(store: Store, scope: Scope, path: str, limit: int) -> list[int]
     return [row[0] for row in store.rows(sql, [*projects, path, limit])]
 
 
-def notes_about(store: Store, scope: Scope, path: str) -> list[int]:
-    """What was written down about a file, whoever may see it: gotchas, decisions, and the rest."""
+def notes_about(store: Store, scope: Scope, path: str, limit: int) -> list[int]:
+    """The notes of a file that are in view: gotchas, decisions and the rest, each newest first."""
     projects = scope.projects or ()
-    sql = f"""SELECT ref FROM memory_files JOIN observations m ON m.id = ref / 2
-        WHERE memory_files.project_id IN ({marks(projects)}) AND path = ? AND ref % 2 = 0
-        AND kind != ? AND (kind NOT IN (?, ?) OR type = 'decision' OR {_IS_A_GOTCHA})
-        ORDER BY {_IS_A_GOTCHA} DESC, type = 'decision' DESC, ref DESC"""
-    return [row[0] for row in store.rows(sql, [*projects, path, TURN, COMMIT, FOREIGN])]
+    in_view, values = selection.where(selection.OBSERVATIONS, scope, _CURRENT)
+    # One sort would read every memory of a busy file. An index picks out those that come first,
+    # and the others are already in order.
+    keys: list[int] = []
+    for index, wanted, order in (
+        ("INDEXED BY observations_standing", _IS_STANDING, f"{_BY_STANDING}, ref DESC"),
+        ("", f"NOT {_IS_STANDING}", "ref DESC"),
+    ):
+        sql = f"""SELECT ref FROM memory_files f CROSS JOIN observations m {index} ON m.id = ref / 2
+            WHERE f.project_id IN ({marks(projects)}) AND path = ? AND ref % 2 = 0
+            AND {wanted} AND {_IS_A_NOTE} AND {in_view} ORDER BY {order} LIMIT ?"""
+        keys += [row[0] for row in store.rows(sql, [*projects, path, *values, limit - len(keys)])]
+    return keys
+
+
+def has_a_note(store: Store, keys: Sequence[int]) -> bool:
+    """Whether any of them is one, whoever may see it."""
+    sql = f"""SELECT 1 FROM json_each(?) given CROSS JOIN observations m ON m.id = value / 2
+        WHERE value % 2 = 0 AND {_IS_A_NOTE} LIMIT 1"""
+    return store.row(sql, [each(keys)]) is not None
 
 
 def lesson_concepts(store: Store, scope: Scope) -> dict[int, list[str]]:

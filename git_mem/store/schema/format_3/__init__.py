@@ -13,6 +13,7 @@ from git_mem.store.schema.format_3 import (
     requests,
     reviews,
     sharing,
+    standing_notes,
     ties,
     unconfirmed_notes,
     unfinished_erasures,
@@ -33,3 +34,4 @@ def upgrade(db: Database) -> None:
     requests.upgrade(db)
     landing_times.upgrade(db)
     progress.upgrade(db)
+    standing_notes.upgrade(db)
