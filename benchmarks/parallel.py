@@ -81,7 +81,8 @@ class Run:
         for number in range(self.rounds):
             if number % _ROUNDS_ON_A_BRANCH == 0:
                 done, branch = branch, f"work-{agent}-{number}"
-                tree.git("switch", "-qc", branch, "main")
+                # Git looks a name up twice. If main moved between, this would revert a landing.
+                tree.git("switch", "-qc", branch, tree.git("rev-parse", "main").strip())
                 if done:
                     self.finished.put(done)
                 self._check(branch, tree.told(f"visitor-{branch}", "SessionStart"))
