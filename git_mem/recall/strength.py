@@ -61,8 +61,7 @@ def above_chance(ranked: Sequence[Candidate]) -> list[Candidate]:
                 passed_over.add(each.memory.session)
             continue
         is_of_the_lines = _is_of_the_lines(each) or _committed_the_lines(each)
-        if not is_a_turn:  # blame names a commit, whatever else has matched
-            is_of_the_lines = is_of_the_lines or each.wrote_the_lines
+        is_of_the_lines = is_of_the_lines or _gives_their_reason(each)
         if kinds.is_deliberate(each.memory) or each.is_cited or is_of_the_lines:
             kept.append(each)
             continue
@@ -218,6 +217,13 @@ def _committed_the_lines(candidate: Candidate) -> bool:
     memory = candidate.memory
     is_narrow = len(memory.files) <= _BROAD_FILES
     return bool(memory.made_commits) and candidate.wrote_the_lines and is_narrow
+
+
+def _gives_their_reason(candidate: Candidate) -> bool:
+    """A commit of this file alone that says why. A wider one's reasons may be of other lines."""
+    memory = candidate.memory
+    is_of_the_file = kinds.is_commit(memory) and len(memory.files) == 1
+    return is_of_the_file and candidate.wrote_the_lines and not worth.explains_nothing(memory)
 
 
 def _size(candidate: Candidate, task: Topic) -> int:
