@@ -62,6 +62,7 @@ STOPPED = [
     ({}, {"kind": TURN}, rule.NO_RECORD),
     ({}, {"kind": FOREIGN}, rule.NO_RECORD),
     (TURN_THAT_GOES, then(had_private_text=True), rule.PRIVATE),
+    (TURN_THAT_GOES, then(may_have_had_private_text=True), rule.MAYBE_PRIVATE),
     (TURN_THAT_GOES, then(touched_another_repository=True), rule.ELSEWHERE),
     (TURN_THAT_GOES, {"turns": (Turn(),)}, rule.TALK),
     (TURN_THAT_GOES | {"files_modified": ("a.py",)}, {"turns": (Turn(),)}, rule.NO_COMMIT),
@@ -83,6 +84,7 @@ RELEASED = [
     ({"type": SUMMARY, "has_been_there": True}, {"received_from": "team"}),
     ({"kind": TURN, "has_been_there": True}, {"received_from": "team"}),
     (TURN_THAT_GOES | then(had_private_text=True), {"kind": NOTE}),
+    (TURN_THAT_GOES | then(may_have_had_private_text=True), {"is_there": True}),
     (TURN_THAT_GOES | then(is_ordered=False, commits=COMMITTED.commits), then(is_ordered=False)),
 ]
 
