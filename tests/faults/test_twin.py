@@ -25,6 +25,10 @@ GENERATED = "lib/CLAUDE.md"
 DATES = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2026-01-02T03:04:05Z")
 
 
+class CollisionError(AssertionError):
+    """Git began in the instant for which index.lock is ours."""
+
+
 class User:
     """Does everything in both repositories, and compares them after each command."""
 
@@ -36,6 +40,8 @@ class User:
     def git(self, *arguments, stdin=""):
         expected = self.twin.run("git", *arguments, stdin=stdin, env=DATES, check=False)
         done = self.ours.run("git", *arguments, stdin=stdin, env=DATES, check=False)
+        if done.returncode != expected.returncode and "index.lock" in done.stderr:
+            raise CollisionError(arguments, done.stderr)
         assert done.returncode == expected.returncode, (arguments, done.stderr, expected.stderr)
         assert recorded(self.ours) == recorded(self.twin), arguments
         return done.returncode == 0
@@ -137,12 +143,20 @@ def repeat(action, repo, finished):
     [(0, 7), *(pytest.param(seed + 1, 14, marks=pytest.mark.full) for seed in range(SEEDS))],
 )
 def test_git_does_the_same_with_git_mem_at_work_beside_it(tmp_path, seed, steps):
-    ours = Repo.create(tmp_path / "shop")
+    empty_store()
+    try:
+        work_beside_agents(tmp_path / "shop", seed, steps)
+    except CollisionError:
+        # That instant cannot be done away with, but a lock that is held longer is met again.
+        work_beside_agents(tmp_path / "again", seed, steps)
+
+
+def work_beside_agents(folder, seed, steps):
+    ours = Repo.create(folder)
     for name in (*CONTEXT_FILES, "src/a.py", "lib/b.py", "doc/d.py"):
         ours.write(name, "The start\n\nMine.\n")
     ours.commit("app.txt")
-    twin = ours.clone(tmp_path / "twin")
-    empty_store()
+    twin = ours.clone(folder.with_name(f"{folder.name}-twin"))
     ours.init("--folders=on")
     ours.add("First", "-f", "src/a.py", "-f", "lib/b.py", "-f", "doc/d.py")
 
