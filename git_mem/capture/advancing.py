@@ -11,6 +11,7 @@ from git_mem.capture import check_runs, loose_ends, statements
 from git_mem.capture.events import RUNNING, Event, TurnWork
 from git_mem.capture.in_hook import shell, todos, tool_use
 from git_mem.capture.in_hook.intake import INTERRUPTED
+from git_mem.capture.loose_ends import LooseEnds
 from git_mem.english import cues, resuming, vocabulary
 from git_mem.frozen import replace
 from git_mem.model import MOST_FILES
@@ -79,8 +80,9 @@ def advance(earlier: Progress | None, work: TurnWork, others: Sequence[Progress]
         or work.touched_another_repository,
     )
     if not all(event.agent for event in work.events):  # a subagent has its own task and words
-        now = _with_what_is_left(now, work, has_edited=bool(edited_at), goes_on=goes_on)
-        now = _with_last_words(now, work, has_edited=bool(edited_at), goes_on=goes_on)
+        said = loose_ends.of(work.closing)
+        now = _with_what_is_left(now, work, said, has_edited=bool(edited_at), goes_on=goes_on)
+        now = _with_last_words(now, work, said, has_edited=bool(edited_at), goes_on=goes_on)
         now = _with_task(now, before, work, has_edited=bool(edited_at))
     # Talk leaves the record as old as it was, so that work which others did meanwhile ends it.
     is_news = edited_at or work.made_commits or (work.cut_off and now.cut_off) or _writes(work)
@@ -170,9 +172,8 @@ def last_stop(records: Sequence[Progress]) -> Progress | None:
 
 
 def _with_what_is_left(
-    record: Progress, work: TurnWork, *, has_edited: bool, goes_on: bool
+    record: Progress, work: TurnWork, said: LooseEnds, *, has_edited: bool, goes_on: bool
 ) -> Progress:
-    said = loose_ends.of(work.closing)
     left = said.every if record.files else said.declared
     left = left or tuple(work.next_steps if record.files and not work.cut_off else ())
     # An agent that finishes more work, and does not say again what is left, has outdated that.
@@ -194,13 +195,13 @@ def _with_what_is_left(
 
 
 def _with_last_words(
-    record: Progress, work: TurnWork, *, has_edited: bool, goes_on: bool
+    record: Progress, work: TurnWork, said: LooseEnds, *, has_edited: bool, goes_on: bool
 ) -> Progress:
     """No list of wordings finds all that is left, so the words themselves are kept."""
     if work.cut_off:
         return record
     has_ticked_all = bool(_writes(work)) and not record.open_todos
-    if loose_ends.of(work.closing).says_all_is_done or has_ticked_all:
+    if said.says_all_is_done or has_ticked_all:
         return replace(record, last_words="", was_asked_to_stop=False)
     words = shorten(work.closing, _WORDS_WIDTH)
     if record.files and resuming.asks_for_a_hand_over(work.request):

@@ -27,7 +27,10 @@ def at_the_start(
     sayers = (*others, *written) if requests else ()
     # Titles come first, since a quotation often asks for other things in passing.
     said = [(each.ref, _terms(each.title)) for each in sayers]
-    said += [(each.ref, _terms(each.title, *_quotations(each))) for each in sayers]
+    for each in sayers:
+        quotations = [fact for fact in each.facts if fact.startswith(QUOTED)]
+        if quotations:
+            said.append((each.ref, _terms(each.title, *quotations)))
     by_ref = {each.ref: each for each in written}
     kept = []
     quoted: dict[Ref, Memory] = {}
@@ -64,10 +67,6 @@ def _weight(memory: Memory) -> int:
 
 def _is_the_users(memory: Memory) -> bool:
     return memory.kind == RULE and not memory.received_from
-
-
-def _quotations(memory: Memory) -> list[str]:
-    return [fact for fact in memory.facts if fact.startswith(QUOTED)]
 
 
 def _terms(*texts: str) -> set[str]:

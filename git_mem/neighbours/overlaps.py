@@ -136,20 +136,20 @@ def with_edit(
         versions.compare(pair for each in later.values() for pair in _pairs(ours, each))
         met = [each for each in met if lines_met(later[each])]
     found = [Meeting(each, lines_met(each)) for each in met if changes.is_real(each, path)]
-    return found + _across_a_move(workspace, versions, path, ours, moved, written)
+    return found + _across_a_move(workspace, versions, path, content, ours, moved, written)
 
 
 def _across_a_move(
     workspace: Workspace,
     versions: FileVersions,
     path: str,
+    content: bytes,
     ours: FileChange,
     moved: Sequence[FileChange],
     written: Sequence[str],
 ) -> list[Meeting]:
     if not moved:
         return []
-    content = files.content(os.path.join(workspace.repo.root, path))
     lines = len(content.splitlines())
     # Until a move is committed, all of the file is new, and so we start from their version.
     is_new = not moves.is_alike(versions.between(ours.before, ours.after) or [], lines)
