@@ -1,10 +1,11 @@
 """Opening the store for one tool call, so that each sees the latest writes, merges and settings."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from git_mem.api import callers, clones
@@ -55,13 +56,14 @@ class Access:
     def reading(
         self, project: str | None = None, cwd: str | None = None, *, unmerged: bool = False
     ) -> Iterator[View]:
+        view_from = partial(
+            View.open,
+            project=project or (None if cwd else self.project),
+            unmerged=unmerged,
+            all_projects=self.all_projects and not cwd,
+        )
         try:
-            view = View.open(
-                self._from(cwd),
-                project=project or (None if cwd else self.project),
-                unmerged=unmerged,
-                all_projects=self.all_projects and not cwd,
-            )
+            view = view_from(_existing(cwd)) if cwd else self._of_the_caller(view_from)
         except NotSetUpError as error:
             raise self._lost(error) from error
         if view.workspace and not self.is_set_up:
@@ -72,7 +74,8 @@ class Access:
     @contextmanager
     def anywhere(self) -> Iterator[View]:
         """For what has an id or a name of its own, and so needs no project."""
-        view = View.open(self.last_visited or self._from(None), all_projects=True)
+        view_from = partial(View.open, all_projects=True)
+        view = view_from(self.last_visited) if self.last_visited else self._of_the_caller(view_from)
         with closing(view):
             yield view
 
@@ -86,38 +89,31 @@ class Access:
                 raise self._lost(NotSetUpError("a memory belongs to one project"))
             with clones.workspace_to_write(view) as workspace:
                 is_named = cwd or workspace is not view.workspace or view.scope.only_lines
-                if is_named or self._places().is_announced:
+                if is_named or _places().is_announced:
                     yield workspace, None
                 else:
                     yield (
                         workspace,
-                        Unplaced(_call.get().caller.arguments, self._places().is_ambiguous),
+                        Unplaced(_call.get().caller.arguments, _places().is_ambiguous),
                     )
 
     def caveat(self, cwd: str | None) -> str | None:
         """For a reader, if the call in hand could not be placed."""
-        if cwd or not self._places().is_ambiguous:
+        if cwd or not _places().is_ambiguous:
             return None
         return f"this is what {self._own_folder()} sees; if you work in another worktree, pass cwd"
 
-    def _from(self, cwd: str | None) -> str:
-        cwd = cwd and native(cwd)
-        if cwd and not (os.path.isabs(cwd) and os.path.isdir(cwd)):
-            raise InputError(f"cwd is {cwd!r}; give the absolute path of a folder that exists")
-        if cwd:
-            return cwd
-        roots = self._places().roots
-        return roots[0] if len(roots) == 1 else self._own_folder()
-
-    def _places(self) -> CallPlaces:
+    def _of_the_caller(self, view_from: Callable[[str], View]) -> View:
+        """Most callers are in the server's own worktree, which is then opened only once."""
+        view = view_from(self._own_folder())
+        if view.workspace is None:
+            return view
         call = _call.get()
-        if call.places is None:
-            try:
-                with closing(Workspace.open(self._own_folder())) as server:
-                    call.places = callers.places(server, call.caller)
-            except NotSetUpError:
-                call.places = CallPlaces()
-        return call.places
+        call.places = call.places or callers.places(view.workspace, call.caller)
+        if len(call.places.roots) != 1 or view.workspace.repo.root in call.places.roots:
+            return view
+        view.close()
+        return view_from(call.places.roots[0])
 
     def _own_folder(self) -> str:
         return self.folder if os.path.isdir(self.folder) else self.main_worktree
@@ -126,3 +122,14 @@ class Access:
         with self.anywhere() as view:
             known = view.known_projects()
         return NotSetUpError(f"{error}; or pass `project`, one of: {known}") if known else error
+
+
+def _places() -> CallPlaces:
+    return _call.get().places or CallPlaces()
+
+
+def _existing(cwd: str) -> str:
+    folder = native(cwd)
+    if not (os.path.isabs(folder) and os.path.isdir(folder)):
+        raise InputError(f"cwd is {folder!r}; give the absolute path of a folder that exists")
+    return folder
