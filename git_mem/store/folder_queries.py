@@ -10,8 +10,8 @@ from git_mem.store.database import EACH, Row, Store, each
 from git_mem.store.selection import Clause
 from git_mem.store.start_up import TALK, WORTH, WRITTEN_LESSON
 
-_MANY = 4000  # ranking so many takes as long as finding their newest among 100,000
-_CANDIDATES_PER_ROW = 20
+_MANY = 2000  # ranking so many takes as long as finding their newest among 100,000
+_CANDIDATES_PER_ROW = 10
 _CURRENT = Filters(stale=False, personal=False)
 _MAY_LEAVE = f"""NOT m.local AND (m.kind != '{LESSON}' OR m.pinned_here OR m.received_from NOTNULL
     OR json_extract(m.lesson, '$.accepted'))"""
@@ -62,17 +62,20 @@ def _about(store: Store, scope: Scope, folder: str, limit: int) -> Clause:
     inside = "path >= ? AND path < ? AND (path = ? OR path > ? AND NOT instr(substr(path, ?), '/'))"
     bounds: list[object] = [folder, f"{folder}0", folder, f"{folder}/", len(folder) + 2]
     mentions = f"FROM memory_files WHERE project_id IN {EACH} AND {inside} AND ref % 2 = 0"
-    given: list[object] = [each(scope.projects or ()), *bounds]
+    projects = each(scope.projects or ())
+    given: list[object] = [projects, *bounds]
     if store.number(f"SELECT count(*) FROM (SELECT 1 {mentions} LIMIT {_MANY})", given) < _MANY:
         return f"SELECT DISTINCT ref / 2 AS id {mentions}", given
     visible, values = selection.where("observations", scope, _CURRENT)
     is_about = f"EXISTS (SELECT 1 FROM memory_files WHERE ref = m.id * 2 AND {inside})"
     pins = f"SELECT id FROM observations m WHERE pinned_by IS NOT NULL AND {is_about}"
-    newest = f"""SELECT * FROM (SELECT id FROM observations m WHERE {WORTH} = ? AND {is_about}
-        AND {visible} ORDER BY created_at DESC, id DESC LIMIT ?)"""
+    # CASE has SQLite read the rows of the folder's memories alone, and not of all that it passes.
+    newest = f"""SELECT * FROM (SELECT id FROM observations m WHERE project_id IN {EACH}
+        AND {WORTH} = ? AND CASE WHEN {is_about} THEN {visible} END
+        ORDER BY created_at DESC, id DESC LIMIT ?)"""
     parts: list[Clause] = [(pins, bounds)]
     for worth in range(WRITTEN_LESSON, TALK + 1):
-        parts.append((newest, [worth, *bounds, *values, limit * _CANDIDATES_PER_ROW]))
+        parts.append((newest, [projects, worth, *bounds, *values, limit * _CANDIDATES_PER_ROW]))
     return selection.joined(" UNION ", parts)
 
 
