@@ -1,7 +1,7 @@
 """Which memories deserve a place in an agent's start-up index, most deserving first."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
 
 from git_mem import dates
 from git_mem.context import kinds, lessons, retractions
@@ -82,7 +82,7 @@ class Chooser:
             branch = self._read(found.on_lines(self._lines, _MOST_OF_OTHERS), _MOST_OWN_COMMITS)
         adopted = self._read(found.adopted_since(self._since, _MOST_OF_OTHERS))
         decisions = self._read(_near_first(found, start_up.FOUND_DECISION, _MOST_DECISIONS))
-        turns = self._read(_near_first(found, start_up.WORK, _TURNS_READ))[:_MOST_TURNS]
+        turns = list(islice(self._fit(_near_first(found, start_up.WORK, _TURNS_READ)), _MOST_TURNS))
         others = (branch, adopted, decisions, turns)
 
         # What was written on this branch, or has just come from one, is never crowded out.
@@ -129,7 +129,9 @@ class Chooser:
         return self._later.holds(memory) and memory.line_id not in self._lines
 
     def _read(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> list[Memory]:
-        kept = []
+        return list(self._fit(refs, most_commits))
+
+    def _fit(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> Iterator[Memory]:
         commits = 0
         store = self._view.store
         for memory in reading.get(store, refs):
@@ -142,8 +144,7 @@ class Chooser:
                 if is_unwanted or kinds.is_routine_commit(memory):
                     continue
                 commits += 1
-            kept.append(memory)
-        return kept
+            yield memory
 
 
 def _notes(find: Callable[[int, int], list[Ref]], limit: int) -> list[Ref]:
@@ -164,12 +165,12 @@ def _varied(memories: Sequence[Memory], told: Sequence[Memory], limit: int) -> l
         if len(first) == limit:
             break
         stance = stances.of(memory.title)
-        akin = [old for old in seen[-_MOST_COMPARED:] if not stance.signed.isdisjoint(old.signed)]
-        near = [other for other in akin if stances.resemble(stance, other)]
-        if not near:
+        earlier = seen[-_MOST_COMPARED:]
+        akin = (old for old in earlier if not stance.signed.isdisjoint(old.signed))
+        if not any(stances.resemble(stance, other) for other in akin):
             first.append(memory)
         # The same words about another file are another note.
-        elif memory.files or not any(stances.are_variants(stance, other) for other in near):
+        elif memory.files or not any(stances.are_variants(stance, other) for other in earlier):
             last.append(memory)
         seen.append(stance)
     return [*first, *last][:limit]

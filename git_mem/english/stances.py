@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from git_mem.english import prose
 from git_mem.english.vocabulary import DENYING, FILLER, SCOPING, stem
@@ -48,9 +49,10 @@ def of(instruction: str) -> Stance:
     rejected = set()
     scope = set()
     text = re.sub(_REJECTING, "not", instruction.lower())
-    for clause in re.split(_BREAK, text):
+    clauses = [prose.words(clause) for clause in re.split(_BREAK, text)]
+    for clause in clauses:
         is_rejecting = is_scoping = False
-        for word in prose.words(clause):
+        for word in clause:
             is_rejecting = is_rejecting or word in DENYING
             is_scoping = is_scoping or word in SCOPING
             if not is_telling(word):
@@ -62,7 +64,7 @@ def of(instruction: str) -> Stance:
             else:
                 wanted.append(term(word))
     signed = frozenset([*wanted, *(f"-{each}" for each in rejected)])
-    words = frozenset(prose.words(text))
+    words = frozenset(chain(*clauses))
     return Stance(tuple(wanted), frozenset(rejected), frozenset(scope), words, signed)
 
 
