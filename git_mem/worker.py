@@ -11,7 +11,7 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture import claude_memory, process_queue, queue, save_requests
 from git_mem.clients import claude_code
 from git_mem.config import store_home
-from git_mem.errors import StoreError
+from git_mem.errors import GitError, StoreError
 from git_mem.locks import POLL_SECONDS, Lock
 from git_mem.recall import accounts
 from git_mem.store import backups, reconcile_state, unfinished
@@ -167,15 +167,28 @@ def _work_one_slice(workspace: Workspace) -> bool:
     is_pushing = automatic.awaits_push(workspace)
     if embedded and is_pushing:
         time.sleep(_SECONDS_BETWEEN_LOOKS)
-    return embedded and is_judged and not (is_pushing or is_behind)
+    is_done = embedded and is_judged and not (is_pushing or is_behind)
+    if is_done and not background.has_requests(store.home):
+        _prepare_the_next_start(workspace)
+    return is_done
 
 
 def judge_postponed(workspace: Workspace) -> bool:
     """Compare a few memories that a hook had no time for. Returns whether none was left."""
     from git_mem.staleness import judging
 
-    seen = RefSnapshot.load(reconcile_state.seen(workspace.store, workspace.clone.id) or "")
+    seen = RefSnapshot.last_seen(workspace.store, workspace.clone.id)
     return judging.finish_postponed(workspace, next(iter(seen.trunk_tips if seen else ()), ""))
+
+
+def _prepare_the_next_start(workspace: Workspace) -> None:
+    from git_mem.context import briefing
+    from git_mem.view import View
+
+    seen = RefSnapshot.last_seen(workspace.store, workspace.clone.id)
+    if seen:
+        with suppress(GitError):  # the start will try for itself
+            briefing.judge_ahead(View.of(workspace, seen))
 
 
 if __name__ == "__main__":

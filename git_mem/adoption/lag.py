@@ -19,7 +19,7 @@ from git_mem.errors import GitError
 from git_mem.frozen import Frozen, replace
 from git_mem.git.repository import HEADS
 from git_mem.model import Scope
-from git_mem.store import checkpoints, lines, reconcile_state
+from git_mem.store import checkpoints, lines
 from git_mem.store.checkpoints import Checkpoint
 from git_mem.workspace import Workspace
 
@@ -35,7 +35,7 @@ def measure(workspace: Workspace, seconds: float | None) -> Lag:
     """`seconds` are as for `reconcile`."""
     store, repo = workspace.store, workspace.repo
     # The store before git: if it caught up in between, the trunk would seem to have gone back.
-    before = RefSnapshot.load(reconcile_state.seen(store, workspace.clone.id) or "")
+    before = RefSnapshot.last_seen(store, workspace.clone.id)
     postponed = Postponed.load(workspace)
     now = RefSnapshot.of(repo, workspace.settings, repo.refs())
     scope = scope_here(workspace, now, is_own=lambda line: _is_still_own(workspace, now, line))

@@ -11,6 +11,8 @@ from git_mem.git import gitdir, remotes
 from git_mem.git.gitdir import is_object_id
 from git_mem.git.repository import HEADS, REMOTES, Repository
 from git_mem.paths import spelled_as
+from git_mem.store import reconcile_state
+from git_mem.store.database import Store
 from git_mem.text import storable
 from git_mem.workspace import FIRST_BRANCH_KEY
 
@@ -58,6 +60,11 @@ class RefSnapshot(Frozen):
         except (ValueError, KeyError, TypeError):
             return None
         return snapshot if snapshot._is_well_formed() else None
+
+    @classmethod
+    def last_seen(cls, store: Store, clone_id: int) -> RefSnapshot | None:
+        """A clone as its last reconcile found it."""
+        return cls.load(reconcile_state.seen(store, clone_id) or "")
 
     def dump(self) -> str:
         stored: dict[str, object] = {

@@ -157,7 +157,7 @@ def _left_by_other_clones(workspace: Workspace) -> list[int]:
     for line in lines.with_ids(store, {found.line_id for found in waiting}):
         if line.clone_id in (None, workspace.clone.id):
             continue
-        theirs = RefSnapshot.load(reconcile_state.seen(store, line.clone_id or 0) or "")
+        theirs = RefSnapshot.last_seen(store, line.clone_id or 0)
         if theirs and not reconcile_state.postponed(store, line.clone_id or 0):
             checkpoints.rule_out(store, line.id, theirs.trunk_tips)
     return [found.id for found in waiting]
@@ -166,7 +166,7 @@ def _left_by_other_clones(workspace: Workspace) -> list[int]:
 def _unseen_by_other_clones(workspace: Workspace, now: RefSnapshot) -> History:
     known: list[str] = []
     for clone in projects.clones(workspace.store, workspace.project):
-        theirs = RefSnapshot.load(reconcile_state.seen(workspace.store, clone.id) or "")
+        theirs = RefSnapshot.last_seen(workspace.store, clone.id)
         if theirs:
             known += theirs.trunk_tips
     if not known:

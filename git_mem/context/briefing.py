@@ -174,6 +174,14 @@ def compose(
     return Briefing(text, shown, notice, in_full, pinned.overflow, handing)
 
 
+def judge_ahead(view: View) -> None:
+    """Compare with the checkout what a start here would list, so that the start need not."""
+    every_pin = start_up.pins(view.store, view.scope)
+    pinned = {memory.ref for memory in every_pin}
+    chooser = choose.Chooser(view, None, later_work.find(view), pinned, lambda memory: False)
+    view.judged(chain(every_pin, *chooser.observations(every_pin), chooser.summaries()))
+
+
 def _judged(view: View, *groups: Sequence[Memory]) -> list[list[Memory]]:
     """All at once, so that each file is read once."""
     judged = iter(view.judged(chain(*groups), seconds=_JUDGING_SECONDS))

@@ -4,7 +4,6 @@ from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.errors import GitError
 from git_mem.frozen import Frozen
 from git_mem.model import Memory
-from git_mem.store import reconcile_state
 from git_mem.view import View
 
 
@@ -25,7 +24,7 @@ def find(view: View) -> LaterWork:
         return LaterWork()
     repo = workspace.repo
     # Opening the view has just recorded the refs, so git need not list them again.
-    snapshot = RefSnapshot.load(reconcile_state.seen(workspace.store, workspace.clone.id) or "")
+    snapshot = RefSnapshot.last_seen(workspace.store, workspace.clone.id)
     branch = repo.branch()
     if snapshot is None or branch == snapshot.trunk:
         return LaterWork()

@@ -15,7 +15,6 @@ from git_mem.folders import switch_mode
 from git_mem.setup.agents import registration
 from git_mem.setup.hooks import advice, config_hooks, install, shims
 from git_mem.setup.hooks.existing_hooks import ExistingHooks
-from git_mem.store import reconcile_state
 
 
 def repository(environment: Environment) -> Iterator[Finding]:
@@ -35,8 +34,8 @@ def trunk(environment: Environment) -> Iterator[Finding]:
     workspace = environment.workspace
     repo = workspace.repo
     # A rename that the next command would follow is nothing to report.
-    seen = reconcile_state.seen(workspace.store, workspace.clone.id)
-    notice_renames(workspace, RefSnapshot.load(seen or ""), repo.refs())
+    seen = RefSnapshot.last_seen(workspace.store, workspace.clone.id)
+    notice_renames(workspace, seen, repo.refs())
     settings = repo.settings()
     doubt = trunk_doubts.first(repo, settings)
     snapshot = RefSnapshot.of(repo, settings, repo.refs())

@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from git_mem import background, worker
+from git_mem.config import store_home
 from git_mem.git import process
 from git_mem.model import UNCHECKED, Filters
 from git_mem.staleness import losses
@@ -392,6 +394,16 @@ class TestCost:
         flush(pay)
         (later,), _ = self.commands(pay, monkeypatch, seconds=0)
         assert culprit in later.stale_reason
+
+    def test_the_worker_compares_what_the_next_start_will_list(self, pay, monkeypatch):
+        pay.add("Charge through `charge_with_backoff`", "-f", "pay.py")
+        culprit = change(pay, "def charge_with_backoff", "def charge", "Rename")
+        pay.mem("adopt")  # as the commit's hook would
+        monkeypatch.delattr(os, "nice", raising=False)
+        background.ask(store_home(), str(pay.path))
+        worker.main()
+        (note,), _ = self.commands(pay, monkeypatch, seconds=0)
+        assert culprit in note.stale_reason
 
 
 def test_a_line_that_is_commented_out_is_changed(pay):
