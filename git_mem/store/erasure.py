@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from git_mem import dates
 from git_mem.errors import StoreBusyError
 from git_mem.frozen import replace
-from git_mem.model import FieldValue, Memory, Ref
+from git_mem.model import CLAUDE_MEMORY, FieldValue, Memory, Ref
 from git_mem.store import keywords, reading, requests, successions, unfinished, writing
 from git_mem.store.database import EACH, Store, each, each_key
 from git_mem.store.phrases import MARK
 from git_mem.store.selection import by_table
-from git_mem.store.validation import key_digest
+from git_mem.store.validation import fingerprint, key_digest
 
 
 def erase(store: Store, memories: Sequence[Memory]) -> None:
@@ -20,10 +20,12 @@ def erase(store: Store, memories: Sequence[Memory]) -> None:
     unfinished.add(store, memories)
     if any(memory.pinned for memory in memories):
         store.announce()
+    # A mirrored file may be renamed and saved again, so its note is known by its text alone.
+    undated = {m.uid: fingerprint(m, dated=False) for m in memories if m.source == CLAUDE_MEMORY}
     for table, ids in by_table(refs):
         sql = f"SELECT uid, project_id, fingerprint, key FROM {table} WHERE id IN {EACH}"
-        for uid, project_id, fingerprint, key in store.rows(sql, [each(ids)]):
-            add_tombstone(store, uid, project_id, fingerprint, key_digest(key))
+        for uid, project_id, stored, key in store.rows(sql, [each(ids)]):
+            add_tombstone(store, uid, project_id, undated.get(uid, stored), key_digest(key))
         store.run(f"DELETE FROM {table} WHERE id IN {EACH}", [each(ids)])
     successions.erase(store, refs)
     store.run(f"DELETE FROM memory_files WHERE ref IN {EACH}", [each_key(refs)])

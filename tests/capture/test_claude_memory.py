@@ -1,5 +1,6 @@
 """Claude Code's own memory files, as notes for the other agents."""
 
+import os
 import re
 from pathlib import Path
 
@@ -65,6 +66,15 @@ def test_a_note_that_the_user_put_away_does_not_come_back(repo, folder, command)
     flush(repo)
     repo.mem(command[0], memories(repo)[0].id, *command[1:])
     (folder / "real-database.md").write_text(FILE + "More.\n")
+    flush(repo)
+    assert titles(repo) == []
+
+
+def test_a_forgotten_note_does_not_come_back_under_another_name(repo, folder):
+    flush(repo)
+    repo.mem("forget", memories(repo)[0].id, "--yes")
+    renamed = (folder / "real-database.md").rename(folder / "postgres.md")
+    os.utime(renamed, (1_700_000_000, 1_700_000_000))
     flush(repo)
     assert titles(repo) == []
 
