@@ -49,6 +49,10 @@ def prepare(repo: Repository, settings: Settings, mode: str) -> None:
         info_files.add(repo, "exclude", [files.LOCAL_NAME])
 
 
+def excludes_local_files(repo: Repository) -> bool:
+    return files.LOCAL_NAME in info_files.added(repo, "exclude")
+
+
 def remove(repo: Repository) -> None:
     ours = [line for line in info_files.added(repo, "attributes") if line.endswith(f"={DRIVER}")]
     info_files.remove(repo, "attributes", ours)

@@ -58,7 +58,7 @@ def refresh(
         folders = changes.folders(everywhere=everywhere)
         if not dry_run:
             _prepare(changes, everywhere=everywhere)
-        targets = find_targets(repo, options, folders)
+        targets = find_targets(repo, options, folders, dry_run=dry_run)
         if not dry_run:
             strays.remove_drafts(repo, [target.folder for target in targets])
         plan = []

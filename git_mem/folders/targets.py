@@ -30,7 +30,7 @@ class FolderTarget(Frozen):
 
 
 def find_targets(
-    repo: Repository, options: FolderOptions, folders: Collection[str]
+    repo: Repository, options: FolderOptions, folders: Collection[str], *, dry_run: bool
 ) -> list[FolderTarget]:
     """One target for each of `folders` that exists. The git processes are few, however many do."""
     real = sorted(folder for folder in folders if _is_real(repo, folder))
@@ -49,6 +49,8 @@ def find_targets(
         targets = [_unless_shipped(shipping, target) for target in targets]
     paths = [target.file.path for target in targets if not target.objection]
     ignored = path_rules.ignored(repo, [*populated, *paths])
+    if dry_run and options.mode == "local" and not git_filter.excludes_local_files(repo):
+        ignored.update(paths)  # as they are once a real run has prepared the repository
     filters = {}
     if options.mode == "on":
         filters = git_filter.other_filters(repo, paths)

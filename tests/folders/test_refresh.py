@@ -193,6 +193,14 @@ def test_damaged_or_lost_state_costs_nothing(tree):
     assert tree.refresh() == {"src/CLAUDE.md": "keep"}
 
 
+def test_a_plan_for_a_mode_that_git_config_has_set_is_what_a_run_does(tree):
+    tree.turn("off").note("one")
+    tree.git("config", "mem.folders", "local")
+    assert tree.mem("folders", "--dry-run") == "Would create src/CLAUDE.local.md"
+    tree.mem("folders")
+    assert tree.has("src/CLAUDE.local.md")
+
+
 def test_the_command_plans_writes_and_names_a_broken_file(tree):
     tree.turn("shared").note("one", "src/a.py", "lib/b.py")
     tree.write("src/CLAUDE.md", f"{MINE}{OPEN}\nKeep me.\n")
