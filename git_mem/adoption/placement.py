@@ -12,6 +12,7 @@ from git_mem.adoption.snapshot import DETACHED, RefSnapshot
 from git_mem.adoption.uncommitted import UNTIL_COMMITTED, Edits
 from git_mem.frozen import Frozen, replace
 from git_mem.git import gitbutler, history
+from git_mem.git.history import oid_in
 from git_mem.model import Draft, Place, Ref
 from git_mem.staleness import following
 from git_mem.store import checkpoints, commits, lines, writing
@@ -165,7 +166,7 @@ def _checkpoint_of_change(workspace: Workspace, now: Moment, edits: Edits) -> Ch
         return next((found for found in waiting if found.tip == now.commit), None)
     changes = checkpoints.changes(store, [found.id for found in waiting])
     for found in waiting:
-        blobs = {path: after.rpartition(" ")[2] for path, (_, after) in changes[found.id].items()}
+        blobs = {path: oid_in(after) for path, (_, after) in changes[found.id].items()}
         if edits.blobs.items() <= blobs.items():
             return found
     return None

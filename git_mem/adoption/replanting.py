@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from git_mem.adoption.first_parent import History
 from git_mem.adoption.landing import BranchChanges
 from git_mem.git import objects
-from git_mem.git.history import Changes, Commit
+from git_mem.git.history import Changes, Commit, oid_in
 from git_mem.git.process import NotFetchedError
 from git_mem.git.repository import Repository
 
@@ -67,14 +67,14 @@ def _may_be(work: Changes, span: Changes) -> bool:
 def _is(repo: Repository, work: Changes, span: Changes) -> bool:
     for path, (base, wanted) in work.items():
         old, new = span[path]
-        if new != wanted and not _gives(repo, [base, old, new], _oid(wanted)):
+        if new != wanted and not _gives(repo, [base, old, new], oid_in(wanted)):
             return False
     return True
 
 
 def _gives(repo: Repository, entries: list[str], wanted: str) -> bool:
     """Whether the first file, changed as the second was into the third, has the id `wanted`."""
-    contents = objects.contents(repo, [_oid(entry) for entry in entries])
+    contents = objects.contents(repo, [oid_in(entry) for entry in entries])
     with tempfile.TemporaryDirectory(prefix="git-mem-") as scratch:
         files: list[str] = []
         for content in contents:
@@ -90,7 +90,3 @@ def _gives(repo: Repository, entries: list[str], wanted: str) -> bool:
 
 def _mode(entry: str) -> str:
     return entry.partition(" ")[0]
-
-
-def _oid(entry: str) -> str:
-    return entry.partition(" ")[2]

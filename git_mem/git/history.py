@@ -15,8 +15,8 @@ Changes = dict[str, tuple[str, str]]
 OFFLINE = NO_FETCH | {"GIT_ALLOW_PROTOCOL": ""}
 
 _FORMAT = "%x01%H%x00%P%x00%T%x00%an%x00%ae%x00%at%x00%ct%x00%B"
-# Users' settings must not change what is parsed here.
 _MOST_NAMED_COMMITS = 400  # that fit a command line on Windows
+# Users' settings must not change what is parsed here.
 _RAW = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 _LOG = ("-c", "log.showSignature=false", "log", "--root", "--encoding=UTF-8", "--no-color")
 
@@ -35,6 +35,11 @@ class Commit(Frozen):
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
+
+
+def oid_in(entry: str) -> str:
+    """Of a tree entry; empty where there is none."""
+    return entry.partition(" ")[2]
 
 
 def commits(

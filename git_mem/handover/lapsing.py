@@ -7,7 +7,7 @@ from git_mem.adoption.apply import landings
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.capture import advancing
 from git_mem.git import history
-from git_mem.git.history import Commit
+from git_mem.git.history import Commit, oid_in
 from git_mem.store import lines
 from git_mem.store.progress import Progress
 from git_mem.workspace import Workspace
@@ -55,7 +55,7 @@ def goes_beyond(record: Progress, written: Sequence[Commit]) -> bool:
         changed = [
             path
             for path, (_, after) in commit.changes.items()
-            if after.rpartition(" ")[2] != record.blobs.get(path)
+            if oid_in(after) != record.blobs.get(path)
         ]
         if not set(changed).isdisjoint(record.files):
             return True

@@ -13,6 +13,7 @@ from git_mem.errors import GitError, StoreError
 from git_mem.frozen import replace
 from git_mem.git import objects
 from git_mem.git.gitdir import HEADS, GitDir
+from git_mem.git.history import oid_in
 from git_mem.git.repository import Repository
 from git_mem.handover import lapsing, queued
 from git_mem.handover.queued import Turns
@@ -101,7 +102,7 @@ def _brought_from_the_trunk(view: View, known: Collection[str]) -> list[Progress
             same = [path for path in left if here.get(path) == record.blobs[path]]
             trunk = view.snapshot.tip(repo, view.snapshot.trunk)
             held = objects.entries(repo, trunk, same) if trunk else {}
-            if any(held.get(path, "").rpartition(" ")[2] != here[path] for path in same):
+            if any(oid_in(held.get(path, "")) != here[path] for path in same):
                 found.append(replace(record, branch=repo.branch() or record.branch))
     return found
 
@@ -234,7 +235,7 @@ class _LineOfWork:
             )
         except GitError:  # what is left to do matters more than what a slow git could add
             return (), ()
-        lost = [p for p in clean if held.get(p, "").rpartition(" ")[2] != record.blobs[p]]
+        lost = [p for p in clean if oid_in(held.get(p, "")) != record.blobs[p]]
         return tuple(sorted(dirty)), tuple(lost)
 
     def _is_open(self, session: str) -> bool:

@@ -11,6 +11,7 @@ from git_mem.adoption import live_lines
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.frozen import Frozen, replace
 from git_mem.git import objects
+from git_mem.git.history import oid_in
 from git_mem.git.repository import Repository
 from git_mem.neighbours.versions import MOST_BYTES, NO_FILE, FileVersions
 from git_mem.store import checkpoints, open_work
@@ -45,7 +46,7 @@ def committed(workspace: Workspace, path: str) -> list[FileChange]:
     for each in open_work.of_file(workspace.store, workspace.clone.id, path, stale_before()):
         if not (each.after.startswith(_SUBMODULE) or live_lines.is_long_lived(each.name)):
             found.append(
-                FileChange(each.name, _blob(each.before), _blob(each.after), each.tip, each)
+                FileChange(each.name, oid_in(each.before), oid_in(each.after), each.tip, each)
             )
     return found
 
@@ -85,7 +86,7 @@ def beyond(store: Store, change: FileChange, held: Mapping[int, int]) -> FileCha
     if held[own.line_id] >= own.seq:
         return replace(change, before=change.after)
     entry = open_work.entry_at(store, own, held[own.line_id])
-    return change if entry is None else replace(change, before=_blob(entry))
+    return change if entry is None else replace(change, before=oid_in(entry))
 
 
 def since(change: FileChange, fork: str | None) -> FileChange:
@@ -134,10 +135,6 @@ def _time_and_subject(commit: bytes) -> tuple[int, str]:
     header, _, message = commit.decode(errors="replace").partition("\n\n")
     made = re.search(r"(?m)^committer .* (\d{1,11}) \S+$", header)
     return int(made[1]) if made else 0, message.partition("\n")[0]
-
-
-def _blob(entry: str) -> str:
-    return entry.rpartition(" ")[2]
 
 
 def _has_every_file(worktree: Repository) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from git_mem.capture import check_runs, reruns, versions
 from git_mem.frozen import replace
 from git_mem.git import history, objects, path_rules
+from git_mem.git.history import oid_in
 from git_mem.git.repository import Repository
 from git_mem.pull_request.discretion import Discretion
 from git_mem.pull_request.values import OUTCOMES, PASSED_EARLIER, Check
@@ -52,7 +53,7 @@ def _ran_on(repo: Repository, run: CheckRun, head: str, written: set[str]) -> bo
     left_behind -= path_rules.ignored(repo, left_behind)
     for path, oid in blobs.items():
         matters = path in held or path in changed or path in left_behind
-        if matters and held.get(path, "").rpartition(" ")[2] != oid:
+        if matters and oid_in(held.get(path, "")) != oid:
             return False
     return True
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from git_mem.git import history, objects
 from git_mem.git.gitdir import is_object_id
-from git_mem.git.history import Commit
+from git_mem.git.history import Commit, oid_in
 from git_mem.git.process import GitTimeoutError
 from git_mem.git.repository import Repository
 from git_mem.staleness.lines import ABSENT, OPAQUE, Text
@@ -180,7 +180,7 @@ def stamp(root: str, path: str) -> tuple[int, int]:
 
 def sides(commit: Commit, path: str) -> list[str]:
     """For `Checkout.blobs`: the file before the commit, and after it."""
-    return [entry.partition(" ")[2] for entry in commit.changes[path]]
+    return [oid_in(entry) for entry in commit.changes[path]]
 
 
 def _text(content: bytes | None) -> Text:

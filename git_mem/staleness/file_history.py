@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import accumulate
 
 from git_mem.frozen import Frozen
-from git_mem.git.history import Commit
+from git_mem.git.history import Commit, oid_in
 from git_mem.store.file_states import FileState
 
 TYPE_CHECKING = False
@@ -131,10 +131,6 @@ class FileHistory:
     ) -> None:
         for path, (before, _) in changes.items():
             now = moves.get(path, path)
-            after = FileVersion(commit, _blob(changes[now][1]))
-            event = _FileEvent(position, now, _blob(before), after)
+            after = FileVersion(commit, oid_in(changes[now][1]))
+            event = _FileEvent(position, now, oid_in(before), after)
             self._events.setdefault(path, []).append(event)
-
-
-def _blob(entry: str) -> str:
-    return entry.partition(" ")[2]
