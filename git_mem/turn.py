@@ -136,11 +136,11 @@ class Turn(Frozen, kw_only=True):
             edits=tuple(LineEdit(e["path"], e["before"], e["after"]) for e in saved["edits"]),
             commits=tuple(MadeCommit(c["subject"], c["written_at"]) for c in saved["commits"]),
             edited_after_committing=saved["edited_after_committing"],
-            was_cut_off=saved.get("cut_off", False),
-            is_running=saved.get("running", False),
+            was_cut_off=saved["cut_off"],
+            is_running=saved["running"],
             worked_on_another_branch=saved["another_branch"],
             had_private_text=saved["private"],
-            may_have_had_private_text=saved.get("maybe_private", False),
+            may_have_had_private_text=saved["maybe_private"],
             touched_another_repository=saved["another_repository"],
         )
 
