@@ -111,6 +111,10 @@ class RefSnapshot(Frozen):
     def differs_only_in_tips(self, other: RefSnapshot) -> bool:
         return self.refs.keys() == other.refs.keys() and replace(self, refs=other.refs) == other
 
+    def marker(self, repo: Repository, branch: str | None) -> str | None:
+        """The uid of the line of a branch or, for None, of a detached worktree."""
+        return self.markers.get(branch) if branch else markers.of_worktree(repo.git_dir)
+
     def tip(self, repo: Repository, branch: str | None) -> str | None:
         """The commit of a branch or, for None, of a detached HEAD."""
         return self.refs.get(HEADS + branch) if branch else repo.resolve()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from git_mem.adoption import markers
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.git import gitbutler
 from git_mem.model import Scope
@@ -25,8 +24,7 @@ def scope_here(
     branch = repo.branch()
     if branch == snapshot.trunk:
         return Scope(projects=family)
-    uid = snapshot.markers.get(branch) if branch else markers.of_worktree(repo.git_dir)
-    own = lines.with_uid(store, uid)
+    own = lines.with_uid(store, snapshot.marker(repo, branch))
     if own and not is_own(own):
         own = None
     head = snapshot.tip(repo, branch)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from git_mem.adoption import markers
 from git_mem.adoption.offshoots import WITH_OFFSHOOTS
 from git_mem.adoption.snapshot import RefSnapshot
 from git_mem.frozen import Frozen
@@ -149,5 +148,4 @@ def current_line(workspace: Workspace, snapshot: RefSnapshot) -> Line | None:
     branch = workspace.repo.branch()
     if branch == snapshot.trunk:
         return None
-    uid = snapshot.markers.get(branch) if branch else markers.of_worktree(workspace.repo.git_dir)
-    return lines.with_uid(workspace.store, uid)
+    return lines.with_uid(workspace.store, snapshot.marker(workspace.repo, branch))
