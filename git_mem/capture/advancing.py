@@ -222,7 +222,7 @@ def _with_task(record: Progress, before: Progress, work: TurnWork, *, has_edited
     has_its_words = bool(record.left) and record.left == before.left
     keeps_its_words = (has_its_words or _keeps_last_words(record, before)) and not work.cut_off
     # "No, use the sideband" says how to do the task, and would mean nothing in its place.
-    is_a_correction = re.match(cues.CORRECTING, work.request.replace("’", "'"), re.IGNORECASE)
+    is_a_correction = cues.corrects(work.request)
     if record.task and (keeps_its_list or keeps_its_words or is_a_correction or not is_at_work):
         return record
     return replace(record, task=record.asked or shorten(work.request or work.prompt, _TASK_WIDTH))

@@ -46,7 +46,7 @@ def was_taken_back(store: Store, memory: Memory) -> bool:
 def _overrules(turn: Turn) -> bool:
     """A choice is overruled by asking for another, without a word against it."""
     opening = " ".join(turn.said_by(USER))[:_OPENING].replace("’", "'")
-    return bool(re.match(cues.CORRECTING, opening, re.I) or re.search(_ANOTHER_WAY, opening))
+    return cues.corrects(opening) or bool(re.search(_ANOTHER_WAY, opening))
 
 
 def what_stands(store: Store, summary: Memory) -> Memory | None:

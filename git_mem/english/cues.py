@@ -1,7 +1,9 @@
 """The phrases with which a person states a rule, hands over a text, or goes on after one.
 
-Each is a pattern, to be matched whatever the case.
+Each constant is a pattern, to be matched whatever the case.
 """
+
+import re
 
 # "Never" and "don't" are not here: two times in three they are about the task in hand.
 REMEMBER = (
@@ -40,8 +42,7 @@ REMARKING = (
 )
 # A clause that begins so says when the next one holds.
 TIMING = r"(?:before|after|when(?:ever)?|once|every time|each time)\b"
-# The user puts the agent right.
-CORRECTING = (
+_CORRECTING = (
     r"(?:\w+[,.!] )?(?:no|nope|wrong|stop|nein|non)(?: wait)?[,.!:] (?!thank|go ahead|that's fine)"
     r"|.*\b(?:i (?:already |just )?(?:told|asked) you|i (?:already|just) said|as i said"
     r"|(?:that|this)(?:'?s| is| was) (?:wrong|incorrect|not (?:what|how|the|right|correct))"
@@ -115,3 +116,8 @@ RETRACTING = (
     r"|i take (?:that|it) back|scratch that|correction:"
     r"|my (?:earlier|previous|first|last) \w+ was (?:wrong|incorrect|mistaken))"
 )
+
+
+def corrects(message: str) -> bool:
+    """Whether the user opens it by putting the agent right."""
+    return bool(re.match(_CORRECTING, message.replace("’", "'"), re.IGNORECASE))

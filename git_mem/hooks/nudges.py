@@ -66,9 +66,7 @@ def _corrects(event: Json) -> bool:
     opening = string(event, "text").partition("\n")[0][:300].replace("’", "'")
     if event["sender"] != USER or len(opening.split()) < _LEAST_WORDS:
         return False
-    if not re.match(cues.CORRECTING, opening, re.IGNORECASE):
-        return False
-    return not re.search(cues.HENCEFORTH, opening, re.IGNORECASE)
+    return cues.corrects(opening) and not re.search(cues.HENCEFORTH, opening, re.IGNORECASE)
 
 
 def _has_mended(path: str, step: Json) -> bool:
