@@ -265,8 +265,15 @@ def hides_status(command: str) -> bool:
 
 
 def only_starts_a_check(command: str) -> bool:
-    """Whether its status is that of a launcher or of a rehearsal, and not the check's own."""
-    return is_check(command) and bool(re.search(_ONLY_STARTS, _unquoted(command)))
+    """Whether its status is that of a launcher or of a rehearsal, and not the check's own.
+
+    Likewise for a check after `||`: it did not run, or else what stands before it failed.
+    """
+    if not is_check(command):
+        return False
+    text = _unquoted(command)
+    fallbacks = [stage for rest in text.split("||")[1:] for stage in stages(rest)[:1]]
+    return any(map(is_check, map(" ".join, fallbacks))) or bool(re.search(_ONLY_STARTS, text))
 
 
 def unvouched_checks(command: str) -> list[str]:
