@@ -107,5 +107,15 @@ def _without_marker(sentence: str) -> str | None:
         clause = re.split(r"[,;] (?:so|and|but) ", unquoted[: marker.start()])[-1]
         if not opening and re.search(cues.REPORTING, clause, re.IGNORECASE):
             return None  # it tells what someone else wants
+        if not opening and marker[0].split()[0].istitle() and _is_a_label(clause):
+            return None  # another text begins there, with its own capital
         return re.sub(cues.HENCEFORTH, "", rest, flags=re.IGNORECASE)
     return rest if opening else None
+
+
+def _is_a_label(lead: str) -> bool:
+    """As `Bob:` and `(automated)` are. `Important:` announces more of the speaker's own words."""
+    name = lead.rstrip().rstrip(":)]}>»")
+    is_own = re.search(rf"(?:{cues.ANNOUNCING})$", name, re.IGNORECASE)
+    is_chatter = set(prose.words(name)) <= vocabulary.SMALL | vocabulary.GO_AHEAD
+    return name != lead.rstrip() and not (is_own or is_chatter or len(name) < 3)
