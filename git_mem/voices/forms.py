@@ -17,7 +17,7 @@ _DOCUMENT = (
     r"(?:#{1,6} |[-=*_~<]{3,}(?:\s|$|[A-Z])|\[(?!Pasted )[^\]\n]+\]:?$|BEGIN\b|\|.*\|$"
     r"|<[\w:-]+ [^<>]*=[^<>]*/>$|[⟦【〔《⟪][^\n]*[⟧】〕》⟫]:?$"
     r"|(?:SYSTEM|(?i:assistant|bot)): |(?i:automat(?:ed|ic) (?:message|notification|reminder)) from"
-    r"|(?:From|Subject|Title|Author|Sender|Reporter|Fwd?|Re): |@[\w-]+(?: \([^)]*\))?: "
+    r"|(?:From|Subject|Title|Author|Sender|Reporter|Fwd?|Re): |\w+:\t|@[\w-]+(?: \([^)]*\))?: "
     r"|(?:[\w.-]+ ){0,2} ?\[?\d\d?:\d\d(?: ?[AP]M)?\]?(?:$| [\w.-]+: )"
     r"|\W{0,4}(?:\d+\. )?\W{0,4}(?:High|Medium|Low|Critical|P[0-3])(?:[:)\]]| Severity)|\d+\. \*\*)"
 )

@@ -73,6 +73,7 @@ def test_the_words_around_an_enclosure_are_the_persons_and_no_others(wrapped):
         ("⟦relay⟧\n{}\n⟦/relay⟧", None),
         ("---\nfrom: planner\n---\n{}", None),
         ("SYSTEM: {}", None),
+        ("title:\tIt is slow\nstate:\tOPEN\nauthor:\tbo\n--\n{}", None),
         ("Automated message from CI. {}", None),
         ("Please handle the ticket below.\n{}", "Please handle the ticket below."),
         ("Fix it\n[…]\n{}", "Fix it"),
