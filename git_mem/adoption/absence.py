@@ -4,7 +4,7 @@ That no landing was recognised proves nothing: a squash may have been edited pas
 "not merged" needs evidence of its own, and whatever git cannot show counts as a trace.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import chain
 
@@ -79,7 +79,7 @@ class TraceSearch:
         try:
             if not own:
                 return self._has_no_trace_of_edits(line)
-            return all(self._has_no_trace_of(base, group) for base, group in by_base.items())
+            return all(self._has_no_trace_of(line, base, group) for base, group in by_base.items())
         except NotFetchedError:
             return False
 
@@ -110,19 +110,23 @@ class TraceSearch:
         began = int(datetime.fromisoformat(line.created_at).timestamp())
         return not self._later_commits(line.tip, paths, began)
 
-    def _has_no_trace_of(self, base: str | None, group: list[Checkpoint]) -> bool:
+    def _has_no_trace_of(self, line: Line, base: str | None, group: list[Checkpoint]) -> bool:
         if not (base and base in self._present):
             return False
         changes = checkpoints.changes(self._store, [found.id for found in group])
         paths: set[str] = set().union(*changes.values())
         began = min(found.time for found in group)
         tips = [found.tip for found in group if changes[found.id]]
+        # It may have been squashed into a release branch, of which only the tag is left.
+        tags = history.refs_containing(self._repo, base, _TAGS).values() if line.gone_at else ()
         if not self._present.issuperset(tips):  # they were pruned, and only their paths are known
-            return not self._later_commits(base, paths, began)
-        return self._has_no_trace(base, tips, paths, began)
+            return not self._later_commits(base, paths, began, tags)
+        return self._has_no_trace(base, tips, paths, began, tags)
 
-    def _has_no_trace(self, base: str, tips: list[str], paths: set[str], began: int) -> bool:
-        later = self._later_commits(base, paths, began)
+    def _has_no_trace(
+        self, base: str, tips: list[str], paths: set[str], began: int, tags: Iterable[str] = ()
+    ) -> bool:
+        later = self._later_commits(base, paths, began, tags)
         if len(later) > _MOST_SUSPECTS:
             return False
         hunks = patches.between(self._repo, [(base, oid) for oid in (*tips, *later)], paths)
@@ -140,10 +144,12 @@ class TraceSearch:
                     return False
         return not (tips and self._has_text_elsewhere(base, hunks[base, tips[-1]], began))
 
-    def _later_commits(self, base: str, paths: Collection[str], began: int) -> dict[str, str]:
+    def _later_commits(
+        self, base: str, paths: Collection[str], began: int, tags: Iterable[str] = ()
+    ) -> dict[str, str]:
         since = max(began - _CLOCK_SKEW_SECONDS, 0)
         return history.changing(
-            self._repo, self._targets, base, paths, since=since, limit=_MOST_SUSPECTS + 1
+            self._repo, [*self._targets, *tags], base, paths, since=since, limit=_MOST_SUSPECTS + 1
         )
 
     def _has_text_elsewhere(self, base: str, work: Sequence[Passage], began: int) -> bool:

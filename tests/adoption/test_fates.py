@@ -108,6 +108,16 @@ def test_a_release_is_kept_in_its_tag(repo, options):
     assert once_deleted(repo) == ("kept in tag v1.2.1", "from a, kept in tag v1.2.1")
 
 
+@pytest.mark.parametrize(("name", "fate"), [("pay.py", UNKNOWN), ("other.py", ABANDONED)])
+def test_work_that_only_a_tagged_release_has_a_copy_of_is_not_abandoned(repo, name, fate):
+    attempt(repo)
+    repo.git("switch", "-q", "--detach")
+    by_another(repo, name, TEXT if name == "pay.py" else "something else\n")
+    repo.git("tag", "-m", "A release", "v1.2.1")
+    repo.git("switch", "-q", "main")
+    assert once_deleted(repo) == fate
+
+
 def test_a_merge_that_was_reverted_is_called_that(repo):
     attempt(repo)
     repo.squash("a")
