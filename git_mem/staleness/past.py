@@ -69,7 +69,9 @@ class Past:
             texts = dict(zip(paths, self._checkout.at(base, paths), strict=True))
             if is_an_agents and paths:
                 return tying.to_versions(texts)
-            return to_names(self._checkout, base, memory, texts)
+            named = tying.named_files(memory, self._checkout.repo.root)
+            ties = tying.to_versions(dict(zip(named, self._checkout.at(base, named), strict=True)))
+            return ties or to_names(self._checkout, base, memory, texts)
         made = self._own_commits(memory, paths)
         changes = {}
         for path in paths:

@@ -81,7 +81,7 @@ def tie_turn(workspace: Workspace, refs: Sequence[Ref], work: EndedTurn) -> None
 def _of_turn(
     checkout: Checkout, memory: Memory, work: EndedTurn, earlier: Sequence[Tie]
 ) -> list[Tie]:
-    paths = tying.own_files(memory)
+    paths = tying.own_files(memory) or tying.named_files(memory, checkout.repo.root)
     texts = _as_it_left(checkout, work, paths)
     if not memory.files_modified:
         # What it said first was of the version that it read first.

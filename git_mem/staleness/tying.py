@@ -1,5 +1,6 @@
 """Making a memory's ties, from the versions of its files. Pure."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
@@ -16,6 +17,7 @@ _MOST_LINES = 32
 _SHORT = 4
 _MOST_NAMES = 20
 _MOST_PLACES_OF_A_NAME = 3
+_PATH = r"[\w./@-]+"
 # Whoever changes one of these has checked the memory against its files. A title may be a typo.
 SUBSTANCE = frozenset(("narrative", "facts", "files_read", "files_modified"))
 
@@ -63,6 +65,16 @@ def own_files(memory: Memory) -> list[str]:
     if is_an_agents(memory) and not memory.files_modified:
         return list(filter(is_inside, memory.files_read))[:_MOST_READ]
     return list(filter(is_inside, memory.files_modified or memory.files_read))[:MOST_FILES]
+
+
+def named_files(memory: Memory, root: str) -> list[str]:
+    """What may be the files of a finding that opened none, as when it read a diff or a search."""
+    is_a_finding = memory.kind == TURN and memory.type == "discovery" and is_an_agents(memory)
+    if memory.files or not (is_a_finding and memory.concepts):  # talk has no concepts
+        return []
+    words = re.findall(_PATH, memory.narrative.replace(f"{root}/", ""))
+    paths = dict.fromkeys(word.removeprefix("./").rstrip(".") for word in words)
+    return [path for path in paths if "." in path and is_inside(path)][:_MOST_READ]
 
 
 def cited(memory: Memory) -> list[str]:

@@ -272,6 +272,30 @@ class TestFindings:
         assert "swallowed" in pay.mem("search", "swallowed")
         assert "swallowed" in recalled(other, ASKED_OF_REFUNDS)
 
+    @pytest.mark.parametrize("place", ["`pay.py:8`", "[`refund`]({}/pay.py#L8)", "`./pay.py`."])
+    @pytest.mark.parametrize("is_tied_later", [False, True])
+    def test_one_that_read_a_diff_goes_by_the_files_that_it_names(self, pay, place, is_tied_later):
+        agent = Listener(pay)
+        agent.prompt("Review how walrus refunds report their failures")
+        agent.run("git show HEAD")
+        agent.stop(f"Walrus refund failures are swallowed, e.g. in {place.format(pay.path)}")
+        flush(pay)
+        if is_tied_later:
+            sql("DELETE FROM ties")
+        pay.commit("other.py")
+        assert "swallowed" in recalled(pay, ASKED_OF_REFUNDS)
+        culprit = change(pay, '"/refunds"', '"/refunds", check=True', "Raise")
+        assert reason(pay) == f"pay.py, which it read, was changed by {culprit}: Raise"
+        assert "swallowed" not in recalled(pay, ASKED_OF_REFUNDS)
+
+    def test_talk_does_not_go_by_the_files_that_it_names(self, pay):
+        agent = Listener(pay)
+        agent.prompt("Where should walrus refunds report their failures?")
+        agent.stop("Walrus refund failures belong in the audit log, and never in pay.py itself.")
+        flush(pay)
+        change(pay, '"/refunds"', '"/refunds", check=True', "Raise")
+        assert reason(pay) is None
+
     def test_a_reformatting_and_a_rename_are_no_change(self, pay):
         review(pay)
         change(pay, "    ", "\t", "Use tabs")
