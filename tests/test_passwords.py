@@ -85,6 +85,14 @@ def test_a_stated_password_is_suspect_whatever_it_looks_like(statement):
         ("Test with bob@example.com:letmein123", "letmein123"),
         ("You can log in with letmein123", "letmein123"),
         ("| API key | abc123def |", "abc123def"),
+        ("The admin password is vc2JWfElkw(H on staging.", "vc2JWfElkw(H"),
+        ("The password is Abc=123xyz", "Abc=123xyz"),
+        ("The password is supersecret", "supersecret"),
+        ("DB_PASS is hunter2", "hunter2"),
+        ("user admin pass letmein123", "letmein123"),
+        ("Grafana is on :3000 (admin/letmein123)", "letmein123"),
+        ("Try admin@example.com (letmein123)", "letmein123"),
+        ("The wifi key is Summer2026!", "Summer2026!"),
     ],
 )
 def test_so_are_phrases_numbers_and_odd_words_nearby(text, password):
@@ -110,6 +118,8 @@ def test_so_are_phrases_numbers_and_odd_words_nearby(text, password):
         "| Password reset | Sends mail |\n| Password | Required |",
         "| User | Password | Role |\n|---|---|---|\n| bob | (none) | admin |",
         "--- PASS: TestLogin2 (0.00s)",
+        "The password is readSecret(path)",
+        "Open admin/settings, and mail bob@example.com tomorrow",
         "Pin numpy to 2.1, and keep the secret out of logs",
     ],
 )

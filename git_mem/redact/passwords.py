@@ -19,11 +19,12 @@ _PASSWORD = r"""
       | 密码 | 密碼 | パスワード | 비밀번호 )"""
 # These mean so many other things that a plain word after one says nothing.
 _SECRET = r"""
-    (?<![^\W_]) (?: creds | credentials? | secret | (?-i:[Pp]ass) | login | logon
-                  | (?:api|access|auth|licen[cs]e)[ _-]?(?:key|token) ) (?![\w-]|\.\w)"""
+    (?<![^\W_]) (?: creds | credentials? | secret | (?-i:[Pp]ass|(?<=_)PASS) | login | logon
+                  | (?:api|access|auth|licen[cs]e|encryption|master|secret|signing|wi-?fi)
+                    [ _-]?(?:key|token) ) (?![\w-]|\.\w)"""
 _PIN = r"\b(?: (?-i:PIN) | (?:door|access|unlock|recovery)[ ]code )\b"
 # Beside a user's name, "pass" is no verb and no test's result.
-_SHORTENED = re.compile(r"(?i)(\b(?:user(?:name)?|login)\b[^\n]{0,60}?\b)pass(?=: | +\|)")
+_SHORTENED = re.compile(r"(?i)(\b(?:user(?:name)?|login)\b[^\n]{0,60}?\b)pass(?=: | +\|| \S*\d)")
 _NOUN = re.compile(rf"(?ix) (?P<password>{_PASSWORD}) | (?P<pin>{_PIN}) | {_SECRET}")
 _SIGN_IN = r"\b(?:(?:log|sign)(?:s|g?ed|g?ing)?[ -]?(?:in|on|into)|authenticate|unlock)\b(?!\.\w)"
 # Every rule needs one of these. Most texts have none, and the patterns are slow to find that out.
@@ -31,9 +32,9 @@ _CUE = re.compile(
     rf"""(?x) pass(?:w|phrase|code|(?![a-z])) | pw | kennwort | wachtwoord | de[ ]passe | senha
     | contraseña | hasło | lösenord | пароль | 密码 | 密碼 | パスワード | 비밀번호
     | cred | secret | pin(?![a-z]) | door[ ]c | recovery[ ]c
-    | api[ _-]?[kt] | access[ _-]?[ktc] | auth[ _-]?[kt] | licen[cs]e[ _-]?[kt]
+    | (?:api|auth|licen[cs]e|encryption|master|signing|wi-?fi)[ _-]?[kt] | access[ _-]?[ktc]
     | log(?:s|g?ed|g?ing)?[ -]?[io]n | sign(?:s|g?ed|g?ing)?[ -]?[io]n
-    | authenticate | unlock | account | user | @ | {re.escape(MARK)}"""
+    | authenticate | unlock | account | user | (?:admin|root)[ ]?/ | @ | {re.escape(MARK)}"""
 )
 
 _IN_SENTENCE = r"(?:[^\n.;!?|]|[.!?](?=\S))"
@@ -75,9 +76,10 @@ _AFTER_ITS_VALUE = re.compile(
 _ADDRESS = r"(?<![\w.+-])[\w.+-]{1,64}+@(?:(?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,20}|localhost)"
 _PAIRED = r"""[`"'*]{0,2} (?: [ ]?/[ ]? | :(?=\S) ) (?P<value>[^\s/]{3,100}+)(?!/)"""
 _ADDRESS_PAIR = re.compile(rf"(?x) (?P<name>{_ADDRESS}|{re.escape(MARK)}) {_PAIRED}")
-_BESIDE_AN_ADDRESS = re.compile(rf"{_ADDRESS}`?(?:,| [|—\u2013-]| with| and) ")
+_BESIDE_AN_ADDRESS = re.compile(rf"{_ADDRESS}`?(?:,| [|—\u2013-]| with| and)? ")
 _NAME_PAIR = re.compile(rf"""(?x) (?<![^\s`"'(*]) (?P<name>[^\W\d][\w-]{{1,40}}+) {_PAIRED}""")
 _ACCOUNTS = ("admin", "administrator", "root", "guest", "postgres", "sa", "demo")
+_ACCOUNT_PAIR = re.compile(rf"""(?ix) (?<![^\s`"'(*]) (?:admin|root) (?!:) {_PAIRED}""")
 _SIGNING_IN = re.compile(
     rf"(?ix) {_SIGN_IN} | {_PASSWORD} | {_SECRET} | \b(?:account|user)(?![\w-])"
 )
@@ -134,8 +136,11 @@ _CODE = re.compile(
     | [A-Z]+-\d{1,3} | .*:\d+:.*
     | .*\.[a-z]{1,4}(?::[\d:-]+)? | [v\#]?\d+(?:[.:-]\d+)+\w? | \#\d+ | \d{1,3}\W?(?:-?[a-z]+)?
     | (?i: (?:cve|rfc|sha|aes|utf|iso|pkcs)[-\#]?\d.* )
-    | (?i: [a-z_]*(?:[a-z_](?:password|token|secret)|(?:password|token|secret)[a-z_])[a-z_]* )"""
+    | (?![A-Z]?[a-z]+(?<!s)$)
+      (?i: [a-z_]*(?:[a-z_](?:password|token|secret)|(?:password|token|secret)[a-z_])[a-z_]* )"""
 )
+# As password rules demand, and so with symbols that would otherwise make it code.
+_OF_EVERY_CLASS = re.compile(r"(?=\S*[a-z])(?=\S*[A-Z])(?=\S*[\d!@#%^?])\S{8,}$")
 # Web3Auth, phase-12-login
 _NUMBERED_NAME = re.compile(r"[A-Z][a-z]+\d\d?[A-Z][a-z]+|[a-z]+(?:-(?:[a-z]+|\d\d?)){2,}")
 
@@ -228,6 +233,7 @@ def _in_pairs(text: str) -> Iterator[str]:
             is_account = pair["name"].lower() in _ACCOUNTS
             is_announced = " / " in pair[0] and re.search(r"(?::|\bare) \W?$", line[: pair.start()])
             yield _value(pair["value"]) if is_account or is_announced else _odd_value(pair["value"])
+    yield from (_odd_value(pair["value"]) for pair in _ACCOUNT_PAIR.finditer(text))
     for match in _SIGNS_IN_WITH.finditer(text):
         rest = text[match.end() : match.end() + 100]
         account = (match["name"] or "").partition(" ")[0].strip(_QUOTES)
@@ -307,8 +313,10 @@ def _value(text: str) -> str:
     if not words:
         return ""
     first = _bare(words[0])
-    if len(first) < _SHORTEST or re.fullmatch(NOT_A_VALUE, first) or _is_code(first):
+    if len(first) < _SHORTEST or re.fullmatch(NOT_A_VALUE, first):
         return ""
+    if _is_code(first):
+        return first if _OF_EVERY_CLASS.match(first) else ""
     if words[0][0] in _QUOTES or _is_odd(first):
         return "" if first.lower() in _TALK_WORDS else first
     if re.fullmatch(r"(?i)[\w-]+(?:[^e]ed|[^aeiou]ly|[ai]ble)", first) and first.count("-") < 2:
