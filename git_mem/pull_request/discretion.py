@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
-from git_mem.english import prose
+from git_mem.english import prose, resuming
 from git_mem.frozen import replace
 from git_mem.git import remotes
 from git_mem.model import REQUEST, RULE, TURN, Draft, Memory, Ref
@@ -87,6 +87,19 @@ class Discretion:
 
     def spoke_of_another_branch(self, record: Progress) -> bool:
         return any(t.worked_on_another_branch for m in self._turns_of(record) for t in m.turns)
+
+    def was_said_of_work(self, item: str, record: Progress) -> bool:
+        """A hand-over also takes what is left from talk, which may be about anything."""
+        if record.asked in ("", record.task) or resuming.mentions_the_rest(record.asked):
+            return True  # the user has raised no other subject
+        said = [record.last_words]
+        for memory in self._branch.memories:
+            if memory.session in (record.session, *record.taken_from):
+                for turn in memory.turns:
+                    if turn.changed or turn.commits or turn.runs:
+                        said += turn.said_by(AGENT)
+        words = set(prose.words(item))
+        return any(words.issubset(prose.words(text)) for text in said)
 
     def of_words(self, text: str) -> str:
         """An agent's, which it meant for its user. Empty if they are for nobody else."""

@@ -73,11 +73,12 @@ def _left(
     for hand_over in reversed(hand_overs):
         record = next(each for each in records if each.session == hand_over.session)
         is_open = discretion.may_draw_on(record) and not record.touched_another_repository
-        items = [todo.text for todo in hand_over.open_todos]
+        is_open = is_open and bool(record.files)  # or else it was all talk
+        items = [(todo.text, True) for todo in hand_over.open_todos]
         if not discretion.spoke_of_another_branch(record):
-            items += hand_over.left
-        for item in items:
+            items += [(item, discretion.was_said_of_work(item, record)) for item in hand_over.left]
+        for item, is_about_work in items:
             key = item.casefold().rstrip(".")
             if key not in seen and not re.fullmatch(_CHORE, item):
                 seen.add(key)
-                yield discretion.of_words(item) if is_open else ""
+                yield discretion.of_words(item) if is_open and is_about_work else ""

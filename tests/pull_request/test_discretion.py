@@ -49,6 +49,30 @@ def test_a_conversation_that_had_private_text_tells_nothing(repo):
     assert section(repo, "Left to do") == "- [ ] 1 open item, not listed here"
 
 
+@pytest.mark.parametrize("has_worked", [False, True])
+def test_what_is_left_of_talk_is_not_the_branchs_to_do(repo, has_worked):
+    repo.commit("a.txt")
+    agent = Author(repo)
+    if has_worked:
+        agent.deliver("Make it stream", "Stream the export", "The export streams.")
+    agent.prompt("Off topic: help me word a letter")
+    if not has_worked:
+        agent.plan(("Finish the walrus letter", "pending"))
+    agent.finish("Here is a draft.\n\nStill to do:\n- Send the walrus certificate")
+
+    assert "walrus" not in everything(repo)
+
+
+@pytest.mark.parametrize("prompt", ["Let's stop here.", "What is left?", "What remains to do?"])
+def test_what_is_left_is_told_when_the_user_asks_for_it(repo, prompt):
+    agent = Author(repo)
+    agent.deliver("Make it stream", "Stream the export", "The export streams.")
+    agent.prompt(prompt)
+    agent.finish("The export streams now.\n\nStill to do:\n- Document the row limit")
+
+    assert section(repo, "Left to do") == "- [ ] Document the row limit"
+
+
 def test_a_turn_that_opened_an_encrypted_file_tells_nothing(repo):
     repo.commit(".gitattributes", "vault.txt filter=git-crypt\n")
     Author(repo).deliver("Make it stream", "Stream the export", CLOSING, "vault.txt")
