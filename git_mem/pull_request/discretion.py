@@ -42,8 +42,11 @@ class Discretion:
         machine = audience.machine_of(workspace)
         self._machine = replace(machine, roots={*machine.roots, *(each.root for each in records)})
         self._files = set(chain(*(commit.files_modified for commit in branch.commits)))
+        self._opened = audience.files_opened_until(workspace.store, branch.memories)
         opened = chain(*(m.files for m in branch.memories), *(each.files for each in records))
-        self._filtered = audience.filtered_files(workspace.repo, opened)
+        self._filtered = audience.filtered_files(
+            workspace.repo, chain(opened, *self._opened.values())
+        )
         self._unsaid = set(chain(*map(_runs_of_words, _kept_to_oneself(branch, records))))
         self.kept: dict[str, list[str]] = {}  # by reason, what the author may miss
 
@@ -83,7 +86,8 @@ class Discretion:
             return False
         if any(each.local or each.may_have_had_private_text for each in self._turns_of(record)):
             return False
-        return not record.had_private_text and self._filtered.isdisjoint(record.files)
+        opened = chain(record.files, *(each.files for each in self._turns_of(record)))
+        return not record.had_private_text and self._filtered.isdisjoint(opened)
 
     def spoke_of_another_branch(self, record: Progress) -> bool:
         return any(t.worked_on_another_branch for m in self._turns_of(record) for t in m.turns)
@@ -144,7 +148,7 @@ class Discretion:
             is_withheld=(memory.uid, WITHHELD) in agreed,
             is_allowed=memory.ref in self._allowed,
             commits=made,
-            opened_a_filtered_file=not self._filtered.isdisjoint(memory.files),
+            opened_a_filtered_file=not self._filtered.isdisjoint(self._opened.get(memory.uid, ())),
         )
 
     def _is_suspect(self, draft: Draft) -> bool:

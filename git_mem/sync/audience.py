@@ -12,6 +12,7 @@ from git_mem.git.history import Changes
 from git_mem.git.repository import Repository
 from git_mem.model import TURN, Memory, Ref
 from git_mem.store import checkpoints, commits, reading, registers, turns
+from git_mem.store.database import Store
 from git_mem.store.duplicates import commit_of
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
@@ -123,9 +124,8 @@ class Audience:
         held = self.state.held(every_name)
         agreed = registers.of(store, project, names)
         sources = self.state.sources(chain(every_name, *map(_received_edits, unusual)))
-        filtered = filtered_files(
-            self.workspace.repo, chain(*(m.files for m in memories if m.made_commits))
-        )
+        opened = files_opened_until(store, memories)
+        filtered = filtered_files(self.workspace.repo, chain(*opened.values()))
         found = []
         for memory in memories:
             its_names = names.get(memory.uid, ())
@@ -140,7 +140,7 @@ class Audience:
                 is_withheld=(memory.uid, WITHHELD) in agreed,
                 is_forwarded=self._wishes.forward,
                 commits=self._pushed_commits(memory),
-                opened_a_filtered_file=not filtered.isdisjoint(memory.files),
+                opened_a_filtered_file=not filtered.isdisjoint(opened.get(memory.uid, ())),
             )
             found.append(known)
         return found
@@ -210,6 +210,21 @@ class Audience:
 def machine_of(workspace: Workspace) -> Machine:
     roots = {workspace.repo.root, workspace.clone.folder}
     return Machine({root.replace(os.sep, "/") for root in roots}, os.listdir(os.sep))
+
+
+def files_opened_until(store: Store, memories: Iterable[Memory]) -> dict[str, set[str]]:
+    """By the uid of each turn that made commits. An agent may quote what it read earlier."""
+    conversations: dict[str, list[Memory]] = {}
+    opened = {}
+    for memory in memories:
+        if memory.made_commits:
+            session = memory.session or ""
+            if session and session not in conversations:
+                found = turns.memories_of(store, memory.project_id, session, summaries=False)
+                conversations[session] = found
+            earlier = (each.files for each in conversations.get(session, ()) if each.id < memory.id)
+            opened[memory.uid] = set(chain(memory.files, *earlier))
+    return opened
 
 
 def filtered_files(repo: Repository, paths: Iterable[str]) -> set[str]:

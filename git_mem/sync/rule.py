@@ -30,7 +30,7 @@ MAYBE_PRIVATE = Reason(
     "maybe-private", "an earlier version did not record whether its conversation had private text"
 )
 ELSEWHERE = Reason("another-repository", "it touched another repository")
-FILTERED = Reason("filtered", "it opened a file that git encrypts or filters")
+FILTERED = Reason("filtered", "its conversation opened a file that git encrypts or filters")
 TALK = Reason("talk", "it changed no file")
 NO_COMMIT = Reason("no-commit", "it made no commit")
 NO_RECORD = Reason("no-record", "nothing tells which of its words are about committed work")

@@ -80,6 +80,18 @@ def test_a_turn_that_opened_an_encrypted_file_tells_nothing(repo):
     assert "walrus" not in everything(repo)
 
 
+def test_nor_does_a_later_turn_of_a_conversation_that_read_one(repo):
+    repo.commit(".gitattributes", "vault.txt filter=git-crypt\n")
+    repo.commit("vault.txt")
+    agent = Author(repo)
+    agent.prompt("What discount does Globex get?")
+    agent.tool("Read", file_path=str(repo.path / "vault.txt"))
+    agent.finish("Globex gets the walrus discount, because it pays yearly.")
+    agent.deliver("Make the export stream", "Stream the export", CLOSING)
+
+    assert "walrus" not in everything(repo)
+
+
 def test_a_turn_that_made_no_commit_is_used_only_when_it_is_named(repo):
     Author(repo).work("Make it stream", "Walrus exports no longer exhaust the server's memory.")
     repo.git("commit", "-qam", "Stream the export")

@@ -236,6 +236,24 @@ def test_a_turn_that_opened_an_encrypted_file_stays(hub, ana):
     assert "walrus" not in hub.history()
 
 
+def test_so_does_a_later_turn_of_its_conversation_but_no_earlier_one(hub, ana):
+    ana.commit(".gitattributes", "deals.yml filter=git-crypt\n")
+    agent = Agent(ana)
+    agent.prompt("Speed up the export")
+    ana.write("export.txt", "x")
+    agent.edit("export.txt")
+    agent.run("git add export.txt && git commit -qm 'Stream the export'")
+    agent.stop("The export streams, because the okapi buffer was too small.")
+    agent.prompt("What discount does Globex get?")
+    agent.tool("Read", file_path=str(ana.write("deals.yml", "globex: walrus")))
+    agent.stop("Globex gets the walrus discount, because it pays yearly.")
+    fix(agent)
+    pushed_and_synced(ana)
+    assert rule.FILTERED in reasons(ana)
+    assert "walrus" not in hub.history()
+    assert "okapi" in hub.history()
+
+
 def test_paths_of_this_machine_are_taken_out_of_its_words(hub, ana):
     closing = f"Fixed [it]({ana.path}/app.txt:3) for /api/users, as in `~/My Notes/okapi.md`."
     fix(Agent(ana), closing=closing)
