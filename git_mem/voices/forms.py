@@ -4,9 +4,9 @@ import re
 
 from git_mem.english import cues
 
-# A shell's prompt, a test's or a logger's margin, a compiler's location, or a traceback.
+# A shell's prompt, the margin of a box, a test or a logger, a compiler's location, or a traceback.
 _OUTPUT = (
-    r"(?:[❯$➜⎿⏺●] |=== [A-Z]+ |--- (?:FAIL|PASS)|\[[\w:. -]{2,}\] "
+    r"(?:[❯$➜⎿⏺\u2500-\u25ff]+ |=== [A-Z]+ |--- (?:FAIL|PASS)|\[[\w:. -]{2,}\] "
     r"|(?:error|fatal|panic|remote): |\w+=\S+ \w+=\S+ \w+=|[\w.-]+@[\w.-]+[: ]\S* ?[$%#] "
     r"|(?:FAIL(?:ED)?|ERROR|WARN(?:ING)?|INFO)\b|\S+\.\w+:\d+:|\w*(?:Error|Exception): |Traceback "
     r"|at \S+ \(|\d{4}-\d\d-\d\d[T ]\d\d:|diff --git |@@ |commit [0-9a-f]{40})|.* \\$"
@@ -21,6 +21,9 @@ _DOCUMENT = (
     r"|(?:[\w.-]+ ){0,2} ?\[?\d\d?:\d\d(?: ?[AP]M)?\]?(?:$| [\w.-]+: )"
     r"|\W{0,4}(?:\d+\. )?\W{0,4}(?:High|Medium|Low|Critical|P[0-3])(?:[:)\]]| Severity)|\d+\. \*\*)"
 )
+# Whatever a wrapper calls itself, it opens with signs that begin no sentence, or with a constant.
+_FRAME = r"([%+@$:;&|^#=<>{(\[\\])\1|/\*|\{%|\\begin\b|[A-Z]+(?:_[A-Z]+)+:?$"
+_MOST_IN_A_FRAME = 6  # words and signs
 _READING = r"[\w ]{1,30}: +\d"
 _ITEM = r"\s*(?:[-*•+]|\d+[.)]) "
 _WORD = r"[(\"'“]?[^\W\d_]+(?:['’-][^\W\d_]+)*[)\"'”]?[.,;:!?]*"
@@ -61,6 +64,8 @@ def is_a_listing(paragraph: str) -> bool:
 def begins_a_document(line: str, following: str) -> bool:
     """`following` is the next line."""
     if re.match(_DOCUMENT, line.strip()) or re.match(cues.GREETING, line, re.IGNORECASE):
+        return True
+    if following.strip() and len(line.split()) <= _MOST_IN_A_FRAME and re.match(_FRAME, line):
         return True
     # A terminal has broken the line and indented the rest, so it was copied from there.
     is_wrapped = len(line) > _LEAST_WRAPPED and re.match(r" {2,}[^\W\d]", following)
