@@ -69,7 +69,7 @@ class Turn(Frozen, kw_only=True):
     edited_after_committing: bool = False
     was_cut_off: bool = False  # by an error or by the user, before the agent had finished
     is_running: bool = False  # a flush filed it as far as it had got
-    worked_on_another_branch: bool = False
+    tells_of_more: bool = False  # its closing words cover another branch, or an ignored file
     had_private_text: bool = False  # it did, or an earlier turn of its conversation
     may_have_had_private_text: bool = False  # formats 1 and 2 took it out, and left no sign
     touched_another_repository: bool = False
@@ -119,7 +119,7 @@ class Turn(Frozen, kw_only=True):
             "edited_after_committing": self.edited_after_committing,
             "cut_off": self.was_cut_off,
             "running": self.is_running,
-            "another_branch": self.worked_on_another_branch,
+            "tells_of_more": self.tells_of_more,
             "private": self.had_private_text,
             "maybe_private": self.may_have_had_private_text,
             "another_repository": self.touched_another_repository,
@@ -138,7 +138,7 @@ class Turn(Frozen, kw_only=True):
             edited_after_committing=saved["edited_after_committing"],
             was_cut_off=saved["cut_off"],
             is_running=saved["running"],
-            worked_on_another_branch=saved["another_branch"],
+            tells_of_more=saved["tells_of_more"],
             had_private_text=saved["private"],
             may_have_had_private_text=saved["maybe_private"],
             touched_another_repository=saved["another_repository"],

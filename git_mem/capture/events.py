@@ -155,7 +155,7 @@ class TurnWork(Frozen, kw_only=True):
     had_private_text: bool = False
     may_have_had_private_text: bool = False
     touched_another_repository: bool = False
-    worked_on_another_branch: bool = False
+    tells_of_more: bool = False
 
     @property
     def last(self) -> Event:
@@ -353,7 +353,7 @@ def worth_keeping(works: Sequence[TurnWork]) -> list[TurnWork]:
     if changed:
         # Merging the turn's own branch is not a second piece of work.
         own = [work for work in changed if not _only_merged(work)] or changed
-        return [replace(work, worked_on_another_branch=_tells_of(work, own)) for work in own]
+        return [replace(w, tells_of_more=True) if _tells_of(w, own) else w for w in own]
     for work in works:
         if work.steps:
             return [work]

@@ -43,7 +43,7 @@ def turn_of(work: TurnWork, *, has_a_point: bool) -> Turn:
         edited_after_committing=bool(work.made_commits) and _ends_with_an_edit(work),
         was_cut_off=work.cut_off not in ("", RUNNING),
         is_running=work.cut_off == RUNNING,
-        worked_on_another_branch=work.worked_on_another_branch,
+        tells_of_more=work.tells_of_more,
         had_private_text=work.had_private_text,
         may_have_had_private_text=work.may_have_had_private_text,
         touched_another_repository=work.touched_another_repository,

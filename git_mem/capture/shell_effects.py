@@ -1,14 +1,18 @@
-"""Asking git what a turn's shell commands changed, since their events name no file."""
+"""Asking git what a turn changed that its events do not name, as with shell commands."""
 
+import os
+import re
+from contextlib import suppress
 from itertools import pairwise
 
 from git_mem import dates
 from git_mem.capture import neighbours
 from git_mem.capture.events import TurnWork
-from git_mem.capture.in_hook import shell, tool_use
+from git_mem.capture.in_hook import intake, shell, tool_use
 from git_mem.errors import GitError
 from git_mem.frozen import replace
 from git_mem.git import history
+from git_mem.git.gitdir import GitDir
 from git_mem.git.history import Commit
 from git_mem.git.repository import HEADS, Repository
 from git_mem.redact import redact
@@ -19,10 +23,13 @@ _MOST_COMMITS = 20
 _MOST_MOVES = 100
 _WRITING = ("commit:", "commit (initial):", "commit (amend):", "revert:")
 _MOST_FILES = 200
+_FILE = r"[\w./\\-]*\w"
 _FILE_CLOCK_SECONDS = 0.01  # a file's time comes from a coarser clock than an event's
 
 
 def with_effects(workspace: Workspace, work: TurnWork) -> TurnWork:
+    if _names_an_ignored_change(work):
+        work = replace(work, tells_of_more=True)
     commits = _commits(workspace.repo, work)
     saved = _saved_while_commands_ran(work)
     if not commits and not saved:
@@ -37,6 +44,24 @@ def with_effects(workspace: Workspace, work: TurnWork) -> TurnWork:
             made.append(MadeCommit(subject, dates.from_epoch(commit.time)))
     own = [path for path in dict.fromkeys(touched + saved) if path not in others.files]
     return replace(work, touched=own[:_MOST_FILES], commits=made)
+
+
+def _names_an_ignored_change(work: TurnWork) -> bool:
+    """Whether its closing words name a file that git ignores, and that it may have written."""
+    root = work.last.root
+    words = [word for word in re.findall(_FILE, work.closing) if "." in word or "/" in word]
+    began = work.started - _FILE_CLOCK_SECONDS
+    written = []
+    for path in intake.relative(words, root, root):
+        file = os.path.join(root, path)
+        with suppress(OSError):
+            if os.path.isfile(file) and os.path.getmtime(file) >= began:
+                written.append(path)
+    tree = GitDir.around(root)
+    try:
+        return bool(tree and tree.ignores_any(written))
+    except GitError:
+        return True
 
 
 def _saved_while_commands_ran(work: TurnWork) -> list[str]:

@@ -142,7 +142,7 @@ def _turn(given: Fields) -> Turn:
         edited_after_committing=given.flag("edited_after_committing"),
         was_cut_off=given.flag("cut_off"),
         is_running=given.flag("running"),
-        worked_on_another_branch=given.flag("another_branch"),
+        tells_of_more=given.flag("tells_of_more"),
         had_private_text=given.flag("private"),
         may_have_had_private_text=given.flag("maybe_private"),
         touched_another_repository=given.flag("another_repository"),

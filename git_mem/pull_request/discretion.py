@@ -89,8 +89,8 @@ class Discretion:
         opened = chain(record.files, *(each.files for each in self._turns_of(record)))
         return not record.had_private_text and self._filtered.isdisjoint(opened)
 
-    def spoke_of_another_branch(self, record: Progress) -> bool:
-        return any(t.worked_on_another_branch for m in self._turns_of(record) for t in m.turns)
+    def spoke_of_more(self, record: Progress) -> bool:
+        return any(t.tells_of_more for m in self._turns_of(record) for t in m.turns)
 
     def was_said_of_work(self, item: str, record: Progress) -> bool:
         """A hand-over also takes what is left from talk, which may be about anything."""

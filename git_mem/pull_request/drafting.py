@@ -75,7 +75,7 @@ def _left(
         is_open = discretion.may_draw_on(record) and not record.touched_another_repository
         is_open = is_open and bool(record.files)  # or else it was all talk
         items = [(todo.text, True) for todo in hand_over.open_todos]
-        if not discretion.spoke_of_another_branch(record):
+        if not discretion.spoke_of_more(record):
             items += [(item, discretion.was_said_of_work(item, record)) for item in hand_over.left]
         for item, is_about_work in items:
             key = item.casefold().rstrip(".")

@@ -95,7 +95,7 @@ def _account_of(memory: Memory, commits: Sequence[Memory], committed: set[str]) 
         if turn.commits and not turn.edited_after_committing:
             is_work = True
         for closing in turn.said_by(AGENT):
-            tells_of_more = turn.worked_on_another_branch or _names_any(closing, left_out)
+            tells_of_more = turn.tells_of_more or _names_any(closing, left_out)
             (kept if is_work and not tells_of_more else others).append(closing)
     if "narrative" in memory.corrections:
         edited = memory.narrative

@@ -1,6 +1,7 @@
 """Of an agent's work, only what the remote has commits of reaches teammates."""
 
 import json
+import os
 
 import pytest
 
@@ -252,6 +253,26 @@ def test_so_does_a_later_turn_of_its_conversation_but_no_earlier_one(hub, ana):
     assert rule.FILTERED in reasons(ana)
     assert "walrus" not in hub.history()
     assert "okapi" in hub.history()
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_closing_words_stay_if_they_tell_of_a_change_to_an_ignored_file(hub, ana, is_edited):
+    ana.commit(".gitignore", ".env\n")
+    long_ago = 1_700_000_000
+    os.utime(ana.write(".env", "REGION=eu"), (long_ago, long_ago))
+    agent = Agent(ana)
+    agent.prompt("Fix the totals")
+    if is_edited:
+        ana.write(".env", "REGION=okapi")
+        agent.edit(".env")
+    ana.write("app.txt", "one\n")
+    agent.edit("app.txt")
+    agent.run("git add app.txt && git commit -qm 'Round totals once'")
+    agent.stop("Totals are rounded once. The region in `.env` is now okapi.")
+    flush(ana)
+    pushed_and_synced(ana)
+    assert "Round totals once" in hub.history()
+    assert ("okapi" in hub.history()) != is_edited
 
 
 def test_paths_of_this_machine_are_taken_out_of_its_words(hub, ana):
