@@ -25,6 +25,7 @@ class Sentence(Frozen):
     text: str
     is_listed: bool = False
     is_heading: bool = False
+    number: str = ""  # as "2.", if it opens a numbered item
 
 
 def sentences(message: str) -> Iterator[Sentence]:
@@ -39,9 +40,11 @@ def sentences(message: str) -> Iterator[Sentence]:
         line = re.sub(_BULLET, "", plain)
         is_heading = marked.startswith("#") or bool(re.fullmatch(r"\*\*[^*]+\*\*", marked))
         is_listed = not is_heading and line != plain
+        number = plain.removesuffix(line).strip("-*>•+# ")
         for sentence in split(line):
             if sentence.strip():
-                yield Sentence(one_line(sentence), is_listed, is_heading)
+                yield Sentence(one_line(sentence), is_listed, is_heading, number)
+                number = ""
 
 
 def split(line: str, *, by_capitals: bool = False) -> list[str]:

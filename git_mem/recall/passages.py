@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 
 from git_mem.english import prose, vocabulary
 from git_mem.model import Memory
@@ -13,6 +14,7 @@ Words = Mapping[str, float]  # each with its weight
 # In characters. Words that are further apart than a window meet by chance.
 _WINDOW = 1200
 _PASSAGE = 330
+_BLOCK = 250
 _GAP = "…"
 
 # A reason, a limit or a correction is what the next agent could not have guessed.
@@ -73,15 +75,44 @@ def reasons_of_a_plan(document: str) -> str:
 
 
 def statements(message: str) -> list[str]:
-    """Headings and the items of lists lose their marks, so each must end as a sentence does."""
-    every = [each for each in prose.sentences(message) if not each.is_heading]
-    found = []
-    for sentence, following in zip(every, [*every[1:], None], strict=False):
-        text = sentence.text
-        leads_to_code = text.endswith(":") and not (following and following.is_listed)
-        if not (leads_to_code or re.match(_ASIDE, text)):
-            found.append(text if text.rstrip(")").endswith(_STOPS) else f"{text}.")
-    return found
+    """To be told on one line, so each must end as a sentence does.
+
+    Headings and numbers stay, since a list may be of what was rejected, and a reply may be "2".
+    """
+    found: list[str] = []
+    following = None  # the next sentence, unless it is an aside in prose
+    for sentence in reversed(list(prose.sentences(_with_blocks_as_items(message)))):
+        text = f"{sentence.number} {sentence.text}".lstrip()
+        is_an_aside = re.match(_ASIDE, text)
+        if not text.rstrip(")").endswith(_STOPS):
+            text += ":" if sentence.is_heading else "."
+        leads_in = following and (following.is_listed or sentence.is_heading)
+        is_told = not is_an_aside and (leads_in or not text.endswith(":"))
+        if is_told:
+            found.append(text)
+        following = sentence if is_told or sentence.is_listed else None
+    return found[::-1]
+
+
+def _with_blocks_as_items(message: str) -> str:
+    """A short table or block of code is often the very thing that was settled."""
+    rows = []
+    for place, piece in enumerate(f"\n{message}".split("\n```")):
+        lines = piece.split("\n")[1:]
+        if place % 2:
+            rows.append(_item([f"`{line.strip()}`" for line in lines if line.strip()], " "))
+            continue
+        for is_a_table, run in groupby(lines, key=lambda line: line.startswith("|")):
+            if is_a_table:
+                rows.append(_item([row.strip("| ") for row in run if row.strip("|-: ")], "; "))
+            else:
+                rows += run
+    return "\n".join(rows)
+
+
+def _item(rows: Sequence[str], joint: str) -> str:
+    text = joint.join(rows)
+    return f"- {text}" if 0 < len(text) <= _BLOCK else ""
 
 
 def within(sentences: Sequence[str], words: Words, width: int) -> str:

@@ -48,7 +48,8 @@ def test_offers_receipts_and_markup_are_left_out_and_a_list_reads_as_sentences(t
         "If you want, I can check the proxy too. Want me to commit?"
     )
     row = agent.prompt(QUESTION).split("\n")[3]
-    assert row.endswith(f"The agent: {CAUSE} It now: saves the raw bytes. parses them afterwards.")
+    steps = "1. saves the raw bytes. 2. parses them afterwards."
+    assert row.endswith(f"The agent: {CAUSE} It now: {steps} Run this: `make`.")
 
 
 def test_a_condition_for_passing_is_no_receipt(turn, agent):

@@ -295,3 +295,32 @@ def test_grammar_alone_recalls_nothing_in_other_languages(shop, note, unrelated,
 
 def test_english_keeps_words_that_are_grammar_elsewhere():
     assert {"die", "mit"} <= set(task_words.of("Why does the worker die in the MIT build?"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        (
+            "## Retried\n- timeouts\n\n**Never retried**\n- bans\n\n## Next\nShall I go on?",
+            "Retried: timeouts. Never retried: bans.",
+        ),
+        ("Either:\n1. Retry twice.\n2. Give up.", "Either: 1. Retry twice. 2. Give up."),
+        (
+            "The waits are:\n\n| attempt | wait |\n|---|--:|\n| 1 | 5s |\n| 2 | 90s |",
+            "The waits are: attempt | wait; 1 | 5s; 2 | 90s.",
+        ),
+        (
+            "Set these:\n```ini\nTRIES=3\nWAIT=20\n```\nThe vendor allows that.",
+            "Set these: `TRIES=3` `WAIT=20`. The vendor allows that.",
+        ),
+        (
+            "The log was:\n```\n" + "retrying\n" * 60 + "```\nThe vendor allows three.",
+            "The vendor allows three.",
+        ),
+    ],
+)
+def test_an_answer_keeps_the_headings_numbers_and_short_blocks_that_give_it_sense(
+    talk, agent, answer, told
+):
+    talk(PROBLEM, PROPOSAL, RULING, answer)
+    assert f"  The agent: {told}\n" in agent.prompt(TASK)
