@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from git_mem import dates, frames
 from git_mem.context import kinds
 from git_mem.context.later_work import LaterWork
-from git_mem.english import cues
+from git_mem.english import cues, prose
 from git_mem.lesson import QUOTED
 from git_mem.model import REQUEST, RULE, SUMMARY, SUMMARY_FIELDS, TURN, Memory
 from git_mem.rendering import PERSONAL, byline, stale_mark
@@ -28,6 +28,7 @@ ASKING = (
 _LATER = "[not in this branch]"
 _TITLE_WIDTH = 120
 _LESSON_WIDTH = 200
+_RULE_WIDTH = 600
 _PATH_WIDTH = 60
 _FAILURE_WIDTH = 500
 
@@ -70,7 +71,7 @@ def lesson(memory: Memory, *, is_later: bool = False) -> str:
     """`#12 Lint before each commit (in 3 conversations)`"""
     words = [memory.ref, _quoted(memory.title, _LESSON_WIDTH)]
     if memory.kind == RULE:
-        words.insert(1, "rule:")
+        words[1] = f"rule: {_quoted(prose.whole_rule(memory.title, memory.narrative), _RULE_WIDTH)}"
     elif memory.kind == REQUEST and memory.facts and not memory.history:
         words[1] = _wording(memory)
     if memory.files:

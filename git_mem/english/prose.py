@@ -19,6 +19,11 @@ _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _FIRST_UNSPACED = "\u0e00"
 _SPACED_WORD = r"\w+(?:['./-]\w+)*"  # the same for other scripts, and 20 times as quick to compile
 _WORD = rf"[{_UNSPACED}]{{1,2}}|[^\W{_UNSPACED}]+(?:['./-][^\W{_UNSPACED}]+)*"
+# A sentence that begins so is more of the rule before it. Any other may be the task of the day.
+_QUALIFYING = (
+    *("except ", "unless ", "otherwise", "the exception", "the only exception", "only ", "never "),
+    *("always ", "but not ", "but never ", "but only ", "not in ", "not on ", "not for "),
+)
 
 
 class Sentence(Frozen):
@@ -63,6 +68,33 @@ def without_code(text: str) -> str:
 
 def first_sentence(message: str) -> str:
     return next(sentences(message), Sentence("")).text
+
+
+def whole_rule(title: str, paragraph: str) -> str:
+    """A rule's title, with what its paragraph has of the rest: its end, list and exceptions."""
+    opening = title.removesuffix("…")
+    parts = paragraph.lower().split(". ")
+    is_qualified = any(part.lstrip().startswith(_QUALIFYING) for part in parts[1:])
+    if opening == title and "\n" not in paragraph and not is_qualified:
+        return title  # as is usual, and then no pattern is compiled
+    every = list(sentences(paragraph))
+    named = set(words(opening))
+    place = next((n for n, each in enumerate(every) if named <= set(words(each.text))), None)
+    if place is None:  # it was edited
+        return title
+    own = every[place]
+    start = own.text.lower().find(opening.lower())
+    if opening != title and start >= 0:
+        title = opening + own.text[start + len(opening) :]
+    # An item that says "from now on" itself is the only rule of its list.
+    has_a_list = own.text.endswith(":") or (own.is_listed and start == 0)
+    ending = ":" if own.text.endswith(":") else "."
+    for each in every[place + 1 :]:
+        if not ((has_a_list and each.is_listed) or each.text.lower().startswith(_QUALIFYING)):
+            break
+        title += f"{'' if title.endswith(tuple('.!?:;,')) else ending} {each.text}"
+        ending = "."
+    return title
 
 
 def words(text: str) -> list[str]:

@@ -18,12 +18,8 @@ _MOST_FILES = 3
 def heading(memory: Memory) -> str:
     """Its title as a whole sentence."""
     title = memory.bare_title
-    if memory.kind == RULE and title.endswith("…"):
-        opening = title.removesuffix("…")
-        said = one_line(memory.narrative)
-        start = said.lower().find(opening.lower())
-        if start >= 0:
-            title = opening + prose.split(said[start + len(opening) :])[0]
+    if memory.kind == RULE:
+        title = prose.whole_rule(title, memory.narrative)
     return _as_text(title if title.endswith(tuple(".!?。！？")) else f"{title}.")
 
 
