@@ -1,7 +1,7 @@
 """The things that a message asks for, a clause at a time, and which of them are the same. Pure."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from git_mem.english import cues, prose, stances
 from git_mem.english.vocabulary import DENYING, ERRANDS, EVERYDAY, GO_AHEAD, MANNER
@@ -14,7 +14,7 @@ _LEAST_LETTERS = 4  # in any language, most shorter words are grammar
 _LEAST_FOREIGN_WORDS = 3
 _LEAST_IN_A_REMARK = 3  # words; "no" and "thanks" are none
 _ADDRESSING = r"(?i)\b(?:you|we|let|pl)"
-_BREAK = r"(?:[,;] | [—–-] |[，；]|,? (?:and then|and|but|then) )"
+_BREAK = r"([,;] | [—–-] |[，；]|,? (?:and then|and|but|then) )"
 _ERRANDS = frozenset(map(stances.term, ERRANDS))
 _MANNER = frozenset(map(stances.term, MANNER)) | {NOT}
 
@@ -52,22 +52,43 @@ def of(message: str) -> list[Ask | None]:
     return found
 
 
-def _in_sentence(sentence: str, is_english: bool) -> Iterator[Ask | None]:
-    timing = ""
+def _in_sentence(sentence: str, is_english: bool) -> list[Ask | None]:
+    found: list[Ask | None] = []
+    timing = trailing = ""
     # What follows a question or a remark is more of it, unless it begins as a request does.
     is_asking = not sentence.endswith(("?", "？"))
-    for clause in re.split(_BREAK, sentence.rstrip(".?!:。？！ ")):
+    pieces = ["", *re.split(_BREAK, sentence.rstrip(".?!:。？！ "))]
+    for joint, clause in zip(pieces[::2], pieces[1::2], strict=True):
         lead = re.match(cues.ASKING, clause, re.IGNORECASE)
         gist = clause[lead.end() :] if lead else clause
+        last = found[-1] if found else None
         if re.match(cues.TIMING, gist, re.IGNORECASE):
-            timing = f"{gist}, "
+            timing, trailing = f"{gist}, ", joint + clause
+        elif last and not timing and _leans_on(last, joint, clause):
+            found[-1] = _going_on(last, joint + clause)
         elif re.match(cues.REMARKING, gist, re.IGNORECASE):
             is_asking = is_asking and len(prose.words(gist)) < _LEAST_IN_A_REMARK
-            yield None
+            found.append(None)
         elif stances.terms(gist):
             is_asking = is_asking or bool(lead and re.search(_ADDRESSING, lead[0]))
-            yield _ask(timing, clause, gist, is_english) if is_asking else None
+            found.append(_ask(timing, clause, gist, is_english) if is_asking else None)
             timing = ""
+    if timing and found and found[-1]:
+        found[-1] = replace(found[-1], said=found[-1].said + trailing)
+    return found
+
+
+def _leans_on(last: Ask, joint: str, clause: str) -> bool:
+    """As in "use uv, not pip" and in "don't rebase and force push", whose halves mislead."""
+    if joint == " and " and not DENYING.isdisjoint(prose.words(last.said)[:2]):
+        return DENYING.isdisjoint(prose.words(clause))
+    return clause.removeprefix("but ").startswith("not ")
+
+
+def _going_on(ask: Ask, more: str) -> Ask:
+    """It is counted as before, unless it named too little to be counted at all."""
+    counted = ask if ask.marks else whole(ask.said + more)
+    return replace(counted, said=ask.said + more, is_english=ask.is_english)
 
 
 def _ask(timing: str, clause: str, gist: str, is_english: bool) -> Ask | None:

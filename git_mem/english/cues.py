@@ -41,7 +41,10 @@ REMARKING = (
     r"|.*\b(?:is|are|was|were|seems?|looks|sounds|works|worked|fails|failed)\b"
 )
 # A clause that begins so says when the next one holds.
-TIMING = r"(?:before|after|when(?:ever)?|once|every time|each time)\b"
+TIMING = (
+    r"(?:(?:only |except )?(?:before|after|when(?:ever)?|once)|every time|each time"
+    r"|only if|unless|until|except)\b"
+)
 _CORRECTING = (
     r"(?:\w+[,.!] )?(?:no|nope|wrong|stop|nein|non)(?: wait)?[,.!:] (?!thank|go ahead|that's fine)"
     r"|.*\b(?:i (?:already |just )?(?:told|asked) you|i (?:already|just) said|as i said"

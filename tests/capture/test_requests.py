@@ -95,6 +95,22 @@ def test_a_wish_keeps_the_words_that_say_when_it_holds():
     assert ask.said == "Before you commit, please run the linter"
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Only when I say so, delete the old tables",
+        "delete the old tables, but only when I say so",
+        "skip the slow tests, unless the schema changed",
+        "Don't reformat files and add docstrings",
+        "use pnpm, not npm",
+    ],
+)
+def test_a_wish_is_not_cut_from_the_words_that_limit_it(repo, said):
+    for thing in ("coupon", "voucher"):
+        converse(repo, thing, said)
+    assert counted(repo) == [(said, 2)]
+
+
 def test_a_wish_from_any_branch_holds_on_all(repo):
     repo.git("switch", "-qc", "topic")
     converse(repo, "coupon", WISH)
