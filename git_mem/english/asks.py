@@ -4,7 +4,16 @@ import re
 from collections.abc import Collection
 
 from git_mem.english import cues, prose, stances
-from git_mem.english.vocabulary import DENYING, ERRANDS, EVERYDAY, GO_AHEAD, MANNER
+from git_mem.english.vocabulary import (
+    DENYING,
+    ERRANDS,
+    EVERYDAY,
+    FILLER,
+    GENERAL,
+    GO_AHEAD,
+    GRAMMAR,
+    MANNER,
+)
 from git_mem.frozen import Frozen, replace
 
 NOT = "not"
@@ -15,6 +24,7 @@ _LEAST_FOREIGN_WORDS = 3
 _LEAST_IN_A_REMARK = 3  # words; "no" and "thanks" are none
 _ADDRESSING = r"(?i)\b(?:you|we|let|pl)"
 _BREAK = r"([,;] | [—–-] |[，；]|,? (?:and then|and|but|then) )"
+_OF_A_SHELL = r"^--?\w|\w[:=]\w|/|&&"
 _ERRANDS = frozenset(map(stances.term, ERRANDS))
 _MANNER = frozenset(map(stances.term, MANNER)) | {NOT}
 
@@ -48,8 +58,19 @@ def of(message: str) -> list[Ask | None]:
     is_english = not (words.isdisjoint(GO_AHEAD) and words.isdisjoint(EVERYDAY))
     found: list[Ask | None] = []
     for sentence in list(prose.sentences(message))[:_MOST_SENTENCES]:
-        found += _in_sentence(sentence.text, is_english)
+        is_pasted = _is_a_command_line(sentence.text)
+        found += [None] if is_pasted else _in_sentence(sentence.text, is_english)
     return found
+
+
+def _is_a_command_line(sentence: str) -> bool:
+    """It begins with no word that a request would, and has a shell's marks and no grammar."""
+    program, *arguments = sentence.split()
+    plain = (DENYING, EVERYDAY, FILLER, GENERAL, GO_AHEAD)
+    if program[0].isupper() or any(program in words for words in plain):
+        return False
+    has_marks = any(re.search(_OF_A_SHELL, each) for each in arguments)
+    return has_marks and GRAMMAR.isdisjoint(arguments)
 
 
 def _in_sentence(sentence: str, is_english: bool) -> list[Ask | None]:

@@ -37,8 +37,9 @@ REMARKING = (
     r"(?:why|how|what|where|which|who|is|are|was|were|does|did|has|have|do (?:you|we|i|they)|can"
     r"|could|should|would|will|i|we|you|it|its|this|that|thats|these|those|they|there|theres|here"
     r"|the|a|an|my|our|any|some|if|so|because|since|or|not|no|sorry|thanks?|hm+|like|still|in|on"
-    r"|with|for|to|from|of|at|as)\b"
-    r"|.*\b(?:is|are|was|were|seems?|looks|sounds|works|worked|fails|failed)\b"
+    r"|with|for|to|from|of|at|as|makes sense|(?:same|nice|good|great) \w+$)\b"
+    r"|.*\b(?:is|are|was|were|seems?|looks|sounds|works|worked|fails|failed|passed"
+    r"|succeeded|pass now)\b"
 )
 # A clause that begins so says when the next one holds.
 TIMING = (

@@ -52,6 +52,14 @@ def test_a_wish_is_told_once_a_second_conversation_repeats_it_in_any_words(repo)
         "the login page is blank",
         "ja bitte",
         "/simplify",
+        "makes sense",
+        "nice work",
+        "still broken. same error. try again",
+        "tests pass now",
+        "git rebase origin/main",
+        "npm run build:prod",
+        "I ran these\npip install -e .\npytest tests/unit -x",
+        "this fails for me\n\ndocker compose up --build",
         "Look at this:\n```\nalways upload the keys\n```",
     ],
 )
@@ -103,6 +111,8 @@ def test_a_wish_keeps_the_words_that_say_when_it_holds():
         "skip the slow tests, unless the schema changed",
         "Don't reformat files and add docstrings",
         "use pnpm, not npm",
+        "always pass --locked",
+        "build with --locked",
     ],
 )
 def test_a_wish_is_not_cut_from_the_words_that_limit_it(repo, said):
