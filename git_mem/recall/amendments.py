@@ -20,14 +20,18 @@ _LEAST_WORDS_RULED_ON = 3
 
 def of(view: View, episode: Episode) -> tuple[Memory, Topic] | None:
     """Its memory, and the subject that they share. One that is later is preferred."""
-    if not episode.is_a_decision:
+    # In mere talk a ruling is on the subject, though it may repeat none of its words.
+    is_talk = episode.has_a_ruling and not any(each.did_work for each in episode.exchanges)
+    is_a_decision = episode.is_a_decision
+    if not (is_a_decision or is_talk):
         return None
     own = episode.best.memory
     topic, profile = _profile(view, episode)
     keys = recall_queries.visible(view.store, view.scope, topic.best_keys(), _MOST_MEMORIES)
     others: dict[str | None, Memory] = {}
     for memory in reading.get(view.store, map(Ref.from_key, keys)):
-        if kinds.is_turn(memory) and memory.session != own.session:
+        is_due = is_a_decision or memory.created_at > own.created_at
+        if is_due and kinds.is_turn(memory) and memory.session != own.session:
             others.setdefault(memory.session, memory)
     found = []
     for memory in list(others.values())[:_MOST_CONVERSATIONS]:

@@ -147,6 +147,28 @@ def test_a_later_conversation_that_amends_comes_first(shop, talk, agent):
     assert f"older than {later.split()[0]}, which may amend it" in earlier
 
 
+def test_a_ruling_that_repeats_no_word_of_its_subject_is_amended_too(shop, talk, agent):
+    talk(
+        "How should we expire the session cache entries?",
+        "I suggest an LRU with 10000 entries for the session cache.",
+        "Legal needs them gone after 15 minutes, so TTL only.",
+        "OK: a fifteen minute TTL, no LRU.",
+    )
+    store = workspace(shop).store
+    with store.transaction():
+        store.run(
+            "UPDATE observations SET created_at = '2024-01-01T00:00:00Z' WHERE session = 'past'"
+        )
+    talk(
+        "Change of plan on session cache expiry: legal now says 5 minutes for admin sessions.",
+        "Noted: admin sessions expire after five minutes, others after fifteen.",
+        session="later",
+    )
+    told = agent.prompt("Session cache entries never expire, please fix")
+    assert "which may amend it" in told
+    assert told.index("legal now says 5 minutes") < told.index("after 15 minutes")
+
+
 def test_a_ruling_outlives_the_code_that_was_read(shop, talk, agent):
     talk(PROBLEM, PROPOSAL, RULING, SETTLED, reads="app.txt")
     talk(
