@@ -95,7 +95,7 @@ class Episode:
                 found.append(each)
                 asides = 0
                 worked = each if each.turn.changed else worked
-            else:
+            elif worked.did_work or not _is_a_follow_up(each):
                 asides += 1
             # The reply to a commit may still rule on it. What comes after that is new work.
             has_moved_on |= bool(previous.turn.commits)
@@ -118,6 +118,13 @@ def around(view: View, memory: Memory, words: Words, *, is_for_its_work: bool = 
     its = [each for each in every if each.memory.ref == memory.ref]
     working = [each for each in its if is_for_its_work and each.turn.changed and each.answer]
     return Episode(every, working or its, words)
+
+
+def _is_a_follow_up(exchange: Exchange) -> bool:
+    """As "what about cost?" is, which names too little to change the subject of a discussion."""
+    named = list(filter(task_words.is_specific, terms.telling(exchange.said)))
+    is_talk = exchange.follows_talk and not exchange.did_work
+    return is_talk and exchange.said.endswith(("?", "？")) and len(named) < _LEAST_WORDS_STATED
 
 
 def _is_other_work(earlier: Exchange, later: Exchange) -> bool:

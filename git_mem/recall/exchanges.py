@@ -16,6 +16,11 @@ _ASKING = (
     r"(?i)(?:\w+,? )?(?:can|could|would|will|should|do|did) (?:you|we|i)\b"
     r"|(?:how|why|what|where|which) (?:do|does|did|is|are|can|would|should)\b|/\w"
 )
+# In reply to talk, these make a ruling of a question, or of words that would only let it go on.
+_COUNTERING = (
+    *(" instead ", " rather ", " why not ", " how about ", " what if ", " shouldn't "),
+    *(" option ", " first one ", " the second ", " other one ", " keep it ", " keep them "),
+)
 
 
 class Exchange:
@@ -28,6 +33,7 @@ class Exchange:
         self.said = one_line(" ".join(turn.said_by(USER)))
         self.answer = "\n\n".join(turn.said_by(AGENT) + turn.said_by(EDITOR))
         self.is_a_reply = False  # an answer or a question came before it
+        self.follows_talk = False  # the turn before changed nothing, so it may have proposed
 
     @property
     def text(self) -> str:
@@ -40,6 +46,9 @@ class Exchange:
     @cached_property
     def states_something(self) -> bool:
         """Whether the user did more than ask a question or let the agent go on."""
+        spaced = " ".join(["", *prose.words(self.said), ""])
+        if self.follows_talk and any(cue in spaced for cue in _COUNTERING):
+            return True
         for sentence in prose.split(self.said):
             asks = sentence.endswith(("?", "？")) or re.match(_ASKING, sentence)
             if not (asks or set(prose.words(sentence)) <= vocabulary.GO_AHEAD):
@@ -75,6 +84,7 @@ def of(memories: Sequence[Memory]) -> list[Exchange]:
     for place, exchange in enumerate(found):
         speakers = [part.speaker for part in exchange.heard]
         exchange.is_a_reply = place > 0 or QUESTION in speakers or speakers.count(USER) > 1
+        exchange.follows_talk = place > 0 and not found[place - 1].did_work
     return found
 
 

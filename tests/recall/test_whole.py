@@ -169,6 +169,22 @@ def test_a_ruling_that_repeats_no_word_of_its_subject_is_amended_too(shop, talk,
     assert told.index("legal now says 5 minutes") < told.index("after 15 minutes")
 
 
+@pytest.mark.parametrize(
+    "replies",
+    [
+        ["Can we do three instead?"],
+        ["why not three, like the vendor asked?"],
+        ["Go with the second option"],
+        ["What about cost?", "It is free.", "Is there a cap?", "Not that I know of.", RULING],
+    ],
+)
+def test_a_ruling_may_be_a_question_or_a_choice_or_come_after_questions(talk, agent, replies):
+    talk(PROBLEM, PROPOSAL, *replies, SETTLED)
+    told = agent.prompt(TASK)
+    assert f"  The user: {replies[-1]}\n  The agent: {SETTLED}\n" in told
+    assert f"The agent: {PROPOSAL}" not in told
+
+
 def test_a_ruling_outlives_the_code_that_was_read(shop, talk, agent):
     talk(PROBLEM, PROPOSAL, RULING, SETTLED, reads="app.txt")
     talk(
