@@ -26,7 +26,7 @@ _REASON = (
 _ASIDE = r"""(?ix)
     (?: if[ ]you(?:[ ]want|'d[ ]like|[ ]would[ ]like|[ ]prefer) | (?:let|ping)[ ]me
       | here(?:'s|[ ]is|[ ]are)[ ](?:a[ ]|the[ ])?(?:summary|changes|what) )\b
-    | (?: .*[?？] | [a-z]+(?:[ ][a-z]+)?[.!] | \W+
+    | (?: .*[?？] | (?:got[ ])?[a-z]+[.!] | \W+
         | .{0,60}\b(?:tests?|suite|checks)[ ]pass(?:e[sd])?\b
           (?!.*\b(?:only|if|when|once|unless|but)\b).{0,40} )$
 """
@@ -83,7 +83,7 @@ def statements(message: str) -> list[str]:
     following = None  # the next sentence, unless it is an aside in prose
     for sentence in reversed(list(prose.sentences(_with_blocks_as_items(message)))):
         text = f"{sentence.number} {sentence.text}".lstrip()
-        is_an_aside = re.match(_ASIDE, text)
+        is_an_aside = re.match(_ASIDE, text) or _is_a_receipt(text)
         if not text.rstrip(")").endswith(_STOPS):
             text += ":" if sentence.is_heading else "."
         leads_in = following and (following.is_listed or sentence.is_heading)
@@ -92,6 +92,12 @@ def statements(message: str) -> list[str]:
             found.append(text)
         following = sentence if is_told or sentence.is_listed else None
     return found[::-1]
+
+
+def _is_a_receipt(sentence: str) -> bool:
+    """As "Good catch." is. Two words may also be the whole answer, as "Ten minutes." is."""
+    first, _, rest = sentence.lower().partition(" ")
+    return first in vocabulary.GO_AHEAD and rest.endswith((".", "!")) and rest[:-1].isalpha()
 
 
 def _with_blocks_as_items(message: str) -> str:

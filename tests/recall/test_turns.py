@@ -52,6 +52,11 @@ def test_offers_receipts_and_markup_are_left_out_and_a_list_reads_as_sentences(t
     assert row.endswith(f"The agent: {CAUSE} It now: {steps} Run this: `make`.")
 
 
+def test_two_words_may_be_an_answer(turn, agent):
+    turn(f"Good catch. Got it. {CAUSE} Never reparse.")
+    assert f"The agent: {CAUSE} Never reparse.\n" in agent.prompt(QUESTION)
+
+
 def test_a_condition_for_passing_is_no_receipt(turn, agent):
     turn(f"{CAUSE} The tests pass only with TZ=UTC.")
     assert "only with TZ=UTC" in agent.prompt(QUESTION)
