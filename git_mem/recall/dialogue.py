@@ -13,7 +13,7 @@ from git_mem.recall.episodes import Episode
 from git_mem.recall.exchanges import Exchange
 from git_mem.recall.passages import Words
 from git_mem.text import one_line, shorten
-from git_mem.turn import QUESTION, UNKNOWN, USER
+from git_mem.turn import QUESTION, REVIEWER, UNKNOWN, USER
 
 # In characters.
 _MESSAGE = 900
@@ -29,6 +29,7 @@ _AROUND_A_PASTE = "\"'`“” \n"
 _USER = "The user: "
 _UNKNOWN = "The prompt: "
 _ASKED = "The agent asked: "
+_REVIEWER = "A reviewer wrote: "
 _LAST = "The agent: "
 _EARLIER = "The agent (what follows may correct this): "
 _LEFT_OUT = "(Earlier messages are left out.)"
@@ -109,6 +110,10 @@ class Dialogue:
                     lines.append(_Line(text))
                 elif exchange is self._episode.best:
                     lines.append(_Line(text, _BACKGROUND))
+        for comment in exchange.turn.said_by(REVIEWER):
+            if any(map(task_words.is_specific, passages.words_in(comment, self._words))):
+                text = passages.within(prose.split(one_line(comment)), self._words, _DOCUMENT)
+                lines.append(_Line(_REVIEWER + text, _THE_MATCH))
         return lines
 
     def _answer(self, exchange: Exchange, *, is_last: bool) -> list[_Line]:

@@ -1,5 +1,7 @@
 """What was settled is told whole, and a proposal never without its ruling."""
 
+import json
+
 import pytest
 
 from git_mem.frozen import replace
@@ -362,3 +364,16 @@ def test_an_answer_keeps_the_headings_numbers_and_short_blocks_that_give_it_sens
 ):
     talk(PROBLEM, PROPOSAL, RULING, answer)
     assert f"  The agent: {told}\n" in agent.prompt(TASK)
+
+
+def test_a_review_comment_that_was_acted_on_is_told_as_the_reviewers(shop, agent):
+    comment = "Wrap the walrus calls in a transaction, since partial writes corrupt the ledger."
+    past = Listener(shop, "past")
+    past.prompt("Address the review")
+    output = json.dumps([{"user": {"login": "ana"}, "path": "app.txt", "body": comment}])
+    past.tool("Bash", {"stdout": output}, command="gh api repos/acme/shop/pulls/9/comments")
+    past.edit()
+    past.stop("Wrapped the walrus calls in a transaction.")
+    flush(shop)
+    told = agent.prompt("Why are the walrus calls in a transaction?")
+    assert f"  A reviewer wrote: (ana, on app.txt) {comment}\n" in told
