@@ -14,6 +14,7 @@ from git_mem.turn import UNKNOWN, USER
 _MOST_ASSENT_WORDS = 40
 _MOST_CHARACTERS = 1000  # a longer paragraph was pasted, or is a plan
 _LEAST_FOR_A_MIDDLE = 3  # paragraphs
+_ONLY_A_HEADING = rf"\W*(?:follow )?(?:these|the following) {cues.ANNOUNCING}\W*"
 _QUOTATION = r"`[^`]*`|\"[^\"]*\"|“[^”]*”|„[^“]*“|«[^»]*»|「[^」]*」|(?<!\w)['‘][^'’\n]*['’](?!\w)"
 
 
@@ -72,6 +73,8 @@ def _rule_in(paragraph: str) -> str:
         rule = None if sentence in quoted else _without_marker(sentence)
         if rule is None:
             continue
+        if re.fullmatch(_ONLY_A_HEADING, rule, re.IGNORECASE):
+            rule = ""  # every list would have the same title
         if _stands_alone(rule):
             return _title(rule)
         # "Remember this." points at its neighbour.

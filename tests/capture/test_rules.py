@@ -28,6 +28,16 @@ def test_a_rule_holds_on_every_branch_wherever_it_was_said(repo):
     assert "rule: Run walrusfmt before you commit" in repo.mem("context")
 
 
+def test_one_list_of_rules_does_not_replace_another_under_the_same_heading(repo):
+    for session, items in (("a", "- Use uv\n- Pin versions"), ("b", "- Sign tags\n- Squash all")):
+        agent = Agent(repo, session)
+        agent.prompt(f"Remember these rules:\n{items}")
+        agent.stop("Understood.")
+        flush(repo)
+    told = repo.mem("context")
+    assert "Use uv" in told and "Sign tags" in told
+
+
 def test_a_rewording_confirms_a_rule(repo):
     state(repo, "a", "never use type casts")
     state(repo, "b", "please avoid type casts")

@@ -24,7 +24,7 @@ LONG = (
         ),
         (
             "Remember these rules:\n1. Use uv\n2. Never edit generated files",
-            "These rules: Use uv. Never edit generated files",
+            "Use uv. Never edit generated files",
         ),
         ("From now on indent with tabs.\n- fix the banner\n- drop the logo", "Indent with tabs"),
         ("Two things:\n- from now on indent with tabs\n- drop the logo", "Indent with tabs"),
