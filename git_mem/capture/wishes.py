@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from git_mem.english import asks, prose
+from git_mem.english import asks, prose, stances
 from git_mem.english.asks import NOT, Ask
 from git_mem.frozen import Frozen
 from git_mem.model import Memory
@@ -51,13 +51,13 @@ class Wish(Frozen):
 def among(memories: Iterable[Memory]) -> list[Wish]:
     """In captured memories, which come oldest first. The most asked for is first."""
     by_term: dict[str, list[Asking]] = {}
-    cores: dict[frozenset[str], Ask] = {}
+    cores: dict[tuple[frozenset[str], frozenset[str]], Ask] = {}
     for asking in _askings(memories):
         ask = asking.ask
         for term in ask.terms:
             by_term.setdefault(term, []).append(asking)
         if ask.marks and len(ask.terms) <= _MOST_TERMS and not ask.is_a_command:
-            cores.setdefault(ask.terms, ask)
+            cores.setdefault((ask.terms, _rejected(ask)), ask)
     candidates = [_wish(core, by_term[min(core.marks)]) for core in cores.values()]
     candidates = list(filter(_stands, candidates))
     # "A short description" says more than "a description", though fewer times can be counted.
@@ -106,12 +106,24 @@ def _wish(core: Ask, askings: Sequence[Asking]) -> Wish:
     same: list[Asking] = []
     for asking in askings:
         terms = asking.ask.terms
-        is_opposite = (NOT in terms) != (NOT in core.terms)
+        is_opposite = (NOT in terms) != (NOT in core.terms) or _are_swapped(asking.ask, core)
         if not is_opposite and core.is_within(terms):
             same.append(asking)
         elif is_opposite and asking.ask.marks == core.marks and core.is_within(terms):
             same = []
     return Wish(core, same)
+
+
+def _rejected(ask: Ask) -> frozenset[str]:
+    return stances.of(ask.said).rejected if NOT in ask.terms else frozenset()
+
+
+def _are_swapped(first: Ask, second: Ask) -> bool:
+    """As "tabs, not spaces" and "spaces, not tabs" are."""
+    if NOT not in first.terms or first.terms != second.terms:
+        return False
+    rejected = _rejected(first), _rejected(second)
+    return all(rejected) and rejected[0].isdisjoint(rejected[1])
 
 
 def _stands(wish: Wish) -> bool:

@@ -42,6 +42,16 @@ def test_a_wish_is_told_once_a_second_conversation_repeats_it_in_any_words(repo)
     assert "git-mem-rules" not in repo.mem("context")
 
 
+def test_a_choice_that_is_turned_round_is_no_repeat_of_it(repo):
+    converse(repo, "coupon", "use tabs not spaces")
+    converse(repo, "voucher", "use tabs not spaces")
+    assert counted(repo) == [("use tabs not spaces", 2)]
+    converse(repo, "refund", "use spaces not tabs")
+    assert counted(repo) == []
+    converse(repo, "gift", "use spaces not tabs")
+    assert counted(repo) == [("use spaces not tabs", 2)]
+
+
 @pytest.mark.parametrize(
     "said",
     [
