@@ -5,6 +5,7 @@ A list under a heading that says so is taken whole. Offers and advice are not wo
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from git_mem.english import prose
@@ -44,6 +45,7 @@ _UNDONE = (
     r"|\b(?:i|we) (?:stopped (?:before|short of)|left [^.;]{1,60} for (?:later|tomorrow))\b"
     r"|\b(?:what|all that)(?:'s| is) left is\b|^the remaining work is\b|^whoever picks\b"
     r"|^(?:the )?next step is to\b|^next,? (?:i|we)(?:'ll| will| need to| have to)\b"
+    r"|\b(?:i|we)(?:'ll| will) [^.;]{1,60} next\.?$|\b(?:broken|stubbed|disabled) for now\b"
 )
 # What the user has to do is not the agent's work, and nor is what only may happen.
 _NOT_WORK = r"(?i)\b(?:you|your|if|would|could(?!n't| not)|when|nothing|no longer)\b"
@@ -72,6 +74,7 @@ class LooseEnds(Frozen):
         return tuple(dict.fromkeys(self.declared + self.implied))
 
 
+@lru_cache(maxsize=8)
 def of(closing: str) -> LooseEnds:
     rows = [row for row in prose.without_code(closing).replace("’", "'").split("\n") if row.strip()]
     declared: list[str] = []

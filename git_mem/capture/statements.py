@@ -93,15 +93,25 @@ class Statement(Frozen):
 
 
 def best(
-    message: str, *, about: str = "", changed: bool = False, taken: Collection[str] = ()
+    message: str,
+    *,
+    about: str = "",
+    changed: bool = False,
+    taken: Collection[str] = (),
+    left: Collection[str] = (),
 ) -> Statement | None:
-    """`about` is what was asked, and `changed` says that the message reports on work."""
+    """`about` is what was asked, and `changed` says that the message reports on work.
+
+    What it lists as `left` to do would read, by itself, as if it had been done.
+    """
     counts = Counter(subject_words(message))
     asked = set(subject_words(about))
     found = []
     sentences = list(prose.sentences(message))[:_MOST_SENTENCES]
     place = 0
     for sentence in sentences:
+        if sentence.is_listed and any(sentence.text in item for item in left):
+            continue
         for text, loss in _forms(sentence.text):
             if stands_alone(text) and headline(text) not in taken:
                 subjects = set(subject_words(text))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from git_mem.capture import statements
+from git_mem.capture import loose_ends, statements
 from git_mem.capture.events import TurnWork
 from git_mem.capture.in_hook import tool_use
 from git_mem.capture.statements import Statement
@@ -134,6 +134,7 @@ def _said(work: TurnWork) -> Statement | None:
         about=work.request,
         changed=work.changed_something,
         taken=work.titles_taken,
+        left=loose_ends.of(work.closing).every if work.changed_something else (),
     )
 
 

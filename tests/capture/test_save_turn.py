@@ -156,3 +156,12 @@ def test_two_conversations_at_once_are_kept_apart(repo):
         "Fix the zebra crash": ("zebra.py",),
         "Fixed the okapi crash": ("app.txt",),
     }
+
+
+def test_what_is_left_to_do_is_not_the_title_of_what_was_done(repo):
+    agent = Agent(repo)
+    agent.prompt("carry on")
+    agent.edit("app.txt")
+    agent.stop("Half done.\n\nRemaining:\n- Remove the old importer, but only after the backfill")
+    flush(repo)
+    assert titles(repo) == ["Changed app.txt"]

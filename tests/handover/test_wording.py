@@ -36,6 +36,8 @@ from git_mem.english import resuming
             "It is not committed and the check still needs fixing.",
             ["It is not committed and the check still needs fixing."],
         ),
+        ("Commas are broken for now.", ["Commas are broken for now."]),
+        ("Rows stream. I'll quote the commas next.", ["I'll quote the commas next."]),
         ("The branch has not been merged yet.", []),
         ("I did not touch the public API.", []),
         ("Next steps: none.", []),
