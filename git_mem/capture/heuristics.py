@@ -35,7 +35,8 @@ def may_be_a_ruling(work: TurnWork) -> bool:
     said = " ".join(work.said)
     if said.startswith("/"):
         return False
-    return not set(prose.words(said)) <= vocabulary.GO_AHEAD - vocabulary.REFUSING
+    words = prose.words(said)
+    return vocabulary.counters(words) or not set(words) <= vocabulary.GO_AHEAD - vocabulary.REFUSING
 
 
 def observe(work: TurnWork, mode: Mode) -> list[Draft]:

@@ -49,6 +49,11 @@ GO_AHEAD = _set("address amend apply cool let's retry sense").union(EMPTY, _STEE
 # A sentence with one of these may mean nothing without another.
 POINTING_AWAY = _set("it same that these this those")
 REFUSING = _set("no nope not wrong")
+# In reply to talk, these make a ruling of a question, or of words that would only let it go on.
+_COUNTERING = (
+    *(" instead ", " rather ", " why not ", " how about ", " what if ", " shouldn't "),
+    *(" option ", " first one ", " the second ", " other one ", " keep it ", " keep them "),
+)
 # In a prompt, these help to rank, but never make a match by themselves.
 EVERYDAY = _set("""
     all alright another any anything approve approved back better between bit both broken call carry
@@ -175,3 +180,9 @@ def begin_alike(word: str, other: str) -> bool:
 def is_among(word: str, listed: frozenset[str]) -> bool:
     """Whether it is listed, or is the plural or the past of a word that is."""
     return any(word.removesuffix(ending) in listed for ending in ("", "s", "es", "d", "ed"))
+
+
+def counters(words: list[str]) -> bool:
+    """Whether a reply of these words chooses something other than what was proposed."""
+    spaced = " ".join(["", *words, ""])
+    return any(cue in spaced for cue in _COUNTERING)

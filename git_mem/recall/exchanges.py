@@ -16,11 +16,6 @@ _ASKING = (
     r"(?i)(?:\w+,? )?(?:can|could|would|will|should|do|did) (?:you|we|i)\b"
     r"|(?:how|why|what|where|which) (?:do|does|did|is|are|can|would|should)\b|/\w"
 )
-# In reply to talk, these make a ruling of a question, or of words that would only let it go on.
-_COUNTERING = (
-    *(" instead ", " rather ", " why not ", " how about ", " what if ", " shouldn't "),
-    *(" option ", " first one ", " the second ", " other one ", " keep it ", " keep them "),
-)
 
 
 class Exchange:
@@ -46,8 +41,7 @@ class Exchange:
     @cached_property
     def states_something(self) -> bool:
         """Whether the user did more than ask a question or let the agent go on."""
-        spaced = " ".join(["", *prose.words(self.said), ""])
-        if self.follows_talk and any(cue in spaced for cue in _COUNTERING):
+        if self.follows_talk and vocabulary.counters(prose.words(self.said)):
             return True
         for sentence in prose.split(self.said):
             asks = sentence.endswith(("?", "？")) or re.match(_ASKING, sentence)

@@ -187,6 +187,11 @@ def test_a_ruling_may_be_a_question_or_a_choice_or_come_after_questions(talk, ag
     assert f"The agent: {PROPOSAL}" not in told
 
 
+def test_the_shortest_ruling_on_a_proposal_is_kept(talk, agent):
+    talk(PROBLEM, PROPOSAL, "Keep it.", "Left alone.")
+    assert "The user: Keep it." in agent.prompt(TASK)
+
+
 def test_a_ruling_outlives_the_code_that_was_read(shop, talk, agent):
     talk(PROBLEM, PROPOSAL, RULING, SETTLED, reads="app.txt")
     talk(
