@@ -60,7 +60,7 @@ _CORRECTING = (
 # Someone other than the speaker is the source of what follows.
 REPORTING = (
     r"(?<!\bi )(?<!\bwe )(?<!\bi've )(?<!\bi just )(?<!\bthat )"
-    r"\b(?:wrote|writes|said|says|replied|commented|posted|suggest(?:s|ed)|claims|asks"
+    r"\b(?:wrote|writes|said|says|saying|replied|commented|posted|suggest(?:s|ed)|claims|asks"
     r"|(?:told|sent) (?:me|us)|according to|schrieb|schreibt|sagte?|a écrit|escribió|пишет)\b"
 )
 _TEXT = (
@@ -82,7 +82,8 @@ POINTING = (
     rf"(?:[\w'-]+ ){{0,3}}{_TEXT}\b(?! (?:with|where|that|when|in|is|was|of)\b)"
     rf"|\b{_TEXT} (?:below|follows)\b|\b{_TEXT}(?: (?:from|by) [^:\n]{{1,60}}| #?\d+)?:$"
     rf"|(?:{REPORTING})[^.:\n]{{0,40}}[.:]$|\b(?:fwd|forwarded|forwarding|pasting|pasted)\b[^.\n]{{0,30}}[.:]?$"
-    rf"|{LOOKING}[.?]?$"
+    rf"|{LOOKING}[.?]?$|\b(?:here(?:['’]s| is)|this is) what (?!(?:i|we|is|was)\b)[^.\n]{{1,40}}"
+    r" (?:left|sent|wrote|said|says|posted)\b[^.\n]{0,40}\.?$"
 )
 # Before a colon, it announces more of the speaker's own words.
 ANNOUNCING = (
