@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -130,6 +131,7 @@ def _write_tracked(repo: Repository, plan: list[Edit], patient: bool) -> dict[st
                 try:
                     stack.enter_context(kept_open(real))
                     drafts[edit.path] = stack.enter_context(drafted(real, edit.new))
+                    _backdate(drafts[edit.path])
                 except FileNotFoundError:  # a checkout has just taken it
                     done[edit.path] = edit.instead(WAIT, _BEING_EDITED)
                 except OSError as error:
@@ -141,6 +143,12 @@ def _write_tracked(repo: Repository, plan: list[Edit], patient: bool) -> dict[st
     with suppress(GitError):  # the next `git status` would do this too
         index_copy.change(repo, partial(index.record_sizes, repo, paths), patient=patient)
     return done
+
+
+def _backdate(draft: str) -> None:
+    """Git filters a file again at each command, while it is of the same second as the index."""
+    earlier = time.time() - 1
+    os.utime(draft, (earlier, earlier))
 
 
 def _rename(repo: Repository, edit: Edit, draft: str) -> Edit:

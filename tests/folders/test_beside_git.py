@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from git_mem.folders import cleaning
+from git_mem.folders import cleaning, git_filter
 from git_mem.git import index, index_copy, running, spawn
 from tests.folders.tree import BLOCK, MINE, OPEN
 
@@ -41,6 +41,14 @@ def test_what_is_staged_or_committed_during_a_refresh_stays_so(tree, monkeypatch
     assert "one" in tree.read()
     assert "Edited" in tree.git("show", ":src/CLAUDE.md")
     assert tree.git("diff-files") == ""
+
+
+def test_git_has_no_need_of_the_filter_straight_after_a_refresh(tree):
+    tree.note("one")
+    assert "one" in tree.read()
+    assert tree.git("-c", f"{git_filter.KEY}=", "diff-files", "--name-only") == ""
+    tree.edit("Mine", "Ours")
+    assert tree.git("diff", "--name-only") == "src/CLAUDE.md"
 
 
 def test_what_is_staged_while_the_index_is_cleaned_stays_so(tree, monkeypatch):
