@@ -128,6 +128,14 @@ def kept_open(path: str) -> Iterator[None]:
         yield
 
 
+def listing(folder: str) -> list[str]:
+    """Its names, in order; none if there is no such folder."""
+    try:
+        return sorted(os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+
+
 def content(path: str | os.PathLike[str]) -> bytes:
     """A file's bytes; nothing for a folder, a broken link or a missing file."""
     try:

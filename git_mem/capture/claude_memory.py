@@ -85,8 +85,7 @@ def _follow(workspace: Workspace, note: Memory, draft: Draft | None) -> None:
 def _read(folder: str) -> dict[str, tuple[str, float]]:
     """The text of each file, and when it was written."""
     found = {}
-    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
-    for name in [each for each in names if each.endswith(".md")][:_MOST_FILES]:
+    for name in [each for each in files.listing(folder) if each.endswith(".md")][:_MOST_FILES]:
         path = os.path.join(folder, name)
         with suppress(FileNotFoundError):
             if os.path.isfile(path) and os.path.getsize(path) <= _MOST_BYTES:

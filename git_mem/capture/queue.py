@@ -107,11 +107,11 @@ def spans(kinds: Sequence[str], turn_ids: Sequence[str]) -> Iterator[tuple[slice
 
 
 def _turn_ids(queue: Spool, names: Sequence[str]) -> list[str]:
-    """The client's id for the turn of each prompt; empty for other events."""
+    """The client's id for the turn of each prompt, if there are several to tell apart."""
     ids = [""] * len(names)
-    for at, name in enumerate(names):
-        if spool.kind(name) == spool.PROMPT:
-            # A worker may have taken the event, and one that is damaged is reported there.
-            with suppress(OSError, ValueError, RecursionError):
-                ids[at] = string(mapping(json.loads(queue.read(name))), "turn")
+    prompts = [at for at, name in enumerate(names) if spool.kind(name) == spool.PROMPT]
+    for at in prompts if len(prompts) > 1 else ():
+        # A worker may have taken the event, and one that is damaged is reported there.
+        with suppress(OSError, ValueError, RecursionError):
+            ids[at] = string(mapping(json.loads(queue.read(names[at]))), "turn")
     return ids

@@ -1,7 +1,7 @@
 """Which memories deserve a place in an agent's start-up index, most deserving first."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from git_mem import dates
 from git_mem.context import kinds, lessons, retractions
@@ -29,6 +29,7 @@ _MOST_TURNS = 5
 _MOST_LESSONS = 200
 _TURNS_READ = 20
 _NOTES_READ = 3  # for each that is wanted, since some are rewordings
+_PAGE = 25  # of memories, since few starts need all that they may read
 _MOST_COMPARED = 100
 _MOST_DECISIONS = 5
 _MOST_COMMITS = 3
@@ -72,7 +73,7 @@ class Chooser:
         found = start_up.Candidates(view.store, view.scope, filters, self._folder)
         most = min(_NOTES_READ * count, _MOST_NOTES)
         refs = _notes(found.nearby, (count + 1) // 2) + _notes(found.newest, most)
-        notes = _varied(self._read(list(dict.fromkeys(refs))), pins, count)
+        notes = _varied(self._fit(list(dict.fromkeys(refs))), pins, count)
         taught, self.quoted = lessons.at_the_start(
             self._read(found.lessons(_MOST_LESSONS)), [*pins, *notes[:_FIRST_NOTES]]
         )
@@ -134,7 +135,8 @@ class Chooser:
     def _fit(self, refs: Sequence[Ref], most_commits: int = _MOST_COMMITS) -> Iterator[Memory]:
         commits = 0
         store = self._view.store
-        for memory in reading.get(store, refs):
+        pages = (refs[start : start + _PAGE] for start in range(0, len(refs), _PAGE))
+        for memory in chain.from_iterable(reading.get(store, page) for page in pages):
             if memory.ref in self._pinned or self._is_loaded(memory):
                 continue
             if not kinds.is_fit_for_a_start(memory) or retractions.was_taken_back(store, memory):
@@ -156,7 +158,7 @@ def _notes(find: Callable[[int, int], list[Ref]], limit: int) -> list[Ref]:
     return refs[:limit]
 
 
-def _varied(memories: Sequence[Memory], told: Sequence[Memory], limit: int) -> list[Memory]:
+def _varied(memories: Iterable[Memory], told: Sequence[Memory], limit: int) -> list[Memory]:
     """Without rewordings of an earlier one. One that only resembles another goes to the end."""
     seen = [stances.of(memory.title) for memory in told]
     first: list[Memory] = []

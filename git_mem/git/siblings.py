@@ -1,8 +1,8 @@
 """All of a repository's worktrees as repositories, without starting git for each."""
 
-import glob
 import os
 
+from git_mem import files
 from git_mem.git import gitdir
 from git_mem.git.repository import Repository
 
@@ -13,8 +13,9 @@ def of(repo: Repository) -> list[Repository]:
     roots = {repo.git_dir: repo.root}
     if not _is_bare(common):
         roots.setdefault(common, gitdir.main_folder(common))
-    for pointer in sorted(glob.glob(f"{glob.escape(common)}/worktrees/*/gitdir")):
-        git_dir = os.path.dirname(os.path.normpath(pointer))
+    linked = os.path.join(common, "worktrees")
+    for name in files.listing(linked):
+        git_dir = os.path.join(linked, name)
         link = os.path.join(git_dir, gitdir.read(git_dir, "gitdir"))
         if os.path.isfile(link):
             roots.setdefault(git_dir, os.path.dirname(os.path.realpath(link)))

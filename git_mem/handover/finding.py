@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from git_mem.capture import queue
 from git_mem.capture.in_hook.payloads import Json, mapping
@@ -89,7 +90,7 @@ def _queued_here(spool: Spool, root: str) -> Sequence[tuple[list[str], bool]]:
     """The turns that the worker has yet to file, and whether each is over."""
     found = []
     for names, is_over in queue.turns(spool):
-        if any(_event(spool, name).get("root") == root for name in {names[0], names[-1]}):
+        if any(_event(spool, name).get("root") == root for name in (names[0], names[-1])):
             found.append((names, is_over))
     return found
 
@@ -102,6 +103,7 @@ def _may_be_left(spool: Spool, turn: tuple[list[str], bool], reader: str, prompt
     return first.get("session") != reader and (bool(prompt) or not is_running)
 
 
+@lru_cache(maxsize=256)  # a queued event never changes
 def _event(spool: Spool, name: str) -> Json:
     with suppress(OSError, ValueError, RecursionError):  # the worker has taken it, or it is damaged
         return mapping(json.loads(spool.read(name)))

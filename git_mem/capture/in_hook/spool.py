@@ -64,7 +64,7 @@ class Spool:
     def conversations(self) -> dict[str, list[str]]:
         """The names of each conversation's events, oldest first, by its tag."""
         found: dict[str, list[str]] = {}
-        for name in _listing(self._folder):
+        for name in files.listing(self._folder):
             # A file that is still being written has more parts to its name.
             if name[:20].isdigit() and identity(name).count(".") == 2:
                 found.setdefault(name.split(".")[1], []).append(name)
@@ -95,7 +95,7 @@ class Spool:
 
 
 def of_every_clone(home: str) -> list[Spool]:
-    return [Spool(home, clone_tag=name) for name in _listing(os.path.join(home, _QUEUED))]
+    return [Spool(home, clone_tag=name) for name in files.listing(os.path.join(home, _QUEUED))]
 
 
 def tag(text: str) -> str:
@@ -145,10 +145,3 @@ def _files(top: str) -> Iterator[str]:
     for folder, _, names in os.walk(top):
         for name in names:
             yield os.path.join(folder, name)
-
-
-def _listing(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
