@@ -13,7 +13,7 @@ from git_mem.config import Settings, store_home
 from git_mem.errors import NotFoundError, NotSetUpError, StoreError
 from git_mem.frozen import Frozen, replace
 from git_mem.git.process import GitTimeoutError
-from git_mem.git.repository import ambient_settings
+from git_mem.git.repository import Repository, ambient_settings
 from git_mem.model import PERSONAL_ID, Fate, Filters, Memory, Project, Ref, Scope
 from git_mem.store import lines, personal, projects, reading, reconcile_state, successions
 from git_mem.store.database import Store
@@ -40,15 +40,16 @@ class View(Frozen):
     @classmethod
     def open(
         cls,
-        folder: str | None = None,
+        place: str | Repository | None = None,
         *,
         project: str | None = None,
         unmerged: bool = False,
         all_projects: bool = False,
     ) -> View:
-        """The view from `folder`. A named project, or all of them, is readable from anywhere."""
+        """The view from a folder. A named project, or all of them, is readable from anywhere."""
         try:
-            view = cls.of(Workspace.open(folder))
+            repo = place if isinstance(place, Repository) else Repository.discover(place)
+            view = cls.of(Workspace.at(repo, repo.settings()))
         except NotSetUpError:
             if not (project or all_projects):
                 raise

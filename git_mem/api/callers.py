@@ -37,6 +37,8 @@ def places(server: Workspace, caller: Caller) -> CallPlaces:
     announced = whereabouts.take_announcement(caller.call_id) if caller.call_id else ""
     if announced:
         return CallPlaces(_still_there(server, [announced]), is_announced=True)
+    if not any(_is_client(name, caller) for name in clients.NAMES):
+        return CallPlaces()  # no hook has noted where it is
     agents = possible_callers(whereabouts.positions(), caller, server.repo.root)
     return CallPlaces(_still_there(server, [agent.root for agent in agents]))
 

@@ -12,6 +12,7 @@ from git_mem.api import callers, clones
 from git_mem.api.callers import Caller, CallPlaces
 from git_mem.api.remember import Unplaced
 from git_mem.errors import InputError, MemError, NotSetUpError
+from git_mem.git.repository import Repository
 from git_mem.paths import native
 from git_mem.view import View
 from git_mem.workspace import Workspace
@@ -40,7 +41,7 @@ class Access:
     main_worktree: str  # where it goes on from, once `folder` is removed
     project: str | None = None
     all_projects: bool = False
-    is_set_up: bool = False
+    repo: Repository | None = None  # around `folder`, if git mem was set up there at the start
     # Outside a repository, this one's settings say where the store is, as no variable may.
     last_visited: str | None = None
 
@@ -49,7 +50,7 @@ class Access:
         folder = os.path.abspath(folder)
         # Whatever is wrong is for each call to report: a server that exits tells the agent nothing.
         with suppress(MemError, OSError), closing(Workspace.open(folder)) as workspace:
-            return cls(folder, workspace.clone.folder, project, all_projects, is_set_up=True)
+            return cls(folder, workspace.clone.folder, project, all_projects, workspace.repo)
         return cls(folder, folder, project, all_projects)
 
     @contextmanager
@@ -66,7 +67,7 @@ class Access:
             view = view_from(_existing(cwd)) if cwd else self._of_the_caller(view_from)
         except NotSetUpError as error:
             raise self._lost(error) from error
-        if view.workspace and not self.is_set_up:
+        if view.workspace and not self.repo:
             self.last_visited = view.workspace.clone.folder
         with closing(view):
             yield view
@@ -103,9 +104,11 @@ class Access:
             return None
         return f"this is what {self._own_folder()} sees; if you work in another worktree, pass cwd"
 
-    def _of_the_caller(self, view_from: Callable[[str], View]) -> View:
+    def _of_the_caller(self, view_from: Callable[[str | Repository], View]) -> View:
         """Most callers are in the server's own worktree, which is then opened only once."""
-        view = view_from(self._own_folder())
+        repo = self.repo
+        is_there = repo and os.path.isdir(repo.git_dir) and os.path.isdir(self.folder)
+        view = view_from(repo if repo and is_there else self._own_folder())
         if view.workspace is None:
             return view
         call = _call.get()

@@ -3,7 +3,9 @@
 This is for commits, and for what was imported, received or stored by an earlier release.
 """
 
+import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from git_mem.frozen import replace
 from git_mem.git import history, objects
@@ -22,6 +24,8 @@ from git_mem.store.ties import FILE, WROTE, Tie, TieRecord
 _LONGEST_TURN_SECONDS = 86_400
 _MEMORIES_AT_ONCE = 20
 
+_timeline = lru_cache(maxsize=8)(history.first_parents)
+
 
 class Past:
     """`trunk` is its tip. A reader who is behind must not decide what a memory knew."""
@@ -30,8 +34,6 @@ class Past:
         self._store = store
         self._checkout = checkout
         self._trunk = trunk
-        self._timeline: list[tuple[int, str]] = []
-        self._since: int | None = None
 
     def prepare(self, memories: Sequence[Memory]) -> None:
         """Ask git at once for what most of these will need."""
@@ -132,10 +134,10 @@ class Past:
         if not tying.vouched_at(memory) and self._checkout.commits([memory.commit]):
             return memory.commit
         made_at = tying.made_at(memory)
-        if self._since is None or made_at < self._since:
-            self._timeline = history.first_parents(self._checkout.git, self._trunk, made_at)
-            self._since = made_at
-        return next((oid for at, oid in self._timeline if at <= made_at), None)
+        # Memories of about one age share a timeline, in a server even from one call to the next.
+        span = 1 << (int(time.time()) - made_at).bit_length()
+        timeline = _timeline(self._checkout.git, self._trunk, made_at - made_at % span)
+        return next((oid for at, oid in timeline if at <= made_at), None)
 
 
 def to_names(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from git_mem.frozen import Frozen
-from git_mem.model import Filters, Ref, Scope
+from git_mem.model import Filters, Scope
 from git_mem.store import selection, words
-from git_mem.store.database import EACH, Store, each
+from git_mem.store.database import Store, each
 from git_mem.store.selection import Clause
 
 
@@ -75,12 +75,15 @@ def newest(store: Store, eligible: Eligible, limit: int) -> list[int]:
     return [key for _, key in found[:limit]]
 
 
-def stale_among(store: Store, refs: Iterable[int]) -> set[int]:
-    stale = set()
-    for table, ids in selection.by_table(map(Ref.from_key, refs)):
-        sql = f"SELECT id FROM {table} WHERE id IN {EACH} AND stale_reason IS NOT NULL"
-        for row in store.rows(sql, [each(ids)]):
-            stale.add(selection.ref_in(table, row["id"]).key)
+def stale_among(store: Store, keys: Iterable[int]) -> set[int]:
+    """The index spares reading their rows, which are scattered."""
+    asked = each(keys)
+    stale: set[int] = set()
+    for table in selection.TABLES:
+        sql = f"""SELECT value FROM json_each(?) CROSS JOIN {table} m INDEXED BY {table}_stale
+            ON m.id = value / 2 AND value = {selection.key_sql(table)}
+            WHERE stale_reason IS NOT NULL"""
+        stale.update(row[0] for row in store.rows(sql, [asked]))
     return stale
 
 

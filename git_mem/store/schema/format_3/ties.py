@@ -10,4 +10,6 @@ def upgrade(db: Database) -> None:
         """CREATE TRIGGER ties_go_with_their_memory AFTER DELETE ON observations
         BEGIN DELETE FROM ties WHERE observation_id = old.id; END"""
     )
+    for table in ("observations", "session_summaries"):
+        db.execute(f"CREATE INDEX {table}_stale ON {table} (id) WHERE stale_reason IS NOT NULL")
     db.execute("DROP TABLE samples")
