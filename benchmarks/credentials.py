@@ -62,7 +62,11 @@ def _texts(source: Path) -> list[str]:
     found: set[str] = set()
     for transcript in transcripts:
         for line in transcript.read_bytes().splitlines():
-            for field, text in texts_in("", json.loads(line or "{}")):
+            try:
+                record = json.loads(line)
+            except ValueError:  # published transcripts have damaged lines
+                continue
+            for field, text in texts_in("", record):
                 if field in _TEXT_FIELDS:
                     found.add(text[:_MOST_CHARACTERS])
     return sorted(found)
