@@ -128,13 +128,17 @@ def test_later_work_on_something_else_is_left_out(shop, agent):
     assert "banner" not in told
 
 
-def test_a_later_conversation_that_amends_comes_first(shop, talk, agent):
-    talk(PROBLEM, PROPOSAL, RULING, SETTLED)
+def backdate_the_past(shop):
     store = workspace(shop).store
     with store.transaction():
         store.run(
             "UPDATE observations SET created_at = '2024-01-01T00:00:00Z' WHERE session = 'past'"
         )
+
+
+def test_a_later_conversation_that_amends_comes_first(shop, talk, agent):
+    talk(PROBLEM, PROPOSAL, RULING, SETTLED)
+    backdate_the_past(shop)
     talk(
         "The vendor raised its limit, and bans a key only after ten calls in a minute.",
         "Then we can make more attempts. How many?",
@@ -156,11 +160,7 @@ def test_a_ruling_that_repeats_no_word_of_its_subject_is_amended_too(shop, talk,
         "Legal needs them gone after 15 minutes, so TTL only.",
         "OK: a fifteen minute TTL, no LRU.",
     )
-    store = workspace(shop).store
-    with store.transaction():
-        store.run(
-            "UPDATE observations SET created_at = '2024-01-01T00:00:00Z' WHERE session = 'past'"
-        )
+    backdate_the_past(shop)
     talk(
         "Change of plan on session cache expiry: legal now says 5 minutes for admin sessions.",
         "Noted: admin sessions expire after five minutes, others after fifteen.",
