@@ -21,6 +21,6 @@ def run(workspace: Workspace) -> None:
 
 
 def pass_on(workspace: Workspace) -> None:
-    """A worker that found the lock taken has left what fell due meanwhile to its holder."""
+    """Leave to the worker what fell due while the lock was taken, or has to wait for a push."""
     if are_due(workspace):
         background.wake(workspace.store.home, workspace.clone.folder)

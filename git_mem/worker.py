@@ -76,14 +76,19 @@ def _serve(home: str, folder: str, claimed: dict[str, Lock], learning: set[str])
 
     A request that names the store itself is for its migration and its backup.
     """
-    from git_mem import errands  # a hook imports this module, and has no time for that one
+    from git_mem import errands  # a hook imports this module, and has no time for these
+    from git_mem.sync import automatic
 
     try:
         if folder != home:
             with closing(Workspace.open(folder)) as workspace:
                 is_done = _work_one_slice(workspace)
                 claim = background.errand_lock(home, folder)
-                if errands.are_due(workspace) and claim.try_acquire():
+                if automatic.awaits_push(workspace):
+                    if is_done:
+                        time.sleep(_SECONDS_BETWEEN_LOOKS)
+                    is_done = False
+                elif errands.are_due(workspace) and claim.try_acquire():
                     claimed[folder] = claim
                 if not is_done:
                     background.ask(home, folder)
@@ -145,7 +150,6 @@ def _finish_forgetting(store: Store) -> None:
 def _work_one_slice(workspace: Workspace) -> bool:
     """Returns whether all is done."""
     from git_mem.neighbours import overlaps
-    from git_mem.sync import automatic
     from git_mem.vectors import indexing
 
     store = workspace.store
@@ -164,10 +168,7 @@ def _work_one_slice(workspace: Workspace) -> bool:
     claude_memory.mirror(workspace, claude_code.CLIENT.folder())
     embedded = indexing.catch_up(store, workspace.settings, seconds=SLICE_SECONDS)
     overlaps.prepare(workspace, SLICE_SECONDS)
-    is_pushing = automatic.awaits_push(workspace)
-    if embedded and is_pushing:
-        time.sleep(_SECONDS_BETWEEN_LOOKS)
-    is_done = embedded and is_judged and not (is_pushing or is_behind)
+    is_done = embedded and is_judged and not is_behind
     if is_done and not background.has_requests(store.home):
         _prepare_the_next_start(workspace)
     return is_done

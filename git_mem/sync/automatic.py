@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from git_mem import files, logbook
 from git_mem.errors import InputError, MemError
+from git_mem.git.gitdir import GitDir
 from git_mem.git.repository import REMOTES
 from git_mem.store import reconcile_state
 from git_mem.store.validation import digest
@@ -18,56 +19,63 @@ _MOST_PUSH_SECONDS = 600
 
 
 def expect_push(workspace: Workspace) -> None:
-    """Git runs a hook before a push, and none after it."""
-    files.replace(os.path.join(workspace.repo.common_dir, PUSHING), b"")
+    """Git runs a hook before a push, and none after it. Each leaves a mark of its own."""
+    files.replace(_path(workspace, PUSHING), os.urandom(8).hex().encode())
+
+
+def is_due(workspace: Workspace) -> bool:
+    """Whether a push has begun since the last sync, or a remote's branches have moved.
+
+    It stays true until `run_if_due` syncs, so whoever must wait for a push can ask again.
+    """
+    return bool(_unsynced_state(workspace))
 
 
 def awaits_push(workspace: Workspace) -> bool:
     """Whether a sync is to follow a push that is still under way."""
-    try:
-        since = os.path.getmtime(os.path.join(workspace.repo.common_dir, PUSHING))
-    except FileNotFoundError:
-        return False
-    return workspace.settings.flag("autoSync") and _is_still_pushing(since)
-
-
-def is_due(workspace: Workspace) -> bool:
-    """After a push, or if a remote's branches have moved."""
-    if not workspace.settings.flag("autoSync"):
-        return False
-    folder = workspace.repo.common_dir
-    if os.path.exists(os.path.join(folder, PUSHING)):
-        return not awaits_push(workspace)
-    return _remote_branches(workspace) != files.content(os.path.join(folder, NOTE))
+    return is_due(workspace) and _is_pushing(workspace)
 
 
 def run_if_due(workspace: Workspace) -> None:
-    if not is_due(workspace):
+    # In this order, a push is either seen to be under way or makes the next sync due.
+    state = _unsynced_state(workspace)
+    if not state or _is_pushing(workspace):
         return
     # First, so that a remote which is out of reach is not asked again and again.
-    files.discard(os.path.join(workspace.repo.common_dir, PUSHING))
-    files.replace(os.path.join(workspace.repo.common_dir, NOTE), _remote_branches(workspace))
+    files.replace(_path(workspace, NOTE), state)
     news = _sync(workspace)
     if news:
         reconcile_state.leave_news(workspace.store, workspace.clone.id, news)
 
 
-def _is_still_pushing(since: float) -> bool:
+def _unsynced_state(workspace: Workspace) -> bytes | None:
+    """A digest of the last push and the remotes' branches, unless a sync has followed them."""
+    if not workspace.settings.flag("autoSync"):
+        return None
+    push = files.content(_path(workspace, PUSHING))
+    branches = sorted(ref for ref in workspace.repo.refs().items() if ref[0].startswith(REMOTES))
+    state = digest(ascii((push, branches))).encode()
+    return None if state == files.content(_path(workspace, NOTE)) else state
+
+
+def _is_pushing(workspace: Workspace) -> bool:
+    """From any worktree of this clone."""
     import psutil
 
-    if time.time() - since > _MOST_PUSH_SECONDS:
+    mark = _path(workspace, PUSHING)
+    if not os.path.exists(mark) or time.time() - os.path.getmtime(mark) > _MOST_PUSH_SECONDS:
         return False
     for process in psutil.process_iter(["name"]):
-        if process.info["name"] in ("git", "git.exe"):
-            with suppress(psutil.Error):
-                if "push" in process.cmdline() and process.create_time() < since + 1:
+        with suppress(psutil.Error):
+            if process.info["name"] in ("git", "git.exe") and "push" in process.cmdline():
+                worktree = GitDir.around(process.cwd())
+                if worktree and worktree.common_dir == workspace.repo.common_dir:
                     return True
     return False
 
 
-def _remote_branches(workspace: Workspace) -> bytes:
-    refs = sorted(workspace.repo.refs().items())
-    return digest(ascii([ref for ref in refs if ref[0].startswith(REMOTES)])).encode()
+def _path(workspace: Workspace, name: str) -> str:
+    return os.path.join(workspace.repo.common_dir, name)
 
 
 def _sync(workspace: Workspace) -> str:
