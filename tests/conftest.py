@@ -2,7 +2,6 @@ import gc
 import os
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import hypothesis
@@ -64,8 +63,7 @@ def _wait_for_the_worker(home):
     if not Path(home, "worker.lock").exists():
         return
     lock = background.worker_lock(home)
-    while not lock.try_acquire():
-        time.sleep(0.02)
+    lock.acquire()
     background.take_requests(home)
     lock.release()
 

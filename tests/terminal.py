@@ -3,11 +3,10 @@
 import os
 import selectors
 import subprocess
-import time
 
 import pytest
 
-PATIENCE = 60
+from tests.waiting import PATIENCE, wait_until
 
 
 def open_terminal():
@@ -60,6 +59,4 @@ def _read(descriptor):
 def _wait_for_raw_mode(descriptor):
     import termios
 
-    deadline = time.monotonic() + PATIENCE
-    while termios.tcgetattr(descriptor)[3] & termios.ICANON and time.monotonic() < deadline:
-        time.sleep(0.01)
+    wait_until(lambda: not termios.tcgetattr(descriptor)[3] & termios.ICANON)

@@ -13,6 +13,7 @@ import pytest
 from git_mem import background
 from tests.sandbox import sql
 from tests.sizes import small_and_full
+from tests.waiting import wait_until
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_hooks"), pytest.mark.posix("signals")]
 
@@ -47,8 +48,7 @@ def killed(repo, command, after, stdin=""):
 def no_worker():
     """Leaves queued work to the process that is about to be killed."""
     lock = background.worker_lock(os.environ["GIT_MEM_HOME"])
-    while not lock.try_acquire():
-        time.sleep(0.02)
+    wait_until(lock.try_acquire)
     yield
     lock.release()
 

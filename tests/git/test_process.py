@@ -14,6 +14,7 @@ from git_mem.git.object_cache import ObjectCache
 from git_mem.git.repository import Repository
 from git_mem.git.transport import Remote
 from tests.sandbox import Repo
+from tests.waiting import wait_until
 
 
 @pytest.fixture
@@ -169,10 +170,3 @@ def test_a_remote_command_that_is_ended_leaves_no_lock(shop):
     with pytest.raises(process.GitTimeoutError):
         process.run(str(shop.path), ["-c", f"alias.hang={waiting}", "hang"], timeout=1, remote=True)
     wait_until(lambda: not (shop.path / ".git/index.lock").exists())
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)

@@ -1,11 +1,10 @@
 """The worker spends only what the user's lasting settings allow."""
 
-import time
-
 from git_mem import background
 from git_mem.config import store_home
 from tests.capture.agent import Agent, memories
 from tests.llm.mock import MockModel
+from tests.waiting import wait_until
 
 
 def test_a_provider_that_was_chosen_for_one_command_is_not_the_workers(repo, monkeypatch):
@@ -18,8 +17,6 @@ def test_a_provider_that_was_chosen_for_one_command_is_not_the_workers(repo, mon
             Agent(repo, "s1").turn("Cache the cart", "The cart is cached, because it was slow.")
         patch.setenv("GIT_CONFIG_PARAMETERS", f"'mem.provider'='{provider}'")
         background.resume(store_home())
-        deadline = time.monotonic() + 60
-        while not memories(repo) and time.monotonic() < deadline:
-            time.sleep(0.1)
+        wait_until(lambda: memories(repo))
         with background.worker_lock(store_home()):
             assert (len(memories(repo)) > 0, mock.requests) == (True, [])

@@ -5,7 +5,6 @@ import json
 import subprocess
 import sysconfig
 import tarfile
-import time
 import venv
 import zipfile
 from pathlib import Path
@@ -15,9 +14,9 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.sandbox import Repo
+from tests.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 60
 
 
 def released_wheel(commit, folder):
@@ -74,10 +73,7 @@ class Installation:
             assert installed == {name: archive.read(name) for name in names}
 
     def wait_for_workers(self):
-        deadline = time.monotonic() + PATIENCE
-        while self._is_running():
-            assert time.monotonic() < deadline, "a background worker has not finished"
-            time.sleep(0.05)
+        wait_until(lambda: not self._is_running())
 
     def _is_running(self):
         commands = (process.info["cmdline"] for process in psutil.process_iter(["cmdline"]))

@@ -15,8 +15,8 @@ import pytest
 
 from tests.sync.team import record
 from tests.terminal import open_terminal
+from tests.waiting import PATIENCE
 
-_PATIENCE = 60
 _TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
 
 
@@ -28,7 +28,7 @@ def on_a_terminal(mate, answers, *options):
         os.close(theirs)
         screen = unanswered = ""
         with suppress(OSError):  # how Linux says that the terminal was closed
-            while select([ours], [], [], _PATIENCE)[0] and (shown := os.read(ours, 4096).decode()):
+            while select([ours], [], [], PATIENCE)[0] and (shown := os.read(ours, 4096).decode()):
                 screen, unanswered = screen + shown, unanswered + shown
                 for prompt in filter(unanswered.__contains__, answers):
                     os.write(ours, f"{answers[prompt]}\n".encode())
