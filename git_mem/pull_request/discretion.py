@@ -14,6 +14,7 @@ from git_mem.screening import Screen
 from git_mem.store import registers, turns
 from git_mem.store.progress import Progress
 from git_mem.sync import audience, local_paths, privacy, rule
+from git_mem.sync.filtered import FilteredFiles
 from git_mem.sync.record_format import WITHHELD
 from git_mem.sync.rule import Circumstances
 from git_mem.turn import AGENT, SUBAGENT, MadeCommit
@@ -44,9 +45,8 @@ class Discretion:
         self._files = set(chain(*(commit.files_modified for commit in branch.commits)))
         self._opened = audience.files_opened_until(workspace.store, branch.memories)
         opened = chain(*(m.files for m in branch.memories), *(each.files for each in records))
-        self._filtered = audience.filtered_files(
-            workspace.repo, chain(opened, *self._opened.values())
-        )
+        self._filtered = FilteredFiles(workspace.repo)
+        self._filtered_paths = self._filtered.among(chain(opened, *self._opened.values()))
         self._unsaid = set(chain(*map(_runs_of_words, _kept_to_oneself(branch, records))))
         self.kept: dict[str, list[str]] = {}  # by reason, what the author may miss
 
@@ -87,7 +87,7 @@ class Discretion:
         if any(each.local or each.may_have_had_private_text for each in self._turns_of(record)):
             return False
         opened = chain(record.files, *(each.files for each in self._turns_of(record)))
-        return not record.had_private_text and self._filtered.isdisjoint(opened)
+        return not record.had_private_text and self._filtered_paths.isdisjoint(opened)
 
     def spoke_of_more(self, record: Progress) -> bool:
         return any(t.tells_of_more for m in self._turns_of(record) for t in m.turns)
@@ -109,7 +109,7 @@ class Discretion:
         """An agent's, which it meant for its user. Empty if they are for nobody else."""
         if re.search(_TO_THE_USER, text) or not self._unsaid.isdisjoint(_runs_of_words(text)):
             return ""
-        return "" if self._screen.has_credential(text) else self._relative(text)
+        return "" if self._has_a_secret(text) else self._relative(text)
 
     def of_command(self, command: str) -> str:
         """Empty if it names anything outside the repository, and so is no check for others."""
@@ -119,7 +119,10 @@ class Discretion:
         here = replace(self._machine, roots=[self._workspace.repo.root.replace(os.sep, "/")])
         relative = local_paths.without_local_paths(bare, here, ())
         is_local = local_paths.MARK in relative or re.search(r"://|<<|\w@[\w-]+\.[a-z]", relative)
-        return "" if is_local or self._screen.has_credential(relative) else relative
+        return "" if is_local or self._has_a_secret(relative) else relative
+
+    def _has_a_secret(self, text: str) -> bool:
+        return self._screen.has_credential(text) or self._filtered.are_quoted_in(text)
 
     def _turns_of(self, record: Progress) -> list[Memory]:
         every = self._branch.memories
@@ -142,13 +145,15 @@ class Discretion:
         hosts = {None, followed, *remotes.names(settings)[:1]}
         sources = {memory.received_from, *(edit.received_from for edit in memory.history)}
         agreed = registers.of(workspace.store, workspace.project, [memory.uid])
+        opened = self._opened.get(memory.uid, ())
         return Circumstances(
             is_branch_shared=True,
             has_been_there=sources <= hosts,
             is_withheld=(memory.uid, WITHHELD) in agreed,
             is_allowed=memory.ref in self._allowed,
             commits=made,
-            opened_a_filtered_file=not self._filtered.isdisjoint(self._opened.get(memory.uid, ())),
+            saw_a_filtered_file=not self._filtered_paths.isdisjoint(opened)
+            or self._filtered.are_quoted_in(*audience.closing_words(memory)),
         )
 
     def _is_suspect(self, draft: Draft) -> bool:

@@ -5,11 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
 
-from git_mem.folders import git_filter
 from git_mem.frozen import Frozen, replace
-from git_mem.git import path_rules
 from git_mem.git.history import Changes
-from git_mem.git.repository import Repository
 from git_mem.model import TURN, Memory, Ref
 from git_mem.store import checkpoints, commits, reading, registers, turns
 from git_mem.store.database import Store
@@ -17,16 +14,15 @@ from git_mem.store.duplicates import commit_of
 from git_mem.store.remote_state import RemoteState
 from git_mem.store.validation import digest
 from git_mem.sync import privacy, record_format, rule
+from git_mem.sync.filtered import FilteredFiles
 from git_mem.sync.gate import Gate
 from git_mem.sync.local_paths import Machine
 from git_mem.sync.record_format import MEMORY, WITHHELD
 from git_mem.sync.remote_trunk import RemoteTrunk
 from git_mem.sync.rule import Circumstances, Reason
 from git_mem.sync.shared_branches import SharedBranches
+from git_mem.turn import AGENT
 from git_mem.workspace import Workspace
-
-# These leave a file's text readable by whoever can read the repository.
-_OPEN_FILTERS = ("lfs", git_filter.DRIVER)
 
 
 class Wishes(Frozen, kw_only=True):
@@ -65,6 +61,7 @@ class Audience:
         self._wishes = wishes
         self._past_the_gate = {memory.uid for memory in reading.get(self._store, wishes.allow)}
         self.gate = Gate(state, self._past_the_gate, workspace.repo)
+        self._filtered = FilteredFiles(workspace.repo)
         self._allowances: set[tuple[str, str]] = set()
         self._seems_merged: dict[int, bool] = {}
 
@@ -125,7 +122,7 @@ class Audience:
         agreed = registers.of(store, project, names)
         sources = self.state.sources(chain(every_name, *map(_received_edits, unusual)))
         opened = files_opened_until(store, memories)
-        filtered = filtered_files(self.workspace.repo, chain(*opened.values()))
+        filtered = self._filtered.among(chain(*opened.values()))
         found = []
         for memory in memories:
             its_names = names.get(memory.uid, ())
@@ -140,7 +137,8 @@ class Audience:
                 is_withheld=(memory.uid, WITHHELD) in agreed,
                 is_forwarded=self._wishes.forward,
                 commits=self._pushed_commits(memory),
-                opened_a_filtered_file=not filtered.isdisjoint(opened.get(memory.uid, ())),
+                saw_a_filtered_file=not filtered.isdisjoint(opened.get(memory.uid, ()))
+                or self._filtered.are_quoted_in(*closing_words(memory)),
             )
             found.append(known)
         return found
@@ -227,10 +225,11 @@ def files_opened_until(store: Store, memories: Iterable[Memory]) -> dict[str, se
     return opened
 
 
-def filtered_files(repo: Repository, paths: Iterable[str]) -> set[str]:
-    """Those that git encrypts, or passes through some other filter that may hide their text."""
-    drivers = path_rules.filters(repo, set(filter(record_format.is_inside, paths)))
-    return {path for path, driver in drivers.items() if driver not in _OPEN_FILTERS}
+def closing_words(memory: Memory) -> list[str]:
+    """Those that would go with the commits of a turn of this user's."""
+    if memory.received_from or not memory.made_commits:
+        return []
+    return [text for turn in memory.turns for text in turn.said_by(AGENT)]
 
 
 def _deciding_commit(memory: Memory) -> str | None:

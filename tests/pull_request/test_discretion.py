@@ -92,6 +92,17 @@ def test_nor_does_a_later_turn_of_a_conversation_that_read_one(repo):
     assert "walrus" not in everything(repo)
 
 
+def test_nor_do_words_that_only_an_encrypted_file_has(repo):
+    repo.git("config", "filter.crypt.clean", "tr a-zA-Z n-za-mN-ZA-M")
+    repo.commit(".gitattributes", "vault.txt filter=crypt\n")
+    repo.commit("vault.txt", "discount: walrus")
+    closing = f"{CLOSING}\n\nStill to do:\n- Document the row limit\n- Apply the walrus discount"
+    Author(repo).deliver("Make the export stream", "Stream the export", closing)
+
+    assert "walrus" not in everything(repo)
+    assert "Document the row limit" in everything(repo)
+
+
 def test_a_turn_that_made_no_commit_is_used_only_when_it_is_named(repo):
     Author(repo).work("Make it stream", "Walrus exports no longer exhaust the server's memory.")
     repo.git("commit", "-qam", "Stream the export")

@@ -237,6 +237,19 @@ def test_a_turn_that_opened_an_encrypted_file_stays(hub, ana):
     assert "walrus" not in hub.history()
 
 
+@pytest.mark.parametrize(("hidden", "goes"), [("Walrus", False), ("okapi", True)])
+def test_so_does_one_that_quotes_it_however_it_came_to_see_it(hub, ana, hidden, goes):
+    ana.git("config", "filter.crypt.clean", "tr a-zA-Z n-za-mN-ZA-M")
+    ana.commit(".gitattributes", "*.yml filter=crypt\n")
+    ana.commit("deals.yml", f"# Totals, because of Globex\ndiscount: {hidden}\n")
+    ana.commit("guide.txt", "How totals are made")
+    agent = Agent(ana)
+    agent.run("grep -r discount .")
+    fix(agent)
+    pushed_and_synced(ana)
+    assert (rule.FILTERED not in reasons(ana), "walrus" in hub.history()) == (goes, goes)
+
+
 def test_so_does_a_later_turn_of_its_conversation_but_no_earlier_one(hub, ana):
     ana.commit(".gitattributes", "deals.yml filter=git-crypt\n")
     agent = Agent(ana)
