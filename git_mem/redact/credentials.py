@@ -5,9 +5,9 @@ The redactor destroys what it finds, so it must be sure. This only holds text ba
 
 import re
 from collections import Counter
-from itertools import pairwise
 
 from git_mem.redact import passwords, redact
+from git_mem.redact.spelling import odd_pairs
 
 # Every rule of this module needs one, and most prose has none.
 _LONG_WORD = re.compile(r"(?<![\w!@#$%^&*+?~/-])[\w!@#$%^&*+?~/-]{12}")
@@ -15,7 +15,6 @@ _RUN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+/_-]{13,}+")
 _WITH_SYMBOLS = re.compile(r"(?<![^\s\"'`=:])[\w!@#$%^&*+?~-]{12,}+(?![^\s\"'`,.;)])")
 _PART = re.compile(r"[A-Za-z0-9]+")
 _HEX = re.compile(r"(?:0x|[gv])?(?:[0-9a-f]+|[0-9A-F]+)")
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[A-Z]{2})(?=[A-Z][a-z]{3})")
 # Random, and made to be shown.
 _PUBLIC = re.compile(
     r"""(?x)
@@ -52,14 +51,6 @@ _CALLED_A_HASH = re.compile(
 # On a line of git's own, hex of an id's length may be another repository's object.
 _GITS_LINE = re.compile(r"(?:^|[;&|`$] ?)git [a-z-]|\brefs/|\bobject\b")
 _LEAST_HEX_DIGITS = 7  # different ones; fewer make a mask or a test's value
-# For each letter, those that usually follow it: 97% of the pairs in Python's standard library.
-_FOLLOWERS = (
-    "abcdfgiklmnprstuvwxy baceijlorsuy cacehiklmorstuy dadeilnorstu eabcdefgiklmnopqrstuvwxy "
-    "faefilorstuy gaeghilnorsu haeiortu iabcdefglmnoprstvxz ju keilsw lacdeilopstuy mabdeimopstu "
-    "nacdefgiklnopstuvy oabcdefgiklmnoprstuvw padehiloprstuy qu racdefgiklmnoprstuvwy "
-    "sacefhiklmnopstuwy tacdefhilmoprstuwy uabcdefgilmnoprst vaeio waehinors xceipt yeimnpst ze"
-)
-_USUAL_PAIRS = {row[0] + letter for row in _FOLLOWERS.split() for letter in row[1:]}
 _LEAST_ODD_PAIRS = 8
 _LEAST_ODD_SHARE = 0.42
 
@@ -94,7 +85,7 @@ def _looks_random(run: str) -> bool:
     for part in _PART.findall(run):
         if len(part) < 5 or _HEX.fullmatch(part):
             continue
-        its_odd = _odd_pairs(part)
+        its_odd = odd_pairs(part)
         if len(part) >= 14 and _are_many(its_odd, len(part) - 1):
             return True
         pairs += len(part) - 1
@@ -107,25 +98,11 @@ def _looks_like_a_managers_password(word: str) -> bool:
     """Its symbols would cut it into parts that are too short to judge."""
     if word.islower() or word.isupper() or not re.search(r"[!@#$%^&*]", word):
         return False
-    return _are_many(_odd_pairs(word), len(word) - 1) and not word.startswith(("$", "%", "@"))
+    return _are_many(odd_pairs(word), len(word) - 1) and not word.startswith(("$", "%", "@"))
 
 
 def _are_many(odd: int, pairs: int) -> bool:
     return odd >= _LEAST_ODD_PAIRS and odd >= pairs * _LEAST_ODD_SHARE
-
-
-def _odd_pairs(part: str) -> int:
-    """How many neighbouring characters would seldom be neighbours in a word or a number."""
-    odd = 0
-    for word in _WORD_START.split(part):
-        for first, second in pairwise(word):
-            if first.isdigit() or second.isdigit():
-                odd += first.isdigit() != second.isdigit()
-            elif first.islower() and second.isupper():
-                odd += 1
-            elif first != second:
-                odd += (first + second).lower() not in _USUAL_PAIRS
-    return odd
 
 
 def _named_hex(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from git_mem.redact import MARK
+from git_mem.redact.spelling import odd_pairs
 from git_mem.redact.values import NOT_A_VALUE
 
 _PASSWORD = r"""
@@ -93,6 +94,8 @@ _HTML_CELL = re.compile(r"(?:</?t[rdh]>)++")
 _RULE = re.compile(r"[\s|:+=\u2500-\u257f-]*")
 _MOST_LABEL = 40  # characters
 _SHORTEST = 3
+_SHORTEST_JUMBLE = 10
+_JUMBLED_SHARE = 0.7
 
 # Words that join or end a phrase, and so are no part of a password.
 _GRAMMAR = """
@@ -141,6 +144,7 @@ _CODE = re.compile(
 )
 # As password rules demand, and so with symbols that would otherwise make it code.
 _OF_EVERY_CLASS = re.compile(r"(?=\S*[a-z])(?=\S*[A-Z])(?=\S*[\d!@#%^?])\S{8,}$")
+_HOLDS_A_SECRET = re.compile(r"(?i)pass|pw|secret|token|cred|key|env|auth")
 # Web3Auth, phase-12-login
 _NUMBERED_NAME = re.compile(r"[A-Z][a-z]+\d\d?[A-Z][a-z]+|[a-z]+(?:-(?:[a-z]+|\d\d?)){2,}")
 
@@ -163,6 +167,8 @@ def _after_its_name(text: str) -> Iterator[str]:
         link = _LINK.match(after)
         if link:
             yield _value_for(noun, after[link.end() :])
+            if noun["password"] and link[0][-1].isalpha():
+                yield _dotted_value(after[link.end() :])
         change = _NEW_VALUE.match(after)
         clause = re.split(r"[,.;] ", before)[-1]
         if change and re.search(rf"(?i)\b{_CHANGE}", clause + change[0]):
@@ -316,7 +322,7 @@ def _value(text: str) -> str:
     if len(first) < _SHORTEST or re.fullmatch(NOT_A_VALUE, first):
         return ""
     if _is_code(first):
-        return first if _OF_EVERY_CLASS.match(first) else ""
+        return first if _OF_EVERY_CLASS.match(first) or _is_jumbled(first) else ""
     if words[0][0] in _QUOTES or _is_odd(first):
         return "" if first.lower() in _TALK_WORDS else first
     if re.fullmatch(r"(?i)[\w-]+(?:[^e]ed|[^aeiou]ly|[ai]ble)", first) and first.count("-") < 2:
@@ -326,6 +332,14 @@ def _value(text: str) -> str:
     phrase = _phrase(words)
     is_talk = all(word.lower() in _TALK_WORDS or _is_code(word) for word in phrase)
     return "" if is_talk else " ".join(phrase)
+
+
+def _dotted_value(text: str) -> str:
+    """After a verb, "john.smith" is no attribute, unless it is named for what it would hold."""
+    words = _opening_words(text)
+    first = _bare(words[0]) if words else ""
+    is_dotted = re.fullmatch(r"[A-Za-z]{2,}(?:\.[A-Za-z]{2,})+", first)
+    return first if is_dotted and not _HOLDS_A_SECRET.search(first) else ""
 
 
 def _odd_value(text: str) -> str:
@@ -371,6 +385,11 @@ def _is_odd(word: str) -> bool:
     return bool(is_mixed) and not (
         _NUMBERED_NAME.fullmatch(bare) or re.fullmatch(NOT_A_VALUE, bare)
     )
+
+
+def _is_jumbled(word: str) -> bool:
+    """Code is made of words, whatever symbols stand between them."""
+    return len(word) >= _SHORTEST_JUMBLE and odd_pairs(word) >= _JUMBLED_SHARE * (len(word) - 1)
 
 
 def _is_code(word: str) -> bool:
