@@ -299,10 +299,14 @@ class _Session:
             registers.save(self._store, self._state.project, outgoing.registers)
         try:
             self._remote.push(self._ref, tip, expected)
-        except RemoteError:
-            if self._remote.refs(self._ref).get(self._ref) == expected:
+        except RemoteError as error:
+            found = self._remote.refs(self._ref).get(self._ref)
+            if found == expected:
                 raise
-            return False
+            if found != tip:
+                return False
+            # The connection broke afterwards, or only one of several push URLs failed.
+            logbook.say(f"the push arrived, but git reported an error: {error}")
         self._listed[self._ref] = tip
         with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
             self._state.note_writing(self._ref)

@@ -232,6 +232,16 @@ def test_kill_9_at_any_moment_loses_and_doubles_nothing(ana, ben, kills):
     assert ana.git("fsck") == ""
 
 
+def test_a_push_that_only_a_second_url_refuses_is_told_as_sent(hub, ana, tmp_path):
+    ana.note("mine")
+    for url in (hub.path, tmp_path / "gone.git"):
+        ana.git("remote", "set-url", "--add", "--push", "origin", url)
+    done = ana.call("sync", "--yes")
+    assert "mine" in hub.history()
+    assert "Sent 1 memory" in done.stdout
+    assert "gone.git" in done.stderr
+
+
 def test_a_sync_that_cannot_push_says_what_it_has_received(hub, ana, ben):
     ben.note("theirs")
     ben.sync()
