@@ -18,7 +18,8 @@ _ANOTHER = (
 )
 _HERE = r"(?: (?:here|(?:on|in) (?:this|the) (?:branch|worktree)))?"
 _EARLIER_WORK = (
-    r"\bwhere (?:[\w'’]+ ){1,4}(?:left off|leave off|left it|stopped)\b|\bwhere (?:were|are) we\b"
+    r"\bwhere (?:[\w'’]+ ){1,4}(?:(?:left off|leave off|left it|stopped)\b|(?:get|got) to\W*$)"
+    r"|\bwhere (?:were|are) we\b"
     rf"|\bwhat(?:(?:['’]s| is| was) (?:still )?left| remains)(?: to (?:do|be done))?{_HERE}\W*$"
     r"|\bthe hand-?(?:over|off)\W*$|\bwhat (?:was i|were (?:we|you)) working on\b"
     rf"|{_GOING_ON}\b[^.\n]{{0,30}}(?:{_ANOTHER}|\b(?:yesterday|last time|unfinished|left off"

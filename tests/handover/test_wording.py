@@ -58,6 +58,8 @@ def test_what_is_left_is_found_and_offers_are_not(closing, left):
     ("prompt", "goes_on"),
     [
         ("continue where we left off", True),
+        ("Where did we get to?", True),
+        ("Find where requests get to the cache", False),
         ("Pick up where the other agent stopped, and add tests", True),
         ("Please carry on with the work.", True),
         ("Finish what Codex started", True),
