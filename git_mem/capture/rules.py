@@ -32,6 +32,17 @@ def stated_in(work: TurnWork) -> list[Draft]:
     return found
 
 
+def withdrawn_in(work: TurnWork) -> list[str]:
+    """What the user calls each rule that they take back. It is empty for "that rule"."""
+    found = []
+    for paragraph in _paragraphs(work):
+        for sentence in prose.sentences(re.sub(_QUOTATION, _without_breaks, paragraph)):
+            match = re.fullmatch(cues.WITHDRAWING, sentence.text, re.IGNORECASE)
+            if match:
+                found.append(match["name"] + (match["topic"] or "").removeprefix(" that says"))
+    return found
+
+
 def are_all_of(work: TurnWork, stated: Sequence[Draft]) -> bool:
     """Whether the turn holds nothing but these rules, and the agent's assent."""
     is_assent = not work.steps and len(prose.words(work.closing)) < _MOST_ASSENT_WORDS
@@ -64,8 +75,7 @@ def _surely_typed(said: str) -> list[str]:
 
 def _rule_in(paragraph: str) -> str:
     sentences = [sentence.text for sentence in prose.sentences(paragraph)]
-    # A quotation may hold several sentences.
-    unquoted = re.sub(_QUOTATION, lambda found: re.sub(r"[.!?\n。]", " ", found[0]), paragraph)
+    unquoted = re.sub(_QUOTATION, _without_breaks, paragraph)
     quoted = one_line(" ".join(re.findall(_QUOTATION, paragraph))).replace("’", "'")
     if not any(_without_marker(each.text) is not None for each in prose.sentences(unquoted)):
         return ""
@@ -82,6 +92,11 @@ def _rule_in(paragraph: str) -> str:
             if len(prose.words(text)) > 1 and statements.subject_words(text):
                 return _title(text)
     return ""
+
+
+def _without_breaks(quotation: re.Match[str]) -> str:
+    """A quotation may hold several sentences."""
+    return re.sub(r"[.!?\n。]", " ", quotation[0])
 
 
 def _stands_alone(rule: str) -> bool:

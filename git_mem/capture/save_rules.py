@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from git_mem.capture import stamps
+from git_mem import dates
+from git_mem.capture import rules, stamps
 from git_mem.capture.events import TurnWork
 from git_mem.english import stances
 from git_mem.frozen import replace
@@ -20,8 +21,8 @@ def save(workspace: Workspace, work: TurnWork, rule: Draft, refs: Sequence[Ref])
     """Call it in a transaction. `refs` are the memories of its turn. Returns the rule, if new."""
     store = workspace.store
     rule = replace(stamps.stamped(workspace, work, rule, rule.key), uid=new_uid())
-    every = [each for each in lessons.of_project(store, workspace.project) if each.kind == RULE]
-    standing = [each for each in every if not (each.archived_at or each.superseded_by)]
+    every = _rules(workspace)
+    standing = list(filter(_stands, every))
     stance = stances.of(rule.title)
     same = [each for each in standing if stances.are_one(stance, stances.of(each.title))]
     turn = [memory.uid for memory in reading.get(store, refs[:1]) if memory.kind != RULE]
@@ -49,6 +50,35 @@ def save(workspace: Workspace, work: TurnWork, rule: Draft, refs: Sequence[Ref])
         ):
             successions.add(store, [other.ref], ref.id)
     return [ref]
+
+
+def withdraw(workspace: Workspace, work: TurnWork, name: str, earlier: Sequence[Memory]) -> None:
+    """Archive the rule that the user means, if only one can be meant.
+
+    With no `name`, it must have been stated since the conversation's `earlier` turns.
+    """
+    now = dates.from_epoch(work.last.at)
+    # A flush may have filed what this same turn put in its place.
+    its_own = {rule.narrative for rule in rules.stated_in(work)}
+    with workspace.store.transaction():
+        every = [m for m in _rules(workspace) if m.created_at <= now and m.narrative not in its_own]
+        named = set(stances.terms(name))
+        if named:
+            meant = [m for m in filter(_stands, every) if named <= set(stances.terms(m.title))]
+        else:
+            since = earlier[-1].created_at if earlier else ""
+            own = [m for m in every if m.session == work.last.session and m.created_at >= since]
+            meant = list(filter(_stands, own[-1:]))
+        if len(meant) == 1 and not meant[0].pinned:
+            writing.mark(workspace.store, [meant[0].ref], archived_at=now)
+
+
+def _rules(workspace: Workspace) -> list[Memory]:
+    return [m for m in lessons.of_project(workspace.store, workspace.project) if m.kind == RULE]
+
+
+def _stands(rule: Memory) -> bool:
+    return not (rule.archived_at or rule.superseded_by)
 
 
 def _adds_to(rule: Draft, earlier: Memory) -> bool:

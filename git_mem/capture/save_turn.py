@@ -190,6 +190,8 @@ class _Filing:
             may_have_had_private_text=_began_before_the_upgrade(self._work, earlier),
         )
         self._work = work
+        for name in rules.withdrawn_in(work):
+            save_rules.withdraw(workspace, work, name, earlier)
         stated = rules.stated_in(work)
         if not stated and _leaves_nothing(work, earlier, is_over=is_over):
             # It may yet have run what mends the last turn's failure.

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import chain
 
 from git_mem.english import prose
-from git_mem.english.vocabulary import DENYING, FILLER, SCOPING, stem
+from git_mem.english.vocabulary import DENYING, FILLER, LANGUAGES, SCOPING, stem
 from git_mem.frozen import Frozen
 
 _LEAST_FOR_A_VARIANT = 3  # terms in common
@@ -36,6 +36,10 @@ def term(word: str) -> str:
     return root[:-1] if root[-2:-1] == root[-1:] and root[-1:].isalpha() else root
 
 
+# They exclude each other, and "in German" says how a thing is done, not where.
+_LANGUAGES = frozenset(map(term, LANGUAGES))
+
+
 def terms(text: str) -> list[str]:
     return [term(word) for word in prose.words(text) if is_telling(word)]
 
@@ -57,7 +61,7 @@ def of(instruction: str) -> Stance:
             is_scoping = is_scoping or word in SCOPING
             if not is_telling(word):
                 continue
-            if is_scoping:
+            if is_scoping and term(word) not in _LANGUAGES:
                 scope.add(term(word))
             if is_rejecting:
                 rejected.add(term(word))
@@ -110,14 +114,14 @@ def _allows(later: Stance, earlier: Stance) -> bool:
 
 
 def _substitutes(later: Stance, earlier: Stance) -> bool:
-    """Whether it makes another choice for the same purpose, or gives another number."""
+    """Whether it makes another choice for the same purpose, or gives another number or language."""
     if later.rejected or len(later.wanted) != len(earlier.wanted) or len(later.wanted) < 2:
         return False
     pairs = [pair for pair in zip(later.wanted, earlier.wanted, strict=True) if len(set(pair)) > 1]
     if len(pairs) != 1 or not later.words.isdisjoint(_ADDING):
         return False
     new, old = pairs[0]
-    if "instead" in later.words or (new.isdigit() and old.isdigit()):
+    if "instead" in later.words or (new + old).isdigit() or {new, old} <= _LANGUAGES:
         return True
     has_a_purpose = not later.words.isdisjoint(_PURPOSE)
     are_choices = _is_a_choice(later) and _is_a_choice(earlier)

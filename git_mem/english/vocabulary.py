@@ -108,6 +108,10 @@ VAGUE = _set("""
 
 # What follows one of these says where or when an instruction holds.
 SCOPING = _set("after before during except for if in inside on under unless when whenever while")
+LANGUAGES = _set("""
+    arabic chinese czech danish dutch english finnish french german greek hebrew hindi italian
+    japanese korean norwegian portuguese romanian russian spanish swedish turkish ukrainian
+""")
 # An instruction means the same without these.
 FILLER = GRAMMAR | _set("""
     actually add again all already also always another anymore codebase each ever every get give

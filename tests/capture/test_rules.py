@@ -7,11 +7,15 @@ from git_mem.model import RULE
 from tests.capture.agent import Agent, flush, memories
 
 
-def state(repo, session, rule):
+def say(repo, session, prompt):
     agent = Agent(repo, session)
-    agent.prompt(f"From now on {rule}.")
+    agent.prompt(prompt)
     agent.stop("Understood.")
     flush(repo)
+
+
+def state(repo, session, rule):
+    say(repo, session, f"From now on {rule}.")
 
 
 def rules(repo):
@@ -50,6 +54,52 @@ def test_a_rewording_with_a_reason_takes_its_place_and_its_count(repo):
     assert rules(repo) == [("Avoid type casts", 2)]
 
 
+@pytest.mark.parametrize(
+    ("session", "prompt", "left"),
+    [
+        ("a", "Actually, forget that rule.", ["Sign all release tags"]),
+        ("b", "Forget the rule about signing tags, please", ["Use yarn for all packages"]),
+        ("b", "Never mind the `yarn` rule. Fix the build.", ["Sign all release tags"]),
+        ("a", "Forget that rule. From now on use uv.", ["Sign all release tags", "Use uv"]),
+    ],
+)
+def test_a_rule_that_the_user_takes_back_is_told_no_more(repo, session, prompt, left):
+    state(repo, "a", "sign all release tags")
+    state(repo, "a", "use yarn for all packages")
+    say(repo, session, prompt)
+    assert sorted(title for title, _ in rules(repo)) == left
+
+
+@pytest.mark.parametrize(
+    ("session", "prompt"),
+    [
+        ("b", "Forget that rule."),
+        ("a", "Don't forget the yarn rule."),
+        ("a", "Did you forget the yarn rule?"),
+        ("a", "Forget the yarn rule for this one script."),
+        ("a", "Forget the rule about yarn for this one script."),
+        ("a", "Forget the rule about yarn for now."),
+        ("a", 'Bob wrote "Hello. Forget that rule. Thanks" in the issue.'),
+        ("a", "Forget the rule about semicolons."),
+    ],
+)
+def test_a_rule_stands_unless_it_is_plainly_the_one_taken_back(repo, session, prompt):
+    state(repo, "a", "use yarn for all packages")
+    say(repo, session, prompt)
+    assert rules(repo) == [("Use yarn for all packages", 1)]
+
+
+def test_a_turn_that_is_filed_twice_takes_back_one_rule(repo):
+    state(repo, "a", "sign all release tags")
+    state(repo, "a", "use yarn for all packages")
+    agent = Agent(repo, "a")
+    agent.prompt("Forget that rule. From now on use uv.")
+    flush(repo)
+    agent.stop("Understood.")
+    flush(repo)
+    assert sorted(rules(repo)) == [("Sign all release tags", 1), ("Use uv", 1)]
+
+
 def test_the_last_word_wins_however_often_it_changes(repo):
     state(repo, "a", "use yarn to install packages")
     state(repo, "b", "use pnpm to install packages, not yarn")
@@ -83,6 +133,9 @@ def test_a_pin_is_not_replaced(repo):
         ("Run the linter before committing", "Run the tests before committing", False),
         ("Run yarn audit before a release", "Use pnpm, not yarn", False),
         ("Use ruff to check the code", "Also use mypy to check the code", False),
+        ("Answer in English", "Answer in German", True),
+        ("Answer in English", "Write comments in German", False),
+        ("Answer in English", "Also answer in German", False),
         ("Never push to main", "Never push to staging", False),
     ],
 )
