@@ -43,7 +43,7 @@ def is_idle(home: str) -> bool:
     for _ in range(2):
         if has_requests(home) or worker_lock(home).is_held():
             return False
-        for name in os.listdir(errands) if os.path.isdir(errands) else []:
+        for name in files.listing(errands):
             if PassingLock(os.path.join(errands, name), "waiting for a remote").is_held():
                 return False
     return True
@@ -109,8 +109,7 @@ def _name(repository: str) -> str:
 
 def _waiting(home: str) -> list[str]:
     folder = os.path.join(home, _REQUESTS)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if "." not in name]
+    return [os.path.join(folder, name) for name in files.listing(folder) if "." not in name]
 
 
 def _start(home: str) -> None:

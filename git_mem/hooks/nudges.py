@@ -52,7 +52,7 @@ def at(home: str, settings: Settings, event: Json) -> str:
 
 def expire(home: str) -> None:
     folder = os.path.join(home, _FOLDER)
-    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+    for name in files.listing(folder):
         with suppress(FileNotFoundError):
             if _age(os.path.join(folder, name)) > _KEPT_SECONDS:
                 os.remove(os.path.join(folder, name))

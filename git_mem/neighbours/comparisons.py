@@ -41,7 +41,7 @@ def save(file: str, known: Known, in_use: Collection[str]) -> None:
 
 def expire(home: str) -> None:
     folder = os.path.join(home, _FOLDER)
-    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+    for name in files.listing(folder):
         with suppress(FileNotFoundError):
             if time.time() - os.path.getmtime(os.path.join(folder, name)) > _KEPT_SECONDS:
                 os.remove(os.path.join(folder, name))

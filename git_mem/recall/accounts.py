@@ -74,9 +74,8 @@ def stamp(home: str) -> int:
 
 
 def _names(home: str) -> list[str]:
-    folder = os.path.join(home, _FOLDER)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return sorted(name for name in names if name[:20].isdecimal() and len(name) > 20)
+    names = files.listing(os.path.join(home, _FOLDER))
+    return [name for name in names if name[:20].isdecimal() and len(name) > 20]
 
 
 def _is_old(name: str) -> bool:

@@ -147,8 +147,7 @@ def every_path(home: str) -> list[str]:
 
 def _ending_in(home: str, suffix: str) -> list[str]:
     folder = os.path.join(home, FOLDER)
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.endswith(suffix)]
+    return [os.path.join(folder, name) for name in files.listing(folder) if name.endswith(suffix)]
 
 
 def erase_prompts(home: str) -> None:

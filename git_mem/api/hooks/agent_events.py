@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import closing
 
-from git_mem import background
+from git_mem import background, files
 from git_mem.capture.in_hook import claims, intake, open_turns, spool
 from git_mem.capture.in_hook.intake import Fields
 from git_mem.capture.in_hook.open_turns import OpenTurn
@@ -150,7 +150,7 @@ def _has_repository_below(home: str, folder: str) -> bool:
 def _linked_worktrees(common_dir: str) -> list[str]:
     folder = os.path.join(common_dir, "worktrees")
     roots = []
-    for name in os.listdir(folder) if os.path.isdir(folder) else []:
+    for name in files.listing(folder):
         git_dir = os.path.join(folder, name)
         link = os.path.join(git_dir, gitdir.read(git_dir, "gitdir"))
         roots.append(os.path.dirname(os.path.normpath(link)))

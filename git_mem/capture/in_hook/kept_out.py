@@ -39,7 +39,7 @@ def read(homes: Iterable[str]) -> tuple[dict[str, float], set[str]]:
     messages: set[str] = set()
     for home in set(homes):
         folder = os.path.join(home, _FOLDER)
-        for name in os.listdir(folder) if os.path.isdir(folder) else []:
+        for name in files.listing(folder):
             conversations[name], its_messages = _read(os.path.join(folder, name))
             messages |= its_messages
     return conversations, messages

@@ -94,7 +94,7 @@ def standing(home: str) -> list[tuple[str, str]]:
     """Each client that has lately sent a run of events that lack something, and what they lack."""
     folder = os.path.join(home, _FOLDER)
     found = []
-    for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else []:
+    for name in files.listing(folder):
         client, _, part = name.partition(".")
         path = os.path.join(folder, name)
         with suppress(FileNotFoundError):
