@@ -96,6 +96,7 @@ class Backfill:
         )
         self._known = 0
         self._pending: dict[str, list[list[_Parked]]] = {}  # such turns, by conversation
+        self._last_talk: dict[str, Sequence[Event]] = {}  # by conversation
         self._filed_origins: set[str] = set()
         self._rewound: set[str] = set()  # the keys of such turns, which may have been filed
         self._counts = Counter[tuple[str, str]]()
@@ -295,12 +296,21 @@ class Backfill:
         if not self._filed_origins.isdisjoint(origins):
             return None
         self._filed_origins.update(origins)
+        previous = self._last_talk.pop(first.session, ())
+        if all(event.kind != spool.STEP for event in turn):
+            self._last_talk[first.session] = turn
         before = [each for each in self._pending.get(first.session, []) if each[0].at < first.at]
         try:
             earlier = [[self._fetch(parked) for parked in each] for each in before]
             topic = self._topics.get(first.session, "")
             return save_turn.file_turn(
-                self._workspace, observer, turn, None, earlier=earlier, topic=topic
+                self._workspace,
+                observer,
+                turn,
+                None,
+                earlier=earlier,
+                previous=previous,
+                topic=topic,
             )
         except (StoreError, GitError):
             raise

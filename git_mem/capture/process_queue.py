@@ -82,29 +82,30 @@ def _file(
     skipped = workspace.settings.items("skipTools")
     heard = unheard.complete(with_closing_words(turn), workspace.store.home, skipped)
     opening = spool.identity(first)
-    earlier = _with_something_pending(workspace.store.home, turn[0].session)
+    earlier = _kept_turns(workspace.store.home, turn[0].session)
     rewinds.take_back(workspace, heard.rewound)  # first, so that this turn does not join one
     filed = save_turn.file_turn(
         workspace,
         observer,
         heard.events,
         opening,
-        earlier=earlier,
+        earlier=list(filter(hindsight.has_pending, earlier)),
+        previous=earlier[-1] if earlier else (),
         topic=heard.topic,
         is_over=is_over,
     )
     return bool(filed)
 
 
-def _with_something_pending(home: str, session: str) -> list[list[Event]]:
-    """Such turns of a conversation, of those whose events are still kept. Oldest first."""
+def _kept_turns(home: str, session: str) -> list[list[Event]]:
+    """The turns of a conversation whose events are still kept. Oldest first."""
     own = f".{spool.tag(session)}."
     found = []
     for path in sorted(path for path in spool.processed_files(home) if own in path):
         with suppress(OSError, ValueError, RecursionError):  # damage was reported with its turn
             lines = files.content(path).splitlines()
             found.append(with_closing_words([Event.of(mapping(json.loads(x))) for x in lines]))
-    return [events for events in found if hindsight.has_pending(events)]
+    return found
 
 
 def _readable(events: Spool, names: Sequence[str]) -> list[Event]:

@@ -32,15 +32,19 @@ def stated_in(work: TurnWork) -> list[Draft]:
     return found
 
 
-def withdrawn_in(work: TurnWork) -> list[str]:
-    """What the user calls each rule that they take back. It is empty for "that rule"."""
-    found = []
-    for paragraph in _paragraphs(work):
-        for sentence in prose.sentences(re.sub(_QUOTATION, _without_breaks, paragraph)):
-            match = re.fullmatch(cues.WITHDRAWING, sentence.text, re.IGNORECASE)
-            if match:
-                found.append(match["name"] + (match["topic"] or "").removeprefix(" that says"))
-    return found
+def withdrawn_in(work: TurnWork) -> str | None:
+    """What the user calls a rule that they take back for good, which is empty for "that rule".
+
+    Only a prompt's first sentence counts. Later, the same words may be denied, listed or reported.
+    """
+    opening = next(iter(_paragraphs(work)), "")
+    sentence = re.split(r"(?<=[.!])\s", opening)[0]
+    match = re.fullmatch(cues.WITHDRAWING, sentence, re.IGNORECASE)
+    if not (match and work.prompt.lstrip().startswith(sentence)):
+        return None
+    if re.search(cues.ONLY_ONCE, opening, re.IGNORECASE):
+        return None
+    return match["name"] + (match["topic"] or "").removeprefix(" that says")
 
 
 def are_all_of(work: TurnWork, stated: Sequence[Draft]) -> bool:
@@ -75,7 +79,8 @@ def _surely_typed(said: str) -> list[str]:
 
 def _rule_in(paragraph: str) -> str:
     sentences = [sentence.text for sentence in prose.sentences(paragraph)]
-    unquoted = re.sub(_QUOTATION, _without_breaks, paragraph)
+    # A quotation may hold several sentences.
+    unquoted = re.sub(_QUOTATION, lambda found: re.sub(r"[.!?\n。]", " ", found[0]), paragraph)
     quoted = one_line(" ".join(re.findall(_QUOTATION, paragraph))).replace("’", "'")
     if not any(_without_marker(each.text) is not None for each in prose.sentences(unquoted)):
         return ""
@@ -92,11 +97,6 @@ def _rule_in(paragraph: str) -> str:
             if len(prose.words(text)) > 1 and statements.subject_words(text):
                 return _title(text)
     return ""
-
-
-def _without_breaks(quotation: re.Match[str]) -> str:
-    """A quotation may hold several sentences."""
-    return re.sub(r"[.!?\n。]", " ", quotation[0])
 
 
 def _stands_alone(rule: str) -> bool:

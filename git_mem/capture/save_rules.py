@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from git_mem import dates
 from git_mem.capture import rules, stamps
-from git_mem.capture.events import TurnWork
+from git_mem.capture.events import Event, TurnWork, by_line
 from git_mem.english import stances
+from git_mem.english.stances import Stance
 from git_mem.frozen import replace
 from git_mem.lesson import ALWAYS, Citation, Lesson
 from git_mem.model import RULE, Draft, Memory, Ref
@@ -52,25 +53,35 @@ def save(workspace: Workspace, work: TurnWork, rule: Draft, refs: Sequence[Ref])
     return [ref]
 
 
-def withdraw(workspace: Workspace, work: TurnWork, name: str, earlier: Sequence[Memory]) -> None:
-    """Archive the rule that the user means, if only one can be meant.
-
-    With no `name`, it must have been stated since the conversation's `earlier` turns.
-    """
+def withdraw(workspace: Workspace, work: TurnWork, previous: Sequence[Event]) -> None:
+    """Archive a rule that the user takes back, if only one can be meant."""
+    name = rules.withdrawn_in(work)
+    if name is None:
+        return
     now = dates.from_epoch(work.last.at)
     # A flush may have filed what this same turn put in its place.
     its_own = {rule.narrative for rule in rules.stated_in(work)}
     with workspace.store.transaction():
-        every = [m for m in _rules(workspace) if m.created_at <= now and m.narrative not in its_own]
-        named = set(stances.terms(name))
-        if named:
-            meant = [m for m in filter(_stands, every) if named <= set(stances.terms(m.title))]
-        else:
-            since = earlier[-1].created_at if earlier else ""
-            own = [m for m in every if m.session == work.last.session and m.created_at >= since]
-            meant = list(filter(_stands, own[-1:]))
+        meant = []
+        for rule in filter(_stands, _rules(workspace)):
+            is_earlier = rule.created_at <= now and rule.narrative not in its_own
+            if is_earlier and _is_meant(stances.of(rule.title), name, previous):
+                meant.append(rule)
         if len(meant) == 1 and not meant[0].pinned:
             writing.mark(workspace.store, [meant[0].ref], archived_at=now)
+
+
+def _is_meant(rule: Stance, name: str, previous: Sequence[Event]) -> bool:
+    """With no name, it must be all that the `previous` turn was about."""
+    named = set(stances.terms(name))
+    if named:
+        # "Use pnpm, not yarn" is not the yarn rule, but "Never use yarn" is.
+        return named.issubset(rule.wanted or rule.rejected)
+    for work in by_line(previous) if previous else ():
+        stated = rules.stated_in(work)
+        if rules.are_all_of(work, stated) and "?" not in work.closing:
+            return stances.are_one(rule, stances.of(stated[-1].title))
+    return False
 
 
 def _rules(workspace: Workspace) -> list[Memory]:

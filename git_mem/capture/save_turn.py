@@ -61,6 +61,7 @@ def file_turn(
     opening: str | None,
     *,
     earlier: Sequence[Sequence[Event]] = (),
+    previous: Sequence[Event] = (),
     topic: str = "",
     is_over: bool = True,
 ) -> list[Ref] | None:
@@ -68,6 +69,7 @@ def file_turn(
 
     `opening` names the first event of a live turn. A transcript's turn has none. `topic` is the
     client's title for the conversation, and `earlier` are its turns that left something pending.
+    The `previous` one matters only if it used no tool.
     """
     is_private = _has_private_text(workspace, events)
     is_elsewhere = any(event.elsewhere for event in events)
@@ -108,6 +110,7 @@ def file_turn(
         receipt = Receipt(key, line, opening or key, size)
         filing = _Filing(_within(workspace, work), work, receipt, replaced.get(line, []))
         if line not in done and not _is_echo(workspace, work):
+            save_rules.withdraw(workspace, work, previous)
             added += filing.file(observer, is_over=is_over)
         if is_over:
             filing.note_progress()
@@ -190,8 +193,6 @@ class _Filing:
             may_have_had_private_text=_began_before_the_upgrade(self._work, earlier),
         )
         self._work = work
-        for name in rules.withdrawn_in(work):
-            save_rules.withdraw(workspace, work, name, earlier)
         stated = rules.stated_in(work)
         if not stated and _leaves_nothing(work, earlier, is_over=is_over):
             # It may yet have run what mends the last turn's failure.

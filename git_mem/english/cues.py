@@ -18,11 +18,11 @@ REMEMBER = (
 )
 # A whole sentence. "Drop" and "remove" are as often said of a linter's or a style sheet's rule.
 WITHDRAWING = (
-    r"(?:(?:ok|okay|actually|and|oh|no|please|just|you can)[,:]? )*(?:forget(?: about)?|never mind)"
+    r"(?:(?:ok|okay|actually|oh|no|please|you can)[,:]? )*(?:forget(?: about)?|never mind)"
     r" (?:that|this|the|my)(?: last| earlier| previous)?(?P<name>(?: \S+){0,3}?) rule"
-    r"(?P<topic> (?:about|on|to|that says) (?:(?! (?:for now|this time|here|today)\b)[^,;?])+?)?"
-    r"(?:,? (?:again|please))?[.!]*"
+    r"(?P<topic> (?:about|that says) [^,;?]+?)?(?:,? (?:again|please))?[.!]*"
 )
+ONLY_ONCE = r"\b(?:once|this one|this time|for now|(?:just|only) for|for (?:this|today)|here)\b"
 HENCEFORTH = (
     r"\b(?:from now on|from here on(?: out)?|henceforth|ab jetzt|ab sofort|von nun an|désormais"
     r"|dorénavant|à partir de maintenant|a partir de (?:ahora|agora)|de ahora en adelante"

@@ -121,8 +121,10 @@ def _substitutes(later: Stance, earlier: Stance) -> bool:
     if len(pairs) != 1 or not later.words.isdisjoint(_ADDING):
         return False
     new, old = pairs[0]
-    if "instead" in later.words or (new + old).isdigit() or {new, old} <= _LANGUAGES:
+    if "instead" in later.words or (new + old).isdigit():
         return True
+    if {new, old} <= _LANGUAGES:
+        return new == later.wanted[-1] and not later.words.isdisjoint(("in", "speak"))
     has_a_purpose = not later.words.isdisjoint(_PURPOSE)
     are_choices = _is_a_choice(later) and _is_a_choice(earlier)
     return are_choices and has_a_purpose and new == later.wanted[0]

@@ -1,5 +1,7 @@
 """A rule that the user states: where it holds, and what a later one does to it."""
 
+import json
+
 import pytest
 
 from git_mem.english import stances
@@ -79,6 +81,12 @@ def test_a_rule_that_the_user_takes_back_is_told_no_more(repo, session, prompt, 
         ("a", "Forget the yarn rule for this one script."),
         ("a", "Forget the rule about yarn for this one script."),
         ("a", "Forget the rule about yarn for now."),
+        ("a", "Forget the rule about yarn just this once."),
+        ("a", "Forget the yarn rule. Just for this one script."),
+        ("a", "Please do not\nforget the yarn rule."),
+        ("a", "Things you must never do:\n- push to main\n- forget the yarn rule"),
+        ("a", "Bob said this in chat. Forget the yarn rule. Is he right?"),
+        ("a", "> Hello\n\nForget that rule."),
         ("a", 'Bob wrote "Hello. Forget that rule. Thanks" in the issue.'),
         ("a", "Forget the rule about semicolons."),
     ],
@@ -87,6 +95,33 @@ def test_a_rule_stands_unless_it_is_plainly_the_one_taken_back(repo, session, pr
     state(repo, "a", "use yarn for all packages")
     say(repo, session, prompt)
     assert rules(repo) == [("Use yarn for all packages", 1)]
+
+
+def test_the_rule_that_replaced_another_is_not_taken_for_it(repo):
+    state(repo, "a", "use pnpm, not yarn")
+    say(repo, "a", "Forget the yarn rule.")
+    assert rules(repo) == [("Use pnpm, not yarn", 1)]
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["From now on sign all release tags.", "Which lint fails?"],
+        ["From now on sign all release tags.\n\nFix the lint errors."],
+    ],
+)
+def test_that_rule_may_be_another_kind_once_anything_else_was_said(repo, prompts):
+    for prompt in [*prompts, "No, forget that rule."]:
+        say(repo, "a", prompt)
+    assert rules(repo) == [("Sign all release tags", 1)]
+
+
+def test_that_rule_may_be_one_that_was_only_confirmed(repo):
+    state(repo, "z", "use yarn for all packages")
+    state(repo, "a", "sign all release tags")
+    state(repo, "a", "use yarn for all packages")
+    say(repo, "a", "Forget that rule.")
+    assert rules(repo) == [("Sign all release tags", 1)]
 
 
 def test_a_turn_that_is_filed_twice_takes_back_one_rule(repo):
@@ -135,9 +170,25 @@ def test_a_pin_is_not_replaced(repo):
         ("Use ruff to check the code", "Also use mypy to check the code", False),
         ("Answer in English", "Answer in German", True),
         ("Answer in English", "Write comments in German", False),
+        ("Translate new strings into French", "Translate new strings into German", False),
+        ("Keep the French docs in step", "Keep the German docs in step", False),
         ("Answer in English", "Also answer in German", False),
         ("Never push to main", "Never push to staging", False),
     ],
 )
 def test_only_a_rule_that_leaves_nothing_of_another_reverses_it(earlier, later, is_reversed):
     assert stances.reverses(stances.of(later), stances.of(earlier)) == is_reversed
+
+
+def test_a_transcript_takes_a_rule_back_too(repo, tmp_path):
+    prompts = ["From now on sign all release tags.", "From now on use yarn.", "Forget that rule."]
+    records = []
+    for minute, prompt in enumerate(prompts):
+        for role, text in (("user", prompt), ("assistant", "Understood.")):
+            message = {"role": role, "content": [{"type": "text", "text": text}]}
+            where = {"sessionId": "s", "cwd": str(repo.path), "gitBranch": "main"}
+            when = {"uuid": f"{role}-{minute}", "timestamp": f"2026-03-01T10:0{minute}:00Z"}
+            records.append(json.dumps({"type": role, "message": message, **where, **when}))
+    (tmp_path / "s.jsonl").write_text("\n".join(records) + "\n")
+    repo.mem("import", "--from", "transcripts", tmp_path / "s.jsonl")
+    assert rules(repo) == [("Sign all release tags", 1)]
