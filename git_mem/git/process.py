@@ -24,6 +24,8 @@ REPOSITORY_VARIABLES = (
     "GIT_REFLOG_ACTION",
 )
 _ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# A hook inherits these from `git --literal-pathspecs …`, and they change what a path means.
+_ALWAYS |= {f"GIT_{how}_PATHSPECS": "0" for how in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 _LOCK_PAUSES = (0.01, 0.03, 0.1, 0.3)
 
