@@ -297,22 +297,28 @@ class _Session:
         # First, since a push that seems to fail may have arrived: no version is ever used twice.
         with self._store.transaction():
             registers.save(self._store, self._state.project, outgoing.registers)
-        try:
-            self._remote.push(self._ref, tip, expected)
-        except RemoteError as error:
-            found = self._remote.refs(self._ref).get(self._ref)
-            if found == expected:
-                raise
-            if found != tip:
-                return False
-            # The connection broke afterwards, or only one of several push URLs failed.
-            logbook.say(f"the push arrived, but git reported an error: {error}")
+        if not self._move(self._ref, tip, expected):
+            return False
         self._listed[self._ref] = tip
         with only_a_warning(self._store.home, _UNRECORDED), self._store.transaction():
             self._state.note_writing(self._ref)
             self._state.note_held(self._ref, record_format.holdings(outgoing.records))
             self._state.note_sources(self._ref, record_format.versions(outgoing.records))
             self._state.note_read(self._ref, tip)
+        return True
+
+    def _move(self, ref: str, tip: str, expected: str | None) -> bool:
+        """Returns False if someone else has moved it."""
+        try:
+            self._remote.push(ref, tip, expected)
+        except RemoteError as error:
+            found = self._remote.refs(ref).get(ref)
+            if found == expected:
+                raise
+            if found != tip:
+                return False
+            # The connection broke afterwards, or only one of several push URLs failed.
+            logbook.say(f"the push arrived, but git reported an error: {error}")
         return True
 
     def _own_refs(self) -> list[str]:
@@ -339,7 +345,8 @@ class _Session:
         for ref in rewritten:
             tip = self._listed[ref]
             rows = rewrite_ref.kept_lines(self._state, self._remote.cache, tip, withheld)
-            self._remote.push(ref, self._write(rows, None), tip)
+            if not self._move(ref, self._write(rows, None), tip):
+                raise RemoteError(f"{ref} moved on the remote {self._remote.name} meanwhile")
         self._has_garbage = True
         return rewritten, self._receive(receiver)
 

@@ -241,6 +241,10 @@ def test_a_push_that_only_a_second_url_refuses_is_told_as_sent(hub, ana, tmp_pat
     assert "Sent 1 memory" in done.stdout
     assert "gone.git" in done.stderr
 
+    ana.forget("mine")
+    assert "gone.git" in ana.call("sync").stderr
+    assert "mine" not in hub.history()
+
 
 def test_a_sync_that_cannot_push_says_what_it_has_received(hub, ana, ben):
     ben.note("theirs")
