@@ -123,6 +123,7 @@ def test_so_are_phrases_numbers_and_odd_words_nearby(text, password):
         "| User | Password | Role |\n|---|---|---|\n| bob | (none) | admin |",
         "--- PASS: TestLogin2 (0.00s)",
         "The password is readSecret(path)",
+        "The password was string.Empty, and the other password is /run/k8s/db/pw",
         "The password is `settings.password`, or else password = config.value",
         "Open admin/settings, and mail bob@example.com tomorrow",
         "Pin numpy to 2.1, and keep the secret out of logs",

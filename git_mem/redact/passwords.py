@@ -94,7 +94,7 @@ _HTML_CELL = re.compile(r"(?:</?t[rdh]>)++")
 _RULE = re.compile(r"[\s|:+=\u2500-\u257f-]*")
 _MOST_LABEL = 40  # characters
 _SHORTEST = 3
-_SHORTEST_JUMBLE = 10
+_JUMBLE_LENGTHS = range(10, 25)  # a longer one is as likely a regular expression
 _JUMBLED_SHARE = 0.7
 
 # Words that join or end a phrase, and so are no part of a password.
@@ -144,7 +144,10 @@ _CODE = re.compile(
 )
 # As password rules demand, and so with symbols that would otherwise make it code.
 _OF_EVERY_CLASS = re.compile(r"(?=\S*[a-z])(?=\S*[A-Z])(?=\S*[\d!@#%^?])\S{8,}$")
-_HOLDS_A_SECRET = re.compile(r"(?i)pass|pw|secret|token|cred|key|env|auth")
+_HOLDS_A_SECRET = re.compile(
+    r"(?i)pass|pw|secret|token|cred|key|env|auth"
+    r"|^(?:self|this|args|request|config|cfg|process|string|optional)\."
+)
 # Web3Auth, phase-12-login
 _NUMBERED_NAME = re.compile(r"[A-Z][a-z]+\d\d?[A-Z][a-z]+|[a-z]+(?:-(?:[a-z]+|\d\d?)){2,}")
 
@@ -389,7 +392,9 @@ def _is_odd(word: str) -> bool:
 
 def _is_jumbled(word: str) -> bool:
     """Code is made of words, whatever symbols stand between them."""
-    return len(word) >= _SHORTEST_JUMBLE and odd_pairs(word) >= _JUMBLED_SHARE * (len(word) - 1)
+    if len(word) not in _JUMBLE_LENGTHS or _HOLDS_A_SECRET.search(word):
+        return False
+    return odd_pairs(word) >= _JUMBLED_SHARE * (len(word) - 1)
 
 
 def _is_code(word: str) -> bool:
