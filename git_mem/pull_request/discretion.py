@@ -152,8 +152,8 @@ class Discretion:
             is_withheld=(memory.uid, WITHHELD) in agreed,
             is_allowed=memory.ref in self._allowed,
             commits=made,
-            saw_a_filtered_file=not self._filtered_paths.isdisjoint(opened)
-            or self._filtered.are_quoted_in(*audience.closing_words(memory)),
+            opened_a_filtered_file=not self._filtered_paths.isdisjoint(opened),
+            has_a_filtered_word=self._filtered.are_quoted_in(*audience.closing_words(memory)),
         )
 
     def _is_suspect(self, draft: Draft) -> bool:

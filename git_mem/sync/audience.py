@@ -115,7 +115,9 @@ class Audience:
     def _circumstances(self, memories: Sequence[Memory]) -> list[Circumstances]:
         store, project = self._store, self.workspace.project
         self._look_up(memories)
-        unusual = [m for m in memories if _has_a_past_elsewhere(m) or m.may_have_had_private_text]
+        quoting = {m.uid for m in memories if self._filtered.are_quoted_in(*closing_words(m))}
+        doubtful = quoting | {m.uid for m in memories if m.may_have_had_private_text}
+        unusual = [m for m in memories if _has_a_past_elsewhere(m) or m.uid in doubtful]
         names = registers.names(store, project, (memory.uid for memory in unusual))
         every_name = list(chain.from_iterable(names.values()))
         held = self.state.held(every_name)
@@ -137,8 +139,8 @@ class Audience:
                 is_withheld=(memory.uid, WITHHELD) in agreed,
                 is_forwarded=self._wishes.forward,
                 commits=self._pushed_commits(memory),
-                saw_a_filtered_file=not filtered.isdisjoint(opened.get(memory.uid, ()))
-                or self._filtered.are_quoted_in(*closing_words(memory)),
+                opened_a_filtered_file=not filtered.isdisjoint(opened.get(memory.uid, ())),
+                has_a_filtered_word=memory.uid in quoting,
             )
             found.append(known)
         return found

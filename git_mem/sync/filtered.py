@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 from git_mem.english import vocabulary
@@ -14,6 +15,10 @@ from git_mem.sync import record_format
 # These leave a file's text readable by whoever can read the repository.
 _OPEN_FILTERS = ("lfs", git_filter.DRIVER)
 _WITH_A_FILTER = ":(exclude,attr:!filter)"
+_COMMON_WORDS = (
+    *(vocabulary.SMALL, vocabulary.FILLER, vocabulary.EVERYDAY, vocabulary.GENERAL),
+    *(vocabulary.OF_THE_PROJECT, vocabulary.FRAMING),
+)
 _MOST_CHARACTERS = 1_000_000  # of each file
 
 
@@ -41,15 +46,18 @@ class FilteredFiles:
         words = set()
         for name in self.among(os.fsdecode(listed).split("\0")[:-1]):
             path = os.path.join(self._repo.root, name)
-            if os.path.isfile(path):
-                with open(path, encoding="utf-8", errors="replace") as file:
+            # A notebook's filter strips what it printed, and that has words of every kind.
+            if not name.endswith(".ipynb"):
+                with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
                     words |= _words_of(file.read(_MOST_CHARACTERS))
-        return words - vocabulary.SMALL - vocabulary.FILLER
+        return words.difference(*_COMMON_WORDS)
 
     def _is_in_the_open(self, word: str) -> bool:
         if word not in self._is_committed:
+            # Git ignores the case of ASCII letters alone.
+            spellings = [f"-e{each}" for each in {word, word.title(), word.upper()}]
             try:
-                self._repo.raw("grep", "-qIiwF", "-e", word, "HEAD", "--", env=process.NO_FETCH)
+                self._repo.raw("grep", "-qIiwF", *spellings, "HEAD", "--", env=process.NO_FETCH)
                 self._is_committed[word] = True
             except process.GitExitError:  # also if a partial clone cannot tell
                 self._is_committed[word] = False

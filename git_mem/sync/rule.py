@@ -30,7 +30,8 @@ MAYBE_PRIVATE = Reason(
     "maybe-private", "an earlier version did not record whether its conversation had private text"
 )
 ELSEWHERE = Reason("another-repository", "it touched another repository")
-FILTERED = Reason("filtered", "its conversation read a file that git encrypts or filters")
+FILTERED = Reason("filtered", "its conversation opened a file that git encrypts or filters")
+MAYBE_FILTERED = Reason("maybe-filtered", "it has a word that only an encrypted file has")
 TALK = Reason("talk", "it changed no file")
 NO_COMMIT = Reason("no-commit", "it made no commit")
 NO_RECORD = Reason("no-record", "nothing tells which of its words are about committed work")
@@ -51,7 +52,8 @@ class Circumstances(Frozen, kw_only=True):
     is_allowed: bool = False  # the user has named it
     # For a turn:
     commits: tuple[Memory, ...] = ()  # of those that it made, if the remote has them all
-    saw_a_filtered_file: bool = False  # its conversation opened one, or it has words of one
+    opened_a_filtered_file: bool = False
+    has_a_filtered_word: bool = False
 
 
 def why_it_stays(memory: Memory, known: Circumstances) -> Reason | None:
@@ -99,11 +101,14 @@ def _of_a_turn(memory: Memory, known: Circumstances) -> Reason | None:
         return ELSEWHERE
     if not memory.made_commits:
         return NO_COMMIT if memory.files_modified else TALK
-    if known.saw_a_filtered_file:
+    if known.opened_a_filtered_file:
         return FILTERED
     if any(turn.commits and not turn.is_ordered for turn in memory.turns):
         return NO_RECORD
     if not known.commits:
         return COMMIT_UNPUSHED
-    # A mere doubt is no reason to take back what has gone.
-    return MAYBE_PRIVATE if memory.may_have_had_private_text and not known.is_there else None
+    if known.is_there:
+        return None  # a mere doubt is no reason to take back what has gone
+    if known.has_a_filtered_word:
+        return MAYBE_FILTERED
+    return MAYBE_PRIVATE if memory.may_have_had_private_text else None

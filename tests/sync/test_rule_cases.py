@@ -66,7 +66,8 @@ STOPPED = [
     (TURN_THAT_GOES, then(touched_another_repository=True), rule.ELSEWHERE),
     (TURN_THAT_GOES, {"turns": (Turn(),)}, rule.TALK),
     (TURN_THAT_GOES | {"files_modified": ("a.py",)}, {"turns": (Turn(),)}, rule.NO_COMMIT),
-    (TURN_THAT_GOES, {"saw_a_filtered_file": True}, rule.FILTERED),
+    (TURN_THAT_GOES, {"opened_a_filtered_file": True}, rule.FILTERED),
+    (TURN_THAT_GOES, {"has_a_filtered_word": True}, rule.MAYBE_FILTERED),
     (TURN_THAT_GOES, then(is_ordered=False, commits=COMMITTED.commits), rule.NO_RECORD),
     (TURN_THAT_GOES, {"commits": ()}, rule.COMMIT_UNPUSHED),
 ]

@@ -237,20 +237,44 @@ def test_a_turn_that_opened_an_encrypted_file_stays(hub, ana):
     assert "walrus" not in hub.history()
 
 
-@pytest.mark.parametrize(("hidden", "goes"), [("Walrus", False), ("okapi", True)])
-def test_so_does_one_that_quotes_it_however_it_came_to_see_it(hub, ana, hidden, goes):
-    ana.git("config", "filter.crypt.clean", "tr a-zA-Z n-za-mN-ZA-M")
-    ana.commit(".gitattributes", "*.yml filter=crypt\n")
-    ana.commit("deals.yml", f"# Totals, because of Globex\ndiscount: {hidden}\n")
-    ana.commit("guide.txt", "How totals are made")
+def encrypt(mate, name, text):
+    mate.git("config", "filter.crypt.clean", "base64")
+    mate.commit(".gitattributes", f"{name} filter=crypt\n")
+    mate.commit(name, text)
+
+
+@pytest.mark.parametrize("variables", [{}, {"GIT_LITERAL_PATHSPECS": "1"}])
+def test_so_does_one_that_quotes_it_however_it_came_to_see_it(hub, ana, variables):
+    encrypt(ana, "deals.yml", "discount: Walrus\n")
     agent = Agent(ana)
     agent.run("grep -r discount .")
     fix(agent)
+    ana.git("push", "-q")
+    ana.mem("sync", "--yes", env=variables)
+    assert reasons(ana) == [rule.MAYBE_FILTERED]
+    assert "walrus" not in hub.history()
+
+
+@pytest.mark.parametrize(
+    ("name", "hidden"), [("deals.yml", "# Ärger with totals, twice"), ("plot.ipynb", "walrus")]
+)
+def test_a_word_that_is_no_secret_keeps_no_turn(hub, ana, name, hidden):
+    encrypt(ana, name, hidden)
+    ana.commit("guide.txt", "Ärger and Totals")
+    fix(Agent(ana), closing=f"{CLOSING} No more Ärger.")
     pushed_and_synced(ana)
-    assert (rule.FILTERED not in reasons(ana), "walrus" in hub.history()) == (goes, goes)
+    assert "walrus" in hub.history()
 
 
-def test_so_does_a_later_turn_of_its_conversation_but_no_earlier_one(hub, ana):
+def test_a_word_that_is_encrypted_later_takes_no_turn_back(hub, ana):
+    fix(Agent(ana))
+    pushed_and_synced(ana)
+    encrypt(ana, "deals.yml", "discount: Walrus\n")
+    pushed_and_synced(ana, rewrite=True)
+    assert "walrus" in hub.history()
+
+
+def test_a_later_turn_of_a_conversation_that_opened_one_stays_but_no_earlier_one(hub, ana):
     ana.commit(".gitattributes", "deals.yml filter=git-crypt\n")
     agent = Agent(ana)
     agent.prompt("Speed up the export")
