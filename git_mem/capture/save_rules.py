@@ -61,27 +61,32 @@ def withdraw(workspace: Workspace, work: TurnWork, previous: Sequence[Event]) ->
     now = dates.from_epoch(work.last.at)
     # A flush may have filed what this same turn put in its place.
     its_own = {rule.narrative for rule in rules.stated_in(work)}
+    named = set(stances.terms(name))
+    just_stated = None if named else _all_that_was_said(previous)
     with workspace.store.transaction():
         meant = []
         for rule in filter(_stands, _rules(workspace)):
             is_earlier = rule.created_at <= now and rule.narrative not in its_own
-            if is_earlier and _is_meant(stances.of(rule.title), name, previous):
+            if is_earlier and _is_meant(stances.of(rule.title), named, just_stated):
                 meant.append(rule)
         if len(meant) == 1 and not meant[0].pinned:
             writing.mark(workspace.store, [meant[0].ref], archived_at=now)
 
 
-def _is_meant(rule: Stance, name: str, previous: Sequence[Event]) -> bool:
-    """With no name, it must be all that the `previous` turn was about."""
-    named = set(stances.terms(name))
+def _all_that_was_said(turn: Sequence[Event]) -> Stance | None:
+    """The last rule of a turn that was about nothing but rules."""
+    for work in by_line(turn) if turn else ():
+        stated = rules.stated_in(work)
+        if rules.are_all_of(work, stated) and "?" not in work.closing:
+            return stances.of(stated[-1].title)
+    return None
+
+
+def _is_meant(rule: Stance, named: set[str], just_stated: Stance | None) -> bool:
     if named:
         # "Use pnpm, not yarn" is not the yarn rule, but "Never use yarn" is.
         return named.issubset(rule.wanted or rule.rejected)
-    for work in by_line(previous) if previous else ():
-        stated = rules.stated_in(work)
-        if rules.are_all_of(work, stated) and "?" not in work.closing:
-            return stances.are_one(rule, stances.of(stated[-1].title))
-    return False
+    return just_stated is not None and stances.are_one(rule, just_stated)
 
 
 def _rules(workspace: Workspace) -> list[Memory]:
