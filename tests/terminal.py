@@ -3,10 +3,14 @@
 import os
 import selectors
 import subprocess
+import sys
 
 import pytest
 
 from tests.waiting import PATIENCE, wait_until
+
+# Git asks for a password on the controlling terminal, whatever its standard input is.
+_TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
 
 
 def open_terminal():
@@ -15,14 +19,23 @@ def open_terminal():
 
 
 def converse(repo, arguments, *exchanges, env=None):
-    """Runs git mem, types each exchange's answer once its cue is shown, and returns the screen.
+    """`on_a_terminal` for a git mem command, without colour or a pager."""
+    plain = {"NO_COLOR": "1", "GIT_PAGER": "cat"}
+    return on_a_terminal(repo, ["mem", *arguments], *exchanges, env=plain | (env or {}))
+
+
+def on_a_terminal(repo, arguments, *exchanges, env=None, status=0):
+    """Runs git, types each exchange's answer once its cue is shown, and returns the screen.
 
     An answer that has no line end is one key, and waits until the command reads single keys.
     """
     ours, theirs = open_terminal()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    variables = os.environ | {"NO_COLOR": "1", "GIT_PAGER": "cat"} | (env or {})
-    command = subprocess.Popen(["git-mem", *arguments], cwd=repo.path, env=variables, **streams)
+    command = subprocess.Popen(
+        [sys.executable, "-S", "-c", _TAKE_THE_TERMINAL, "git", *arguments],
+        cwd=repo.path,
+        env=os.environ | {"TERM": "xterm"} | (env or {}),
+        stdin=theirs,
+    )
     os.close(theirs)
     screen = ""
     try:
@@ -37,7 +50,7 @@ def converse(repo, arguments, *exchanges, env=None):
             os.write(ours, answer.encode())
         while more := _read(ours):
             screen += more
-        assert command.wait(5) == 0, screen
+        assert command.wait(5) == status, screen
     finally:
         command.kill()
         command.wait()

@@ -1,12 +1,9 @@
 """Adding, listing, showing and forgetting."""
 
-import os
-import subprocess
-
 import pytest
 
 from tests.sandbox import Repo, sql
-from tests.terminal import open_terminal
+from tests.terminal import on_a_terminal
 
 
 def test_a_memory_has_its_provenance_and_root_relative_paths(repo):
@@ -98,20 +95,12 @@ def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(repo, real_processes)
     assert repo.json("log", env=ascii_only)[0]["title"] == "修复 café"
 
 
-def on_a_terminal(repo, *arguments):
-    ours, theirs = open_terminal()
-    env = os.environ | {"TERM": "xterm"}
-    subprocess.run(["git", *arguments], cwd=repo.path, stdout=theirs, env=env, check=True)
-    os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
-        return terminal.read(4096).decode()
-
-
 def test_colour_and_paging_follow_gits_settings(repo):
     repo.add("A note")
     repo.git("config", "core.pager", "sed s/^/paged:/")
-    assert on_a_terminal(repo, "mem", "log").startswith("paged:\x1b[33m#1")
-    assert on_a_terminal(repo, "--no-pager", "-c", "color.ui=never", "mem", "log").startswith("#1")
+    assert on_a_terminal(repo, ["mem", "log"]).startswith("paged:\x1b[33m#1")
+    plain = ["--no-pager", "-c", "color.ui=never"]
+    assert on_a_terminal(repo, [*plain, "mem", "log"]).startswith("#1")
     assert repo.mem("log").startswith("#1")
     assert repo.git("-c", "color.ui=always", "mem", "log").startswith("\x1b[33m#1")
 

@@ -1,12 +1,10 @@
 import json
 import os
-import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
-from tests.terminal import open_terminal
+from tests.terminal import on_a_terminal
 
 LOGIN = "Login fails when the auth token expires"
 
@@ -16,29 +14,11 @@ def imported_by(repo, *arguments):
     return {line.split("|")[-1].strip().partition(".")[0] for line in report.splitlines()}
 
 
-def on_a_terminal(repo, *arguments, **env):
-    ours, theirs = open_terminal()
-    child = subprocess.Popen(
-        ["git", "mem", *arguments],
-        cwd=repo.path,
-        env=os.environ | {"TERM": "xterm"} | env,
-        stdout=theirs,
-        stderr=theirs,
-    )
-    os.close(theirs)
-    shown = b""
-    with suppress(OSError), open(ours, "rb", buffering=0) as screen:
-        while data := screen.read(4096):
-            shown += data
-    assert child.wait() == 0
-    return shown.decode()
-
-
 def test_results_are_an_index_that_is_coloured_and_paged_as_git_would(repo):
     repo.load({"title": "cache keys", "type": "bugfix", "created_at": "2026-03-01T12:00:00Z"})
     assert repo.mem("search", "cache", "keys") == "#1  2026-03-01  bugfix  cache keys  ~3"
     assert repo.mem("search", "--cache keys") == repo.mem("search", "--", "--cache") != ""
-    shown = on_a_terminal(repo, "search", "cache", GIT_PAGER="sed s/^/paged:/")
+    shown = on_a_terminal(repo, ["mem", "search", "cache"], env={"GIT_PAGER": "sed s/^/paged:/"})
     assert shown.startswith("paged:\033[33m#1")
 
 
@@ -67,7 +47,7 @@ def test_index_shows_progress_and_searches_import_only_what_they_need(repo):
     repo.load({"title": LOGIN})
     assert "mem.semantic is false" in repo.mem("index")
     repo.git("config", "mem.semantic", "true")
-    shown = on_a_terminal(repo, "index")
+    shown = on_a_terminal(repo, ["mem", "index"])
     assert "Embedding" in shown
     assert "1 memory embedded with all-MiniLM-L6-v2" in shown
     assert "numpy" not in imported_by(repo, "search", "login", "--mode", "keyword")

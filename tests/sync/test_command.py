@@ -2,39 +2,16 @@
 
 import base64
 import json
-import os
-import subprocess
-import sys
 import threading
-from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from select import select
 
 import pytest
 
 from tests.sync.team import record
-from tests.terminal import open_terminal
-from tests.waiting import PATIENCE
+from tests.terminal import on_a_terminal
 
-_TAKE_THE_TERMINAL = "import os, sys; os.login_tty(0); os.execvp('git', sys.argv[1:])"
-
-
-def on_a_terminal(mate, answers, *options):
-    """Run a sync, and type each answer at its prompt. Returns the exit status and the screen."""
-    ours, theirs = open_terminal()
-    command = [sys.executable, "-c", _TAKE_THE_TERMINAL, "git", "mem", "sync", *options]
-    with subprocess.Popen(command, cwd=mate.path, stdin=theirs) as running:
-        os.close(theirs)
-        screen = unanswered = ""
-        with suppress(OSError):  # how Linux says that the terminal was closed
-            while select([ours], [], [], PATIENCE)[0] and (shown := os.read(ours, 4096).decode()):
-                screen, unanswered = screen + shown, unanswered + shown
-                for prompt in filter(unanswered.__contains__, answers):
-                    os.write(ours, f"{answers[prompt]}\n".encode())
-                    unanswered = ""
-        os.close(ours)  # hangs up on a prompt that has no answer
-    return running.returncode, screen
+SYNC = ["mem", "sync"]
 
 
 class Guarded(SimpleHTTPRequestHandler):
@@ -60,13 +37,12 @@ def guarded_url(hub):
 
 def test_the_first_push_shows_what_leaves_and_asks_on_a_terminal(hub, ana):
     ana.note("First note")
-    status, screen = on_a_terminal(ana, {"[y/N]": "n"})
-    assert (status, hub.writers()) == (1, [])
-    assert "First note" in screen
+    assert "First note" in on_a_terminal(ana, SYNC, ("[y/N]", "n\n"), status=1)
+    assert hub.writers() == []
 
-    assert on_a_terminal(ana, {"[y/N]": "y"})[0] == 0
+    on_a_terminal(ana, SYNC, ("[y/N]", "y\n"))
     ana.note("Second note")
-    assert on_a_terminal(ana, {"[y/N]": "n"})[0] == 0
+    assert "[y/N]" not in on_a_terminal(ana, SYNC)
     assert "Second note" in hub.history()
 
 
@@ -94,8 +70,8 @@ def test_a_password_is_asked_for_on_a_terminal_and_never_off_one(
     ana.git("config", "mem.remote", "guarded")
 
     assert "cannot reach the remote guarded" in ana.refusal("sync", "--pull-only")
-    status, screen = on_a_terminal(ana, {"Username": "ana", "Password": "made-up"}, "--pull-only")
-    assert status == 0, screen
+    login = [("Username", "ana\n"), ("Password", "made-up\n")]
+    on_a_terminal(ana, [*SYNC, "--pull-only"], *login, *login)  # to list the refs, and to fetch
     assert ana.sees() == ["guarded"]
 
 
