@@ -8,7 +8,7 @@ import hypothesis
 import pytest
 
 from git_mem import background
-from tests import replay
+from tests import in_process, replay
 from tests.sandbox import IS_POSIX, Repo, copy_clone, copy_repository, empty_store, seal
 
 # The same examples on every run, and no clock.
@@ -52,10 +52,11 @@ def pytest_collection_finish():
 
 @pytest.fixture(autouse=True)
 def sealed(tmp_path, monkeypatch):
-    """Every test has its own HOME, git configuration and store, and leaves no worker behind."""
+    """Each test has its own HOME, git configuration and store, and leaves nothing behind."""
     seal(tmp_path, monkeypatch)
     home = os.environ["GIT_MEM_HOME"]
-    yield
+    with in_process.closing_databases():
+        yield
     _wait_for_the_worker(home)
 
 

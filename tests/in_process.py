@@ -30,7 +30,7 @@ def run(arguments, folder, environment, stdin):
             _stream("stdin", 0, given),
             _stream("stdout", 1, out),
             _stream("stderr", 2, err),
-            _closing_databases(),
+            closing_databases(),
         ):
             try:
                 status = cli.run(arguments)
@@ -77,8 +77,8 @@ def _stream(name, descriptor, file):
 
 
 @contextmanager
-def _closing_databases():
-    """A command leaves its store for the end of the process to close."""
+def closing_databases():
+    """A store that is merely dropped stays open until the process ends or the collector runs."""
     connect = sqlite3.connect
     with ExitStack() as opened:
 
