@@ -49,18 +49,22 @@ class View(Frozen):
         """The view from a folder. A named project, or all of them, is readable from anywhere."""
         try:
             repo = place if isinstance(place, Repository) else Repository.discover(place)
-            view = cls.of(Workspace.at(repo, repo.settings()))
+            opened: Workspace | View = Workspace.at(repo, repo.settings())
         except NotSetUpError:
             if not (project or all_projects):
                 raise
-            view = cls._from_outside()
-        if all_projects and not project:
-            view = replace(
-                view, scope=replace(view.scope, projects=None, unmerged=True), project=None
-            )
-        if project:
-            view = view.for_project(project)
-        return view.with_unmerged() if unmerged else view
+            opened = cls._from_outside()
+        try:
+            view = cls.of(opened) if isinstance(opened, Workspace) else opened
+            if project:
+                view = view.for_project(project)
+            elif all_projects:
+                everywhere = replace(view.scope, projects=None, unmerged=True)
+                view = replace(view, scope=everywhere, project=None)
+            return view.with_unmerged() if unmerged else view
+        except BaseException:
+            opened.close()  # a server lives on
+            raise
 
     @classmethod
     def of(cls, workspace: Workspace, snapshot: RefSnapshot | None = None) -> View:

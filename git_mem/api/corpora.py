@@ -4,7 +4,7 @@ Each function takes a view for its store and settings. Only `build` looks at wha
 """
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from git_mem import dates, logbook
@@ -76,15 +76,16 @@ def rebuild(view: View, name: str) -> Corpus:
     """Choose the memories again in the same way, and start a new conversation."""
     old = CorpusFiles(view.store.home).load(name)
     recipe = old.recipe
-    return build(
-        _view_when_built(view, recipe),
-        name,
-        recipe.filters,
-        query=recipe.query,
-        mode=recipe.mode,
-        limit=recipe.limit,
-        description=old.description,
-    )
+    with ExitStack() as opened:
+        return build(
+            _view_when_built(view, recipe, opened),
+            name,
+            recipe.filters,
+            query=recipe.query,
+            mode=recipe.mode,
+            limit=recipe.limit,
+            description=old.description,
+        )
 
 
 def every(view: View) -> list[Corpus]:
@@ -217,14 +218,14 @@ def _project_label(view: View) -> str | None:
     return view.project.name
 
 
-def _view_when_built(view: View, recipe: Recipe) -> View:
+def _view_when_built(view: View, recipe: Recipe, opened: ExitStack) -> View:
     """From the same worktree; once that is gone, from the project's trunk."""
     built = replace(view, scope=Scope(projects=None, unmerged=True), project=None, workspace=None)
     if recipe.project is None:
         return built
     if recipe.folder:
         with suppress(NotSetUpError):
-            workspace = Workspace.open(recipe.folder)
+            workspace = opened.enter_context(closing(Workspace.open(recipe.folder)))
             if workspace.store.home == view.store.home:
                 built = View.of(workspace)
     built = built.for_project(recipe.project)
