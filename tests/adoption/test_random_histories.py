@@ -18,6 +18,7 @@ from git_mem import hooks
 from git_mem.api import remember
 from git_mem.model import Draft
 from git_mem.workspace import Workspace
+from tests.in_process import closing_databases
 from tests.sandbox import Repo, sql
 
 pytestmark = pytest.mark.slow
@@ -203,7 +204,8 @@ def test_memories_are_adopted_only_when_their_work_has_landed(tmp_path, monkeypa
     walk = Walk(repo, seed)
     verified = set()
     for _ in range(STEPS):
-        action, branch = walk.step()
+        with closing_databases():
+            action, branch = walk.step()
         trunk = walk.files("main")
         adopted = {title for (title,) in sql("SELECT title FROM observations WHERE adoption_id")}
         for life in walk.lives:

@@ -7,6 +7,7 @@ from itertools import count
 import pytest
 
 from tests.capture.agent import Agent, flush, no_worker  # noqa: F401
+from tests.in_process import closing_databases
 from tests.sandbox import Repo
 from tests.sync.team import Hub
 
@@ -162,7 +163,8 @@ def test_nothing_private_reaches_the_remote(hub, ana, ben, seed):
     steps = [getattr(day, name) for name in dir(day) if name.startswith("do_")]
     steps += [day.do_sync, day.do_commit, day.do_new_conversation] * 2
     for step in day.chance.choices(steps, k=40):
-        step()
+        with closing_databases():
+            step()
 
     day.do_new_conversation()
     day.do_shared_branch()
