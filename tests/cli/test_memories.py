@@ -98,7 +98,9 @@ def test_a_terminal_that_is_not_utf8_gets_what_it_can_show(repo, real_processes)
 def test_colour_and_paging_follow_gits_settings(repo):
     repo.add("A note")
     repo.git("config", "core.pager", "sed s/^/paged:/")
-    assert on_a_terminal(repo, ["mem", "log"]).startswith("paged:\x1b[33m#1")
+    repo.git("config", "alias.output-only", "!git mem log </dev/null 2>/dev/null")
+    for command in (["mem", "log"], ["output-only"]):
+        assert on_a_terminal(repo, command).startswith("paged:\x1b[33m#1")
     plain = ["--no-pager", "-c", "color.ui=never"]
     assert on_a_terminal(repo, [*plain, "mem", "log"]).startswith("#1")
     assert repo.mem("log").startswith("#1")
